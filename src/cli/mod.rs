@@ -1,0 +1,161 @@
+//! The command line.
+
+mod report;
+mod run;
+mod table;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::scene::{BUILT_IN, Scene};
+
+/// A physics sandbox with exact joints, ropes and machines.
+///
+/// SCENE is a file or, failing that, the name of a built-in scene.
+#[derive(Parser)]
+#[command(name = "derrick", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// The scene to open in the window [default: yard]
+    scene: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate with no window, and print a summary or JSON lines
+    Run(run::Options),
+    /// Validate scenes
+    Check {
+        #[arg(value_name = "SCENE", required = true)]
+        scenes: Vec<PathBuf>,
+    },
+    /// Draw a picture with no window
+    Render(RenderOptions),
+    /// List the built-in scenes
+    Scenes,
+}
+
+#[derive(Args)]
+struct RenderOptions {
+    scene: PathBuf,
+    /// The picture to write
+    #[arg(long, value_name = "FILE.png")]
+    output: PathBuf,
+    /// Simulate this many seconds first
+    #[arg(long, value_name = "S", default_value = "0", value_parser = parse_seconds)]
+    at: f64,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    size: [u32; 2],
+}
+
+enum Failure {
+    /// Exit status 1.
+    Refused(String),
+    /// Exit status 2.
+    Usage(String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<crate::scene::SceneError> for Failure {
+    fn from(error: crate::scene::SceneError) -> Self {
+        Self::Refused(error.to_string())
+    }
+}
+
+/// Runs the `derrick` program on this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => graphics::open_window(arguments.scene),
+        Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Check { scenes }) => check(&scenes),
+        Some(Command::Render(options)) => graphics::render(&options),
+        Some(Command::Scenes) => list_scenes(),
+    };
+    let (status, message) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
+        Err(Failure::Refused(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, format!("error: {message}")),
+    };
+    // With standard error gone too, the status is all that is left to give.
+    _ = writeln!(io::stderr(), "{message}");
+    ExitCode::from(status)
+}
+
+fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
+    let mut refusals = Vec::new();
+    for scene in scenes {
+        match Scene::open(scene) {
+            Ok(_) => writeln!(io::stdout(), "{}: ok", scene.display())?,
+            Err(error) => refusals.push(error.to_string()),
+        }
+    }
+    if refusals.is_empty() { Ok(()) } else { Err(Failure::Refused(refusals.join("\n"))) }
+}
+
+fn list_scenes() -> Result<(), Failure> {
+    Ok(BUILT_IN.iter().try_for_each(|scene| writeln!(io::stdout(), "{:<15} {}", scene.name, scene.summary))?)
+}
+
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds)).ok_or("expected a number of seconds from 0 to 1e9".into())
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    const LARGEST: u32 = 8192;
+    let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST).contains(pixels));
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or(format!("expected a width and a height from 1 to {LARGEST}, as in 1280x720"))
+}
+
+#[cfg(feature = "graphics")]
+mod graphics {
+    use super::{Failure, PathBuf, RenderOptions, Scene};
+    use crate::app;
+    use crate::sim::Sim;
+
+    pub fn open_window(path: Option<PathBuf>) -> Result<(), Failure> {
+        let (scene, name) = match path {
+            Some(path) => (Scene::open(&path)?, app::scene_name(&path)),
+            None => (Scene::built_in("yard")?, "yard".into()),
+        };
+        app::run(scene, name).map_err(Failure::Refused)
+    }
+
+    pub fn render(options: &RenderOptions) -> Result<(), Failure> {
+        let mut sim = Sim::new(&Scene::open(&options.scene)?);
+        sim.run_until(options.at);
+        let png = app::snapshot(&sim, options.size).map_err(Failure::Refused)?;
+        std::fs::write(&options.output, png).map_err(|error| super::cannot_write(&options.output, &error))
+    }
+}
+
+#[cfg(not(feature = "graphics"))]
+mod graphics {
+    use super::{Failure, PathBuf, RenderOptions};
+
+    pub fn open_window(_: Option<PathBuf>) -> Result<(), Failure> {
+        Err(Failure::Usage("this build has no graphics; build Derrick with its default features".into()))
+    }
+
+    pub fn render(_: &RenderOptions) -> Result<(), Failure> {
+        open_window(None)
+    }
+}
+
+fn cannot_write(path: &std::path::Path, error: &io::Error) -> Failure {
+    Failure::Refused(format!("{}: cannot be written: {error}", path.display()))
+}

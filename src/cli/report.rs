@@ -1,0 +1,83 @@
+//! A running scene's state, for programs and for people.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use crate::scene::{Object, Value};
+use crate::sim::{Event, Sim};
+
+/// A summary lists at most this many of each thing.
+const LISTED: usize = 20;
+
+pub fn write_json_line(sim: &mut Sim, output: &mut impl Write) -> io::Result<()> {
+    let events: Vec<Json> = sim.take_events().iter().map(event_json).collect();
+    let all = |is_kind: fn(&Object) -> bool| -> Json {
+        let objects = sim.scene().objects.iter().filter(|(_, object)| is_kind(object));
+        objects.map(|(name, _)| (name.clone(), to_json(sim.readings(name)))).collect()
+    };
+    let mut line = json!({ "step": sim.step_count(), "time": sim.time(), "hash": format!("{:016x}", sim.hash()) });
+    line["bodies"] = all(|object| matches!(object, Object::Body(_)));
+    line["joints"] = all(|object| matches!(object, Object::Joint(_)));
+    line["ropes"] = all(|object| matches!(object, Object::Rope(_)));
+    line["soft_bodies"] = json!({});
+    line["events"] = events.into();
+    serde_json::to_writer(&mut *output, &line)?;
+    writeln!(output)
+}
+
+fn event_json(event: &Event) -> Json {
+    let (kind, key, detail) = event.happening.parts();
+    json!({ "time": event.time, "kind": kind, key: detail })
+}
+
+fn to_json(value: Value) -> Json {
+    match value {
+        Value::Absent => Json::Null,
+        Value::Bool(flag) => flag.into(),
+        Value::Number(number) => number.into(),
+        Value::Text(text) => text.into(),
+        Value::List(items) => items.into_iter().map(to_json).collect(),
+        Value::Table(entries) => entries.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+    }
+}
+
+pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) -> io::Result<()> {
+    let (steps, seconds) = (sim.step_count(), elapsed.as_secs_f64());
+    let pace = 1000.0 * seconds / steps.max(1) as f64;
+    writeln!(output, "Simulated {:.3} s in {steps} steps. That took {seconds:.2} s, or {pace:.3} ms a step.", sim.time())?;
+
+    let number = |name: &str, keys: &str| sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number()).unwrap_or(0.0);
+    let mark = |name: &str, key: &'static str| if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" };
+    let (mut bodies, mut joints, mut ropes) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, object) in &sim.scene().objects {
+        let (list, columns, flag): (_, &[&str], _) = match **object {
+            Object::Body(ref body) if body.kind != crate::scene::BodyKind::Static => {
+                (&mut bodies, &["position.x", "position.y", "position.z", "velocity.length"], "asleep")
+            }
+            Object::Joint(_) => (&mut joints, &["force.length", "torque.length"], "broken"),
+            Object::Rope(_) => (&mut ropes, &["length", "tension"], "broken"),
+            _ => continue,
+        };
+        let cells: String = columns.iter().map(|keys| format!("{:>14.3}", number(name, keys))).collect();
+        list.push(format!("{name:<24}{cells}  {}", mark(name, flag)));
+    }
+    let events: Vec<String> = sim.take_events().iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
+    write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies)?;
+    write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints)?;
+    write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes)?;
+    write_section(output, "Events", &[], &events)
+}
+
+fn write_section(output: &mut impl Write, title: &str, columns: &[&str], lines: &[String]) -> io::Result<()> {
+    if !lines.is_empty() {
+        let heading = format!("{title:<26}{}", columns.iter().map(|column| format!("{column:>14}")).collect::<String>());
+        writeln!(output, "\n{}", heading.trim_end())?;
+    }
+    lines.iter().take(LISTED).try_for_each(|line| writeln!(output, "  {}", line.trim_end()))?;
+    if lines.len() > LISTED {
+        writeln!(output, "  and {} more; --jsonl gives them all", lines.len() - LISTED)?;
+    }
+    Ok(())
+}

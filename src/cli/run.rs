@@ -1,0 +1,66 @@
+//! `derrick run`.
+
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+
+use super::table::Table;
+use super::{Failure, parse_seconds, report};
+use crate::scene::Scene;
+use crate::sim::Sim;
+
+#[derive(Args)]
+pub struct Options {
+    scene: PathBuf,
+    /// How long to simulate, rounded to the nearest step
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
+    seconds: f64,
+    /// Print one JSON object a line instead of a summary
+    #[arg(long)]
+    jsonl: bool,
+    /// Report step 0, every Nth step and the last
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroU64,
+    /// The result is the same for any number [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Also write a table of the probes
+    #[arg(long, value_name = "FILE", requires = "probe")]
+    csv: Option<PathBuf>,
+    /// Paths to tabulate, such as hoist_rope.tension
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "csv")]
+    probe: Vec<String>,
+}
+
+pub fn run(options: &Options) -> Result<(), Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build();
+    pool.map_err(|error| Failure::Refused(format!("cannot start the threads: {error}")))?.install(|| simulate(options))
+}
+
+fn simulate(options: &Options) -> Result<(), Failure> {
+    let mut sim = Sim::new(&Scene::open(&options.scene)?);
+    let mut table = options.csv.as_ref().map(|path| Table::create(path, &options.probe, &sim)).transpose()?;
+    let mut output = BufWriter::new(io::stdout().lock());
+    let started = Instant::now();
+    loop {
+        let is_last = sim.has_reached(options.seconds);
+        if is_last || sim.step_count() % options.every == 0 {
+            if options.jsonl {
+                report::write_json_line(&mut sim, &mut output)?;
+            }
+            table.as_mut().map(|table| table.add_row(&sim)).transpose()?;
+        }
+        if is_last {
+            break;
+        }
+        sim.step();
+    }
+    table.map(Table::finish).transpose()?;
+    if !options.jsonl {
+        report::write_summary(&mut sim, started.elapsed(), &mut output)?;
+    }
+    Ok(output.flush()?)
+}

@@ -1,0 +1,56 @@
+use glam::DVec3;
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Aabb {
+    /// Holds nothing, so that a union with it changes nothing.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    pub fn around(center: DVec3, half_size: DVec3) -> Self {
+        Self { min: center - half_size, max: center + half_size }
+    }
+
+    pub fn of_points(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(&Self { min: point, max: point }))
+    }
+
+    pub fn center(&self) -> DVec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub fn size(&self) -> DVec3 {
+        self.max - self.min
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn grown(&self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// All that the box passes through as it moves by `travel`.
+    pub fn swept(&self, travel: DVec3) -> Self {
+        self.union(&Self { min: self.min + travel, max: self.max + travel })
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    /// Half the surface area: proportional to the chance that a query meets the box.
+    pub fn half_area(&self) -> f64 {
+        let size = self.size();
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}

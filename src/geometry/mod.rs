@@ -1,0 +1,28 @@
+//! Convex shapes and the questions asked of them. Lengths are in metres.
+
+mod aabb;
+mod box_box;
+mod epa;
+mod gjk;
+mod hull;
+mod manifold;
+mod mass;
+mod polytope;
+mod pose;
+mod ray;
+mod separation;
+mod shape;
+mod tree;
+
+#[cfg(test)]
+mod tests;
+
+pub use aabb::Aabb;
+pub use hull::Hull;
+pub use manifold::{MAX_MANIFOLD_POINTS, Manifold};
+pub use mass::MassProperties;
+pub use pose::Pose;
+pub use ray::{Ray, RayHit};
+pub use separation::Separation;
+pub use shape::Shape;
+pub use tree::{LeafId, Tree};

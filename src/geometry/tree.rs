@@ -1,0 +1,182 @@
+//! A bounding-volume tree that is kept up as leaves come and go.
+
+use super::Aabb;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LeafId(u32);
+
+#[derive(Clone)]
+struct Node<T> {
+    bounds: Aabb,
+    parent: u32,
+    height: u32,
+    content: Content<T>,
+}
+
+#[derive(Clone, Copy)]
+enum Content<T> {
+    Leaf(T),
+    Branch([u32; 2]),
+}
+
+#[derive(Clone)]
+pub struct Tree<T> {
+    nodes: Vec<Node<T>>,
+    unused: Vec<u32>,
+    root: u32,
+}
+
+impl<T> Default for Tree<T> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), unused: Vec::new(), root: NONE }
+    }
+}
+
+impl<T: Copy> Tree<T> {
+    pub fn insert(&mut self, bounds: Aabb, item: T) -> LeafId {
+        let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, content: Content::Leaf(item) });
+        if self.root == NONE {
+            self.root = leaf;
+        } else {
+            let sibling = self.cheapest_sibling(&bounds);
+            let parent = self.node(sibling).parent;
+            let branch = self.allocate(Node { bounds, parent, height: 1, content: Content::Branch([sibling, leaf]) });
+            self.replace_child(parent, sibling, branch);
+            self.node_mut(sibling).parent = branch;
+            self.node_mut(leaf).parent = branch;
+            self.refit_from(branch);
+        }
+        LeafId(leaf)
+    }
+
+    pub fn remove(&mut self, LeafId(leaf): LeafId) {
+        let branch = self.node(leaf).parent;
+        self.unused.push(leaf);
+        let Some([first, second]) = (branch != NONE).then(|| self.children(branch)).flatten() else {
+            self.root = NONE;
+            return;
+        };
+        let parent = self.node(branch).parent;
+        self.replace_child(parent, branch, if first == leaf { second } else { first });
+        self.unused.push(branch);
+        self.refit_from(parent);
+    }
+
+    /// Visits the item of every leaf for which `meets` accepts its box and all the boxes around it.
+    pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+        if self.root != NONE {
+            self.search_under(self.root, meets, visit);
+        }
+    }
+
+    fn search_under(&self, index: u32, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+        let node = self.node(index);
+        if meets(&node.bounds) {
+            match node.content {
+                Content::Leaf(item) => visit(item),
+                Content::Branch(children) => children.into_iter().for_each(|child| self.search_under(child, meets, visit)),
+            }
+        }
+    }
+
+    /// Walks down while that promises less added surface area than pairing with the node at hand.
+    fn cheapest_sibling(&self, bounds: &Aabb) -> u32 {
+        let mut index = self.root;
+        while let Some(children) = self.children(index) {
+            let own = &self.node(index).bounds;
+            let cost_here = own.union(bounds).half_area();
+            let [first, second] = children.map(|child| {
+                let node = self.node(child);
+                let joined = node.bounds.union(bounds).half_area();
+                let below = if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() };
+                (cost_here - own.half_area() + below, node.height)
+            });
+            if cost_here < first.0.min(second.0) && self.node(index).height < 4 {
+                break;
+            }
+            index = children[usize::from(second < first)];
+        }
+        index
+    }
+
+    fn refit_from(&mut self, mut index: u32) {
+        while index != NONE {
+            self.rotate(index);
+            self.refit(index);
+            index = self.node(index).parent;
+        }
+    }
+
+    fn refit(&mut self, index: u32) {
+        if let Some([first, second]) = self.children(index) {
+            let (first, second) = (self.node(first), self.node(second));
+            let fitted = (first.bounds.union(&second.bounds), 1 + first.height.max(second.height));
+            let node = self.node_mut(index);
+            (node.bounds, node.height) = fitted;
+        }
+    }
+
+    /// Swaps a child with one of its nephews where that shrinks the tree, or where the tree has grown lopsided.
+    fn rotate(&mut self, index: u32) {
+        const MAX_HEIGHT_DIFFERENCE: u32 = 8;
+        let Some([first, second]) = self.children(index) else { return };
+        let mut best = (0.0, None);
+        for (uncle, branch) in [(first, second), (second, first)] {
+            let Some([left, right]) = self.children(branch) else { continue };
+            let lean = self.node(branch).height.saturating_sub(self.node(uncle).height);
+            for (raised, kept) in [(left, right), (right, left)] {
+                let rebalances = lean > MAX_HEIGHT_DIFFERENCE && self.node(raised).height >= self.node(kept).height;
+                let joined = self.node(uncle).bounds.union(&self.node(kept).bounds);
+                let saving = if rebalances { f64::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
+                if saving > best.0 {
+                    best = (saving, Some((uncle, branch, raised)));
+                }
+            }
+        }
+        if let Some((uncle, branch, raised)) = best.1 {
+            self.replace_child(index, uncle, raised);
+            self.replace_child(branch, raised, uncle);
+            self.refit(branch);
+        }
+    }
+
+    fn replace_child(&mut self, parent: u32, old: u32, new: u32) {
+        self.node_mut(new).parent = parent;
+        if parent == NONE {
+            self.root = new;
+        } else if let Content::Branch(children) = &mut self.node_mut(parent).content {
+            children[usize::from(children[1] == old)] = new;
+        }
+    }
+
+    fn allocate(&mut self, node: Node<T>) -> u32 {
+        if let Some(index) = self.unused.pop() {
+            *self.node_mut(index) = node;
+            return index;
+        }
+        self.nodes.push(node);
+        self.nodes.len() as u32 - 1
+    }
+
+    fn children(&self, index: u32) -> Option<[u32; 2]> {
+        match self.node(index).content {
+            Content::Branch(children) => Some(children),
+            Content::Leaf(_) => None,
+        }
+    }
+
+    fn node(&self, index: u32) -> &Node<T> {
+        &self.nodes[index as usize]
+    }
+
+    fn node_mut(&mut self, index: u32) -> &mut Node<T> {
+        &mut self.nodes[index as usize]
+    }
+
+    #[cfg(test)]
+    pub fn height(&self) -> u32 {
+        self.node(self.root).height
+    }
+}

@@ -1,0 +1,26 @@
+//! Derrick: a physics sandbox with exact joints, ropes and machines.
+//!
+//! A [`Scene`] is what a scene file holds, and a [`Sim`] runs one. Both are plain values that can be cloned.
+//! Everything in a running scene is read and set by path, as in `hoist_rope.tension`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+// Some of what the lower layers offer is used by the window alone.
+#![cfg_attr(not(feature = "graphics"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "graphics")]
+mod app;
+mod cli;
+mod geometry;
+mod physics;
+#[cfg(feature = "graphics")]
+mod render;
+mod scene;
+mod sim;
+#[cfg(test)]
+mod testing;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use scene::{PathError, Scene, SceneError, Value};
+pub use sim::Sim;

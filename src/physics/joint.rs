@@ -1,0 +1,202 @@
+//! The one joint: six axes, each free, limited or locked, and each with a drive.
+
+use glam::{DQuat, DVec3};
+
+use super::arena::Id;
+use super::body::{Body, BodyId};
+use super::joint_frame::{JointFrame, Mounting};
+use super::load::{Load, LoadMeter};
+use super::solver::JointMemory;
+
+pub type JointId = Id<Joint>;
+
+/// N/m and N·s/m, or N·m/rad and N·m·s/rad.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spring {
+    pub stiffness: f64,
+    pub damping: f64,
+}
+
+impl Spring {
+    pub fn acts(&self) -> bool {
+        self.stiffness > 0.0 || self.damping > 0.0
+    }
+}
+
+/// What happens at a limit. It is hard unless its spring acts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stop {
+    pub spring: Spring,
+    /// Parting speed over closing speed, when hard.
+    pub bounciness: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Freedom {
+    Free,
+    Limited { low: f64, high: f64, stop: Stop },
+    /// Bounded together with its fellows by [`JointDef::ball`] or [`JointDef::cone`].
+    Shared,
+    Locked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DriveLaw {
+    /// `per_mass` scales the spring by the mass that the axis really moves.
+    Spring { spring: Spring, target_velocity: f64, per_mass: bool },
+    /// Moves to the target and holds there with no give.
+    Servo { max_speed: f64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drive {
+    pub law: DriveLaw,
+    /// m or rad
+    pub target: f64,
+    /// N or N·m; may be infinite.
+    pub max_force: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axis {
+    pub freedom: Freedom,
+    pub drive: Option<Drive>,
+}
+
+/// Pulls toward a rotation along the shortest arc.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SlerpDrive {
+    pub spring: Spring,
+    pub target: DQuat,
+    /// N·m; may be infinite.
+    pub max_torque: f64,
+}
+
+/// Measures the second body, B, in a frame that the first, A, carries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JointDef {
+    pub bodies: [BodyId; 2],
+    pub anchor_a: DVec3,
+    /// `None`: where `anchor_a` is when the joint is made.
+    pub anchor_b: Option<DVec3>,
+    /// The joint's axes, in A's frame.
+    pub basis: DQuat,
+    /// X, Y and Z, then the angles about them.
+    pub axes: [Axis; 6],
+    /// The radius (m) that bounds the shared linear axes.
+    pub ball: (f64, Stop),
+    /// The half angles (rad) about Y and Z that bound the shared swing.
+    pub cone: ([f64; 2], Stop),
+    pub slerp: Option<SlerpDrive>,
+    pub collide_connected: bool,
+    /// N; may be infinite.
+    pub break_force: f64,
+    /// N·m; may be infinite.
+    pub break_torque: f64,
+}
+
+impl JointDef {
+    /// Locks the bodies together as they stand, at `anchor_a`.
+    pub fn fixed(bodies: [BodyId; 2], anchor_a: DVec3) -> Self {
+        Self {
+            bodies,
+            anchor_a,
+            anchor_b: None,
+            basis: DQuat::IDENTITY,
+            axes: [Axis { freedom: Freedom::Locked, drive: None }; 6],
+            ball: Default::default(),
+            cone: Default::default(),
+            slerp: None,
+            collide_connected: false,
+            break_force: f64::INFINITY,
+            break_torque: f64::INFINITY,
+        }
+    }
+
+    /// The angular axis (0 to 2) whose two fellows are locked. Its angle counts whole turns.
+    pub(super) fn hinge_axis(&self) -> Option<usize> {
+        let locked = |axis: usize| self.axes[3 + axis % 3].freedom == Freedom::Locked;
+        (0..3).find(|&axis| locked(axis + 1) && locked(axis + 2))
+    }
+
+    /// The drives that are not on locked axes, with their axes' indices.
+    pub(super) fn working_drives(&self) -> impl Iterator<Item = (usize, &Drive)> {
+        let unlocked = self.axes.iter().enumerate().filter(|(_, axis)| axis.freedom != Freedom::Locked);
+        unlocked.filter_map(|(index, axis)| Some((index, axis.drive.as_ref()?)))
+    }
+}
+
+#[derive(Clone)]
+pub struct Joint {
+    pub(super) def: JointDef,
+    /// In B's frame.
+    pub(super) anchor_b: DVec3,
+    /// B's rotation in A's frame when the joint was made.
+    rest: DQuat,
+    /// The last twist angle, from which whole turns are counted.
+    pub(super) twist: f64,
+    pub(super) memory: JointMemory,
+    pub(super) meter: LoadMeter,
+    pub(super) broken: bool,
+}
+
+impl Joint {
+    pub(super) fn new(def: JointDef, [a, b]: [&Body; 2]) -> Self {
+        let a_in_b = b.pose().local_pose(&a.pose());
+        Self {
+            anchor_b: def.anchor_b.unwrap_or(a_in_b.point(def.anchor_a)),
+            rest: a_in_b.rotation.conjugate(),
+            def,
+            twist: 0.0,
+            memory: JointMemory::default(),
+            meter: LoadMeter::default(),
+            broken: false,
+        }
+    }
+
+    /// Takes new settings for the same two bodies, and keeps the pose from which it measures.
+    pub(super) fn redefine(&mut self, def: JointDef) {
+        let moved = self.rest.conjugate() * (def.anchor_a - self.def.anchor_a);
+        self.anchor_b = def.anchor_b.unwrap_or(self.anchor_b + moved);
+        if (def.hinge_axis(), def.basis) != (self.def.hinge_axis(), self.def.basis) {
+            self.twist = 0.0;
+        }
+        self.def = def;
+    }
+
+    pub(super) fn mounting(&self, [a, b]: [&Body; 2]) -> Mounting {
+        Mounting {
+            arms: [a.arm_to(self.def.anchor_a), b.arm_to(self.anchor_b)],
+            bases: [self.def.basis, self.rest.conjugate() * self.def.basis],
+            twist_axis: self.def.hinge_axis().unwrap_or(0),
+        }
+    }
+
+    pub(super) fn frame(&self, bodies: [&Body; 2]) -> JointFrame {
+        self.mounting(bodies).measure(bodies.map(|body| &body.motion.frame), self.twist)
+    }
+
+    /// What it put on B over the last step, about B's anchor, in world axes.
+    pub fn load(&self) -> Load {
+        self.meter.mean
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken
+    }
+
+    pub(super) fn is_overloaded(&self) -> bool {
+        let Load { force, torque } = self.meter.recent_mean;
+        force.length() > self.def.break_force || torque.length() > self.def.break_torque
+    }
+
+    /// Whether a drive is asking for movement, however slow, so that its bodies must not sleep.
+    pub(super) fn is_driving(&self, bodies: [&Body; 2]) -> bool {
+        self.def.working_drives().any(|(index, drive)| match drive.law {
+            DriveLaw::Spring { spring, target_velocity, .. } => target_velocity != 0.0 && spring.stiffness == 0.0,
+            DriveLaw::Servo { max_speed } => {
+                max_speed > 0.0 && (self.frame(bodies).coordinates[index] - drive.target).abs() > 1e-5
+            }
+        })
+    }
+}

@@ -1,0 +1,23 @@
+//! Rigid bodies, joints and ropes. SI units and radians throughout.
+
+mod arena;
+mod body;
+mod collision;
+mod digest;
+mod filter;
+mod joint;
+mod joint_frame;
+mod load;
+mod queries;
+mod rope;
+mod sleep;
+mod solver;
+mod step;
+mod world;
+
+pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
+pub use filter::Filter;
+pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, Spring, Stop};
+pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
+pub use step::Event;
+pub use world::{Settings, World};

@@ -1,0 +1,207 @@
+//! The direct solver: all of a mechanism's joints, ropes, drives and contacts at once, in `f64`.
+//!
+//! Time stepping is RATTLE: half a kick, drifts with whole kicks between them, and half a kick. Each kick is solved so
+//! that the constraints hold after the drift, curvature included. That is symplectic, so a pendulum keeps its energy.
+
+mod block;
+mod contact_rows;
+mod correction;
+mod joint_rows;
+mod mover;
+mod newton;
+mod rope_rows;
+mod row;
+mod sparse;
+mod stage;
+mod steadying;
+mod system;
+
+use glam::DVec3;
+
+use super::heap::Heap;
+use super::union_find::UnionFind;
+use super::{Island, SUBSTEPS};
+use crate::geometry::Pose;
+use crate::physics::body::{BodyId, Motion};
+use crate::physics::collision::Patch;
+use crate::physics::load::Load;
+use crate::physics::world::World;
+use contact_rows::ContactPart;
+pub use joint_rows::JointMemory;
+use joint_rows::JointPart;
+use mover::Mover;
+pub use rope_rows::RopeMemory;
+use rope_rows::RopePart;
+use row::{Purpose, Stage};
+pub use steadying::Steadying;
+use system::System;
+
+/// Substeps are added until no body turns more than this in one (rad)…
+const TURN_PER_SUBSTEP: f64 = 0.15;
+/// …up to this many.
+const MAX_SUBSTEPS: usize = 32;
+/// A servo or winch with no bound stalls at the force that gives its whole mechanism this acceleration (m/s²).
+const STALL_ACCELERATION: f64 = 1e5;
+
+#[derive(Default)]
+pub struct Mechanism {
+    /// The dynamic bodies, then a copy of a static or kinematic body for each place where one is used.
+    movers: Vec<Mover>,
+    free_count: usize,
+    joints: Vec<JointPart>,
+    ropes: Vec<RopePart>,
+    contacts: Vec<ContactPart>,
+    system: System,
+    duration: f64,
+    has_loops: bool,
+    /// N or N·m
+    strongest: f64,
+    frames: Vec<Pose>,
+    curvatures: Vec<f64>,
+    edges: Vec<[usize; 2]>,
+    sets: UnionFind,
+}
+
+impl Mechanism {
+    pub fn prepare(&mut self, world: &World, group: &Island, heap: &Heap, duration: f64) {
+        self.duration = duration;
+        self.gather(world, group, heap);
+        self.analyse_graph();
+        if self.joints.iter().any(|joint| joint.needs_weighing(&world.joints[joint.id].def)) {
+            self.load_bodies(0.0);
+            self.build_rows(world, Purpose::Weighing);
+            self.system.weigh_rows();
+            self.joints.iter_mut().for_each(|joint| joint.read_masses(&self.system));
+        }
+        self.joints.iter_mut().for_each(|joint| joint.plan_servos(&world.joints[joint.id].def, duration));
+    }
+
+    fn gather(&mut self, world: &World, group: &Island, heap: &Heap) {
+        let movers = &mut self.movers;
+        movers.clear();
+        movers.extend(group.bodies.iter().map(|&id| Mover::new(id, &world.bodies[id], heap.holds(id))));
+        self.free_count = movers.len();
+        self.strongest = STALL_ACCELERATION * group.bodies.iter().map(|&id| world.bodies[id].mass()).sum::<f64>();
+        let place = |movers: &mut Vec<Mover>, id: BodyId| {
+            group.bodies.binary_search_by_key(&id.index(), |other| other.index()).unwrap_or_else(|_| {
+                movers.push(Mover::new(id, &world.bodies[id], false));
+                movers.len() - 1
+            })
+        };
+        self.joints.clear();
+        for &id in &group.joints {
+            let joint = &world.joints[id];
+            let bodies = joint.def.bodies.map(|id| place(movers, id));
+            self.joints.push(JointPart::new(id, joint, bodies, joint.mounting(world.bodies_of(joint)), movers));
+        }
+        self.ropes.clear();
+        for &id in &group.ropes {
+            let path = world.ropes[id].def.path.iter();
+            let points = path.map(|point| (place(movers, point.body), world.bodies[point.body].arm_to(point.anchor)));
+            self.ropes.push(RopePart::new(id, &world.ropes[id], points.collect()));
+        }
+        self.contacts.clear();
+        for &index in &group.contacts {
+            let contact = &world.collisions.contacts[index];
+            let patch = Patch::new(contact, contact.bodies.map(|id| &world.bodies[id].motion.frame));
+            self.contacts.push(ContactPart::new(index, contact, contact.bodies.map(|id| place(movers, id)), patch));
+        }
+    }
+
+    /// Lists the pairs of dynamic bodies that rows couple, and finds whether joints and ropes close a loop.
+    fn analyse_graph(&mut self) {
+        let Self { edges, sets, free_count: ground, .. } = self;
+        edges.clear();
+        sets.reset(*ground + 1);
+        self.has_loops = false;
+        for joint in &self.joints {
+            edges.push(joint.bodies);
+            self.has_loops |= sets.join(joint.bodies.map(|body| body.min(*ground)));
+        }
+        for rope in &self.ropes {
+            for (index, &(body, _)) in rope.points.iter().enumerate() {
+                edges.extend(rope.points[..index].iter().map(|&(other, _)| [other, body]));
+            }
+            self.has_loops |= sets.join(rope.points.iter().map(|&(body, _)| body.min(*ground)));
+        }
+        edges.extend(self.contacts.iter().map(|contact| contact.bodies));
+        edges.retain(|&[a, b]| a != b && a.max(b) < *ground);
+        self.system.matrix.set_graph(*ground, edges);
+    }
+
+    pub fn is_coupled(&self) -> bool {
+        self.movers.iter().any(|mover| mover.shared)
+    }
+
+    /// The whole step of a mechanism that shares no body with the heap.
+    pub fn run(&mut self, world: &World) {
+        let spins = self.movers.iter().map(|mover| mover.motion.spin.length());
+        let commanded = self.joints.iter().flat_map(|joint| &joint.servo_speeds[3..]).map(|speed| speed.abs());
+        let fastest = spins.chain(commanded).fold(0.0, f64::max);
+        let substeps = ((fastest * self.duration / TURN_PER_SUBSTEP).ceil() as usize).clamp(SUBSTEPS, MAX_SUBSTEPS);
+        let drift = self.duration / substeps as f64;
+        for index in 0..=substeps {
+            let kick = if index == 0 || index == substeps { drift / 2.0 } else { drift };
+            for mover in &mut self.movers[..self.free_count] {
+                mover.free = mover.motion;
+                world.bodies[mover.id].kick(&mut mover.free, world.settings.gravity, kick);
+            }
+            self.run_stage(world, Stage { kick, drift }, index < substeps);
+        }
+        self.correct_positions(world);
+    }
+
+    /// After the heap's warm start: sets aside what that and gravity did to the shared bodies, and shows the heap
+    /// their velocities unchanged, as they would be if the mechanism took up the difference.
+    pub fn predict_into(&mut self, heap: &Heap) {
+        for Mover { id, motion, free, .. } in self.movers.iter_mut().filter(|mover| mover.shared) {
+            let (velocity, spin) = heap.velocity(*id);
+            (free.velocity, free.spin) = (velocity - motion.velocity, spin - motion.spin);
+            heap.set_velocity(*id, motion.velocity, motion.spin);
+        }
+    }
+
+    /// One of the heap's substeps, with the heap's impulses on the shared bodies as given.
+    pub fn substep_beside(&mut self, heap: &Heap, world: &World) {
+        let drift = self.duration / SUBSTEPS as f64;
+        for Mover { id, motion, free, shared, .. } in &mut self.movers[..self.free_count] {
+            if *shared {
+                let (velocity, spin) = heap.velocity(*id);
+                (free.velocity, free.spin) = (free.velocity + velocity, free.spin + spin);
+            } else {
+                *free = *motion;
+                world.bodies[*id].kick(free, world.settings.gravity, drift);
+            }
+        }
+        self.run_stage(world, Stage { kick: drift, drift }, true);
+        for mover in self.movers.iter().filter(|mover| mover.shared) {
+            heap.set_velocity(mover.id, mover.motion.velocity, mover.motion.spin);
+        }
+    }
+
+    pub fn take_relaxed(&mut self, heap: &Heap) {
+        for mover in self.movers.iter_mut().filter(|mover| mover.shared) {
+            (mover.motion.velocity, mover.motion.spin) = heap.velocity(mover.id);
+        }
+    }
+
+    pub fn store(&self, world: &mut World, finish: &mut impl FnMut(&mut World, BodyId, Motion)) {
+        let movers = &self.movers[..self.free_count];
+        movers.iter().for_each(|mover| finish(world, mover.id, mover.motion));
+        if !movers.iter().all(|mover| mover.motion.is_finite()) {
+            return;
+        }
+        movers.iter().for_each(|mover| world.bodies[mover.id].steadying = mover.steadying);
+        for part in &self.joints {
+            let joint = &mut world.joints[part.id];
+            (joint.memory, joint.twist) = (part.memory, part.frame.twist());
+            joint.meter.record(part.impulse, self.duration);
+        }
+        for part in &self.ropes {
+            let rope = &mut world.ropes[part.id];
+            (rope.memory, rope.length) = (part.memory, part.length);
+            rope.meter.record(Load { force: DVec3::X * part.impulse, torque: DVec3::ZERO }, self.duration);
+        }
+        self.contacts.iter().for_each(|part| world.collisions.contacts[part.index].forces = part.forces);
+    }
+}

@@ -1,0 +1,143 @@
+//! A rope's row: its slack, the paid-out length minus the length of its path, may not fall below zero.
+//!
+//! At each point of the path, J is the sum of the unit vectors toward the neighbouring points.
+
+use glam::DVec3;
+
+use super::mover::Mover;
+use super::row::{Mode, Purpose, Rigidity, Row};
+use super::steadying::{Steadying, Sway};
+use super::system::{System, Term};
+use crate::geometry::Pose;
+use crate::physics::joint::Spring;
+use crate::physics::load::Load;
+use crate::physics::rope::{Rope, RopeDef, RopeId, path_length};
+
+/// In metres. Keeps EA over the length finite when a rope is wound right in.
+const SHORTEST_SPRING: f64 = 1e-3;
+
+/// What a rope's row brings from one stage to the next.
+#[derive(Clone, Copy, Default)]
+pub struct RopeMemory {
+    tension: f64,
+    steadied_tension: Steadying,
+}
+
+pub struct RopePart {
+    pub id: RopeId,
+    /// Each point's mover, and its place in the frame of that one's centre of mass.
+    pub points: Vec<(usize, DVec3)>,
+    pub length: f64,
+    pub memory: RopeMemory,
+    /// N·s so far in this step.
+    pub impulse: f64,
+    row: Option<usize>,
+    sways: Vec<Sway>,
+}
+
+impl RopePart {
+    pub fn new(id: RopeId, rope: &Rope, points: Vec<(usize, DVec3)>) -> Self {
+        Self { id, points, length: rope.length, memory: rope.memory, impulse: 0.0, row: None, sways: Vec::new() }
+    }
+
+    fn path(&self, movers: &[Mover]) -> f64 {
+        path_length(self.points.iter().map(|&(body, arm)| movers[body].motion.frame.point(arm)))
+    }
+
+    /// A point's arm in world axes, and the pull on it of a unit tension.
+    fn pull(&self, movers: &[Mover], index: usize) -> (DVec3, DVec3) {
+        let position = |&(body, arm): &(usize, DVec3)| movers[body].motion.frame.point(arm);
+        let (body, arm) = self.points[index];
+        let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| self.points.get(other));
+        let pull = neighbours.map(|other| (position(other) - position(&self.points[index])).normalize_or_zero()).sum();
+        (movers[body].motion.frame.rotation * arm, pull)
+    }
+
+    /// `strongest` stands in for the force of a winch that has no bound.
+    pub fn add_rows(&mut self, def: &RopeDef, movers: &[Mover], system: &mut System, purpose: Purpose, strongest: f64) {
+        self.sways.clear();
+        self.row = match purpose {
+            Purpose::Motion(_) => Some(system.rows.len()),
+            Purpose::Correction if def.stiffness.is_none() => Some(system.rows.len()),
+            Purpose::Correction | Purpose::Weighing => None,
+        };
+        if self.row.is_none() {
+            return;
+        }
+        let row = system.add_row((0..self.points.len()).map(|index| {
+            let (arm, pull) = self.pull(movers, index);
+            Term::along(self.points[index].0, arm, pull)
+        }));
+        row.value = -self.path(movers);
+        let (slack, tension) = (self.length + row.value, self.memory.tension);
+        let Purpose::Motion(stage) = purpose else {
+            row.stop(purpose, slack, Rigidity::Joint, tension);
+            return;
+        };
+        let paying_out = (def.winch.wound(self.length, stage.drift) - self.length) / stage.drift;
+        if let Some(stiffness) = def.stiffness {
+            let stiffness = stiffness / self.length.max(SHORTEST_SPRING);
+            row.target = -paying_out;
+            row.cushion(stage, Spring { stiffness, damping: def.damping * stiffness }, slack, tension);
+        } else {
+            row.stop(purpose, slack, Rigidity::Joint, tension).target -= paying_out;
+        }
+        let drum_holds = match def.winch.max_force {
+            _ if self.length >= def.winch.max_length && paying_out >= 0.0 => f64::INFINITY,
+            unbounded if unbounded.is_infinite() && paying_out < 0.0 => strongest,
+            bound => bound,
+        };
+        row.bound(stage, 0.0, drum_holds, tension);
+
+        for ends in self.points.windows(2) {
+            let bodies = [ends[0].0, ends[1].0];
+            if bodies[0] != bodies[1] && bodies[0].min(bodies[1]) < system.masses.len() {
+                let [a, b] = bodies.map(|body| &movers[body].motion.frame);
+                let (arms, line) = ([a.rotation * ends[0].1, b.rotation * ends[1].1], b.point(ends[1].1) - a.point(ends[0].1));
+                self.sways.push(Sway::new(system, bodies, arms, line, stage.drift, &self.memory.steadied_tension));
+            }
+        }
+    }
+
+    /// Calls `note` with the row's index and its coordinate at the poses `frames`.
+    pub fn foresee(&self, frames: &[Pose], mut note: impl FnMut(usize, f64)) {
+        if let Some(row) = self.row {
+            note(row, -path_length(self.points.iter().map(|&(body, arm)| frames[body].point(arm))));
+        }
+    }
+
+    fn row<'a>(&self, system: &'a System) -> &'a Row {
+        &system.rows[self.row.expect("a rope has a row in every stage")]
+    }
+
+    /// Puts the present solution's load on the movers. Returns whether the rope needed more steadying.
+    pub fn weigh_on(&mut self, movers: &mut [Mover], system: &mut System, kick: f64) -> bool {
+        let tension = self.row(system).impulse / kick;
+        for index in 0..self.points.len() {
+            let (arm, pull) = self.pull(movers, index);
+            movers[self.points[index].0].bear(Load { force: pull * tension, torque: DVec3::ZERO }, arm);
+        }
+        Sway::raise(&self.sways, system, &mut self.memory.steadied_tension, tension)
+    }
+
+    pub fn remember(&mut self, system: &System, kick: f64) {
+        self.impulse += self.row(system).impulse;
+        self.memory.tension = self.row(system).impulse / kick;
+        self.memory.steadied_tension.advance(self.memory.tension);
+    }
+
+    /// Turns the winch over a drift that has just happened. An overloaded drum gives what the load has taken.
+    pub fn wind(&mut self, def: &RopeDef, movers: &[Mover], system: &System, drift: f64) {
+        let farthest = def.winch.max_length.max(self.length);
+        self.length = def.winch.wound(self.length, drift);
+        if self.row(system).mode == Mode::AtHigh {
+            let strain = def.stiffness.map_or(0.0, |stiffness| self.memory.tension / stiffness);
+            self.length = self.length.max(self.path(movers) / (1.0 + strain)).min(farthest);
+        }
+    }
+
+    /// How far an inextensible rope is stretched.
+    pub fn error(&self, def: &RopeDef, movers: &[Mover]) -> f64 {
+        if def.stiffness.is_some() { 0.0 } else { self.path(movers) - self.length }
+    }
+}

@@ -1,0 +1,87 @@
+//! Keeps light parts under heavy tension stable sideways (after Andrews, Teichmann and Kry 2017).
+//!
+//! A force F on an arm r swings its body back with the geometric stiffness k = F·r. Stepped with h, that is stable
+//! only while h²k < 4·I. Where the true inertia I falls short, the difference is made up with virtual inertia.
+//! It adds no weight, and is zero in all that the substep resolves.
+
+use glam::DVec3;
+
+use super::system::System;
+
+/// The inertia that is provided, as a share of h²k, and the share below which a solve is done again.
+const PROVIDED: f64 = 0.6;
+const LEAST: f64 = 0.35;
+
+/// A stiffness, or a tension, that is being made up for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Steadying {
+    present: f64,
+    /// The part of `present` that was there in the last substep too. Only that part brings momentum with it,
+    /// so a change of virtual inertia never adds energy.
+    carried: f64,
+}
+
+impl Steadying {
+    /// The virtual inertia, and the part of it that carries momentum, where h²k is `scale` times the kept value.
+    pub fn extra(&self, scale: f64, inertia: f64) -> (f64, f64) {
+        [self.present, self.carried].map(|value| (PROVIDED * scale * value - inertia).max(0.0)).into()
+    }
+
+    /// Rises to `needed` if what was provided was too little to be stable.
+    pub fn raise(&mut self, needed: f64, scale: f64, inertia: f64) -> bool {
+        let short = LEAST * scale * needed > inertia + self.extra(scale, inertia).0;
+        if short {
+            self.present = needed;
+        }
+        short
+    }
+
+    pub fn advance(&mut self, needed: f64) {
+        let next = needed.max(0.5 * self.present);
+        *self = Self { present: if next < 1e-9 { 0.0 } else { next }, carried: next.min(self.present) };
+    }
+}
+
+/// The stiffness about each axis (N·m/rad) of a force on an arm, and of a torque, all in those axes.
+pub fn turning_stiffness(force: DVec3, arm: DVec3, torque: DVec3) -> DVec3 {
+    DVec3::splat(force.length() * arm.length() + torque.length()) - (force * arm).abs()
+}
+
+/// A taut line of length L pulls its ends back sideways with stiffness T/L. Two rows give it virtual inertia there,
+/// between the two ends, so that momentum is kept.
+#[derive(Clone, Copy)]
+pub struct Sway {
+    first_row: usize,
+    /// h²/L
+    scale: f64,
+}
+
+impl Sway {
+    pub fn new(system: &mut System, bodies: [usize; 2], arms: [DVec3; 2], line: DVec3, drift: f64, tension: &Steadying) -> Self {
+        let sway = Self { first_row: system.rows.len(), scale: drift * drift / line.length().max(1e-4) };
+        for across in <[DVec3; 2]>::from(line.normalize_or(DVec3::Y).any_orthonormal_pair()) {
+            system.add_linear_row(bodies, arms, across);
+        }
+        sway.tune(system, tension);
+        sway
+    }
+
+    /// Returns whether any of the lines needed more than it had.
+    pub fn raise(lines: &[Self], system: &mut System, tension: &mut Steadying, needed: f64) -> bool {
+        let short = lines.iter().any(|line| {
+            system.rows[line.first_row..][..2].iter().any(|row| tension.raise(needed, line.scale, row.mobility.recip()))
+        });
+        if short {
+            lines.iter().for_each(|line| line.tune(system, tension));
+        }
+        short
+    }
+
+    fn tune(&self, system: &mut System, tension: &Steadying) {
+        for row in &mut system.rows[self.first_row..self.first_row + 2] {
+            let (extra, carried) = tension.extra(self.scale, row.mobility.recip());
+            (row.weight, row.anchor) = (extra.min(1e9 / row.mobility), carried.min(1e9 / row.mobility) * row.last_rate);
+        }
+        system.factored = false;
+    }
+}

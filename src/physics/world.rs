@@ -1,0 +1,221 @@
+//! The world's contents, and the edits that can be made between steps. Every edit wakes what it affects.
+
+use glam::DVec3;
+
+use super::arena::Arena;
+use super::body::{Body, BodyDef, BodyId, BodyKind};
+use super::collision::Collisions;
+use super::joint::{Joint, JointDef, JointId};
+use super::rope::{Rope, RopeDef, RopeId, path_length};
+use super::solver::Solver;
+use crate::geometry::Pose;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// m/s²
+    pub gravity: DVec3,
+    /// Seconds.
+    pub step_time: f64,
+    pub sleep: bool,
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub(super) settings: Settings,
+    pub(super) bodies: Arena<Body>,
+    pub(super) joints: Arena<Joint>,
+    pub(super) ropes: Arena<Rope>,
+    pub(super) collisions: Collisions,
+    pub(super) solver: Solver,
+    /// The bodies that the step moves, in order of their handles.
+    pub(super) active: Vec<BodyId>,
+    /// Whether `active` has to be listed again.
+    pub(super) activity_changed: bool,
+    origin: BodyId,
+}
+
+impl World {
+    pub fn new(settings: Settings) -> Self {
+        let mut bodies = Arena::default();
+        let origin = bodies.insert(Body::new(BodyDef::default(), Pose::IDENTITY));
+        Self {
+            settings,
+            bodies,
+            joints: Arena::default(),
+            ropes: Arena::default(),
+            collisions: Collisions::default(),
+            solver: Solver::default(),
+            active: Vec::new(),
+            activity_changed: false,
+            origin,
+        }
+    }
+
+    /// A static body with no shape at the origin, for joints and ropes that hang on the world.
+    pub fn origin(&self) -> BodyId {
+        self.origin
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn set_settings(&mut self, settings: Settings) {
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            let all: Vec<BodyId> = self.bodies.iter().map(|(id, _)| id).collect();
+            self.wake_all(all);
+        }
+    }
+
+    pub fn body(&self, id: BodyId) -> &Body {
+        &self.bodies[id]
+    }
+
+    pub fn add_body(&mut self, def: BodyDef, pose: Pose) -> BodyId {
+        let id = self.bodies.insert(Body::new(def, pose));
+        self.collisions.enter(id, &mut self.bodies[id]);
+        self.activity_changed = true;
+        id
+    }
+
+    /// Keeps the body's pose and velocities.
+    pub fn redefine_body(&mut self, id: BodyId, def: BodyDef) {
+        let old = &self.bodies[id];
+        if old.def != def {
+            self.rebuild_body(id, def, old.pose());
+        }
+    }
+
+    pub fn place_body(&mut self, id: BodyId, pose: Pose) {
+        self.rebuild_body(id, self.bodies[id].def.clone(), pose);
+    }
+
+    /// `spin` is in rad/s. A static body stays still.
+    pub fn set_velocity(&mut self, id: BodyId, velocity: DVec3, spin: DVec3) {
+        let body = &mut self.bodies[id];
+        if body.def.kind != BodyKind::Static {
+            (body.motion.velocity, body.motion.spin) = (velocity, spin);
+            self.activity_changed = true;
+            self.wake(id);
+        }
+    }
+
+    /// Its joints and ropes must have been removed first.
+    pub fn remove_body(&mut self, id: BodyId) {
+        self.withdraw(id);
+        self.bodies.remove(id);
+    }
+
+    fn rebuild_body(&mut self, id: BodyId, def: BodyDef, pose: Pose) {
+        self.withdraw(id);
+        let old = std::mem::replace(&mut self.bodies[id], Body::new(def, pose)).motion;
+        self.collisions.enter(id, &mut self.bodies[id]);
+        self.set_velocity(id, old.velocity, old.spin);
+    }
+
+    /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
+    fn withdraw(&mut self, id: BodyId) {
+        let mut affected = self.collisions.leave(id, &mut self.bodies[id]);
+        affected.push(id);
+        affected.extend(self.joints.iter().map(|(_, joint)| joint.def.bodies).filter(|pair| pair.contains(&id)).flatten());
+        let ropes = self.ropes.iter().filter(|(_, rope)| rope.bodies().any(|body| body == id));
+        affected.extend(ropes.flat_map(|(_, rope)| rope.bodies()));
+        self.wake_all(affected);
+        self.activity_changed = true;
+    }
+
+    pub fn joint(&self, id: JointId) -> &Joint {
+        &self.joints[id]
+    }
+
+    /// B's offset (m) and angles (rad) in the joint's frame.
+    pub fn joint_coordinates(&self, id: JointId) -> (DVec3, DVec3) {
+        let joint = &self.joints[id];
+        let frame = joint.frame(self.bodies_of(joint));
+        (frame.offset(), frame.angles())
+    }
+
+    pub fn add_joint(&mut self, def: JointDef) -> JointId {
+        self.hold_apart(&def, true);
+        let bodies = def.bodies.map(|id| &self.bodies[id]);
+        self.joints.insert(Joint::new(def, bodies))
+    }
+
+    /// With the same two bodies, the joint goes on measuring from the pose in which it was made.
+    pub fn redefine_joint(&mut self, id: JointId, def: JointDef) {
+        let Joint { def: old, broken, .. } = &self.joints[id];
+        if *old == def {
+            return;
+        }
+        let same_bodies = old.bodies == def.bodies;
+        if !(same_bodies && old.collide_connected == def.collide_connected) {
+            let (old, broken) = (old.clone(), *broken);
+            if !broken {
+                self.hold_apart(&old, false);
+            }
+            if !broken || !same_bodies {
+                self.hold_apart(&def, true);
+            }
+        }
+        self.wake_all(def.bodies);
+        if same_bodies {
+            self.joints[id].redefine(def);
+        } else {
+            let bodies = def.bodies.map(|id| &self.bodies[id]);
+            self.joints[id] = Joint::new(def, bodies);
+        }
+    }
+
+    pub fn remove_joint(&mut self, id: JointId) {
+        if let Some(joint) = self.joints.remove(id).filter(|joint| !joint.broken) {
+            self.hold_apart(&joint.def, false);
+        }
+    }
+
+    /// Starts or ends a joint's ban on contact between its bodies, and wakes them.
+    pub(super) fn hold_apart(&mut self, def: &JointDef, joined: bool) {
+        if !def.collide_connected {
+            self.collisions.set_joined(def.bodies, joined, &self.bodies);
+        }
+        self.wake_all(def.bodies);
+    }
+
+    pub(super) fn bodies_of(&self, joint: &Joint) -> [&Body; 2] {
+        joint.def.bodies.map(|id| &self.bodies[id])
+    }
+
+    pub fn rope(&self, id: RopeId) -> &Rope {
+        &self.ropes[id]
+    }
+
+    /// With no `length`, the rope is as long as its path.
+    pub fn add_rope(&mut self, def: RopeDef, length: Option<f64>) -> RopeId {
+        let points = def.path.iter().map(|point| self.bodies[point.body].pose().point(point.anchor));
+        let length = length.unwrap_or_else(|| path_length(points));
+        let rope = Rope { def, length, memory: Default::default(), meter: Default::default(), broken: false };
+        self.wake_all(rope.bodies());
+        self.ropes.insert(rope)
+    }
+
+    /// With no `length`, the rope keeps what it has paid out.
+    pub fn redefine_rope(&mut self, id: RopeId, def: RopeDef, length: Option<f64>) {
+        let rope = &mut self.ropes[id];
+        let length = length.unwrap_or(rope.length);
+        if rope.def != def || rope.length != length {
+            let affected: Vec<BodyId> = rope.def.path.iter().chain(&def.path).map(|point| point.body).collect();
+            (rope.def, rope.length) = (def, length);
+            self.wake_all(affected);
+        }
+    }
+
+    pub fn remove_rope(&mut self, id: RopeId) {
+        if let Some(rope) = self.ropes.remove(id) {
+            self.wake_all(rope.bodies());
+        }
+    }
+}
+
+/// Whether a joint or rope on the bodies `ends` holds: it is whole, and they are all enabled.
+pub(super) fn link_holds(bodies: &Arena<Body>, ends: impl IntoIterator<Item = BodyId>, broken: bool) -> bool {
+    !broken && ends.into_iter().all(|id| bodies[id].def.enabled)
+}

@@ -1,0 +1,243 @@
+//! Bodies, their shapes and their collision filters.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::error::{Faults, unknown};
+use super::field::{Bounds, COORDINATE, EXTENT, Field, SHARE, SPEED, assign_table};
+use super::{Object, Scene, Value};
+use crate::geometry::{self, Hull, Pose};
+
+words! {
+    pub enum BodyKind {
+        Dynamic = "dynamic",
+        Static = "static",
+        Kinematic = "kinematic",
+    }
+}
+
+record! {
+    pub struct Body {
+        name: String;
+        enabled: bool = true;
+        kind: BodyKind;
+        position: DVec3, in COORDINATE;
+        rotation: DQuat;
+        /// m/s, of the centre of mass.
+        velocity: DVec3, in SPEED;
+        /// °/s
+        angular_velocity: DVec3, in SPEED;
+        /// kg/m³
+        density: f64 = 1000.0, in 1e-3..=1e9;
+        /// kg. Wins over `density`.
+        mass: Option<f64>, in 1e-9..=1e12;
+        friction: f64 = 0.6, in 0.0..=100.0;
+        restitution: f64, in SHARE;
+        /// 1/s
+        linear_damping: f64, in 0.0..=1e6;
+        /// 1/s
+        angular_damping: f64, in 0.0..=1e6;
+        shapes: Vec<Shape>;
+        collision: Collision;
+        /// For the shapes that give none.
+        color: Option<Color>;
+        /// For the shapes that give none.
+        finish: Option<Finish>;
+        /// Text shown above it in the window.
+        label: String;
+    }
+}
+
+words! {
+    pub enum ShapeType {
+        Box = "box",
+        Sphere = "sphere",
+        Capsule = "capsule",
+        Cylinder = "cylinder",
+        Hull = "hull",
+    }
+}
+
+words! {
+    pub enum Finish {
+        Matte = "matte",
+        Gloss = "gloss",
+        Metal = "metal",
+        /// Lines a metre apart, for floors.
+        Grid = "grid",
+        /// Diagonal warning stripes.
+        Stripes = "stripes",
+        /// Boards in a frame.
+        Planks = "planks",
+        /// A tyre's tread, for cylinders.
+        Tread = "tread",
+        /// Gives its own light.
+        Lamp = "lamp",
+    }
+}
+
+record! {
+    pub struct Shape {
+        r#type: Option<ShapeType>;
+        position: DVec3, in COORDINATE;
+        rotation: DQuat;
+        /// Full edge lengths.
+        size: Option<DVec3>, in EXTENT;
+        radius: Option<f64>, in EXTENT;
+        length: Option<f64>, in 0.0..=*EXTENT.end();
+        points: Option<Vec<DVec3>>, in -*EXTENT.end()..=*EXTENT.end();
+        /// `false` for a shape that is only drawn: it has no mass and touches nothing.
+        solid: bool = true;
+        /// `false` for a solid shape that others are drawn in place of.
+        visible: bool = true;
+        color: Option<Color>;
+        finish: Option<Finish>;
+    }
+}
+
+impl Shape {
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
+
+    /// `None` when a key that its type needs is missing, or its points enclose nothing.
+    pub fn geometry(&self) -> Option<geometry::Shape> {
+        let half_length = self.length.map(|length| length / 2.0);
+        Some(match self.r#type? {
+            ShapeType::Box => geometry::Shape::Box { half_size: self.size? / 2.0 },
+            ShapeType::Sphere => geometry::Shape::Sphere { radius: self.radius? },
+            ShapeType::Capsule => geometry::Shape::Capsule { radius: self.radius?, half_length: half_length? },
+            ShapeType::Cylinder => geometry::Shape::Cylinder { radius: self.radius?, half_length: half_length? },
+            ShapeType::Hull => geometry::Shape::Hull(Arc::new(Hull::new(self.points.as_ref()?)?)),
+        })
+    }
+}
+
+/// sRGB, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Color(pub [u8; 3]);
+
+impl Field for Color {
+    fn value(&self) -> Value {
+        let [red, green, blue] = self.0;
+        Value::Text(format!("#{red:02x}{green:02x}{blue:02x}"))
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        let digits = if let Value::Text(text) = value { text.strip_prefix('#') } else { None };
+        let digits = digits.filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+        match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
+            Some([_, red, green, blue]) => self.0 = [red, green, blue],
+            None => faults.expected("a colour such as \"#e0a020\"", value),
+        }
+    }
+}
+
+words! {
+    pub enum Presence {
+        QueryAndPhysics = "query_and_physics",
+        QueryOnly = "query_only",
+        PhysicsOnly = "physics_only",
+        None = "none",
+    }
+}
+
+words! {
+    pub enum Channel {
+        WorldStatic = "world_static",
+        WorldDynamic = "world_dynamic",
+        Pawn = "pawn",
+        Vehicle = "vehicle",
+        Destructible = "destructible",
+        Visibility = "visibility",
+        Camera = "camera",
+        Trigger = "trigger",
+    }
+}
+
+words! {
+    pub enum Response {
+        Block = "block",
+        Overlap = "overlap",
+        Ignore = "ignore",
+    }
+}
+
+/// By channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Responses([Option<Response>; Channel::ALL.len()]);
+
+impl Field for Responses {
+    fn value(&self) -> Value {
+        Value::Table(Channel::ALL.iter().zip(&self.0).map(|(channel, response)| (channel.word().into(), response.value())).collect())
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        assign_table(self, value, faults);
+    }
+
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        let channel = Channel::from_word(key).ok_or_else(|| unknown("channel", key, Channel::ALL.iter().map(|known| known.word())))?;
+        Ok((&mut self.0[channel as usize], None))
+    }
+}
+
+record! {
+    pub struct Collision {
+        preset: Option<String>;
+        enabled: Option<Presence>;
+        channel: Option<Channel>;
+        responses: Responses;
+        ignore_trigger: Option<bool>;
+    }
+}
+
+record! {
+    /// A named collision filter.
+    pub struct Preset {
+        name: String;
+        enabled: Option<Presence>;
+        channel: Option<Channel>;
+        responses: Responses;
+        ignore_trigger: Option<bool>;
+    }
+}
+
+/// A body's filter, with its preset and the defaults filled in.
+pub struct Filter {
+    pub physics: bool,
+    pub query: bool,
+    /// One bit.
+    pub channel: u32,
+    /// A bit for each channel that it blocks.
+    pub blocks: u32,
+}
+
+impl Scene {
+    /// One of the scene's own, or the built-in `trigger`.
+    pub(super) fn preset(&self, name: &str) -> Option<Preset> {
+        if let Some(Object::Preset(preset)) = self.object(name) {
+            return Some(preset.clone());
+        }
+        name.eq_ignore_ascii_case("trigger").then(|| {
+            let mut responses = Responses([Some(Response::Overlap); _]);
+            responses.0[Channel::WorldStatic as usize] = Some(Response::Ignore);
+            Preset { enabled: Some(Presence::PhysicsOnly), channel: Some(Channel::Trigger), responses, ..Preset::default() }
+        })
+    }
+
+    pub(crate) fn filter_of(&self, body: &Body) -> Filter {
+        let own = &body.collision;
+        let preset = own.preset.as_ref().and_then(|name| self.preset(name)).unwrap_or_default();
+        let presence = own.enabled.or(preset.enabled).unwrap_or_default();
+        let usual_channel = if body.kind == BodyKind::Static { Channel::WorldStatic } else { Channel::WorldDynamic };
+        let response = |channel: usize| own.responses.0[channel].or(preset.responses.0[channel]).unwrap_or_default();
+        Filter {
+            physics: matches!(presence, Presence::QueryAndPhysics | Presence::PhysicsOnly),
+            query: matches!(presence, Presence::QueryAndPhysics | Presence::QueryOnly),
+            channel: 1 << own.channel.or(preset.channel).unwrap_or(usual_channel) as u32,
+            blocks: (0..Channel::ALL.len()).map(|channel| u32::from(response(channel) == Response::Block) << channel).sum(),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The scenes that are compiled into the program.
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(super) text: &'static str,
+}
+
+macro_rules! built_in {
+    ($($name:literal: $summary:literal,)*) => {
+        &[$(BuiltIn { name: $name, summary: $summary, text: include_str!(concat!("../../scenes/", $name, ".toml")) },)*]
+    };
+}
+
+pub const BUILT_IN: &[BuiltIn] = built_in! {
+    "yard": "The crane truck, with kerbs to drive over and cargo to lift",
+    "crane-truck": "The truck alone on flat ground",
+};

@@ -1,0 +1,100 @@
+//! What is wrong with a scene or a path, and where.
+
+use std::fmt;
+
+/// Why a scene was refused: each mistake with its file, line and cause.
+#[derive(Clone, Debug)]
+pub struct SceneError {
+    pub(super) mistakes: Vec<String>,
+}
+
+impl SceneError {
+    pub(super) fn whole_file(file: &str, cause: impl fmt::Display) -> Self {
+        Self { mistakes: vec![format!("{file}: {cause}")] }
+    }
+}
+
+impl fmt::Display for SceneError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.mistakes.join("\n"))
+    }
+}
+
+impl std::error::Error for SceneError {}
+
+/// Why a path could not be read or set.
+#[derive(Clone, Debug)]
+pub struct PathError(pub(crate) String);
+
+impl fmt::Display for PathError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for PathError {}
+
+/// Reading stops reporting after this many mistakes.
+pub const MAX_FAULTS: usize = 50;
+
+pub struct Fault {
+    /// The keys and indices that lead from the top of the file to the mistake.
+    pub trail: Vec<String>,
+    pub cause: String,
+}
+
+/// Collects mistakes, and knows which key is being looked at.
+#[derive(Default)]
+pub struct Faults {
+    trail: Vec<String>,
+    pub found: Vec<Fault>,
+}
+
+impl Faults {
+    pub fn under(&mut self, key: impl ToString, look: impl FnOnce(&mut Self)) {
+        if self.found.len() < MAX_FAULTS {
+            self.trail.push(key.to_string());
+            look(self);
+            self.trail.pop();
+        }
+    }
+
+    pub fn report(&mut self, cause: impl Into<String>) {
+        self.found.push(Fault { trail: self.trail.clone(), cause: cause.into() });
+    }
+
+    pub fn report_at(&mut self, key: impl ToString, cause: impl Into<String>) {
+        self.under(key, |faults| faults.report(cause));
+    }
+
+    /// Reports that the present key "must be …, not …".
+    pub fn expected(&mut self, wanted: &str, found: &impl fmt::Display) {
+        let key = self.trail.iter().rfind(|key| key.parse::<usize>().is_err()).map_or("the value", String::as_str);
+        self.report(format!("`{key}` must be {wanted}, not {}", shortened(&found.to_string(), 60)));
+    }
+
+    pub fn into_result(self) -> Result<(), PathError> {
+        self.found.into_iter().next().map_or(Ok(()), |fault| Err(PathError(fault.cause)))
+    }
+}
+
+/// "unknown key `positon`; did you mean `position`?"
+pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let word = shortened(word, 60);
+    let distance = |candidate: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), &candidate.to_lowercase());
+    let known: Vec<&str> = known.into_iter().collect();
+    match known.iter().copied().min_by_key(distance) {
+        Some(nearest) if distance(&nearest) <= 1 + word.chars().count() / 3 => {
+            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
+        }
+        Some(_) if known.len() <= 24 => format!("unknown {what} `{word}`; expected one of: {}", known.join(", ")),
+        Some(nearest) => format!("unknown {what} `{word}`; the nearest is `{nearest}`"),
+        None => format!("unknown {what} `{word}`"),
+    }
+}
+
+/// At most `limit` characters, with control characters blanked so that a file cannot steer the terminal.
+pub fn shortened(text: &str, limit: usize) -> String {
+    let shown = text.chars().take(limit).map(|letter| if letter.is_control() { ' ' } else { letter });
+    shown.chain(text.chars().nth(limit).map(|_| '…')).collect()
+}

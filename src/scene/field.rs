@@ -1,0 +1,278 @@
+//! Each key of the format is declared once, with `record!`. Reading files and getting and setting paths all follow it.
+
+use std::ops::RangeInclusive;
+
+use glam::{DQuat, DVec3, EulerRot};
+
+use super::error::{Faults, unknown};
+use super::value::Value;
+
+/// The numbers that a key takes.
+pub type Bounds = RangeInclusive<f64>;
+
+pub const ANY: Bounds = -1e12..=1e12;
+pub const NOT_NEGATIVE: Bounds = 0.0..=1e15;
+/// For a bound or a strength, where `inf` means that there is none.
+pub const UP_TO_INFINITY: Bounds = 0.0..=f64::INFINITY;
+pub const SHARE: Bounds = 0.0..=1.0;
+/// m
+pub const COORDINATE: Bounds = -1e6..=1e6;
+/// m
+pub const EXTENT: Bounds = 1e-4..=1e5;
+/// m/s or °/s
+pub const SPEED: Bounds = -1e6..=1e6;
+
+/// The most entries in a list: shapes of a body, points of a hull, pulleys of a rope.
+const MAX_ENTRIES: usize = 1024;
+
+pub trait Field {
+    fn value(&self) -> Value;
+
+    /// A table changes only the keys that it gives. Anything else is replaced.
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults);
+
+    /// The part named `key`, and its bounds if it has its own.
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        Err(format!("this value is set whole, so it has no part `{key}`"))
+    }
+}
+
+/// Declares a table: `key: Type = default, in bounds;`, where the default and the bounds are optional.
+macro_rules! record {
+    ($(#[$meta:meta])* pub struct $name:ident {
+        $($(#[$field_meta:meta])* $field:ident: $type:ty $(= $default:expr)? $(, in $bounds:expr)?;)*
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: record!(@either $({ $default })? { Default::default() }),)* }
+            }
+        }
+
+        impl $crate::scene::field::Field for $name {
+            fn value(&self) -> $crate::scene::Value {
+                $crate::scene::Value::Table(vec![
+                    $((record!(@key $field).to_owned(), $crate::scene::field::Field::value(&self.$field)),)*
+                ])
+            }
+
+            fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
+                $crate::scene::field::assign_table(self, value, faults);
+            }
+
+            fn part(&mut self, key: &str) -> Result<(&mut dyn $crate::scene::field::Field, Option<$crate::scene::field::Bounds>), String> {
+                $(if key == record!(@key $field) {
+                    return Ok((&mut self.$field, Some(record!(@either $({ $bounds })? { $crate::scene::field::ANY }))));
+                })*
+                Err($crate::scene::error::unknown("key", key, [$(record!(@key $field),)*]))
+            }
+        }
+    };
+    (@either $first:block $($second:block)?) => { $first };
+    (@key r#type) => { "type" };
+    (@key $field:ident) => { stringify!($field) };
+}
+
+/// Declares a fixed list of words, which are read in any letter case. The first is the default.
+macro_rules! words {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn word(self) -> &'static str {
+                [$($word,)*][self as usize]
+            }
+
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|known| known.word().eq_ignore_ascii_case(word))
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::ALL[0]
+            }
+        }
+
+        impl $crate::scene::field::Field for $name {
+            fn value(&self) -> $crate::scene::Value {
+                $crate::scene::Value::Text(self.word().to_owned())
+            }
+
+            fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
+                let $crate::scene::Value::Text(word) = value else { return faults.expected("a word in quotes", value) };
+                match Self::from_word(word) {
+                    Some(known) => *self = known,
+                    None => faults.report($crate::scene::error::unknown("word", word, [$($word,)*])),
+                }
+            }
+        }
+    };
+}
+
+pub fn assign_table(table: &mut dyn Field, value: &Value, faults: &mut Faults) {
+    let Value::Table(entries) = value else { return faults.expected("a table, as in { key = value }", value) };
+    for (key, value) in entries {
+        faults.under(key, |faults| match table.part(key) {
+            Ok((field, bounds)) => field.assign(value, &bounds.unwrap_or(ANY), faults),
+            Err(cause) => faults.report(cause),
+        });
+    }
+}
+
+impl Field for f64 {
+    fn value(&self) -> Value {
+        Value::Number(*self)
+    }
+
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
+        match value.number() {
+            Some(number) if bounds.contains(&number) => *self = number,
+            Some(_) => faults.expected(&format!("from {} to {}", bounds.start().value(), bounds.end().value()), value),
+            None => faults.expected("a number", value),
+        }
+    }
+}
+
+impl Field for bool {
+    fn value(&self) -> Value {
+        Value::Bool(*self)
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        match *value {
+            Value::Bool(flag) => *self = flag,
+            _ => faults.expected("true or false", value),
+        }
+    }
+}
+
+impl Field for String {
+    fn value(&self) -> Value {
+        Value::Text(self.clone())
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        match value {
+            Value::Text(text) => self.clone_from(text),
+            _ => faults.expected("text in quotes", value),
+        }
+    }
+}
+
+impl Field for Value {
+    fn value(&self) -> Value {
+        self.clone()
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, _: &mut Faults) {
+        self.clone_from(value);
+    }
+}
+
+impl<const N: usize> Field for [f64; N] {
+    fn value(&self) -> Value {
+        Value::of_numbers(*self)
+    }
+
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
+        match value.numbers::<N>() {
+            Some(numbers) => self.iter_mut().zip(numbers).for_each(|(part, number)| part.assign(&number.into(), bounds, faults)),
+            None => faults.expected(&format!("a list of {N} numbers"), value),
+        }
+    }
+
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        Ok((&mut self[index_of(key, N)?], None))
+    }
+}
+
+impl Field for DVec3 {
+    fn value(&self) -> Value {
+        self.as_ref().value()
+    }
+
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
+        self.as_mut().assign(value, bounds, faults);
+    }
+
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        self.as_mut().part(key)
+    }
+}
+
+/// Euler angles in degrees, about the fixed axes Z, then X, then Y; or a quaternion, which is how it reads.
+impl Field for DQuat {
+    fn value(&self) -> Value {
+        self.to_array().value()
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        let from_angles = |[x, y, z]: [f64; 3]| Self::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians());
+        let given = value.numbers().map(from_angles).or(value.numbers().map(|parts| Self::from_array(parts).normalize()));
+        match given.filter(|rotation| rotation.is_normalized()) {
+            Some(rotation) => *self = rotation,
+            None => faults.expected("three angles in degrees, or a quaternion that is not zero", value),
+        }
+    }
+}
+
+impl<T: Field + Default> Field for Option<T> {
+    fn value(&self) -> Value {
+        self.as_ref().map_or(Value::Absent, T::value)
+    }
+
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
+        match value {
+            Value::Absent => *self = None,
+            _ => self.get_or_insert_default().assign(value, bounds, faults),
+        }
+    }
+
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        self.get_or_insert_default().part(key)
+    }
+}
+
+impl<T: Field + Default> Field for Vec<T> {
+    fn value(&self) -> Value {
+        Value::List(self.iter().map(T::value).collect())
+    }
+
+    fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
+        let Value::List(items) = value else { return faults.expected("a list in square brackets", value) };
+        if items.len() > MAX_ENTRIES {
+            return faults.expected(&format!("a list of at most {MAX_ENTRIES} entries"), &items.len());
+        }
+        self.clear();
+        for (index, item) in items.iter().enumerate() {
+            faults.under(index, |faults| self.push_mut(T::default()).assign(item, bounds, faults));
+        }
+    }
+
+    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
+        let index = index_of(key, self.len())?;
+        Ok((&mut self[index], None))
+    }
+}
+
+/// A list's entry is named by its index, and a vector's part also by its letter.
+pub fn index_of(key: &str, count: usize) -> Result<usize, String> {
+    let letters = &["x", "y", "z", "w"][..if count <= 4 { count } else { 0 }];
+    match letters.iter().position(|&letter| letter == key).or(key.parse().ok()) {
+        Some(index) if index < count => Ok(index),
+        Some(index) => Err(format!("there is no entry {index} in a list of {count}, counted from 0")),
+        None => Err(unknown("part", key, letters.iter().copied())),
+    }
+}

@@ -1,0 +1,131 @@
+//! Paths: an object's name and then its keys, joined by dots.
+
+use std::sync::Arc;
+
+use super::error::{Faults, PathError, unknown};
+use super::field::{ANY, Field, index_of};
+use super::{Object, Scene, Value};
+
+/// The name under which paths reach the world's settings.
+pub(super) const WORLD: &str = "world";
+
+pub struct Path<'a> {
+    pub name: &'a str,
+    keys: Vec<&'a str>,
+}
+
+impl<'a> Path<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, PathError> {
+        let (name, keys) = text.split_once('.').ok_or_else(|| {
+            PathError(format!("`{text}` is not a path; a path is a name and then its keys, as in `crate.position.y`"))
+        })?;
+        Ok(Self { name, keys: keys.split('.').collect() })
+    }
+}
+
+impl Scene {
+    /// Looks among `readings`, which are the named object's, and then among its keys.
+    pub(crate) fn get(&self, path: &Path, readings: Value) -> Result<Value, PathError> {
+        let entries = |value: Value| if let Value::Table(entries) = value { entries } else { Vec::new() };
+        let mut all = entries(readings);
+        if all.iter().all(|(key, _)| key != path.keys[0]) {
+            all.extend(entries(if path.name == WORLD { self.world.value() } else { self.named(path.name)?.value() }));
+        }
+        path.keys.iter().try_fold(Value::Table(all), |value, key| part_of(value, key).map_err(PathError))
+    }
+
+    /// Checks that a path will read as a number when the scene runs.
+    pub(super) fn check_number(&self, path: &str) -> Result<(), PathError> {
+        let parsed = Path::parse(path)?;
+        match self.get(&parsed, self.object(parsed.name).map_or(Value::Absent, Object::blank_readings))? {
+            Value::Number(_) => Ok(()),
+            _ => Err(PathError(format!("`{path}` is not a number; for a vector, add `.x`, `.y`, `.z` or `.length`"))),
+        }
+    }
+
+    /// Changes nothing if the value, or the object that would result, is not valid.
+    pub(crate) fn set(&mut self, path: &Path, value: &Value) -> Result<(), PathError> {
+        if path.name == WORLD {
+            let mut world = self.world.clone();
+            assign_at(&mut world, &path.keys, value)?;
+            self.world = world;
+        } else {
+            let object = self.changed(path, value)?;
+            self.objects[path.name] = Arc::new(object);
+        }
+        Ok(())
+    }
+
+    /// Checks that a path could be set, as far as its own key goes.
+    pub(super) fn check_key(&self, path: &str, value: &Value) -> Result<(), PathError> {
+        let path = Path::parse(path)?;
+        match path.name {
+            WORLD => assign_at(&mut self.world.clone(), &path.keys, value),
+            name => assign_at(self.named(name)?.clone().field(), &path.keys, value),
+        }
+    }
+
+    fn changed(&self, path: &Path, value: &Value) -> Result<Object, PathError> {
+        let mut object = self.named(path.name)?.clone();
+        assign_at(object.field(), &path.keys, value)?;
+        let mut faults = Faults::default();
+        if object.name() != path.name {
+            faults.report("a name cannot be changed through a path");
+        }
+        // A control's input changes all the time, and must work after what it drives has been removed.
+        if path.keys != ["value"] {
+            self.validate(&object, &mut faults);
+        }
+        faults.into_result().map(|()| object)
+    }
+
+    pub(crate) fn check_removal(&self, name: &str) -> Result<(), PathError> {
+        match self.named(name)? {
+            Object::Preset(_) => Err(PathError(format!("`{name}` is a collision preset, which cannot be removed"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes out an object with the joints and ropes that hang on it, and returns them, that object last.
+    pub(crate) fn remove(&mut self, name: &str) -> Vec<Arc<Object>> {
+        let hanging = self.objects.extract_if(.., |_, object| object.bodies().any(|body| body == name));
+        let mut removed: Vec<Arc<Object>> = hanging.map(|(_, object)| object).collect();
+        removed.extend(self.objects.shift_remove(name));
+        removed
+    }
+
+    /// Whether paths can start with `name`.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        name == WORLD || self.objects.contains_key(name)
+    }
+
+    fn named(&self, name: &str) -> Result<&Object, PathError> {
+        self.object(name).ok_or_else(|| PathError(unknown("name", name, self.objects.keys().map(String::as_str).chain([WORLD]))))
+    }
+}
+
+fn part_of(value: Value, key: &str) -> Result<Value, String> {
+    match value {
+        Value::Table(mut entries) => match entries.iter().position(|(known, _)| known == key) {
+            Some(index) => Ok(entries.swap_remove(index).1),
+            None => Err(unknown("key", key, entries.iter().map(|(known, _)| known.as_str()))),
+        },
+        Value::List(items) if key == "length" && items.iter().all(|item| item.number().is_some()) => {
+            Ok(Value::Number(items.iter().filter_map(Value::number).map(|part| part * part).sum::<f64>().sqrt()))
+        }
+        Value::List(mut items) => Ok(items.swap_remove(index_of(key, items.len())?)),
+        Value::Absent => Err(format!("there is no `{key}`, because the key before it is not set")),
+        other => Err(format!("{other} has no part `{key}`")),
+    }
+}
+
+fn assign_at(mut field: &mut dyn Field, keys: &[&str], value: &Value) -> Result<(), PathError> {
+    let mut bounds = ANY;
+    for key in keys {
+        let (part, own_bounds) = field.part(key).map_err(PathError)?;
+        (field, bounds) = (part, own_bounds.unwrap_or(bounds));
+    }
+    let mut faults = Faults::default();
+    faults.under(keys.join("."), |faults| field.assign(value, &bounds, faults));
+    faults.into_result()
+}

@@ -1,0 +1,157 @@
+//! Builds a scene from its text, and collects all that is wrong with it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::error::{Faults, SceneError, unknown};
+use super::field::{ANY, Field};
+use super::source::Source;
+use super::{Cue, Object, Scene, Value};
+
+/// The newest version of the format.
+const FORMAT: f64 = 1.0;
+/// Of each kind of object, and of cues, in one file.
+const MAX_OBJECTS: usize = 100_000;
+const MAX_INCLUDES: usize = 16;
+
+/// One file's tables, and the mistakes found in them.
+struct Document {
+    source: Source,
+    entries: Vec<(String, Value)>,
+    faults: Faults,
+}
+
+impl Scene {
+    /// Reads the file at `path` or, if there is none, the built-in scene of that name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        Self::read(Source::find(Some(path), &path.to_string_lossy())?)
+    }
+
+    /// Reads a scene from TOML. It can include built-in scenes, but no files.
+    pub fn parse(text: &str) -> Result<Self, SceneError> {
+        Self::read(Source { name: "scene".into(), text: text.into(), folder: None })
+    }
+
+    pub(crate) fn built_in(name: &str) -> Result<Self, SceneError> {
+        Self::read(Source::find(None, name)?)
+    }
+
+    fn read(source: Source) -> Result<Self, SceneError> {
+        let mut main = Document::new(source)?;
+        let mut documents = main.includes()?;
+        documents.push(main);
+        let mut scene = Self::default();
+        let mut added = Vec::new();
+        for (table, blank) in Object::KINDS {
+            for (number, document) in documents.iter_mut().enumerate() {
+                document.each(table, |index, entry, faults| {
+                    let (mut object, before) = (blank(), faults.found.len());
+                    object.field().assign(entry, &ANY, faults);
+                    scene.validate_name(object.name(), faults);
+                    // Rules across keys would only repeat a mistake in one of them.
+                    if faults.found.len() == before {
+                        added.push((number, table, index, scene.objects.len()));
+                    }
+                    scene.objects.entry(object.name().to_owned()).or_insert(Arc::new(object));
+                });
+            }
+        }
+        for (number, table, index, place) in added {
+            let faults = &mut documents[number].faults;
+            faults.under(table, |faults| faults.under(index, |faults| scene.validate(&scene.objects[place], faults)));
+        }
+        if let Some(main) = documents.last_mut() {
+            main.read_settings(&mut scene);
+            main.read_cues(&mut scene);
+        }
+        let mistakes: Vec<String> = documents.iter().flat_map(|document| document.source.describe(&document.faults.found)).collect();
+        if mistakes.is_empty() { Ok(scene) } else { Err(SceneError { mistakes }) }
+    }
+}
+
+impl Document {
+    fn new(source: Source) -> Result<Self, SceneError> {
+        let mut document = Self { entries: source.parse()?, source, faults: Faults::default() };
+        if let Some(format) = entry(&document.entries, "format").filter(|format| format.number() != Some(FORMAT)) {
+            // A later format's keys would all be reported as unknown, so this is the only message.
+            document.faults.report_at("format", format!("this Derrick reads `format` {FORMAT}, not {format}"));
+            return Err(SceneError { mistakes: document.source.describe(&document.faults.found) });
+        }
+        let known = || Object::KINDS.iter().map(|(table, _)| *table).chain(["format", "include", "world", "view", "cue"]);
+        for (key, _) in document.entries.iter().filter(|(key, _)| known().all(|known| known != key)) {
+            document.faults.under(key, |faults| faults.report(unknown("key", key, known())));
+        }
+        Ok(document)
+    }
+
+    /// The files, or built-in scenes, whose objects this one takes in.
+    fn includes(&mut self) -> Result<Vec<Self>, SceneError> {
+        let mut names: Vec<String> = Vec::new();
+        if let Some(value) = entry(&self.entries, "include") {
+            self.faults.under("include", |faults| names.assign(value, &ANY, faults));
+        }
+        if names.len() > MAX_INCLUDES {
+            self.faults.report_at("include", format!("a scene may `include` at most {MAX_INCLUDES} others"));
+            names.clear();
+        }
+        let mut documents = Vec::new();
+        for name in names {
+            let cause = if name.contains(['/', '\\', ':']) {
+                format!("an included scene must lie in the same folder, and {name:?} does not")
+            } else {
+                let path = self.source.folder.as_ref().map(|folder| folder.join(&name));
+                match Source::find(path.as_deref(), name.strip_suffix(".toml").unwrap_or(&name)) {
+                    Ok(source) => {
+                        let mut document = Self::new(source)?;
+                        if entry(&document.entries, "include").is_some() {
+                            document.faults.report_at("include", "an included scene cannot `include` others");
+                        }
+                        documents.push(document);
+                        continue;
+                    }
+                    Err(error) => format!("cannot include {error}"),
+                }
+            };
+            self.faults.report_at("include", cause);
+        }
+        Ok(documents)
+    }
+
+    /// Visits each entry of the `[[table]]` list.
+    fn each(&mut self, table: &str, mut visit: impl FnMut(usize, &Value, &mut Faults)) {
+        self.faults.under(table, |faults| match entry(&self.entries, table) {
+            None => {}
+            Some(Value::List(items)) if items.len() <= MAX_OBJECTS => {
+                items.iter().enumerate().for_each(|(index, item)| faults.under(index, |faults| visit(index, item, faults)));
+            }
+            Some(Value::List(_)) => faults.report(format!("a scene may have at most {MAX_OBJECTS} of `{table}`")),
+            Some(_) => faults.report(format!("each `{table}` starts with [[{table}]], in double brackets")),
+        });
+    }
+
+    fn read_settings(&mut self, scene: &mut Scene) {
+        for (key, table) in [("world", &mut scene.world as &mut dyn Field), ("view", &mut scene.view)] {
+            if let Some(value) = entry(&self.entries, key) {
+                self.faults.under(key, |faults| table.assign(value, &ANY, faults));
+            }
+        }
+        self.faults.under("view", |faults| scene.validate_body_name("follow", scene.view.follow.as_deref(), faults));
+    }
+
+    fn read_cues(&mut self, scene: &mut Scene) {
+        let mut cues: Vec<Cue> = Vec::new();
+        self.each("cue", |_, entry, faults| cues.push_mut(Cue::default()).assign(entry, &ANY, faults));
+        let mut order: Vec<usize> = (0..cues.len()).filter(|&index| cues[index].enabled).collect();
+        order.sort_by(|&a, &b| cues[a].at.total_cmp(&cues[b].at));
+        let mut rehearsal = scene.clone();
+        for index in order {
+            self.faults.under("cue", |faults| faults.under(index, |faults| rehearsal.rehearse(&cues[index], faults)));
+        }
+        scene.cues = cues.into();
+    }
+}
+
+fn entry<'a>(entries: &'a [(String, Value)], key: &str) -> Option<&'a Value> {
+    entries.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+}

@@ -1,0 +1,68 @@
+//! A control's latch: a fixed joint made on the spot to whatever is in reach.
+
+use glam::DVec3;
+
+use super::{Handle, Happening, Sim};
+use crate::physics::{BodyId, JointDef, JointId};
+use crate::scene::Latch;
+
+#[derive(Clone)]
+pub struct Hold {
+    joint: JointId,
+    /// The names of the latching body and of what it holds.
+    bodies: [String; 2],
+}
+
+impl Sim {
+    /// What each open latch would take hold of now.
+    pub(crate) fn latchable(&self) -> impl Iterator<Item = BodyId> {
+        let open = self.live.controls().filter(|control| control.enabled && self.controls[&control.name].hold.is_none());
+        open.filter_map(|control| self.in_reach(control.latch.as_ref()?))
+    }
+
+    /// The nearest dynamic body in reach that is no part of the latching body's own machine.
+    fn in_reach(&self, latch: &Latch) -> Option<BodyId> {
+        let id = self.find_body(&latch.body)?;
+        let body = Some(self.world.body(id)).filter(|body| body.def().enabled)?;
+        let machine = self.world.assembly(id);
+        let colliders = body.def().colliders.iter();
+        let near = colliders.flat_map(|collider| self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach));
+        let loose = near.filter(|(other, _)| self.world.body(*other).is_dynamic() && !machine.contains(other));
+        loose.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(other, _)| other)
+    }
+
+    pub(super) fn toggle_latch(&mut self, control: usize, latch: &Latch) {
+        if self.controls[control].hold.is_some() {
+            return self.release(control);
+        }
+        let Some((own, other)) = self.find_body(&latch.body).zip(self.in_reach(latch)) else { return };
+        let name = self.name_of(other).to_owned();
+        let joint = self.world.add_joint(JointDef::fixed([own, other], DVec3::ZERO));
+        self.controls[control].hold = Some(Hold { joint, bodies: [latch.body.clone(), name.clone()] });
+        self.controls[control].reading.latched = true;
+        self.note(Happening::Latch { body: name });
+    }
+
+    /// Opens the latches that involve the body or control `name`, which is about to go.
+    pub(super) fn release_latches_on(&mut self, name: &str) {
+        for control in 0..self.controls.len() {
+            let holds_it = self.controls[control].hold.as_ref().is_some_and(|hold| hold.bodies.iter().any(|body| body == name));
+            if holds_it || self.controls.get_index_of(name) == Some(control) {
+                self.release(control);
+            }
+        }
+    }
+
+    fn release(&mut self, control: usize) {
+        if let Some(Hold { joint, bodies: [_, body] }) = self.controls[control].hold.take() {
+            self.controls[control].reading.latched = false;
+            self.world.remove_joint(joint);
+            self.note(Happening::Release { body });
+        }
+    }
+
+    fn name_of(&self, body: BodyId) -> &str {
+        let found = self.handles.iter().find(|(_, handle)| matches!(handle, Handle::Body(id, _) if *id == body));
+        found.map_or("", |(name, _)| name)
+    }
+}

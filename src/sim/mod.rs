@@ -1,0 +1,184 @@
+//! A running scene. It translates the document into the physics core, and works its controls and cues.
+
+mod controls;
+mod event;
+mod latch;
+mod readings;
+mod sync;
+mod translate;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::physics::{self, BodyId, JointId, RopeId, World};
+use crate::scene::{Path, PathError, Scene, Value};
+use controls::ControlState;
+pub use event::{Event, Happening};
+pub use translate::Look;
+
+/// What stands for a named object in the physics core. Disabled joints and ropes have none.
+#[derive(Clone)]
+enum Handle {
+    Body(BodyId, Arc<[Look]>),
+    Joint(JointId),
+    Rope(RopeId),
+}
+
+/// A scene in motion. A clone goes on exactly as the original does.
+///
+/// ```
+/// let scene = derrick::Scene::parse(r#"
+///     [[body]]
+///     name = "ball"
+///     shapes = [{ type = "sphere", radius = 0.1 }]
+/// "#)?;
+/// let mut sim = derrick::Sim::new(&scene);
+/// sim.run_until(1.0);
+/// let height = sim.get("ball.position.y")?.number().unwrap();
+/// assert!((height + 9.81 / 2.0).abs() < 1e-9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Sim {
+    /// The scene as it was last synced.
+    authored: Scene,
+    /// The same, with what controls, cues and paths have changed since.
+    live: Scene,
+    world: World,
+    handles: HashMap<String, Handle>,
+    controls: IndexMap<String, ControlState>,
+    /// What the controls last wrote to each path.
+    written: HashMap<String, f64>,
+    clock: Clock,
+    /// Cues before this time have acted.
+    cued_until: f64,
+    events: Vec<Event>,
+}
+
+/// Counts steps since the rate last changed, so that time gathers no rounding error.
+#[derive(Clone, Default)]
+struct Clock {
+    step: u64,
+    base_step: u64,
+    base_time: f64,
+}
+
+impl Sim {
+    /// The scene at time zero.
+    pub fn new(scene: &Scene) -> Self {
+        let empty = Scene::default();
+        let mut sim = Self {
+            world: World::new(translate::settings(&empty.world)),
+            authored: empty.clone(),
+            live: empty,
+            handles: HashMap::new(),
+            controls: IndexMap::new(),
+            written: HashMap::new(),
+            clock: Clock::default(),
+            cued_until: 0.0,
+            events: Vec::new(),
+        };
+        sim.sync(scene);
+        sim
+    }
+
+    /// Advances by one over the world's `rate`. It uses the current rayon pool, whose size does not affect the result.
+    pub fn step(&mut self) {
+        self.run_cues();
+        self.work_controls();
+        for event in self.world.step() {
+            let is_broken = |handle: &Handle| match (handle, event) {
+                (Handle::Joint(id), physics::Event::JointBroke(broken)) => *id == broken,
+                (Handle::Rope(id), physics::Event::RopeBroke(broken)) => *id == broken,
+                _ => false,
+            };
+            if let Some((name, _)) = self.handles.iter().find(|(_, handle)| is_broken(handle)) {
+                self.note(Happening::Break { name: name.clone() });
+            }
+        }
+        self.clock.step += 1;
+    }
+
+    /// Steps to the step nearest to `time`, in seconds.
+    pub fn run_until(&mut self, time: f64) {
+        while !self.has_reached(time) {
+            self.step();
+        }
+    }
+
+    /// Seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.time_at(self.clock.step)
+    }
+
+    /// The value or reading at a path such as `crate.position.y`.
+    pub fn get(&self, path: &str) -> Result<Value, PathError> {
+        let path = Path::parse(path)?;
+        self.live.get(&path, self.readings(path.name))
+    }
+
+    /// Sets the value at a path, and wakes what it affects. A refused value changes nothing.
+    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<(), PathError> {
+        let path = Path::parse(path)?;
+        self.refresh(path.name);
+        let (old_rate, old) = (self.live.world.rate, self.live.objects.get(path.name).cloned());
+        self.live.set(&path, &value.into())?;
+        match old {
+            Some(old) => self.realize(path.name, Some(&old)),
+            None => self.realize_settings(old_rate),
+        }
+        Ok(())
+    }
+
+    /// What has happened since the last call.
+    pub(crate) fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub(crate) fn has_reached(&self, time: f64) -> bool {
+        self.time() + self.step_time() / 2.0 > time
+    }
+
+    pub(crate) fn step_count(&self) -> u64 {
+        self.clock.step
+    }
+
+    /// Seconds.
+    pub(crate) fn step_time(&self) -> f64 {
+        self.world.settings().step_time
+    }
+
+    /// The scene with all changes made while running. Its bodies' poses and velocities are not kept up.
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.live
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
+    fn time_at(&self, step: u64) -> f64 {
+        self.clock.base_time + (step - self.clock.base_step) as f64 / self.live.world.rate
+    }
+
+    /// Records something that happens during the coming or present step.
+    fn note(&mut self, happening: Happening) {
+        self.events.push(Event { time: self.time_at(self.clock.step + 1), happening });
+    }
+
+    fn run_cues(&mut self) {
+        let due = self.cued_until..self.time() + self.step_time() / 2.0;
+        self.cued_until = due.end;
+        for cue in self.live.cues.clone().iter().filter(|cue| cue.enabled && due.contains(&cue.at)) {
+            let outcome = match (&cue.set, &cue.remove) {
+                (Some(path), _) => self.set(path, cue.to.clone()),
+                (None, name) => self.remove(name.as_deref().unwrap_or_default()),
+            };
+            if let Err(error) = outcome {
+                self.note(Happening::Log { text: format!("the cue at {} s did nothing: {error}", cue.at) });
+            }
+        }
+    }
+}
