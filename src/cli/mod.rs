@@ -20,6 +20,9 @@ use crate::scene::{BUILT_IN, Scene};
 struct Arguments {
     /// The scene to open in the window [default: yard]
     scene: Option<PathBuf>,
+    /// When the window closes, print the scene's last state as a JSON line
+    #[arg(long)]
+    jsonl: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -77,7 +80,7 @@ impl From<crate::scene::SceneError> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
-        None => graphics::open_window(arguments.scene),
+        None => graphics::open_window(arguments.scene, arguments.jsonl),
         Some(Command::Run(options)) => run::run(&options),
         Some(Command::Check { scenes }) => check(&scenes),
         Some(Command::Render(options)) => graphics::render(&options),
@@ -111,7 +114,10 @@ fn list_scenes() -> Result<(), Failure> {
 }
 
 fn parse_seconds(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds)).ok_or("expected a number of seconds from 0 to 1e9".into())
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e9).contains(seconds))
+        .ok_or("expected a number of seconds from 0 to 1e9".into())
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {
@@ -127,12 +133,16 @@ mod graphics {
     use crate::app;
     use crate::sim::Sim;
 
-    pub fn open_window(path: Option<PathBuf>) -> Result<(), Failure> {
+    pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
         let (scene, name) = match path {
             Some(path) => (Scene::open(&path)?, app::scene_name(&path)),
             None => (Scene::built_in("yard")?, "yard".into()),
         };
-        app::run(scene, name).map_err(Failure::Refused)
+        let mut last = app::run(scene, name).map_err(Failure::Refused)?;
+        if report {
+            super::report::write_json_line(&mut last, &mut std::io::stdout())?;
+        }
+        Ok(())
     }
 
     pub fn render(options: &RenderOptions) -> Result<(), Failure> {
@@ -147,12 +157,12 @@ mod graphics {
 mod graphics {
     use super::{Failure, PathBuf, RenderOptions};
 
-    pub fn open_window(_: Option<PathBuf>) -> Result<(), Failure> {
+    pub fn open_window(_: Option<PathBuf>, _: bool) -> Result<(), Failure> {
         Err(Failure::Usage("this build has no graphics; build Derrick with its default features".into()))
     }
 
     pub fn render(_: &RenderOptions) -> Result<(), Failure> {
-        open_window(None)
+        open_window(None, false)
     }
 }
 

@@ -46,10 +46,18 @@ fn to_json(value: Value) -> Json {
 pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) -> io::Result<()> {
     let (steps, seconds) = (sim.step_count(), elapsed.as_secs_f64());
     let pace = 1000.0 * seconds / steps.max(1) as f64;
-    writeln!(output, "Simulated {:.3} s in {steps} steps. That took {seconds:.2} s, or {pace:.3} ms a step.", sim.time())?;
+    writeln!(
+        output,
+        "Simulated {:.3} s in {steps} steps. That took {seconds:.2} s, or {pace:.3} ms a step.",
+        sim.time()
+    )?;
 
-    let number = |name: &str, keys: &str| sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number()).unwrap_or(0.0);
-    let mark = |name: &str, key: &'static str| if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" };
+    let number = |name: &str, keys: &str| {
+        sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number()).unwrap_or(0.0)
+    };
+    let mark = |name: &str, key: &'static str| {
+        if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" }
+    };
     let (mut bodies, mut joints, mut ropes) = (Vec::new(), Vec::new(), Vec::new());
     for (name, object) in &sim.scene().objects {
         let (list, columns, flag): (_, &[&str], _) = match **object {
@@ -63,7 +71,8 @@ pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) 
         let cells: String = columns.iter().map(|keys| format!("{:>14.3}", number(name, keys))).collect();
         list.push(format!("{name:<24}{cells}  {}", mark(name, flag)));
     }
-    let events: Vec<String> = sim.take_events().iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
+    let events: Vec<String> =
+        sim.take_events().iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
     write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies)?;
     write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints)?;
     write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes)?;
@@ -72,7 +81,8 @@ pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) 
 
 fn write_section(output: &mut impl Write, title: &str, columns: &[&str], lines: &[String]) -> io::Result<()> {
     if !lines.is_empty() {
-        let heading = format!("{title:<26}{}", columns.iter().map(|column| format!("{column:>14}")).collect::<String>());
+        let heading =
+            format!("{title:<26}{}", columns.iter().map(|column| format!("{column:>14}")).collect::<String>());
         writeln!(output, "\n{}", heading.trim_end())?;
     }
     lines.iter().take(LISTED).try_for_each(|line| writeln!(output, "  {}", line.trim_end()))?;

@@ -40,7 +40,9 @@ pub fn penetration(difference: &Difference, mut simplex: Simplex) -> Separation 
     // A face of the difference may be several triangles; the witness lies in the one under the deepest point.
     let deepest = best.normal * -best.distance;
     let witnesses = polytope.triangles.iter().filter_map(|triangle| {
-        nearest_on(&triangle.corners.map(|corner| Vertex { point: vertices[corner].point - deepest, ..vertices[corner] }))
+        nearest_on(
+            &triangle.corners.map(|corner| Vertex { point: vertices[corner].point - deepest, ..vertices[corner] }),
+        )
     });
     if let Some((witness, _)) = best_by(witnesses, |(witness, _)| -witness.point.length_squared()) {
         best.on_a = witness.on_a;

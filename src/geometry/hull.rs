@@ -39,7 +39,9 @@ impl Hull {
             };
             match faces.iter_mut().find(holds) {
                 Some(face) => face.corners.extend(corners),
-                None => faces.push(Face { normal: triangle.normal, offset: triangle.offset, corners: corners.to_vec() }),
+                None => {
+                    faces.push(Face { normal: triangle.normal, offset: triangle.offset, corners: corners.to_vec() })
+                }
             }
         }
         let mut vertices = Vec::new();

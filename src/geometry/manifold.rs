@@ -36,7 +36,9 @@ impl Manifold {
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64) -> Self {
         let size = a.reach().min(b.reach());
         if let (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) = (a, b) {
-            let Some((normal, _)) = box_box::separating_axis(*half_a, *half_b, b_in_a, margin) else { return Self::default() };
+            let Some((normal, _)) = box_box::separating_axis(*half_a, *half_b, b_in_a, margin) else {
+                return Self::default();
+            };
             let candidates = clip_features(a, b, b_in_a, normal, margin);
             if !candidates.is_empty() {
                 return Self::reduced(normal, &candidates, size);
@@ -113,7 +115,8 @@ fn cut_to_window(mut subject: Feature, window: &[DVec3], outward: DVec3) -> Feat
         let along = (end - start).normalize_or_zero();
         subject = cut(&cut(&subject, start, -along), end, along);
         let sideways = along.cross(outward);
-        let width = 0.01 * start.distance(end).min(subject.first().zip(subject.last()).map_or(0.0, |(p, q)| p.distance(*q)));
+        let width =
+            0.01 * start.distance(end).min(subject.first().zip(subject.last()).map_or(0.0, |(p, q)| p.distance(*q)));
         if subject.iter().any(|point| (*point - start).dot(sideways).abs() > width) {
             subject.clear();
         }

@@ -39,7 +39,8 @@ impl MassProperties {
         for (i, j, about) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)].into_iter().cycle().take(30) {
             let (first, second, product) = (tensor.col(i)[i], tensor.col(j)[j], tensor.col(i)[j]);
             if product.abs() > 1e-14 * (first + second) {
-                axes = (axes * DQuat::from_axis_angle(about, (2.0 * product / (first - second)).atan() / 2.0)).normalize();
+                axes =
+                    (axes * DQuat::from_axis_angle(about, (2.0 * product / (first - second)).atan() / 2.0)).normalize();
                 let basis = DMat3::from_quat(axes);
                 tensor = basis.transpose() * self.inertia * basis;
             }

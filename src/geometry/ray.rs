@@ -26,7 +26,8 @@ struct Chord {
 }
 
 impl Chord {
-    const WHOLE: Self = Self { entry: RayHit { distance: f64::NEG_INFINITY, normal: DVec3::ZERO }, exit: f64::INFINITY };
+    const WHOLE: Self =
+        Self { entry: RayHit { distance: f64::NEG_INFINITY, normal: DVec3::ZERO }, exit: f64::INFINITY };
 
     fn within(self, other: Self) -> Option<Self> {
         let entry = if other.entry.distance > self.entry.distance { other.entry } else { self.entry };
@@ -62,7 +63,8 @@ impl Ray {
             }
             Shape::Capsule { radius, half_length } => {
                 let cap = |y: f64| through_ball(self.origin - DVec3::Y * y, self.direction, radius);
-                let parts = [cap(half_length), cap(-half_length), self.through(&Shape::Cylinder { radius, half_length })];
+                let parts =
+                    [cap(half_length), cap(-half_length), self.through(&Shape::Cylinder { radius, half_length })];
                 parts.into_iter().flatten().min_by(|a, b| a.entry.distance.total_cmp(&b.entry.distance))
             }
             Shape::Hull(ref hull) => self.behind(hull.faces.iter().map(|face| (face.normal, face.offset))),
@@ -70,7 +72,9 @@ impl Ray {
     }
 
     fn through_box(&self, bounds: &Aabb) -> Option<Chord> {
-        self.behind(DVec3::AXES.into_iter().flat_map(|axis| [(axis, bounds.max.dot(axis)), (-axis, -bounds.min.dot(axis))]))
+        self.behind(
+            DVec3::AXES.into_iter().flat_map(|axis| [(axis, bounds.max.dot(axis)), (-axis, -bounds.min.dot(axis))]),
+        )
     }
 
     /// The chord behind every plane `normal · point = offset`.
@@ -99,6 +103,9 @@ fn through_ball(origin: DVec3, direction: DVec3, radius: f64) -> Option<Chord> {
     let half_squared = (radius * radius - (origin + direction * middle).length_squared()) / speed_squared;
     (half_squared >= 0.0).then(|| {
         let distance = middle - half_squared.sqrt();
-        Chord { entry: RayHit { distance, normal: (origin + direction * distance) / radius }, exit: 2.0 * middle - distance }
+        Chord {
+            entry: RayHit { distance, normal: (origin + direction * distance) / radius },
+            exit: 2.0 * middle - distance,
+        }
     })
 }

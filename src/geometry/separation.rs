@@ -20,7 +20,9 @@ impl Separation {
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose) -> Self {
         let cores = match (a, b) {
             (_, Shape::Sphere { .. }) => core_to_point(a, b_in_a.position),
-            (Shape::Sphere { .. }, _) => core_to_point(b, b_in_a.local_point(DVec3::ZERO)).map(|found| found.swapped(b_in_a)),
+            (Shape::Sphere { .. }, _) => {
+                core_to_point(b, b_in_a.local_point(DVec3::ZERO)).map(|found| found.swapped(b_in_a))
+            }
             (Shape::Capsule { half_length: half_a, .. }, Shape::Capsule { half_length: half_b, .. }) => {
                 segment_to_segment(*half_a, *half_b, b_in_a)
             }
@@ -108,5 +110,9 @@ fn over_box_face(half_size: DVec3, b: &Shape, b_in_a: &Pose) -> Option<Separatio
     let distance = lowest.dot(normal) - half_size[axis];
     let mut clearance = half_size - lowest.abs();
     clearance[axis] = half_size[axis] + lowest.dot(normal);
-    (clearance.min_element() >= (-distance).max(0.0)).then(|| Separation { normal, distance, on_a: lowest - normal * distance })
+    (clearance.min_element() >= (-distance).max(0.0)).then(|| Separation {
+        normal,
+        distance,
+        on_a: lowest - normal * distance,
+    })
 }

@@ -76,7 +76,9 @@ impl<T: Copy> Tree<T> {
         if meets(&node.bounds) {
             match node.content {
                 Content::Leaf(item) => visit(item),
-                Content::Branch(children) => children.into_iter().for_each(|child| self.search_under(child, meets, visit)),
+                Content::Branch(children) => {
+                    children.into_iter().for_each(|child| self.search_under(child, meets, visit))
+                }
             }
         }
     }
@@ -90,7 +92,8 @@ impl<T: Copy> Tree<T> {
             let [first, second] = children.map(|child| {
                 let node = self.node(child);
                 let joined = node.bounds.union(bounds).half_area();
-                let below = if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() };
+                let below =
+                    if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() };
                 (cost_here - own.half_area() + below, node.height)
             });
             if cost_here < first.0.min(second.0) && self.node(index).height < 4 {
@@ -129,7 +132,8 @@ impl<T: Copy> Tree<T> {
             for (raised, kept) in [(left, right), (right, left)] {
                 let rebalances = lean > MAX_HEIGHT_DIFFERENCE && self.node(raised).height >= self.node(kept).height;
                 let joined = self.node(uncle).bounds.union(&self.node(kept).bounds);
-                let saving = if rebalances { f64::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
+                let saving =
+                    if rebalances { f64::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
                 if saving > best.0 {
                     best = (saving, Some((uncle, branch, raised)));
                 }

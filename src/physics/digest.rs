@@ -5,12 +5,15 @@ impl World {
     pub fn digest(&self) -> u64 {
         let bodies = self.bodies.iter().flat_map(|(_, body)| {
             let motion = &body.motion;
-            let vectors = [motion.frame.position, motion.velocity, motion.spin].into_iter().flat_map(|part| part.to_array());
+            let vectors =
+                [motion.frame.position, motion.velocity, motion.spin].into_iter().flat_map(|part| part.to_array());
             vectors.chain(motion.frame.rotation.to_array()).chain([f64::from(body.is_asleep())])
         });
         let joints = self.joints.iter().flat_map(|(_, joint)| {
             let load = joint.load();
-            [load.force.to_array(), load.torque.to_array(), [joint.twist, f64::from(joint.broken), 0.0]].into_iter().flatten()
+            [load.force.to_array(), load.torque.to_array(), [joint.twist, f64::from(joint.broken), 0.0]]
+                .into_iter()
+                .flatten()
         });
         let ropes = self.ropes.iter().flat_map(|(_, rope)| [rope.length, rope.tension(), f64::from(rope.broken)]);
         // FNV-1a, a word at a time, with a rotation so that high bits reach the low ones.

@@ -34,7 +34,11 @@ pub struct Stop {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Freedom {
     Free,
-    Limited { low: f64, high: f64, stop: Stop },
+    Limited {
+        low: f64,
+        high: f64,
+        stop: Stop,
+    },
     /// Bounded together with its fellows by [`JointDef::ball`] or [`JointDef::cone`].
     Shared,
     Locked,

@@ -82,7 +82,8 @@ impl JointFrame {
             let (sine, cosine) = angle.sin_cos();
             (sine / (1.0 + cosine), p * (angle * cosine / sine) + x * angle)
         };
-        let angular = |axis: usize| if axis == self.twist_axis { x - p * half_tangent } else { u * u[axis] + sideways * p[axis] };
+        let angular =
+            |axis: usize| if axis == self.twist_axis { x - p * half_tangent } else { u * u[axis] + sideways * p[axis] };
         [DVec3::X, DVec3::Y, DVec3::Z, angular(0), angular(1), angular(2)].map(|local| self.basis * local)
     }
 }

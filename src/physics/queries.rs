@@ -41,9 +41,14 @@ impl World {
         let joints = self.joints.iter().map(|(_, joint)| (joint.def.bodies.to_vec(), joint.broken));
         let ropes = self.ropes.iter().map(|(_, rope)| (rope.bodies().collect(), rope.broken));
         let mut neighbours: HashMap<BodyId, Vec<BodyId>> = HashMap::new();
-        for (ends, _) in joints.chain(ropes).filter(|(ends, broken)| link_holds(&self.bodies, ends.iter().copied(), *broken)) {
+        for (ends, _) in
+            joints.chain(ropes).filter(|(ends, broken)| link_holds(&self.bodies, ends.iter().copied(), *broken))
+        {
             for &end in &ends {
-                neighbours.entry(end).or_default().extend(ends.iter().filter(|&&other| self.bodies[other].is_dynamic()));
+                neighbours
+                    .entry(end)
+                    .or_default()
+                    .extend(ends.iter().filter(|&&other| self.bodies[other].is_dynamic()));
             }
         }
         let (mut members, mut waiting) = (HashSet::new(), vec![start]);

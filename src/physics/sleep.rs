@@ -39,11 +39,17 @@ impl World {
 
     /// Wakes the sleepers that hang on something that moves, such as a kinematic body.
     pub(super) fn wake_linked_bodies(&mut self) {
-        fn dragged(world: &World, ends: impl Iterator<Item = BodyId> + Clone, broken: bool) -> impl Iterator<Item = BodyId> {
-            let moves = ends.clone().any(|id| world.bodies[id].is_active()) && link_holds(&world.bodies, ends.clone(), broken);
+        fn dragged(
+            world: &World,
+            ends: impl Iterator<Item = BodyId> + Clone,
+            broken: bool,
+        ) -> impl Iterator<Item = BodyId> {
+            let moves =
+                ends.clone().any(|id| world.bodies[id].is_active()) && link_holds(&world.bodies, ends.clone(), broken);
             ends.filter(move |&id| moves && world.bodies[id].is_asleep())
         }
-        let on_joints = self.joints.iter().flat_map(|(_, joint)| dragged(self, joint.def.bodies.into_iter(), joint.broken));
+        let on_joints =
+            self.joints.iter().flat_map(|(_, joint)| dragged(self, joint.def.bodies.into_iter(), joint.broken));
         let on_ropes = self.ropes.iter().flat_map(|(_, rope)| dragged(self, rope.bodies(), rope.broken));
         let sleepers: Vec<BodyId> = on_joints.chain(on_ropes).collect();
         self.wake_all(sleepers);
@@ -112,6 +118,7 @@ impl World {
 /// How far any of the body's points moved in the last step, at most.
 fn farthest_travel(body: &Body) -> f64 {
     let change = body.last_frame.local_pose(&body.motion.frame);
-    let turn = if body.last_frame.rotation == body.motion.frame.rotation { 0.0 } else { 2.0 * change.rotation.xyz().length() };
+    let turn =
+        if body.last_frame.rotation == body.motion.frame.rotation { 0.0 } else { 2.0 * change.rotation.xyz().length() };
     change.position.length() + turn * body.reach
 }

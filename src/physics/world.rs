@@ -117,7 +117,8 @@ impl World {
     fn withdraw(&mut self, id: BodyId) {
         let mut affected = self.collisions.leave(id, &mut self.bodies[id]);
         affected.push(id);
-        affected.extend(self.joints.iter().map(|(_, joint)| joint.def.bodies).filter(|pair| pair.contains(&id)).flatten());
+        affected
+            .extend(self.joints.iter().map(|(_, joint)| joint.def.bodies).filter(|pair| pair.contains(&id)).flatten());
         let ropes = self.ropes.iter().filter(|(_, rope)| rope.bodies().any(|body| body == id));
         affected.extend(ropes.flat_map(|(_, rope)| rope.bodies()));
         self.wake_all(affected);

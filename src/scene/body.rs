@@ -170,7 +170,13 @@ pub struct Responses([Option<Response>; Channel::ALL.len()]);
 
 impl Field for Responses {
     fn value(&self) -> Value {
-        Value::Table(Channel::ALL.iter().zip(&self.0).map(|(channel, response)| (channel.word().into(), response.value())).collect())
+        Value::Table(
+            Channel::ALL
+                .iter()
+                .zip(&self.0)
+                .map(|(channel, response)| (channel.word().into(), response.value()))
+                .collect(),
+        )
     }
 
     fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
@@ -178,7 +184,8 @@ impl Field for Responses {
     }
 
     fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
-        let channel = Channel::from_word(key).ok_or_else(|| unknown("channel", key, Channel::ALL.iter().map(|known| known.word())))?;
+        let channel = Channel::from_word(key)
+            .ok_or_else(|| unknown("channel", key, Channel::ALL.iter().map(|known| known.word())))?;
         Ok((&mut self.0[channel as usize], None))
     }
 }
@@ -223,7 +230,12 @@ impl Scene {
         name.eq_ignore_ascii_case("trigger").then(|| {
             let mut responses = Responses([Some(Response::Overlap); _]);
             responses.0[Channel::WorldStatic as usize] = Some(Response::Ignore);
-            Preset { enabled: Some(Presence::PhysicsOnly), channel: Some(Channel::Trigger), responses, ..Preset::default() }
+            Preset {
+                enabled: Some(Presence::PhysicsOnly),
+                channel: Some(Channel::Trigger),
+                responses,
+                ..Preset::default()
+            }
         })
     }
 
@@ -237,7 +249,9 @@ impl Scene {
             physics: matches!(presence, Presence::QueryAndPhysics | Presence::PhysicsOnly),
             query: matches!(presence, Presence::QueryAndPhysics | Presence::QueryOnly),
             channel: 1 << own.channel.or(preset.channel).unwrap_or(usual_channel) as u32,
-            blocks: (0..Channel::ALL.len()).map(|channel| u32::from(response(channel) == Response::Block) << channel).sum(),
+            blocks: (0..Channel::ALL.len())
+                .map(|channel| u32::from(response(channel) == Response::Block) << channel)
+                .sum(),
         }
     }
 }

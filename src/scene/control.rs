@@ -98,6 +98,8 @@ record! {
         path: String;
         scale: f64 = 1.0;
         offset: f64;
+        /// Nothing lower is shown.
+        min: f64 = f64::NEG_INFINITY, in f64::NEG_INFINITY..=1e12;
         unit: String;
         decimals: f64 = 1.0, in 0.0..=6.0;
     }

@@ -188,7 +188,9 @@ impl<const N: usize> Field for [f64; N] {
 
     fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults) {
         match value.numbers::<N>() {
-            Some(numbers) => self.iter_mut().zip(numbers).for_each(|(part, number)| part.assign(&number.into(), bounds, faults)),
+            Some(numbers) => {
+                self.iter_mut().zip(numbers).for_each(|(part, number)| part.assign(&number.into(), bounds, faults))
+            }
             None => faults.expected(&format!("a list of {N} numbers"), value),
         }
     }
@@ -219,8 +221,10 @@ impl Field for DQuat {
     }
 
     fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
-        let from_angles = |[x, y, z]: [f64; 3]| Self::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians());
-        let given = value.numbers().map(from_angles).or(value.numbers().map(|parts| Self::from_array(parts).normalize()));
+        let from_angles =
+            |[x, y, z]: [f64; 3]| Self::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians());
+        let given =
+            value.numbers().map(from_angles).or(value.numbers().map(|parts| Self::from_array(parts).normalize()));
         match given.filter(|rotation| rotation.is_normalized()) {
             Some(rotation) => *self = rotation,
             None => faults.expected("three angles in degrees, or a quaternion that is not zero", value),

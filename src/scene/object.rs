@@ -1,5 +1,7 @@
 use super::body::Preset;
-use super::{Body, BodyReading, Control, ControlReading, Field, Joint, JointReading, Readout, Rope, RopeReading, Value};
+use super::{
+    Body, BodyReading, Control, ControlReading, Field, Joint, JointReading, Readout, Rope, RopeReading, Value,
+};
 
 /// Anything in a scene that has a name.
 #[derive(Clone, Debug, PartialEq)]

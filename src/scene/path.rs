@@ -100,7 +100,8 @@ impl Scene {
     }
 
     fn named(&self, name: &str) -> Result<&Object, PathError> {
-        self.object(name).ok_or_else(|| PathError(unknown("name", name, self.objects.keys().map(String::as_str).chain([WORLD]))))
+        self.object(name)
+            .ok_or_else(|| PathError(unknown("name", name, self.objects.keys().map(String::as_str).chain([WORLD]))))
     }
 }
 

@@ -38,9 +38,8 @@ impl Scene {
     }
 
     fn read(source: Source) -> Result<Self, SceneError> {
-        let mut main = Document::new(source)?;
-        let mut documents = main.includes()?;
-        documents.push(main);
+        let mut documents = Vec::new();
+        Document::new(source)?.gather(&mut Vec::new(), &mut documents)?;
         let mut scene = Self::default();
         let mut added = Vec::new();
         for (table, blank) in Object::KINDS {
@@ -65,7 +64,8 @@ impl Scene {
             main.read_settings(&mut scene);
             main.read_cues(&mut scene);
         }
-        let mistakes: Vec<String> = documents.iter().flat_map(|document| document.source.describe(&document.faults.found)).collect();
+        let mistakes: Vec<String> =
+            documents.iter().flat_map(|document| document.source.describe(&document.faults.found)).collect();
         if mistakes.is_empty() { Ok(scene) } else { Err(SceneError { mistakes }) }
     }
 }
@@ -78,44 +78,43 @@ impl Document {
             document.faults.report_at("format", format!("this Derrick reads `format` {FORMAT}, not {format}"));
             return Err(SceneError { mistakes: document.source.describe(&document.faults.found) });
         }
-        let known = || Object::KINDS.iter().map(|(table, _)| *table).chain(["format", "include", "world", "view", "cue"]);
+        let known =
+            || Object::KINDS.iter().map(|(table, _)| *table).chain(["format", "include", "world", "view", "cue"]);
         for (key, _) in document.entries.iter().filter(|(key, _)| known().all(|known| known != key)) {
             document.faults.under(key, |faults| faults.report(unknown("key", key, known())));
         }
         Ok(document)
     }
 
-    /// The files, or built-in scenes, whose objects this one takes in.
-    fn includes(&mut self) -> Result<Vec<Self>, SceneError> {
+    /// Lists the files or built-in scenes whose objects this one takes in, each once, and then this one.
+    fn gather(mut self, seen: &mut Vec<String>, documents: &mut Vec<Self>) -> Result<(), SceneError> {
         let mut names: Vec<String> = Vec::new();
         if let Some(value) = entry(&self.entries, "include") {
             self.faults.under("include", |faults| names.assign(value, &ANY, faults));
         }
-        if names.len() > MAX_INCLUDES {
-            self.faults.report_at("include", format!("a scene may `include` at most {MAX_INCLUDES} others"));
-            names.clear();
-        }
-        let mut documents = Vec::new();
         for name in names {
-            let cause = if name.contains(['/', '\\', ':']) {
+            let stem = name.strip_suffix(".toml").unwrap_or(&name);
+            if seen.iter().any(|known| known == stem) {
+                continue;
+            }
+            seen.push(stem.to_owned());
+            let cause = if seen.len() > MAX_INCLUDES {
+                format!("a scene may `include` at most {MAX_INCLUDES} others")
+            } else if name.contains(['/', '\\', ':']) {
                 format!("an included scene must lie in the same folder, and {name:?} does not")
             } else {
-                let path = self.source.folder.as_ref().map(|folder| folder.join(&name));
-                match Source::find(path.as_deref(), name.strip_suffix(".toml").unwrap_or(&name)) {
+                match Source::find(self.source.folder.as_ref().map(|folder| folder.join(&name)).as_deref(), stem) {
                     Ok(source) => {
-                        let mut document = Self::new(source)?;
-                        if entry(&document.entries, "include").is_some() {
-                            document.faults.report_at("include", "an included scene cannot `include` others");
-                        }
-                        documents.push(document);
+                        Self::new(source)?.gather(seen, documents)?;
                         continue;
                     }
                     Err(error) => format!("cannot include {error}"),
                 }
             };
-            self.faults.report_at("include", cause);
+            self.faults.under("include", |faults| faults.report(cause));
         }
-        Ok(documents)
+        documents.push(self);
+        Ok(())
     }
 
     /// Visits each entry of the `[[table]]` list.
@@ -123,7 +122,10 @@ impl Document {
         self.faults.under(table, |faults| match entry(&self.entries, table) {
             None => {}
             Some(Value::List(items)) if items.len() <= MAX_OBJECTS => {
-                items.iter().enumerate().for_each(|(index, item)| faults.under(index, |faults| visit(index, item, faults)));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, item)| faults.under(index, |faults| visit(index, item, faults)));
             }
             Some(Value::List(_)) => faults.report(format!("a scene may have at most {MAX_OBJECTS} of `{table}`")),
             Some(_) => faults.report(format!("each `{table}` starts with [[{table}]], in double brackets")),

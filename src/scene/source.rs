@@ -42,10 +42,16 @@ impl Source {
         let outcome = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
         outcome.map_err(|error| SceneError::whole_file(&name, format!("cannot be read: {error}")))?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(SceneError::whole_file(&name, format!("a scene file may be at most {} MB", MAX_FILE_BYTES >> 20)));
+            return Err(SceneError::whole_file(
+                &name,
+                format!("a scene file may be at most {} MB", MAX_FILE_BYTES >> 20),
+            ));
         }
         let text = decode(&bytes).map_err(|line| {
-            SceneError::whole_file(&format!("{name}:{line}"), "this is not UTF-8 text, nor UTF-16 with a byte order mark")
+            SceneError::whole_file(
+                &format!("{name}:{line}"),
+                "this is not UTF-8 text, nor UTF-16 with a byte order mark",
+            )
         })?;
         Ok(Self { name, text, folder: path.parent().map(Path::to_owned) })
     }
@@ -55,8 +61,11 @@ impl Source {
         if errors.is_empty() {
             return Ok(entries_of(table.get_ref()));
         }
-        let mut mistakes: Vec<(usize, &str)> =
-            errors.iter().take(MAX_FAULTS).map(|error| (error.span().unwrap_or_default().start, error.message())).collect();
+        let mut mistakes: Vec<(usize, &str)> = errors
+            .iter()
+            .take(MAX_FAULTS)
+            .map(|error| (error.span().unwrap_or_default().start, error.message()))
+            .collect();
         mistakes.sort_by_key(|&(offset, _)| offset);
         mistakes.dedup_by_key(|&mut (offset, _)| self.line_at(offset).0);
         Err(SceneError { mistakes: mistakes.into_iter().map(|(offset, cause)| self.point_at(offset, cause)).collect() })
@@ -69,7 +78,8 @@ impl Source {
         }
         let (table, _) = DeTable::parse_recoverable(&self.text);
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let mut found: Vec<(usize, &str)> = faults.iter().map(|fault| (span_of(&root, &fault.trail).start, &*fault.cause)).collect();
+        let mut found: Vec<(usize, &str)> =
+            faults.iter().map(|fault| (span_of(&root, &fault.trail).start, &*fault.cause)).collect();
         found.sort_by_key(|&(offset, _)| offset);
         found.into_iter().map(|(offset, cause)| self.point_at(offset, cause)).collect()
     }
@@ -110,9 +120,9 @@ fn entries_of(table: &DeTable) -> Vec<(String, Value)> {
 fn value_of(value: &DeValue) -> Value {
     match value {
         DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Integer(integer) => {
-            Value::Number(i128::from_str_radix(integer.as_str(), integer.radix()).map_or(f64::NAN, |number| number as f64))
-        }
+        DeValue::Integer(integer) => Value::Number(
+            i128::from_str_radix(integer.as_str(), integer.radix()).map_or(f64::NAN, |number| number as f64),
+        ),
         DeValue::Float(float) => Value::Number(float.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::Boolean(flag) => Value::Bool(*flag),
         DeValue::Datetime(date) => Value::Text(date.to_string()),

@@ -44,7 +44,10 @@ impl Scene {
             faults.report_at("shapes", "a dynamic body needs a solid shape in `shapes`, to give it mass");
         }
         faults.under("shapes", |faults| {
-            body.shapes.iter().enumerate().for_each(|(index, shape)| faults.under(index, |faults| validate_shape(shape, faults)));
+            body.shapes
+                .iter()
+                .enumerate()
+                .for_each(|(index, shape)| faults.under(index, |faults| validate_shape(shape, faults)));
         });
         if let Some(name) = body.collision.preset.as_ref().filter(|name| self.preset(name).is_none()) {
             let presets = self.objects.values().filter(|object| matches!(***object, Object::Preset(_)));
@@ -68,7 +71,10 @@ impl Scene {
         self.validate_body_name("body", joint.body.as_deref(), faults);
         self.validate_body_name("connected_body", joint.connected_body.as_deref(), faults);
         if joint.body == joint.connected_body {
-            faults.report_at("connected_body", "`body` and `connected_body` must differ; either may be left out to mean the world");
+            faults.report_at(
+                "connected_body",
+                "`body` and `connected_body` must differ; either may be left out to mean the world",
+            );
         }
         if joint.axis.try_normalize().is_none() {
             faults.report_at("axis", "`axis` must not be zero");
@@ -78,7 +84,9 @@ impl Scene {
         for (axis, key) in AXIS_KEYS.into_iter().enumerate() {
             let (low, high) = joint.range(axis);
             if low > high {
-                faults.under(key, |faults| faults.report_at("limit", format!("the limit's `low` ({low}) is above its `high` ({high})")));
+                faults.under(key, |faults| {
+                    faults.report_at("limit", format!("the limit's `low` ({low}) is above its `high` ({high})"))
+                });
             }
         }
     }
@@ -87,7 +95,9 @@ impl Scene {
         self.validate_body_name("body", rope.body.as_deref(), faults);
         self.validate_body_name("connected_body", rope.connected_body.as_deref(), faults);
         for (index, pulley) in rope.via.iter().enumerate() {
-            faults.under("via", |faults| faults.under(index, |faults| self.validate_body_name("body", pulley.body.as_deref(), faults)));
+            faults.under("via", |faults| {
+                faults.under(index, |faults| self.validate_body_name("body", pulley.body.as_deref(), faults))
+            });
         }
         if rope.path().all(|(body, _)| body.is_none()) {
             faults.report("a rope needs a `body` or a `connected_body`");
@@ -113,10 +123,17 @@ impl Scene {
                     return faults.report_at("curve", "the inputs of a `curve` must rise from each point to the next");
                 }
                 if output.from != Source::Level && control.travel.is_none() {
-                    faults.report_at("from", format!("an output from `{}` needs the control to have a `travel`", output.from.word()));
+                    faults.report_at(
+                        "from",
+                        format!("an output from `{}` needs the control to have a `travel`", output.from.word()),
+                    );
                 }
                 let mut inputs = output.curve.iter().map(|point| point[0]).chain([0.0]);
-                report_path("path", inputs.try_for_each(|input| self.check_key(&output.path, &output.at(input).into())), faults);
+                report_path(
+                    "path",
+                    inputs.try_for_each(|input| self.check_key(&output.path, &output.at(input).into())),
+                    faults,
+                );
             };
             faults.under("outputs", |faults| faults.under(index, check));
         }
@@ -125,9 +142,13 @@ impl Scene {
     /// Carries out a cue on this scene, which is a copy kept for the purpose.
     pub(super) fn rehearse(&mut self, cue: &Cue, faults: &mut Faults) {
         match (&cue.set, &cue.to, &cue.remove) {
-            (None, Value::Absent, Some(name)) => report_path("remove", self.check_removal(name).map(|()| drop(self.remove(name))), faults),
+            (None, Value::Absent, Some(name)) => {
+                report_path("remove", self.check_removal(name).map(|()| drop(self.remove(name))), faults)
+            }
             (Some(_), Value::Absent, None) => faults.report_at("set", "a cue that sets a path needs a value in `to`"),
-            (Some(path), value, None) => report_path("set", Path::parse(path).and_then(|path| self.set(&path, value)), faults),
+            (Some(path), value, None) => {
+                report_path("set", Path::parse(path).and_then(|path| self.set(&path, value)), faults)
+            }
             _ => faults.report("a cue has either `set` and `to`, or `remove`"),
         }
     }

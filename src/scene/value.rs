@@ -63,10 +63,14 @@ impl fmt::Display for Value {
         match self {
             Self::Absent => write!(formatter, "nothing"),
             Self::Bool(flag) => write!(formatter, "{flag}"),
-            Self::Number(number) if *number == 0.0 || (1e-4..1e6).contains(&number.abs()) => write!(formatter, "{number}"),
+            Self::Number(number) if *number == 0.0 || (1e-4..1e6).contains(&number.abs()) => {
+                write!(formatter, "{number}")
+            }
             Self::Number(number) => write!(formatter, "{number:e}"),
             Self::Text(text) => write!(formatter, "{text:?}"),
-            Self::List(items) => write!(formatter, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::List(items) => {
+                write!(formatter, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
             Self::Table(entries) => {
                 let entries: Vec<String> = entries.iter().map(|(key, value)| format!("{key} = {value}")).collect();
                 write!(formatter, "{{ {} }}", entries.join(", "))

@@ -60,7 +60,8 @@ impl Sim {
     fn advanced(&self, control: &Control, input: f64, last: &ControlReading) -> ControlReading {
         let duration = self.step_time();
         let most = duration / control.ramp;
-        let level = if (input - last.level).abs() <= most { input } else { last.level + most.copysign(input - last.level) };
+        let level =
+            if (input - last.level).abs() <= most { input } else { last.level + most.copysign(input - last.level) };
         let Some(travel) = &control.travel else { return ControlReading { level, ..last.clone() } };
 
         let end = if level > 0.0 { travel.max } else { travel.min };

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Handle, Happening, Sim};
 use crate::physics::{BodyId, JointDef, JointId};
-use crate::scene::Latch;
+use crate::scene::{Control, Latch};
 
 #[derive(Clone)]
 pub struct Hold {
@@ -14,10 +14,11 @@ pub struct Hold {
 }
 
 impl Sim {
-    /// What each open latch would take hold of now.
-    pub(crate) fn latchable(&self) -> impl Iterator<Item = BodyId> {
-        let open = self.live.controls().filter(|control| control.enabled && self.controls[&control.name].hold.is_none());
-        open.filter_map(|control| self.in_reach(control.latch.as_ref()?))
+    /// Each control whose latch is open, with what it would take hold of now.
+    pub(crate) fn latchable(&self) -> impl Iterator<Item = (&Control, BodyId)> {
+        let open =
+            self.live.controls().filter(|control| control.enabled && self.controls[&control.name].hold.is_none());
+        open.filter_map(|control| Some((control, self.in_reach(control.latch.as_ref()?)?)))
     }
 
     /// The nearest dynamic body in reach that is no part of the latching body's own machine.
@@ -26,7 +27,8 @@ impl Sim {
         let body = Some(self.world.body(id)).filter(|body| body.def().enabled)?;
         let machine = self.world.assembly(id);
         let colliders = body.def().colliders.iter();
-        let near = colliders.flat_map(|collider| self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach));
+        let near = colliders
+            .flat_map(|collider| self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach));
         let loose = near.filter(|(other, _)| self.world.body(*other).is_dynamic() && !machine.contains(other));
         loose.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(other, _)| other)
     }
@@ -46,7 +48,8 @@ impl Sim {
     /// Opens the latches that involve the body or control `name`, which is about to go.
     pub(super) fn release_latches_on(&mut self, name: &str) {
         for control in 0..self.controls.len() {
-            let holds_it = self.controls[control].hold.as_ref().is_some_and(|hold| hold.bodies.iter().any(|body| body == name));
+            let holds_it =
+                self.controls[control].hold.as_ref().is_some_and(|hold| hold.bodies.iter().any(|body| body == name));
             if holds_it || self.controls.get_index_of(name) == Some(control) {
                 self.release(control);
             }
@@ -61,7 +64,7 @@ impl Sim {
         }
     }
 
-    fn name_of(&self, body: BodyId) -> &str {
+    pub(crate) fn name_of(&self, body: BodyId) -> &str {
         let found = self.handles.iter().find(|(_, handle)| matches!(handle, Handle::Body(id, _) if *id == body));
         found.map_or("", |(name, _)| name)
     }

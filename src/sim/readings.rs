@@ -23,14 +23,17 @@ impl Sim {
             (_, Some(&Handle::Joint(id))) => {
                 let (joint, (position, angles)) = (self.world.joint(id), self.world.joint_coordinates(id));
                 let (angles, load) = (angles.map(f64::to_degrees), joint.load());
-                JointReading { position, angles, force: load.force, torque: load.torque, broken: joint.is_broken() }.value()
+                JointReading { position, angles, force: load.force, torque: load.torque, broken: joint.is_broken() }
+                    .value()
             }
             (_, Some(&Handle::Rope(id))) => {
                 let rope = self.world.rope(id);
                 RopeReading { length: rope.length(), tension: rope.tension(), broken: rope.is_broken() }.value()
             }
             (Some(Object::Joint(_)), None) => JointReading::default().value(),
-            (Some(Object::Rope(rope)), None) => RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }.value(),
+            (Some(Object::Rope(rope)), None) => {
+                RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }.value()
+            }
             _ => self.controls.get(name).map_or(Value::Absent, |state| state.reading.value()),
         }
     }

@@ -90,7 +90,9 @@ impl Sim {
             (Object::Preset(_), _) => {
                 for object in self.live.objects.clone().values() {
                     match &**object {
-                        Object::Body(body) if body.collision.preset.as_deref() == Some(name) => self.realize_body(body, Some(body)),
+                        Object::Body(body) if body.collision.preset.as_deref() == Some(name) => {
+                            self.realize_body(body, Some(body))
+                        }
                         _ => {}
                     }
                 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::geometry::{Pose, Shape};
 use crate::physics::{
-    Axis, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, JointDef, Mass, RopeDef, RopePoint, Settings,
-    SlerpDrive, Spring, Stop, Winch,
+    Axis, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, JointDef, Mass, RopeDef, RopePoint,
+    Settings, SlerpDrive, Spring, Stop, Winch,
 };
 use crate::scene::{self, AxisDrive, DriveMode, Finish, Motion, Scene};
 
@@ -28,7 +28,14 @@ pub fn settings(world: &scene::WorldSettings) -> Settings {
 pub fn looks(body: &scene::Body) -> Arc<[Look]> {
     let looks = body.shapes.iter().filter_map(|shape| {
         let (color, finish) = (shape.color.or(body.color).map(|color| color.0), shape.finish.or(body.finish));
-        Some(Look { shape: shape.geometry()?, pose: shape.pose(), color, finish, visible: shape.visible, solid: shape.solid })
+        Some(Look {
+            shape: shape.geometry()?,
+            pose: shape.pose(),
+            color,
+            finish,
+            visible: shape.visible,
+            solid: shape.solid,
+        })
     });
     looks.collect()
 }
@@ -42,7 +49,11 @@ pub fn body(body: &scene::Body, looks: &[Look], scene: &Scene) -> BodyDef {
             scene::BodyKind::Kinematic => BodyKind::Kinematic,
         },
         enabled: body.enabled,
-        colliders: looks.iter().filter(|look| look.solid).map(|look| Collider { shape: look.shape.clone(), pose: look.pose }).collect(),
+        colliders: looks
+            .iter()
+            .filter(|look| look.solid)
+            .map(|look| Collider { shape: look.shape.clone(), pose: look.pose })
+            .collect(),
         mass: body.mass.map_or(Mass::Density(body.density), Mass::Total),
         friction: body.friction,
         restitution: body.restitution,
@@ -60,7 +71,11 @@ pub fn joint(joint: &scene::Joint, body_id: impl Fn(Option<&str>) -> BodyId) -> 
         basis: joint.basis().unwrap_or_default(),
         ball: (linear.distance, stop(linear.spring, linear.damper, linear.bounciness)),
         cone: (joint.cone().map(f64::to_radians), stop(swing.spring, swing.damper, swing.bounciness)),
-        slerp: slerp_spring.acts().then_some(SlerpDrive { spring: slerp_spring, target: slerp.target, max_torque: slerp.max_force }),
+        slerp: slerp_spring.acts().then_some(SlerpDrive {
+            spring: slerp_spring,
+            target: slerp.target,
+            max_torque: slerp.max_force,
+        }),
         collide_connected: joint.collide_connected,
         break_force: joint.break_force,
         break_torque: joint.break_torque,
@@ -101,7 +116,11 @@ fn drive(drive: &AxisDrive, unit: f64) -> Option<Drive> {
     let law = match drive.mode {
         DriveMode::Servo => DriveLaw::Servo { max_speed: drive.max_speed * unit },
         _ if !spring.acts() => return None,
-        mode => DriveLaw::Spring { spring, target_velocity: drive.target_velocity * unit, per_mass: mode == DriveMode::Acceleration },
+        mode => DriveLaw::Spring {
+            spring,
+            target_velocity: drive.target_velocity * unit,
+            per_mass: mode == DriveMode::Acceleration,
+        },
     };
     (drive.max_force > 0.0).then_some(Drive { law, target: drive.target * unit, max_force: drive.max_force })
 }
@@ -112,7 +131,12 @@ pub fn rope(rope: &scene::Rope, body_id: impl Fn(Option<&str>) -> BodyId) -> Rop
         path: rope.path().map(|(body, anchor)| RopePoint { body: body_id(body), anchor }).collect(),
         stiffness: rope.stiffness,
         damping: rope.damping,
-        winch: Winch { speed: winch.speed, max_force: winch.max_force, min_length: winch.min_length, max_length: winch.max_length },
+        winch: Winch {
+            speed: winch.speed,
+            max_force: winch.max_force,
+            min_length: winch.min_length,
+            max_length: winch.max_length,
+        },
         break_force: rope.break_force,
     }
 }

@@ -86,7 +86,8 @@ impl BroadPhase {
             for &collider in moved {
                 let own = bodies[collider.body].proxies[collider.index as usize].bounds;
                 self.search(&|bounds| bounds.overlaps(&own), &mut |other| {
-                    let pair = if collider.body.index() < other.body.index() { [collider, other] } else { [other, collider] };
+                    let pair =
+                        if collider.body.index() < other.body.index() { [collider, other] } else { [other, collider] };
                     if other.body != collider.body && wanted(&pair) {
                         pairs.push(pair);
                     }
@@ -114,5 +115,7 @@ impl BroadPhase {
 /// All that a collider may come within the contact margin of during `duration`.
 fn reachable(body: &Body, index: usize, duration: f64) -> Aabb {
     let bounds = body.def.colliders[index].shape.bounds(&(body.motion.frame * body.collider_offset(index)));
-    bounds.grown(CONTACT_MARGIN + super::contact::turning_travel(body, index, duration)).swept(body.motion.velocity * duration)
+    bounds
+        .grown(CONTACT_MARGIN + super::contact::turning_travel(body, index, duration))
+        .swept(body.motion.velocity * duration)
 }

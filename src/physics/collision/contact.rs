@@ -107,7 +107,8 @@ impl Contact {
         let approach = Approach {
             shapes: [&a.def.colliders[index_a].shape, &b.def.colliders[index_b].shape],
             start: offset_a.local_pose(&(*b_in_a * offset_b)),
-            travel: offset_a.local_vector(a.motion.frame.local_vector(b.motion.velocity - a.motion.velocity)) * duration,
+            travel: offset_a.local_vector(a.motion.frame.local_vector(b.motion.velocity - a.motion.velocity))
+                * duration,
             near: (0.2 * size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN)
                 + turning_travel(a, index_a, duration)
                 + turning_travel(b, index_b, duration),
@@ -115,7 +116,10 @@ impl Contact {
         let (manifold, meeting) = approach.manifold();
         let old_points = std::mem::take(&mut self.points);
         self.points.extend(manifold.points.iter().map(|point| ContactPoint {
-            anchors: [offset_a.point(point.on_a), offset_b.point(meeting.local_point(point.on_a + manifold.normal * point.gap))],
+            anchors: [
+                offset_a.point(point.on_a),
+                offset_b.point(meeting.local_point(point.on_a + manifold.normal * point.gap)),
+            ],
             gap: point.gap,
         }));
         (self.local_normal, self.made_at) = (offset_a.rotation * manifold.normal, *b_in_a);

@@ -99,7 +99,8 @@ impl Collisions {
 
     /// Updates the contacts from index `first` on, and returns the sleepers that they touch.
     pub fn update_contacts(&mut self, bodies: &Arena<Body>, first: usize, duration: f64) -> Vec<BodyId> {
-        let update = |contacts: &mut [Contact]| contacts.iter_mut().for_each(|contact| contact.update(bodies, duration));
+        let update =
+            |contacts: &mut [Contact]| contacts.iter_mut().for_each(|contact| contact.update(bodies, duration));
         match &mut self.contacts[first..] {
             few if few.len() <= CHUNK => update(few),
             many => many.par_chunks_mut(CHUNK).for_each(update),

@@ -168,7 +168,8 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     }
     chosen.iter().flat_map(|&index| ends(index)).for_each(|id| direct[id.index()] = true);
     for index in &island.contacts {
-        let taken = if is_mutual(index) { chosen.contains(index) } else { ends(*index).iter().any(|id| direct[id.index()]) };
+        let taken =
+            if is_mutual(index) { chosen.contains(index) } else { ends(*index).iter().any(|id| direct[id.index()]) };
         if taken { part.contacts.push(*index) } else { heap.push(*index) }
     }
     part.bodies.extend(island.bodies.iter().filter(|id| direct[id.index()]));

@@ -65,7 +65,8 @@ impl World {
             ..=1 => mechanisms.iter_mut().zip(groups).for_each(run),
             _ => mechanisms.par_iter_mut().zip(groups).for_each(run),
         }
-        let mut coupled: Vec<&mut Mechanism> = mechanisms.iter_mut().filter(|mechanism| mechanism.is_coupled()).collect();
+        let mut coupled: Vec<&mut Mechanism> =
+            mechanisms.iter_mut().filter(|mechanism| mechanism.is_coupled()).collect();
         run_heap(heap, &mut coupled, world);
 
         solved.clear();

@@ -18,27 +18,12 @@ pub struct Response {
     pub inverse_inertia: Mat3,
 }
 
-/// A contact's overlap acts as a stiff, heavily damped spring, which keeps iteration stable (Catto's soft step).
-#[derive(Clone, Copy, Default)]
-pub struct Softness {
-    /// 1/s: the parting speed for each metre of overlap.
-    rate: f32,
-    /// The share of the accumulated impulse that gives way.
-    give: f32,
-    /// 1/s
-    substep_rate: f32,
-}
-
-impl Softness {
-    pub fn new(substep: f64) -> Self {
-        /// The spring's angular frequency times the substep.
-        const FREQUENCY: f64 = 3.0;
-        const DAMPING_RATIO: f64 = 10.0;
-        let damping = 2.0 * DAMPING_RATIO + FREQUENCY;
-        let (rate, give) = (FREQUENCY / damping / substep, 1.0 / (1.0 + FREQUENCY * damping));
-        Self { rate: rate as f32, give: give as f32, substep_rate: substep.recip() as f32 }
-    }
-}
+/// The share of an overlap that is pushed out in a substep, and the share of its impulse that it gives way by.
+///
+/// Together they make overlap a stiff, heavily damped spring (Catto's soft step). Their ratio is its stiffness:
+/// at 1 a tower of 20 cubes buckles, and at 5 the iteration rocks it for ever.
+const RECOVERY: f32 = 0.025;
+const GIVE: f32 = 0.01;
 
 /// The angular half of a row.
 #[derive(Clone, Copy, Default)]
@@ -174,10 +159,10 @@ impl Batch {
 
     /// One Gauss-Seidel pass. Without `recover`, it takes back the speed that pushing out of overlap has added.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], softness: Softness, recover: bool) {
+    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], substep: f32, recover: bool) {
         let mut bodies = self.gather(simd, velocities);
         let zero = f32x8::splat(simd, 0.0);
-        let (rate, give) = if recover { (softness.rate, softness.give) } else { (0.0, 0.0) };
+        let (rate, give) = if recover { (RECOVERY / substep, GIVE) } else { (0.0, 0.0) };
         let normal = self.normal.load(simd);
         let mobility = self.inverse_masses[0].load(simd) + self.inverse_masses[1].load(simd);
         let parting = normal.dot(bodies[1].linear - bodies[0].linear);
@@ -185,7 +170,7 @@ impl Batch {
         for Point { row, gap, lever, .. } in &mut self.points[..self.point_count] {
             let (gap, old) = (gap.load(simd), row.impulse.load(simd));
             let apart = gap.simd_gt(zero);
-            let bias = apart.select(gap * softness.substep_rate, (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
+            let bias = apart.select(gap * substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
             let speed = parting + added * mobility + row.turning_rate(simd, &bodies);
             let rigid = old - row.mass.load(simd) * (speed + bias);
             let impulse = apart.select(rigid, rigid * (1.0 - give)).max(zero);
@@ -202,7 +187,13 @@ impl Batch {
 
     /// Returns the change in the linear impulse.
     #[inline(always)]
-    fn solve_friction<S: Simd>(&mut self, simd: S, bodies: &mut [Twists<S>; 2], grip: f32x8<S>, twist_grip: f32x8<S>) -> Vectors<S> {
+    fn solve_friction<S: Simd>(
+        &mut self,
+        simd: S,
+        bodies: &mut [Twists<S>; 2],
+        grip: f32x8<S>,
+        twist_grip: f32x8<S>,
+    ) -> Vectors<S> {
         let twist = self.twist.impulse.load(simd) - self.twist.mass.load(simd) * self.twist.turning_rate(simd, bodies);
         self.twist.settle_on(simd, bodies, twist.min(twist_grip).max(-twist_grip));
 

@@ -16,7 +16,7 @@ use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
 use crate::physics::collision::Patch;
 use crate::physics::world::World;
-use batch::{Batch, Response, Softness};
+use batch::{Batch, Response};
 use coloring::Coloring;
 use lanes::SharedTwist;
 
@@ -102,7 +102,8 @@ impl Heap {
         let response = Response { inverse_mass: 0.0, inverse_inertia: Mat3::ZERO };
         let mut member = Member { id, response, kept: [1.0; 2], fall: Vec3::ZERO, pushed: false };
         if body.is_dynamic() {
-            let inverse_inertia = body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()).as_mat3();
+            let inverse_inertia =
+                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()).as_mat3();
             let (kept, gravity_time) = decay(body.def.linear_damping, self.substep);
             member.response = Response { inverse_mass: body.mass().recip() as f32, inverse_inertia };
             member.kept = [kept as f32, decay(body.def.angular_damping, self.substep).0 as f32];
@@ -158,9 +159,9 @@ impl Heap {
     }
 
     fn sweep(&mut self, pass: Pass) {
-        let (level, softness) = (Level::new(), Softness::new(self.substep));
+        let (level, substep) = (Level::new(), self.substep as f32);
         let twists = [&self.velocities[..], &self.displacements[..]];
-        let run = |batches: &mut [Batch]| dispatch!(level, simd => run_pass(simd, pass, batches, twists, softness));
+        let run = |batches: &mut [Batch]| dispatch!(level, simd => run_pass(simd, pass, batches, twists, substep));
         let threads = rayon::current_num_threads();
         for color in &self.coloring.colors {
             let batches = &mut self.batches[color.clone()];
@@ -195,14 +196,20 @@ impl Heap {
 }
 
 #[inline(always)]
-fn run_pass<S: Simd>(simd: S, pass: Pass, batches: &mut [Batch], [velocities, displacements]: [&[SharedTwist]; 2], softness: Softness) {
+fn run_pass<S: Simd>(
+    simd: S,
+    pass: Pass,
+    batches: &mut [Batch],
+    [velocities, displacements]: [&[SharedTwist]; 2],
+    substep: f32,
+) {
     for batch in batches {
         match pass {
             Pass::WarmStart => batch.warm_start(simd, velocities),
-            Pass::Solve => batch.solve(simd, velocities, softness, true),
+            Pass::Solve => batch.solve(simd, velocities, substep, true),
             Pass::Relax => {
                 batch.update_gaps(simd, displacements);
-                batch.solve(simd, velocities, softness, false);
+                batch.solve(simd, velocities, substep, false);
             }
         }
     }

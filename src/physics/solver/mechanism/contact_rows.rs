@@ -55,7 +55,10 @@ impl ContactPart {
         self.bundle = Some(system.bundles.len());
         system.bundle(rows, grip * stage.kick, self.forces.friction.length() * stage.kick);
         let twist = system.add_angular_row(self.bodies, self.patch.normal);
-        twist.hold(stage, 0.0, self.forces.twist).bound(stage, -twist_grip, twist_grip, 1.01 * self.forces.twist).curvature_share = 0.0;
+        twist
+            .hold(stage, 0.0, self.forces.twist)
+            .bound(stage, -twist_grip, twist_grip, 1.01 * self.forces.twist)
+            .curvature_share = 0.0;
     }
 
     /// The bounds on sliding and on twisting friction that go with these normal forces or impulses.
@@ -77,9 +80,13 @@ impl ContactPart {
     pub fn remember(&mut self, system: &System, kick: f64) {
         let mut forces = system.rows[self.first_row..].iter().map(|row| row.impulse / kick);
         self.forces = ContactForces::default();
-        self.forces.normal[..self.patch.points.len()].iter_mut().zip(&mut forces).for_each(|(kept, force)| *kept = force);
+        self.forces.normal[..self.patch.points.len()]
+            .iter_mut()
+            .zip(&mut forces)
+            .for_each(|(kept, force)| *kept = force);
         if self.bundle.is_some() {
-            self.forces.friction = self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
+            self.forces.friction =
+                self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
             self.forces.twist = forces.next().unwrap_or(0.0);
         }
     }

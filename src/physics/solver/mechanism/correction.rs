@@ -62,6 +62,7 @@ impl Mechanism {
     fn squared_error(&self) -> f64 {
         let system = &self.system;
         let rows = system.rows.iter().filter(|row| row.weight > 0.0);
-        rows.map(|row| row.law(system.rate(row, &system.velocities) + row.curvature - row.target).powi(2) / row.weight).sum()
+        rows.map(|row| row.law(system.rate(row, &system.velocities) + row.curvature - row.target).powi(2) / row.weight)
+            .sum()
     }
 }

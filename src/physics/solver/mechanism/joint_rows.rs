@@ -129,11 +129,19 @@ impl JointPart {
             self.add_stop(def, system, purpose, BALL, -outward, def.ball.1);
             if let Purpose::Motion(stage) = purpose {
                 let line = self.frame.basis * shared;
-                self.sway = Some(Sway::new(system, self.bodies, self.frame.arms, line, stage.drift, &self.memory.ball_tension));
+                self.sway =
+                    Some(Sway::new(system, self.bodies, self.frame.arms, line, stage.drift, &self.memory.ball_tension));
             }
         }
         if let Some((_, outward)) = cone_gap(def, &self.frame) {
-            self.add_stop(def, system, purpose, CONE, -(gradients[4] * outward.x + gradients[5] * outward.y), def.cone.1);
+            self.add_stop(
+                def,
+                system,
+                purpose,
+                CONE,
+                -(gradients[4] * outward.x + gradients[5] * outward.y),
+                def.cone.1,
+            );
         }
         for (axis, drive) in def.working_drives() {
             let row = self.add_row(def, system, DRIVE + axis, gradients[axis]);
@@ -159,7 +167,15 @@ impl JointPart {
         row
     }
 
-    fn add_stop(&mut self, def: &JointDef, system: &mut System, purpose: Purpose, slot: usize, opening: DVec3, stop: Stop) {
+    fn add_stop(
+        &mut self,
+        def: &JointDef,
+        system: &mut System,
+        purpose: Purpose,
+        slot: usize,
+        opening: DVec3,
+        stop: Stop,
+    ) {
         let last_force = self.memory.forces[slot];
         match purpose {
             Purpose::Motion(stage) if stop.spring.acts() => {
@@ -268,7 +284,9 @@ impl JointPart {
         for (index, axis) in def.axes.iter().enumerate() {
             match axis.freedom {
                 Freedom::Locked => errors.0 = errors.0.max(self.frame.coordinates[index].abs()),
-                Freedom::Limited { stop, .. } => errors.1 = errors.1.max(depth(LOW + index, stop)).max(depth(HIGH + index, stop)),
+                Freedom::Limited { stop, .. } => {
+                    errors.1 = errors.1.max(depth(LOW + index, stop)).max(depth(HIGH + index, stop))
+                }
                 Freedom::Free | Freedom::Shared => {}
             }
         }
@@ -289,7 +307,9 @@ fn gauge(def: &JointDef, frame: &JointFrame, slot: usize) -> f64 {
 }
 
 fn shared_offset(def: &JointDef, frame: &JointFrame) -> DVec3 {
-    DVec3::from([0, 1, 2].map(|axis| if def.axes[axis].freedom == Freedom::Shared { frame.coordinates[axis] } else { 0.0 }))
+    DVec3::from(
+        [0, 1, 2].map(|axis| if def.axes[axis].freedom == Freedom::Shared { frame.coordinates[axis] } else { 0.0 }),
+    )
 }
 
 /// For the ellipse ρ = |(y/Y, z/Z)| ≤ 1: the gap (1 − ρ)/|∇ρ|, and the unit vector along ∇ρ.

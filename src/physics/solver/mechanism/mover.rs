@@ -48,7 +48,8 @@ impl Mover {
         let extras = [0, 1, 2].map(|axis| self.steadying[axis].extra(drift * drift, moments[axis]));
         let (extra, carried) = (DVec3::from(extras.map(|pair| pair.0)), DVec3::from(extras.map(|pair| pair.1)));
         let principal = self.motion.frame.rotation * axes;
-        let spin_momentum = moments * (principal.conjugate() * self.free.spin) + carried * (principal.conjugate() * self.motion.spin);
+        let spin_momentum =
+            moments * (principal.conjugate() * self.free.spin) + carried * (principal.conjugate() * self.motion.spin);
         let tensor = self.inertia.tensor(self.motion.frame.rotation, moments + extra);
         let mut matrix = block::ZERO;
         for axis in 0..3 {

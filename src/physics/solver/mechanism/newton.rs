@@ -68,7 +68,10 @@ impl System {
         }
         for bundle in self.bundles.iter().filter(|bundle| bundle.slide.is_some()) {
             let impulse = bundle.model(bundle.vector(&self.rows, |row| row.impulse));
-            self.rows[bundle.rows.clone()].iter_mut().zip(impulse.to_array()).for_each(|(row, part)| row.impulse = part);
+            self.rows[bundle.rows.clone()]
+                .iter_mut()
+                .zip(impulse.to_array())
+                .for_each(|(row, part)| row.impulse = part);
         }
     }
 
@@ -107,7 +110,9 @@ impl System {
             let bundle = &mut self.bundles[index];
             let trial = bundle.vector(&self.rows, |row| row.trial(row.slip));
             match bundle.slide {
-                Some(slide) if pivoting && bundle.radius > 0.0 && slide.direction.dot(trial) <= 0.0 => bundle.slide = None,
+                Some(slide) if pivoting && bundle.radius > 0.0 && slide.direction.dot(trial) <= 0.0 => {
+                    bundle.slide = None
+                }
                 _ => bundle.linearize(trial),
             }
         }

@@ -93,7 +93,8 @@ impl RopePart {
             let bodies = [ends[0].0, ends[1].0];
             if bodies[0] != bodies[1] && bodies[0].min(bodies[1]) < system.masses.len() {
                 let [a, b] = bodies.map(|body| &movers[body].motion.frame);
-                let (arms, line) = ([a.rotation * ends[0].1, b.rotation * ends[1].1], b.point(ends[1].1) - a.point(ends[0].1));
+                let (arms, line) =
+                    ([a.rotation * ends[0].1, b.rotation * ends[1].1], b.point(ends[1].1) - a.point(ends[0].1));
                 self.sways.push(Sway::new(system, bodies, arms, line, stage.drift, &self.memory.steadied_tension));
             }
         }

@@ -204,7 +204,9 @@ impl Bundle {
     }
 
     pub fn model(&self, trial: DVec3) -> DVec3 {
-        self.slide.map_or(trial, |Slide { direction, share }| direction * self.radius + trial.reject_from_normalized(direction) * share)
+        self.slide.map_or(trial, |Slide { direction, share }| {
+            direction * self.radius + trial.reject_from_normalized(direction) * share
+        })
     }
 
     pub fn linearize(&mut self, trial: DVec3) {

@@ -124,7 +124,11 @@ impl SparseMatrix {
             for (entry, own_scaled) in entries.clone().zip(&scaled) {
                 let mut inverse = block::ZERO;
                 for (other, other_scaled) in entries.clone().zip(&scaled) {
-                    block::subtract_product(&mut inverse, &self.block(self.rows[entry], self.rows[other]), other_scaled);
+                    block::subtract_product(
+                        &mut inverse,
+                        &self.block(self.rows[entry], self.rows[other]),
+                        other_scaled,
+                    );
                 }
                 block::subtract_product(&mut own, &block::transposed(own_scaled), &inverse);
                 self.below[entry] = inverse;
@@ -169,10 +173,8 @@ mod tests {
     fn solves_and_inverts_random_graphs() {
         let mut random = Random::new(3);
         for count in 2..14 {
-            let edges: Vec<[usize; 2]> = (0..2 * count)
-                .map(|_| [random.below(count), random.below(count)])
-                .filter(|[a, b]| a != b)
-                .collect();
+            let edges: Vec<[usize; 2]> =
+                (0..2 * count).map(|_| [random.below(count), random.below(count)]).filter(|[a, b]| a != b).collect();
             let mut six = || block::join(random.vector(1.0), random.vector(1.0));
             let rows: Vec<[Six; 2]> = edges.iter().map(|_| [six(), six()]).collect();
             let wanted: Vec<Six> = (0..count).map(|_| six()).collect();

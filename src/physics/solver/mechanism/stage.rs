@@ -33,7 +33,9 @@ impl Mechanism {
                 (0..3).for_each(|axis| mover.steadying[axis].advance(mover.stiffness[axis]));
             }
             self.joints.iter_mut().for_each(|joint| joint.measure(&self.movers));
-            self.ropes.iter_mut().for_each(|rope| rope.wind(&world.ropes[rope.id].def, &self.movers, system, stage.drift));
+            self.ropes
+                .iter_mut()
+                .for_each(|rope| rope.wind(&world.ropes[rope.id].def, &self.movers, system, stage.drift));
             self.contacts.iter_mut().for_each(|contact| contact.drift(system, stage.drift));
         }
     }
@@ -98,8 +100,12 @@ impl Mechanism {
     pub(super) fn build_rows(&mut self, world: &World, purpose: Purpose) {
         let Self { system, movers, strongest, .. } = self;
         system.clear_rows();
-        self.joints.iter_mut().for_each(|joint| joint.add_rows(&world.joints[joint.id].def, system, purpose, *strongest));
-        self.ropes.iter_mut().for_each(|rope| rope.add_rows(&world.ropes[rope.id].def, movers, system, purpose, *strongest));
+        self.joints
+            .iter_mut()
+            .for_each(|joint| joint.add_rows(&world.joints[joint.id].def, system, purpose, *strongest));
+        self.ropes
+            .iter_mut()
+            .for_each(|rope| rope.add_rows(&world.ropes[rope.id].def, movers, system, purpose, *strongest));
         self.contacts.iter_mut().for_each(|contact| contact.add_rows(system, purpose));
         self.curvatures.clear();
         self.curvatures.resize(system.rows.len(), 0.0);

@@ -57,7 +57,14 @@ pub struct Sway {
 }
 
 impl Sway {
-    pub fn new(system: &mut System, bodies: [usize; 2], arms: [DVec3; 2], line: DVec3, drift: f64, tension: &Steadying) -> Self {
+    pub fn new(
+        system: &mut System,
+        bodies: [usize; 2],
+        arms: [DVec3; 2],
+        line: DVec3,
+        drift: f64,
+        tension: &Steadying,
+    ) -> Self {
         let sway = Self { first_row: system.rows.len(), scale: drift * drift / line.length().max(1e-4) };
         for across in <[DVec3; 2]>::from(line.normalize_or(DVec3::Y).any_orthonormal_pair()) {
             system.add_linear_row(bodies, arms, across);

@@ -60,10 +60,17 @@ impl System {
                 None => self.terms.push(term),
             }
         }
-        let mut row = Row { terms: first..self.terms.len(), slot: usize::MAX, low: f64::NEG_INFINITY, high: f64::INFINITY, ..Row::default() };
+        let mut row = Row {
+            terms: first..self.terms.len(),
+            slot: usize::MAX,
+            low: f64::NEG_INFINITY,
+            high: f64::INFINITY,
+            ..Row::default()
+        };
         let mut least_mobility = f64::MIN_POSITIVE;
         for term in self.free_terms(&row) {
-            let ((linear, angular), (inverse_mass, inverse_inertia)) = (block::split(&term.jacobian), &self.mobilities[term.body]);
+            let ((linear, angular), (inverse_mass, inverse_inertia)) =
+                (block::split(&term.jacobian), &self.mobilities[term.body]);
             row.mobility += inverse_mass * linear.length_squared() + angular.dot(*inverse_inertia * angular);
             least_mobility += 1e-8 * inverse_mass;
         }
@@ -79,7 +86,9 @@ impl System {
 
     /// How fast the second body turns about `axis`, relative to the first.
     pub fn add_angular_row(&mut self, [a, b]: [usize; 2], axis: DVec3) -> &mut Row {
-        self.add_row([(a, -axis), (b, axis)].map(|(body, axis)| Term { body, jacobian: block::join(DVec3::ZERO, axis) }))
+        self.add_row(
+            [(a, -axis), (b, axis)].map(|(body, axis)| Term { body, jacobian: block::join(DVec3::ZERO, axis) }),
+        )
     }
 
     /// Gives rows that were just added one mobility, so that the same law gives them one weight.
@@ -108,7 +117,8 @@ impl System {
 
     /// J·v. Bodies past the end of `velocities` stand still.
     pub fn rate(&self, row: &Row, velocities: &[Six]) -> f64 {
-        let rates = self.terms(row).iter().filter_map(|term| Some(block::dot(&term.jacobian, velocities.get(term.body)?)));
+        let rates =
+            self.terms(row).iter().filter_map(|term| Some(block::dot(&term.jacobian, velocities.get(term.body)?)));
         rates.sum()
     }
 

@@ -1,0 +1,110 @@
+//! The window's surface: the scene is drawn on it, and then the panels.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use crate::render::{Gpu, Picture, Renderer};
+
+pub struct Display {
+    window: Arc<Window>,
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    gpu: Gpu,
+    scene: Renderer,
+    panels: egui_wgpu::Renderer,
+}
+
+impl Display {
+    pub fn new(event_loop: &ActiveEventLoop, window: Arc<Window>) -> Result<Self, String> {
+        let handle = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
+        let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::missing())?;
+        let gpu = Gpu::new(&instance, Some(&surface))?;
+        let mut configuration = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(Gpu::missing)?;
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        configuration.format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::missing())?;
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        let scene = Renderer::new(&gpu, configuration.format);
+        let panels = egui_wgpu::Renderer::new(&gpu.device, configuration.format, Default::default());
+        Ok(Self { window, instance, surface, configuration, is_configured: false, gpu, scene, panels })
+    }
+
+    pub fn largest_side(&self) -> u32 {
+        self.gpu.largest_side()
+    }
+
+    /// Returns whether there was a surface to draw on.
+    pub fn draw(
+        &mut self,
+        picture: &Picture,
+        shapes: &[egui::ClippedPrimitive],
+        textures: &mut egui::TexturesDelta,
+        pixels_per_point: f32,
+    ) -> bool {
+        for (id, changes) in textures.set.drain() {
+            changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
+        }
+        let frame = self.next_frame();
+        let drawn = frame.map(|frame| self.draw_on(frame, picture, shapes, pixels_per_point)).is_some();
+        textures.free.drain().for_each(|id| self.panels.free_texture(&id));
+        drawn
+    }
+
+    fn draw_on(
+        &mut self,
+        frame: wgpu::SurfaceTexture,
+        picture: &Picture,
+        shapes: &[egui::ClippedPrimitive],
+        pixels_per_point: f32,
+    ) {
+        let Gpu { device, queue, .. } = &self.gpu;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.scene.draw(&self.gpu, &mut encoder, &frame.texture, picture);
+
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [frame.texture.width(), frame.texture.height()],
+            pixels_per_point,
+        };
+        let uploads = self.panels.update_buffers(device, queue, &mut encoder, shapes, &screen);
+        let view = &frame.texture.create_view(&Default::default());
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        self.panels.render(&mut pass.forget_lifetime(), shapes, &screen);
+
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        queue.present(frame);
+    }
+
+    fn next_frame(&mut self) -> Option<wgpu::SurfaceTexture> {
+        let size = self.window.inner_size();
+        let size = [size.width, size.height].map(|side| side.min(self.largest_side()));
+        if size.contains(&0) {
+            return None;
+        }
+        if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
+            [self.configuration.width, self.configuration.height] = size;
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
+        let outcome = self.surface.get_current_texture();
+        self.is_configured = matches!(
+            outcome,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match outcome {
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
+            CurrentSurfaceTexture::Lost => {
+                self.surface = self.instance.create_surface(self.window.clone()).ok()?;
+                None
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What floats over the scene: its hint, its keys, its readouts and its bodies' labels.
+
+use egui::{Align2, FontId, Rect, RichText, Stroke, Ui, vec2};
+use glam::DVec3;
+
+use super::sandbox::Sandbox;
+use super::theme;
+use crate::scene::{Control, Key};
+
+const MARGIN: f32 = 14.0;
+/// Simulated seconds for which an event is shown.
+const EVENT_TIME: f64 = 2.5;
+
+pub fn show(ui: &mut Ui, sandbox: &Sandbox) {
+    let scene = sandbox.sim.scene();
+    body_labels(ui, sandbox);
+    if !scene.view.hint.is_empty() {
+        float(ui, Align2::CENTER_TOP, |ui| ui.label(&scene.view.hint));
+    }
+    if sandbox.shows_keys {
+        float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, sandbox));
+    }
+    if scene.readouts().any(|readout| readout.enabled) {
+        float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sandbox));
+    }
+    if let Some(notice) = notice(sandbox) {
+        float(ui, Align2::CENTER_BOTTOM, |ui| ui.label(RichText::new(notice).size(17.0).color(theme::GO)));
+    }
+}
+
+fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) {
+    let room = ui.max_rect().shrink(MARGIN);
+    let area = egui::Area::new(egui::Id::unique(corner)).pivot(corner).fixed_pos(corner.pos_in_rect(&room));
+    area.interactable(false).fade_in(false).show(ui.ctx(), |ui| {
+        ui.set_max_width(room.width());
+        theme::card().show(ui, contents);
+    });
+}
+
+fn or_name<'a>(label: &'a str, name: &'a str) -> &'a str {
+    if label.is_empty() { name } else { label }
+}
+
+/// The latest event or, failing that, what a latch could take.
+fn notice(sandbox: &Sandbox) -> Option<String> {
+    let sim = &sandbox.sim;
+    let recent = sandbox.last_event.as_ref().filter(|event| sim.time() - event.time < EVENT_TIME);
+    recent.map(|event| event.happening.to_string()).or_else(|| {
+        let (control, body) = sim.latchable().next()?;
+        Some(format!("Press {} to latch {}", control.keys.first()?.word(), sim.name_of(body)))
+    })
+}
+
+fn keys(ui: &mut Ui, sandbox: &Sandbox) {
+    let bound: Vec<&Control> =
+        sandbox.sim.scene().controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
+    egui::Grid::new("keys").spacing([10.0, 4.0]).show(ui, |ui| {
+        for control in bound {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                control.keys.iter().for_each(|&key| keycap(ui, key, sandbox.keyboard.is_held(key)));
+            });
+            ui.label(or_name(&control.label, &control.name));
+            ui.end_row();
+        }
+        for (gesture, effect) in [("Drag", "Turn the view"), ("Right-drag", "Move the view"), ("Scroll", "Zoom")] {
+            ui.label(RichText::new(gesture).small().color(theme::MUTED));
+            ui.label(RichText::new(effect).small().color(theme::MUTED));
+            ui.end_row();
+        }
+    });
+}
+
+fn keycap(ui: &mut Ui, key: Key, held: bool) {
+    let arrow = [
+        (Key::Up, vec2(0.0, -1.0)),
+        (Key::Down, vec2(0.0, 1.0)),
+        (Key::Left, vec2(-1.0, 0.0)),
+        (Key::Right, vec2(1.0, 0.0)),
+    ];
+    let arrow = arrow.into_iter().find(|&(named, _)| named == key).map(|(_, direction)| direction);
+    let width = if arrow.is_none() && key.word().len() > 1 { 56.0 } else { 26.0 };
+    let (rect, _) = ui.allocate_exact_size(vec2(width, 22.0), egui::Sense::hover());
+    let (fill, ink) = if held { (theme::ACCENT, theme::PANEL) } else { (theme::RAISED, theme::TEXT) };
+    ui.painter().rect_filled(rect, 4.0, fill);
+    match arrow {
+        Some(direction) => {
+            let (tip, back, side) = (rect.center() + direction * 5.5, direction * -4.0, direction.rot90() * 4.0);
+            ui.painter().line(vec![tip + back + side, tip, tip + back - side], Stroke::new(1.4, ink));
+            ui.painter().line_segment([tip - direction * 11.0, tip], Stroke::new(1.4, ink));
+        }
+        None => _ = ui.painter().text(rect.center(), Align2::CENTER_CENTER, key.word(), FontId::monospace(13.0), ink),
+    }
+}
+
+fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
+    egui::Grid::new("readouts").spacing([12.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
+        for readout in sandbox.sim.scene().readouts().filter(|readout| readout.enabled) {
+            let decimals = readout.decimals as usize;
+            let value = sandbox.sim.get(&readout.path).ok().and_then(|value| value.number());
+            let text = value.map_or("–".into(), |value| {
+                let (shown, place) = (value * readout.scale + readout.offset, 10_f64.powi(decimals as i32));
+                // Adding zero turns a rounded −0 into 0.
+                format!("{:.decimals$}", (shown.max(readout.min) * place).round() / place + 0.0)
+            });
+            ui.label(RichText::new(or_name(&readout.label, &readout.name)).color(theme::MUTED));
+            ui.label(RichText::new(format!("{text:>5}")).font(FontId::monospace(26.0)));
+            ui.label(RichText::new(&readout.unit).color(theme::MUTED));
+            ui.end_row();
+        }
+    });
+}
+
+/// Each label stands above the shapes of its body, or at the origin of a body that has none.
+fn body_labels(ui: &Ui, sandbox: &Sandbox) {
+    let (sim, window) = (&sandbox.sim, ui.ctx().content_rect());
+    let viewpoint = sandbox.camera.viewpoint(sim);
+    for (body, id, looks) in sim.bodies().filter(|(body, ..)| !body.label.is_empty()) {
+        let pose = sim.world().body(id).pose_during_step(sandbox.share());
+        let bounds = looks.iter().map(|look| look.shape.bounds(&(pose * look.pose))).reduce(|all, one| all.union(&one));
+        let top: DVec3 = bounds.map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
+        let Some(point) = viewpoint.project(top, window.aspect_ratio().into()) else { continue };
+        let anchor = window.center() + vec2(point.x as f32, -point.y as f32) * window.size() / 2.0 - vec2(0.0, 8.0);
+        let text = ui.painter().layout_no_wrap(body.label.clone(), FontId::proportional(13.0), theme::TEXT);
+        let rect: Rect = Align2::CENTER_BOTTOM.anchor_size(anchor, text.size());
+        ui.painter().rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
+        ui.painter().galley(rect.min, text, theme::TEXT);
+    }
+}

@@ -1,0 +1,91 @@
+//! The keys that scenes bind, by their place on the keyboard rather than their letter.
+
+use std::collections::{HashMap, HashSet};
+
+use winit::keyboard::KeyCode;
+
+use crate::scene::Key;
+use crate::sim::Sim;
+
+#[derive(Default)]
+pub struct Keyboard {
+    held: HashSet<Key>,
+    /// Presses that no step has seen yet, so that a tap between two steps still counts.
+    tapped: HashSet<Key>,
+    /// What each control was last given. Only changes are passed on, so cues can work a control too.
+    given: HashMap<String, f64>,
+}
+
+impl Keyboard {
+    pub fn press(&mut self, code: KeyCode) {
+        self.held.extend(key_at(code));
+        self.tapped.extend(key_at(code));
+    }
+
+    pub fn release(&mut self, code: KeyCode) {
+        self.held.retain(|&key| key_at(code) != Some(key));
+    }
+
+    pub fn release_all(&mut self) {
+        self.held.clear();
+        self.tapped.clear();
+    }
+
+    pub fn is_held(&self, key: Key) -> bool {
+        self.held.contains(&key)
+    }
+
+    /// For a simulation that starts afresh.
+    pub fn restart(&mut self) {
+        self.given.clear();
+        self.tapped.clear();
+    }
+
+    /// Sets the controls' inputs for the coming step.
+    pub fn work(&mut self, sim: &mut Sim) {
+        let is_down =
+            |key: Option<&Key>| f64::from(key.is_some_and(|key| self.held.contains(key) || self.tapped.contains(key)));
+        let inputs = sim
+            .scene()
+            .controls()
+            .map(|control| (&control.name, is_down(control.keys.first()) - is_down(control.keys.get(1))));
+        let changed = inputs.filter(|(name, input)| self.given.get(*name).unwrap_or(&0.0) != input);
+        for (name, input) in changed.map(|(name, input)| (name.clone(), input)).collect::<Vec<_>>() {
+            if sim.set(&format!("{name}.value"), input).is_ok() {
+                self.given.insert(name, input);
+            }
+        }
+        self.tapped.clear();
+    }
+}
+
+/// winit's names are a scene's, after a prefix: `KeyW`, `Digit1`, `ArrowUp`, `Space`.
+fn key_at(code: KeyCode) -> Option<Key> {
+    let name = format!("{code:?}");
+    Key::from_word(["Key", "Digit", "Arrow"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+
+    #[test]
+    fn keys_are_named_by_their_place() {
+        let codes = [KeyCode::KeyW, KeyCode::Digit1, KeyCode::ArrowUp, KeyCode::Space, KeyCode::Enter];
+        assert_eq!(codes.map(key_at), [Key::W, Key::Digit1, Key::Up, Key::Space, Key::Enter].map(Some));
+        assert_eq!(key_at(KeyCode::F1), None);
+    }
+
+    #[test]
+    fn a_tap_between_steps_is_seen_by_exactly_one_step() {
+        let mut sim = Sim::new(&Scene::parse("[[control]]\nname = 'go'\nkeys = ['W', 'S']").unwrap());
+        let mut keyboard = Keyboard::default();
+        keyboard.press(KeyCode::KeyS);
+        keyboard.release(KeyCode::KeyS);
+        for wanted in [-1.0, 0.0] {
+            keyboard.work(&mut sim);
+            assert_eq!(sim.get("go.value").unwrap().number(), Some(wanted));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Turns a running scene into a picture.
+
+use glam::DVec3;
+
+use super::slack;
+use crate::geometry::Shape;
+use crate::physics::BodyId;
+use crate::render::{Material, Picture, Surface, Viewpoint};
+use crate::scene::{BodyKind, Finish};
+use crate::sim::{Look, Sim};
+
+/// For moving bodies that name no colour, in turn.
+const PALETTE: [[u8; 3]; 6] =
+    [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
+const CONCRETE: [u8; 3] = [134, 133, 130];
+const ROPE: Material = Material { color: [44, 46, 52], surface: Surface::Matte, highlighted: false };
+/// A static box at least this wide (m) is taken for a floor.
+const FLOOR_WIDTH: f64 = 10.0;
+
+/// The scene at `share` of the way through its last step.
+pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
+    let (world, mut picture) = (sim.world(), Picture::new(viewpoint));
+    let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
+    for (body, id, looks) in sim.bodies() {
+        let (pose, is_static) = (world.body(id).pose_during_step(share), body.kind == BodyKind::Static);
+        let usual_color = if is_static { CONCRETE } else { PALETTE[id.index() % PALETTE.len()] };
+        for look in looks.iter().filter(|look| look.visible) {
+            let (color, highlighted) = (look.color.unwrap_or(usual_color), latchable.contains(&id));
+            picture.add_shape(
+                &look.shape,
+                pose * look.pose,
+                Material { color, surface: surface_of(look, is_static), highlighted },
+            );
+        }
+    }
+    let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
+    for rope in sim.ropes().filter(|rope| !rope.is_broken()) {
+        let path: Vec<DVec3> = rope
+            .def()
+            .path
+            .iter()
+            .map(|point| world.body(point.body).pose_during_step(share).point(point.anchor))
+            .collect();
+        // A rope under tension is straight, though its length is a step ahead of the drawn poses.
+        let length = if rope.tension() > 0.0 { 0.0 } else { rope.length() };
+        for ends in slack::drape(&path, length, down).windows(2) {
+            picture.add_line(ends[0], ends[1], (0.002 * rope.length()).min(0.014), ROPE);
+        }
+    }
+    picture
+}
+
+fn surface_of(look: &Look, is_static: bool) -> Surface {
+    let is_floor = is_static
+        && matches!(look.shape, Shape::Box { half_size } if 2.0 * half_size.x.min(half_size.z) >= FLOOR_WIDTH);
+    match look.finish {
+        None if is_floor => Surface::Grid,
+        None | Some(Finish::Matte) => Surface::Matte,
+        Some(Finish::Gloss) => Surface::Gloss,
+        Some(Finish::Metal) => Surface::Metal,
+        Some(Finish::Grid) => Surface::Grid,
+        Some(Finish::Stripes) => Surface::Stripes,
+        Some(Finish::Planks) => Surface::Planks,
+        Some(Finish::Tread) => Surface::Tread,
+        Some(Finish::Lamp) => Surface::Lamp,
+    }
+}

@@ -1,0 +1,41 @@
+//! The app's colours and spacing.
+
+use egui::{Color32, CornerRadius, FontId, Frame, Margin, Stroke, TextStyle, vec2};
+
+pub const PANEL: Color32 = Color32::from_rgb(27, 30, 36);
+pub const RAISED: Color32 = Color32::from_rgb(54, 59, 69);
+pub const TEXT: Color32 = Color32::from_rgb(238, 240, 244);
+pub const MUTED: Color32 = Color32::from_rgb(172, 179, 191);
+pub const ACCENT: Color32 = Color32::from_rgb(245, 176, 20);
+pub const GO: Color32 = Color32::from_rgb(104, 230, 156);
+pub const ERROR: Color32 = Color32::from_rgb(255, 146, 130);
+
+pub fn install(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(|style| {
+        for (kind, size) in
+            [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0), (TextStyle::Heading, 20.0)]
+        {
+            style.text_styles.insert(kind, FontId::proportional(size));
+        }
+        style.spacing.button_padding = vec2(10.0, 4.0);
+        style.spacing.item_spacing = vec2(8.0, 6.0);
+        style.interaction.selectable_labels = false;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
+        visuals.selection.bg_fill = ACCENT.gamma_multiply(0.3);
+        visuals.selection.stroke = Stroke::new(1.0, ACCENT);
+        visuals.widgets.inactive.weak_bg_fill = RAISED;
+        for widget in [&mut visuals.widgets.noninteractive, &mut visuals.widgets.inactive] {
+            widget.fg_stroke.color = TEXT;
+        }
+    });
+}
+
+/// The backing of anything that floats over the scene.
+pub fn card() -> Frame {
+    Frame::new()
+        .fill(PANEL.gamma_multiply(0.88))
+        .corner_radius(CornerRadius::same(8))
+        .inner_margin(Margin::symmetric(12, 9))
+}

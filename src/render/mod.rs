@@ -1,0 +1,13 @@
+//! Draws a plain list of shapes and lines. It knows no physics.
+
+mod gpu;
+mod mesh;
+mod offscreen;
+mod picture;
+mod pipelines;
+mod renderer;
+
+pub use gpu::Gpu;
+pub use offscreen::render_png;
+pub use picture::{Material, Picture, Surface, Viewpoint};
+pub use renderer::Renderer;
