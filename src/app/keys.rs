@@ -68,7 +68,7 @@ fn key_at(code: KeyCode) -> Option<Key> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Scene;
+    use crate::scene::Scene;
 
     #[test]
     fn keys_are_named_by_their_place() {

@@ -12,7 +12,7 @@ use crate::sim::{Look, Sim};
 /// For moving bodies that name no colour, in turn.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
-const CONCRETE: [u8; 3] = [134, 133, 130];
+const CONCRETE: [u8; 3] = [118, 117, 114];
 const ROPE: Material = Material { color: [44, 46, 52], surface: Surface::Matte, highlighted: false };
 /// A static box at least this wide (m) is taken for a floor.
 const FLOOR_WIDTH: f64 = 10.0;

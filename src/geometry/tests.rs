@@ -1,1 +1,224 @@
+//! Seeded properties of the geometry, with parry as the independent oracle.
 
+use std::sync::Arc;
+
+use glam::{DMat3, DQuat, DVec3};
+use parry3d_f64::math as oracle_math;
+use parry3d_f64::shape::SharedShape;
+
+use super::*;
+use crate::testing::Random;
+
+const KINDS: usize = 5;
+
+fn vector(vector: DVec3) -> oracle_math::Vector {
+    vector.to_array().into()
+}
+
+fn oracle_pose(pose: &Pose) -> oracle_math::Pose {
+    oracle_math::Pose::from_parts(vector(pose.position), oracle_math::Rotation::from_array(pose.rotation.to_array()))
+}
+
+/// The same shape, as ours and as parry's.
+fn shape(random: &mut Random, kind: usize) -> (Shape, SharedShape) {
+    let [radius, half_length, depth] = [(); 3].map(|()| random.between(0.1, 1.0));
+    match kind % KINDS {
+        0 => (
+            Shape::Box { half_size: DVec3::new(radius, half_length, depth) },
+            SharedShape::cuboid(radius, half_length, depth),
+        ),
+        1 => (Shape::Sphere { radius }, SharedShape::ball(radius)),
+        2 => (Shape::Capsule { radius, half_length }, SharedShape::capsule_y(half_length, radius)),
+        3 => (Shape::Cylinder { radius, half_length }, SharedShape::cylinder(half_length, radius)),
+        _ => {
+            let points: Vec<DVec3> = (0..6 + random.below(30)).map(|_| random.vector(1.0)).collect();
+            let oracle = SharedShape::convex_hull(&points.iter().copied().map(vector).collect::<Vec<_>>());
+            (Shape::Hull(Arc::new(Hull::new(&points).unwrap())), oracle.unwrap())
+        }
+    }
+}
+
+/// Every third pose is square to the axes, where features are parallel and algorithms degenerate.
+fn pose(random: &mut Random, spread: f64) -> Pose {
+    let position = random.vector(spread);
+    if random.below(3) > 0 {
+        return Pose::new(position, random.rotation());
+    }
+    let turn =
+        DQuat::from_axis_angle(DVec3::AXES[random.below(3)], random.below(4) as f64 * std::f64::consts::FRAC_PI_2);
+    Pose::new((position * 2.0).round() / 2.0, turn)
+}
+
+/// The gap along a direction, by the oracle's support functions. The signed distance is the largest of these.
+fn oracle_gap(a: &SharedShape, b: &SharedShape, b_in_a: &Pose, normal: DVec3) -> f64 {
+    let on_a = a.as_support_map().unwrap().local_support_point(vector(normal));
+    let on_b = b.as_support_map().unwrap().support_point(&oracle_pose(b_in_a), vector(-normal));
+    (on_b - on_a).dot(vector(normal))
+}
+
+fn distance_to_surface(shape: &SharedShape, pose: &Pose, point: DVec3) -> f64 {
+    shape.distance_to_point(&oracle_pose(pose), vector(point), false).abs()
+}
+
+#[test]
+fn signed_distances_match_the_oracle() {
+    let mut random = Random::new(10);
+    let mut overlapping = 0;
+    for case in 0..10_000 {
+        let ((a, oracle_a), (b, oracle_b)) = (shape(&mut random, case), shape(&mut random, case / KINDS));
+        let b_in_a = pose(&mut random, 1.5);
+        let found = Separation::between(&a, &b, &b_in_a);
+        let context = format!("case {case}: {found:?}");
+        // Our normal really has our distance, and the oracle's normal does no better.
+        assert!((oracle_gap(&oracle_a, &oracle_b, &b_in_a, found.normal) - found.distance).abs() < 1e-4, "{context}");
+        let contact = parry3d_f64::query::contact(
+            &oracle_math::Pose::IDENTITY,
+            &*oracle_a,
+            &oracle_pose(&b_in_a),
+            &*oracle_b,
+            10.0,
+        );
+        let oracle_normal =
+            contact.unwrap().and_then(|contact| DVec3::from(contact.normal1.to_array()).try_normalize());
+        let best = oracle_gap(&oracle_a, &oracle_b, &b_in_a, oracle_normal.unwrap_or(DVec3::Y));
+        assert!(found.distance > best - 1e-3 * (0.1 - best.min(0.0)), "{context}, oracle {best}");
+        overlapping += usize::from(found.distance < 0.0);
+    }
+    assert!((2000..8000).contains(&overlapping), "{overlapping} overlap");
+}
+
+#[test]
+fn manifolds_of_shapes_that_just_touch_lie_on_both_surfaces() {
+    let mut random = Random::new(11);
+    for case in 0..10_000 {
+        let ((a, oracle_a), (b, oracle_b)) = (shape(&mut random, case), shape(&mut random, case / KINDS));
+        let mut b_in_a = pose(&mut random, 1.5);
+        let (start, gap) = (Separation::between(&a, &b, &b_in_a), [0.0, 1e-9, -1e-4, -2e-3, 5e-3][random.below(5)]);
+        b_in_a.position += start.normal * (gap - start.distance);
+        let manifold = Manifold::between(&a, &b, &b_in_a, 0.02);
+        let context = format!("case {case}, gap {gap}: {manifold:?}");
+        assert!(!manifold.points.is_empty(), "{context}");
+        assert!((oracle_gap(&oracle_a, &oracle_b, &b_in_a, manifold.normal) - gap).abs() < 5e-3, "{context}");
+        assert!(manifold.points[0].gap < gap + 5e-3 && manifold.points[0].gap > gap - 2e-3, "{context}");
+        for point in &manifold.points {
+            assert!(distance_to_surface(&oracle_a, &Pose::IDENTITY, point.on_a) < 2e-3, "{context}");
+            assert!(
+                distance_to_surface(&oracle_b, &b_in_a, point.on_a + manifold.normal * point.gap) < 2e-3,
+                "{context}"
+            );
+        }
+    }
+}
+
+#[test]
+fn flat_faces_get_four_points_and_straight_sides_two() {
+    let floor = Shape::Box { half_size: DVec3::new(500.0, 0.5, 500.0) };
+    let round = Shape::Cylinder { radius: 0.5, half_length: 0.5 };
+    let lying = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2) * DQuat::from_rotation_y(0.3);
+    for (shape, rotation, count) in [
+        (Shape::Box { half_size: DVec3::splat(0.5) }, DQuat::from_rotation_y(0.4), 4),
+        (round.clone(), DQuat::IDENTITY, 4),
+        (round, lying, 2),
+        (Shape::Capsule { radius: 0.5, half_length: 1.0 }, lying, 2),
+    ] {
+        let manifold = Manifold::between(&floor, &shape, &Pose::new(DVec3::new(321.0, 1.0, -77.0), rotation), 0.02);
+        assert_eq!((manifold.points.len(), manifold.normal), (count, DVec3::Y), "{shape:?}");
+        assert!(manifold.points.iter().all(|point| point.gap.abs() < 1e-12), "{shape:?}");
+    }
+}
+
+#[test]
+fn rays_and_bounds_match_the_oracle() {
+    let mut random = Random::new(12);
+    let mut hits = 0;
+    for case in 0..5000 {
+        let ((shape, oracle), pose) = (shape(&mut random, case), pose(&mut random, 0.5));
+        let origin = random.vector(1.0).normalize() * 4.0;
+        let ray = Ray { origin, direction: (random.vector(1.0) - origin).normalize() };
+        let oracle_ray = parry3d_f64::query::Ray::new(vector(ray.origin), vector(ray.direction));
+        match (ray.hit(&shape, &pose), oracle.cast_ray_and_get_normal(&oracle_pose(&pose), &oracle_ray, 100.0, true)) {
+            (Some(hit), Some(wanted)) => {
+                assert!((hit.distance - wanted.time_of_impact).abs() < 1e-3, "case {case}");
+                assert!(vector(hit.normal).dot(wanted.normal) > 0.999, "case {case}");
+                assert!(ray.meets(&shape.bounds(&pose), hit.distance + 1e-9), "case {case}");
+                hits += 1;
+            }
+            (ours, theirs) => assert_eq!(ours.is_some(), theirs.is_some(), "case {case}"),
+        }
+        let (bounds, wanted) = (shape.bounds(&pose), oracle.compute_aabb(&oracle_pose(&pose)));
+        assert!(
+            vector(bounds.min).distance(wanted.mins) + vector(bounds.max).distance(wanted.maxs) < 1e-6,
+            "case {case}"
+        );
+    }
+    assert!(hits > 1000);
+}
+
+#[test]
+fn compound_mass_properties_match_the_oracle() {
+    let mut random = Random::new(13);
+    for case in 0..300 {
+        let parts: Vec<_> =
+            (0..1 + case % 4).map(|part| (shape(&mut random, case + part), pose(&mut random, 2.0))).collect();
+        let found = MassProperties::of_compound(parts.iter().map(|((shape, _), pose)| (shape, *pose)));
+        let oracle_parts: Vec<_> =
+            parts.iter().map(|((_, oracle), pose)| (oracle_pose(pose), oracle.clone())).collect();
+        let wanted = parry3d_f64::mass_properties::MassProperties::from_compound(1.0, &oracle_parts);
+        let tolerance = 1e-6 * found.inertia.x_axis.x;
+        assert!((found.mass / wanted.mass() - 1.0).abs() < 1e-9, "case {case}");
+        assert!(vector(found.center).distance(wanted.local_com) < 1e-9, "case {case}");
+        let tensor = DMat3::from_cols_array(&wanted.reconstruct_inertia_matrix().to_cols_array());
+        assert!(found.inertia.abs_diff_eq(tensor, tolerance), "case {case}: {found:?} against {tensor:?}");
+
+        let (moments, axes) = found.principal_axes();
+        let basis = DMat3::from_quat(axes);
+        assert!(
+            (basis * DMat3::from_diagonal(moments) * basis.transpose()).abs_diff_eq(found.inertia, 1e-4 * tolerance)
+        );
+    }
+}
+
+#[test]
+fn a_hull_of_lattice_points_is_a_box_and_a_flat_one_is_refused() {
+    let mut random = Random::new(14);
+    for _ in 0..50 {
+        let pose = pose(&mut random, 10.0);
+        let lattice = (0..64).map(|index| DVec3::from([index % 4, index / 4 % 4, index / 16].map(f64::from)));
+        let points: Vec<DVec3> = lattice.map(|point| pose.point(point)).collect();
+        let hull = Hull::new(&points).unwrap();
+        assert_eq!((hull.vertices.len(), hull.faces.len()), (8, 6));
+        assert!(
+            (MassProperties::of_compound([(&Shape::Hull(Arc::new(hull)), Pose::IDENTITY)]).mass - 27.0).abs() < 1e-9
+        );
+        assert_eq!(Hull::new(&points[..16]), None);
+    }
+}
+
+#[test]
+fn the_tree_finds_what_a_full_search_finds() {
+    let mut random = Random::new(15);
+    let (mut tree, mut leaves) = (Tree::default(), Vec::new());
+    for item in 0..3000 {
+        let bounds = Aabb::around(random.vector(20.0), random.vector(2.0).abs());
+        let mut found = Vec::new();
+        tree.search(&|other| other.overlaps(&bounds), &mut |item| found.push(item));
+        found.sort_unstable();
+        let wanted = leaves.iter().filter(|(_, other, _): &&(LeafId, Aabb, i32)| other.overlaps(&bounds));
+        assert_eq!(found, wanted.map(|leaf| leaf.2).collect::<Vec<_>>());
+        leaves.push((tree.insert(bounds, item), bounds, item));
+        if random.below(3) == 0 {
+            tree.remove(leaves.remove(random.below(leaves.len())).0);
+        }
+    }
+}
+
+#[test]
+fn the_tree_stays_shallow_for_a_row_and_for_a_pile_in_one_place() {
+    for spacing in [1.0, 0.0] {
+        let mut tree = Tree::default();
+        for item in 0..10_000 {
+            tree.insert(Aabb::around(DVec3::X * spacing * f64::from(item), DVec3::splat(0.5)), item);
+        }
+        assert!(tree.height() < 50, "height {}", tree.height());
+    }
+}

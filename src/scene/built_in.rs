@@ -15,4 +15,8 @@ macro_rules! built_in {
 pub const BUILT_IN: &[BuiltIn] = built_in! {
     "yard": "The crane truck, with kerbs to drive over and cargo to lift",
     "crane-truck": "The truck alone on flat ground",
+    "joints": "A labelled gallery of every joint preset, limit and drive",
+    "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
+    "pulleys": "Tackles, Atwood's machine, and ropes that stretch or hang slack",
+    "ragdolls": "Three ragdolls and a flight of stairs",
 };

@@ -1,0 +1,117 @@
+//! The built program, with no display.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const SCENE: &str = r#"
+[[body]]
+name = "=crate, \"big\""
+shapes = [{ type = "sphere", radius = 1 }]
+
+[[rope]]
+name = "line"
+body = "=crate, \"big\""
+connected_anchor = [0, 3, 0]
+break_force = 1
+
+[[joint]]
+name = "off"
+enabled = false
+body = "=crate, \"big\""
+"#;
+
+/// The exit status, standard output and standard error, in a folder that holds `scene.toml`.
+fn derrick_in(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    std::fs::write(folder.join("scene.toml"), SCENE).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_derrick"));
+    let output = command
+        .args(arguments)
+        .current_dir(folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn derrick(line: &str) -> (i32, String, String) {
+    derrick_in(tempfile::tempdir().unwrap().path(), &line.split_whitespace().collect::<Vec<_>>())
+}
+
+#[test]
+fn json_lines_hold_every_key_for_the_first_each_nth_and_the_last_step() {
+    let (status, output, _) = derrick("run scene.toml --seconds 0.42 --jsonl --every 10");
+    let lines: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((status, lines.iter().map(|line| line["step"].as_u64().unwrap()).collect()), (0, vec![0, 10, 20, 25]));
+    let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
+    assert_eq!(keys(&lines[0]), "step time hash bodies joints ropes soft_bodies events");
+    assert_eq!(keys(&lines[0]["bodies"]["=crate, \"big\""]), "position rotation velocity angular_velocity mass asleep");
+    assert_eq!(keys(&lines[0]["joints"]["off"]), "position angles force torque broken");
+    assert_eq!(lines[1]["ropes"]["line"], json!({ "length": 3.0, "tension": 0.0, "broken": true }));
+    assert_eq!(lines[1]["events"], json!([{ "time": 1.0 / 60.0, "kind": "break", "name": "line" }]));
+    assert_eq!(lines[2]["events"], json!([]));
+}
+
+#[test]
+fn a_table_keeps_names_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = [
+        "run",
+        "scene.toml",
+        "--seconds",
+        "1",
+        "--every",
+        "60",
+        "--csv",
+        "out.csv",
+        "--probe",
+        "=crate, \"big\".position.x",
+        "line.broken",
+    ];
+    let (status, summary, _) = derrick_in(folder.path(), &arguments);
+    assert!(status == 0 && summary.contains("60 steps") && summary.contains("line broke"), "{summary}");
+    let table = std::fs::read_to_string(folder.path().join("out.csv")).unwrap();
+    assert_eq!(table, "time,\"'=crate, \"\"big\"\".position.x\",line.broken\n0,0,false\n1,0,true\n");
+}
+
+#[test]
+fn every_built_in_scene_is_listed_valid_and_runs_from_an_empty_folder() {
+    let (_, list, _) = derrick("scenes");
+    let names: Vec<&str> = list.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!(names.len(), Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").read_dir().unwrap().count());
+    assert_eq!(derrick(&format!("check {}", names.join(" "))).0, 0);
+    for name in names {
+        let (status, output, _) = derrick(&format!("run {name} --seconds 3 --jsonl --every 60"));
+        assert!(status == 0 && !output.contains("null") && !output.contains("\"log\""), "{name}");
+    }
+}
+
+#[test]
+fn refusals_exit_with_1_and_wrong_usage_with_2() {
+    for (line, wanted, words) in [
+        ("check scene.toml missing.toml", 1, "missing.toml: there is no such file"),
+        ("run yrd --seconds 1", 1, "did you mean `yard`"),
+        ("run scene.toml --seconds 1 --csv no/folder.csv --probe line.length", 1, "cannot be written"),
+        ("run scene.toml", 2, "--seconds"),
+        ("run scene.toml --seconds nan", 2, "seconds"),
+        ("run scene.toml --seconds 1 --every 0", 2, "--every"),
+        ("run scene.toml --seconds 1 --csv out.csv --probe line.tenson", 2, "did you mean `tension`"),
+        ("render scene.toml --output out.png --size 0x9", 2, "1280x720"),
+    ] {
+        let (status, _, message) = derrick(line);
+        assert!(status == wanted && message.contains(words), "{line}: {status}, {message}");
+    }
+}
+
+#[cfg(all(target_os = "linux", feature = "graphics"))]
+#[test]
+fn with_no_display_it_says_what_to_install() {
+    let (status, _, message) = derrick("");
+    assert!(status == 1 && message.contains("No display") && message.contains("apt install"), "{message}");
+}
