@@ -21,18 +21,17 @@ impl Default for Clock {
 impl Clock {
     /// Calls `step` for each step that fits in `elapsed` more seconds. `step` returns the seconds that it took.
     pub fn advance(&mut self, elapsed: f64, step_time: f64, mut step: impl FnMut() -> f64) {
-        let gained = elapsed.min(LONGEST_FRAME) / step_time;
-        self.owed += gained;
-        let mut spent = 0.0;
+        self.owed += elapsed.min(LONGEST_FRAME) / step_time;
+        let (mut spent, mut simulated) = (0.0, 0.0);
         while self.owed >= 1.0 && spent < STEPPING_BUDGET {
             spent += step();
+            simulated += step_time;
             self.owed -= 1.0;
         }
-        let dropped = self.owed.floor();
-        self.owed -= dropped;
-        if elapsed > 0.0 {
-            self.pace += ((gained - dropped) * step_time / elapsed - self.pace) * elapsed.min(0.2);
-        }
+        let kept_up = self.owed < 1.0 && elapsed <= LONGEST_FRAME;
+        self.owed = self.owed.fract();
+        let pace = if kept_up { 1.0 } else { simulated / elapsed };
+        self.pace += (pace - self.pace) * elapsed.min(LONGEST_FRAME);
     }
 
     /// How far into the last step to draw.

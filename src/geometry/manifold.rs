@@ -12,6 +12,9 @@ pub const MAX_MANIFOLD_POINTS: usize = 4;
 /// A face with more corners is thinned to this many.
 const MAX_CORNERS: usize = 16;
 
+/// A straight side whose normal has at least this cosine with the contact's lies square to it.
+const SQUARE: f64 = 0.999;
+
 /// A point, a segment, or a convex polygon that runs anticlockwise from outside.
 type Feature = ArrayVec<DVec3, { 2 * MAX_CORNERS + 1 }>;
 type Candidates = ArrayVec<ManifoldPoint, { 2 * MAX_CORNERS + 2 }>;
@@ -99,10 +102,16 @@ fn clip_features(a: &Shape, b: &Shape, b_in_a: &Pose, normal: DVec3, margin: f64
     let (window, facing, subject, outward) =
         if window_is_a { (feature_a, facing_a, feature_b, normal) } else { (feature_b, facing_b, feature_a, -normal) };
     let slant = facing.dot(outward);
-    if slant < 0.1 {
+    // A straight side is a window only where it lies square to the normal; elsewhere just its end touches.
+    if slant < if window.len() > 2 { 0.1 } else { SQUARE } {
         return Candidates::new();
     }
-    let points = cut_to_window(subject, &window, outward).into_iter().map(|point| {
+    // The line along a slanting capsule runs under its surface, except at the ends.
+    let (subject_shape, subject_facing) = if window_is_a { (b, facing_b) } else { (a, facing_a) };
+    let only_ends = matches!(subject_shape, Shape::Capsule { .. }) && subject_facing.dot(normal).abs() < SQUARE;
+    let ends = [subject[0], subject[subject.len() - 1]];
+    let inside = cut_to_window(subject, &window, outward).into_iter();
+    let points = inside.filter(|point| !only_ends || ends.contains(point)).map(|point| {
         let gap = (point - window[0]).dot(facing) / slant;
         ManifoldPoint { on_a: if window_is_a { point - normal * gap } else { point }, gap }
     });

@@ -167,10 +167,14 @@ fn compound_mass_properties_match_the_oracle() {
         let tolerance = 1e-6 * found.inertia.x_axis.x;
         assert!((found.mass / wanted.mass() - 1.0).abs() < 1e-9, "case {case}");
         assert!(vector(found.center).distance(wanted.local_com) < 1e-9, "case {case}");
-        let tensor = DMat3::from_cols_array(&wanted.reconstruct_inertia_matrix().to_cols_array());
-        assert!(found.inertia.abs_diff_eq(tensor, tolerance), "case {case}: {found:?} against {tensor:?}");
 
+        // parry's principal axes are sometimes wrong, so only its moments are used; the next test covers the axes.
         let (moments, axes) = found.principal_axes();
+        let [ours, theirs] = [moments.to_array(), wanted.principal_inertia().to_array()].map(|mut moments| {
+            moments.sort_by(f64::total_cmp);
+            DVec3::from(moments)
+        });
+        assert!(ours.abs_diff_eq(theirs, tolerance), "case {case}: {ours} against {theirs}");
         let basis = DMat3::from_quat(axes);
         assert!(
             (basis * DMat3::from_diagonal(moments) * basis.transpose()).abs_diff_eq(found.inertia, 1e-4 * tolerance)
@@ -184,12 +188,15 @@ fn a_hull_of_lattice_points_is_a_box_and_a_flat_one_is_refused() {
     for _ in 0..50 {
         let pose = pose(&mut random, 10.0);
         let lattice = (0..64).map(|index| DVec3::from([index % 4, index / 4 % 4, index / 16].map(f64::from)));
-        let points: Vec<DVec3> = lattice.map(|point| pose.point(point)).collect();
+        let points: Vec<DVec3> = lattice.map(|point| pose.point(point * DVec3::new(1.0, 2.0, 3.0))).collect();
         let hull = Hull::new(&points).unwrap();
         assert_eq!((hull.vertices.len(), hull.faces.len()), (8, 6));
-        assert!(
-            (MassProperties::of_compound([(&Shape::Hull(Arc::new(hull)), Pose::IDENTITY)]).mass - 27.0).abs() < 1e-9
-        );
+        let found = MassProperties::of_compound([(&Shape::Hull(Arc::new(hull)), Pose::IDENTITY)]);
+        assert!((found.mass - 162.0).abs() < 1e-9);
+        for (axis, squares) in DVec3::AXES.into_iter().zip([36.0 + 81.0, 9.0 + 81.0, 9.0 + 36.0]) {
+            let axis = pose.rotation * axis;
+            assert!((found.inertia * axis).distance(axis * 162.0 * squares / 12.0) < 1e-8);
+        }
         assert_eq!(Hull::new(&points[..16]), None);
     }
 }

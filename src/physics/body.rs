@@ -7,7 +7,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::arena::Id;
 use super::collision::Proxy;
 use super::filter::Filter;
-use super::solver::Steadying;
+use super::solver::Flywheel;
 use crate::geometry::{MassProperties, Pose, Shape};
 
 pub type BodyId = Id<Body>;
@@ -130,6 +130,13 @@ impl Inertia {
         basis * DMat3::from_diagonal(values) * basis.transpose()
     }
 
+    /// ω̇ by Euler's equations, in world axes, for a body turned by `rotation`.
+    pub fn precession(&self, rotation: DQuat, spin: DVec3) -> DVec3 {
+        let principal = rotation * self.axes;
+        let spin = principal.conjugate() * spin;
+        principal * ((self.moments * spin).cross(spin) / self.moments)
+    }
+
     /// The spin after `duration` of Euler's equations, I·ω̇ = (I·ω) × ω.
     ///
     /// The implicit midpoint rule keeps both the energy and the size of the angular momentum.
@@ -168,8 +175,7 @@ pub struct Body {
     pub(super) sleeping_island: Option<Arc<[BodyId]>>,
     /// Seconds for which it has barely moved.
     pub(super) quiet_time: f64,
-    /// About each principal axis.
-    pub(super) steadying: [Steadying; 3],
+    pub(super) steadying: Flywheel,
 }
 
 impl Body {

@@ -94,7 +94,7 @@ impl World {
     pub fn set_velocity(&mut self, id: BodyId, velocity: DVec3, spin: DVec3) {
         let body = &mut self.bodies[id];
         if body.def.kind != BodyKind::Static {
-            (body.motion.velocity, body.motion.spin) = (velocity, spin);
+            (body.motion.velocity, body.motion.spin, body.steadying.spin) = (velocity, spin, spin);
             self.activity_changed = true;
             self.wake(id);
         }
@@ -198,10 +198,11 @@ impl World {
         self.ropes.insert(rope)
     }
 
-    /// With no `length`, the rope keeps what it has paid out.
+    /// With no `length`, the rope keeps what it has paid out, unless its winch's least length rises past that.
     pub fn redefine_rope(&mut self, id: RopeId, def: RopeDef, length: Option<f64>) {
         let rope = &mut self.ropes[id];
-        let length = length.unwrap_or(rope.length);
+        let least = if rope.length >= rope.def.winch.min_length { def.winch.min_length } else { 0.0 };
+        let length = length.unwrap_or(rope.length.max(least));
         if rope.def != def || rope.length != length {
             let affected: Vec<BodyId> = rope.def.path.iter().chain(&def.path).map(|point| point.body).collect();
             (rope.def, rope.length) = (def, length);

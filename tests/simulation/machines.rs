@@ -68,7 +68,8 @@ fn a_chain_that_whips_holds_together_and_gains_no_energy() {
         let mut sim = chain(degrees, load);
         let (before, scale) = (chain_energy(&sim), (load + 10.0) * G * 10.0);
         let samples = sim.watch(10.0, |sim| (stretch(sim), chain_energy(sim)));
-        near!(largest(samples.iter().map(|sample| sample.0)), 0.0, 5e-4);
+        let widest = largest(samples.iter().map(|sample| sample.0));
+        assert!(widest < 5e-4, "from {degrees}°: stretched by {widest}");
         assert!(largest(samples.iter().map(|sample| sample.1)) < before + 0.01 * scale, "from {degrees}°");
     }
 }

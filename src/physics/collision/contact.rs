@@ -74,6 +74,10 @@ impl Contact {
         !self.points.is_empty()
     }
 
+    pub fn bears(&self) -> bool {
+        self.forces.normal.iter().any(|&force| force > 0.0)
+    }
+
     pub fn update(&mut self, bodies: &Arena<Body>, duration: f64) {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let [index_a, index_b] = self.shapes.map(|index| index as usize);

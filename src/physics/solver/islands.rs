@@ -10,6 +10,7 @@ use crate::physics::world::{World, link_holds};
 const DIRECT_CONTACT_BUDGET: usize = 48;
 /// Iteration treats a light body under one this many times heavier as a spring.
 const LOPSIDED_MASS_RATIO: f64 = 8.0;
+const TOWER_STOREYS: usize = 4;
 
 /// Dynamic bodies that act on each other, and all that acts on them.
 #[derive(Default)]
@@ -157,7 +158,7 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     };
     let mutual = || island.contacts.iter().copied().filter(is_mutual);
     let mut chosen: Vec<usize> = mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1).collect();
-    if chosen.is_empty() && !island.has_links() {
+    if chosen.is_empty() && !island.has_links() && !is_tower(island, world) {
         heap.extend(&island.contacts);
         return;
     }
@@ -175,4 +176,13 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     part.bodies.extend(island.bodies.iter().filter(|id| direct[id.index()]));
     part.joints.extend(&island.joints);
     part.ropes.extend(&island.ropes);
+}
+
+/// Whether a few bodies stand face on face with no cross-bracing. Iteration is soft enough to let those buckle.
+fn is_tower(island: &Island, world: &World) -> bool {
+    let contacts = island.contacts.iter().map(|&index| &world.collisions.contacts[index]);
+    let storeys = contacts.filter(|contact| {
+        contact.points.len() > 2 && contact.bears() && contact.bodies.iter().all(|&id| world.bodies[id].is_dynamic())
+    });
+    island.bodies.len() <= DIRECT_CONTACT_BUDGET && (TOWER_STOREYS..island.bodies.len()).contains(&storeys.count())
 }

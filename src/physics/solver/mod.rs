@@ -14,7 +14,7 @@ use heap::Heap;
 pub use islands::Island;
 use islands::Islands;
 use mechanism::Mechanism;
-pub use mechanism::{JointMemory, RopeMemory, Steadying};
+pub use mechanism::{Flywheel, JointMemory, RopeMemory};
 
 const SUBSTEPS: usize = 4;
 /// m/s: overlapping bodies and violated joints are moved no faster than this.
@@ -58,7 +58,7 @@ impl World {
         let run = |(mechanism, group): (&mut Mechanism, &Island)| {
             mechanism.prepare(world, group, heap, duration);
             if !mechanism.is_coupled() {
-                mechanism.run(world);
+                mechanism.run(world, group, heap);
             }
         };
         match groups.len() {

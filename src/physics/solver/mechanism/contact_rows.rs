@@ -94,7 +94,7 @@ impl ContactPart {
     /// Gaps follow the motion linearly, which is exact for a wheel at any speed.
     pub fn drift(&mut self, system: &System, duration: f64) {
         for (point, row) in self.patch.points.iter_mut().zip(&system.rows[self.first_row..]) {
-            point.gap += row.rate() * duration;
+            point.gap += system.rate(row, &system.velocities) * duration;
         }
     }
 

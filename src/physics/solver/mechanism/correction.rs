@@ -7,38 +7,57 @@ use super::{Mechanism, block};
 use crate::physics::solver::MAX_RECOVERY_SPEED;
 use crate::physics::world::World;
 
+/// In one step.
+const MAX_CORRECTIONS: usize = 6;
 /// rad/s
 const MAX_RECOVERY_SPIN: f64 = 6.0;
 /// A closed loop's redundant rows stay redundant only while it closes about this well (m or rad).
 const LOOP_TOLERANCE: f64 = 1e-9;
+/// Bodies move at most this many times the sum of the errors. Pulling a taut bridge dead straight would lift its load
+/// by millimetres to mend nanometres, and so feed it energy.
+const MAX_LEVERAGE: f64 = 3e9;
 
 impl Mechanism {
-    /// One Gauss-Newton step on the squared errors. If it does not help, as near a singular pose, softer rows are
-    /// tried, which shortens the step toward the gradient (Levenberg and Marquardt).
     pub fn correct_positions(&mut self, world: &World) {
-        if !self.needs_correction(world) {
-            return;
+        let mut time_left = self.duration;
+        for _ in 0..MAX_CORRECTIONS {
+            if time_left <= 0.0 || !self.needs_correction(world) {
+                break;
+            }
+            time_left -= self.correct_once(world, time_left).unwrap_or(time_left);
         }
+    }
+
+    /// One Gauss-Newton step on the squared errors. If it does not help, as near a singular pose, heavier bodies are
+    /// tried, which shortens the step toward the gradient (Levenberg and Marquardt).
+    ///
+    /// Returns the time that the move takes at the speed of recovery, or `None` if more steps are of no use.
+    fn correct_once(&mut self, world: &World, time_left: f64) -> Option<f64> {
         self.load_bodies(0.0);
         self.system.momenta.fill([0.0; 6]);
         self.system.velocities.fill([0.0; 6]);
         self.build_rows(world, Purpose::Correction);
         let error_before = self.squared_error();
+        let violated = self.system.rows.iter().filter(|row| row.weight > 0.0 && row.law(-row.target) != 0.0);
+        let farthest = MAX_LEVERAGE * violated.map(|row| row.target.abs()).sum::<f64>();
         for _ in 0..4 {
             self.system.solve();
-            self.limit_displacement();
+            let time = self.limit_displacement(time_left.min(farthest / MAX_RECOVERY_SPEED));
             self.update_curvature(world, 1.0);
-            if self.squared_error() < (1.0 - 1e-6) * error_before {
+            let error = self.squared_error();
+            if error < (1.0 - 1e-6) * error_before {
+                self.contacts.iter_mut().for_each(|contact| contact.drift(&self.system, 1.0));
                 self.foresee_frames(1.0);
                 self.movers.iter_mut().zip(&self.frames).for_each(|(mover, frame)| mover.motion.frame = *frame);
                 self.joints.iter_mut().for_each(|joint| joint.measure(&self.movers));
-                return;
+                return (error < 0.9 * error_before).then_some(time);
             }
             self.system.velocities.fill([0.0; 6]);
             self.system.rows.iter_mut().for_each(|row| row.curvature = 0.0);
             self.system.masses.iter_mut().flatten().flatten().for_each(|mass| *mass *= 1e3);
             self.system.factored = false;
         }
+        None
     }
 
     fn needs_correction(&self, world: &World) -> bool {
@@ -49,13 +68,16 @@ impl Mechanism {
             || self.contacts.iter().any(|contact| contact.is_too_deep())
     }
 
-    fn limit_displacement(&mut self) {
-        let excess = |displacement: &block::Six| {
+    /// Shortens the displacements to what fits in `time_left`, and returns the time that they take.
+    fn limit_displacement(&mut self, time_left: f64) -> f64 {
+        let time = |displacement: &block::Six| {
             let (shift, turn) = block::split(displacement);
-            (shift.length() / MAX_RECOVERY_SPEED).max(turn.length() / MAX_RECOVERY_SPIN) / self.duration
+            (shift.length() / MAX_RECOVERY_SPEED).max(turn.length() / MAX_RECOVERY_SPIN)
         };
-        let largest = self.system.velocities.iter().map(excess).fold(1.0, f64::max);
-        self.system.velocities.iter_mut().flatten().for_each(|part| *part /= largest);
+        let longest = self.system.velocities.iter().map(time).fold(0.0, f64::max);
+        let share = (time_left / longest).min(1.0);
+        self.system.velocities.iter_mut().flatten().for_each(|part| *part *= share);
+        longest.min(time_left)
     }
 
     /// Σ weight·error² over the rows that are violated, at the present displacements and curvature.

@@ -33,13 +33,13 @@ use mover::Mover;
 pub use rope_rows::RopeMemory;
 use rope_rows::RopePart;
 use row::{Purpose, Stage};
-pub use steadying::Steadying;
+pub use steadying::Flywheel;
 use system::System;
 
 /// Substeps are added until no body turns more than this in one (rad)…
 const TURN_PER_SUBSTEP: f64 = 0.15;
 /// …up to this many.
-const MAX_SUBSTEPS: usize = 32;
+const MAX_SUBSTEPS: usize = 64;
 /// A servo or winch with no bound stalls at the force that gives its whole mechanism this acceleration (m/s²).
 const STALL_ACCELERATION: f64 = 1e5;
 
@@ -54,6 +54,8 @@ pub struct Mechanism {
     system: System,
     duration: f64,
     has_loops: bool,
+    /// Whether the step can be taken again with more substeps.
+    may_retry: bool,
     /// N or N·m
     strongest: f64,
     frames: Vec<Pose>,
@@ -64,7 +66,7 @@ pub struct Mechanism {
 
 impl Mechanism {
     pub fn prepare(&mut self, world: &World, group: &Island, heap: &Heap, duration: f64) {
-        self.duration = duration;
+        (self.duration, self.may_retry) = (duration, false);
         self.gather(world, group, heap);
         self.analyse_graph();
         if self.joints.iter().any(|joint| joint.needs_weighing(&world.joints[joint.id].def)) {
@@ -133,22 +135,32 @@ impl Mechanism {
         self.movers.iter().any(|mover| mover.shared)
     }
 
-    /// The whole step of a mechanism that shares no body with the heap.
-    pub fn run(&mut self, world: &World) {
+    /// The whole step of a prepared mechanism that shares no body with the heap.
+    ///
+    /// A chain that snaps taut can outrun its substeps without warning. The step is then taken again with more.
+    pub fn run(&mut self, world: &World, group: &Island, heap: &Heap) {
         let spins = self.movers.iter().map(|mover| mover.motion.spin.length());
         let commanded = self.joints.iter().flat_map(|joint| &joint.servo_speeds[3..]).map(|speed| speed.abs());
         let fastest = spins.chain(commanded).fold(0.0, f64::max);
-        let substeps = ((fastest * self.duration / TURN_PER_SUBSTEP).ceil() as usize).clamp(SUBSTEPS, MAX_SUBSTEPS);
-        let drift = self.duration / substeps as f64;
-        for index in 0..=substeps {
-            let kick = if index == 0 || index == substeps { drift / 2.0 } else { drift };
-            for mover in &mut self.movers[..self.free_count] {
-                mover.free = mover.motion;
-                world.bodies[mover.id].kick(&mut mover.free, world.settings.gravity, kick);
-            }
-            self.run_stage(world, Stage { kick, drift }, index < substeps);
+        let mut substeps = ((fastest * self.duration / TURN_PER_SUBSTEP).ceil() as usize).clamp(SUBSTEPS, MAX_SUBSTEPS);
+        while !self.run_substeps(world, substeps) {
+            substeps = (4 * substeps).min(MAX_SUBSTEPS);
+            self.prepare(world, group, heap, self.duration);
         }
         self.correct_positions(world);
+    }
+
+    /// Returns `false` if it broke off because more substeps are needed and allowed.
+    fn run_substeps(&mut self, world: &World, substeps: usize) -> bool {
+        let drift = self.duration / substeps as f64;
+        self.may_retry = substeps < MAX_SUBSTEPS;
+        (0..=substeps).all(|index| {
+            let kick = if index == 0 || index == substeps { drift / 2.0 } else { drift };
+            for mover in &mut self.movers[..self.free_count] {
+                mover.kick(&world.bodies[mover.id], world.settings.gravity, kick);
+            }
+            self.run_stage(world, Stage { kick, drift }, index < substeps)
+        })
     }
 
     /// After the heap's warm start: sets aside what that and gravity did to the shared bodies, and shows the heap
@@ -164,13 +176,12 @@ impl Mechanism {
     /// One of the heap's substeps, with the heap's impulses on the shared bodies as given.
     pub fn substep_beside(&mut self, heap: &Heap, world: &World) {
         let drift = self.duration / SUBSTEPS as f64;
-        for Mover { id, motion, free, shared, .. } in &mut self.movers[..self.free_count] {
-            if *shared {
-                let (velocity, spin) = heap.velocity(*id);
+        for mover in &mut self.movers[..self.free_count] {
+            if mover.shared {
+                let ((velocity, spin), free) = (heap.velocity(mover.id), &mut mover.free);
                 (free.velocity, free.spin) = (free.velocity + velocity, free.spin + spin);
             } else {
-                *free = *motion;
-                world.bodies[*id].kick(free, world.settings.gravity, drift);
+                mover.kick(&world.bodies[mover.id], world.settings.gravity, drift);
             }
         }
         self.run_stage(world, Stage { kick: drift, drift }, true);

@@ -2,10 +2,12 @@
 //!
 //! At each point of the path, J is the sum of the unit vectors toward the neighbouring points.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::mover::Mover;
-use super::row::{Mode, Purpose, Rigidity, Row};
+use super::row::{Mode, Purpose, Rigidity, Row, Stage};
 use super::steadying::{Steadying, Sway};
 use super::system::{System, Term};
 use crate::geometry::Pose;
@@ -31,13 +33,14 @@ pub struct RopePart {
     pub memory: RopeMemory,
     /// N·s so far in this step.
     pub impulse: f64,
-    row: Option<usize>,
+    /// The drum's row, and perhaps one for the end of the rope on it.
+    rows: Range<usize>,
     sways: Vec<Sway>,
 }
 
 impl RopePart {
     pub fn new(id: RopeId, rope: &Rope, points: Vec<(usize, DVec3)>) -> Self {
-        Self { id, points, length: rope.length, memory: rope.memory, impulse: 0.0, row: None, sways: Vec::new() }
+        Self { id, points, length: rope.length, memory: rope.memory, impulse: 0.0, rows: 0..0, sways: Vec::new() }
     }
 
     fn path(&self, movers: &[Mover]) -> f64 {
@@ -56,39 +59,56 @@ impl RopePart {
     /// `strongest` stands in for the force of a winch that has no bound.
     pub fn add_rows(&mut self, def: &RopeDef, movers: &[Mover], system: &mut System, purpose: Purpose, strongest: f64) {
         self.sways.clear();
-        self.row = match purpose {
-            Purpose::Motion(_) => Some(system.rows.len()),
-            Purpose::Correction if def.stiffness.is_none() => Some(system.rows.len()),
-            Purpose::Correction | Purpose::Weighing => None,
-        };
-        if self.row.is_none() {
-            return;
+        let (first, tension) = (system.rows.len(), self.memory.tension);
+        match purpose {
+            Purpose::Motion(stage) => self.add_tension_rows(def, movers, system, stage, strongest),
+            Purpose::Correction if def.stiffness.is_none() => {
+                let row = self.add_row(movers, system);
+                row.stop(purpose, self.length + row.value, Rigidity::Joint, tension);
+            }
+            Purpose::Correction | Purpose::Weighing => {}
         }
+        self.rows = first..system.rows.len();
+        if let Purpose::Motion(stage) = purpose {
+            self.add_sways(movers, system, stage);
+        }
+    }
+
+    fn add_row<'a>(&self, movers: &[Mover], system: &'a mut System) -> &'a mut Row {
         let row = system.add_row((0..self.points.len()).map(|index| {
             let (arm, pull) = self.pull(movers, index);
             Term::along(self.points[index].0, arm, pull)
         }));
         row.value = -self.path(movers);
-        let (slack, tension) = (self.length + row.value, self.memory.tension);
-        let Purpose::Motion(stage) = purpose else {
-            row.stop(purpose, slack, Rigidity::Joint, tension);
-            return;
-        };
-        let paying_out = (def.winch.wound(self.length, stage.drift) - self.length) / stage.drift;
+        row
+    }
+
+    fn add_tension_rows(&self, def: &RopeDef, movers: &[Mover], system: &mut System, stage: Stage, strongest: f64) {
+        let (winch, tension) = (&def.winch, self.memory.tension);
+        let mut paying_out = (winch.wound(self.length, stage.drift) - self.length) / stage.drift;
+        let mut drum_holds =
+            if winch.max_force.is_infinite() && paying_out < 0.0 { strongest } else { winch.max_force };
+        let row = self.add_row(movers, system);
+        let slack = self.length + row.value;
         if let Some(stiffness) = def.stiffness {
+            if self.length >= winch.max_length && tension >= 0.999 * drum_holds {
+                (paying_out, drum_holds) = (0.0, f64::INFINITY);
+            }
             let stiffness = stiffness / self.length.max(SHORTEST_SPRING);
             row.target = -paying_out;
             row.cushion(stage, Spring { stiffness, damping: def.damping * stiffness }, slack, tension);
         } else {
-            row.stop(purpose, slack, Rigidity::Joint, tension).target -= paying_out;
+            row.stop(Purpose::Motion(stage), slack, Rigidity::Joint, tension).target -= paying_out;
         }
-        let drum_holds = match def.winch.max_force {
-            _ if self.length >= def.winch.max_length && paying_out >= 0.0 => f64::INFINITY,
-            unbounded if unbounded.is_infinite() && paying_out < 0.0 => strongest,
-            bound => bound,
-        };
         row.bound(stage, 0.0, drum_holds, tension);
+        if def.stiffness.is_none() && winch.max_force.is_finite() && winch.max_length.is_finite() {
+            let end = self.add_row(movers, system);
+            let left = winch.max_length.max(self.length) + end.value;
+            end.stop(Purpose::Motion(stage), left, Rigidity::Joint, tension - winch.max_force * 1.001);
+        }
+    }
 
+    fn add_sways(&mut self, movers: &[Mover], system: &mut System, stage: Stage) {
         for ends in self.points.windows(2) {
             let bodies = [ends[0].0, ends[1].0];
             if bodies[0] != bodies[1] && bodies[0].min(bodies[1]) < system.masses.len() {
@@ -100,20 +120,19 @@ impl RopePart {
         }
     }
 
-    /// Calls `note` with the row's index and its coordinate at the poses `frames`.
+    /// Calls `note` with each row's index and its coordinate at the poses `frames`.
     pub fn foresee(&self, frames: &[Pose], mut note: impl FnMut(usize, f64)) {
-        if let Some(row) = self.row {
-            note(row, -path_length(self.points.iter().map(|&(body, arm)| frames[body].point(arm))));
-        }
+        let value = -path_length(self.points.iter().map(|&(body, arm)| frames[body].point(arm)));
+        self.rows.clone().for_each(|row| note(row, value));
     }
 
-    fn row<'a>(&self, system: &'a System) -> &'a Row {
-        &system.rows[self.row.expect("a rope has a row in every stage")]
+    fn impulse_in(&self, system: &System) -> f64 {
+        system.rows[self.rows.clone()].iter().map(|row| row.impulse).sum()
     }
 
     /// Puts the present solution's load on the movers. Returns whether the rope needed more steadying.
     pub fn weigh_on(&mut self, movers: &mut [Mover], system: &mut System, kick: f64) -> bool {
-        let tension = self.row(system).impulse / kick;
+        let tension = self.impulse_in(system) / kick;
         for index in 0..self.points.len() {
             let (arm, pull) = self.pull(movers, index);
             movers[self.points[index].0].bear(Load { force: pull * tension, torque: DVec3::ZERO }, arm);
@@ -122,8 +141,8 @@ impl RopePart {
     }
 
     pub fn remember(&mut self, system: &System, kick: f64) {
-        self.impulse += self.row(system).impulse;
-        self.memory.tension = self.row(system).impulse / kick;
+        self.impulse += self.impulse_in(system);
+        self.memory.tension = self.impulse_in(system) / kick;
         self.memory.steadied_tension.advance(self.memory.tension);
     }
 
@@ -131,7 +150,7 @@ impl RopePart {
     pub fn wind(&mut self, def: &RopeDef, movers: &[Mover], system: &System, drift: f64) {
         let farthest = def.winch.max_length.max(self.length);
         self.length = def.winch.wound(self.length, drift);
-        if self.row(system).mode == Mode::AtHigh {
+        if system.rows[self.rows.start].mode == Mode::AtHigh {
             let strain = def.stiffness.map_or(0.0, |stiffness| self.memory.tension / stiffness);
             self.length = self.length.max(self.path(movers) / (1.0 + strain)).min(farthest);
         }

@@ -95,11 +95,6 @@ impl Row {
         self.trial(slip).max(self.low).min(self.high)
     }
 
-    /// J·v at the present solution.
-    pub fn rate(&self) -> f64 {
-        self.slip + self.target - self.curvature
-    }
-
     pub fn make_rigid(&mut self, rigidity: Rigidity) -> &mut Self {
         (self.weight, self.rigid, self.curvature_share) = (rigidity.ratio() / self.mobility, true, 1.0);
         self

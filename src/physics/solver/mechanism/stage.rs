@@ -6,19 +6,27 @@ use super::row::{Mode, Purpose, Row, Stage};
 use super::{Mechanism, block};
 use crate::physics::world::World;
 
-/// Friction bounds, curvature and steadying all depend on the solution, so it is repeated until they settle.
+/// Friction bounds, curvature, precession and steadying all depend on the solution, so it is repeated until they settle.
 const MAX_ROUNDS: usize = 8;
 /// m/s or rad/s
 const CURVATURE_TOLERANCE: f64 = 1e-6;
+/// rad/s
+const PRECESSION_TOLERANCE: f64 = 1e-5;
 /// A change in curvature above this that is still growing means that the motion is too fast for the substep.
 const DIVERGENCE: f64 = 1e-2;
+/// When it is, and no more substeps are allowed, virtual inertia is given for this many times the load, this often.
+const STIFFENING: f64 = 16.0;
+const MAX_STIFFENINGS: usize = 8;
 
 impl Mechanism {
     /// Solves for the velocities, given each mover's free motion, and then drifts if `moves`.
-    pub(super) fn run_stage(&mut self, world: &World, stage: Stage, moves: bool) {
+    /// Returns `false` if it broke off because more substeps are needed and allowed.
+    pub(super) fn run_stage(&mut self, world: &World, stage: Stage, moves: bool) -> bool {
         self.load_bodies(stage.drift);
         self.build_rows(world, Purpose::Motion(stage));
-        self.settle(world, stage, moves);
+        if !self.settle(world, stage, moves) {
+            return false;
+        }
 
         let system = &self.system;
         self.joints.iter_mut().for_each(|joint| joint.remember(system, stage.kick));
@@ -30,7 +38,7 @@ impl Mechanism {
         if moves {
             for mover in &mut self.movers {
                 mover.motion.drift(stage.drift);
-                (0..3).for_each(|axis| mover.steadying[axis].advance(mover.stiffness[axis]));
+                mover.advance_steadying();
             }
             self.joints.iter_mut().for_each(|joint| joint.measure(&self.movers));
             self.ropes
@@ -38,10 +46,32 @@ impl Mechanism {
                 .for_each(|rope| rope.wind(&world.ropes[rope.id].def, &self.movers, system, stage.drift));
             self.contacts.iter_mut().for_each(|contact| contact.drift(system, stage.drift));
         }
+        true
     }
 
-    fn settle(&mut self, world: &World, stage: Stage, moves: bool) {
-        let mut curving = moves;
+    fn settle(&mut self, world: &World, stage: Stage, moves: bool) -> bool {
+        let mut stiffenings = 0;
+        while !self.iterate(world, stage, moves) {
+            if self.may_retry {
+                return false;
+            }
+            // No motion of such light parts takes up the slack, as when a chain snaps straight: the load has to stop.
+            stiffenings += 1;
+            self.system.rows.iter_mut().for_each(|row| row.curvature = 0.0);
+            self.system.solve();
+            if stiffenings > MAX_STIFFENINGS {
+                // Moving along the tangent can only lose energy; the position error is mended after the step.
+                self.iterate(world, stage, false);
+                break;
+            }
+            self.raise_steadying(stage, STIFFENING);
+            self.system.solve();
+        }
+        true
+    }
+
+    /// Returns `false` if the curvature diverges.
+    fn iterate(&mut self, world: &World, stage: Stage, curving: bool) -> bool {
         let mut last_change = f64::INFINITY;
         if curving {
             self.update_curvature(world, stage.drift);
@@ -55,24 +85,34 @@ impl Mechanism {
                 break;
             }
             self.contacts.iter().for_each(|contact| contact.update_grip(&mut self.system));
-            let mut again = !self.system.is_settled();
-            if moves && self.raise_steadying(stage) {
-                (again, last_change) = (true, f64::INFINITY);
-            }
+            let mut again = !self.system.is_settled() | self.follow_precession(stage);
             if curving {
-                let change = self.update_curvature(world, stage.drift);
-                again |= change > CURVATURE_TOLERANCE;
-                if change > DIVERGENCE && (change > last_change || round + 1 == MAX_ROUNDS) {
-                    // Moving along the tangent can only lose energy; the position error is mended after the step.
-                    self.system.rows.iter_mut().for_each(|row| row.curvature = 0.0);
-                    curving = false;
+                if self.raise_steadying(stage, 1.0) {
+                    (again, last_change) = (true, f64::INFINITY);
                 }
-                last_change = change;
+                let change = self.update_curvature(world, stage.drift);
+                if change > DIVERGENCE && (change > last_change || round + 1 == MAX_ROUNDS) {
+                    return false;
+                }
+                (again, last_change) = (again || change > CURVATURE_TOLERANCE, change);
             }
             if !again {
                 break;
             }
         }
+        true
+    }
+
+    /// Returns whether the gyroscopic torques changed enough to solve again.
+    fn follow_precession(&mut self, stage: Stage) -> bool {
+        let Self { movers, system, .. } = self;
+        let mut changed = false;
+        for ((mover, momentum), velocity) in movers.iter_mut().zip(&mut system.momenta).zip(&system.velocities) {
+            if mover.follow_precession(block::split(velocity).1, stage.kick) > PRECESSION_TOLERANCE {
+                (*momentum, changed) = (mover.mass_and_momentum(stage.drift).1, true);
+            }
+        }
+        changed
     }
 
     /// Gives the system the movers' masses, momenta and present velocities.
@@ -111,13 +151,13 @@ impl Mechanism {
         self.curvatures.resize(system.rows.len(), 0.0);
     }
 
-    /// Returns whether the loads just found need more virtual inertia than the solve had.
-    fn raise_steadying(&mut self, stage: Stage) -> bool {
+    /// Returns whether `factor` times the loads just found need more virtual inertia than the solve had.
+    fn raise_steadying(&mut self, stage: Stage, factor: f64) -> bool {
         let Self { system, movers, .. } = self;
         movers.iter_mut().for_each(|mover| mover.stiffness = DVec3::ZERO);
         let mut raised = false;
-        self.joints.iter_mut().for_each(|joint| raised |= joint.weigh_on(movers, system, stage.kick));
-        self.ropes.iter_mut().for_each(|rope| raised |= rope.weigh_on(movers, system, stage.kick));
+        self.joints.iter_mut().for_each(|joint| raised |= joint.weigh_on(movers, system, stage.kick / factor));
+        self.ropes.iter_mut().for_each(|rope| raised |= rope.weigh_on(movers, system, stage.kick / factor));
         movers[..self.free_count].iter_mut().for_each(|mover| raised |= mover.raise_steadying(stage.drift));
         if raised {
             self.load_masses(stage.drift);

@@ -42,6 +42,24 @@ impl Steadying {
     }
 }
 
+/// A body's virtual inertia. It follows the body's spin a little late, as if through a damper, which calms the shaking
+/// that the substep cannot resolve. The loss falls with the fourth power of the frequency, so a swing does not feel it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flywheel {
+    /// About each principal axis.
+    pub axes: [Steadying; 3],
+    /// rad/s, in world axes.
+    pub spin: DVec3,
+}
+
+impl Flywheel {
+    pub fn advance(&mut self, stiffness: DVec3, spin: DVec3) {
+        const CATCHING_UP: f64 = 0.6;
+        (0..3).for_each(|axis| self.axes[axis].advance(stiffness[axis]));
+        self.spin = self.spin.lerp(spin, CATCHING_UP);
+    }
+}
+
 /// The stiffness about each axis (N·m/rad) of a force on an arm, and of a torque, all in those axes.
 pub fn turning_stiffness(force: DVec3, arm: DVec3, torque: DVec3) -> DVec3 {
     DVec3::splat(force.length() * arm.length() + torque.length()) - (force * arm).abs()

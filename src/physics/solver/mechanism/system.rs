@@ -177,17 +177,26 @@ impl System {
     /// Drops the part of the rigid rows' curvature that no motion can produce.
     ///
     /// In a closed loop, redundant rows would otherwise fight over that part and report forces that are not there.
+    /// Near a singular pose, such as a taut bridge's, it also drops what only a violent motion could produce.
     pub fn reconcile_curvature(&mut self) {
+        /// The largest change of velocity that curvature may ask for, as a share of the velocity.
+        const MAX_SWERVE: f64 = 0.1;
         let bears = |row: &Row| row.rigid && row.mode == Mode::Elastic && row.curvature_share > 0.0;
         self.step.clear();
         self.step.resize(self.masses.len(), [0.0; 6]);
         self.push_step(|row| if bears(row) { row.weight * row.curvature } else { 0.0 });
         self.solve_step();
+        let share = (MAX_SWERVE * self.size_of(&self.velocities) / self.size_of(&self.step)).min(1.0);
         for index in 0..self.rows.len() {
             if bears(&self.rows[index]) {
-                self.rows[index].curvature = self.rate(&self.rows[index], &self.step);
+                self.rows[index].curvature = share * self.rate(&self.rows[index], &self.step);
             }
         }
+    }
+
+    /// √(vᵀ·M·v)
+    fn size_of(&self, velocities: &[Six]) -> f64 {
+        self.masses.iter().zip(velocities).map(|(mass, v)| block::dot(v, &block::times(mass, v))).sum::<f64>().sqrt()
     }
 
     /// Replaces each row's mobility by its mobility through the whole mechanism, with the rows that have laws acting.
