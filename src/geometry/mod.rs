@@ -21,6 +21,7 @@ pub use aabb::Aabb;
 pub use hull::Hull;
 pub use manifold::{MAX_MANIFOLD_POINTS, Manifold};
 pub use mass::MassProperties;
+pub use polytope::best_by;
 pub use pose::Pose;
 pub use ray::{Ray, RayHit};
 pub use separation::Separation;

@@ -92,6 +92,11 @@ impl Motion {
         self.displace(self.velocity * duration, self.spin * duration);
     }
 
+    /// Of the point at `arm` from the centre of mass, in world axes.
+    pub fn velocity_at(&self, arm: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(arm)
+    }
+
     pub fn is_finite(&self) -> bool {
         (self.frame.position + self.velocity + self.spin).is_finite() && self.frame.rotation.is_finite()
     }
@@ -176,6 +181,10 @@ pub struct Body {
     /// Seconds for which it has barely moved.
     pub(super) quiet_time: f64,
     pub(super) steadying: Flywheel,
+    /// m/s²: gravity if nothing else has been acting on it, and otherwise zero. It serves to foresee impacts.
+    pub(super) free_fall: DVec3,
+    /// How far (m) an impact may throw it in this step; zero if none is near.
+    pub(super) alert: f64,
 }
 
 impl Body {
@@ -193,6 +202,8 @@ impl Body {
             sleeping_island: None,
             quiet_time: 0.0,
             steadying: Default::default(),
+            free_fall: DVec3::ZERO,
+            alert: 0.0,
         }
     }
 
@@ -208,6 +219,11 @@ impl Body {
     /// The pose at `share` of the way through the last step.
     pub fn pose_during_step(&self, share: f64) -> Pose {
         self.origin_of(&self.last_frame.lerp(&self.motion.frame, share))
+    }
+
+    /// The centre of mass.
+    pub fn center(&self) -> DVec3 {
+        self.motion.frame.position
     }
 
     pub fn velocity(&self) -> DVec3 {

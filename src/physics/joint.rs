@@ -189,11 +189,6 @@ impl Joint {
         self.broken
     }
 
-    pub(super) fn is_overloaded(&self) -> bool {
-        let Load { force, torque } = self.meter.recent_mean;
-        force.length() > self.def.break_force || torque.length() > self.def.break_torque
-    }
-
     /// Whether a drive is asking for movement, however slow, so that its bodies must not sleep.
     pub(super) fn is_driving(&self, bodies: [&Body; 2]) -> bool {
         self.def.working_drives().any(|(index, drive)| match drive.law {

@@ -31,12 +31,30 @@ impl Mul<f64> for Load {
     }
 }
 
+impl Load {
+    /// A rope's tension or impulse.
+    pub fn along_x(size: f64) -> Self {
+        Self { force: DVec3::X * size, torque: DVec3::ZERO }
+    }
+
+    /// The share of the impulse `added` that a link can still pass on, if it has carried `self` and is this strong.
+    pub fn bearable_share(self, added: Self, strength: f64, torque_strength: f64) -> f64 {
+        let share = |carried: DVec3, added: DVec3, strength: f64| {
+            let (before, after, most) = (carried.length(), (carried + added).length(), strength * BREAKING_TIME);
+            if after > most { (most - before).max(0.0) / (after - before).max(after - most) } else { 1.0 }
+        };
+        share(self.force, added.force, strength).min(share(self.torque, added.torque, torque_strength))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct LoadMeter {
     /// The mean over the last step.
     pub mean: Load,
-    /// The mean over the last [`BREAKING_TIME`].
-    pub recent_mean: Load,
+    /// The impulse since the last `close`, if the link has been solved since.
+    open: Option<Load>,
+    /// The impulse before that which lies within [`BREAKING_TIME`] of the coming `close`.
+    earlier: Load,
     /// Durations and loads, newest first; kept only when steps are shorter than [`BREAKING_TIME`].
     history: VecDeque<(f64, Load)>,
     /// Seconds that `mean` covers so far.
@@ -53,19 +71,29 @@ impl LoadMeter {
         }
     }
 
-    pub fn record(&mut self, impulse: Load, duration: f64) {
+    pub fn record(&mut self, impulse: Load) {
+        self.open = Some(self.open.unwrap_or_default() + impulse);
+    }
+
+    /// The impulse that already counts toward breaking.
+    pub fn carried(&self) -> Load {
+        self.earlier + self.open.unwrap_or_default()
+    }
+
+    /// Spreads what has been recorded over the `duration` that has just passed.
+    pub fn close(&mut self, duration: f64) {
+        let Some(impulse) = self.open.take() else { return };
         self.mean = (self.mean * self.covered + impulse) * (self.covered + duration).recip();
         self.covered += duration;
-        self.recent_mean = impulse * duration.recip();
+        self.earlier = Load::default();
         if duration < 0.999 * BREAKING_TIME {
-            self.history.push_front((duration, self.recent_mean));
-            let (mut left, mut total) = (BREAKING_TIME, Load::default());
+            self.history.push_front((duration, impulse * duration.recip()));
+            let mut left = BREAKING_TIME - duration;
             self.history.retain(|&(duration, load)| {
                 let counted = duration.min(left);
-                (left, total) = (left - counted, total + load * counted);
+                (left, self.earlier) = (left - counted, self.earlier + load * counted);
                 counted > 0.0
             });
-            self.recent_mean = total * BREAKING_TIME.recip();
         }
     }
 }

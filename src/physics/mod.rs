@@ -19,5 +19,6 @@ pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
 pub use filter::Filter;
 pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, Spring, Stop};
 pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
+pub use solver::ImpactModel;
 pub use step::Event;
 pub use world::{Settings, World};

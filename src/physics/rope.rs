@@ -80,10 +80,6 @@ impl Rope {
         self.def.path.iter().map(|point| point.body)
     }
 
-    pub(super) fn is_overloaded(&self) -> bool {
-        self.meter.recent_mean.force.x > self.def.break_force
-    }
-
     pub(super) fn is_winding(&self) -> bool {
         self.def.winch.wound(self.length, 1.0) != self.length
     }

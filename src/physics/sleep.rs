@@ -69,7 +69,7 @@ impl World {
             return;
         }
         let solver = std::mem::take(&mut self.solver);
-        for island in solver.islands.iter() {
+        for island in solver.islands.islands() {
             if self.time_quietness(island) {
                 let members: Arc<[BodyId]> = island.bodies.as_slice().into();
                 for &id in members.iter() {

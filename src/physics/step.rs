@@ -1,7 +1,7 @@
 //! One step of the world, in outline. `docs/physics.md` follows the same order.
 
 use super::joint::JointId;
-use super::load::BREAKING_TIME;
+
 use super::rope::RopeId;
 use super::world::{World, link_holds};
 
@@ -15,19 +15,16 @@ impl World {
     /// Runs on the current rayon pool. The result does not depend on its number of threads.
     pub fn step(&mut self) -> Vec<Event> {
         self.begin_step();
-        // A long step is cut up, so that a low rate costs no accuracy.
-        let parts = (self.settings.step_time / BREAKING_TIME - 1e-9).ceil().max(1.0);
-        let duration = self.settings.step_time / parts;
-        let mut events = Vec::new();
-        for _ in 0..parts as usize {
+        let duration = self.settings.part_time();
+        for _ in 0..(self.settings.step_time / duration).round() as usize {
             self.find_contacts(duration);
             self.build_islands();
-            self.solve_islands(duration);
-            self.collisions.follow(&mut self.bodies, &self.active, duration);
-            self.break_overloaded_links(&mut events);
+            self.solve_calm_islands(duration);
+            self.play_out_impacts(duration);
+            self.finish_moving(duration);
         }
         self.put_quiet_islands_to_sleep();
-        events
+        std::mem::take(&mut self.events)
     }
 
     fn begin_step(&mut self) {
@@ -54,31 +51,38 @@ impl World {
         loop {
             self.list_active_bodies(duration);
             self.collisions.find_pairs(&self.bodies);
-            let touched_sleepers = self.collisions.update_contacts(&self.bodies, updated, duration);
-            if touched_sleepers.is_empty() {
+            let mut sleepers = self.collisions.update_contacts(&self.bodies, updated, duration);
+            let fresh = updated..self.collisions.contacts.len();
+            updated = fresh.end;
+            self.alert_bodies_near_impacts(fresh, duration, &mut sleepers);
+            if sleepers.is_empty() && self.collisions.contacts.len() == updated {
                 break;
             }
-            updated = self.collisions.contacts.len();
-            self.wake_all(touched_sleepers);
+            self.wake_all(sleepers);
         }
     }
 
-    fn break_overloaded_links(&mut self, events: &mut Vec<Event>) {
-        let first_new = events.len();
-        let joints = self.joints.iter().filter(|(_, joint)| !joint.broken && joint.is_overloaded());
-        events.extend(joints.map(|(id, _)| Event::JointBroke(id)));
-        let ropes = self.ropes.iter().filter(|(_, rope)| !rope.broken && rope.is_overloaded());
-        events.extend(ropes.map(|(id, _)| Event::RopeBroke(id)));
-        for &event in &events[first_new..] {
-            match event {
-                Event::JointBroke(id) => {
-                    let joint = &mut self.joints[id];
-                    joint.broken = true;
-                    let def = joint.def.clone();
-                    self.hold_apart(&def, false);
-                }
-                Event::RopeBroke(id) => self.ropes[id].broken = true,
+    fn finish_moving(&mut self, duration: f64) {
+        for &id in &self.active {
+            let body = &mut self.bodies[id];
+            body.alert = 0.0;
+            if !body.is_dynamic() {
+                body.motion.drift(duration);
             }
         }
+        self.collisions.follow(&mut self.bodies, &self.active, duration);
+        self.joints.values_mut().for_each(|joint| joint.meter.close(duration));
+        self.ropes.values_mut().for_each(|rope| rope.meter.close(duration));
+    }
+
+    pub(super) fn break_joint(&mut self, id: JointId) {
+        self.joints[id].broken = true;
+        self.hold_apart(&self.joints[id].def.clone(), false);
+        self.events.push(Event::JointBroke(id));
+    }
+
+    pub(super) fn break_rope(&mut self, id: RopeId) {
+        self.ropes[id].broken = true;
+        self.events.push(Event::RopeBroke(id));
     }
 }

@@ -7,7 +7,8 @@ use super::body::{Body, BodyDef, BodyId, BodyKind};
 use super::collision::Collisions;
 use super::joint::{Joint, JointDef, JointId};
 use super::rope::{Rope, RopeDef, RopeId, path_length};
-use super::solver::Solver;
+use super::solver::{ImpactModel, Solver};
+use super::step::Event;
 use crate::geometry::Pose;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,14 @@ pub struct Settings {
     /// Seconds.
     pub step_time: f64,
     pub sleep: bool,
+    pub impacts: ImpactModel,
+}
+
+impl Settings {
+    /// A step longer than 1/60 s is cut into equal parts, so that a low rate costs no accuracy.
+    pub(super) fn part_time(&self) -> f64 {
+        self.step_time / (60.0 * self.step_time - 1e-9).ceil().max(1.0)
+    }
 }
 
 #[derive(Clone)]
@@ -31,6 +40,8 @@ pub struct World {
     pub(super) active: Vec<BodyId>,
     /// Whether `active` has to be listed again.
     pub(super) activity_changed: bool,
+    /// What has happened so far in this step.
+    pub(super) events: Vec<Event>,
     origin: BodyId,
 }
 
@@ -47,6 +58,7 @@ impl World {
             solver: Solver::default(),
             active: Vec::new(),
             activity_changed: false,
+            events: Vec::new(),
             origin,
         }
     }

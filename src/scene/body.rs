@@ -40,12 +40,32 @@ record! {
         angular_damping: f64, in 0.0..=1e6;
         shapes: Vec<Shape>;
         collision: Collision;
+        /// Once wholly outside this box, it goes back to its start.
+        respawn: Option<Region>;
+        trail: Option<Trail>;
         /// For the shapes that give none.
         color: Option<Color>;
         /// For the shapes that give none.
         finish: Option<Finish>;
         /// Text shown above it in the window.
         label: String;
+    }
+}
+
+record! {
+    /// A box along the world's axes.
+    pub struct Region {
+        min: DVec3 = DVec3::splat(*COORDINATE.start()), in COORDINATE;
+        max: DVec3 = DVec3::splat(*COORDINATE.end()), in COORDINATE;
+    }
+}
+
+record! {
+    /// Dots where the body's centre of mass has been.
+    pub struct Trail {
+        seconds: f64 = 3.0, in 0.0..=60.0;
+        /// Whether the exact free flight from its start is drawn too, for as long.
+        parabola: bool;
     }
 }
 

@@ -31,7 +31,7 @@ pub use object::Object;
 pub use path::Path;
 pub use readings::{BodyReading, ControlReading, JointReading, RopeReading};
 pub use rope::Rope;
-pub use settings::{View, WorldSettings};
+pub use settings::{Impacts, View, WorldSettings};
 pub use value::Value;
 
 /// What a scene file holds. It is always valid, and cheap to clone.

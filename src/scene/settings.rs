@@ -4,6 +4,14 @@ use glam::DVec3;
 
 use super::field::{COORDINATE, EXTENT};
 
+words! {
+    pub enum Impacts {
+        Propagating = "propagating",
+        Simultaneous = "simultaneous",
+        Pairwise = "pairwise",
+    }
+}
+
 record! {
     pub struct WorldSettings {
         /// m/s²
@@ -11,6 +19,7 @@ record! {
         /// Steps a second.
         rate: f64 = 60.0, in 1.0..=1e4;
         sleep: bool = true;
+        impacts: Impacts;
     }
 }
 

@@ -43,6 +43,9 @@ impl Scene {
         if body.kind == BodyKind::Dynamic && !body.shapes.iter().any(|shape| shape.solid) {
             faults.report_at("shapes", "a dynamic body needs a solid shape in `shapes`, to give it mass");
         }
+        if body.respawn.as_ref().is_some_and(|region| !region.min.cmplt(region.max).all()) {
+            faults.report_at("respawn", "each part of `respawn`'s `min` must be below that of its `max`");
+        }
         faults.under("shapes", |faults| {
             body.shapes
                 .iter()

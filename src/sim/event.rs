@@ -10,6 +10,7 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Happening {
     Break { name: String },
+    Respawn { body: String },
     Latch { body: String },
     Release { body: String },
     Log { text: String },
@@ -20,6 +21,7 @@ impl Happening {
     pub fn parts(&self) -> (&'static str, &'static str, &str) {
         match self {
             Self::Break { name } => ("break", "name", name),
+            Self::Respawn { body } => ("respawn", "body", body),
             Self::Latch { body } => ("latch", "body", body),
             Self::Release { body } => ("release", "body", body),
             Self::Log { text } => ("log", "text", text),
@@ -31,6 +33,7 @@ impl fmt::Display for Happening {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Break { name } => write!(formatter, "{name} broke"),
+            Self::Respawn { body } => write!(formatter, "{body} started again"),
             Self::Latch { body } => write!(formatter, "Latched {body}"),
             Self::Release { body } => write!(formatter, "Released {body}"),
             Self::Log { text } => formatter.write_str(text),

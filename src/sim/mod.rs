@@ -2,6 +2,7 @@
 
 mod controls;
 mod event;
+mod flights;
 mod latch;
 mod readings;
 mod sync;
@@ -16,6 +17,7 @@ use crate::physics::{self, BodyId, JointId, RopeId, World};
 use crate::scene::{Path, PathError, Scene, Value};
 use controls::ControlState;
 pub use event::{Event, Happening};
+use flights::Flight;
 pub use translate::Look;
 
 /// What stands for a named object in the physics core. Disabled joints and ropes have none.
@@ -49,6 +51,7 @@ pub struct Sim {
     world: World,
     handles: HashMap<String, Handle>,
     controls: IndexMap<String, ControlState>,
+    flights: IndexMap<String, Flight>,
     /// What the controls last wrote to each path.
     written: HashMap<String, f64>,
     clock: Clock,
@@ -75,6 +78,7 @@ impl Sim {
             live: empty,
             handles: HashMap::new(),
             controls: IndexMap::new(),
+            flights: IndexMap::new(),
             written: HashMap::new(),
             clock: Clock::default(),
             cued_until: 0.0,
@@ -98,6 +102,7 @@ impl Sim {
                 self.note(Happening::Break { name: name.clone() });
             }
         }
+        self.follow_flights();
         self.clock.step += 1;
     }
 

@@ -27,6 +27,7 @@ impl Sim {
             let is_missing_a_body = || object.bodies().any(|body| self.live.body(body).is_none());
             if before != Some(object) && !is_missing_a_body() {
                 self.live.objects.insert(name.clone(), object.clone());
+                self.flights.shift_remove(name);
                 self.realize(name, before.map(|before| &**before));
             }
         }
@@ -43,6 +44,7 @@ impl Sim {
         self.release_latches_on(name);
         for object in self.live.remove(name) {
             self.controls.shift_remove(object.name());
+            self.flights.shift_remove(object.name());
             self.drop_handle(object.name());
         }
     }
@@ -122,6 +124,7 @@ impl Sim {
             }
         };
         self.handles.insert(body.name.clone(), Handle::Body(id, looks));
+        self.realize_flight(body);
     }
 
     fn realize_joint(&mut self, joint: &Joint) {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::geometry::{Pose, Shape};
 use crate::physics::{
-    Axis, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, JointDef, Mass, RopeDef, RopePoint,
-    Settings, SlerpDrive, Spring, Stop, Winch,
+    Axis, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, ImpactModel, JointDef, Mass, RopeDef,
+    RopePoint, Settings, SlerpDrive, Spring, Stop, Winch,
 };
-use crate::scene::{self, AxisDrive, DriveMode, Finish, Motion, Scene};
+use crate::scene::{self, AxisDrive, DriveMode, Finish, Impacts, Motion, Scene};
 
 /// A shape as it is drawn.
 pub struct Look {
@@ -22,7 +22,12 @@ pub struct Look {
 }
 
 pub fn settings(world: &scene::WorldSettings) -> Settings {
-    Settings { gravity: world.gravity, step_time: world.rate.recip(), sleep: world.sleep }
+    let impacts = match world.impacts {
+        Impacts::Propagating => ImpactModel::Propagating,
+        Impacts::Simultaneous => ImpactModel::Simultaneous,
+        Impacts::Pairwise => ImpactModel::Pairwise,
+    };
+    Settings { gravity: world.gravity, step_time: world.rate.recip(), sleep: world.sleep, impacts }
 }
 
 pub fn looks(body: &scene::Body) -> Arc<[Look]> {

@@ -18,6 +18,14 @@ pub struct ColliderId {
     pub index: u32,
 }
 
+impl ColliderId {
+    /// In the order of their bodies' handles; `None` if they are on one body.
+    pub(super) fn paired_with(self, other: Self) -> Option<[Self; 2]> {
+        (self.body != other.body)
+            .then(|| if self.body.index() < other.body.index() { [self, other] } else { [other, self] })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Proxy {
     leaf: LeafId,
@@ -86,11 +94,7 @@ impl BroadPhase {
             for &collider in moved {
                 let own = bodies[collider.body].proxies[collider.index as usize].bounds;
                 self.search(&|bounds| bounds.overlaps(&own), &mut |other| {
-                    let pair =
-                        if collider.body.index() < other.body.index() { [collider, other] } else { [other, collider] };
-                    if other.body != collider.body && wanted(&pair) {
-                        pairs.push(pair);
-                    }
+                    pairs.extend(collider.paired_with(other).filter(&wanted));
                 });
             }
             pairs

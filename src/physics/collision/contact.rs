@@ -19,6 +19,8 @@ pub struct ContactPoint {
     pub anchors: [DVec3; 2],
     /// m; negative in overlap.
     pub gap: f64,
+    /// It will be met in an impact, so the other solvers leave it alone.
+    pub is_incoming: bool,
 }
 
 /// What the first body puts on the second: the solvers' warm start.
@@ -37,6 +39,11 @@ pub struct Contact {
     pub bodies: [BodyId; 2],
     shapes: [u32; 2],
     pub friction: f64,
+    pub restitution: f64,
+    /// The reach (m) of the smaller collider.
+    pub size: f64,
+    /// Seconds until its next impact; infinite if none is in sight.
+    pub arrival: f64,
     /// From the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     pub points: ArrayVec<ContactPoint, MAX_MANIFOLD_POINTS>,
@@ -52,10 +59,15 @@ pub struct Contact {
 impl Contact {
     pub fn new(colliders: [ColliderId; 2], bodies: &Arena<Body>) -> Self {
         let [a, b] = colliders.map(|collider| &bodies[collider.body].def);
+        let reaches =
+            colliders.map(|ColliderId { body, index }| bodies[body].def.colliders[index as usize].shape.reach());
         Self {
             bodies: colliders.map(|collider| collider.body),
             shapes: colliders.map(|collider| collider.index),
             friction: (a.friction * b.friction).sqrt(),
+            restitution: a.restitution.max(b.restitution),
+            size: reaches[0].min(reaches[1]),
+            arrival: f64::INFINITY,
             local_normal: DVec3::Y,
             points: ArrayVec::new(),
             forces: ContactForces::default(),
@@ -81,31 +93,32 @@ impl Contact {
     pub fn update(&mut self, bodies: &Arena<Body>, duration: f64) {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
-        if !self.is_touching() && !a.proxies[index_a].bounds.overlaps(&b.proxies[index_b].bounds) {
-            self.has_parted = true;
+        let reachable = a.proxies[index_a].bounds.grown(a.alert + b.alert);
+        self.has_parted = !self.is_touching() && !reachable.overlaps(&b.proxies[index_b].bounds);
+        if self.has_parted {
             return;
         }
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
-        let size = a.def.colliders[index_a].shape.reach().min(b.def.colliders[index_b].shape.reach());
-        if !self.still_fits(&b_in_a, size, a.reach.min(b.reach)) {
-            self.rebuild([a, b], &b_in_a, size, duration);
+        if !self.still_fits(&b_in_a, a.reach.min(b.reach)) {
+            self.rebuild([a, b], &b_in_a, duration);
         }
         for point in &mut self.points {
             point.gap = (b_in_a.point(point.anchors[1]) - point.anchors[0]).dot(self.local_normal);
         }
+        self.foresee_impact([a, b]);
     }
 
     /// Only a face on a face is kept: fewer points may be rolling, and must follow the surface.
-    fn still_fits(&self, b_in_a: &Pose, size: f64, body_reach: f64) -> bool {
+    fn still_fits(&self, b_in_a: &Pose, body_reach: f64) -> bool {
         self.points.len() >= 3 && {
             let anchor = self.points[0].anchors[1];
             let shift = b_in_a.point(anchor).distance(self.made_at.point(anchor));
             let turn = 2.0 * (b_in_a.rotation * self.made_at.rotation.conjugate()).xyz().length();
-            shift + turn * body_reach < REUSE_TOLERANCE * size
+            shift + turn * body_reach < REUSE_TOLERANCE * self.size
         }
     }
 
-    fn rebuild(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, size: f64, duration: f64) {
+    fn rebuild(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
         let (offset_a, offset_b) = (a.collider_offset(index_a), b.collider_offset(index_b));
         let approach = Approach {
@@ -113,7 +126,7 @@ impl Contact {
             start: offset_a.local_pose(&(*b_in_a * offset_b)),
             travel: offset_a.local_vector(a.motion.frame.local_vector(b.motion.velocity - a.motion.velocity))
                 * duration,
-            near: (0.2 * size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN)
+            near: (0.2 * self.size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN)
                 + turning_travel(a, index_a, duration)
                 + turning_travel(b, index_b, duration),
         };
@@ -125,6 +138,7 @@ impl Contact {
                 offset_b.point(meeting.local_point(point.on_a + manifold.normal * point.gap)),
             ],
             gap: point.gap,
+            is_incoming: false,
         }));
         (self.local_normal, self.made_at) = (offset_a.rotation * manifold.normal, *b_in_a);
         self.inherit_forces(&old_points);

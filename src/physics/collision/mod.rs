@@ -1,5 +1,6 @@
 //! Finds which colliders touch, and keeps their contacts from step to step.
 
+mod arrival;
 mod broad_phase;
 mod contact;
 mod patch;
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
+pub use arrival::RESTING_SPEED;
 use broad_phase::BroadPhase;
 pub use broad_phase::{ColliderId, Proxy};
 pub use contact::{Contact, ContactForces};
@@ -76,17 +78,29 @@ impl Collisions {
 
     /// Makes a contact for each pair whose proxies have come to overlap.
     pub fn find_pairs(&mut self, bodies: &Arena<Body>) {
-        let is_new = |pair: &[ColliderId; 2]| {
-            let [a, b] = pair.map(|collider| &bodies[collider.body]);
-            (a.is_dynamic() || b.is_dynamic())
-                && a.def.filter.collides_with(&b.def.filter)
-                && !self.known_pairs.contains(pair)
-                && !self.joined.contains_key(&pair.map(|collider| collider.body))
-        };
+        let (known_pairs, joined) = (&self.known_pairs, &self.joined);
+        let is_new = |pair: &[ColliderId; 2]| may_touch(pair, bodies, joined) && !known_pairs.contains(pair);
         for pair in self.broad_phase.take_pairs(bodies, is_new) {
-            if self.known_pairs.insert(pair) {
-                self.contacts.push(Contact::new(pair, bodies));
-            }
+            self.introduce(pair, bodies);
+        }
+    }
+
+    /// The pairs that a body could make if it moved `distance` in any direction.
+    pub fn pairs_within(&self, id: BodyId, distance: f64, bodies: &Arena<Body>) -> Vec<[ColliderId; 2]> {
+        let mut pairs = Vec::new();
+        for (index, proxy) in bodies[id].proxies.iter().enumerate() {
+            let (own, region) = (ColliderId { body: id, index: index as u32 }, proxy.bounds.grown(distance));
+            self.broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |other| {
+                pairs.extend(own.paired_with(other).filter(|pair| may_touch(pair, bodies, &self.joined)));
+            });
+        }
+        pairs
+    }
+
+    /// Makes a contact for the pair, unless it has one.
+    pub fn introduce(&mut self, pair: [ColliderId; 2], bodies: &Arena<Body>) {
+        if self.known_pairs.insert(pair) {
+            self.contacts.push(Contact::new(pair, bodies));
         }
     }
 
@@ -127,6 +141,13 @@ impl Collisions {
             }
         }
     }
+}
+
+fn may_touch(pair: &[ColliderId; 2], bodies: &Arena<Body>, joined: &HashMap<[BodyId; 2], u32>) -> bool {
+    let [a, b] = pair.map(|collider| &bodies[collider.body]);
+    (a.is_dynamic() || b.is_dynamic())
+        && a.def.filter.collides_with(&b.def.filter)
+        && !joined.contains_key(&pair.map(|collider| collider.body))
 }
 
 fn ordered([a, b]: [BodyId; 2]) -> [BodyId; 2] {

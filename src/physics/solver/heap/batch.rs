@@ -22,8 +22,16 @@ pub struct Response {
 ///
 /// Together they make overlap a stiff, heavily damped spring (Catto's soft step). Their ratio is its stiffness:
 /// at 1 a tower of 20 cubes buckles, and at 5 the iteration rocks it for ever.
-const RECOVERY: f32 = 0.025;
+pub const RECOVERY: f64 = 0.025;
 const GIVE: f32 = 0.01;
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// Seconds.
+    pub substep: f32,
+    /// The speed at which an overlap is pushed out, over its depth.
+    pub recovery_rate: f32,
+}
 
 /// The angular half of a row.
 #[derive(Clone, Copy, Default)]
@@ -159,10 +167,10 @@ impl Batch {
 
     /// One Gauss-Seidel pass. Without `recover`, it takes back the speed that pushing out of overlap has added.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], substep: f32, recover: bool) {
+    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], pace: Pace, recover: bool) {
         let mut bodies = self.gather(simd, velocities);
         let zero = f32x8::splat(simd, 0.0);
-        let (rate, give) = if recover { (RECOVERY / substep, GIVE) } else { (0.0, 0.0) };
+        let (rate, give) = if recover { (pace.recovery_rate, GIVE) } else { (0.0, 0.0) };
         let normal = self.normal.load(simd);
         let mobility = self.inverse_masses[0].load(simd) + self.inverse_masses[1].load(simd);
         let parting = normal.dot(bodies[1].linear - bodies[0].linear);
@@ -170,7 +178,7 @@ impl Batch {
         for Point { row, gap, lever, .. } in &mut self.points[..self.point_count] {
             let (gap, old) = (gap.load(simd), row.impulse.load(simd));
             let apart = gap.simd_gt(zero);
-            let bias = apart.select(gap * substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
+            let bias = apart.select(gap * pace.substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
             let speed = parting + added * mobility + row.turning_rate(simd, &bodies);
             let rigid = old - row.mass.load(simd) * (speed + bias);
             let impulse = apart.select(rigid, rigid * (1.0 - give)).max(zero);

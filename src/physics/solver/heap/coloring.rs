@@ -27,8 +27,11 @@ pub struct Coloring {
 impl Coloring {
     /// A contact keeps its colour while that is free, so that the order of solving is steady.
     pub fn build(&mut self, world: &mut World, contacts: &[usize]) {
-        self.taken.clear();
         self.taken.resize(world.bodies.index_limit(), 0);
+        contacts
+            .iter()
+            .flat_map(|&index| world.collisions.contacts[index].bodies)
+            .for_each(|id| self.taken[id.index()] = 0);
         self.bins.resize_with(COLORS + 1, Default::default);
         let mut uncolored = std::mem::take(&mut self.uncolored);
         uncolored.extend(contacts.iter().filter(|&&index| !self.place(world, index, false)));

@@ -16,7 +16,7 @@ use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
 use crate::physics::collision::Patch;
 use crate::physics::world::World;
-use batch::{Batch, Response};
+use batch::{Batch, Pace, RECOVERY, Response};
 use coloring::Coloring;
 use lanes::SharedTwist;
 
@@ -47,11 +47,15 @@ pub struct Heap {
     coloring: Coloring,
     batches: Vec<Batch>,
     members: Vec<Member>,
+    /// Scratch for sorting the members.
+    moving: Vec<BodyId>,
     /// By body index: its place among the members.
     places: Vec<u32>,
     velocities: Vec<SharedTwist>,
     displacements: Vec<SharedTwist>,
     substep: f64,
+    /// 1/s. It stays the same when an impact cuts a step short.
+    recovery_rate: f64,
 }
 
 impl Heap {
@@ -61,6 +65,7 @@ impl Heap {
 
     pub fn prepare(&mut self, world: &World, duration: f64) {
         self.substep = duration / SUBSTEPS as f64;
+        self.recovery_rate = RECOVERY * SUBSTEPS as f64 / world.settings.part_time();
         self.gather_members(world);
         let Self { coloring, batches, members, places, substep, .. } = self;
         batches.resize_with(coloring.batches.len(), Batch::default);
@@ -78,21 +83,20 @@ impl Heap {
     }
 
     fn gather_members(&mut self, world: &World) {
-        self.members.clear();
-        self.velocities.clear();
-        self.places.clear();
         self.places.resize(world.bodies.index_limit(), STILL);
+        self.members.drain(..).for_each(|member| self.places[member.id.index()] = STILL);
+        self.velocities.clear();
         self.add_member(world.origin(), world);
-        const WANTED: u32 = u32::MAX;
-        for &index in &self.coloring.contacts {
-            let moving = world.collisions.contacts[index].bodies.into_iter().filter(|&id| world.bodies[id].is_active());
-            moving.for_each(|id| self.places[id.index()] = WANTED);
-        }
-        for &id in &world.active {
-            if self.places[id.index()] == WANTED {
-                self.add_member(id, world);
+        let mut moving = std::mem::take(&mut self.moving);
+        for id in self.coloring.contacts.iter().flat_map(|&index| world.collisions.contacts[index].bodies) {
+            if self.places[id.index()] == STILL && world.bodies[id].is_active() {
+                self.places[id.index()] = u32::MAX;
+                moving.push(id);
             }
         }
+        moving.sort_unstable_by_key(|id| id.index());
+        moving.drain(..).for_each(|id| self.add_member(id, world));
+        self.moving = moving;
         self.displacements.clear();
         self.displacements.resize_with(self.members.len(), SharedTwist::default);
     }
@@ -159,9 +163,10 @@ impl Heap {
     }
 
     fn sweep(&mut self, pass: Pass) {
-        let (level, substep) = (Level::new(), self.substep as f32);
+        let (level, pace) =
+            (Level::new(), Pace { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32 });
         let twists = [&self.velocities[..], &self.displacements[..]];
-        let run = |batches: &mut [Batch]| dispatch!(level, simd => run_pass(simd, pass, batches, twists, substep));
+        let run = |batches: &mut [Batch]| dispatch!(level, simd => run_pass(simd, pass, batches, twists, pace));
         let threads = rayon::current_num_threads();
         for color in &self.coloring.colors {
             let batches = &mut self.batches[color.clone()];
@@ -201,15 +206,15 @@ fn run_pass<S: Simd>(
     pass: Pass,
     batches: &mut [Batch],
     [velocities, displacements]: [&[SharedTwist]; 2],
-    substep: f32,
+    pace: Pace,
 ) {
     for batch in batches {
         match pass {
             Pass::WarmStart => batch.warm_start(simd, velocities),
-            Pass::Solve => batch.solve(simd, velocities, substep, true),
+            Pass::Solve => batch.solve(simd, velocities, pace, true),
             Pass::Relax => {
                 batch.update_gaps(simd, displacements);
-                batch.solve(simd, velocities, substep, false);
+                batch.solve(simd, velocities, pace, false);
             }
         }
     }

@@ -14,6 +14,7 @@ pub struct ContactPart {
     pub forces: ContactForces,
     patch: Patch,
     friction: f64,
+    pub restitution: f64,
     first_row: usize,
     /// The sliding rows' bundle. The twist row follows them.
     bundle: Option<usize>,
@@ -21,7 +22,16 @@ pub struct ContactPart {
 
 impl ContactPart {
     pub fn new(index: usize, contact: &Contact, bodies: [usize; 2], patch: Patch) -> Self {
-        Self { index, bodies, forces: contact.forces, patch, friction: contact.friction, first_row: 0, bundle: None }
+        Self {
+            index,
+            bodies,
+            forces: contact.forces,
+            patch,
+            friction: contact.friction,
+            restitution: contact.restitution,
+            first_row: 0,
+            bundle: None,
+        }
     }
 
     pub fn add_rows(&mut self, system: &mut System, purpose: Purpose) {
@@ -31,14 +41,22 @@ impl ContactPart {
                 Purpose::Motion(_) => point.gap,
                 Purpose::Correction => point.gap.max((point.gap + ALLOWED_OVERLAP / 2.0).min(0.0)),
                 Purpose::Weighing => return,
+                Purpose::Impact => {
+                    system.add_linear_row(self.bodies, point.arms, self.patch.normal).rebound(
+                        0.0,
+                        self.restitution,
+                        Rigidity::Contact,
+                    );
+                    continue;
+                }
             };
             let row = system.add_linear_row(self.bodies, point.arms, self.patch.normal);
             row.stop(purpose, gap, Rigidity::Contact, force).curvature_share = 0.0;
         }
-        if let Purpose::Motion(stage) = purpose
-            && self.friction > 0.0
-        {
-            self.add_friction(system, stage);
+        match purpose {
+            Purpose::Motion(stage) if self.friction > 0.0 => self.add_friction(system, stage),
+            Purpose::Impact if self.friction > 0.0 => self.add_friction(system, Stage { kick: 0.0, drift: 0.0 }),
+            _ => {}
         }
     }
 

@@ -13,9 +13,6 @@ const MAX_CORRECTIONS: usize = 6;
 const MAX_RECOVERY_SPIN: f64 = 6.0;
 /// A closed loop's redundant rows stay redundant only while it closes about this well (m or rad).
 const LOOP_TOLERANCE: f64 = 1e-9;
-/// Bodies move at most this many times the sum of the errors. Pulling a taut bridge dead straight would lift its load
-/// by millimetres to mend nanometres, and so feed it energy.
-const MAX_LEVERAGE: f64 = 3e9;
 
 impl Mechanism {
     pub fn correct_positions(&mut self, world: &World) {
@@ -38,11 +35,9 @@ impl Mechanism {
         self.system.velocities.fill([0.0; 6]);
         self.build_rows(world, Purpose::Correction);
         let error_before = self.squared_error();
-        let violated = self.system.rows.iter().filter(|row| row.weight > 0.0 && row.law(-row.target) != 0.0);
-        let farthest = MAX_LEVERAGE * violated.map(|row| row.target.abs()).sum::<f64>();
         for _ in 0..4 {
             self.system.solve();
-            let time = self.limit_displacement(time_left.min(farthest / MAX_RECOVERY_SPEED));
+            let time = self.limit_displacement(time_left);
             self.update_curvature(world, 1.0);
             let error = self.squared_error();
             if error < (1.0 - 1e-6) * error_before {

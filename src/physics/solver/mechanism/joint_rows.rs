@@ -44,6 +44,7 @@ pub struct JointPart {
     pub impulse: Load,
     /// Each servo's speed for this step.
     pub servo_speeds: [f64; 6],
+    pub is_severed: bool,
     mounting: Mounting,
     counts_turns: bool,
     rows: Range<usize>,
@@ -61,6 +62,7 @@ impl JointPart {
             frame: mounting.measure(bodies.map(|body| &movers[body].motion.frame), joint.twist),
             impulse: Load::default(),
             servo_speeds: [0.0; 6],
+            is_severed: false,
             mounting,
             counts_turns: joint.def.hinge_axis().is_some(),
             rows: 0..0,
@@ -148,7 +150,10 @@ impl JointPart {
             match purpose {
                 Purpose::Motion(stage) => self.drive(row, stage, axis, drive, strongest),
                 Purpose::Correction if self.servo_holds(axis, drive) => _ = row.make_rigid(Rigidity::Grip),
-                Purpose::Correction | Purpose::Weighing => {}
+                Purpose::Impact if matches!(drive.law, DriveLaw::Servo { .. }) && drive.max_force.is_infinite() => {
+                    row.make_rigid(Rigidity::Grip).target = row.last_rate;
+                }
+                Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}
             }
         }
         if let (Some(slerp), Purpose::Motion(stage)) = (&def.slerp, purpose) {
@@ -198,7 +203,10 @@ impl JointPart {
                 let row = self.add_row(def, system, slot, opening);
                 row.stop(purpose, row.value, Rigidity::Joint, last_force);
             }
-            Purpose::Correction | Purpose::Weighing => {}
+            Purpose::Impact if !stop.spring.acts() && gauge(def, &self.frame, slot) <= 10.0 * REACHED => {
+                self.add_row(def, system, slot, opening).rebound(0.0, stop.bounciness, Rigidity::Joint);
+            }
+            Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}
         }
     }
 
@@ -266,8 +274,27 @@ impl JointPart {
         Sway::raise(self.sway.as_slice(), system, &mut self.memory.ball_tension, tension)
     }
 
-    pub fn remember(&mut self, system: &System, kick: f64) {
+    /// The share of the present solution's impulse that it is strong enough for.
+    pub fn bearable_share(&self, joint: &Joint, system: &System) -> f64 {
+        let JointDef { break_force, break_torque, .. } = joint.def;
+        if self.is_severed || break_force.min(break_torque).is_infinite() {
+            return 1.0;
+        }
+        (joint.meter.carried() + self.impulse).bearable_share(self.impulse_in(system), break_force, break_torque)
+    }
+
+    /// Returns its rows.
+    pub fn sever(&mut self) -> Range<usize> {
+        self.is_severed = true;
+        self.rows.clone()
+    }
+
+    pub fn note_impulse(&mut self, system: &System) {
         self.impulse = self.impulse + self.impulse_in(system);
+    }
+
+    pub fn remember(&mut self, system: &System, kick: f64) {
+        self.note_impulse(system);
         self.memory.forces.fill(0.0);
         for row in &system.rows[self.rows.clone()] {
             if let Some(force) = self.memory.forces.get_mut(row.slot) {

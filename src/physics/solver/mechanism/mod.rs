@@ -4,6 +4,7 @@
 //! that the constraints hold after the drift, curvature included. That is symplectic, so a pendulum keeps its energy.
 
 mod block;
+mod breaking;
 mod contact_rows;
 mod correction;
 mod joint_rows;
@@ -14,16 +15,15 @@ mod row;
 mod sparse;
 mod stage;
 mod steadying;
+mod strike;
 mod system;
-
-use glam::DVec3;
 
 use super::heap::Heap;
 use super::union_find::UnionFind;
 use super::{Island, SUBSTEPS};
 use crate::geometry::Pose;
 use crate::physics::body::{BodyId, Motion};
-use crate::physics::collision::Patch;
+use crate::physics::collision::{Contact, Patch};
 use crate::physics::load::Load;
 use crate::physics::world::World;
 use contact_rows::ContactPart;
@@ -51,6 +51,8 @@ pub struct Mechanism {
     joints: Vec<JointPart>,
     ropes: Vec<RopePart>,
     contacts: Vec<ContactPart>,
+    broken_joints: Vec<JointPart>,
+    broken_ropes: Vec<RopePart>,
     system: System,
     duration: f64,
     has_loops: bool,
@@ -67,7 +69,11 @@ pub struct Mechanism {
 impl Mechanism {
     pub fn prepare(&mut self, world: &World, group: &Island, heap: &Heap, duration: f64) {
         (self.duration, self.may_retry) = (duration, false);
-        self.gather(world, group, heap);
+        self.gather_links(world, group, |id| heap.holds(id));
+        group
+            .contacts
+            .iter()
+            .for_each(|&index| self.add_contact(world, group, index, &world.collisions.contacts[index]));
         self.analyse_graph();
         if self.joints.iter().any(|joint| joint.needs_weighing(&world.joints[joint.id].def)) {
             self.load_bodies(0.0);
@@ -78,36 +84,35 @@ impl Mechanism {
         self.joints.iter_mut().for_each(|joint| joint.plan_servos(&world.joints[joint.id].def, duration));
     }
 
-    fn gather(&mut self, world: &World, group: &Island, heap: &Heap) {
+    /// Takes in all of the group but its contacts.
+    fn gather_links(&mut self, world: &World, group: &Island, is_shared: impl Fn(BodyId) -> bool) {
         let movers = &mut self.movers;
         movers.clear();
-        movers.extend(group.bodies.iter().map(|&id| Mover::new(id, &world.bodies[id], heap.holds(id))));
+        movers.extend(group.bodies.iter().map(|&id| Mover::new(id, &world.bodies[id], is_shared(id))));
         self.free_count = movers.len();
         self.strongest = STALL_ACCELERATION * group.bodies.iter().map(|&id| world.bodies[id].mass()).sum::<f64>();
-        let place = |movers: &mut Vec<Mover>, id: BodyId| {
-            group.bodies.binary_search_by_key(&id.index(), |other| other.index()).unwrap_or_else(|_| {
-                movers.push(Mover::new(id, &world.bodies[id], false));
-                movers.len() - 1
-            })
-        };
+        let place = |movers: &mut Vec<Mover>, id: BodyId| place_of(id, movers, group, world);
         self.joints.clear();
+        self.broken_joints.clear();
         for &id in &group.joints {
             let joint = &world.joints[id];
             let bodies = joint.def.bodies.map(|id| place(movers, id));
             self.joints.push(JointPart::new(id, joint, bodies, joint.mounting(world.bodies_of(joint)), movers));
         }
         self.ropes.clear();
+        self.broken_ropes.clear();
         for &id in &group.ropes {
             let path = world.ropes[id].def.path.iter();
             let points = path.map(|point| (place(movers, point.body), world.bodies[point.body].arm_to(point.anchor)));
             self.ropes.push(RopePart::new(id, &world.ropes[id], points.collect()));
         }
         self.contacts.clear();
-        for &index in &group.contacts {
-            let contact = &world.collisions.contacts[index];
-            let patch = Patch::new(contact, contact.bodies.map(|id| &world.bodies[id].motion.frame));
-            self.contacts.push(ContactPart::new(index, contact, contact.bodies.map(|id| place(movers, id)), patch));
-        }
+    }
+
+    fn add_contact(&mut self, world: &World, group: &Island, index: usize, contact: &Contact) {
+        let patch = Patch::new(contact, contact.bodies.map(|id| &world.bodies[id].motion.frame));
+        let bodies = contact.bodies.map(|id| place_of(id, &mut self.movers, group, world));
+        self.contacts.push(ContactPart::new(index, contact, bodies, patch));
     }
 
     /// Lists the pairs of dynamic bodies that rows couple, and finds whether joints and ropes close a loop.
@@ -203,16 +208,34 @@ impl Mechanism {
             return;
         }
         movers.iter().for_each(|mover| world.bodies[mover.id].steadying = mover.steadying);
-        for part in &self.joints {
-            let joint = &mut world.joints[part.id];
-            (joint.memory, joint.twist) = (part.memory, part.frame.twist());
-            joint.meter.record(part.impulse, self.duration);
-        }
-        for part in &self.ropes {
-            let rope = &mut world.ropes[part.id];
-            (rope.memory, rope.length) = (part.memory, part.length);
-            rope.meter.record(Load { force: DVec3::X * part.impulse, torque: DVec3::ZERO }, self.duration);
-        }
+        self.store_links(world);
         self.contacts.iter().for_each(|part| world.collisions.contacts[part.index].forces = part.forces);
     }
+
+    fn store_links(&self, world: &mut World) {
+        for part in self.joints.iter().chain(&self.broken_joints) {
+            let joint = &mut world.joints[part.id];
+            (joint.memory, joint.twist) = (part.memory, part.frame.twist());
+            joint.meter.record(part.impulse);
+            if part.is_severed {
+                world.break_joint(part.id);
+            }
+        }
+        for part in self.ropes.iter().chain(&self.broken_ropes) {
+            let rope = &mut world.ropes[part.id];
+            (rope.memory, rope.length) = (part.memory, part.length);
+            rope.meter.record(Load::along_x(part.impulse));
+            if part.is_severed {
+                world.break_rope(part.id);
+            }
+        }
+    }
+}
+
+/// The index of a body's mover. One that is not of the group gets a new copy.
+fn place_of(id: BodyId, movers: &mut Vec<Mover>, group: &Island, world: &World) -> usize {
+    group.bodies.binary_search_by_key(&id.index(), |other| other.index()).unwrap_or_else(|_| {
+        movers.push(Mover::new(id, &world.bodies[id], false));
+        movers.len() - 1
+    })
 }

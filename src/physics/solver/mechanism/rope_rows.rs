@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::mover::Mover;
-use super::row::{Mode, Purpose, Rigidity, Row, Stage};
+use super::row::{Mode, Purpose, REACHED, Rigidity, Row, Stage};
 use super::steadying::{Steadying, Sway};
 use super::system::{System, Term};
 use crate::geometry::Pose;
@@ -33,6 +33,7 @@ pub struct RopePart {
     pub memory: RopeMemory,
     /// N·s so far in this step.
     pub impulse: f64,
+    pub is_severed: bool,
     /// The drum's row, and perhaps one for the end of the rope on it.
     rows: Range<usize>,
     sways: Vec<Sway>,
@@ -40,7 +41,16 @@ pub struct RopePart {
 
 impl RopePart {
     pub fn new(id: RopeId, rope: &Rope, points: Vec<(usize, DVec3)>) -> Self {
-        Self { id, points, length: rope.length, memory: rope.memory, impulse: 0.0, rows: 0..0, sways: Vec::new() }
+        Self {
+            id,
+            points,
+            length: rope.length,
+            memory: rope.memory,
+            impulse: 0.0,
+            is_severed: false,
+            rows: 0..0,
+            sways: Vec::new(),
+        }
     }
 
     fn path(&self, movers: &[Mover]) -> f64 {
@@ -66,7 +76,15 @@ impl RopePart {
                 let row = self.add_row(movers, system);
                 row.stop(purpose, self.length + row.value, Rigidity::Joint, tension);
             }
-            Purpose::Correction | Purpose::Weighing => {}
+            // A spring, or a drum that can slip, has no time to answer a blow.
+            Purpose::Impact if def.stiffness.is_none() && def.winch.max_force.is_infinite() => {
+                if self.length - self.path(movers) <= 10.0 * REACHED {
+                    let paying_out =
+                        if def.winch.wound(self.length, 1.0) == self.length { 0.0 } else { def.winch.speed };
+                    self.add_row(movers, system).rebound(-paying_out, 0.0, Rigidity::Joint);
+                }
+            }
+            Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}
         }
         self.rows = first..system.rows.len();
         if let Purpose::Motion(stage) = purpose {
@@ -140,8 +158,28 @@ impl RopePart {
         Sway::raise(&self.sways, system, &mut self.memory.steadied_tension, tension)
     }
 
-    pub fn remember(&mut self, system: &System, kick: f64) {
+    /// The share of the present solution's impulse that it is strong enough for.
+    pub fn bearable_share(&self, rope: &Rope, system: &System) -> f64 {
+        let strength = if self.is_severed { f64::INFINITY } else { rope.def.break_force };
+        (rope.meter.carried() + Load::along_x(self.impulse)).bearable_share(
+            Load::along_x(self.impulse_in(system)),
+            strength,
+            strength,
+        )
+    }
+
+    /// Returns its rows, with those that steady it.
+    pub fn sever(&mut self) -> Range<usize> {
+        self.is_severed = true;
+        self.rows.start..self.rows.end + 2 * self.sways.len()
+    }
+
+    pub fn note_impulse(&mut self, system: &System) {
         self.impulse += self.impulse_in(system);
+    }
+
+    pub fn remember(&mut self, system: &System, kick: f64) {
+        self.note_impulse(system);
         self.memory.tension = self.impulse_in(system) / kick;
         self.memory.steadied_tension.advance(self.memory.tension);
     }

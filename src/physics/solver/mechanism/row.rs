@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use crate::physics::collision::RESTING_SPEED;
 use crate::physics::joint::Spring;
 
 /// A rigid row's weight over the mass that its own bodies put up. Finite, so that redundant rows share their load.
@@ -38,6 +39,8 @@ pub enum Purpose {
     Correction,
     /// Locked axes only, to find the mass that each drive moves.
     Weighing,
+    /// An instant: only what is rigid and already touches can act.
+    Impact,
 }
 
 /// Forces act for `kick` seconds, and then the bodies drift for `drift`.
@@ -74,6 +77,8 @@ pub struct Row {
     pub curvature_share: f64,
     pub rigid: bool,
     pub target: f64,
+    /// The part of `target` that is a bounce, which must not do work as a drive does.
+    pub rebound: f64,
     pub weight: f64,
     pub anchor: f64,
     pub low: f64,
@@ -116,13 +121,24 @@ impl Row {
                 self.target = if gap > REACHED { -gap / stage.drift } else { 0.0 };
                 last_force > 0.0
             }
-            Purpose::Correction | Purpose::Weighing => {
+            Purpose::Correction | Purpose::Weighing | Purpose::Impact => {
                 self.target = -gap;
                 gap < 0.0 || last_force > 0.0
             }
         };
         self.mode = if bears { Mode::Elastic } else { Mode::AtLow };
         self
+    }
+
+    /// A stop in an impact. It gives at the rate `driven`, and is left at `restitution` times the speed that it is met with.
+    /// One that is already being left takes no part, since holding it would add energy.
+    pub fn rebound(&mut self, driven: f64, restitution: f64, rigidity: Rigidity) {
+        let closing = driven - self.last_rate;
+        if closing > -RESTING_SPEED {
+            self.rebound = restitution * closing.max(0.0);
+            (self.target, self.low) = (driven + self.rebound, 0.0);
+            self.make_rigid(rigidity).mode = if closing > 0.0 { Mode::Elastic } else { Mode::AtLow };
+        }
     }
 
     /// Holds the rate at `target`. Starting from the last force, it does not creep under a steady load.

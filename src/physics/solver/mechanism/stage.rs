@@ -7,7 +7,7 @@ use super::{Mechanism, block};
 use crate::physics::world::World;
 
 /// Friction bounds, curvature, precession and steadying all depend on the solution, so it is repeated until they settle.
-const MAX_ROUNDS: usize = 8;
+pub const MAX_ROUNDS: usize = 8;
 /// m/s or rad/s
 const CURVATURE_TOLERANCE: f64 = 1e-6;
 /// rad/s
@@ -28,6 +28,8 @@ impl Mechanism {
             return false;
         }
 
+        self.break_overloaded_links(world);
+
         let system = &self.system;
         self.joints.iter_mut().for_each(|joint| joint.remember(system, stage.kick));
         self.ropes.iter_mut().for_each(|rope| rope.remember(system, stage.kick));
@@ -46,6 +48,7 @@ impl Mechanism {
                 .for_each(|rope| rope.wind(&world.ropes[rope.id].def, &self.movers, system, stage.drift));
             self.contacts.iter_mut().for_each(|contact| contact.drift(system, stage.drift));
         }
+        self.set_broken_links_aside();
         true
     }
 
