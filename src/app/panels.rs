@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::command::Command;
 use super::sandbox::Sandbox;
 use super::{hud, theme};
-use crate::scene::{BUILT_IN, Scene};
+use crate::scene::{BUILT_IN, Impacts, Scene};
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
@@ -35,6 +35,7 @@ fn bar(ui: &mut Ui, sandbox: &mut Sandbox) {
             }
         }
     });
+    ui.menu_button("Impacts", |ui| impact_models(ui, sandbox));
     ui.separator();
     let camera = match (sandbox.camera.is_chasing(), &sandbox.sim.scene().view.follow) {
         (true, _) => "Camera: chase",
@@ -66,7 +67,31 @@ fn bar(ui: &mut Ui, sandbox: &mut Sandbox) {
                 RichText::new(format!("Running at {:.0} %", 100.0 * sandbox.clock.pace())).color(theme::ACCENT);
             ui.label(warning).on_hover_text("This machine cannot keep up, so time passes more slowly");
         }
+        let model = sandbox.sim.scene().world.impacts;
+        if model != Impacts::default() {
+            let (label, outcome) = model_words(model);
+            ui.label(RichText::new(format!("Impacts: {}", label.to_lowercase())).color(theme::ACCENT))
+                .on_hover_text(outcome);
+        }
     });
+}
+
+fn impact_models(ui: &mut Ui, sandbox: &mut Sandbox) {
+    for &model in Impacts::ALL {
+        let (label, outcome) = model_words(model);
+        if ui.radio(sandbox.sim.scene().world.impacts == model, label).clicked() {
+            sandbox.choose_impacts(model);
+        }
+        ui.indent(label, |ui| ui.label(RichText::new(outcome).small().color(theme::MUTED)));
+    }
+}
+
+fn model_words(model: Impacts) -> (&'static str, &'static str) {
+    match model {
+        Impacts::Propagating => ("Propagating", "Right for the cradle, and keeps symmetry"),
+        Impacts::Simultaneous => ("All at once", "Keeps symmetry, but fails the cradle"),
+        Impacts::Pairwise => ("Pair by pair", "Right for the cradle, but breaks symmetry"),
+    }
 }
 
 fn steer_camera(ui: &mut Ui, sandbox: &mut Sandbox) {

@@ -1,18 +1,19 @@
 //! Turns a running scene into a picture.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::slack;
-use crate::geometry::Shape;
+use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
 use crate::render::{Material, Picture, Surface, Viewpoint};
-use crate::scene::{BodyKind, Finish};
+use crate::scene::{Body, BodyKind, Finish};
 use crate::sim::{Look, Sim};
 
 /// For moving bodies that name no colour, in turn.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [118, 117, 114];
+const PARABOLA: [u8; 3] = [52, 58, 70];
 const ROPE: Material = Material { color: [44, 46, 52], surface: Surface::Matte, highlighted: false };
 /// A static box at least this wide (m) is taken for a floor.
 const FLOOR_WIDTH: f64 = 10.0;
@@ -32,6 +33,7 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
                 Material { color, surface: surface_of(look, is_static), highlighted },
             );
         }
+        add_trail(&mut picture, sim, body, id, body.color.map_or(usual_color, |color| color.0));
     }
     let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
     for rope in sim.ropes().filter(|rope| !rope.is_broken()) {
@@ -48,6 +50,22 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
         }
     }
     picture
+}
+
+fn add_trail(picture: &mut Picture, sim: &Sim, body: &Body, id: BodyId, color: [u8; 3]) {
+    const PIECES: u32 = 48;
+    let Some((trail, flight)) = body.trail.as_ref().and_then(|trail| Some((trail, sim.flight(&body.name)?))) else {
+        return;
+    };
+    let glowing = |color| Material { color, surface: Surface::Lamp, highlighted: false };
+    for dot in flight.dots() {
+        let radius = 0.003 * dot.distance(picture.viewpoint.eye).min(picture.viewpoint.distance() * 2.0);
+        picture.add_shape(&Shape::Sphere { radius }, Pose::new(dot, DQuat::IDENTITY), glowing(color));
+    }
+    let at = |piece: u32| sim.parabola(flight, id, trail.seconds * f64::from(piece) / f64::from(PIECES));
+    for piece in (0..PIECES).filter(|_| trail.parabola) {
+        picture.add_line(at(piece), at(piece + 1), 0.0, glowing(PARABOLA));
+    }
 }
 
 fn surface_of(look: &Look, is_static: bool) -> Surface {

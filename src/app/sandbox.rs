@@ -10,7 +10,7 @@ use super::keys::Keyboard;
 use super::open::Opener;
 use super::{portray, scene_name};
 use crate::render::Picture;
-use crate::scene::{Scene, SceneError};
+use crate::scene::{Field, Impacts, Scene, SceneError};
 use crate::sim::{Event, Sim};
 
 pub struct Sandbox {
@@ -65,6 +65,12 @@ impl Sandbox {
             Command::SwitchCamera => self.camera.switch(&self.sim),
             Command::ShowKeys => self.shows_keys = !self.shows_keys,
         }
+    }
+
+    /// Takes effect at once, and lasts through a reset.
+    pub fn choose_impacts(&mut self, model: Impacts) {
+        self.scene.world.impacts = model;
+        self.sim.set("world.impacts", model.value()).expect("every model is a valid setting");
     }
 
     pub fn open(&mut self, path: &Path) {

@@ -19,4 +19,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
     "pulleys": "Tackles, Atwood's machine, and ropes that stretch or hang slack",
     "ragdolls": "Three ragdolls and a flight of stairs",
+    "cradle": "Newton's cradle, with keys that lift one, two or three balls",
+    "billiards": "One ball striking two at once, and a full break",
+    "projectiles": "Shots that start again, with trails over their exact parabolas",
 };

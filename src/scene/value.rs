@@ -51,6 +51,12 @@ impl From<bool> for Value {
     }
 }
 
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
 impl From<[f64; 3]> for Value {
     fn from(vector: [f64; 3]) -> Self {
         Self::of_numbers(vector)

@@ -64,7 +64,7 @@ fn a_chain_of_1_kg_links_swings_10_tonnes() {
 
 #[test]
 fn a_chain_that_whips_holds_together_and_gains_no_energy() {
-    for (degrees, load) in [(90.0, 0.1), (170.0, 1.0), (150.0, 1000.0)] {
+    for (degrees, load) in [(90.0, 0.1), (170.0, 1.0), (150.0, 1000.0), (170.0, 10_000.0)] {
         let mut sim = chain(degrees, load);
         let (before, scale) = (chain_energy(&sim), (load + 10.0) * G * 10.0);
         let samples = sim.watch(10.0, |sim| (stretch(sim), chain_energy(sim)));
@@ -208,4 +208,46 @@ fn a_machine_in_a_large_heap_stays_rigid_and_rests_on_it() {
     near!(largest(sim.watch(4.0, |sim| sim.number("j3.position.length"))), 0.0, 1e-5);
     near!(sim.number("link2.position.y"), 4.1, 0.005);
     near!(sim.vector("link2.velocity"), DVec3::ZERO, 0.005);
+}
+
+#[test]
+fn a_fast_gyroscope_precesses_level() {
+    let wheel = body(
+        "wheel",
+        "type = 'cylinder', radius = 0.2, length = 0.04",
+        DVec3::X * 0.1,
+        "rotation = [0, 0, 90]; angular_velocity = [9000, 0, 0]",
+    );
+    let mut sim = start(&[wheel, joint("pivot", "ball", ["post", "wheel"], "")]);
+    // Ω = g·arm / (r²/2 · ω)
+    let heading = DQuat::from_rotation_y(10.0 * G * 0.1 / (0.02 * 9000_f64.to_radians()));
+    near!(sim.wait(10.0).vector("wheel.position"), heading * DVec3::X * 0.1, 2e-3);
+}
+
+#[test]
+fn a_bridge_with_no_slack_carries_a_tonne_and_does_not_throw_it() {
+    let plank = |index: usize| {
+        let before = index.checked_sub(1).map_or("post".into(), link);
+        block(&link(index), dvec3(0.48, 0.06, 1.5), DVec3::X * (0.5 * index as f64 + 0.25), "mass = 10")
+            + &pin(&format!("j{index}"), [&link(index), &before], -HALF_LINK)
+    };
+    let mut sim = start(&[
+        (0..LINKS).map(plank).collect(),
+        pin("end", [&link(LINKS - 1), "post"], HALF_LINK),
+        cube("load", dvec3(4.4, 1.0, 0.0), "mass = 1000"),
+    ]);
+    near!(largest(sim.wait(1.0).watch(15.0, |sim| (sim.number("load.position.y") - 0.53).abs())), 0.0, 0.04);
+}
+
+#[test]
+fn tall_and_tiny_towers_stand() {
+    for (edge, count) in [(0.025, 8), (0.1, 15), (1.0, 40)] {
+        let place =
+            |index: usize| dvec3(0.01 * (index as f64).sin(), index as f64 + 0.5, 0.01 * (index as f64).cos()) * edge;
+        let mut sim = start(&[
+            ground(""),
+            (0..count).map(|index| block(&link(index), DVec3::splat(edge), place(index), "")).collect(),
+        ]);
+        near!(sim.wait(5.0).point(&link(count - 1), DVec3::ZERO), place(count - 1), 0.02 * edge);
+    }
 }

@@ -1,8 +1,10 @@
 //! Scenes with known answers, run through the public API.
 
 mod bodies;
+mod clusters;
 mod editing;
 mod files;
+mod impacts;
 mod joints;
 mod machines;
 mod properties;

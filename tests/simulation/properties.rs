@@ -9,7 +9,7 @@ use crate::support::*;
 
 const PARTS: usize = 8;
 
-fn direction(random: &mut Rng) -> DVec3 {
+pub fn direction(random: &mut Rng) -> DVec3 {
     DVec3::from([(); 3].map(|()| random.f64() - 0.5)).normalize()
 }
 

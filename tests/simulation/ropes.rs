@@ -114,3 +114,17 @@ fn a_rope_breaks_above_its_strength_only() {
         assert_eq!((sim.wait(1.0).flag("line.broken"), sim.number("load.position.y") < -9.0), (breaks, breaks));
     }
 }
+
+#[test]
+fn a_link_that_breaks_takes_only_the_impulse_it_is_strong_enough_for() {
+    // 6 kN for a sixtieth of a second slows 100 kg by 1 m/s.
+    for link in [
+        rope("link", ["post", "load"], "break_force = 6000; length = 2"),
+        joint("link", "fixed", ["post", "load"], "break_force = 6000"),
+    ] {
+        let mut sim =
+            start_in(DVec3::ZERO, &[ball("load", 0.2, DVec3::NEG_Y, "mass = 100; velocity = [0, -10, 0]"), link]);
+        near!(sim.wait(1.0).number("load.velocity.y"), -9.0, 1e-4);
+        assert!(sim.flag("link.broken"));
+    }
+}

@@ -28,11 +28,18 @@ impl Contact {
         point.gap <= TOUCHING * self.size.min(1.0) + early
     }
 
+    pub fn is_struck_within(&self, bodies: [&Body; 2], duration: f64) -> bool {
+        self.points.iter().any(|point| self.closing_speed(point, bodies) > SLOWEST_BOUNCE.max(point.gap / duration))
+    }
+
     /// Solves gap = closing·t + pull·t²/2 for each point.
     pub(super) fn foresee_impact(&mut self, [a, b]: [&Body; 2]) {
         self.forgo_impact();
         let fast = self.size.max(CONTACT_MARGIN) / FAST;
-        if self.restitution == 0.0 && a.motion.velocity.distance_squared(b.motion.velocity) < fast * fast {
+        let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
+            + (a.motion.spin * a.reach).length_squared()
+            + (b.motion.spin * b.reach).length_squared();
+        if self.restitution == 0.0 && squared_speeds < fast * fast {
             return;
         }
         let slowest = if self.restitution > 0.0 { SLOWEST_BOUNCE } else { fast };

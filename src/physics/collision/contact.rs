@@ -209,3 +209,10 @@ pub fn turning_travel(body: &Body, index: usize, duration: f64) -> f64 {
     };
     (turn.cross(offset.position).length() + tumble * shape.reach()).min(body.reach)
 }
+
+/// rad/s, leaving out spin that changes nothing, as a wheel's about its axle.
+pub fn tumbling_rate(body: &Body) -> f64 {
+    const INSTANT: f64 = 1e-9;
+    let travels = (0..body.def.colliders.len()).map(|index| turning_travel(body, index, INSTANT));
+    travels.fold(0.0, f64::max) / (INSTANT * body.reach)
+}

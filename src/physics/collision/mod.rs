@@ -14,7 +14,7 @@ use super::body::{Body, BodyId};
 pub use arrival::RESTING_SPEED;
 use broad_phase::BroadPhase;
 pub use broad_phase::{ColliderId, Proxy};
-pub use contact::{Contact, ContactForces};
+pub use contact::{Contact, ContactForces, tumbling_rate};
 pub use patch::Patch;
 
 /// Contacts that one thread takes at a time.

@@ -1,5 +1,7 @@
 //! Shares each island's constraints between the direct solver and the heap solver.
 
+use std::ops::RangeInclusive;
+
 use super::islands::{Island, Partition};
 use crate::physics::world::World;
 
@@ -8,6 +10,8 @@ const DIRECT_CONTACT_BUDGET: usize = 48;
 /// Iteration treats a light body under one this many times heavier as a spring.
 const LOPSIDED_MASS_RATIO: f64 = 8.0;
 const TOWER_STOREYS: usize = 4;
+/// The sizes of island in which a blow with no bounce is solved directly.
+const STRUCK_BODIES: RangeInclusive<usize> = 3..=24;
 
 #[derive(Default)]
 pub struct Plan {
@@ -48,7 +52,7 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     };
     let mutual = || island.contacts.iter().copied().filter(is_mutual);
     let mut chosen: Vec<usize> = mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1).collect();
-    if chosen.is_empty() && !island.has_links() && !is_tower(island, world) {
+    if chosen.is_empty() && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
         heap.extend(&island.contacts);
         return;
     }
@@ -75,4 +79,15 @@ fn is_tower(island: &Island, world: &World) -> bool {
         contact.points.len() > 2 && contact.bears() && contact.bodies.iter().all(|&id| world.bodies[id].is_dynamic())
     });
     island.bodies.len() <= DIRECT_CONTACT_BUDGET && (TOWER_STOREYS..island.bodies.len()).contains(&storeys.count())
+}
+
+/// Whether one of a few bodies is about to run into another. Iteration would not pass the whole blow along a row.
+fn is_struck(island: &Island, world: &World) -> bool {
+    STRUCK_BODIES.contains(&island.bodies.len())
+        && island.contacts.iter().any(|&index| {
+            let contact = &world.collisions.contacts[index];
+            let bodies = contact.bodies.map(|id| &world.bodies[id]);
+            bodies.iter().all(|body| body.is_dynamic())
+                && contact.is_struck_within(bodies, 1.5 * world.settings.part_time())
+        })
 }

@@ -7,6 +7,7 @@ mod cascade;
 use super::Stepper;
 use super::islands::{Island, Partition};
 use crate::physics::body::{BodyId, Motion};
+use crate::physics::collision::tumbling_rate;
 use crate::physics::world::World;
 use cascade::Cascade;
 pub use cascade::ImpactModel;
@@ -17,6 +18,8 @@ const SPAN_BUDGET: usize = 4096;
 const SPANS: [usize; 2] = [4, 64];
 /// Finding the instant of an impact takes about this many spans.
 const SPANS_PER_IMPACT: usize = 3;
+/// rad
+const TURN_PER_SPAN: f64 = 0.3;
 /// Seconds. Less time than this is not worth a solve.
 const SHORTEST_SPAN: f64 = 1e-9;
 
@@ -45,7 +48,12 @@ impl Impacts {
             let next = arrivals(world, island, left).fold(f64::INFINITY, f64::min);
             // Forces bend the way there, so a far impact is aimed short of, and foreseen again from close by.
             let aim = if next > duration / 8.0 { 0.95 * next } else { next };
-            let span = if spans_left == 1 { left } else { aim.max(window).min(left) };
+            let even = left / spans_left as f64;
+            let span = if spans_left == 1 {
+                left
+            } else {
+                aim.min(turning_time(world, island).max(even)).max(window).min(left)
+            };
             if span > SHORTEST_SPAN {
                 self.advance(world, island, stepper, span);
             }
@@ -88,6 +96,11 @@ impl Impacts {
 /// The times of the impacts that are foreseen within `horizon` seconds.
 fn arrivals(world: &World, island: &Island, horizon: f64) -> impl Iterator<Item = f64> {
     island.contacts.iter().map(|&index| world.collisions.contacts[index].arrival).filter(move |&time| time <= horizon)
+}
+
+/// The time for which the contact points that were found stay true of the fastest tumbling body.
+fn turning_time(world: &World, island: &Island) -> f64 {
+    island.bodies.iter().map(|&id| TURN_PER_SPAN / tumbling_rate(&world.bodies[id])).fold(f64::INFINITY, f64::min)
 }
 
 fn refresh(world: &mut World, island: &Island, time_left: f64) {
