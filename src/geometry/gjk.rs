@@ -37,6 +37,7 @@ impl Difference<'_> {
 }
 
 /// The closest approach of the cores or, when they overlap, a simplex that reaches the origin.
+#[expect(clippy::result_large_err, reason = "overlap is as common as distance, and boxing would allocate")]
 pub fn distance(difference: &Difference) -> Result<Separation, Simplex> {
     let mut nearest = difference.support(difference.b_in_a.position);
     let mut simplex = Simplex::from_iter([nearest]);
@@ -72,7 +73,9 @@ pub fn nearest_on(simplex: &[Vertex]) -> Option<(Vertex, Simplex)> {
         if let [a, b, c] = simplex {
             // The plane's normal keeps its direction where the blend is lost in rounding.
             let normal = (b.point - a.point).cross(c.point - a.point);
-            nearest.point = nearest.point.project_onto(normal);
+            let projected = nearest.point.project_onto(normal);
+// A sliver has no trustworthy plane.
+if projected.distance(nearest.point) < TOUCHING { nearest.point = projected; }
         }
         return Some((nearest, simplex.iter().copied().collect()));
     }

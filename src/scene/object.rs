@@ -14,6 +14,8 @@ pub enum Object {
     Readout(Readout),
 }
 
+type Blank = fn() -> Object;
+
 /// Runs the same expression on whichever record the object holds.
 macro_rules! with_record {
     ($object:expr, $record:ident => $action:expr) => {
@@ -30,7 +32,7 @@ macro_rules! with_record {
 
 impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(super) const KINDS: [(&str, fn() -> Self); 6] = [
+    pub(super) const KINDS: [(&str, Blank); 6] = [
         ("preset", || Self::Preset(Preset::default())),
         ("body", || Self::Body(Box::default())),
         ("joint", || Self::Joint(Box::default())),

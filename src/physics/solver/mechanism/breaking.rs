@@ -26,7 +26,7 @@ impl Mechanism {
                     weight: 0.0,
                     low: f64::NEG_INFINITY,
                     mode,
-                    rigid: false,
+                    rigid_weight: 0.0,
                     ..row.clone()
                 };
             }

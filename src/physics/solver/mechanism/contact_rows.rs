@@ -1,6 +1,6 @@
 //! A contact's rows: a stop at each point, then sliding and twisting friction, bounded by the points' impulses.
 
-use super::row::{Purpose, Rigidity, Stage};
+use super::row::{Grip, Purpose, Rigidity, Stage};
 use super::system::System;
 use crate::physics::collision::{Contact, ContactForces, Patch};
 
@@ -14,10 +14,8 @@ pub struct ContactPart {
     pub forces: ContactForces,
     patch: Patch,
     friction: f64,
-    pub restitution: f64,
+    restitution: f64,
     first_row: usize,
-    /// The sliding rows' bundle. The twist row follows them.
-    bundle: Option<usize>,
 }
 
 impl ContactPart {
@@ -30,12 +28,11 @@ impl ContactPart {
             friction: contact.friction,
             restitution: contact.restitution,
             first_row: 0,
-            bundle: None,
         }
     }
 
     pub fn add_rows(&mut self, system: &mut System, purpose: Purpose) {
-        (self.first_row, self.bundle) = (system.rows.len(), None);
+        self.first_row = system.rows.len();
         for (point, force) in self.patch.points.iter().zip(self.forces.normal) {
             let gap = match purpose {
                 Purpose::Motion(_) => point.gap,
@@ -61,7 +58,14 @@ impl ContactPart {
     }
 
     fn add_friction(&mut self, system: &mut System, stage: Stage) {
-        let (grip, twist_grip) = self.grips(self.forces.normal.into_iter());
+        let normals = self.first_row..system.rows.len();
+        let (mut grip, mut twist_grip) = (0.0, 0.0);
+        for ((row, point), force) in
+            system.rows[normals.clone()].iter_mut().zip(&self.patch.points).zip(self.forces.normal)
+        {
+            row.lever = point.lever;
+            (grip, twist_grip) = (grip + self.friction * force, twist_grip + self.friction * force * point.lever);
+        }
         let rows = system.rows.len()..system.rows.len() + 2;
         for tangent in self.patch.tangents {
             system.add_linear_row(self.bodies, self.patch.center_arms, tangent);
@@ -70,29 +74,14 @@ impl ContactPart {
         for (row, tangent) in system.rows[rows.clone()].iter_mut().zip(self.patch.tangents) {
             row.hold(stage, 0.0, self.forces.friction.dot(tangent)).curvature_share = 0.0;
         }
-        self.bundle = Some(system.bundles.len());
-        system.bundle(rows, grip * stage.kick, self.forces.friction.length() * stage.kick);
+
+        system.bundle(rows, grip * stage.kick, self.forces.friction.length() * stage.kick).grip =
+            Some(Grip { normals, friction: self.friction });
         let twist = system.add_angular_row(self.bodies, self.patch.normal);
         twist
             .hold(stage, 0.0, self.forces.twist)
             .bound(stage, -twist_grip, twist_grip, 1.01 * self.forces.twist)
             .curvature_share = 0.0;
-    }
-
-    /// The bounds on sliding and on twisting friction that go with these normal forces or impulses.
-    fn grips(&self, normal: impl Iterator<Item = f64>) -> (f64, f64) {
-        self.patch.points.iter().zip(normal).fold((0.0, 0.0), |(grip, twist_grip), (point, normal)| {
-            (grip + self.friction * normal, twist_grip + self.friction * normal * point.lever)
-        })
-    }
-
-    /// Bounds friction by the normal impulses that were just found.
-    pub fn update_grip(&self, system: &mut System) {
-        let Some(bundle) = self.bundle else { return };
-        let (grip, twist_grip) = self.grips(system.rows[self.first_row..].iter().map(|row| row.impulse));
-        system.bundles[bundle].radius = grip;
-        let twist = &mut system.rows[system.bundles[bundle].rows.end];
-        (twist.low, twist.high) = (-twist_grip, twist_grip);
     }
 
     pub fn remember(&mut self, system: &System, kick: f64) {
@@ -102,7 +91,7 @@ impl ContactPart {
             .iter_mut()
             .zip(&mut forces)
             .for_each(|(kept, force)| *kept = force);
-        if self.bundle.is_some() {
+        if self.friction > 0.0 {
             self.forces.friction =
                 self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
             self.forces.twist = forces.next().unwrap_or(0.0);

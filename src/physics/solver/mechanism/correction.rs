@@ -2,7 +2,7 @@
 //!
 //! So a joint that starts violated closes calmly, and joints that contradict each other settle on a compromise.
 
-use super::row::{Purpose, REACHED};
+use super::row::{Purpose, REACHED, Row};
 use super::{Mechanism, block};
 use crate::physics::solver::MAX_RECOVERY_SPEED;
 use crate::physics::world::World;
@@ -78,8 +78,10 @@ impl Mechanism {
     /// Σ weight·error² over the rows that are violated, at the present displacements and curvature.
     fn squared_error(&self) -> f64 {
         let system = &self.system;
-        let rows = system.rows.iter().filter(|row| row.weight > 0.0);
-        rows.map(|row| row.law(system.rate(row, &system.velocities) + row.curvature - row.target).powi(2) / row.weight)
-            .sum()
+        let squared = |row: &Row| {
+            let error = system.rate(row, &system.velocities) + row.curvature - row.target;
+            if row.low == 0.0 && error > 0.0 { 0.0 } else { row.rigid_weight * error * error }
+        };
+        system.rows.iter().map(squared).sum()
     }
 }

@@ -12,6 +12,7 @@ mod mover;
 mod newton;
 mod rope_rows;
 mod row;
+mod softening;
 mod sparse;
 mod stage;
 mod steadying;

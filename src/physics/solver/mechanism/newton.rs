@@ -1,15 +1,14 @@
 //! Finds which rows bear, slide or are saturated, and the velocities that go with that.
 //!
 //! The solution minimises a convex cost, ½·vᵀMv − momentum·v − Σ∫λ. Each iteration solves exactly for one guess of
-//! the modes. The last stage's guess is usually right; if not, a few whole steps switch many rows at once, and
-//! after those a line search makes the cost fall, which rules out cycling.
+//! the modes. The last stage's guess is usually right, or a few pivots away. When it is not, see `softening.rs`.
 
 use super::block;
 use super::row::{Mode, Row};
 use super::system::System;
 
-const WHOLE_STEPS: usize = 5;
-const MAX_ITERATIONS: usize = 40;
+const MAX_PIVOTS: usize = 4;
+const MAX_DESCENTS: usize = 12;
 /// An impulse may be off by what changes its own bodies' speed this much (m/s)…
 const SPEED_TOLERANCE: f64 = 1e-6;
 /// …and by this share of its bound.
@@ -18,21 +17,40 @@ const BOUND_TOLERANCE: f64 = 1e-3;
 impl System {
     /// Starts from the present velocities and modes.
     pub fn solve(&mut self) {
-        for iteration in 0..MAX_ITERATIONS {
+        self.last_good.clone_from(&self.velocities);
+        if !self.iterate(MAX_PIVOTS, true) {
+            self.velocities.clone_from(&self.last_good);
+            self.solve_softened();
+        }
+        for row in &mut self.rows {
+            row.impulse = row.impulse.max(row.low).min(row.high);
+            row.estimate = row.impulse;
+        }
+    }
+
+    /// Newton's method with a line search, from the modes that the laws give now. Returns whether it settled.
+    pub(super) fn descend(&mut self) -> bool {
+        self.measure_slips();
+        self.switch_modes(false);
+        self.iterate(MAX_DESCENTS, false)
+    }
+
+    fn iterate(&mut self, most: usize, pivoting: bool) -> bool {
+        for _ in 0..most {
             self.find_step();
             self.assume_impulses(1.0);
             let settled = self.obeys_laws(1.0);
-            let share = if settled || iteration < WHOLE_STEPS { 1.0 } else { self.search_line() };
+            let share = if settled || pivoting { 1.0 } else { self.search_line() };
             for (velocity, step) in self.velocities.iter_mut().zip(&self.step) {
                 block::add_scaled(velocity, step, share);
             }
             self.rows.iter_mut().for_each(|row| row.slip += share * row.slip_change);
             if settled {
-                break;
+                return true;
             }
-            self.switch_modes(iteration + 1 < WHOLE_STEPS);
+            self.switch_modes(pivoting);
         }
-        self.rows.iter_mut().for_each(|row| row.impulse = row.impulse.max(row.low).min(row.high));
+        false
     }
 
     /// Whether the impulses still fit, after bounds have changed.
@@ -40,11 +58,15 @@ impl System {
         self.obeys_laws(0.0)
     }
 
-    fn find_step(&mut self) {
+    pub(super) fn measure_slips(&mut self) {
         for index in 0..self.rows.len() {
             let row = &self.rows[index];
             self.rows[index].slip = self.rate(row, &self.velocities) + row.curvature - row.target;
         }
+    }
+
+    fn find_step(&mut self) {
+        self.measure_slips();
         self.assume_impulses(0.0);
         self.step.clone_from(&self.momenta);
         for ((step, mass), velocity) in self.step.iter_mut().zip(&self.masses).zip(&self.velocities) {

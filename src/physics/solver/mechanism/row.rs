@@ -75,7 +75,8 @@ pub struct Row {
     /// What the coordinate gains over the drift beyond J·v, as a rate; and the share of that which the law feels.
     pub curvature: f64,
     pub curvature_share: f64,
-    pub rigid: bool,
+    /// The weight that stands for no give at all; zero unless the row is rigid.
+    pub rigid_weight: f64,
     pub target: f64,
     /// The part of `target` that is a bounce, which must not do work as a drive does.
     pub rebound: f64,
@@ -88,6 +89,10 @@ pub struct Row {
     /// The change in slip along the Newton step.
     pub slip_change: f64,
     pub impulse: f64,
+    /// The impulse in the last solve that settled, or in the last stage.
+    pub estimate: f64,
+    /// For a contact point, the distance at which its friction resists twisting.
+    pub lever: f64,
 }
 
 impl Row {
@@ -100,8 +105,13 @@ impl Row {
         self.trial(slip).max(self.low).min(self.high)
     }
 
+    pub fn is_rigid(&self) -> bool {
+        self.rigid_weight > 0.0
+    }
+
     pub fn make_rigid(&mut self, rigidity: Rigidity) -> &mut Self {
-        (self.weight, self.rigid, self.curvature_share) = (rigidity.ratio() / self.mobility, true, 1.0);
+        self.rigid_weight = rigidity.ratio() / self.mobility;
+        (self.weight, self.curvature_share) = (self.rigid_weight, 1.0);
         self
     }
 
@@ -119,6 +129,7 @@ impl Row {
         let bears = match purpose {
             Purpose::Motion(stage) => {
                 self.target = if gap > REACHED { -gap / stage.drift } else { 0.0 };
+                self.estimate = last_force * stage.kick;
                 last_force > 0.0
             }
             Purpose::Correction | Purpose::Weighing | Purpose::Impact => {
@@ -143,7 +154,7 @@ impl Row {
 
     /// Holds the rate at `target`. Starting from the last force, it does not creep under a steady load.
     pub fn hold(&mut self, stage: Stage, target: f64, last_force: f64) -> &mut Self {
-        (self.target, self.anchor) = (target, last_force * stage.kick);
+        (self.target, self.anchor, self.estimate) = (target, last_force * stage.kick, last_force * stage.kick);
         self.make_rigid(Rigidity::Grip)
     }
 
@@ -194,6 +205,14 @@ pub struct Bundle {
     pub radius: f64,
     /// `None` while the impulse is assumed to lie within the bound.
     pub slide: Option<Slide>,
+    pub grip: Option<Grip>,
+}
+
+/// Makes a bundle sliding friction, and the row after it twisting friction, for these normal rows.
+#[derive(Clone)]
+pub struct Grip {
+    pub normals: Range<usize>,
+    pub friction: f64,
 }
 
 /// The law linearised at the bound: λ = radius·direction + share·(the trial impulse across the direction).

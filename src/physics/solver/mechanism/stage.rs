@@ -87,7 +87,7 @@ impl Mechanism {
             if round == MAX_ROUNDS {
                 break;
             }
-            self.contacts.iter().for_each(|contact| contact.update_grip(&mut self.system));
+            self.system.update_grips();
             let mut again = !self.system.is_settled() | self.follow_precession(stage);
             if curving {
                 if self.raise_steadying(stage, 1.0) {
@@ -143,6 +143,11 @@ impl Mechanism {
     pub(super) fn build_rows(&mut self, world: &World, purpose: Purpose) {
         let Self { system, movers, strongest, .. } = self;
         system.clear_rows();
+        system.tolerance = match purpose {
+            Purpose::Motion(_) => 1e-5,
+            Purpose::Impact => 1e-7,
+            Purpose::Correction | Purpose::Weighing => 1e-8,
+        };
         self.joints
             .iter_mut()
             .for_each(|joint| joint.add_rows(&world.joints[joint.id].def, system, purpose, *strongest));

@@ -17,7 +17,7 @@ impl Mechanism {
         self.build_rows(world, Purpose::Impact);
         for _ in 0..MAX_ROUNDS {
             self.system.solve();
-            self.contacts.iter().for_each(|contact| contact.update_grip(&mut self.system));
+            self.system.update_grips();
             if self.system.is_settled() {
                 break;
             }

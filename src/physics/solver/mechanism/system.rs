@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DMat3, DVec3};
 
 use super::block::{self, Block, Six};
-use super::row::{Bundle, Mode, Row};
+use super::row::{Bundle, Grip, Mode, Row};
 use super::sparse::SparseMatrix;
 
 /// One body's part of a row's Jacobian.
@@ -40,6 +40,10 @@ pub struct System {
     pub factored: bool,
     /// A right-hand side, and then the solution for it.
     pub(super) step: Vec<Six>,
+    /// The velocities of the last solve that settled.
+    pub(super) last_good: Vec<Six>,
+    /// The speed, or for a correction the distance, by which a softened row may give way.
+    pub tolerance: f64,
     terms: Vec<Term>,
 }
 
@@ -98,13 +102,25 @@ impl System {
     }
 
     /// Bounds the rows' impulse together. `last_size` hints at whether the bound will bind.
-    pub fn bundle(&mut self, rows: Range<usize>, radius: f64, last_size: f64) {
+    pub fn bundle(&mut self, rows: Range<usize>, radius: f64, last_size: f64) -> &mut Bundle {
         self.rows[rows.clone()].iter_mut().for_each(|row| row.mode = Mode::Bundled);
-        let mut bundle = Bundle { rows, radius, slide: None };
+        let mut bundle = Bundle { rows, radius, slide: None, grip: None };
         if last_size >= 0.99 * radius {
             bundle.linearize(bundle.vector(&self.rows, |row| row.trial(row.last_rate - row.target)));
         }
-        self.bundles.push(bundle);
+        self.bundles.push_mut(bundle)
+    }
+
+    /// Bounds friction by the normal impulses that were just found.
+    pub fn update_grips(&mut self) {
+        for bundle in &mut self.bundles {
+            let Some(Grip { normals, friction }) = bundle.grip.clone() else { continue };
+            let normals = &self.rows[normals];
+            bundle.radius = friction * normals.iter().map(|row| row.impulse).sum::<f64>();
+            let twist_grip = friction * normals.iter().map(|row| row.impulse * row.lever).sum::<f64>();
+            let twist = &mut self.rows[bundle.rows.end];
+            (twist.low, twist.high) = (-twist_grip, twist_grip);
+        }
     }
 
     pub fn terms(&self, row: &Row) -> &[Term] {
@@ -181,7 +197,7 @@ impl System {
     pub fn reconcile_curvature(&mut self) {
         /// The largest change of velocity that curvature may ask for, as a share of the velocity.
         const MAX_SWERVE: f64 = 0.1;
-        let bears = |row: &Row| row.rigid && row.mode == Mode::Elastic && row.curvature_share > 0.0;
+        let bears = |row: &Row| row.is_rigid() && row.mode == Mode::Elastic && row.curvature_share > 0.0;
         self.step.clear();
         self.step.resize(self.masses.len(), [0.0; 6]);
         self.push_step(|row| if bears(row) { row.weight * row.curvature } else { 0.0 });
