@@ -73,9 +73,7 @@ pub fn nearest_on(simplex: &[Vertex]) -> Option<(Vertex, Simplex)> {
         if let [a, b, c] = simplex {
             // The plane's normal keeps its direction where the blend is lost in rounding.
             let normal = (b.point - a.point).cross(c.point - a.point);
-            let projected = nearest.point.project_onto(normal);
-// A sliver has no trustworthy plane.
-if projected.distance(nearest.point) < TOUCHING { nearest.point = projected; }
+            nearest.point = nearest.point.project_onto(normal);
         }
         return Some((nearest, simplex.iter().copied().collect()));
     }

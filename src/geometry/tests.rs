@@ -101,11 +101,10 @@ fn manifolds_of_shapes_that_just_touch_lie_on_both_surfaces() {
         assert!((oracle_gap(&oracle_a, &oracle_b, &b_in_a, manifold.normal) - gap).abs() < 5e-3, "{context}");
         assert!(manifold.points[0].gap < gap + 5e-3 && manifold.points[0].gap > gap - 2e-3, "{context}");
         for point in &manifold.points {
-            assert!(distance_to_surface(&oracle_a, &Pose::IDENTITY, point.on_a) < 2e-3, "{context}");
-            assert!(
-                distance_to_surface(&oracle_b, &b_in_a, point.on_a + manifold.normal * point.gap) < 2e-3,
-                "{context}"
-            );
+            // The oracle's own projection fails within nanometres of a surface, so it is asked from just outside.
+            let (on_b, outward) = (point.on_a + manifold.normal * point.gap, manifold.normal * 1e-5);
+            assert!(distance_to_surface(&oracle_a, &Pose::IDENTITY, point.on_a + outward) < 2e-3, "{context}");
+            assert!(distance_to_surface(&oracle_b, &b_in_a, on_b - outward) < 2e-3, "{context}");
         }
     }
 }

@@ -9,8 +9,9 @@ use crate::geometry::{Pose, Separation, Shape};
 use crate::physics::BodyId;
 use crate::scene::Body;
 
-/// Seconds between the dots of a trail.
+/// The least seconds and metres between the dots of a trail.
 const DOT_INTERVAL: f64 = 1.0 / 15.0;
+const DOT_SPACING: f64 = 0.08;
 
 #[derive(Clone)]
 pub struct Flight {
@@ -60,8 +61,13 @@ impl Sim {
                 self.note(Happening::Respawn { body: body.name.clone() });
                 continue;
             }
-            if flight.dots.back().is_none_or(|&(time, _)| now - time > 0.999 * DOT_INTERVAL) {
-                flight.dots.push_back((now, self.world.body(id).center()));
+            let center = self.world.body(id).center();
+            if flight
+                .dots
+                .back()
+                .is_none_or(|&(time, dot)| now - time > 0.999 * DOT_INTERVAL && dot.distance(center) > DOT_SPACING)
+            {
+                flight.dots.push_back((now, center));
             }
             while flight.dots.pop_front_if(|&mut (time, _)| now - time >= kept).is_some() {}
         }

@@ -180,3 +180,23 @@ fn a_blocked_slew_stores_up_no_motion() {
     assert!(blocked < 40.0);
     near!(sim.wait(4.0).number("slew_ring.angles.x"), blocked, 4.0);
 }
+
+#[test]
+fn it_ploughs_through_the_yards_cargo_in_one_piece() {
+    let mut sim = load("include = ['yard']");
+    sim.put("throttle.value", 1.0);
+    sim.put("steer.value", -0.7);
+    let samples =
+        sim.watch(8.0, |sim| (sim.number("hook.velocity.length"), sim.number("telescope_inner.position.length")));
+    assert!(samples.iter().all(|&(speed, slide)| speed < 20.0 && slide < 1e-3));
+}
+
+#[test]
+fn hoisting_while_the_boom_runs_out_does_not_jam_the_hook() {
+    let mut sim = load("include = ['crane-truck']");
+    sim.put("hoist.value", 1.0);
+    sim.put("telescope.value", 1.0);
+    let tensions = sim.wait(4.0).watch(6.0, |sim| sim.number("hoist_rope.tension"));
+    assert!(largest(tensions) < 2.0 * G * sim.number("hook.mass"));
+    assert!(sim.number("telescope_inner.position.x") > 1.8);
+}

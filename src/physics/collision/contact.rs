@@ -34,6 +34,17 @@ pub struct ContactForces {
     pub twist: f64,
 }
 
+impl ContactForces {
+    pub fn toward(&self, other: &Self, share: f64) -> Self {
+        let blend = |from: f64, to: f64| from + (to - from) * share;
+        Self {
+            normal: std::array::from_fn(|point| blend(self.normal[point], other.normal[point])),
+            friction: self.friction.lerp(other.friction, share),
+            twist: blend(self.twist, other.twist),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Contact {
     pub bodies: [BodyId; 2],

@@ -87,7 +87,8 @@ fn is_struck(island: &Island, world: &World) -> bool {
         && island.contacts.iter().any(|&index| {
             let contact = &world.collisions.contacts[index];
             let bodies = contact.bodies.map(|id| &world.bodies[id]);
-            bodies.iter().all(|body| body.is_dynamic())
+            contact.restitution == 0.0
+                && bodies.iter().all(|body| body.is_dynamic())
                 && contact.is_struck_within(bodies, 1.5 * world.settings.part_time())
         })
 }

@@ -7,7 +7,7 @@ mod cascade;
 use super::Stepper;
 use super::islands::{Island, Partition};
 use crate::physics::body::{BodyId, Motion};
-use crate::physics::collision::tumbling_rate;
+use crate::physics::collision::{ContactForces, tumbling_rate};
 use crate::physics::world::World;
 use cascade::Cascade;
 pub use cascade::ImpactModel;
@@ -28,6 +28,8 @@ pub struct Impacts {
     cascade: Cascade,
     touching: Island,
     parts: Partition,
+    /// Those of `touching`, before a span.
+    forces: Vec<ContactForces>,
     /// The moving kinematic bodies that the island meets, as they were at the start of the step.
     kinematic: Vec<(BodyId, Motion)>,
 }
@@ -76,7 +78,15 @@ impl Impacts {
             self.touching.contacts.extend(contact.is_touching().then_some(index));
         }
         self.parts.split(&self.touching, world);
+        self.forces.clear();
+        self.forces.extend(self.touching.contacts.iter().map(|&index| world.collisions.contacts[index].forces));
         stepper.advance(world, self.parts.islands().iter(), span);
+        // A small impulse over a very short span is a huge force, which would throw the next solve.
+        let share = (2.0 * span / world.settings.part_time()).min(1.0);
+        for (&index, old) in self.touching.contacts.iter().zip(&self.forces) {
+            let forces = &mut world.collisions.contacts[index].forces;
+            *forces = old.toward(forces, share);
+        }
         self.kinematic.iter().for_each(|&(id, _)| world.bodies[id].motion.drift(span));
     }
 

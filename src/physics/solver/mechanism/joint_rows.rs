@@ -293,7 +293,7 @@ impl JointPart {
         self.impulse = self.impulse + self.impulse_in(system);
     }
 
-    pub fn remember(&mut self, system: &System, kick: f64) {
+    pub fn remember(&mut self, system: &System, Stage { kick, drift }: Stage) {
         self.note_impulse(system);
         self.memory.forces.fill(0.0);
         for row in &system.rows[self.rows.clone()] {
@@ -301,7 +301,7 @@ impl JointPart {
                 *force = row.impulse / kick;
             }
         }
-        self.memory.ball_tension.advance(self.memory.forces[BALL]);
+        self.memory.ball_tension.advance(self.memory.forces[BALL], drift);
     }
 
     /// The largest error in a lock, and the deepest reach past a hard limit.

@@ -66,7 +66,7 @@ impl Mover {
     /// The mass matrix and the free momentum, with the virtual inertia that a drift of `drift` seconds needs.
     pub fn mass_and_momentum(&self, drift: f64) -> (Block, Six) {
         let Inertia { mass, moments, axes, .. } = self.inertia;
-        let extras = [0, 1, 2].map(|axis| self.steadying.axes[axis].extra(drift * drift, moments[axis]));
+        let extras = [0, 1, 2].map(|axis| self.steadying.axes[axis].extra(drift, 1.0, moments[axis]));
         let (extra, carried) = (DVec3::from(extras.map(|pair| pair.0)), DVec3::from(extras.map(|pair| pair.1)));
         let principal = self.motion.frame.rotation * axes;
         let spin_momentum = moments * (principal.conjugate() * self.free.spin)
@@ -86,14 +86,14 @@ impl Mover {
         self.stiffness += turning_stiffness(to_principal * load.force, to_principal * arm, load.torque);
     }
 
-    pub fn advance_steadying(&mut self) {
-        self.steadying.advance(self.stiffness, self.motion.spin);
+    pub fn advance_steadying(&mut self, drift: f64) {
+        self.steadying.advance(self.stiffness, self.motion.spin, drift, self.inertia.moments);
     }
 
     /// Returns whether it needed more virtual inertia than it had.
     pub fn raise_steadying(&mut self, drift: f64) -> bool {
         (0..3).fold(false, |raised, axis| {
-            raised | self.steadying.axes[axis].raise(self.stiffness[axis], drift * drift, self.inertia.moments[axis])
+            raised | self.steadying.axes[axis].raise(self.stiffness[axis], drift, 1.0, self.inertia.moments[axis])
         })
     }
 }

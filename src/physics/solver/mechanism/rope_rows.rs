@@ -178,10 +178,10 @@ impl RopePart {
         self.impulse += self.impulse_in(system);
     }
 
-    pub fn remember(&mut self, system: &System, kick: f64) {
+    pub fn remember(&mut self, system: &System, Stage { kick, drift }: Stage) {
         self.note_impulse(system);
         self.memory.tension = self.impulse_in(system) / kick;
-        self.memory.steadied_tension.advance(self.memory.tension);
+        self.memory.steadied_tension.advance(self.memory.tension, drift);
     }
 
     /// Turns the winch over a drift that has just happened. An overloaded drum gives what the load has taken.

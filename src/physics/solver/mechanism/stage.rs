@@ -31,8 +31,8 @@ impl Mechanism {
         self.break_overloaded_links(world);
 
         let system = &self.system;
-        self.joints.iter_mut().for_each(|joint| joint.remember(system, stage.kick));
-        self.ropes.iter_mut().for_each(|rope| rope.remember(system, stage.kick));
+        self.joints.iter_mut().for_each(|joint| joint.remember(system, stage));
+        self.ropes.iter_mut().for_each(|rope| rope.remember(system, stage));
         self.contacts.iter_mut().for_each(|contact| contact.remember(system, stage.kick));
         for (mover, velocity) in self.movers.iter_mut().zip(&system.velocities) {
             (mover.motion.velocity, mover.motion.spin) = block::split(velocity);
@@ -40,7 +40,7 @@ impl Mechanism {
         if moves {
             for mover in &mut self.movers {
                 mover.motion.drift(stage.drift);
-                mover.advance_steadying();
+                mover.advance_steadying(stage.drift);
             }
             self.joints.iter_mut().for_each(|joint| joint.measure(&self.movers));
             self.ropes
@@ -75,14 +75,12 @@ impl Mechanism {
 
     /// Returns `false` if the curvature diverges.
     fn iterate(&mut self, world: &World, stage: Stage, curving: bool) -> bool {
-        let mut last_change = f64::INFINITY;
+        let (mut last_change, mut is_violent) = (f64::INFINITY, false);
         if curving {
             self.update_curvature(world, stage.drift);
         }
         for round in 1..=MAX_ROUNDS {
-            if curving && self.has_loops {
-                self.system.reconcile_curvature();
-            }
+            is_violent = curving && self.has_loops && self.system.reconcile_curvature();
             self.system.solve();
             if round == MAX_ROUNDS {
                 break;
@@ -103,7 +101,7 @@ impl Mechanism {
                 break;
             }
         }
-        true
+        !is_violent
     }
 
     /// Returns whether the gyroscopic torques changed enough to solve again.

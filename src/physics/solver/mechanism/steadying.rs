@@ -11,34 +11,37 @@ use super::system::System;
 /// The inertia that is provided, as a share of h²k, and the share below which a solve is done again.
 const PROVIDED: f64 = 0.6;
 const LEAST: f64 = 0.35;
+/// The share of its difference from the body's spin that a flywheel keeps over a substep.
+const LAG: f64 = 0.4;
 
 /// A stiffness, or a tension, that is being made up for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Steadying {
     present: f64,
-    /// The part of `present` that was there in the last substep too. Only that part brings momentum with it,
+    /// h² times the part of `present` that was there in the last substep too. Only that part brings momentum with it,
     /// so a change of virtual inertia never adds energy.
     carried: f64,
 }
 
 impl Steadying {
-    /// The virtual inertia, and the part of it that carries momentum, where h²k is `scale` times the kept value.
-    pub fn extra(&self, scale: f64, inertia: f64) -> (f64, f64) {
-        [self.present, self.carried].map(|value| (PROVIDED * scale * value - inertia).max(0.0)).into()
+    /// The virtual inertia for a drift, and the part of it that carries momentum. k is `scale` times the kept value.
+    pub fn extra(&self, drift: f64, scale: f64, inertia: f64) -> (f64, f64) {
+        let present = drift * drift * self.present;
+        [present, self.carried.min(present)].map(|value| (PROVIDED * scale * value - inertia).max(0.0)).into()
     }
 
     /// Rises to `needed` if what was provided was too little to be stable.
-    pub fn raise(&mut self, needed: f64, scale: f64, inertia: f64) -> bool {
-        let short = LEAST * scale * needed > inertia + self.extra(scale, inertia).0;
+    pub fn raise(&mut self, needed: f64, drift: f64, scale: f64, inertia: f64) -> bool {
+        let short = LEAST * drift * drift * scale * needed > inertia + self.extra(drift, scale, inertia).0;
         if short {
             self.present = needed;
         }
         short
     }
 
-    pub fn advance(&mut self, needed: f64) {
+    pub fn advance(&mut self, needed: f64, drift: f64) {
         let next = needed.max(0.5 * self.present);
-        *self = Self { present: if next < 1e-9 { 0.0 } else { next }, carried: next.min(self.present) };
+        *self = Self { present: if next < 1e-9 { 0.0 } else { next }, carried: drift * drift * next.min(self.present) };
     }
 }
 
@@ -53,10 +56,15 @@ pub struct Flywheel {
 }
 
 impl Flywheel {
-    pub fn advance(&mut self, stiffness: DVec3, spin: DVec3) {
-        const CATCHING_UP: f64 = 0.6;
-        (0..3).for_each(|axis| self.axes[axis].advance(stiffness[axis]));
-        self.spin = self.spin.lerp(spin, CATCHING_UP);
+    pub fn advance(&mut self, stiffness: DVec3, spin: DVec3, drift: f64, moments: DVec3) {
+        let mut lag = LAG;
+        for (axis, steadying) in self.axes.iter_mut().enumerate() {
+            let before = steadying.extra(drift, 1.0, moments[axis]).1;
+            steadying.advance(stiffness[axis], drift);
+            // Inertia that has only just joined has the body's own spin.
+            lag = lag.min(LAG * before / steadying.extra(drift, 1.0, moments[axis]).1);
+        }
+        self.spin = spin.lerp(self.spin, lag);
     }
 }
 
@@ -70,7 +78,8 @@ pub fn turning_stiffness(force: DVec3, arm: DVec3, torque: DVec3) -> DVec3 {
 #[derive(Clone, Copy)]
 pub struct Sway {
     first_row: usize,
-    /// h²/L
+    drift: f64,
+    /// 1/L
     scale: f64,
 }
 
@@ -83,7 +92,7 @@ impl Sway {
         drift: f64,
         tension: &Steadying,
     ) -> Self {
-        let sway = Self { first_row: system.rows.len(), scale: drift * drift / line.length().max(1e-4) };
+        let sway = Self { first_row: system.rows.len(), drift, scale: line.length().max(1e-4).recip() };
         for across in <[DVec3; 2]>::from(line.normalize_or(DVec3::Y).any_orthonormal_pair()) {
             system.add_linear_row(bodies, arms, across);
         }
@@ -94,7 +103,9 @@ impl Sway {
     /// Returns whether any of the lines needed more than it had.
     pub fn raise(lines: &[Self], system: &mut System, tension: &mut Steadying, needed: f64) -> bool {
         let short = lines.iter().any(|line| {
-            system.rows[line.first_row..][..2].iter().any(|row| tension.raise(needed, line.scale, row.mobility.recip()))
+            system.rows[line.first_row..][..2]
+                .iter()
+                .any(|row| tension.raise(needed, line.drift, line.scale, row.mobility.recip()))
         });
         if short {
             lines.iter().for_each(|line| line.tune(system, tension));
@@ -104,7 +115,7 @@ impl Sway {
 
     fn tune(&self, system: &mut System, tension: &Steadying) {
         for row in &mut system.rows[self.first_row..self.first_row + 2] {
-            let (extra, carried) = tension.extra(self.scale, row.mobility.recip());
+            let (extra, carried) = tension.extra(self.drift, self.scale, row.mobility.recip());
             (row.weight, row.anchor) = (extra.min(1e9 / row.mobility), carried.min(1e9 / row.mobility) * row.last_rate);
         }
         system.factored = false;

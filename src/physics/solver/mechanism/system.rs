@@ -194,7 +194,8 @@ impl System {
     ///
     /// In a closed loop, redundant rows would otherwise fight over that part and report forces that are not there.
     /// Near a singular pose, such as a taut bridge's, it also drops what only a violent motion could produce.
-    pub fn reconcile_curvature(&mut self) {
+    /// Returns whether it had to.
+    pub fn reconcile_curvature(&mut self) -> bool {
         /// The largest change of velocity that curvature may ask for, as a share of the velocity.
         const MAX_SWERVE: f64 = 0.1;
         let bears = |row: &Row| row.is_rigid() && row.mode == Mode::Elastic && row.curvature_share > 0.0;
@@ -208,6 +209,7 @@ impl System {
                 self.rows[index].curvature = share * self.rate(&self.rows[index], &self.step);
             }
         }
+        share < 1.0
     }
 
     /// √(vᵀ·M·v)
