@@ -24,6 +24,8 @@ const PLANKS = 5u;
 const TREAD = 6u;
 const LAMP = 7u;
 
+const CHEVRON_PITCH = 0.5;
+const RUBBER = vec3f(0.022, 0.024, 0.028);
 const SUNLIGHT = vec3f(1.0, 0.93, 0.82) * 1.45;
 const ZENITH = vec3f(0.13, 0.30, 0.70);
 const HORIZON = vec3f(0.66, 0.76, 0.88);
@@ -40,6 +42,10 @@ struct Vertex {
     @location(5) color: vec4f,
     // x: surface. y: 1 for a box.
     @location(6) style: vec2u,
+    // xyz: a belt's direction. w: its phase.
+    @location(7) belt: vec4f,
+    // Zero with no belt.
+    @location(8) belt_up: vec3f,
 }
 
 struct Fragment {
@@ -52,6 +58,8 @@ struct Fragment {
     @location(4) @interpolate(flat, either) scale: vec3f,
     @location(5) @interpolate(flat, either) color: vec4f,
     @location(6) @interpolate(flat, either) style: vec2u,
+    // Along a belt in chevrons, across it in metres, and the cosine of the normal with its up.
+    @location(7) on_belt: vec3f,
 }
 
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
@@ -72,7 +80,9 @@ fn shape_vertex(vertex: Vertex) -> Fragment {
     let position = place(vertex);
     let clip = frame.view_projection * vec4f(position, 1.0);
     let local = vertex.position * vertex.scale;
-    return Fragment(clip, position, local, vertex.normal, vertex.rotation, vertex.scale, vertex.color, vertex.style);
+    let along = dot(local, vertex.belt.xyz) / CHEVRON_PITCH - vertex.belt.w;
+    let on_belt = vec3f(along, dot(local, cross(vertex.belt_up, vertex.belt.xyz)), dot(vertex.normal, vertex.belt_up));
+    return Fragment(clip, position, local, vertex.normal, vertex.rotation, vertex.scale, vertex.color, vertex.style, on_belt);
 }
 
 fn sky(direction: vec3f) -> vec3f {
@@ -167,7 +177,9 @@ fn shape_fragment(in: Fragment) -> @location(0) vec4f {
     let normal = rotate(in.rotation, normalize(local_normal));
     let distance = length(in.position);
     let view = -in.position / distance;
-    let color = in.color.rgb * pattern(in, blur);
+    let chevron = in.on_belt.x + 0.9 * abs(in.on_belt.y);
+    let cleat = lines(vec2f(chevron), 0.12, vec2f(max(fwidth(chevron), 1e-4))).x;
+    let color = select(in.color.rgb * pattern(in, blur), RUBBER * (1.0 + 6.0 * cleat), in.on_belt.z >= 0.5);
 
     let is_metal = in.style.x == METAL;
     let shine = select(select(0.0, 0.7, in.style.x == GLOSS), 1.0, is_metal);
@@ -186,6 +198,18 @@ fn shape_fragment(in: Fragment) -> @location(0) vec4f {
     light = mix(light, HIGHLIGHT, in.color.a * (0.3 + 0.4 * rim));
     let haze = distance / 260.0;
     return display(mix(HORIZON, light, exp(-haze * sqrt(haze) * 1.6)));
+}
+
+// Clearest face on. A box shows its edges, and a round shape its outline.
+@fragment
+fn glass_fragment(in: Fragment) -> @location(0) vec4f {
+    let normal = rotate(in.rotation, normalize(in.local_normal));
+    let inset = (in.scale - abs(in.local)) / max(fwidth(in.local), vec3f(1e-6)) + abs(in.local_normal) * 1e3;
+    let edge = 1.0 - smoothstep(1.0, 2.5, min(inset.x, min(inset.y, inset.z)));
+    let glancing = 1.0 - abs(dot(normal, normalize(in.position)));
+    let outline = select(0.55 * glancing * glancing * glancing, 0.8 * edge, in.style.y == 1u);
+    let light = in.color.rgb * (0.75 + 0.25 * abs(dot(normal, frame.sun.xyz))) * (1.0 + 0.6 * in.color.a);
+    return vec4f(display(light).rgb, saturate(0.09 + 0.27 * in.color.a + outline));
 }
 
 struct SkyFragment {

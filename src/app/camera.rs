@@ -7,6 +7,7 @@ use glam::{DQuat, DVec2, DVec3};
 use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics::BodyKind;
 use crate::render::Viewpoint;
+use crate::scene::Channel;
 use crate::sim::Sim;
 
 /// Seconds in which the chase camera closes most of the gap to its body's heading, and to its height.
@@ -88,7 +89,9 @@ impl Camera {
             DQuat::from_rotation_y(self.heading + self.yaw) * DQuat::from_rotation_x(-self.pitch) * DVec3::Z;
         // The ray starts a little way out, so that the surface being looked at does not count.
         let ray = Ray { origin: target + direction * 0.1 * self.distance, direction };
-        let obstacle = sim.world().cast_ray(&ray, 0.9 * self.distance, |body| body.def().kind == BodyKind::Static);
+        let obstacle = sim
+            .world()
+            .cast_ray(&ray, 0.9 * self.distance, Channel::Camera.bit(), |body| body.def().kind == BodyKind::Static);
         let buried = obstacle.filter(|(_, hit)| self.chasing || hit.normal.y > 0.9);
         Viewpoint { eye: ray.at(buried.map_or(0.9 * self.distance, |(_, hit)| 0.85 * hit.distance)), target }
     }

@@ -12,6 +12,7 @@ pub enum Command {
     Reset,
     SwitchCamera,
     ShowKeys,
+    ShowConsole,
 }
 
 impl Command {
@@ -26,6 +27,7 @@ impl Command {
             (KeyCode::Backspace, false) => Self::Reset,
             (KeyCode::KeyC, false) => Self::SwitchCamera,
             (KeyCode::F1, false) => Self::ShowKeys,
+            (KeyCode::F2, false) => Self::ShowConsole,
             _ => return None,
         })
     }
@@ -43,6 +45,7 @@ impl Command {
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
             Self::SwitchCamera => ("Camera", "C", "Switch between the chase and orbit cameras"),
             Self::ShowKeys => ("Keys", "F1", "Show or hide the list of keys"),
+            Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),
         }
     }
 }

@@ -1,21 +1,29 @@
-//! What floats over the scene: its hint, its keys, its readouts and its bodies' labels.
+//! What floats over the scene: its hint, its keys, its readouts and its objects' labels.
 
 use egui::{Align2, FontId, Rect, RichText, Stroke, Ui, vec2};
 use glam::DVec3;
 
+use super::portray::trigger_pose;
 use super::sandbox::Sandbox;
 use super::theme;
 use crate::scene::{Control, Key};
 
 const MARGIN: f32 = 14.0;
+const MAX_SCRIPT_LINES: usize = 6;
 /// Simulated seconds for which an event is shown.
 const EVENT_TIME: f64 = 2.5;
 
 pub fn show(ui: &mut Ui, sandbox: &Sandbox) {
     let scene = sandbox.sim.scene();
-    body_labels(ui, sandbox);
-    if !scene.view.hint.is_empty() {
-        float(ui, Align2::CENTER_TOP, |ui| ui.label(&scene.view.hint));
+    labels(ui, sandbox);
+    let lines: Vec<&str> = sandbox.sim.shown_lines().take(MAX_SCRIPT_LINES).collect();
+    if !(scene.view.hint.is_empty() && lines.is_empty()) {
+        float(ui, Align2::CENTER_TOP, |ui| {
+            if !scene.view.hint.is_empty() {
+                ui.label(&scene.view.hint);
+            }
+            lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
+        });
     }
     if sandbox.shows_keys {
         float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, sandbox));
@@ -111,17 +119,21 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
     });
 }
 
-/// Each label stands above the shapes of its body, or at the origin of a body that has none.
-fn body_labels(ui: &Ui, sandbox: &Sandbox) {
-    let (sim, window) = (&sandbox.sim, ui.ctx().content_rect());
+/// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
+fn labels(ui: &Ui, sandbox: &Sandbox) {
+    let (sim, window, share) = (&sandbox.sim, ui.ctx().content_rect(), sandbox.share());
     let viewpoint = sandbox.camera.viewpoint(sim);
-    for (body, id, looks) in sim.bodies().filter(|(body, ..)| !body.label.is_empty()) {
-        let pose = sim.world().body(id).pose_during_step(sandbox.share());
+    let bodies = sim.bodies().filter(|(body, ..)| !body.label.is_empty());
+    let bodies = bodies.map(|(body, id, looks)| (&body.label, sim.world().body(id).pose_during_step(share), looks));
+    let triggers = sim.triggers().filter(|(trigger, ..)| !trigger.label.is_empty());
+    let triggers =
+        triggers.map(|(trigger, running, looks)| (&trigger.label, trigger_pose(sim, trigger, running, share), looks));
+    for (label, pose, looks) in bodies.chain(triggers) {
         let bounds = looks.iter().map(|look| look.shape.bounds(&(pose * look.pose))).reduce(|all, one| all.union(&one));
         let top: DVec3 = bounds.map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
         let Some(point) = viewpoint.project(top, window.aspect_ratio().into()) else { continue };
         let anchor = window.center() + vec2(point.x as f32, -point.y as f32) * window.size() / 2.0 - vec2(0.0, 8.0);
-        let text = ui.painter().layout_no_wrap(body.label.clone(), FontId::proportional(13.0), theme::TEXT);
+        let text = ui.painter().layout_no_wrap(label.clone(), FontId::proportional(13.0), theme::TEXT);
         let rect: Rect = Align2::CENTER_BOTTOM.anchor_size(anchor, text.size());
         ui.painter().rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
         ui.painter().galley(rect.min, text, theme::TEXT);

@@ -3,6 +3,7 @@
 mod camera;
 mod clock;
 mod command;
+mod console;
 mod display;
 mod hud;
 mod keys;

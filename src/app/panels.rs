@@ -6,11 +6,12 @@ use glam::DVec2;
 use super::command::Command;
 use super::sandbox::Sandbox;
 use super::{hud, theme};
-use crate::scene::{BUILT_IN, Impacts, Scene};
+use crate::scene::{BUILT_IN, Channel, Impacts, Scene};
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 6));
     egui::Panel::top("bar").frame(frame).show(ui, |ui| egui::MenuBar::new().ui(ui, |ui| bar(ui, sandbox)));
+    sandbox.console.show(ui);
     egui::CentralPanel::no_frame().show(ui, |ui| {
         steer_camera(ui, sandbox);
         hud::show(ui, sandbox);
@@ -48,6 +49,7 @@ fn bar(ui: &mut Ui, sandbox: &mut Sandbox) {
         (Command::Reset, None, false),
         (Command::SwitchCamera, Some(camera), false),
         (Command::ShowKeys, None, false),
+        (Command::ShowConsole, None, sandbox.console.is_open),
     ] {
         let (usual_label, key, purpose) = command.words();
         let fill = if lit { ui.visuals().selection.bg_fill } else { theme::RAISED };
@@ -112,7 +114,7 @@ fn steer_camera(ui: &mut Ui, sandbox: &mut Sandbox) {
             .camera
             .viewpoint(&sandbox.sim)
             .ray(DVec2::new(point.x.into(), (-point.y).into()), window.aspect_ratio().into());
-        if let Some((_, hit)) = sandbox.sim.world().cast_ray(&ray, f64::INFINITY, |_| true) {
+        if let Some((_, hit)) = sandbox.sim.world().cast_ray(&ray, f64::INFINITY, Channel::Visibility.bit(), |_| true) {
             sandbox.camera.orbit_about(ray.at(hit.distance));
         }
     }

@@ -4,17 +4,18 @@ use glam::{DQuat, DVec3};
 
 use super::slack;
 use crate::geometry::{Pose, Shape};
-use crate::physics::BodyId;
-use crate::render::{Material, Picture, Surface, Viewpoint};
-use crate::scene::{Body, BodyKind, Finish};
+use crate::physics::{self, BodyId};
+use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
+use crate::scene::{Body, BodyKind, Finish, Trigger};
 use crate::sim::{Look, Sim};
 
 /// For moving bodies that name no colour, in turn.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [118, 117, 114];
+const TRIGGER: [u8; 3] = [40, 200, 235];
 const PARABOLA: [u8; 3] = [52, 58, 70];
-const ROPE: Material = Material { color: [44, 46, 52], surface: Surface::Matte, highlighted: false };
+const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
 /// A static box at least this wide (m) is taken for a floor.
 const FLOOR_WIDTH: f64 = 10.0;
 
@@ -25,16 +26,56 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
     for (body, id, looks) in sim.bodies() {
         let (pose, is_static) = (world.body(id).pose_during_step(share), body.kind == BodyKind::Static);
         let usual_color = if is_static { CONCRETE } else { PALETTE[id.index() % PALETTE.len()] };
+        let belt = sim.belts_on(&body.name).next().filter(|_| body.kind != BodyKind::Dynamic).map(|(belt, travel)| {
+            // The chevrons point the way that it runs.
+            let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());
+            BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
+        });
         for look in looks.iter().filter(|look| look.visible) {
             let (color, highlighted) = (look.color.unwrap_or(usual_color), latchable.contains(&id));
             picture.add_shape(
                 &look.shape,
                 pose * look.pose,
-                Material { color, surface: surface_of(look, is_static), highlighted },
+                Material {
+                    color,
+                    surface: surface_of(look, is_static),
+                    highlighted,
+                    belt: belt.filter(|_| look.solid).map(|belt| belt_on(look, belt)),
+                },
             );
         }
         add_trail(&mut picture, sim, body, id, body.color.map_or(usual_color, |color| color.0));
     }
+    add_triggers(&mut picture, sim, share);
+    add_ropes(&mut picture, sim, share);
+    picture
+}
+
+/// From the body's frame to the shape's.
+fn belt_on(look: &Look, belt: BeltPattern) -> BeltPattern {
+    let [up, direction] = [belt.up, belt.direction].map(|vector| look.pose.local_vector(vector));
+    BeltPattern { up, direction, travel: belt.travel - look.pose.position.dot(belt.direction) }
+}
+
+/// Where a trigger is drawn at `share` of the way through the last step.
+pub fn trigger_pose(sim: &Sim, trigger: &Trigger, running: &physics::Trigger, share: f64) -> Pose {
+    sim.world().body(running.def().carrier).pose_during_step(share) * Pose::new(trigger.position, trigger.rotation)
+}
+
+fn add_triggers(picture: &mut Picture, sim: &Sim, share: f64) {
+    for (trigger, running, looks) in sim.triggers() {
+        for look in looks.iter().filter(|look| look.visible) {
+            let material = Material {
+                highlighted: running.visitors() > 0,
+                ..Material::plain(look.color.unwrap_or(TRIGGER), Surface::Glass)
+            };
+            picture.add_shape(&look.shape, trigger_pose(sim, trigger, running, share) * look.pose, material);
+        }
+    }
+}
+
+fn add_ropes(picture: &mut Picture, sim: &Sim, share: f64) {
+    let world = sim.world();
     let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
     for rope in sim.ropes().filter(|rope| !rope.is_broken()) {
         let path: Vec<DVec3> = rope
@@ -49,7 +90,6 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
             picture.add_line(ends[0], ends[1], (0.002 * rope.length()).min(0.014), ROPE);
         }
     }
-    picture
 }
 
 fn add_trail(picture: &mut Picture, sim: &Sim, body: &Body, id: BodyId, color: [u8; 3]) {
@@ -57,7 +97,7 @@ fn add_trail(picture: &mut Picture, sim: &Sim, body: &Body, id: BodyId, color: [
     let Some((trail, flight)) = body.trail.as_ref().and_then(|trail| Some((trail, sim.flight(&body.name)?))) else {
         return;
     };
-    let glowing = |color| Material { color, surface: Surface::Lamp, highlighted: false };
+    let glowing = |color| Material::plain(color, Surface::Lamp);
     for dot in flight.dots() {
         let radius = 0.003 * dot.distance(picture.viewpoint.eye).min(picture.viewpoint.distance() * 2.0);
         picture.add_shape(&Shape::Sphere { radius }, Pose::new(dot, DQuat::IDENTITY), glowing(color));

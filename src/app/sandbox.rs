@@ -1,17 +1,20 @@
 //! What the app holds, apart from the window: the scene, its simulation, and the user's view of them.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::camera::Camera;
 use super::clock::Clock;
 use super::command::Command;
+use super::console::Console;
 use super::keys::Keyboard;
 use super::open::Opener;
 use super::{portray, scene_name};
 use crate::render::Picture;
 use crate::scene::{Field, Impacts, Scene, SceneError};
-use crate::sim::{Event, Sim};
+use crate::sim::{Event, Happening, Sim};
+
+const RELOAD_INTERVAL: Duration = Duration::from_millis(400);
 
 pub struct Sandbox {
     pub name: String,
@@ -23,7 +26,10 @@ pub struct Sandbox {
     pub paused: bool,
     pub shows_keys: bool,
     pub wants_to_quit: bool,
+    /// The latest event that is worth a notice over the scene.
     pub last_event: Option<Event>,
+    pub console: Console,
+    scripts_read_at: Instant,
     scene: Scene,
 }
 
@@ -40,6 +46,8 @@ impl Sandbox {
             shows_keys: true,
             wants_to_quit: false,
             last_event: None,
+            console: Console::default(),
+            scripts_read_at: Instant::now(),
             sim,
             scene,
         }
@@ -58,11 +66,13 @@ impl Sandbox {
             Command::Reset => {
                 (self.sim, self.clock, self.last_event) = (Sim::new(&self.scene), Clock::default(), None);
                 self.keyboard.restart();
+                self.console.clear();
                 if self.camera.is_chasing() {
                     self.camera = Camera::new(&self.sim);
                 }
             }
             Command::SwitchCamera => self.camera.switch(&self.sim),
+            Command::ShowConsole => self.console.is_open = !self.console.is_open,
             Command::ShowKeys => self.shows_keys = !self.shows_keys,
         }
     }
@@ -81,7 +91,10 @@ impl Sandbox {
     /// A scene that is refused leaves the present one running, and the reasons are shown.
     pub fn adopt(&mut self, scene: Result<Scene, SceneError>, name: String) {
         match scene {
-            Ok(scene) => *self = Self { shows_keys: self.shows_keys, ..Self::new(scene, name) },
+            Ok(scene) => {
+                let old = std::mem::replace(self, Self::new(scene, name));
+                (self.shows_keys, self.console.is_open) = (old.shows_keys, old.console.is_open);
+            }
             Err(error) => self.opener.ask(Some(error.to_string())),
         }
     }
@@ -94,8 +107,33 @@ impl Sandbox {
         if !self.paused {
             self.clock.advance(elapsed, self.sim.step_time(), || step(&mut self.sim, &mut self.keyboard));
         }
-        self.last_event = self.sim.take_events().pop().or(self.last_event.take());
+        self.sim.take_events().into_iter().for_each(|event| self.report(event));
+        if self.scripts_read_at.elapsed() > RELOAD_INTERVAL {
+            self.reload_scripts();
+        }
         self.camera.follow(&self.sim, self.share(), if self.paused { 0.0 } else { elapsed });
+    }
+
+    fn report(&mut self, event: Event) {
+        self.console.add(&event);
+        if matches!(event.happening, Happening::Break { .. } | Happening::Latch { .. } | Happening::Release { .. }) {
+            self.last_event = Some(event);
+        }
+    }
+
+    /// A script whose file has changed starts afresh, in the world as it stands.
+    fn reload_scripts(&mut self) {
+        self.scripts_read_at = Instant::now();
+        let files = self.scene.reload_scripts();
+        if !files.is_empty() {
+            self.sim.sync(&self.scene);
+        }
+        for file in files {
+            self.report(Event {
+                time: self.sim.time(),
+                happening: Happening::Log { text: format!("Reloaded {file}") },
+            });
+        }
     }
 
     /// How far into the last step things are drawn.
@@ -114,4 +152,27 @@ fn step(sim: &mut Sim, keyboard: &mut Keyboard) -> f64 {
     keyboard.work(sim);
     sim.step();
     started.elapsed().as_secs_f64()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saved_script_file_restarts_even_a_failed_script_and_leaves_the_world_running() {
+        let folder = tempfile::tempdir().unwrap();
+        let (scene, script) = (folder.path().join("scene.toml"), folder.path().join("a.lua"));
+        let ball = "[[body]]\nname = 'ball'\nshapes = [{ type = 'sphere', radius = 1 }]";
+        std::fs::write(&scene, format!("{ball}\n[[script]]\nname = 'a'\nfile = 'a.lua'")).unwrap();
+        std::fs::write(&script, "show('first') error('broken')").unwrap();
+        let mut sandbox = Sandbox::new(Scene::open(&scene).unwrap(), "scene".into());
+        sandbox.sim.run_until(1.0);
+        sandbox.advance(0.0);
+        assert!(sandbox.console.is_open);
+
+        std::fs::write(&script, "show(('%.2f'):format(get('ball.velocity.y')))").unwrap();
+        sandbox.reload_scripts();
+        sandbox.sim.step();
+        assert_eq!(sandbox.sim.shown_lines().collect::<Vec<_>>(), ["-9.81"]);
+    }
 }

@@ -10,7 +10,8 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::scene::{BUILT_IN, Scene};
+use crate::scene::{BUILT_IN, Scene, shortened};
+use crate::sim::{Event, Happening, Sim, syntax_errors};
 
 /// A physics sandbox with exact joints, ropes and machines.
 ///
@@ -101,12 +102,27 @@ pub fn main() -> ExitCode {
 fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
     let mut refusals = Vec::new();
     for scene in scenes {
-        match Scene::open(scene) {
-            Ok(_) => writeln!(io::stdout(), "{}: ok", scene.display())?,
-            Err(error) => refusals.push(error.to_string()),
+        let mistakes = Scene::open(scene).map_or_else(|error| vec![error.to_string()], |scene| syntax_errors(&scene));
+        if mistakes.is_empty() {
+            writeln!(io::stdout(), "{}: ok", scene.display())?;
         }
+        refusals.extend(mistakes);
     }
-    if refusals.is_empty() { Ok(()) } else { Err(Failure::Refused(refusals.join("\n"))) }
+    refuse_if_any(&refusals)
+}
+
+fn refuse_if_any(causes: &[String]) -> Result<(), Failure> {
+    if causes.is_empty() { Ok(()) } else { Err(Failure::Refused(causes.join("\n"))) }
+}
+
+/// Takes a step and returns its events. Scripts that fail in it are added to `failures`.
+fn step(sim: &mut Sim, failures: &mut Vec<String>) -> Vec<Event> {
+    sim.step();
+    let events = sim.take_events();
+    let failed = events.iter().filter(|event| matches!(event.happening, Happening::ScriptError { .. }));
+    failures.extend(failed.map(|event| shortened(&event.happening.to_string(), 1000)));
+    failures.truncate(report::LISTED);
+    events
 }
 
 fn list_scenes() -> Result<(), Failure> {
@@ -138,18 +154,22 @@ mod graphics {
             Some(path) => (Scene::open(&path)?, app::scene_name(&path)),
             None => (Scene::built_in("yard")?, "yard".into()),
         };
-        let mut last = app::run(scene, name).map_err(Failure::Refused)?;
+        let last = app::run(scene, name).map_err(Failure::Refused)?;
         if report {
-            super::report::write_json_line(&mut last, &mut std::io::stdout())?;
+            super::report::write_json_line(&last, &[], &mut std::io::stdout())?;
         }
         Ok(())
     }
 
     pub fn render(options: &RenderOptions) -> Result<(), Failure> {
         let mut sim = Sim::new(&Scene::open(&options.scene)?);
-        sim.run_until(options.at);
+        let mut failures = Vec::new();
+        while !sim.has_reached(options.at) {
+            super::step(&mut sim, &mut failures);
+        }
         let png = app::snapshot(&sim, options.size).map_err(Failure::Refused)?;
-        std::fs::write(&options.output, png).map_err(|error| super::cannot_write(&options.output, &error))
+        std::fs::write(&options.output, png).map_err(|error| super::cannot_write(&options.output, &error))?;
+        super::refuse_if_any(&failures)
     }
 }
 

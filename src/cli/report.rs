@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use crate::scene::{Object, Value};
+use crate::scene::{Object, Value, shortened};
 use crate::sim::{Event, Sim};
 
 /// A summary lists at most this many of each thing.
-const LISTED: usize = 20;
+pub const LISTED: usize = 20;
 
-pub fn write_json_line(sim: &mut Sim, output: &mut impl Write) -> io::Result<()> {
-    let events: Vec<Json> = sim.take_events().iter().map(event_json).collect();
+pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> io::Result<()> {
     let all = |is_kind: fn(&Object) -> bool| -> Json {
         let objects = sim.scene().objects.iter().filter(|(_, object)| is_kind(object));
         objects.map(|(name, _)| (name.clone(), to_json(sim.readings(name)))).collect()
@@ -22,14 +21,16 @@ pub fn write_json_line(sim: &mut Sim, output: &mut impl Write) -> io::Result<()>
     line["joints"] = all(|object| matches!(object, Object::Joint(_)));
     line["ropes"] = all(|object| matches!(object, Object::Rope(_)));
     line["soft_bodies"] = json!({});
-    line["events"] = events.into();
+    line["events"] = events.iter().map(event_json).collect();
     serde_json::to_writer(&mut *output, &line)?;
     writeln!(output)
 }
 
 fn event_json(event: &Event) -> Json {
-    let (kind, key, detail) = event.happening.parts();
-    json!({ "time": event.time, "kind": kind, key: detail })
+    let (kind, details) = event.happening.parts();
+    let mut object = json!({ "time": event.time, "kind": kind });
+    details.into_iter().for_each(|(key, detail)| object[key] = detail.into());
+    object
 }
 
 fn to_json(value: Value) -> Json {
@@ -43,7 +44,14 @@ fn to_json(value: Value) -> Json {
     }
 }
 
-pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) -> io::Result<()> {
+/// `events` are the first of `event_count`.
+pub fn write_summary(
+    sim: &Sim,
+    events: &[Event],
+    event_count: usize,
+    elapsed: Duration,
+    output: &mut impl Write,
+) -> io::Result<()> {
     let (steps, seconds) = (sim.step_count(), elapsed.as_secs_f64());
     let pace = 1000.0 * seconds / steps.max(1) as f64;
     writeln!(
@@ -72,22 +80,28 @@ pub fn write_summary(sim: &mut Sim, elapsed: Duration, output: &mut impl Write) 
         list.push(format!("{name:<24}{cells}  {}", mark(name, flag)));
     }
     let events: Vec<String> =
-        sim.take_events().iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
-    write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies)?;
-    write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints)?;
-    write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes)?;
-    write_section(output, "Events", &[], &events)
+        events.iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
+    write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies, bodies.len())?;
+    write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints, joints.len())?;
+    write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes, ropes.len())?;
+    write_section(output, "Events", &[], &events, event_count)
 }
 
-fn write_section(output: &mut impl Write, title: &str, columns: &[&str], lines: &[String]) -> io::Result<()> {
+fn write_section(
+    output: &mut impl Write,
+    title: &str,
+    columns: &[&str],
+    lines: &[String],
+    count: usize,
+) -> io::Result<()> {
     if !lines.is_empty() {
         let heading =
             format!("{title:<26}{}", columns.iter().map(|column| format!("{column:>14}")).collect::<String>());
         writeln!(output, "\n{}", heading.trim_end())?;
     }
-    lines.iter().take(LISTED).try_for_each(|line| writeln!(output, "  {}", line.trim_end()))?;
-    if lines.len() > LISTED {
-        writeln!(output, "  and {} more; --jsonl gives them all", lines.len() - LISTED)?;
+    lines.iter().take(LISTED).try_for_each(|line| writeln!(output, "  {}", shortened(line.trim_end(), 400)))?;
+    if count > LISTED {
+        writeln!(output, "  and {} more; --jsonl gives them all", count - LISTED)?;
     }
     Ok(())
 }

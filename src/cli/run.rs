@@ -8,7 +8,7 @@ use std::time::Instant;
 use clap::Args;
 
 use super::table::Table;
-use super::{Failure, parse_seconds, report};
+use super::{Failure, parse_seconds, refuse_if_any, report, step};
 use crate::scene::Scene;
 use crate::sim::Sim;
 
@@ -44,23 +44,29 @@ fn simulate(options: &Options) -> Result<(), Failure> {
     let mut sim = Sim::new(&Scene::open(&options.scene)?);
     let mut table = options.csv.as_ref().map(|path| Table::create(path, &options.probe, &sim)).transpose()?;
     let mut output = BufWriter::new(io::stdout().lock());
-    let started = Instant::now();
+    let (started, mut events, mut event_count, mut failures) = (Instant::now(), Vec::new(), 0, Vec::new());
     loop {
         let is_last = sim.has_reached(options.seconds);
         if is_last || sim.step_count() % options.every == 0 {
             if options.jsonl {
-                report::write_json_line(&mut sim, &mut output)?;
+                report::write_json_line(&sim, &std::mem::take(&mut events), &mut output)?;
             }
             table.as_mut().map(|table| table.add_row(&sim)).transpose()?;
         }
         if is_last {
             break;
         }
-        sim.step();
+        let new_events = step(&mut sim, &mut failures);
+        event_count += new_events.len();
+        events.extend(new_events);
+        if !options.jsonl {
+            events.truncate(report::LISTED);
+        }
     }
     table.map(Table::finish).transpose()?;
     if !options.jsonl {
-        report::write_summary(&mut sim, started.elapsed(), &mut output)?;
+        report::write_summary(&sim, &events, event_count, started.elapsed(), &mut output)?;
     }
-    Ok(output.flush()?)
+    output.flush()?;
+    refuse_if_any(&failures)
 }

@@ -58,6 +58,11 @@ impl Manifold {
         Self::reduced(normal, &candidates, size)
     }
 
+    /// The points within `margin` where the features that face each other along `normal` overlap; perhaps none.
+    pub fn along(a: &Shape, b: &Shape, b_in_a: &Pose, normal: DVec3, margin: f64) -> Self {
+        Self::reduced(normal, &clip_features(a, b, b_in_a, normal, margin), a.reach().min(b.reach()))
+    }
+
     /// Keeps the deepest candidate, and those that span the most area with it.
     fn reduced(normal: DVec3, candidates: &[ManifoldPoint], size: f64) -> Self {
         let mut manifold = Self { normal, points: ArrayVec::new() };

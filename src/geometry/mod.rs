@@ -10,8 +10,10 @@ mod mass;
 mod polytope;
 mod pose;
 mod ray;
+mod seam;
 mod separation;
 mod shape;
+mod sweep;
 mod tree;
 
 #[cfg(test)]
@@ -24,6 +26,8 @@ pub use mass::MassProperties;
 pub use polytope::best_by;
 pub use pose::Pose;
 pub use ray::{Ray, RayHit};
+pub use seam::Glide;
 pub use separation::Separation;
 pub use shape::Shape;
+pub use sweep::touches_on_the_way;
 pub use tree::{LeafId, Tree};

@@ -95,6 +95,11 @@ impl<T> Arena<T> {
         slots.filter_map(|(index, (generation, slot))| Some((Id::new(index, *generation), slot.as_ref()?)))
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
+        let slots = self.slots.iter_mut().enumerate();
+        slots.filter_map(|(index, (generation, slot))| Some((Id::new(index, *generation), slot.as_mut()?)))
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.slots.iter_mut().filter_map(|(_, slot)| slot.as_mut())
     }

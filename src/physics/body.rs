@@ -6,6 +6,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::arena::Id;
 use super::collision::Proxy;
+use super::conveyor::Belt;
 use super::filter::Filter;
 use super::solver::Flywheel;
 use crate::geometry::{MassProperties, Pose, Shape};
@@ -185,6 +186,9 @@ pub struct Body {
     pub(super) free_fall: DVec3,
     /// How far (m) an impact may throw it in this step; zero if none is near.
     pub(super) alert: f64,
+    pub(super) belts: Box<[Belt]>,
+    /// Times in this step with its frames then: the start, and each impact. Kept only while there are triggers.
+    pub(super) waypoints: Vec<(f64, Pose)>,
 }
 
 impl Body {
@@ -204,6 +208,8 @@ impl Body {
             steadying: Default::default(),
             free_fall: DVec3::ZERO,
             alert: 0.0,
+            belts: Box::new([]),
+            waypoints: Vec::new(),
         }
     }
 
@@ -276,7 +282,7 @@ impl Body {
         motion.spin = self.inertia.precessed(motion, duration) * decay(self.def.angular_damping, duration).0;
     }
 
-    fn origin_of(&self, frame: &Pose) -> Pose {
+    pub(super) fn origin_of(&self, frame: &Pose) -> Pose {
         Pose::new(frame.point(-self.inertia.center), frame.rotation)
     }
 }

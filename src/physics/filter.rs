@@ -1,4 +1,4 @@
-/// Decides what a body collides with, and whether rays find it.
+/// Decides what a body collides with, which triggers it fires, and which queries find it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Filter {
     pub physics: bool,
@@ -7,9 +7,20 @@ pub struct Filter {
     pub channel: u32,
     /// The bits of the channels that it blocks.
     pub blocks: u32,
+    /// The bits of the channels that it does not ignore.
+    pub notices: u32,
+    pub fires_triggers: bool,
 }
 
 impl Filter {
+    pub fn fires(&self, trigger: &Self) -> bool {
+        self.fires_triggers
+            && self.physics
+            && trigger.physics
+            && self.notices & trigger.channel != 0
+            && trigger.notices & self.channel != 0
+    }
+
     pub fn collides_with(&self, other: &Self) -> bool {
         self.physics && other.physics && self.blocks & other.channel != 0 && other.blocks & self.channel != 0
     }

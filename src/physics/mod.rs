@@ -3,6 +3,7 @@
 mod arena;
 mod body;
 mod collision;
+mod conveyor;
 mod digest;
 mod filter;
 mod joint;
@@ -13,12 +14,15 @@ mod rope;
 mod sleep;
 mod solver;
 mod step;
+mod trigger;
 mod world;
 
 pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
+pub use conveyor::{Belt, Guide};
 pub use filter::Filter;
 pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, Spring, Stop};
 pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
 pub use solver::ImpactModel;
 pub use step::Event;
+pub use trigger::{Trigger, TriggerDef, TriggerId, Visit};
 pub use world::{Settings, World};

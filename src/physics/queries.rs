@@ -2,38 +2,75 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::body::{Body, BodyId};
+use super::body::{Body, BodyId, Collider};
 use super::collision::ColliderId;
+use super::filter::Filter;
 use super::world::{World, link_holds};
 use crate::geometry::{Aabb, Pose, Ray, RayHit, Separation, Shape};
 
 impl World {
-    /// The first body within `length` along the ray, of those that answer queries and that `accept` takes.
-    pub fn cast_ray(&self, ray: &Ray, length: f64, accept: impl Fn(&Body) -> bool) -> Option<(BodyId, RayHit)> {
+    /// The first body within `length` along the ray, of those that block the bit `channel` and that `accept` takes.
+    pub fn cast_ray(
+        &self,
+        ray: &Ray,
+        length: f64,
+        channel: u32,
+        accept: impl Fn(&Body) -> bool,
+    ) -> Option<(BodyId, RayHit)> {
         let mut first: Option<(BodyId, RayHit)> = None;
-        self.search(&|bounds| ray.meets(bounds, length), |id, shape, pose| {
-            let nearest = first.map_or(length, |(_, hit)| hit.distance);
-            if let Some(hit) = ray.hit(shape, &pose).filter(|hit| hit.distance <= nearest && accept(&self.bodies[id])) {
-                first = Some((id, hit));
-            }
-        });
+        self.search(
+            &|bounds| ray.meets(bounds, length),
+            |filter| filter.query && filter.blocks & channel != 0,
+            |id, shape, pose| {
+                let nearest = first.map_or(length, |(_, hit)| hit.distance);
+                if let Some(hit) =
+                    ray.hit(shape, &pose).filter(|hit| hit.distance <= nearest && accept(&self.bodies[id]))
+                {
+                    first = Some((id, hit));
+                }
+            },
+        );
         first
     }
 
-    /// The bodies that come within `reach` of a shape, with their distances (negative in overlap), nearest first.
-    pub fn overlaps(&self, shape: &Shape, pose: &Pose, reach: f64) -> Vec<(BodyId, f64)> {
+    /// The bodies that do not ignore the bit `channel` and come within `reach` of a shape, nearest first,
+    /// with their distances (negative in overlap).
+    pub fn overlaps(&self, shape: &Shape, pose: &Pose, reach: f64, channel: u32) -> Vec<(BodyId, f64)> {
         let region = shape.bounds(pose).grown(reach);
         let mut found = Vec::new();
-        self.search(&|bounds| bounds.overlaps(&region), |id, other, other_pose| {
-            let distance = Separation::between(shape, other, &pose.local_pose(&other_pose)).distance;
-            if distance <= reach {
-                found.push((id, distance));
-            }
-        });
+        self.search(
+            &|bounds| bounds.overlaps(&region),
+            |filter| filter.query && filter.notices & channel != 0,
+            |id, other, other_pose| {
+                let distance = Separation::between(shape, other, &pose.local_pose(&other_pose)).distance;
+                if distance <= reach {
+                    found.push((id, distance));
+                }
+            },
+        );
         found.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.index().cmp(&b.0.index())));
         let mut seen = HashSet::new();
         found.retain(|&(id, _)| seen.insert(id));
         found
+    }
+
+    /// Whether a copy of a body could stand at `pose` without cutting into a dynamic body that it collides with.
+    pub fn has_room_for(&self, original: BodyId, pose: &Pose) -> bool {
+        /// m
+        const ALLOWED_OVERLAP: f64 = 1e-3;
+        let (def, mut has_room) = (&self.bodies[original].def, true);
+        for Collider { shape, pose: offset } in def.colliders.iter() {
+            let (pose, region) = (*pose * *offset, shape.bounds(&(*pose * *offset)));
+            self.search(
+                &|bounds| bounds.overlaps(&region),
+                |filter| filter.collides_with(&def.filter),
+                |id, other, other_pose| {
+                    has_room &= !self.bodies[id].is_dynamic()
+                        || Separation::between(shape, other, &pose.local_pose(&other_pose)).distance > -ALLOWED_OVERLAP;
+                },
+            );
+        }
+        has_room
     }
 
     /// `start`, and every dynamic body that joints and ropes tie to it through other dynamic bodies.
@@ -59,10 +96,15 @@ impl World {
         members
     }
 
-    fn search(&self, meets: &impl Fn(&Aabb) -> bool, mut visit: impl FnMut(BodyId, &Shape, Pose)) {
+    fn search(
+        &self,
+        meets: &impl Fn(&Aabb) -> bool,
+        answers: impl Fn(&Filter) -> bool,
+        mut visit: impl FnMut(BodyId, &Shape, Pose),
+    ) {
         self.collisions.broad_phase.search(meets, &mut |ColliderId { body: id, index }| {
             let body = &self.bodies[id];
-            if body.def.filter.query {
+            if answers(&body.def.filter) {
                 let collider = &body.def.colliders[index as usize];
                 visit(id, &collider.shape, body.pose() * collider.pose);
             }

@@ -104,14 +104,15 @@ impl World {
         quiet
     }
 
-    /// Whether a drive, a winch or a moving kinematic body keeps the island awake.
+    /// Whether a drive, a winch, a belt or a moving kinematic body keeps the island awake.
     fn is_driven(&self, island: &Island) -> bool {
         let pushes = |id: BodyId| !self.bodies[id].is_dynamic() && self.bodies[id].is_active();
         let mut joints = island.joints.iter().map(|&id| &self.joints[id]);
         let mut ropes = island.ropes.iter().map(|&id| &self.ropes[id]);
+        let mut contacts = island.contacts.iter().map(|&index| &self.collisions.contacts[index]);
         joints.any(|joint| joint.is_driving(self.bodies_of(joint)) || joint.def.bodies.into_iter().any(pushes))
             || ropes.any(|rope| rope.is_winding() || rope.bodies().any(pushes))
-            || island.contacts.iter().any(|&index| self.collisions.contacts[index].bodies.into_iter().any(pushes))
+            || contacts.any(|contact| contact.is_carrying() || contact.bodies.into_iter().any(pushes))
     }
 }
 

@@ -3,28 +3,33 @@
 use super::joint::JointId;
 
 use super::rope::RopeId;
+use super::trigger::{TriggerId, Visit};
 use super::world::{World, link_holds};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     JointBroke(JointId),
     RopeBroke(RopeId),
+    Entered(TriggerId, Visit),
+    Left(TriggerId, Visit),
 }
 
 impl World {
     /// Runs on the current rayon pool. The result does not depend on its number of threads.
-    pub fn step(&mut self) -> Vec<Event> {
+    pub fn step(&mut self) {
         self.begin_step();
         let duration = self.settings.part_time();
         for _ in 0..(self.settings.step_time / duration).round() as usize {
             self.find_contacts(duration);
+            self.mark_starting_points();
             self.build_islands();
             self.solve_calm_islands(duration);
             self.play_out_impacts(duration);
+            self.move_kinematic_bodies(duration);
+            self.update_triggers(duration);
             self.finish_moving(duration);
         }
         self.put_quiet_islands_to_sleep();
-        std::mem::take(&mut self.events)
     }
 
     fn begin_step(&mut self) {
@@ -51,7 +56,7 @@ impl World {
         loop {
             self.list_active_bodies(duration);
             self.collisions.find_pairs(&self.bodies);
-            let mut sleepers = self.collisions.update_contacts(&self.bodies, updated, duration);
+            let mut sleepers = self.collisions.update_contacts(&self.bodies, updated, self.settings.gravity, duration);
             let fresh = updated..self.collisions.contacts.len();
             updated = fresh.end;
             self.alert_bodies_near_impacts(fresh, duration, &mut sleepers);
@@ -62,13 +67,20 @@ impl World {
         }
     }
 
+    fn move_kinematic_bodies(&mut self, duration: f64) {
+        for &id in &self.active {
+            let body = &mut self.bodies[id];
+            if !body.is_dynamic() {
+                body.motion.drift(duration);
+            }
+        }
+    }
+
     fn finish_moving(&mut self, duration: f64) {
         for &id in &self.active {
             let body = &mut self.bodies[id];
             body.alert = 0.0;
-            if !body.is_dynamic() {
-                body.motion.drift(duration);
-            }
+            body.waypoints.clear();
         }
         self.collisions.follow(&mut self.bodies, &self.active, duration);
         self.joints.values_mut().for_each(|joint| joint.meter.close(duration));

@@ -9,6 +9,7 @@ use super::joint::{Joint, JointDef, JointId};
 use super::rope::{Rope, RopeDef, RopeId, path_length};
 use super::solver::{ImpactModel, Solver};
 use super::step::Event;
+use super::trigger::Trigger;
 use crate::geometry::Pose;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,13 +35,14 @@ pub struct World {
     pub(super) bodies: Arena<Body>,
     pub(super) joints: Arena<Joint>,
     pub(super) ropes: Arena<Rope>,
+    pub(super) triggers: Arena<Trigger>,
     pub(super) collisions: Collisions,
     pub(super) solver: Solver,
     /// The bodies that the step moves, in order of their handles.
     pub(super) active: Vec<BodyId>,
     /// Whether `active` has to be listed again.
     pub(super) activity_changed: bool,
-    /// What has happened so far in this step.
+    /// What has happened since they were last taken.
     pub(super) events: Vec<Event>,
     origin: BodyId,
 }
@@ -54,6 +56,7 @@ impl World {
             bodies,
             joints: Arena::default(),
             ropes: Arena::default(),
+            triggers: Arena::default(),
             collisions: Collisions::default(),
             solver: Solver::default(),
             active: Vec::new(),
@@ -66,6 +69,10 @@ impl World {
     /// A static body with no shape at the origin, for joints and ropes that hang on the world.
     pub fn origin(&self) -> BodyId {
         self.origin
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
     }
 
     pub fn settings(&self) -> &Settings {
@@ -112,15 +119,27 @@ impl World {
         }
     }
 
-    /// Its joints and ropes must have been removed first.
+    /// `impulse` is in N·s, at `point` or else at the centre of mass. Only a dynamic body feels it.
+    pub fn push(&mut self, id: BodyId, impulse: DVec3, point: Option<DVec3>) {
+        let body = &self.bodies[id];
+        if body.is_dynamic() {
+            let (motion, arm) = (body.motion, point.map_or(DVec3::ZERO, |point| point - body.center()));
+            let turn = body.inertia.tensor(motion.frame.rotation, body.inertia.moments.recip()) * arm.cross(impulse);
+            self.set_velocity(id, motion.velocity + impulse / body.mass(), motion.spin + turn);
+        }
+    }
+
+    /// Its joints, ropes and triggers must have been removed first.
     pub fn remove_body(&mut self, id: BodyId) {
+        self.leave_triggers(id);
         self.withdraw(id);
         self.bodies.remove(id);
     }
 
     fn rebuild_body(&mut self, id: BodyId, def: BodyDef, pose: Pose) {
         self.withdraw(id);
-        let old = std::mem::replace(&mut self.bodies[id], Body::new(def, pose)).motion;
+        let Body { motion: old, belts, .. } = std::mem::replace(&mut self.bodies[id], Body::new(def, pose));
+        self.bodies[id].belts = belts;
         self.collisions.enter(id, &mut self.bodies[id]);
         self.set_velocity(id, old.velocity, old.spin);
     }

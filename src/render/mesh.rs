@@ -1,6 +1,6 @@
 //! Triangles for each kind of shape. The plain shapes reach from −1 to 1, and instances scale them.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -11,6 +11,8 @@ use super::picture::MeshKey;
 use crate::geometry::Hull;
 
 const SEGMENTS: u32 = 28;
+/// The profile of a cylinder's side.
+const WALL: [[[f32; 2]; 2]; 2] = [[[1.0, 1.0], [1.0, 0.0]], [[1.0, -1.0], [1.0, 0.0]]];
 
 pub struct Mesh {
     pub vertices: wgpu::Buffer,
@@ -31,13 +33,12 @@ impl Mesh {
                     shape.add_polygon([u + v, v - u, -u - v, u - v].map(|corner| normal + corner), normal);
                 }
             }
-            MeshKey::Sphere => shape.add_revolved((0..=SEGMENTS / 2).map(|ring| {
-                let (radius, height) = (PI * ring as f32 / (SEGMENTS / 2) as f32).sin_cos();
-                [[radius, height]; 2]
-            })),
+            MeshKey::Sphere => shape.add_revolved((0..=SEGMENTS / 2).map(ring_of_sphere)),
+            MeshKey::Dome => shape.add_revolved((0..=SEGMENTS / 4).map(ring_of_sphere)),
+            MeshKey::Tube => shape.add_revolved(WALL),
             MeshKey::Cylinder => {
                 shape.add_revolved([[[0.0, 1.0], [0.0, 1.0]], [[1.0, 1.0], [0.0, 1.0]]]);
-                shape.add_revolved([[[1.0, 1.0], [1.0, 0.0]], [[1.0, -1.0], [1.0, 0.0]]]);
+                shape.add_revolved(WALL);
                 shape.add_revolved([[[1.0, -1.0], [0.0, -1.0]], [[0.0, -1.0], [0.0, -1.0]]]);
             }
             MeshKey::Hull(_) => {
@@ -56,6 +57,10 @@ impl Mesh {
             _hull: hull,
         }
     }
+}
+
+fn ring_of_sphere(ring: u32) -> [[f32; 2]; 2] {
+    [(TAU * ring as f32 / SEGMENTS as f32).sin_cos().into(); 2]
 }
 
 /// Anticlockwise from outside.

@@ -9,5 +9,5 @@ mod renderer;
 
 pub use gpu::Gpu;
 pub use offscreen::render_png;
-pub use picture::{Material, Picture, Surface, Viewpoint};
+pub use picture::{BeltPattern, Material, Picture, Surface, Viewpoint};
 pub use renderer::Renderer;

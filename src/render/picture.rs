@@ -12,6 +12,9 @@ use crate::geometry::{Hull, Pose, Ray, Shape};
 /// Vertical, in radians.
 const FIELD_OF_VIEW: f64 = 0.75;
 
+/// Metres from one of a belt's chevrons to the next. The shader has the same.
+const CHEVRON_PITCH: f64 = 0.5;
+
 /// The shader has the same order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Surface {
@@ -23,6 +26,8 @@ pub enum Surface {
     Planks,
     Tread,
     Lamp,
+    /// See-through, with clear edges. It casts no shadow.
+    Glass,
 }
 
 #[derive(Clone, Copy)]
@@ -31,6 +36,22 @@ pub struct Material {
     pub color: [u8; 3],
     pub surface: Surface,
     pub highlighted: bool,
+    pub belt: Option<BeltPattern>,
+}
+
+impl Material {
+    pub const fn plain(color: [u8; 3], surface: Surface) -> Self {
+        Self { color, surface, highlighted: false, belt: None }
+    }
+}
+
+/// Chevrons on the faces within 60° of `up`. Both vectors are unit, in the shape's frame.
+#[derive(Clone, Copy)]
+pub struct BeltPattern {
+    pub up: DVec3,
+    pub direction: DVec3,
+    /// How far (m) the chevrons have moved along `direction`.
+    pub travel: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +108,8 @@ pub struct Instance {
     scale: [f32; 3],
     color: [f32; 4],
     style: [u32; 2],
+    /// A belt's direction and its phase, and then its up; all zero with no belt.
+    belt: [f32; 7],
 }
 
 /// Names a mesh. A hull is known by its address, which stays its own while the mesh holds on to it.
@@ -95,13 +118,17 @@ pub enum MeshKey {
     Box,
     Sphere,
     Cylinder,
+    /// A cylinder with no caps, and the upper half of a sphere.
+    Tube,
+    Dome,
     Hull(usize),
 }
 
 #[derive(Default)]
 pub struct Batch {
     pub hull: Option<Arc<Hull>>,
-    pub instances: Vec<Instance>,
+    /// The opaque ones, and then those of glass.
+    pub instances: [Vec<Instance>; 2],
 }
 
 pub struct Picture {
@@ -120,6 +147,18 @@ impl Picture {
             Shape::Sphere { radius } => self.add(MeshKey::Sphere, pose, DVec3::splat(radius), material),
             Shape::Cylinder { radius, half_length } => {
                 self.add(MeshKey::Cylinder, pose, DVec3::new(radius, half_length, radius), material)
+            }
+            // Glass would show the parts of the pieces that lie inside each other.
+            Shape::Capsule { radius, half_length } if material.surface == Surface::Glass => {
+                self.add(MeshKey::Tube, pose, DVec3::new(radius, half_length, radius), material);
+                for turn in [DQuat::IDENTITY, DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)] {
+                    self.add(
+                        MeshKey::Dome,
+                        pose * Pose::new(turn * DVec3::Y * half_length, turn),
+                        DVec3::splat(radius),
+                        material,
+                    );
+                }
             }
             Shape::Capsule { radius, half_length } => {
                 self.add_shape(&Shape::Cylinder { radius, half_length }, pose, material);
@@ -149,12 +188,19 @@ impl Picture {
 
     fn add(&mut self, key: MeshKey, pose: Pose, scale: DVec3, material: Material) {
         let [red, green, blue] = material.color.map(|part| (f32::from(part) / 255.0).powf(2.2));
-        self.batches.entry(key).or_default().instances.push(Instance {
-            offset: (pose.position - self.viewpoint.eye).as_vec3().to_array(),
-            rotation: pose.rotation.as_quat().to_array(),
-            scale: scale.as_vec3().to_array(),
-            color: [red, green, blue, f32::from(material.highlighted)],
-            style: [material.surface as u32, u32::from(key == MeshKey::Box)],
+        let belt = material.belt.map_or([0.0; 7], |BeltPattern { up, direction, travel }| {
+            let phase = (travel / CHEVRON_PITCH).rem_euclid(1.0);
+            [direction.x, direction.y, direction.z, phase, up.x, up.y, up.z].map(|part| part as f32)
         });
+        self.batches.entry(key).or_default().instances[usize::from(material.surface == Surface::Glass)].push(
+            Instance {
+                belt,
+                offset: (pose.position - self.viewpoint.eye).as_vec3().to_array(),
+                rotation: pose.rotation.as_quat().to_array(),
+                scale: scale.as_vec3().to_array(),
+                color: [red, green, blue, f32::from(material.highlighted)],
+                style: [material.surface as u32, u32::from(key == MeshKey::Box)],
+            },
+        );
     }
 }

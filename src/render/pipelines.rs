@@ -1,4 +1,4 @@
-//! The three pipelines, and the bindings that they share.
+//! The pipelines, and the bindings that they share.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
@@ -24,6 +24,7 @@ pub struct Frame {
 pub struct Pipelines {
     pub shadows: wgpu::RenderPipeline,
     pub shapes: wgpu::RenderPipeline,
+    pub glass: wgpu::RenderPipeline,
     pub sky: wgpu::RenderPipeline,
     pub frame: wgpu::Buffer,
     pub frame_group: wgpu::BindGroup,
@@ -74,16 +75,22 @@ impl Pipelines {
             Some(wgpu::VertexBufferLayout {
                 array_stride: size_of::<Instance>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x3, 5 => Float32x4, 6 => Uint32x2],
+                attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x3, 5 => Float32x4, 6 => Uint32x2,
+                    7 => Float32x4, 8 => Float32x3],
             }),
         ];
-        let (layouts, targets) = ([Some(&frame_layout), Some(&shadow_layout)], [Some(format.into())]);
+        let layouts = [Some(&frame_layout), Some(&shadow_layout)];
         // A pipeline with no fragment stage draws the shadow map.
         let pipeline = |vertex: &str, fragment: Option<&str>, buffers: &[Option<wgpu::VertexBufferLayout>]| {
             let (group_count, count, compare, slope_scale) = match fragment {
                 Some(_) => (2, samples, CompareFunction::GreaterEqual, 0.0),
                 None => (1, 1, CompareFunction::Less, 1.5),
             };
+            let is_glass = fragment == Some("glass_fragment");
+            let targets = [Some(wgpu::ColorTargetState {
+                blend: is_glass.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                ..format.into()
+            })];
             let layout = wgpu::PipelineLayoutDescriptor {
                 label: None,
                 bind_group_layouts: &layouts[..group_count],
@@ -98,10 +105,13 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     buffers,
                 },
-                primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: (!is_glass).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(true),
+                    depth_write_enabled: Some(!is_glass),
                     depth_compare: Some(compare),
                     stencil: Default::default(),
                     bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
@@ -120,6 +130,7 @@ impl Pipelines {
         Self {
             shadows: pipeline("shadow_vertex", None, &mesh_buffers),
             shapes: pipeline("shape_vertex", Some("shape_fragment"), &mesh_buffers),
+            glass: pipeline("shape_vertex", Some("glass_fragment"), &mesh_buffers),
             sky: pipeline("sky_vertex", Some("sky_fragment"), &[]),
             frame,
             frame_group,

@@ -1,4 +1,4 @@
-//! A frame: the sun's shadow map, then the shapes and the sky, with one draw call for each mesh.
+//! A frame: the sun's shadow map, then the shapes, the sky and the glass, with one draw call for each mesh.
 
 use std::collections::HashMap;
 
@@ -60,7 +60,7 @@ impl Renderer {
         let depth_stencil_attachment = depth(&self.pipelines.shadow_map, 1.0, wgpu::StoreOp::Store);
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
-        self.draw_meshes(&mut pass, &self.pipelines.shadows, picture);
+        self.draw_meshes(&mut pass, &self.pipelines.shadows, picture, false);
         drop(pass);
 
         let target = target.create_view(&Default::default());
@@ -76,24 +76,32 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_bind_group(1, &self.pipelines.shadow_group, &[]);
-        self.draw_meshes(&mut pass, &self.pipelines.shapes, picture);
+        self.draw_meshes(&mut pass, &self.pipelines.shapes, picture, false);
         pass.set_pipeline(&self.pipelines.sky);
         pass.draw(0..3, 0..1);
+        self.draw_meshes(&mut pass, &self.pipelines.glass, picture, true);
         drop(pass);
         self.attachments = Some(attachments);
     }
 
     fn upload(&mut self, gpu: &Gpu, picture: &Picture, aspect: f64) {
         self.meshes.retain(|key, _| picture.batches.contains_key(key));
-        let needed = picture.batches.values().map(|batch| size_of_val(&batch.instances[..])).sum::<usize>();
+        let needed = picture
+            .batches
+            .values()
+            .flat_map(|batch| &batch.instances)
+            .map(|list| size_of_val(&list[..]))
+            .sum::<usize>();
         if needed as u64 > self.instances.size() {
             self.instances = gpu.buffer(needed + needed / 16 * 4, wgpu::BufferUsages::VERTEX);
         }
         let mut offset = 0;
         for (&key, batch) in &picture.batches {
             self.meshes.entry(key).or_insert_with(|| Mesh::new(gpu, key, batch.hull.clone()));
-            gpu.queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(&batch.instances));
-            offset += size_of_val(&batch.instances[..]) as u64;
+            for list in &batch.instances {
+                gpu.queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(list));
+                offset += size_of_val(&list[..]) as u64;
+            }
         }
         let [right, up, forward] = picture.viewpoint.frustum(aspect).map(|axis| axis.as_vec3().extend(0.0));
         let (sun_projection, texel) = shadow_projection(&picture.viewpoint);
@@ -107,17 +115,27 @@ impl Renderer {
         gpu.queue.write_buffer(&self.pipelines.frame, 0, bytemuck::bytes_of(&frame));
     }
 
-    fn draw_meshes(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, picture: &Picture) {
+    fn draw_meshes(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+        picture: &Picture,
+        glass: bool,
+    ) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.pipelines.frame_group, &[]);
         let mut offset = 0;
         for (key, batch) in &picture.batches {
-            let mesh = &self.meshes[key];
-            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-            pass.set_vertex_buffer(1, self.instances.slice(offset..));
-            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..mesh.index_count, 0, 0..batch.instances.len() as u32);
-            offset += size_of_val(&batch.instances[..]) as u64;
+            for (list, is_glass) in batch.instances.iter().zip([false, true]) {
+                if is_glass == glass && !list.is_empty() {
+                    let mesh = &self.meshes[key];
+                    pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+                    pass.set_vertex_buffer(1, self.instances.slice(offset..));
+                    pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                    pass.draw_indexed(0..mesh.index_count, 0, 0..list.len() as u32);
+                }
+                offset += size_of_val(&list[..]) as u64;
+            }
         }
     }
 }

@@ -1,12 +1,13 @@
-//! Bodies, their shapes and their collision filters.
+//! Bodies and their shapes.
 
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::error::{Faults, unknown};
-use super::field::{Bounds, COORDINATE, EXTENT, Field, SHARE, SPEED, assign_table};
-use super::{Object, Scene, Value};
+use super::Value;
+use super::collision::Collision;
+use super::error::Faults;
+use super::field::{Bounds, COORDINATE, EXTENT, Field, SHARE, SPEED};
 use crate::geometry::{self, Hull, Pose};
 
 words! {
@@ -150,128 +151,6 @@ impl Field for Color {
         match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
             Some([_, red, green, blue]) => self.0 = [red, green, blue],
             None => faults.expected("a colour such as \"#e0a020\"", value),
-        }
-    }
-}
-
-words! {
-    pub enum Presence {
-        QueryAndPhysics = "query_and_physics",
-        QueryOnly = "query_only",
-        PhysicsOnly = "physics_only",
-        None = "none",
-    }
-}
-
-words! {
-    pub enum Channel {
-        WorldStatic = "world_static",
-        WorldDynamic = "world_dynamic",
-        Pawn = "pawn",
-        Vehicle = "vehicle",
-        Destructible = "destructible",
-        Visibility = "visibility",
-        Camera = "camera",
-        Trigger = "trigger",
-    }
-}
-
-words! {
-    pub enum Response {
-        Block = "block",
-        Overlap = "overlap",
-        Ignore = "ignore",
-    }
-}
-
-/// By channel.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Responses([Option<Response>; Channel::ALL.len()]);
-
-impl Field for Responses {
-    fn value(&self) -> Value {
-        Value::Table(
-            Channel::ALL
-                .iter()
-                .zip(&self.0)
-                .map(|(channel, response)| (channel.word().into(), response.value()))
-                .collect(),
-        )
-    }
-
-    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
-        assign_table(self, value, faults);
-    }
-
-    fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
-        let channel = Channel::from_word(key)
-            .ok_or_else(|| unknown("channel", key, Channel::ALL.iter().map(|known| known.word())))?;
-        Ok((&mut self.0[channel as usize], None))
-    }
-}
-
-record! {
-    pub struct Collision {
-        preset: Option<String>;
-        enabled: Option<Presence>;
-        channel: Option<Channel>;
-        responses: Responses;
-        ignore_trigger: Option<bool>;
-    }
-}
-
-record! {
-    /// A named collision filter.
-    pub struct Preset {
-        name: String;
-        enabled: Option<Presence>;
-        channel: Option<Channel>;
-        responses: Responses;
-        ignore_trigger: Option<bool>;
-    }
-}
-
-/// A body's filter, with its preset and the defaults filled in.
-pub struct Filter {
-    pub physics: bool,
-    pub query: bool,
-    /// One bit.
-    pub channel: u32,
-    /// A bit for each channel that it blocks.
-    pub blocks: u32,
-}
-
-impl Scene {
-    /// One of the scene's own, or the built-in `trigger`.
-    pub(super) fn preset(&self, name: &str) -> Option<Preset> {
-        if let Some(Object::Preset(preset)) = self.object(name) {
-            return Some(preset.clone());
-        }
-        name.eq_ignore_ascii_case("trigger").then(|| {
-            let mut responses = Responses([Some(Response::Overlap); _]);
-            responses.0[Channel::WorldStatic as usize] = Some(Response::Ignore);
-            Preset {
-                enabled: Some(Presence::PhysicsOnly),
-                channel: Some(Channel::Trigger),
-                responses,
-                ..Preset::default()
-            }
-        })
-    }
-
-    pub(crate) fn filter_of(&self, body: &Body) -> Filter {
-        let own = &body.collision;
-        let preset = own.preset.as_ref().and_then(|name| self.preset(name)).unwrap_or_default();
-        let presence = own.enabled.or(preset.enabled).unwrap_or_default();
-        let usual_channel = if body.kind == BodyKind::Static { Channel::WorldStatic } else { Channel::WorldDynamic };
-        let response = |channel: usize| own.responses.0[channel].or(preset.responses.0[channel]).unwrap_or_default();
-        Filter {
-            physics: matches!(presence, Presence::QueryAndPhysics | Presence::PhysicsOnly),
-            query: matches!(presence, Presence::QueryAndPhysics | Presence::QueryOnly),
-            channel: 1 << own.channel.or(preset.channel).unwrap_or(usual_channel) as u32,
-            blocks: (0..Channel::ALL.len())
-                .map(|channel| u32::from(response(channel) == Response::Block) << channel)
-                .sum(),
         }
     }
 }

@@ -22,4 +22,9 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "cradle": "Newton's cradle, with keys that lift one, two or three balls",
     "billiards": "One ball striking two at once, and a full break",
     "projectiles": "Shots that start again, with trails over their exact parabolas",
+    "sorting-line": "Belts, triggers and a script that sort parcels by mass",
+    "triggers": "A trigger of each shape, and the rules of the collision filter",
 };
+
+/// The script files of the built-in scenes, with their text.
+pub(super) const SCRIPTS: &[(&str, &str)] = &[("sorting-line.lua", include_str!("../../scenes/sorting-line.lua"))];

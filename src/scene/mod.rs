@@ -4,14 +4,17 @@
 mod field;
 mod body;
 mod built_in;
+mod collision;
 mod control;
 mod error;
 mod joint;
 mod object;
 mod path;
+mod plant;
 mod read;
 mod readings;
 mod rope;
+mod script;
 mod settings;
 mod source;
 mod validate;
@@ -21,16 +24,19 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use body::{Body, BodyKind, Finish};
+pub use body::{Body, BodyKind, Color, Finish, Shape};
 pub use built_in::BUILT_IN;
+pub use collision::{Channel, Filter};
 pub use control::{Control, Cue, Key, Latch, Readout, Source};
-pub use error::{PathError, SceneError};
+pub use error::{PathError, SceneError, shortened};
 pub use field::Field;
 pub use joint::{AxisDrive, DriveMode, Joint, Motion};
 pub use object::Object;
 pub use path::Path;
-pub use readings::{BodyReading, ControlReading, JointReading, RopeReading};
+pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};
+pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, Tally};
 pub use rope::Rope;
+pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
 pub use value::Value;
 
@@ -42,6 +48,8 @@ pub struct Scene {
     /// By name, in the order of the file within each kind.
     pub(crate) objects: IndexMap<String, Arc<Object>>,
     pub(crate) cues: Arc<[Cue]>,
+    /// By the name of each script.
+    pub(crate) code: IndexMap<String, Code>,
 }
 
 impl Scene {

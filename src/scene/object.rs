@@ -1,6 +1,7 @@
-use super::body::Preset;
+use super::collision::Preset;
 use super::{
-    Body, BodyReading, Control, ControlReading, Field, Joint, JointReading, Readout, Rope, RopeReading, Value,
+    Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Field, Joint, JointReading, Readout, Rope,
+    RopeReading, Script, Spawner, Tally, Trigger, Value,
 };
 
 /// Anything in a scene that has a name.
@@ -10,6 +11,10 @@ pub enum Object {
     Body(Box<Body>),
     Joint(Box<Joint>),
     Rope(Rope),
+    Conveyor(Conveyor),
+    Trigger(Trigger),
+    Spawner(Spawner),
+    Script(Script),
     Control(Control),
     Readout(Readout),
 }
@@ -24,6 +29,10 @@ macro_rules! with_record {
             Object::Body($record) => $action,
             Object::Joint($record) => $action,
             Object::Rope($record) => $action,
+            Object::Conveyor($record) => $action,
+            Object::Trigger($record) => $action,
+            Object::Spawner($record) => $action,
+            Object::Script($record) => $action,
             Object::Control($record) => $action,
             Object::Readout($record) => $action,
         }
@@ -32,11 +41,15 @@ macro_rules! with_record {
 
 impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(super) const KINDS: [(&str, Blank); 6] = [
+    pub(super) const KINDS: [(&str, Blank); 10] = [
         ("preset", || Self::Preset(Preset::default())),
         ("body", || Self::Body(Box::default())),
         ("joint", || Self::Joint(Box::default())),
         ("rope", || Self::Rope(Rope::default())),
+        ("conveyor", || Self::Conveyor(Conveyor::default())),
+        ("trigger", || Self::Trigger(Trigger::default())),
+        ("spawner", || Self::Spawner(Spawner::default())),
+        ("script", || Self::Script(Script::default())),
         ("control", || Self::Control(Control::default())),
         ("readout", || Self::Readout(Readout::default())),
     ];
@@ -55,6 +68,10 @@ impl Object {
             Self::Body(body) => &mut **body,
             Self::Joint(joint) => &mut **joint,
             Self::Rope(rope) => rope,
+            Self::Conveyor(conveyor) => conveyor,
+            Self::Trigger(trigger) => trigger,
+            Self::Spawner(spawner) => spawner,
+            Self::Script(script) => script,
             Self::Control(control) => control,
             Self::Readout(readout) => readout,
         }
@@ -67,17 +84,23 @@ impl Object {
             Self::Joint(_) => JointReading::default().value(),
             Self::Rope(_) => RopeReading::default().value(),
             Self::Control(_) => ControlReading::default().value(),
-            Self::Preset(_) | Self::Readout(_) => Value::Absent,
+            Self::Conveyor(_) => ConveyorReading::default().value(),
+            Self::Trigger(_) | Self::Spawner(_) => Tally::default().value(),
+            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Value::Absent,
         }
     }
 
-    /// The bodies that a joint or rope hangs on.
-    pub fn bodies(&self) -> impl Iterator<Item = &str> {
-        let (joint, rope) = match self {
-            Self::Joint(joint) => (Some([joint.body.as_deref(), joint.connected_body.as_deref()]), None),
-            Self::Rope(rope) => (None, Some(rope.path().map(|(body, _)| body))),
-            _ => (None, None),
-        };
-        joint.into_iter().flatten().chain(rope.into_iter().flatten()).flatten()
+    /// The bodies that it hangs on, and goes with when they are removed.
+    pub fn bodies(&self) -> Vec<&str> {
+        match self {
+            Self::Joint(joint) => {
+                [&joint.body, &joint.connected_body].into_iter().filter_map(Option::as_deref).collect()
+            }
+            Self::Rope(rope) => rope.path().filter_map(|(body, _)| body).collect(),
+            Self::Conveyor(conveyor) => vec![&conveyor.body],
+            Self::Trigger(trigger) => trigger.body.as_deref().into_iter().collect(),
+            Self::Spawner(spawner) => spawner.bodies.iter().map(String::as_str).collect(),
+            Self::Preset(_) | Self::Body(_) | Self::Script(_) | Self::Control(_) | Self::Readout(_) => Vec::new(),
+        }
     }
 }

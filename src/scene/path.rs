@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::error::{Faults, PathError, unknown};
 use super::field::{ANY, Field, index_of};
-use super::{Object, Scene, Value};
+use super::{Body, Object, Scene, Value};
 
 /// The name under which paths reach the world's settings.
 pub(super) const WORLD: &str = "world";
@@ -72,11 +72,32 @@ impl Scene {
         if object.name() != path.name {
             faults.report("a name cannot be changed through a path");
         }
+        if let (Object::Script(new), Some(Object::Script(old))) = (&object, self.object(path.name))
+            && new.file != old.file
+        {
+            faults.report("a script's `file` cannot be changed through a path");
+        }
         // A control's input changes all the time, and must work after what it drives has been removed.
         if path.keys != ["value"] {
             self.validate(&object, &mut faults);
         }
         faults.into_result().map(|()| object)
+    }
+
+    /// Adds an enabled copy of a body under a new name, with the keys of the table `changes` in place of its own.
+    pub(crate) fn add_copy(&mut self, original: &str, name: String, changes: &Value) -> Result<String, PathError> {
+        let Object::Body(body) = self.named(original)? else {
+            return Err(PathError(format!("`{original}` is not a body")));
+        };
+        let (mut copy, mut faults) =
+            (Object::Body(Box::new(Body { name, enabled: true, ..(**body).clone() })), Faults::default());
+        copy.field().assign(changes, &ANY, &mut faults);
+        self.validate_name(copy.name(), &mut faults);
+        self.validate(&copy, &mut faults);
+        faults.into_result()?;
+        let name = copy.name().to_owned();
+        self.objects.insert(name.clone(), Arc::new(copy));
+        Ok(name)
     }
 
     pub(crate) fn check_removal(&self, name: &str) -> Result<(), PathError> {
@@ -86,9 +107,9 @@ impl Scene {
         }
     }
 
-    /// Takes out an object with the joints and ropes that hang on it, and returns them, that object last.
+    /// Takes out an object with all that hangs on it, and returns them, that object last.
     pub(crate) fn remove(&mut self, name: &str) -> Vec<Arc<Object>> {
-        let hanging = self.objects.extract_if(.., |_, object| object.bodies().any(|body| body == name));
+        let hanging = self.objects.extract_if(.., |_, object| object.bodies().contains(&name));
         let mut removed: Vec<Arc<Object>> = hanging.map(|(_, object)| object).collect();
         removed.extend(self.objects.shift_remove(name));
         removed
@@ -99,7 +120,7 @@ impl Scene {
         name == WORLD || self.objects.contains_key(name)
     }
 
-    fn named(&self, name: &str) -> Result<&Object, PathError> {
+    pub(crate) fn named(&self, name: &str) -> Result<&Object, PathError> {
         self.object(name)
             .ok_or_else(|| PathError(unknown("name", name, self.objects.keys().map(String::as_str).chain([WORLD]))))
     }

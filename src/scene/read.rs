@@ -56,9 +56,17 @@ impl Scene {
                 });
             }
         }
+        let mut script_lines = vec![None; documents.len()];
         for (number, table, index, place) in added {
-            let faults = &mut documents[number].faults;
-            faults.under(table, |faults| faults.under(index, |faults| scene.validate(&scene.objects[place], faults)));
+            let (Document { source, faults, .. }, object) = (&mut documents[number], scene.objects[place].clone());
+            let check = |faults: &mut Faults| {
+                scene.validate(&object, faults);
+                if let Object::Script(script) = &*object {
+                    let lines = script_lines[number].get_or_insert_with(|| source.script_lines());
+                    scene.load_code(script, source, lines.get(index).copied().unwrap_or(1), faults);
+                }
+            };
+            faults.under(table, |faults| faults.under(index, check));
         }
         if let Some(main) = documents.last_mut() {
             main.read_settings(&mut scene);

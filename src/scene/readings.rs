@@ -52,3 +52,17 @@ record! {
         latched: bool;
     }
 }
+
+record! {
+    pub struct ConveyorReading {
+        /// m: how far its surface has moved.
+        travel: f64;
+    }
+}
+
+record! {
+    /// The bodies in a trigger, or the copies of a spawner's that exist.
+    pub struct Tally {
+        count: f64;
+    }
+}

@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::built_in::BUILT_IN;
 use super::error::{Fault, MAX_FAULTS, SceneError, shortened, unknown};
+use super::script::MAX_SCRIPTS;
 use super::value::Value;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -36,16 +37,13 @@ impl Source {
         }
     }
 
-    fn read(path: &Path) -> Result<Self, SceneError> {
+    pub fn read(path: &Path) -> Result<Self, SceneError> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         let outcome = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
         outcome.map_err(|error| SceneError::whole_file(&name, format!("cannot be read: {error}")))?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(SceneError::whole_file(
-                &name,
-                format!("a scene file may be at most {} MB", MAX_FILE_BYTES >> 20),
-            ));
+            return Err(SceneError::whole_file(&name, format!("a file may be at most {} MB", MAX_FILE_BYTES >> 20)));
         }
         let text = decode(&bytes).map_err(|line| {
             SceneError::whole_file(
@@ -82,6 +80,21 @@ impl Source {
             faults.iter().map(|fault| (span_of(&root, &fault.trail).start, &*fault.cause)).collect();
         found.sort_by_key(|&(offset, _)| offset);
         found.into_iter().map(|(offset, cause)| self.point_at(offset, cause)).collect()
+    }
+
+    /// The line on which the text of each script's `source` begins.
+    pub fn script_lines(&self) -> Vec<usize> {
+        let (table, _) = DeTable::parse_recoverable(&self.text);
+        let Some(DeValue::Array(scripts)) = table.get_ref().get("script").map(Spanned::get_ref) else {
+            return Vec::new();
+        };
+        let first_line = |script: &Spanned<DeValue>| {
+            let Some(span) = script.get_ref().get("source").map(Spanned::span) else { return 1 };
+            // TOML drops a line break that follows three quotes.
+            let rest = self.text[span.clone()].get(3..).unwrap_or_default();
+            self.line_at(span.start).0 + usize::from(rest.starts_with(['\r', '\n']))
+        };
+        scripts.iter().take(MAX_SCRIPTS).map(first_line).collect()
     }
 
     fn line_at(&self, offset: usize) -> (usize, &str) {

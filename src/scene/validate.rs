@@ -1,11 +1,14 @@
 //! The rules that span more than one key.
 
 use super::body::{Shape, ShapeType};
+use super::collision::Collision;
 use super::error::{Faults, PathError, unknown};
 use super::field::EXTENT;
 use super::joint::AXIS_KEYS;
 use super::path::WORLD;
-use super::{Body, BodyKind, Control, Cue, Joint, Object, Path, Rope, Scene, Source, Value};
+use super::{
+    Body, BodyKind, Control, Conveyor, Cue, Joint, Object, Path, Rope, Scene, Script, Source, Spawner, Trigger, Value,
+};
 
 const MAX_NAME_LENGTH: usize = 200;
 
@@ -34,6 +37,10 @@ impl Scene {
             Object::Body(body) => self.validate_body(body, faults),
             Object::Joint(joint) => self.validate_joint(joint, faults),
             Object::Rope(rope) => self.validate_rope(rope, faults),
+            Object::Conveyor(conveyor) => self.validate_conveyor(conveyor, faults),
+            Object::Trigger(trigger) => self.validate_trigger(trigger, faults),
+            Object::Spawner(spawner) => self.validate_spawner(spawner, faults),
+            Object::Script(script) => self.validate_script(script, faults),
             Object::Control(control) => self.validate_control(control, faults),
             Object::Readout(readout) => report_path("path", self.check_number(&readout.path), faults),
         }
@@ -46,13 +53,17 @@ impl Scene {
         if body.respawn.as_ref().is_some_and(|region| !region.min.cmplt(region.max).all()) {
             faults.report_at("respawn", "each part of `respawn`'s `min` must be below that of its `max`");
         }
+        self.validate_shapes_and_filter(&body.shapes, &body.collision, faults);
+    }
+
+    fn validate_shapes_and_filter(&self, shapes: &[Shape], collision: &Collision, faults: &mut Faults) {
         faults.under("shapes", |faults| {
-            body.shapes
+            shapes
                 .iter()
                 .enumerate()
                 .for_each(|(index, shape)| faults.under(index, |faults| validate_shape(shape, faults)));
         });
-        if let Some(name) = body.collision.preset.as_ref().filter(|name| self.preset(name).is_none()) {
+        if let Some(name) = collision.preset.as_ref().filter(|name| self.preset(name).is_none()) {
             let presets = self.objects.values().filter(|object| matches!(***object, Object::Preset(_)));
             let cause = unknown("preset", name, presets.map(|preset| preset.name()).chain(["trigger"]));
             faults.under("collision", |faults| faults.report_at("preset", cause));
@@ -107,6 +118,50 @@ impl Scene {
         }
         if rope.winch.min_length > rope.winch.max_length {
             faults.report_at("winch", "the winch's `min_length` is above its `max_length`");
+        }
+    }
+
+    fn validate_conveyor(&self, conveyor: &Conveyor, faults: &mut Faults) {
+        match self.body(&conveyor.body) {
+            None if conveyor.body.is_empty() || conveyor.body == WORLD => {
+                faults.report_at("body", "a conveyor needs a static or kinematic `body`")
+            }
+            None => self.validate_body_name("body", Some(&conveyor.body), faults),
+            Some(body) if body.kind == BodyKind::Dynamic => faults.report_at(
+                "body",
+                format!("a conveyor's `body` must be static or kinematic, and `{}` is dynamic", body.name),
+            ),
+            Some(_) => {}
+        }
+        for (key, _) in [("up", conveyor.up), ("direction", conveyor.direction)]
+            .iter()
+            .filter(|(_, axis)| axis.try_normalize().is_none())
+        {
+            faults.report_at(key, format!("`{key}` must not be zero"));
+        }
+    }
+
+    fn validate_trigger(&self, trigger: &Trigger, faults: &mut Faults) {
+        if !trigger.shapes.iter().any(|shape| shape.solid) {
+            faults.report_at("shapes", "a trigger needs a solid shape in `shapes`");
+        }
+        self.validate_body_name("body", trigger.body.as_deref(), faults);
+        self.validate_shapes_and_filter(&trigger.shapes, &trigger.collision, faults);
+    }
+
+    fn validate_spawner(&self, spawner: &Spawner, faults: &mut Faults) {
+        if spawner.bodies.is_empty() {
+            faults.report_at("bodies", "a spawner needs the name of a body to copy, in `bodies`");
+        }
+        spawner.bodies.iter().for_each(|name| self.validate_body_name("bodies", Some(name), faults));
+    }
+
+    fn validate_script(&self, script: &Script, faults: &mut Faults) {
+        if script.file.is_some() == script.source.is_some() {
+            faults.report("a script has either a `file` or a `source`");
+        }
+        if let Some(owner) = &script.owner {
+            report_path("owner", self.named(owner).map(drop), faults);
         }
     }
 

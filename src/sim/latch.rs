@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Handle, Happening, Sim};
+use super::{Happening, Sim};
 use crate::physics::{BodyId, JointDef, JointId};
 use crate::scene::{Control, Latch};
 
@@ -27,8 +27,9 @@ impl Sim {
         let body = Some(self.world.body(id)).filter(|body| body.def().enabled)?;
         let machine = self.world.assembly(id);
         let colliders = body.def().colliders.iter();
-        let near = colliders
-            .flat_map(|collider| self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach));
+        let near = colliders.flat_map(|collider| {
+            self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach, body.def().filter.channel)
+        });
         let loose = near.filter(|(other, _)| self.world.body(*other).is_dynamic() && !machine.contains(other));
         loose.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(other, _)| other)
     }
@@ -62,10 +63,5 @@ impl Sim {
             self.world.remove_joint(joint);
             self.note(Happening::Release { body });
         }
-    }
-
-    pub(crate) fn name_of(&self, body: BodyId) -> &str {
-        let found = self.handles.iter().find(|(_, handle)| matches!(handle, Handle::Body(id, _) if *id == body));
-        found.map_or("", |(name, _)| name)
     }
 }

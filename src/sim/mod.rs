@@ -1,10 +1,13 @@
-//! A running scene. It translates the document into the physics core, and works its controls and cues.
+//! A running scene. It translates the document into the physics core, and works its controls, cues and scripts.
 
+mod belts;
 mod controls;
 mod event;
 mod flights;
 mod latch;
 mod readings;
+mod script;
+mod spawning;
 mod sync;
 mod translate;
 
@@ -13,19 +16,25 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::physics::{self, BodyId, JointId, RopeId, World};
+use crate::physics::{BodyId, JointId, RopeId, TriggerId, World};
 use crate::scene::{Path, PathError, Scene, Value};
+use belts::RunningBelt;
 use controls::ControlState;
+use event::Crossing;
 pub use event::{Event, Happening};
 use flights::Flight;
+use script::RunningScript;
+pub use script::syntax_errors;
+use spawning::Spawning;
 pub use translate::Look;
 
 /// What stands for a named object in the physics core. Disabled joints and ropes have none.
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Handle {
-    Body(BodyId, Arc<[Look]>),
+    Body(BodyId),
     Joint(JointId),
     Rope(RopeId),
+    Trigger(TriggerId),
 }
 
 /// A scene in motion. A clone goes on exactly as the original does.
@@ -46,10 +55,20 @@ enum Handle {
 pub struct Sim {
     /// The scene as it was last synced.
     authored: Scene,
-    /// The same, with what controls, cues and paths have changed since.
+    /// The same, with what controls, cues, scripts and paths have changed since.
     live: Scene,
     world: World,
     handles: HashMap<String, Handle>,
+    names: HashMap<Handle, String>,
+    /// Of each body and trigger.
+    looks: HashMap<String, Arc<[Look]>>,
+    belts: IndexMap<String, RunningBelt>,
+    /// Each trigger, with the body that it rides on.
+    triggers: IndexMap<String, Option<String>>,
+    /// Entries and exits that the scripts have not heard yet.
+    crossings: Vec<Crossing>,
+    spawning: Spawning,
+    scripts: IndexMap<String, RunningScript>,
     controls: IndexMap<String, ControlState>,
     flights: IndexMap<String, Flight>,
     /// What the controls last wrote to each path.
@@ -77,6 +96,13 @@ impl Sim {
             authored: empty.clone(),
             live: empty,
             handles: HashMap::new(),
+            names: HashMap::new(),
+            looks: HashMap::new(),
+            belts: IndexMap::new(),
+            triggers: IndexMap::new(),
+            crossings: Vec::new(),
+            spawning: Spawning::default(),
+            scripts: IndexMap::new(),
             controls: IndexMap::new(),
             flights: IndexMap::new(),
             written: HashMap::new(),
@@ -92,16 +118,12 @@ impl Sim {
     pub fn step(&mut self) {
         self.run_cues();
         self.work_controls();
-        for event in self.world.step() {
-            let is_broken = |handle: &Handle| match (handle, event) {
-                (Handle::Joint(id), physics::Event::JointBroke(broken)) => *id == broken,
-                (Handle::Rope(id), physics::Event::RopeBroke(broken)) => *id == broken,
-                _ => false,
-            };
-            if let Some((name, _)) = self.handles.iter().find(|(_, handle)| is_broken(handle)) {
-                self.note(Happening::Break { name: name.clone() });
-            }
-        }
+        self.step_scripts();
+        self.work_spawners();
+        self.world.step();
+        self.advance_belts();
+        self.collect_events();
+        self.tell_scripts_of_crossings();
         self.follow_flights();
         self.clock.step += 1;
     }

@@ -2,7 +2,7 @@
 
 use super::{Handle, Look, Sim};
 use crate::physics::{self, BodyId};
-use crate::scene::{self, BodyReading, Field, JointReading, Object, RopeReading, Value};
+use crate::scene::{self, BodyReading, ConveyorReading, Field, JointReading, Object, RopeReading, Tally, Value};
 
 pub fn of_body(body: &physics::Body) -> BodyReading {
     BodyReading {
@@ -19,7 +19,7 @@ impl Sim {
     /// A table of the named object's readings, if it has any.
     pub(crate) fn readings(&self, name: &str) -> Value {
         match (self.live.object(name), self.handles.get(name)) {
-            (_, Some(&Handle::Body(id, _))) => of_body(self.world.body(id)).value(),
+            (_, Some(&Handle::Body(id))) => of_body(self.world.body(id)).value(),
             (_, Some(&Handle::Joint(id))) => {
                 let (joint, (position, angles)) = (self.world.joint(id), self.world.joint_coordinates(id));
                 let (angles, load) = (angles.map(f64::to_degrees), joint.load());
@@ -30,6 +30,9 @@ impl Sim {
                 let rope = self.world.rope(id);
                 RopeReading { length: rope.length(), tension: rope.tension(), broken: rope.is_broken() }.value()
             }
+            (_, Some(&Handle::Trigger(id))) => Tally { count: self.world.trigger(id).visitors() as f64 }.value(),
+            (Some(Object::Spawner(_)), _) => Tally { count: self.spawning.count(name) as f64 }.value(),
+            (Some(Object::Conveyor(_)), _) => ConveyorReading { travel: self.belts[name].travel }.value(),
             (Some(Object::Joint(_)), None) => JointReading::default().value(),
             (Some(Object::Rope(rope)), None) => {
                 RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }.value()
@@ -46,9 +49,20 @@ impl Sim {
     /// The enabled bodies, in the scene's order.
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (&scene::Body, BodyId, &[Look])> {
         self.live.objects.iter().filter_map(|(name, object)| match (&**object, self.handles.get(name)?) {
-            (Object::Body(body), Handle::Body(id, looks)) if body.enabled => Some((&**body, *id, &**looks)),
+            (Object::Body(body), Handle::Body(id)) if body.enabled => Some((&**body, *id, &*self.looks[name])),
             _ => None,
         })
+    }
+
+    /// The enabled triggers that ride on nothing disabled.
+    pub(crate) fn triggers(&self) -> impl Iterator<Item = (&scene::Trigger, &physics::Trigger, &[Look])> {
+        let all = self.triggers.keys().filter_map(|name| match (self.live.object(name)?, self.handles.get(name)?) {
+            (Object::Trigger(trigger), Handle::Trigger(id)) => {
+                Some((trigger, self.world.trigger(*id), &*self.looks[name]))
+            }
+            _ => None,
+        });
+        all.filter(|(trigger, running, _)| trigger.enabled && self.world.body(running.def().carrier).def().enabled)
     }
 
     /// The enabled ropes, in the scene's order.

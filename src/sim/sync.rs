@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Clock, Handle, Sim, translate};
 use crate::geometry::Pose;
 use crate::physics::BodyId;
-use crate::scene::{Body, Joint, Object, PathError, Rope, Scene};
+use crate::scene::{Body, Joint, Object, PathError, Rope, Scene, Trigger};
 
 impl Sim {
     /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed.
@@ -21,11 +21,11 @@ impl Sim {
             let old_rate = std::mem::replace(&mut self.live.world, scene.world.clone()).rate;
             self.realize_settings(old_rate);
         }
-        (self.live.view, self.live.cues) = (scene.view.clone(), scene.cues.clone());
+        (self.live.view, self.live.cues, self.live.code) = (scene.view.clone(), scene.cues.clone(), scene.code.clone());
         for (name, object) in &scene.objects {
             let before = old.objects.get(name).filter(|before| same_kind(before, object));
-            let is_missing_a_body = || object.bodies().any(|body| self.live.body(body).is_none());
-            if before != Some(object) && !is_missing_a_body() {
+            let is_missing_a_body = || object.bodies().iter().any(|body| self.live.body(body).is_none());
+            if (before != Some(object) || old.code.get(name) != scene.code.get(name)) && !is_missing_a_body() {
                 self.live.objects.insert(name.clone(), object.clone());
                 self.flights.shift_remove(name);
                 self.realize(name, before.map(|before| &**before));
@@ -33,7 +33,7 @@ impl Sim {
         }
     }
 
-    /// Removes an object, with the joints and ropes that hang on it.
+    /// Removes an object, with all that hangs on it.
     pub(super) fn remove(&mut self, name: &str) -> Result<(), PathError> {
         self.live.check_removal(name)?;
         self.discard(name);
@@ -45,24 +45,40 @@ impl Sim {
         for object in self.live.remove(name) {
             self.controls.shift_remove(object.name());
             self.flights.shift_remove(object.name());
+            self.scripts.shift_remove(object.name());
+            self.spawning.forget(object.name());
+            self.drop_conveyor(object.name());
             self.drop_handle(object.name());
         }
     }
 
+    fn add_handle(&mut self, name: &str, handle: Handle) {
+        self.handles.insert(name.to_owned(), handle);
+        self.names.insert(handle, name.to_owned());
+    }
+
     fn drop_handle(&mut self, name: &str) {
-        match self.handles.remove(name) {
-            Some(Handle::Body(id, _)) => self.world.remove_body(id),
-            Some(Handle::Joint(id)) => self.world.remove_joint(id),
-            Some(Handle::Rope(id)) => self.world.remove_rope(id),
-            None => {}
+        let Some(handle) = self.handles.remove(name) else { return };
+        match handle {
+            Handle::Body(id) => self.world.remove_body(id),
+            Handle::Joint(id) => self.world.remove_joint(id),
+            Handle::Rope(id) => self.world.remove_rope(id),
+            Handle::Trigger(id) => self.world.remove_trigger(id),
         }
+        self.collect_events();
+        self.names.remove(&handle);
+        self.looks.remove(name);
+        self.triggers.shift_remove(name);
     }
 
     /// Copies an object's present state into the live scene, so that setting a part of it keeps the other parts.
     pub(super) fn refresh(&mut self, name: &str) {
-        let Some(handle) = self.handles.get(name).filter(|handle| !matches!(handle, Handle::Joint(_))) else { return };
+        let Some(handle) = self.handles.get(name).filter(|handle| matches!(handle, Handle::Body(_) | Handle::Rope(_)))
+        else {
+            return;
+        };
         match (Arc::make_mut(&mut self.live.objects[name]), handle) {
-            (Object::Body(body), Handle::Body(id, _)) => {
+            (Object::Body(body), Handle::Body(id)) => {
                 let now = super::readings::of_body(self.world.body(*id));
                 (body.position, body.rotation) = (now.position, now.rotation);
                 (body.velocity, body.angular_velocity) = (now.velocity, now.angular_velocity);
@@ -89,12 +105,17 @@ impl Sim {
             (Object::Rope(rope), Some(Object::Rope(old))) => self.realize_rope(rope, old.length != rope.length),
             (Object::Rope(rope), _) => self.realize_rope(rope, true),
             (Object::Control(_), _) => _ = self.controls.entry(name.to_owned()).or_default(),
+            (Object::Conveyor(conveyor), _) => self.realize_conveyor(conveyor),
+            (Object::Trigger(trigger), _) => self.realize_trigger(trigger),
+            (Object::Spawner(spawner), _) => self.spawning.realize(spawner),
+            (Object::Script(script), _) => self.realize_script(script),
             (Object::Preset(_), _) => {
                 for object in self.live.objects.clone().values() {
                     match &**object {
                         Object::Body(body) if body.collision.preset.as_deref() == Some(name) => {
                             self.realize_body(body, Some(body))
                         }
+                        Object::Trigger(trigger) => self.realize_trigger(trigger),
                         _ => {}
                     }
                 }
@@ -104,7 +125,8 @@ impl Sim {
     }
 
     fn realize_body(&mut self, body: &Body, old: Option<&Body>) {
-        let (looks, pose) = (translate::looks(body), Pose::new(body.position, body.rotation));
+        let (looks, pose) =
+            (translate::looks(&body.shapes, body.color, body.finish), Pose::new(body.position, body.rotation));
         let (def, spin) = (translate::body(body, &looks, &self.live), body.angular_velocity.map(f64::to_radians));
         let id = match (self.find_body(&body.name), old) {
             (Some(id), Some(old)) => {
@@ -123,7 +145,8 @@ impl Sim {
                 id
             }
         };
-        self.handles.insert(body.name.clone(), Handle::Body(id, looks));
+        self.add_handle(&body.name, Handle::Body(id));
+        self.looks.insert(body.name.clone(), looks);
         self.realize_flight(body);
     }
 
@@ -132,7 +155,10 @@ impl Sim {
         match self.handles.get(&joint.name) {
             _ if !joint.enabled => self.drop_handle(&joint.name),
             Some(&Handle::Joint(id)) => self.world.redefine_joint(id, def),
-            _ => _ = self.handles.insert(joint.name.clone(), Handle::Joint(self.world.add_joint(def))),
+            _ => {
+                let id = self.world.add_joint(def);
+                self.add_handle(&joint.name, Handle::Joint(id));
+            }
         }
     }
 
@@ -141,13 +167,34 @@ impl Sim {
         match self.handles.get(&rope.name) {
             _ if !rope.enabled => self.drop_handle(&rope.name),
             Some(&Handle::Rope(id)) => self.world.redefine_rope(id, def, rope.length.filter(|_| length_changed)),
-            _ => _ = self.handles.insert(rope.name.clone(), Handle::Rope(self.world.add_rope(def, rope.length))),
+            _ => {
+                let id = self.world.add_rope(def, rope.length);
+                self.add_handle(&rope.name, Handle::Rope(id));
+            }
         }
+    }
+
+    fn realize_trigger(&mut self, trigger: &Trigger) {
+        let looks = translate::looks(&trigger.shapes, trigger.color, None);
+        let def = translate::trigger(trigger, &looks, self.body_or_world(trigger.body.as_deref()), &self.live);
+        match self.handles.get(&trigger.name) {
+            Some(&Handle::Trigger(id)) => self.world.redefine_trigger(id, def),
+            _ => {
+                let id = self.world.add_trigger(def);
+                self.add_handle(&trigger.name, Handle::Trigger(id));
+            }
+        }
+        self.looks.insert(trigger.name.clone(), looks);
+        self.triggers.insert(trigger.name.clone(), trigger.body.clone());
+    }
+
+    pub(crate) fn name_of(&self, body: BodyId) -> &str {
+        self.names.get(&Handle::Body(body)).map_or("", String::as_str)
     }
 
     pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {
         match self.handles.get(name)? {
-            Handle::Body(id, _) => Some(*id),
+            Handle::Body(id) => Some(*id),
             _ => None,
         }
     }

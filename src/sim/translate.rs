@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::geometry::{Pose, Shape};
 use crate::physics::{
-    Axis, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, ImpactModel, JointDef, Mass, RopeDef,
-    RopePoint, Settings, SlerpDrive, Spring, Stop, Winch,
+    Axis, Belt, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, Guide, ImpactModel, JointDef,
+    Mass, RopeDef, RopePoint, Settings, SlerpDrive, Spring, Stop, TriggerDef, Winch,
 };
-use crate::scene::{self, AxisDrive, DriveMode, Finish, Impacts, Motion, Scene};
+use crate::scene::{self, AxisDrive, Color, DriveMode, Finish, Impacts, Motion, Scene, Space};
 
 /// A shape as it is drawn.
 pub struct Look {
@@ -18,7 +18,7 @@ pub struct Look {
     pub color: Option<[u8; 3]>,
     pub finish: Option<Finish>,
     pub visible: bool,
-    solid: bool,
+    pub solid: bool,
 }
 
 pub fn settings(world: &scene::WorldSettings) -> Settings {
@@ -30,9 +30,9 @@ pub fn settings(world: &scene::WorldSettings) -> Settings {
     Settings { gravity: world.gravity, step_time: world.rate.recip(), sleep: world.sleep, impacts }
 }
 
-pub fn looks(body: &scene::Body) -> Arc<[Look]> {
-    let looks = body.shapes.iter().filter_map(|shape| {
-        let (color, finish) = (shape.color.or(body.color).map(|color| color.0), shape.finish.or(body.finish));
+pub fn looks(shapes: &[scene::Shape], color: Option<Color>, finish: Option<Finish>) -> Arc<[Look]> {
+    let looks = shapes.iter().filter_map(|shape| {
+        let (color, finish) = (shape.color.or(color).map(|color| color.0), shape.finish.or(finish));
         Some(Look {
             shape: shape.geometry()?,
             pose: shape.pose(),
@@ -46,7 +46,6 @@ pub fn looks(body: &scene::Body) -> Arc<[Look]> {
 }
 
 pub fn body(body: &scene::Body, looks: &[Look], scene: &Scene) -> BodyDef {
-    let filter = scene.filter_of(body);
     BodyDef {
         kind: match body.kind {
             scene::BodyKind::Dynamic => BodyKind::Dynamic,
@@ -54,17 +53,47 @@ pub fn body(body: &scene::Body, looks: &[Look], scene: &Scene) -> BodyDef {
             scene::BodyKind::Kinematic => BodyKind::Kinematic,
         },
         enabled: body.enabled,
-        colliders: looks
-            .iter()
-            .filter(|look| look.solid)
-            .map(|look| Collider { shape: look.shape.clone(), pose: look.pose })
-            .collect(),
+        colliders: colliders(looks, Pose::IDENTITY),
         mass: body.mass.map_or(Mass::Density(body.density), Mass::Total),
         friction: body.friction,
         restitution: body.restitution,
         linear_damping: body.linear_damping,
         angular_damping: body.angular_damping,
-        filter: Filter { physics: filter.physics, query: filter.query, channel: filter.channel, blocks: filter.blocks },
+        filter: filter(&scene.filter_of(body)),
+    }
+}
+
+fn colliders(looks: &[Look], pose: Pose) -> Arc<[Collider]> {
+    let solid = looks.iter().filter(|look| look.solid);
+    solid.map(|look| Collider { shape: look.shape.clone(), pose: pose * look.pose }).collect()
+}
+
+fn filter(filter: &scene::Filter) -> Filter {
+    let scene::Filter { physics, query, channel, blocks, notices, ignore_trigger } = *filter;
+    Filter { physics, query, channel, blocks, notices, fires_triggers: !ignore_trigger }
+}
+
+pub fn trigger(trigger: &scene::Trigger, looks: &[Look], carrier: BodyId, scene: &Scene) -> TriggerDef {
+    let colliders = colliders(looks, Pose::new(trigger.position, trigger.rotation));
+    TriggerDef { enabled: trigger.enabled, carrier, colliders, filter: filter(&scene.filter_of_trigger(trigger)) }
+}
+
+pub fn belt(belt: &scene::Conveyor) -> Belt {
+    let centering =
+        Guide { stiffness: belt.center_strength, damping: belt.center_damper, max_force: belt.center_max_force };
+    let turning =
+        Guide { stiffness: belt.rotation_strength, damping: belt.rotation_damper, max_force: belt.rotation_max_torque };
+    Belt {
+        speed: belt.speed,
+        direction: belt.direction,
+        in_world_axes: belt.space == Space::World,
+        up: belt.up.normalize(),
+        channels: belt
+            .channels
+            .as_ref()
+            .map_or(u32::MAX, |channels| channels.iter().fold(0, |bits, channel| bits | channel.bit())),
+        centering: belt.center_objects.then_some(centering),
+        alignment: belt.align_rotation.then_some((turning, belt.rotation_step.to_radians())),
     }
 }
 

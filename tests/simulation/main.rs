@@ -2,6 +2,7 @@
 
 mod bodies;
 mod clusters;
+mod conveyors;
 mod editing;
 mod files;
 mod impacts;

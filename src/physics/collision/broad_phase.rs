@@ -120,6 +120,6 @@ impl BroadPhase {
 fn reachable(body: &Body, index: usize, duration: f64) -> Aabb {
     let bounds = body.def.colliders[index].shape.bounds(&(body.motion.frame * body.collider_offset(index)));
     bounds
-        .grown(CONTACT_MARGIN + super::contact::turning_travel(body, index, duration))
+        .grown(CONTACT_MARGIN + super::approach::turning_travel(body, index, duration))
         .swept(body.motion.velocity * duration)
 }

@@ -4,14 +4,20 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::ColliderId;
-use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Pose, Separation, Shape};
+use super::approach::{Approach, turning_travel};
+use crate::geometry::{MAX_MANIFOLD_POINTS, Pose};
 use crate::physics::arena::Arena;
 use crate::physics::body::{Body, BodyId};
+use crate::physics::conveyor::Ride;
 
 /// Points this near (m) are kept though they do not touch, so that the solver stops a body just as it arrives.
 pub const CONTACT_MARGIN: f64 = 0.02;
 /// A manifold is kept while its bodies have moved less than this share of the smaller collider, or this many radians.
 const REUSE_TOLERANCE: f64 = 2e-3;
+
+/// A floor's edge up to this high (m), and this share of the smaller collider, is a seam rather than an obstacle.
+const SEAM_STEP: f64 = 2e-3;
+const SEAM_SHARE: f64 = 0.01;
 
 #[derive(Clone, Copy)]
 pub struct ContactPoint {
@@ -55,6 +61,8 @@ pub struct Contact {
     pub size: f64,
     /// Seconds until its next impact; infinite if none is in sight.
     pub arrival: f64,
+    /// Set while one body lies on the other's conveyor.
+    pub ride: Option<Ride>,
     /// From the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     pub points: ArrayVec<ContactPoint, MAX_MANIFOLD_POINTS>,
@@ -79,6 +87,7 @@ impl Contact {
             restitution: a.restitution.max(b.restitution),
             size: reaches[0].min(reaches[1]),
             arrival: f64::INFINITY,
+            ride: None,
             local_normal: DVec3::Y,
             points: ArrayVec::new(),
             forces: ContactForces::default(),
@@ -97,11 +106,17 @@ impl Contact {
         !self.points.is_empty()
     }
 
+    /// Whether the bodies really touch now.
+    pub fn is_closed(&self) -> bool {
+        const CLOSED: f64 = 1e-3;
+        self.bears() || self.points.iter().any(|point| point.gap < CLOSED)
+    }
+
     pub fn bears(&self) -> bool {
         self.forces.normal.iter().any(|&force| force > 0.0)
     }
 
-    pub fn update(&mut self, bodies: &Arena<Body>, duration: f64) {
+    pub fn update(&mut self, bodies: &Arena<Body>, gravity: DVec3, duration: f64) {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
         let reachable = a.proxies[index_a].bounds.grown(a.alert + b.alert);
@@ -111,12 +126,13 @@ impl Contact {
         }
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
         if !self.still_fits(&b_in_a, a.reach.min(b.reach)) {
-            self.rebuild([a, b], &b_in_a, duration);
+            self.rebuild([a, b], &b_in_a, gravity, duration);
         }
         for point in &mut self.points {
             point.gap = (b_in_a.point(point.anchors[1]) - point.anchors[0]).dot(self.local_normal);
         }
         self.foresee_impact([a, b]);
+        self.ride = Ride::find([a, b], self.local_normal).filter(|_| self.is_touching());
     }
 
     /// Only a face on a face is kept: fewer points may be rolling, and must follow the surface.
@@ -129,19 +145,27 @@ impl Contact {
         }
     }
 
-    fn rebuild(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, duration: f64) {
+    fn rebuild(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
         let (offset_a, offset_b) = (a.collider_offset(index_a), b.collider_offset(index_b));
+        let turning = turning_travel(a, index_a, duration) + turning_travel(b, index_b, duration);
         let approach = Approach {
             shapes: [&a.def.colliders[index_a].shape, &b.def.colliders[index_b].shape],
             start: offset_a.local_pose(&(*b_in_a * offset_b)),
             travel: offset_a.local_vector(a.motion.frame.local_vector(b.motion.velocity - a.motion.velocity))
                 * duration,
-            near: (0.2 * self.size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN)
-                + turning_travel(a, index_a, duration)
-                + turning_travel(b, index_b, duration),
+            near: (0.2 * self.size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN) + turning,
+            turning,
         };
-        let (manifold, meeting) = approach.manifold();
+        let (mut manifold, mut meeting) = approach.manifold();
+        if !(a.is_dynamic() && b.is_dynamic()) {
+            let up = offset_a
+                .local_vector(a.motion.frame.local_vector(if a.is_dynamic() { gravity } else { -gravity }))
+                .normalize_or_zero();
+            (manifold, meeting) = approach
+                .over_seam(&manifold, (SEAM_SHARE * self.size).min(SEAM_STEP), up)
+                .unwrap_or((manifold, meeting));
+        }
         let old_points = std::mem::take(&mut self.points);
         self.points.extend(manifold.points.iter().map(|point| ContactPoint {
             anchors: [
@@ -152,78 +176,18 @@ impl Contact {
             is_incoming: false,
         }));
         (self.local_normal, self.made_at) = (offset_a.rotation * manifold.normal, *b_in_a);
-        self.inherit_forces(&old_points);
+        self.inherit_forces(&old_points, usize::from(b.reach < a.reach));
     }
 
-    /// Each old point hands its force to the nearest new one.
-    fn inherit_forces(&mut self, old_points: &[ContactPoint]) {
+    /// Each old point hands its force to the nearest new one on the `smaller` body, where sliding moves them least.
+    fn inherit_forces(&mut self, old_points: &[ContactPoint], smaller: usize) {
         let old_forces = std::mem::take(&mut self.forces.normal);
         for (old, force) in old_points.iter().zip(old_forces) {
-            let distance = |index: &usize| self.points[*index].anchors[0].distance_squared(old.anchors[0]);
+            let distance = |index: &usize| self.points[*index].anchors[smaller].distance_squared(old.anchors[smaller]);
             match (0..self.points.len()).min_by(|i, j| distance(i).total_cmp(&distance(j))) {
                 Some(nearest) => self.forces.normal[nearest] += force,
                 None => self.forces = ContactForces::default(),
             }
         }
     }
-}
-
-/// Shape B moving in a straight line through shape A's frame, over one step.
-struct Approach<'a> {
-    shapes: [&'a Shape; 2],
-    start: Pose,
-    travel: DVec3,
-    /// Shapes within this distance may touch even without travelling.
-    near: f64,
-}
-
-impl Approach<'_> {
-    /// The manifold where the shapes first come near, and B's pose then.
-    ///
-    /// Taking it from the start pose instead would make a fast body hit things that it only passes.
-    fn manifold(&self) -> (Manifold, Pose) {
-        let ([a, b], distance) = (self.shapes, self.travel.length());
-        let at = |pose: Pose| (Manifold::between(a, b, &pose, self.near + distance), pose);
-        let present = at(self.start);
-        let touches = |manifold: &Manifold| manifold.points.first().is_none_or(|deepest| deepest.gap <= self.near);
-        if distance < self.near || touches(&present.0) {
-            return present;
-        }
-        // Conservative advancement: the gap cannot close faster than it does along the present normal.
-        let (mut pose, mut share) = (self.start, 0.0);
-        for _ in 0..16 {
-            let separation = Separation::between(a, b, &pose);
-            if separation.distance <= self.near {
-                break;
-            }
-            share += (separation.distance - self.near / 8.0) / (-self.travel.dot(separation.normal)).max(0.0);
-            if share > 1.0 + self.near / distance {
-                return (Manifold::default(), pose);
-            }
-            pose.position = self.start.position + self.travel * share;
-        }
-        at(pose)
-    }
-}
-
-/// How far the body's spin can move a collider's surface outward within `duration`.
-pub fn turning_travel(body: &Body, index: usize, duration: f64) -> f64 {
-    if body.motion.spin == DVec3::ZERO {
-        return 0.0;
-    }
-    let (shape, offset) = (&body.def.colliders[index].shape, body.collider_offset(index));
-    let turn = body.motion.frame.local_vector(body.motion.spin) * duration;
-    let tumble = match shape {
-        Shape::Sphere { .. } => 0.0,
-        Shape::Capsule { .. } | Shape::Cylinder { .. } => offset.local_vector(turn).with_y(0.0).length(),
-        Shape::Box { .. } | Shape::Hull(_) => turn.length(),
-    };
-    (turn.cross(offset.position).length() + tumble * shape.reach()).min(body.reach)
-}
-
-/// rad/s, leaving out spin that changes nothing, as a wheel's about its axle.
-pub fn tumbling_rate(body: &Body) -> f64 {
-    const INSTANT: f64 = 1e-9;
-    let travels = (0..body.def.colliders.len()).map(|index| turning_travel(body, index, INSTANT));
-    travels.fold(0.0, f64::max) / (INSTANT * body.reach)
 }

@@ -1,5 +1,6 @@
 //! Finds which colliders touch, and keeps their contacts from step to step.
 
+mod approach;
 mod arrival;
 mod broad_phase;
 mod contact;
@@ -7,14 +8,16 @@ mod patch;
 
 use std::collections::{HashMap, HashSet};
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
+pub use approach::tumbling_rate;
 pub use arrival::RESTING_SPEED;
 use broad_phase::BroadPhase;
 pub use broad_phase::{ColliderId, Proxy};
-pub use contact::{Contact, ContactForces, tumbling_rate};
+pub use contact::{Contact, ContactForces};
 pub use patch::Patch;
 
 /// Contacts that one thread takes at a time.
@@ -51,6 +54,16 @@ impl Collisions {
             involved
         });
         touched
+    }
+
+    /// The bodies that really touch this one.
+    pub fn touching(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
+        let own = self
+            .contacts
+            .iter()
+            .chain(&self.dormant)
+            .filter(move |contact| contact.bodies.contains(&id) && contact.is_closed());
+        own.map(move |contact| contact.bodies[usize::from(contact.bodies[0] == id)])
     }
 
     pub fn set_joined(&mut self, pair: [BodyId; 2], joined: bool, bodies: &Arena<Body>) {
@@ -112,9 +125,16 @@ impl Collisions {
     }
 
     /// Updates the contacts from index `first` on, and returns the sleepers that they touch.
-    pub fn update_contacts(&mut self, bodies: &Arena<Body>, first: usize, duration: f64) -> Vec<BodyId> {
-        let update =
-            |contacts: &mut [Contact]| contacts.iter_mut().for_each(|contact| contact.update(bodies, duration));
+    pub fn update_contacts(
+        &mut self,
+        bodies: &Arena<Body>,
+        first: usize,
+        gravity: DVec3,
+        duration: f64,
+    ) -> Vec<BodyId> {
+        let update = |contacts: &mut [Contact]| {
+            contacts.iter_mut().for_each(|contact| contact.update(bodies, gravity, duration))
+        };
         match &mut self.contacts[first..] {
             few if few.len() <= CHUNK => update(few),
             many => many.par_chunks_mut(CHUNK).for_each(update),

@@ -26,6 +26,8 @@ pub struct Patch {
     pub points: ArrayVec<PatchPoint, MAX_MANIFOLD_POINTS>,
     /// From each centre of mass to the centre of pressure.
     pub center_arms: [DVec3; 2],
+    /// The relative velocity that friction pulls toward: zero, except on a belt.
+    pub carried: DVec3,
 }
 
 impl Patch {
@@ -44,6 +46,12 @@ impl Patch {
         }
         let center_arms = center_arms.map(|arm| arm / total);
         points.iter_mut().for_each(|point| point.lever = point.arms[0].distance(center_arms[0]));
-        Self { normal, tangents: normal.any_orthonormal_pair().into(), points, center_arms }
+        Self {
+            normal,
+            tangents: normal.any_orthonormal_pair().into(),
+            points,
+            center_arms,
+            carried: contact.ride.map_or(DVec3::ZERO, |ride| ride.velocity),
+        }
     }
 }

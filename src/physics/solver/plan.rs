@@ -36,7 +36,7 @@ impl Plan {
     }
 }
 
-/// Joints and ropes are always solved directly. So are contacts, as far as the budget goes: all of a small island's,
+/// Joints, ropes and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a small island's,
 /// or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts with the ground.
 fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part: &mut Island, heap: &mut Vec<usize>) {
     let linked = island.joints.iter().flat_map(|&id| world.joints[id].def.bodies);
@@ -44,6 +44,12 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
         direct[id.index()] = world.bodies[id].is_dynamic();
     }
     let ends = |index: usize| world.collisions.contacts[index].bodies;
+    let mut is_guided = false;
+    for &index in &island.contacts {
+        if let Some(ride) = world.collisions.contacts[index].guided_ride() {
+            (direct[ends(index)[1 - ride.host].index()], is_guided) = (true, true);
+        }
+    }
     let masses = |index: usize| ends(index).map(|id| world.bodies[id].mass());
     let is_mutual = |index: &usize| masses(*index).iter().all(|&mass| mass > 0.0);
     let is_demanding = |index: &usize| {
@@ -52,7 +58,7 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     };
     let mutual = || island.contacts.iter().copied().filter(is_mutual);
     let mut chosen: Vec<usize> = mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1).collect();
-    if chosen.is_empty() && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
+    if chosen.is_empty() && !is_guided && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
         heap.extend(&island.contacts);
         return;
     }

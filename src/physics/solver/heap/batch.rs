@@ -94,6 +94,8 @@ pub struct Batch {
     point_count: usize,
     friction: Lanes,
     sliding: [Row; 2],
+    /// A belt's speed along each tangent.
+    carried: [Lanes; 2],
     twist: Row,
     /// The largest total normal impulse in any pass.
     peak: Lanes,
@@ -116,6 +118,7 @@ impl Batch {
             let impulse = forces.friction.dot(tangent) * substep;
             self.inverse_masses[side].0[lane] = bodies[side].inverse_mass;
             self.tangents[side].set(lane, tangent.as_vec3());
+            self.carried[side].0[lane] = patch.carried.dot(tangent) as f32;
             self.sliding[side].set(lane, bodies, tangent.as_vec3(), torques(patch.center_arms, tangent), impulse);
         }
         // With one mass for both rows, sliding friction comes out exactly opposite to the slip.
@@ -209,8 +212,10 @@ impl Batch {
         let [first, second] = &mut self.sliding;
         let (along, across) = (self.tangents[0].load(simd), self.tangents[1].load(simd));
         let mass = first.mass.load(simd);
-        let x = first.impulse.load(simd) - mass * (along.dot(relative) + first.turning_rate(simd, bodies));
-        let y = second.impulse.load(simd) - mass * (across.dot(relative) + second.turning_rate(simd, bodies));
+        let x = first.impulse.load(simd)
+            - mass * (along.dot(relative) + first.turning_rate(simd, bodies) - self.carried[0].load(simd));
+        let y = second.impulse.load(simd)
+            - mass * (across.dot(relative) + second.turning_rate(simd, bodies) - self.carried[1].load(simd));
         let size = (x * x + y * y).sqrt();
         let share = size.simd_gt(grip).select(grip / size, f32x8::splat(simd, 1.0));
         along * first.settle_on(simd, bodies, x * share) + across * second.settle_on(simd, bodies, y * share)

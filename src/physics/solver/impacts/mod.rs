@@ -63,6 +63,12 @@ impl Impacts {
             if left <= SHORTEST_SPAN {
                 break;
             }
+            for &id in &island.bodies {
+                let body = &mut world.bodies[id];
+                if !body.waypoints.is_empty() {
+                    body.waypoints.push((duration - left, body.motion.frame));
+                }
+            }
             refresh(world, island, left);
         }
         self.kinematic.iter().for_each(|&(id, motion)| world.bodies[id].motion = motion);
@@ -114,5 +120,8 @@ fn turning_time(world: &World, island: &Island) -> f64 {
 }
 
 fn refresh(world: &mut World, island: &Island, time_left: f64) {
-    island.contacts.iter().for_each(|&index| world.collisions.contacts[index].update(&world.bodies, time_left));
+    island
+        .contacts
+        .iter()
+        .for_each(|&index| world.collisions.contacts[index].update(&world.bodies, world.settings.gravity, time_left));
 }

@@ -72,7 +72,7 @@ impl ContactPart {
         }
         system.level_mobility(rows.clone());
         for (row, tangent) in system.rows[rows.clone()].iter_mut().zip(self.patch.tangents) {
-            row.hold(stage, 0.0, self.forces.friction.dot(tangent)).curvature_share = 0.0;
+            row.hold(stage, self.patch.carried.dot(tangent), self.forces.friction.dot(tangent)).curvature_share = 0.0;
         }
 
         system.bundle(rows, grip * stage.kick, self.forces.friction.length() * stage.kick).grip =

@@ -7,6 +7,7 @@ mod block;
 mod breaking;
 mod contact_rows;
 mod correction;
+mod guide_rows;
 mod joint_rows;
 mod mover;
 mod newton;
@@ -28,6 +29,7 @@ use crate::physics::collision::{Contact, Patch};
 use crate::physics::load::Load;
 use crate::physics::world::World;
 use contact_rows::ContactPart;
+use guide_rows::GuidePart;
 pub use joint_rows::JointMemory;
 use joint_rows::JointPart;
 use mover::Mover;
@@ -52,6 +54,9 @@ pub struct Mechanism {
     joints: Vec<JointPart>,
     ropes: Vec<RopePart>,
     contacts: Vec<ContactPart>,
+    guides: Vec<GuidePart>,
+    /// The cargo, host and belt of each guided ride.
+    rides: Vec<(BodyId, BodyId, usize)>,
     broken_joints: Vec<JointPart>,
     broken_ropes: Vec<RopePart>,
     system: System,
@@ -108,12 +113,23 @@ impl Mechanism {
             self.ropes.push(RopePart::new(id, &world.ropes[id], points.collect()));
         }
         self.contacts.clear();
+        self.guides.clear();
+        self.rides.clear();
     }
 
     fn add_contact(&mut self, world: &World, group: &Island, index: usize, contact: &Contact) {
         let patch = Patch::new(contact, contact.bodies.map(|id| &world.bodies[id].motion.frame));
         let bodies = contact.bodies.map(|id| place_of(id, &mut self.movers, group, world));
         self.contacts.push(ContactPart::new(index, contact, bodies, patch));
+        let Some(ride) = contact.guided_ride() else { return };
+        let sides = [ride.host, 1 - ride.host];
+        let [host, cargo] = sides.map(|side| contact.bodies[side]);
+        // A body is guided once, however many of its shapes touch the belt.
+        if !self.rides.contains(&(cargo, host, ride.belt)) {
+            self.rides.push((cargo, host, ride.belt));
+            let (host, cargo) = (&world.bodies[host], &world.bodies[cargo]);
+            self.guides.extend(GuidePart::both(&host.belts[ride.belt], [host, cargo], sides.map(|side| bodies[side])));
+        }
     }
 
     /// Lists the pairs of dynamic bodies that rows couple, and finds whether joints and ropes close a loop.

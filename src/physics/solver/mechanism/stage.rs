@@ -34,6 +34,7 @@ impl Mechanism {
         self.joints.iter_mut().for_each(|joint| joint.remember(system, stage));
         self.ropes.iter_mut().for_each(|rope| rope.remember(system, stage));
         self.contacts.iter_mut().for_each(|contact| contact.remember(system, stage.kick));
+        self.guides.iter_mut().for_each(|guide| guide.advance(system, stage, moves));
         for (mover, velocity) in self.movers.iter_mut().zip(&system.velocities) {
             (mover.motion.velocity, mover.motion.spin) = block::split(velocity);
         }
@@ -153,6 +154,9 @@ impl Mechanism {
             .iter_mut()
             .for_each(|rope| rope.add_rows(&world.ropes[rope.id].def, movers, system, purpose, *strongest));
         self.contacts.iter_mut().for_each(|contact| contact.add_rows(system, purpose));
+        if let Purpose::Motion(stage) = purpose {
+            self.guides.iter_mut().for_each(|guide| guide.add_row(movers, system, stage));
+        }
         self.curvatures.clear();
         self.curvatures.resize(system.rows.len(), 0.0);
     }

@@ -1,0 +1,183 @@
+//! Volumes that report each body's visit, with one entry and one exit.
+
+use std::sync::Arc;
+
+use super::arena::Id;
+use super::body::{Body, BodyId, Collider};
+use super::filter::Filter;
+use super::step::Event;
+use super::world::World;
+use crate::geometry::{Aabb, Pose, Separation, touches_on_the_way};
+
+pub type TriggerId = Id<Trigger>;
+
+/// A body enters on coming this near (m), and leaves on going this far, so that one at rest on the edge stays put.
+const ENTERING: f64 = 1e-6;
+const LEAVING: f64 = 1e-3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TriggerDef {
+    pub enabled: bool,
+    /// The body that it rides on.
+    pub carrier: BodyId,
+    /// In the carrier's frame.
+    pub colliders: Arc<[Collider]>,
+    pub filter: Filter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Visit {
+    pub body: BodyId,
+    /// The trigger's collider and the body's that touched last.
+    pub colliders: [usize; 2],
+}
+
+#[derive(Clone)]
+pub struct Trigger {
+    def: TriggerDef,
+    visits: Vec<Visit>,
+}
+
+impl Trigger {
+    pub fn def(&self) -> &TriggerDef {
+        &self.def
+    }
+
+    pub fn visitors(&self) -> usize {
+        self.visits.len()
+    }
+
+    /// The first pair of its own and the body's colliders that pass `test`.
+    fn find_pair(&self, body: &Body, test: impl Fn(&Collider, usize) -> bool) -> Option<[usize; 2]> {
+        let own = self.def.colliders.iter().enumerate();
+        let mut pairs = own.flat_map(|own| (0..body.def.colliders.len()).map(move |index| (own, index)));
+        pairs.find(|&((_, own), index)| test(own, index)).map(|((own, _), index)| [own, index])
+    }
+
+    fn within(&self, carrier: &Body, body: &Body, distance: f64) -> Option<[usize; 2]> {
+        let in_carrier = carrier.pose().local_pose(&body.motion.frame);
+        self.find_pair(body, |own, index| {
+            let pose = own.pose.local_pose(&(in_carrier * body.collider_offset(index)));
+            Separation::between(&own.shape, &body.def.colliders[index].shape, &pose).distance <= distance
+        })
+    }
+
+    /// Follows the body through the carrier's frame, in straight stretches between the impacts of either.
+    fn passed(&self, carrier: &Body, body: &Body, duration: f64) -> Option<[usize; 2]> {
+        let mut times: Vec<f64> = body.waypoints.iter().chain(&carrier.waypoints).map(|&(time, _)| time).collect();
+        times.push(duration);
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        let in_carrier = |time: f64| {
+            carrier.origin_of(&frame_at(carrier, time, duration)).local_pose(&frame_at(body, time, duration))
+        };
+        times.array_windows().find_map(|stretch: &[f64; 2]| {
+            let way = stretch.map(in_carrier);
+            self.find_pair(body, |own, index| {
+                let (shape, offset) = (&body.def.colliders[index].shape, body.collider_offset(index));
+                touches_on_the_way(&own.shape, shape, offset, way.map(|pose| own.pose.local_pose(&pose)), ENTERING)
+            })
+        })
+    }
+
+    /// Around all that it covered in this step.
+    fn swept_bounds(&self, carrier: &Body) -> Option<Aabb> {
+        let frames = carrier.waypoints.iter().map(|(_, frame)| frame).chain([&carrier.motion.frame]);
+        let poses = frames.map(|frame| carrier.origin_of(frame));
+        let bounds =
+            poses.flat_map(|pose| self.def.colliders.iter().map(move |own| own.shape.bounds(&(pose * own.pose))));
+        bounds.reduce(|all, one| all.union(&one))
+    }
+}
+
+fn frame_at(body: &Body, time: f64, duration: f64) -> Pose {
+    let next = body.waypoints.partition_point(|&(passed, _)| passed <= time);
+    let Some((start, from)) = body.waypoints.get(next.wrapping_sub(1)) else { return body.motion.frame };
+    let (end, to) = body.waypoints.get(next).copied().unwrap_or((duration, body.motion.frame));
+    if time >= end { to } else { from.lerp(&to, (time - start) / (end - start)) }
+}
+
+impl World {
+    pub fn trigger(&self, id: TriggerId) -> &Trigger {
+        &self.triggers[id]
+    }
+
+    pub fn add_trigger(&mut self, def: TriggerDef) -> TriggerId {
+        self.triggers.insert(Trigger { def, visits: Vec::new() })
+    }
+
+    /// Visitors that it no longer holds leave in the next step.
+    pub fn redefine_trigger(&mut self, id: TriggerId, def: TriggerDef) {
+        self.triggers[id].def = def;
+    }
+
+    pub fn remove_trigger(&mut self, id: TriggerId) {
+        let visits = self.triggers.remove(id).into_iter().flat_map(|trigger| trigger.visits);
+        self.events.extend(visits.map(|visit| Event::Left(id, visit)));
+    }
+
+    pub(super) fn leave_triggers(&mut self, body: BodyId) {
+        for (id, trigger) in self.triggers.iter_mut() {
+            let visits = trigger.visits.extract_if(.., |visit| visit.body == body);
+            self.events.extend(visits.map(|visit| Event::Left(id, visit)));
+        }
+    }
+
+    pub(super) fn mark_starting_points(&mut self) {
+        if self.triggers.iter().next().is_some() {
+            for &id in &self.active {
+                let body = &mut self.bodies[id];
+                body.waypoints.push((0.0, body.motion.frame));
+            }
+        }
+    }
+
+    /// To be called while the proxies still cover the ways that the bodies were expected to take.
+    pub(super) fn update_triggers(&mut self, duration: f64) {
+        let Self { triggers, bodies, collisions, active, events, .. } = self;
+        let thrown: Vec<BodyId> = active.iter().copied().filter(|&id| bodies[id].waypoints.len() > 1).collect();
+        let mut near = Vec::new();
+        for (id, trigger) in triggers.iter_mut() {
+            let carrier = &bodies[trigger.def.carrier];
+            let fires = |body: BodyId, def: &TriggerDef| {
+                let visitor = &bodies[body].def;
+                def.enabled
+                    && carrier.def.enabled
+                    && body != def.carrier
+                    && visitor.enabled
+                    && visitor.filter.fires(&def.filter)
+            };
+            if let Some(region) = trigger.swept_bounds(carrier) {
+                collisions
+                    .broad_phase
+                    .search(&|bounds| bounds.overlaps(&region), &mut |collider| near.push(collider.body));
+                near.extend(thrown.iter().filter(|&&body| came_near(&bodies[body], &region)));
+            }
+            near.retain(|&body| fires(body, &trigger.def) && trigger.visits.iter().all(|visit| visit.body != body));
+            near.sort_unstable_by_key(|body| body.index());
+            near.dedup();
+            let mut visits = std::mem::take(&mut trigger.visits);
+            for body in near.drain(..) {
+                let touched = trigger.passed(carrier, &bodies[body], duration);
+                if let Some(colliders) = touched.or_else(|| trigger.within(carrier, &bodies[body], ENTERING)) {
+                    events.push(Event::Entered(id, *visits.push_mut(Visit { body, colliders })));
+                }
+            }
+            visits.retain_mut(|visit| {
+                let touched =
+                    trigger.within(carrier, &bodies[visit.body], LEAVING).filter(|_| fires(visit.body, &trigger.def));
+                match touched {
+                    Some(colliders) => visit.colliders = colliders,
+                    None => events.push(Event::Left(id, *visit)),
+                }
+                touched.is_some()
+            });
+            trigger.visits = visits;
+        }
+    }
+}
+
+fn came_near(body: &Body, region: &Aabb) -> bool {
+    let way = body.waypoints.iter().map(|(_, frame)| frame.position).chain([body.center()]);
+    Aabb::of_points(way).grown(body.reach).overlaps(region)
+}

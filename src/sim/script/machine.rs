@@ -1,0 +1,181 @@
+//! One script's Lua state, with its budgets. `sandbox.lua`, `order.lua` and `api.lua` make the world that it sees.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Variadic, VmState};
+
+use super::{journal, values};
+use crate::scene::{Code, Script, Value, shortened};
+use crate::sim::event::Crossing;
+
+/// A call may take this many instructions, which are counted this many at a time.
+const INSTRUCTIONS: u64 = 10_000_000;
+const HOOK_INTERVAL: u32 = 200;
+/// One instruction can copy megabytes, so there is a bound on time too. No sensible script comes near it.
+const LONGEST_CALL: Duration = Duration::from_secs(5);
+/// A request to the scene counts as this many instructions, and this many more for each byte that goes either way.
+const REQUEST_COST: u64 = 200;
+const BYTE_COST: u64 = 4;
+/// The script's name for itself in Lua's messages.
+const CHUNK: &str = "<script>";
+
+const PRELUDE: [(&str, &str); 3] = [
+    ("=sandbox", include_str!("sandbox.lua")),
+    ("=order", include_str!("order.lua")),
+    ("=api", include_str!("api.lua")),
+];
+
+#[derive(Clone)]
+pub enum Call {
+    /// Runs the script's text, and then `on_begin_play`.
+    Begin,
+    Step(f64),
+    Trigger(Box<Crossing>),
+}
+
+pub type Reply = Result<Value, String>;
+
+struct Budget {
+    instructions: u64,
+    started: Instant,
+    /// Set once a budget is passed. From then on nothing in Lua can catch the error.
+    passed: Option<String>,
+}
+
+#[derive(Clone)]
+struct SharedBudget(Arc<Mutex<Budget>>);
+
+impl Budget {
+    fn new() -> Self {
+        Self { instructions: 0, started: Instant::now(), passed: None }
+    }
+}
+
+impl SharedBudget {
+    fn lock(&self) -> MutexGuard<'_, Budget> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn spend(&self, instructions: u64) -> mlua::Result<()> {
+        let mut budget = self.lock();
+        budget.instructions += instructions;
+        if budget.instructions > INSTRUCTIONS {
+            budget
+                .passed
+                .get_or_insert(format!("one call took more than {} million instructions", INSTRUCTIONS / 1_000_000));
+        } else if budget.started.elapsed() > LONGEST_CALL {
+            budget.passed.get_or_insert(format!("one call took more than {} s", LONGEST_CALL.as_secs()));
+        }
+        budget.passed.as_ref().map_or(Ok(()), |cause| Err(mlua::Error::runtime(cause)))
+    }
+}
+
+pub struct Machine {
+    lua: Lua,
+    /// What Rust and the prelude share, out of the script's reach.
+    kernel: Table,
+    budget: SharedBudget,
+    code: Code,
+    memory: usize,
+}
+
+impl Machine {
+    /// Compiles the script, and runs none of it. `memory` is in bytes.
+    pub fn new(script: &Script, code: &Code, memory: usize) -> Result<Self, String> {
+        let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
+        let lua = Lua::new_with(libraries, LuaOptions::default()).map_err(|error| error.to_string())?;
+        let kernel = lua.create_table().map_err(|error| error.to_string())?;
+        let machine =
+            Self { lua, kernel, budget: SharedBudget(Arc::new(Mutex::new(Budget::new()))), code: code.clone(), memory };
+        machine.furnish(script).map_err(|error| machine.describe(&error))?;
+        Ok(machine)
+    }
+
+    fn furnish(&self, script: &Script) -> mlua::Result<()> {
+        let Self { lua, kernel, .. } = self;
+        kernel.set("name", script.name.as_str())?;
+        kernel.set("owner", script.owner.as_deref().unwrap_or("world"))?;
+        kernel.set("seed", script.seed as i64)?;
+        kernel.set("line_of", lua.create_function(|_, function: Function| Ok(function.info().line_defined))?)?;
+        let has_own_length = |_: &Lua, table: Table| {
+            table.metatable().map_or(Ok(false), |meta| Ok(!meta.raw_get::<mlua::Value>("__len")?.is_nil()))
+        };
+        kernel.set("has_own_length", lua.create_function(has_own_length)?)?;
+        let (budget, cause) = (self.budget.clone(), self.out_of_memory());
+        let may_catch = move |_: &Lua, is_out_of_memory: bool| {
+            let mut budget = budget.lock();
+            if is_out_of_memory {
+                budget.passed.get_or_insert(cause.clone());
+            }
+            Ok(budget.passed.is_none())
+        };
+        kernel.set("may_catch", lua.create_function(may_catch)?)?;
+        PRELUDE.iter().try_for_each(|&(name, text)| lua.load(text).set_name(name).call::<()>(kernel))?;
+        let budget = self.budget.clone();
+        lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), move |_, _| {
+            budget.spend(HOOK_INTERVAL.into()).map(|()| VmState::Continue)
+        })?;
+        lua.set_memory_limit(self.memory)?;
+        kernel.set(
+            "main",
+            lua.load(&*self.code.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text).into_function()?,
+        )
+    }
+
+    /// `scene` answers the script's requests. Returns whether any of the script's own code ran.
+    pub fn run(&self, call: &Call, scene: &mut dyn FnMut(&str, &[Value]) -> Reply) -> Result<bool, String> {
+        *self.budget.lock() = Budget::new();
+        let outcome = self.lua.scope(|scope| {
+            let request = |lua: &Lua, (name, arguments): (String, Variadic<mlua::Value>)| {
+                let arguments = values::from_lua(&arguments);
+                let mut bytes = arguments.iter().flatten().map(journal::size).sum::<usize>();
+                let reply = arguments.and_then(|arguments| scene(&name, &arguments));
+                bytes += reply.as_ref().map_or_else(String::len, journal::size);
+                self.budget.spend(REQUEST_COST + BYTE_COST * bytes as u64)?;
+                match reply {
+                    Ok(value) => (true, values::to_lua(lua, &value, &self.kernel.get("list")?)?).into_lua_multi(lua),
+                    Err(cause) => (false, cause).into_lua_multi(lua),
+                }
+            };
+            self.kernel.set("request", scope.create_function_mut(request)?)?;
+            self.dispatch(call)
+        });
+        let outcome = outcome.and_then(|was_handled| self.budget.spend(0).map(|()| was_handled));
+        outcome.map_err(|error| self.describe(&error))
+    }
+
+    fn dispatch(&self, call: &Call) -> mlua::Result<bool> {
+        let handler = |name: &str| self.kernel.get::<Function>(name);
+        match call {
+            Call::Begin => handler("begin")?.call(()),
+            Call::Step(duration) => handler("step")?.call(*duration),
+            Call::Trigger(crossing) => {
+                let Crossing { names: [trigger, body], shapes: [own, other], carrier, is_entry } = (**crossing).clone();
+                handler("trigger")?.call((trigger, own.0, own.1, body, other.0, other.1, carrier, is_entry))
+            }
+        }
+    }
+
+    fn out_of_memory(&self) -> String {
+        format!("the script needs more than {} MB of memory", self.memory >> 20)
+    }
+
+    /// `FILE:LINE: cause`, at the innermost line of the script's own that the message or its traceback names.
+    fn describe(&self, error: &mlua::Error) -> String {
+        let whole = match error {
+            mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => message.clone(),
+            mlua::Error::MemoryError(_) => self.out_of_memory(),
+            other => other.to_string(),
+        };
+        let line = whole.split(CHUNK).skip(1).find_map(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
+        let message = whole.split("\nstack traceback:").next().unwrap_or_default();
+        let places = [CHUNK, "sandbox", "order", "api"];
+        let unplaced = places.iter().find_map(|place| message.strip_prefix(place)?.strip_prefix(':')?.split_once(": "));
+        let cause =
+            self.budget.lock().passed.clone().unwrap_or(unplaced.map_or(message, |(_, cause)| cause).to_owned());
+        let line = self.code.first_line.saturating_add(line.unwrap_or(1).saturating_sub(1));
+        format!("{}:{line}: {}", self.code.file, shortened(&cause, 400))
+    }
+}

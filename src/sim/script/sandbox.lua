@@ -1,0 +1,103 @@
+-- Takes away what reaches outside, and closes the ways around the instruction count:
+-- catching its error, code that runs with hooks off, and library calls that take long by themselves.
+
+local kernel = ...
+local error, rawget, rawlen, select, type = error, rawget, rawlen, select, type
+local raw_pcall, may_catch = pcall, kernel.may_catch
+
+collectgarbage, dofile, load, loadfile, require, warn, string.dump = nil
+
+local function caught(ok, ...)
+  if not ok and not may_catch((...) == "not enough memory") then error((...), 0) end
+  return ok, ...
+end
+
+local function rethrown(ok, ...)
+  if not caught(ok, ...) then error((...), 0) end
+  return ...
+end
+
+function pcall(...) return caught(raw_pcall(...)) end
+
+-- Lua would call the handler inside the hook that raised the error, where no hook can stop it.
+function xpcall(body, handler, ...)
+  local function handled(ok, ...)
+    if ok then return true, ... end
+    return false, (select(2, caught(raw_pcall(handler, (...)))))
+  end
+  return handled(caught(raw_pcall(body, ...)))
+end
+
+-- A coroutine that dies inside the hook keeps hooks off while it closes its variables, unless it unwinds first.
+for _, name in ipairs { "create", "wrap" } do
+  local make = coroutine[name]
+  coroutine[name] = function(body)
+    if type(body) ~= "function" then error("coroutine." .. name .. " needs a function", 2) end
+    return make(function(...) return rethrown(raw_pcall(body, ...)) end)
+  end
+end
+for _, name in ipairs { "resume", "close" } do
+  local run = coroutine[name]
+  coroutine[name] = function(...) return caught(run(...)) end
+end
+
+local raw_setmetatable = setmetatable
+function kernel.weak(mode) return raw_setmetatable({}, { __mode = mode or "k" }) end
+
+function setmetatable(object, meta)
+  if type(meta) == "table" and (rawget(meta, "__gc") ~= nil or rawget(meta, "__mode") ~= nil) then
+    error("__gc and __mode are not available, since their timing is not repeatable", 2)
+  end
+  return raw_setmetatable(object, meta)
+end
+
+local LONGEST_LOOP, MOST_MATCHING = 1 << 22, 2e9
+
+local rep = string.rep
+function string.rep(text, count, separator)
+  if text == "" and (separator or "") == "" then return "" end
+  return rep(text, count, separator)
+end
+
+local move, tonumber = table.move, tonumber
+function table.move(list, first, last, ...)
+  if (tonumber(last) or 0) + 0.0 - (tonumber(first) or 0) > LONGEST_LOOP then error("too many elements to move", 2) end
+  return move(list, first, last, ...)
+end
+
+-- These shift every element up to the length, which a few sparse keys or a __len can make astronomical.
+local insert, remove = table.insert, table.remove
+local function shiftable(list)
+  if kernel.has_own_length(list) or rawlen(list) > LONGEST_LOOP then error("this table is not a plain list", 3) end
+end
+function table.insert(list, ...)
+  if select("#", ...) > 1 then shiftable(list) end
+  return insert(list, ...)
+end
+function table.remove(list, ...)
+  if select("#", ...) > 0 then shiftable(list) end
+  return remove(list, ...)
+end
+
+-- A pattern with k repeats can split n characters in C(n + k, k) ways, and each optional item doubles that.
+local gsub, byte = string.gsub, string.byte
+local function check_matching(text, pattern, is_plain)
+  if type(text) ~= "string" or type(pattern) ~= "string" then return end
+  local ways, repeats = #pattern + 1.0, 1
+  if not is_plain then
+    local _, balances = gsub(pattern, "%%[b1-9]", "")
+    local bare = gsub(pattern, "%%[^b]", "")
+    repeats = balances + select(2, gsub(bare, "[*+-]", "")) + (byte(pattern) == 94 and 0 or 1)
+    ways = ways * 2.0 ^ select(2, gsub(bare, "%?", ""))
+  end
+  for index = 1, repeats do ways = ways * (#text + index) / index end
+  if ways > MOST_MATCHING then error("this pattern could take too long on a text of this length", 3) end
+end
+for _, name in ipairs { "find", "gmatch", "gsub", "match" } do
+  local search = string[name]
+  string[name] = function(text, pattern, ...)
+    local _, is_plain = ...
+    check_matching(text, pattern, name == "find" and is_plain)
+    return search(text, pattern, ...)
+  end
+end
