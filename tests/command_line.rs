@@ -84,7 +84,15 @@ fn a_table_keeps_names_as_text() {
 fn every_built_in_scene_is_listed_valid_and_runs_from_an_empty_folder() {
     let (_, list, _) = derrick("scenes");
     let names: Vec<&str> = list.lines().map(|line| line.split(' ').next().unwrap()).collect();
-    assert_eq!(names.len(), Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").read_dir().unwrap().count());
+    assert_eq!(
+        names.len(),
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("scenes")
+            .read_dir()
+            .unwrap()
+            .filter(|file| file.as_ref().unwrap().path().extension().unwrap() == "toml")
+            .count()
+    );
     assert_eq!(derrick(&format!("check {}", names.join(" "))).0, 0);
     for name in names {
         let (status, output, _) = derrick(&format!("run {name} --seconds 3 --jsonl --every 60"));

@@ -21,8 +21,14 @@ struct Run {
 impl Run {
     fn of_file(scene: &Path, seconds: f64) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_derrick"));
-        let output = command.arg("run").arg(scene).args(["--jsonl", "--every", "30", "--seconds", &seconds.to_string()]).output().unwrap();
-        let lines = String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let output = command
+            .arg("run")
+            .arg(scene)
+            .args(["--jsonl", "--every", "30", "--seconds", &seconds.to_string()])
+            .output()
+            .unwrap();
+        let lines =
+            String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         Self { status: output.status.code().unwrap(), lines, errors: String::from_utf8(output.stderr).unwrap() }
     }
 
@@ -59,8 +65,15 @@ fn the_sorting_line_bins_every_parcel_rightly_for_five_minutes() {
         assert!(bodies.len() < run.lines[0]["bodies"].as_object().unwrap().len() + 28, "at {} s", line["time"]);
         let parcels = bodies.iter().filter(|(name, body)| name.contains('_') && body["mass"] != 0.0);
         for (name, parcel) in parcels {
-            let ([x, y, z], mass) = ([0, 1, 2].map(|axis| parcel["position"][axis].as_f64().unwrap()), parcel["mass"].as_f64().unwrap());
-            let bin = if mass < 4.0 { [6.0, 2.35] } else if mass <= 12.0 { [8.35, 0.0] } else { [6.0, -2.35] };
+            let ([x, y, z], mass) =
+                ([0, 1, 2].map(|axis| parcel["position"][axis].as_f64().unwrap()), parcel["mass"].as_f64().unwrap());
+            let bin = if mass < 4.0 {
+                [6.0, 2.85]
+            } else if mass <= 12.0 {
+                [8.85, 0.0]
+            } else {
+                [6.0, -2.85]
+            };
             if y < 0.85 {
                 assert!((x - bin[0]).abs() < 0.95 && (z - bin[1]).abs() < 0.95, "{name} of {mass} kg lies at {x}, {z}");
                 binned.insert(name, mass);
@@ -69,7 +82,7 @@ fn the_sorting_line_bins_every_parcel_rightly_for_five_minutes() {
             }
         }
     }
-    // One is fed every 1.8 s, and takes about 14.5 s to get there.
+    // One is fed every 1.8 s, and takes about 15 s to get there.
     assert!(binned.len() >= 158, "{}", binned.len());
     assert!([0.6, 2.5, 6.0, 9.0, 15.0, 25.0].iter().all(|mass| binned.values().any(|found| found == mass)));
 }

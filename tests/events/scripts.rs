@@ -32,12 +32,16 @@ fn handlers_hear_each_event_once() {
         function on_trigger() log('replaced') end
         function crossed(gate, own, visitor, other, entering) print(gate.name, own.type, visitor.name, other.index, entering) end";
     assert_eq!(logs(named), ["watching gate", "gate\tbox\tprobe\t0\ttrue", "gate\tbox\tprobe\t0\tfalse"]);
-    assert_eq!(logs("nx_callback('gate', 'on_trigger', 'on_trigger') function on_trigger(_, _, _, _, is) print(is) end"), ["true", "false"]);
+    assert_eq!(
+        logs("nx_callback('gate', 'on_trigger', 'on_trigger') function on_trigger(_, _, _, _, is) print(is) end"),
+        ["true", "false"]
+    );
 }
 
 #[test]
 fn removing_a_visitor_in_its_handler_brings_its_exit() {
-    let source = "function on_trigger(_, _, it, _, entering) log(entering, exists(it)) if entering then remove(it.name) end end";
+    let source =
+        "function on_trigger(_, _, it, _, entering) log(entering, exists(it)) if entering then remove(it.name) end end";
     assert_eq!(logs(source), ["true\ttrue", "false\tfalse"]);
 }
 
@@ -95,7 +99,12 @@ fn no_trick_outlasts_the_budgets() {
 
 #[test]
 fn nothing_reaches_the_computer() {
-    assert_eq!(logs("log(io or os or require or dofile or load or loadfile or package or debug or string.dump or collectgarbage)"), ["nil"]);
+    assert_eq!(
+        logs(
+            "log(io or os or require or dofile or load or loadfile or package or debug or string.dump or collectgarbage)"
+        ),
+        ["nil"]
+    );
 }
 
 #[test]
@@ -128,10 +137,18 @@ fn a_scripts_file_must_lie_within_the_scenes_folder() {
         Run::of_file(&folder.join("scene.toml"), 0.1)
     };
     let inside = run("lua/../lua/a.lua");
-    assert!(inside.texts(&["log"], "text") == ["inside"] && inside.errors.contains("a.lua:2: late"), "{}", inside.errors);
+    assert!(
+        inside.texts(&["log"], "text") == ["inside"] && inside.errors.contains("a.lua:2: late"),
+        "{}",
+        inside.errors
+    );
     for file in ["../secret.lua", secret.to_str().unwrap(), "link.lua", "missing.lua", "lua"] {
         let refused = run(file);
-        assert!(refused.status == 1 && refused.lines.is_empty() && refused.errors.contains("scene.toml:3:"), "{}", refused.errors);
+        assert!(
+            refused.status == 1 && refused.lines.is_empty() && refused.errors.contains("scene.toml:3:"),
+            "{}",
+            refused.errors
+        );
     }
 }
 
@@ -141,7 +158,8 @@ fn a_clone_has_the_scripts_variables_coroutines_and_chance() {
           for count = 1, 1e9 do coroutine.yield(math.sin(count) * math.random() - get('probe.position.y')) end
         end)
         function on_step() impulse('probe', { 0, gust(), 0 }) end";
-    let scenes = [format!("{PROBE}[[script]]\nname = 'wind'\nsource = '''{source}'''"), "include = ['sorting-line']".into()];
+    let scenes =
+        [format!("{PROBE}[[script]]\nname = 'wind'\nsource = '''{source}'''"), "include = ['sorting-line']".into()];
     for scene in scenes {
         let mut sim = Sim::new(&Scene::parse(&scene).unwrap());
         for time in [0.0, 10.0, 20.0] {

@@ -16,14 +16,21 @@ fn every_shape_reports_entry_and_exit_on_time() {
         let run = Run::of(&[&GATE.replace("'box', size = [2, 2, 2]", shape), PROBE]);
         assert_eq!(run.crossings(), "enter exit", "{shape}");
         for (event, time) in run.events(&["enter", "exit"]).iter().zip([1.0, 2.25]) {
-            assert!((event["time"].as_f64().unwrap() - time).abs() < 0.02 && event["trigger"] == "gate" && event["body"] == "probe");
+            assert!(
+                (event["time"].as_f64().unwrap() - time).abs() < 0.02
+                    && event["trigger"] == "gate"
+                    && event["body"] == "probe"
+            );
         }
     }
 }
 
 #[test]
 fn the_true_shape_counts_and_not_its_bounds() {
-    let run = Run::of(&[&GATE.replace("'box', size = [2, 2, 2]", "'sphere', radius = 1"), &PROBE.replace("0, 0]\nvel", "0.9, 0.9]\nvel")]);
+    let run = Run::of(&[
+        &GATE.replace("'box', size = [2, 2, 2]", "'sphere', radius = 1"),
+        &PROBE.replace("0, 0]\nvel", "0.9, 0.9]\nvel"),
+    ]);
     assert_eq!(run.crossings(), "");
 }
 
@@ -44,7 +51,13 @@ fn the_filter_decides_who_fires_it() {
         ("enabled = 'none'", "", false),
         ("", "ignore_trigger = true", false),
     ] {
-        let run = Run::of(&[preset, GATE, &format!("collision = {{ {gate} }}"), PROBE, &format!("collision = {{ {probe} }}")]);
+        let run = Run::of(&[
+            preset,
+            GATE,
+            &format!("collision = {{ {gate} }}"),
+            PROBE,
+            &format!("collision = {{ {probe} }}"),
+        ]);
         assert_eq!(run.crossings(), if fires { "enter exit" } else { "" }, "{gate} with {probe}");
     }
 }
@@ -70,7 +83,10 @@ fn taking_either_side_away_is_one_exit() {
 fn sleep_and_edits_are_no_exit_and_a_jump_across_is_no_visit() {
     let run = Run::of(&[GATE, &PROBE.replace("-3.25", "0").replace("[2,", "[0,"), &cue("set = 'probe.mass'; to = 3")]);
     assert_eq!((run.crossings(), &run.lines[6]["bodies"]["probe"]["asleep"]), ("enter".into(), &true.into()));
-    assert_eq!(Run::of(&[GATE, &PROBE.replace("[2,", "[0,"), &cue("set = 'probe.position.x'; to = 5")]).crossings(), "");
+    assert_eq!(
+        Run::of(&[GATE, &PROBE.replace("[2,", "[0,"), &cue("set = 'probe.position.x'; to = 5")]).crossings(),
+        ""
+    );
 }
 
 #[test]

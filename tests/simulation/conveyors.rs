@@ -40,7 +40,10 @@ fn friction_brings_a_box_up_to_speed_and_back_through_a_reversal() {
 
 #[test]
 fn a_sphere_rolls_at_two_sevenths_and_a_cylinder_at_a_third() {
-    for (shape, share) in [("type = 'sphere', radius = 0.25", 2.0 / 7.0), ("type = 'cylinder', radius = 0.25, length = 1, rotation = [90, 0, 0]", 1.0 / 3.0)] {
+    for (shape, share) in [
+        ("type = 'sphere', radius = 0.25", 2.0 / 7.0),
+        ("type = 'cylinder', radius = 0.25, length = 1, rotation = [90, 0, 0]", 1.0 / 3.0),
+    ] {
         let mut sim = start(&[line("speed = 2"), body("it", shape, DVec3::Y * 0.25, "")]);
         near!(sim.wait(2.0).vector("it.velocity"), DVec3::X * 2.0 * share, 1e-3);
     }
@@ -50,9 +53,18 @@ fn a_sphere_rolls_at_two_sevenths_and_a_cylinder_at_a_third() {
 fn only_faces_within_60_degrees_of_up_carry() {
     for (degrees, speed) in [(50.0_f64, 1.0), (70.0, 0.0), (180.0, 0.0)] {
         let face = DQuat::from_rotation_x(degrees.to_radians());
-        let host = body("bed", &format!("type = 'box', size = [40, 1, 40], rotation = {face}"), DVec3::ZERO, "kind = 'static'");
+        let host = body(
+            "bed",
+            &format!("type = 'box', size = [40, 1, 40], rotation = {face}"),
+            DVec3::ZERO,
+            "kind = 'static'",
+        );
         let load = cube("it", face * DVec3::Y, &format!("rotation = {face}"));
-        near!(start_in(face * DVec3::NEG_Y * G, &[load, host, belt("speed = 1")]).wait(2.0).vector("it.velocity"), DVec3::X * speed, 1e-3);
+        near!(
+            start_in(face * DVec3::NEG_Y * G, &[load, host, belt("speed = 1")]).wait(2.0).vector("it.velocity"),
+            DVec3::X * speed,
+            1e-3
+        );
     }
 }
 
@@ -73,7 +85,11 @@ fn direction_follows_the_host_or_the_world_and_never_lifts() {
 
 #[test]
 fn channels_choose_what_is_carried() {
-    let mut sim = start(&[line("speed = 1; channels = ['pawn']"), parcel("cargo", 0.0, 0.0, ""), parcel("walker", 0.0, 3.0, "collision.channel = 'pawn'")]);
+    let mut sim = start(&[
+        line("speed = 1; channels = ['pawn']"),
+        parcel("cargo", 0.0, 0.0, ""),
+        parcel("walker", 0.0, 3.0, "collision.channel = 'pawn'"),
+    ]);
     near!(sim.wait(1.0).number("walker.velocity.x"), 1.0, 1e-3);
     near!(sim.number("cargo.velocity.x"), 0.0, 1e-3);
 }
@@ -101,7 +117,8 @@ fn a_change_wakes_only_what_touches_the_belt_and_a_crawl_keeps_it_awake() {
 
 #[test]
 fn centring_is_critically_damped_bounded_and_acts_once_on_a_compound() {
-    let twin = "shapes = [{ type = 'box', size = [1, 0.5, 1] }, { type = 'box', size = [1, 0.5, 1], position = [1, 0, 0] }]";
+    let twin =
+        "shapes = [{ type = 'box', size = [1, 0.5, 1] }, { type = 'box', size = [1, 0.5, 1], position = [1, 0, 0] }]";
     let mut sim = start(&[
         line("speed = 1; center_objects = true; center_strength = 36; center_max_force = 50"),
         object("body", "twin", &format!("{twin}; position = [0, 0.25, 1]; mass = 4; friction = 0")),
@@ -116,7 +133,9 @@ fn centring_is_critically_damped_bounded_and_acts_once_on_a_compound() {
 
 #[test]
 fn alignment_turns_to_the_nearest_step_from_the_hosts_heading() {
-    for (host, step, from, to) in [(0, 90, 30, 0.0), (0, 90, 60, 90.0), (0, 90, -110, -90.0), (20, 90, 50, 20.0), (0, 180, 80, 0.0)] {
+    for (host, step, from, to) in
+        [(0, 90, 30, 0.0), (0, 90, 60, 90.0), (0, 90, -110, -90.0), (20, 90, 50, 20.0), (0, 180, 80, 0.0)]
+    {
         let mut sim = start(&[
             bed(&format!("kind = 'static'; rotation = [0, {host}, 0]")),
             belt(&format!("align_rotation = true; rotation_step = {step}")),
@@ -130,9 +149,23 @@ fn alignment_turns_to_the_nearest_step_from_the_hosts_heading() {
 fn flush_seams_catch_no_shape_at_any_speed() {
     for (size, speed) in [(0.05, 0.05), (0.05, 10.0), (0.5, 2.0), (1.5, 0.5)] {
         let (radius, width) = (size / 2.0, f64::max(speed / 4.0, 0.7 * size));
-        let slab = |index: i32| block(&format!("slab{index}"), dvec3(width, 1.0, 9.0), dvec3(width * f64::from(index), -0.5, 0.0), "kind = 'static'");
-        for shape in [format!("type = 'box', size = {}, rotation = [0, 20, 0]", DVec3::splat(size)), format!("type = 'sphere', radius = {radius}"), format!("type = 'cylinder', radius = {radius}, length = {size}")] {
-            let mut sim = start(&[(-2..20).map(slab).collect(), body("it", &shape, DVec3::Y * radius, &format!("friction = 0; velocity = [{speed}, 0, 0]"))]);
+        let slab = |index: i32| {
+            block(
+                &format!("slab{index}"),
+                dvec3(width, 1.0, 9.0),
+                dvec3(width * f64::from(index), -0.5, 0.0),
+                "kind = 'static'",
+            )
+        };
+        for shape in [
+            format!("type = 'box', size = {}, rotation = [0, 20, 0]", DVec3::splat(size)),
+            format!("type = 'sphere', radius = {radius}"),
+            format!("type = 'cylinder', radius = {radius}, length = {size}"),
+        ] {
+            let mut sim = start(&[
+                (-2..20).map(slab).collect(),
+                body("it", &shape, DVec3::Y * radius, &format!("friction = 0; velocity = [{speed}, 0, 0]")),
+            ]);
             let change = largest(sim.wait(0.3).watch(4.0, |sim| sim.vector("it.velocity").distance(DVec3::X * speed)));
             assert!(change < 0.01, "{shape} at {speed} m/s: {change}");
         }
@@ -145,10 +178,16 @@ fn cargo_passes_from_belt_to_belt_over_an_incline() {
         let end = DQuat::from_rotation_z(degrees.to_radians()) * DVec3::X * 3.0;
         let piece = |name: &str, start: DVec3, length: f64, degrees: f64| {
             let shape = format!("type = 'box', size = [{length}, 0.2, 2], position = [{}, -0.1, 0]", length / 2.0);
-            body(name, &shape, start, &format!("kind = 'static'; friction = 1; rotation = [0, 0, {degrees}]")) + &object("conveyor", &format!("{name}_belt"), &format!("body = '{name}'; speed = 1"))
+            body(name, &shape, start, &format!("kind = 'static'; friction = 1; rotation = [0, 0, {degrees}]"))
+                + &object("conveyor", &format!("{name}_belt"), &format!("body = '{name}'; speed = 1"))
         };
         let load = block("it", dvec3(0.5, 0.2, 0.4), dvec3(-1.0, 0.1, 0.0), "velocity = [1, 0, 0]");
-        let mut sim = start(&[piece("low", DVec3::X * -4.0, 4.0, 0.0), piece("slope", DVec3::ZERO, 3.0, degrees), piece("high", end, 9.0, 0.0), load]);
+        let mut sim = start(&[
+            piece("low", DVec3::X * -4.0, 4.0, 0.0),
+            piece("slope", DVec3::ZERO, 3.0, degrees),
+            piece("high", end, 9.0, 0.0),
+            load,
+        ]);
         near!(largest(sim.watch(6.0, |sim| 1.0 - sim.number("it.velocity.length"))), 0.0, 0.2);
         near!(sim.vector("it.position"), end + dvec3(2.0, 0.1, 0.0), 0.1);
     }
@@ -157,7 +196,8 @@ fn cargo_passes_from_belt_to_belt_over_an_incline() {
 #[test]
 fn a_spawner_keeps_its_interval_and_its_cap_and_waits_for_room() {
     let spawner = object("spawner", "feed", "bodies = ['box']; interval = 1; cap = 3");
-    let mut sim = start(&[line("speed = 1"), parcel("box", 0.0, 0.0, "enabled = false; velocity = [1, 0, 0]"), spawner]);
+    let mut sim =
+        start(&[line("speed = 1"), parcel("box", 0.0, 0.0, "enabled = false; velocity = [1, 0, 0]"), spawner]);
     near!(sim.wait(5.0).number("feed.count"), 3.0, 0.0);
     (1..=3).for_each(|number| near!(sim.number(&format!("box_{number}.position.x")), f64::from(6 - number), 1e-3));
     for (path, value) in [("feed.cap", 9.0), ("belt.speed", 0.0)] {

@@ -50,7 +50,8 @@ impl Approach<'_> {
     /// looks more nearly along `up`, which is from A toward B. `step` is the height (m) that counts as level.
     pub fn over_seam(&self, found: &Manifold, step: f64, up: DVec3) -> Option<(Manifold, Pose)> {
         let ([a, b], closing, deepest) = (self.shapes, -self.travel.dot(found.normal), found.points.first()?);
-        let (is_gliding, is_steady) = (closing.abs() > (2.0 * self.turning).max(step / 100.0), self.turning < 4.0 * step);
+        let (is_gliding, is_steady) =
+            (closing.abs() > (2.0 * self.turning).max(step / 100.0), self.turning < 4.0 * step);
         let wanted = |face: DVec3| {
             (is_gliding && 2.0 * self.travel.dot(face).abs() < closing.abs())
                 || (is_steady && face.dot(up) > found.normal.dot(up).max(0.5) + 0.3)

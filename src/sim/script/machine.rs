@@ -42,6 +42,8 @@ struct Budget {
     started: Instant,
     /// Set once a budget is passed. From then on nothing in Lua can catch the error.
     passed: Option<String>,
+    /// The line of the script that was running then.
+    line: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -49,7 +51,7 @@ struct SharedBudget(Arc<Mutex<Budget>>);
 
 impl Budget {
     fn new() -> Self {
-        Self { instructions: 0, started: Instant::now(), passed: None }
+        Self { instructions: 0, started: Instant::now(), passed: None, line: None }
     }
 }
 
@@ -58,7 +60,7 @@ impl SharedBudget {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn spend(&self, instructions: u64) -> mlua::Result<()> {
+    fn spend(&self, lua: &Lua, instructions: u64) -> mlua::Result<()> {
         let mut budget = self.lock();
         budget.instructions += instructions;
         if budget.instructions > INSTRUCTIONS {
@@ -68,7 +70,13 @@ impl SharedBudget {
         } else if budget.started.elapsed() > LONGEST_CALL {
             budget.passed.get_or_insert(format!("one call took more than {} s", LONGEST_CALL.as_secs()));
         }
-        budget.passed.as_ref().map_or(Ok(()), |cause| Err(mlua::Error::runtime(cause)))
+        let Some(cause) = budget.passed.clone() else { return Ok(()) };
+        let own_line = |frame: &mlua::debug::Debug| {
+            frame.current_line().filter(|_| frame.source().short_src.as_deref() == Some(CHUNK))
+        };
+        budget.line =
+            budget.line.or_else(|| (0..).map_while(|level| lua.inspect_stack(level, own_line)).flatten().next());
+        Err(mlua::Error::runtime(cause))
     }
 }
 
@@ -114,8 +122,8 @@ impl Machine {
         kernel.set("may_catch", lua.create_function(may_catch)?)?;
         PRELUDE.iter().try_for_each(|&(name, text)| lua.load(text).set_name(name).call::<()>(kernel))?;
         let budget = self.budget.clone();
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), move |_, _| {
-            budget.spend(HOOK_INTERVAL.into()).map(|()| VmState::Continue)
+        lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), move |lua, _| {
+            budget.spend(lua, HOOK_INTERVAL.into()).map(|()| VmState::Continue)
         })?;
         lua.set_memory_limit(self.memory)?;
         kernel.set(
@@ -133,7 +141,7 @@ impl Machine {
                 let mut bytes = arguments.iter().flatten().map(journal::size).sum::<usize>();
                 let reply = arguments.and_then(|arguments| scene(&name, &arguments));
                 bytes += reply.as_ref().map_or_else(String::len, journal::size);
-                self.budget.spend(REQUEST_COST + BYTE_COST * bytes as u64)?;
+                self.budget.spend(lua, REQUEST_COST + BYTE_COST * bytes as u64)?;
                 match reply {
                     Ok(value) => (true, values::to_lua(lua, &value, &self.kernel.get("list")?)?).into_lua_multi(lua),
                     Err(cause) => (false, cause).into_lua_multi(lua),
@@ -142,7 +150,7 @@ impl Machine {
             self.kernel.set("request", scope.create_function_mut(request)?)?;
             self.dispatch(call)
         });
-        let outcome = outcome.and_then(|was_handled| self.budget.spend(0).map(|()| was_handled));
+        let outcome = outcome.and_then(|was_handled| self.budget.spend(&self.lua, 0).map(|()| was_handled));
         outcome.map_err(|error| self.describe(&error))
     }
 
@@ -169,13 +177,14 @@ impl Machine {
             mlua::Error::MemoryError(_) => self.out_of_memory(),
             other => other.to_string(),
         };
-        let line = whole.split(CHUNK).skip(1).find_map(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
+        let named_line = whole.split(CHUNK).skip(1).find_map(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
         let message = whole.split("\nstack traceback:").next().unwrap_or_default();
         let places = [CHUNK, "sandbox", "order", "api"];
         let unplaced = places.iter().find_map(|place| message.strip_prefix(place)?.strip_prefix(':')?.split_once(": "));
         let cause =
             self.budget.lock().passed.clone().unwrap_or(unplaced.map_or(message, |(_, cause)| cause).to_owned());
-        let line = self.code.first_line.saturating_add(line.unwrap_or(1).saturating_sub(1));
+        let line =
+            self.code.first_line.saturating_add(self.budget.lock().line.or(named_line).unwrap_or(1).saturating_sub(1));
         format!("{}:{line}: {}", self.code.file, shortened(&cause, 400))
     }
 }
