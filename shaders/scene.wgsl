@@ -200,6 +200,11 @@ fn shape_fragment(in: Fragment) -> @location(0) vec4f {
     return display(mix(HORIZON, light, exp(-haze * sqrt(haze) * 1.6)));
 }
 
+@fragment
+fn outline_fragment(in: Fragment) -> @location(0) vec4f {
+    return display(in.color.rgb * 1.5);
+}
+
 // Clearest face on. A box shows its edges, and a round shape its outline.
 @fragment
 fn glass_fragment(in: Fragment) -> @location(0) vec4f {

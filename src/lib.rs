@@ -11,6 +11,8 @@
 #[cfg(feature = "graphics")]
 mod app;
 mod cli;
+#[cfg(feature = "graphics")]
+mod editor;
 mod geometry;
 mod physics;
 #[cfg(feature = "graphics")]

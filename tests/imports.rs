@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("geometry", &[]),
     ("physics", &["geometry"]),
     ("scene", &["geometry"]),
     ("sim", &["scene", "physics", "geometry"]),
     ("render", &["geometry"]),
-    ("app", &["sim", "render", "scene", "physics", "geometry"]),
+    ("editor", &["sim", "render", "scene", "physics", "geometry"]),
+    ("app", &["editor", "sim", "render", "scene", "physics", "geometry"]),
     ("cli", &["app", "sim", "scene"]),
 ];
 const GRAPHICS_CRATES: [&str; 6] = ["winit", "wgpu", "egui", "egui_wgpu", "egui_winit", "rfd"];
@@ -30,7 +31,7 @@ fn offences(layer: &str, allowed: &[&str], code: &str, depth: usize) -> Vec<Stri
     let named = after_root.map(|rest| rest.split(|letter: char| !letter.is_alphanumeric()).next().unwrap());
     let mut found: Vec<String> =
         named.filter(|name| ![layer, "testing"].contains(name) && !allowed.contains(name)).map(String::from).collect();
-    let may_draw = |name: &str| layer == "app" || (layer, name) == ("render", "wgpu");
+    let may_draw = |name: &str| layer == "app" || [("render", "wgpu"), ("editor", "egui")].contains(&(layer, name));
     found.extend(
         GRAPHICS_CRATES
             .into_iter()

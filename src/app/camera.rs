@@ -82,6 +82,13 @@ impl Camera {
         (self.chasing, self.base, self.offset) = (false, point, DVec3::ZERO);
     }
 
+    /// Fills the view with `bounds` or, with none, with all that can move.
+    pub fn frame(&mut self, bounds: Option<Aabb>, sim: &Sim) {
+        let bounds = bounds.unwrap_or_else(|| interesting_bounds(sim));
+        self.orbit_about(bounds.center());
+        self.distance = (1.5 * Viewpoint::distance_to_fit(bounds.size().length() / 2.0)).clamp(0.05, 2000.0);
+    }
+
     /// The eye comes nearer rather than end up inside or under something static.
     pub fn viewpoint(&self, sim: &Sim) -> Viewpoint {
         let target = self.base + DQuat::from_rotation_y(self.heading) * self.offset;

@@ -1,51 +1,93 @@
 //! Everything that the app itself can be told to do, with the words and keys for it.
 
-use winit::keyboard::KeyCode;
+use crate::editor::{Action, Tool};
+
+/// The name of the key that shortcuts use.
+pub const MODIFIER: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
+    New,
     Open,
     OpenByPath,
+    Save,
+    SaveAs,
+    SaveByPath,
     Quit,
+    Edit(Action),
+    Use(Tool),
     Pause,
     Step,
     Reset,
     SwitchCamera,
-    ShowKeys,
+    Frame,
+    ShowShortcuts,
     ShowConsole,
+    ShowPanels,
+    ShowKeys,
 }
 
 impl Command {
-    /// `with_modifier` is Control, or Command on a Mac.
-    pub fn for_key(code: KeyCode, with_modifier: bool) -> Option<Self> {
-        Some(match (code, with_modifier) {
-            (KeyCode::KeyO, true) => Self::Open,
-            (KeyCode::KeyL, true) => Self::OpenByPath,
-            (KeyCode::KeyQ, true) => Self::Quit,
-            (KeyCode::KeyP, false) => Self::Pause,
-            (KeyCode::Period, false) => Self::Step,
-            (KeyCode::Backspace, false) => Self::Reset,
-            (KeyCode::KeyC, false) => Self::SwitchCamera,
-            (KeyCode::F1, false) => Self::ShowKeys,
-            (KeyCode::F2, false) => Self::ShowConsole,
-            _ => return None,
-        })
+    #[rustfmt::skip]
+    pub const ALL: &[Self] = &[
+        Self::New, Self::Open, Self::OpenByPath, Self::Save, Self::SaveAs, Self::SaveByPath, Self::Quit,
+        Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
+        Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
+        Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
+        Self::Use(Tool::Grab), Self::Use(Tool::Move), Self::Use(Tool::Rotate), Self::Use(Tool::Resize), Self::Use(Tool::Join),
+        Self::Pause, Self::Step, Self::Reset, Self::SwitchCamera, Self::Frame,
+        Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
+    ];
+
+    /// `keys` are as in [`Self::words`].
+    pub fn for_keys(keys: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|command| command.words().1 == keys)
     }
 
-    /// Its label, its key and what it does.
+    /// Its label, its keys and what it does. In the keys, `^` is the modifier and `+` is Shift.
     pub fn words(self) -> (&'static str, &'static str, &'static str) {
-        let (open, by_path, quit) =
-            if cfg!(target_os = "macos") { ("Cmd+O", "Cmd+L", "Cmd+Q") } else { ("Ctrl+O", "Ctrl+L", "Ctrl+Q") };
         match self {
-            Self::Open => ("Open…", open, "Choose a scene file"),
-            Self::OpenByPath => ("Open by path…", by_path, "Type the path of a scene file"),
-            Self::Quit => ("Quit", quit, "Close Derrick"),
+            Self::New => ("New", "^N", "Start from bare ground"),
+            Self::Open => ("Open…", "^O", "Choose a scene file"),
+            Self::OpenByPath => ("Open by path…", "^L", "Type the path of a scene file"),
+            Self::Save => ("Save", "^S", "Write the scene to its file"),
+            Self::SaveAs => ("Save as…", "^+S", "Choose a file to write the scene to"),
+            Self::SaveByPath => ("Save by path…", "^+L", "Type the path of a file to write the scene to"),
+            Self::Quit => ("Quit", "^Q", "Close Derrick"),
+            Self::Edit(Action::Undo) => ("Undo", "^Z", "Take back the last edit"),
+            Self::Edit(Action::Redo) => ("Redo", "^+Z", "Make an undone edit again"),
+            Self::Edit(Action::Copy) => ("Copy", "^C", "Copy the selection, with its joints, ropes and controls"),
+            Self::Edit(Action::Paste) => ("Paste", "^V", "Add what was copied, in a free place"),
+            Self::Edit(Action::Duplicate) => ("Duplicate", "^D", "Add a copy of the selection beside it"),
+            Self::Edit(Action::Delete) => ("Delete", "Delete", "Remove the selection, and all that hangs on it"),
+            Self::Edit(Action::SelectAll) => ("Select all", "^A", "Select every object"),
+            Self::Edit(Action::SelectMachine) => {
+                ("Select the machine", "^E", "Select all that is joined to the selection")
+            }
+            Self::Edit(Action::KeepPose) => ("Keep this pose", "^K", "Make the scene start as everything stands now"),
+            Self::Edit(Action::Cancel) => {
+                ("Cancel, or deselect", "Escape", "Take back the drag, or drop the selection")
+            }
+            Self::Use(tool) => (tool.words().1, ["^1", "^2", "^3", "^4", "^5"][tool as usize], tool.words().2),
             Self::Pause => ("Pause", "P", "Pause or resume the simulation"),
-            Self::Step => ("Step", ".", "Pause, and advance by one step"),
+            Self::Step => ("Step", "Period", "Pause, and advance by one step"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
-            Self::SwitchCamera => ("Camera", "C", "Switch between the chase and orbit cameras"),
-            Self::ShowKeys => ("Keys", "F1", "Show or hide the list of keys"),
+            Self::SwitchCamera => ("Camera", "C", "Switch between the chase and orbit cameras, or reset the view"),
+            Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
+            Self::ShowShortcuts => ("Shortcuts", "F1", "List the keys"),
             Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),
+            Self::ShowPanels => ("Panels", "F3", "Show or hide the outliner and the inspector"),
+            Self::ShowKeys => ("Scene's keys", "F4", "Show or hide the keys that work this scene"),
         }
+    }
+
+    /// Its keys, for people.
+    pub fn shortcut(self) -> String {
+        self.words().1.replace('+', "Shift+").replace('^', &format!("{MODIFIER}+"))
+    }
+
+    /// Whether holding its keys does it again and again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Step | Self::Edit(Action::Undo | Action::Redo))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use egui::{RichText, Ui};
 
-use super::theme;
+use crate::editor::theme;
 use crate::scene::shortened;
 use crate::sim::{Event, Happening};
 
@@ -72,19 +72,14 @@ impl Console {
     }
 
     fn header(&mut self, ui: &mut Ui) {
-        // Space and Enter work the scene, so nothing here may keep the focus and answer them too.
-        let clicked = |response: egui::Response| {
-            response.surrender_focus();
-            response.clicked()
-        };
         for (kind, label) in KINDS {
             let mut is_shown = !self.hidden[kind as usize];
             self.hidden[kind as usize] ^=
-                clicked(ui.checkbox(&mut is_shown, format!("{label} ({})", self.counts[kind as usize])));
+                ui.checkbox(&mut is_shown, format!("{label} ({})", self.counts[kind as usize])).clicked();
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            self.is_open &= !clicked(ui.button("Close"));
-            if clicked(ui.button("Clear")) {
+            self.is_open &= !ui.button("Close").clicked();
+            if ui.button("Clear").clicked() {
                 self.clear();
             }
         });

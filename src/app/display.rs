@@ -42,6 +42,7 @@ impl Display {
     pub fn draw(
         &mut self,
         picture: &Picture,
+        viewport: egui::Rect,
         shapes: &[egui::ClippedPrimitive],
         textures: &mut egui::TexturesDelta,
         pixels_per_point: f32,
@@ -50,7 +51,7 @@ impl Display {
             changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
         }
         let frame = self.next_frame();
-        let drawn = frame.map(|frame| self.draw_on(frame, picture, shapes, pixels_per_point)).is_some();
+        let drawn = frame.map(|frame| self.draw_on(frame, picture, viewport, shapes, pixels_per_point)).is_some();
         textures.free.drain().for_each(|id| self.panels.free_texture(&id));
         drawn
     }
@@ -59,12 +60,26 @@ impl Display {
         &mut self,
         frame: wgpu::SurfaceTexture,
         picture: &Picture,
+        viewport: egui::Rect,
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
     ) {
         let Gpu { device, queue, .. } = &self.gpu;
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.scene.draw(&self.gpu, &mut encoder, &frame.texture, picture);
+        let whole = egui::Rect::from_min_size(
+            egui::Pos2::ZERO,
+            egui::vec2(frame.texture.width() as f32, frame.texture.height() as f32),
+        );
+        let region = Some((viewport * pixels_per_point).intersect(whole))
+            .filter(|region| region.size().min_elem() >= 1.0)
+            .unwrap_or(whole);
+        self.scene.draw(
+            &self.gpu,
+            &mut encoder,
+            &frame.texture,
+            [region.left(), region.top(), region.width(), region.height()],
+            picture,
+        );
 
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [frame.texture.width(), frame.texture.height()],

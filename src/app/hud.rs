@@ -5,15 +5,14 @@ use glam::DVec3;
 
 use super::portray::trigger_pose;
 use super::sandbox::Sandbox;
-use super::theme;
+use crate::editor::{Lens, theme};
 use crate::scene::{Control, Key};
 
 const MARGIN: f32 = 14.0;
 const MAX_SCRIPT_LINES: usize = 6;
-/// Simulated seconds for which an event is shown.
-const EVENT_TIME: f64 = 2.5;
 
-pub fn show(ui: &mut Ui, sandbox: &Sandbox) {
+pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
+    let notice = sandbox.notice().or_else(|| sandbox.editor.prompt()).or_else(|| latch_notice(sandbox));
     let scene = sandbox.sim.scene();
     labels(ui, sandbox);
     let lines: Vec<&str> = sandbox.sim.shown_lines().take(MAX_SCRIPT_LINES).collect();
@@ -25,22 +24,22 @@ pub fn show(ui: &mut Ui, sandbox: &Sandbox) {
             lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
         });
     }
-    if sandbox.shows_keys {
+    if sandbox.shows_keys && scene.controls().any(|control| control.enabled && !control.keys.is_empty()) {
         float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, sandbox));
     }
     if scene.readouts().any(|readout| readout.enabled) {
         float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sandbox));
     }
-    if let Some(notice) = notice(sandbox) {
-        float(ui, Align2::CENTER_BOTTOM, |ui| ui.label(RichText::new(notice).size(17.0).color(theme::GO)));
+    if let Some(notice) = notice {
+        float(ui, Align2::CENTER_BOTTOM, |ui| ui.label(RichText::new(notice).size(15.0).color(theme::GO)));
     }
 }
 
 fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) {
     let room = ui.max_rect().shrink(MARGIN);
     let area = egui::Area::new(egui::Id::unique(corner)).pivot(corner).fixed_pos(corner.pos_in_rect(&room));
-    area.interactable(false).fade_in(false).show(ui.ctx(), |ui| {
-        ui.set_max_width(room.width());
+    area.order(egui::Order::Background).interactable(false).fade_in(false).show(ui.ctx(), |ui| {
+        ui.set_max_width((room.width() - 24.0).max(40.0));
         theme::card().show(ui, contents);
     });
 }
@@ -49,14 +48,9 @@ fn or_name<'a>(label: &'a str, name: &'a str) -> &'a str {
     if label.is_empty() { name } else { label }
 }
 
-/// The latest event or, failing that, what a latch could take.
-fn notice(sandbox: &Sandbox) -> Option<String> {
-    let sim = &sandbox.sim;
-    let recent = sandbox.last_event.as_ref().filter(|event| sim.time() - event.time < EVENT_TIME);
-    recent.map(|event| event.happening.to_string()).or_else(|| {
-        let (control, body) = sim.latchable().next()?;
-        Some(format!("Press {} to latch {}", control.keys.first()?.word(), sim.name_of(body)))
-    })
+fn latch_notice(sandbox: &Sandbox) -> Option<String> {
+    let (control, body) = sandbox.sim.latchable().next()?;
+    Some(format!("Press {} to latch {}", control.keys.first()?.word(), sandbox.sim.name_of(body)))
 }
 
 fn keys(ui: &mut Ui, sandbox: &Sandbox) {
@@ -69,11 +63,6 @@ fn keys(ui: &mut Ui, sandbox: &Sandbox) {
                 control.keys.iter().for_each(|&key| keycap(ui, key, sandbox.keyboard.is_held(key)));
             });
             ui.label(or_name(&control.label, &control.name));
-            ui.end_row();
-        }
-        for (gesture, effect) in [("Drag", "Turn the view"), ("Right-drag", "Move the view"), ("Scroll", "Zoom")] {
-            ui.label(RichText::new(gesture).small().color(theme::MUTED));
-            ui.label(RichText::new(effect).small().color(theme::MUTED));
             ui.end_row();
         }
     });
@@ -121,8 +110,7 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
 
 /// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
 fn labels(ui: &Ui, sandbox: &Sandbox) {
-    let (sim, window, share) = (&sandbox.sim, ui.ctx().content_rect(), sandbox.share());
-    let viewpoint = sandbox.camera.viewpoint(sim);
+    let (sim, lens @ Lens { share, .. }, painter) = (&sandbox.sim, sandbox.lens(), ui.painter_at(sandbox.viewport));
     let bodies = sim.bodies().filter(|(body, ..)| !body.label.is_empty());
     let bodies = bodies.map(|(body, id, looks)| (&body.label, sim.world().body(id).pose_during_step(share), looks));
     let triggers = sim.triggers().filter(|(trigger, ..)| !trigger.label.is_empty());
@@ -131,11 +119,10 @@ fn labels(ui: &Ui, sandbox: &Sandbox) {
     for (label, pose, looks) in bodies.chain(triggers) {
         let bounds = looks.iter().map(|look| look.shape.bounds(&(pose * look.pose))).reduce(|all, one| all.union(&one));
         let top: DVec3 = bounds.map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
-        let Some(point) = viewpoint.project(top, window.aspect_ratio().into()) else { continue };
-        let anchor = window.center() + vec2(point.x as f32, -point.y as f32) * window.size() / 2.0 - vec2(0.0, 8.0);
-        let text = ui.painter().layout_no_wrap(label.clone(), FontId::proportional(13.0), theme::TEXT);
-        let rect: Rect = Align2::CENTER_BOTTOM.anchor_size(anchor, text.size());
-        ui.painter().rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
-        ui.painter().galley(rect.min, text, theme::TEXT);
+        let Some(anchor) = lens.project(top) else { continue };
+        let text = painter.layout_no_wrap(label.clone(), FontId::proportional(13.0), theme::TEXT);
+        let rect: Rect = Align2::CENTER_BOTTOM.anchor_size(anchor - vec2(0.0, 8.0), text.size());
+        painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
+        painter.galley(rect.min, text, theme::TEXT);
     }
 }

@@ -3,16 +3,18 @@
 use glam::{DQuat, DVec3};
 
 use super::slack;
+use crate::editor::frame_of;
 use crate::geometry::{Pose, Shape};
 use crate::physics::{self, BodyId};
 use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
-use crate::scene::{Body, BodyKind, Finish, Trigger};
+use crate::scene::{Body, BodyKind, Finish, Object, Trigger};
 use crate::sim::{Look, Sim};
 
 /// For moving bodies that name no colour, in turn.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [118, 117, 114];
+const SELECTED: [u8; 3] = [255, 255, 255];
 const TRIGGER: [u8; 3] = [40, 200, 235];
 const PARABOLA: [u8; 3] = [52, 58, 70];
 const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
@@ -20,7 +22,7 @@ const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
 const FLOOR_WIDTH: f64 = 10.0;
 
 /// The scene at `share` of the way through its last step.
-pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
+pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]) -> Picture {
     let (world, mut picture) = (sim.world(), Picture::new(viewpoint));
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     for (body, id, looks) in sim.bodies() {
@@ -47,8 +49,22 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64) -> Picture {
         add_trail(&mut picture, sim, body, id, body.color.map_or(usual_color, |color| color.0));
     }
     add_triggers(&mut picture, sim, share);
+    selection.iter().for_each(|name| mark_selected(&mut picture, sim, name, share));
     add_ropes(&mut picture, sim, share);
     picture
+}
+
+/// An outline, or glass for what is not otherwise drawn solid.
+fn mark_selected(picture: &mut Picture, sim: &Sim, name: &str, share: f64) {
+    let Some((object, frame)) = sim.scene().object(name).zip(frame_of(sim, name, share)) else { return };
+    let (name, is_solid) = match object {
+        Object::Conveyor(belt) => (belt.body.as_str(), true),
+        other => (name, matches!(other, Object::Body(body) if body.enabled)),
+    };
+    for look in sim.looks(name) {
+        let surface = if is_solid && look.visible { Surface::Outline } else { Surface::Glass };
+        picture.add_shape(&look.shape, frame * look.pose, Material::plain(SELECTED, surface));
+    }
 }
 
 /// From the body's frame to the shape's.

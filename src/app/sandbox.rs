@@ -1,135 +1,147 @@
-//! What the app holds, apart from the window: the scene, its simulation, and the user's view of them.
+//! What the app holds, apart from the window: the document, its simulation, and the user's view of them.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::camera::Camera;
 use super::clock::Clock;
 use super::command::Command;
 use super::console::Console;
+use super::dialog::Purpose;
+use super::files::{Departure, Files, Question};
 use super::keys::Keyboard;
-use super::open::Opener;
-use super::{portray, scene_name};
+use super::portray;
+use crate::editor::{Document, Editor, Lens, Storage};
 use crate::render::Picture;
-use crate::scene::{Field, Impacts, Scene, SceneError};
 use crate::sim::{Event, Happening, Sim};
 
-const RELOAD_INTERVAL: Duration = Duration::from_millis(400);
+/// Real seconds for which a notice is shown.
+const NOTICE_TIME: f64 = 3.0;
 
 pub struct Sandbox {
-    pub name: String,
+    pub editor: Editor,
     pub sim: Sim,
     pub clock: Clock,
     pub camera: Camera,
     pub keyboard: Keyboard,
-    pub opener: Opener,
+    pub files: Files,
+    pub console: Console,
+    /// The part of the window that shows the scene, in points.
+    pub viewport: egui::Rect,
     pub paused: bool,
     pub shows_keys: bool,
+    pub shows_panels: bool,
     pub wants_to_quit: bool,
-    /// The latest event that is worth a notice over the scene.
-    pub last_event: Option<Event>,
-    pub console: Console,
-    scripts_read_at: Instant,
-    scene: Scene,
+    notice: Option<(String, Instant)>,
 }
 
 impl Sandbox {
-    pub fn new(scene: Scene, name: String) -> Self {
-        let sim = Sim::new(&scene);
-        Self {
-            name,
+    pub fn new(document: Document, storage: Storage) -> Self {
+        let sim = Sim::new(document.scene());
+        let mut sandbox = Self {
+            editor: Editor::new(document),
             clock: Clock::default(),
             camera: Camera::new(&sim),
             keyboard: Keyboard::default(),
-            opener: Opener::default(),
+            files: Files::new(storage),
+            console: Console::default(),
+            viewport: egui::Rect::ZERO,
             paused: false,
             shows_keys: true,
+            shows_panels: true,
             wants_to_quit: false,
-            last_event: None,
-            console: Console::default(),
-            scripts_read_at: Instant::now(),
+            notice: None,
             sim,
-            scene,
-        }
+        };
+        sandbox.note_recent();
+        sandbox
     }
 
     pub fn run(&mut self, command: Command) {
         match command {
-            Command::Open => self.opener.browse(),
-            Command::OpenByPath => self.opener.ask(None),
-            Command::Quit => self.wants_to_quit = true,
+            Command::New => self.depart(Departure::To(Box::new(Document::blank()))),
+            Command::Open => self.browse(Purpose::Open),
+            Command::OpenByPath => self.ask_for_path(Purpose::Open),
+            Command::Save => self.save(),
+            Command::SaveAs => self.browse(Purpose::Save),
+            Command::SaveByPath => self.ask_for_path(Purpose::Save),
+            Command::Quit => self.depart(Departure::Quit),
+            Command::Edit(action) => self.editor.run(action, &mut self.sim),
+            Command::Use(tool) => self.editor.choose(tool),
             Command::Pause => self.paused = !self.paused,
             Command::Step => {
                 self.paused = true;
                 step(&mut self.sim, &mut self.keyboard);
             }
             Command::Reset => {
-                (self.sim, self.clock, self.last_event) = (Sim::new(&self.scene), Clock::default(), None);
-                self.keyboard.restart();
-                self.console.clear();
+                self.restart();
                 if self.camera.is_chasing() {
                     self.camera = Camera::new(&self.sim);
                 }
             }
             Command::SwitchCamera => self.camera.switch(&self.sim),
+            Command::Frame => self.camera.frame(self.editor.selection_bounds(&self.sim), &self.sim),
+            Command::ShowShortcuts => self.files.question = Some(Question::Shortcuts),
             Command::ShowConsole => self.console.is_open = !self.console.is_open,
+            Command::ShowPanels => self.shows_panels = !self.shows_panels,
             Command::ShowKeys => self.shows_keys = !self.shows_keys,
         }
     }
 
-    /// Takes effect at once, and lasts through a reset.
-    pub fn choose_impacts(&mut self, model: Impacts) {
-        self.scene.world.impacts = model;
-        self.sim.set("world.impacts", model.value()).expect("every model is a valid setting");
+    fn restart(&mut self) {
+        (self.sim, self.clock, self.notice) = (Sim::new(self.editor.scene()), Clock::default(), None);
+        self.editor.forget_picks();
+        self.keyboard.restart();
+        self.console.clear();
     }
 
-    pub fn open(&mut self, path: &Path) {
-        self.opener.path = path.display().to_string();
-        self.adopt(Scene::open(path), scene_name(path));
-    }
-
-    /// A scene that is refused leaves the present one running, and the reasons are shown.
-    pub fn adopt(&mut self, scene: Result<Scene, SceneError>, name: String) {
-        match scene {
-            Ok(scene) => {
-                let old = std::mem::replace(self, Self::new(scene, name));
-                (self.shows_keys, self.console.is_open) = (old.shows_keys, old.console.is_open);
-            }
-            Err(error) => self.opener.ask(Some(error.to_string())),
-        }
+    pub fn adopt(&mut self, document: Document) {
+        self.editor.open(document);
+        self.restart();
+        self.note_recent();
+        (self.camera, self.paused) = (Camera::new(&self.sim), false);
     }
 
     /// Lets `elapsed` seconds of real time pass.
     pub fn advance(&mut self, elapsed: f64) {
-        if let Some(path) = self.opener.take_choice() {
-            self.open(&path);
+        self.tend_files();
+        if self.files.question.is_some() {
+            self.keyboard.release_all();
         }
         if !self.paused {
             self.clock.advance(elapsed, self.sim.step_time(), || step(&mut self.sim, &mut self.keyboard));
         }
-        self.sim.take_events().into_iter().for_each(|event| self.report(event));
-        if self.scripts_read_at.elapsed() > RELOAD_INTERVAL {
-            self.reload_scripts();
+        self.sim.take_events().into_iter().for_each(|event| self.report(&event));
+        // A camera that followed what is being dragged would drag it farther.
+        if !self.editor.is_dragging() {
+            self.camera.follow(&self.sim, self.share(), if self.paused { 0.0 } else { elapsed });
         }
-        self.camera.follow(&self.sim, self.share(), if self.paused { 0.0 } else { elapsed });
     }
 
-    fn report(&mut self, event: Event) {
-        self.console.add(&event);
+    fn report(&mut self, event: &Event) {
+        self.console.add(event);
         if matches!(event.happening, Happening::Break { .. } | Happening::Latch { .. } | Happening::Release { .. }) {
-            self.last_event = Some(event);
+            self.notice = Some((event.happening.to_string(), Instant::now()));
         }
+    }
+
+    /// The latest thing worth a line over the scene, while it is fresh.
+    pub fn notice(&mut self) -> Option<String> {
+        self.notice =
+            self.editor.notice.take().map(|text| (text.replace('`', ""), Instant::now())).or(self.notice.take());
+        self.notice
+            .as_ref()
+            .filter(|(_, since)| since.elapsed().as_secs_f64() < NOTICE_TIME)
+            .map(|(text, _)| text.clone())
     }
 
     /// A script whose file has changed starts afresh, in the world as it stands.
-    fn reload_scripts(&mut self) {
-        self.scripts_read_at = Instant::now();
-        let files = self.scene.reload_scripts();
+    pub fn reload_scripts(&mut self) {
+        let files = self.editor.document.reload_scripts();
         if !files.is_empty() {
-            self.sim.sync(&self.scene);
+            self.sim.sync(self.editor.scene());
         }
         for file in files {
-            self.report(Event {
+            self.report(&Event {
                 time: self.sim.time(),
                 happening: Happening::Log { text: format!("Reloaded {file}") },
             });
@@ -137,12 +149,17 @@ impl Sandbox {
     }
 
     /// How far into the last step things are drawn.
-    pub fn share(&self) -> f64 {
+    fn share(&self) -> f64 {
         if self.paused { 1.0 } else { self.clock.share() }
     }
 
+    pub fn lens(&self) -> Lens {
+        Lens { viewpoint: self.camera.viewpoint(&self.sim), rect: self.viewport, share: self.share() }
+    }
+
     pub fn picture(&self) -> Picture {
-        portray::portray(&self.sim, self.camera.viewpoint(&self.sim), self.share())
+        let Lens { viewpoint, share, .. } = self.lens();
+        portray::portray(&self.sim, viewpoint, share, &self.editor.selection)
     }
 }
 
@@ -165,7 +182,7 @@ mod tests {
         let ball = "[[body]]\nname = 'ball'\nshapes = [{ type = 'sphere', radius = 1 }]";
         std::fs::write(&scene, format!("{ball}\n[[script]]\nname = 'a'\nfile = 'a.lua'")).unwrap();
         std::fs::write(&script, "show('first') error('broken')").unwrap();
-        let mut sandbox = Sandbox::new(Scene::open(&scene).unwrap(), "scene".into());
+        let mut sandbox = Sandbox::new(Document::open(&scene).unwrap(), Storage::new(None));
         sandbox.sim.run_until(1.0);
         sandbox.advance(0.0);
         assert!(sandbox.console.is_open);

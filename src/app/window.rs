@@ -7,14 +7,15 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Icon, Window, WindowId};
 
 use super::command::Command;
 use super::display::Display;
+use super::files::WATCH_INTERVAL;
+use super::panels;
 use super::sandbox::Sandbox;
-use super::{panels, theme};
-use crate::scene::Scene;
+use crate::editor::{Document, Storage, theme};
 use crate::sim::Sim;
 
 const NO_DISPLAY: &str = "Derrick needs a desktop: on Linux, Wayland or X11, with WAYLAND_DISPLAY or DISPLAY set.\n\
@@ -22,16 +23,21 @@ const NO_DISPLAY: &str = "Derrick needs a desktop: on Linux, Wayland or X11, wit
     With no screen, install xvfb and use `xvfb-run derrick`, or use `derrick run` and `derrick render`.";
 
 /// Shows the scene until the window is closed, and returns the simulation as it then stands.
-pub fn run(scene: Scene, name: String) -> Result<Sim, String> {
+pub fn run(document: Document) -> Result<Sim, String> {
     let event_loop = connect().ok_or(format!("No display could be opened.\n{NO_DISPLAY}"))?;
     let mut app = App {
-        sandbox: Sandbox::new(scene, name),
+        sandbox: Sandbox::new(document, Storage::of_user()),
         shown: None,
         failure: None,
         modifiers: ModifiersState::empty(),
+        delayed: None,
         last_frame: None,
     };
-    event_loop.run_app(&mut app).map_err(|error| format!("The window was lost: {error}"))?;
+    let outcome = event_loop.run_app(&mut app);
+    if !app.sandbox.wants_to_quit {
+        app.sandbox.files.storage.back_up(&app.sandbox.editor.document);
+    }
+    outcome.map_err(|error| format!("The window was lost: {error}"))?;
     app.failure.map_or(Ok(app.sandbox.sim), Err)
 }
 
@@ -49,6 +55,8 @@ struct App {
     shown: Option<Shown>,
     failure: Option<String>,
     modifiers: ModifiersState,
+    /// To be carried out after the next frame.
+    delayed: Option<Command>,
     /// `None` while paused, so that the pause is not made up for.
     last_frame: Option<Instant>,
 }
@@ -66,7 +74,7 @@ impl Shown {
             .with_title("Derrick")
             .with_window_icon(icon())
             .with_inner_size(LogicalSize::new(1280, 720))
-            .with_min_inner_size(LogicalSize::new(640, 420));
+            .with_min_inner_size(LogicalSize::new(860, 520));
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| format!("No window could be opened: {error}\n{NO_DISPLAY}"))?;
@@ -86,34 +94,56 @@ impl Shown {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| panels::show(ui, sandbox));
         self.input.handle_platform_output(&self.window, output.platform_output);
-        let title = format!("{} - Derrick", sandbox.name);
+        let document = &sandbox.editor.document;
+        let title = format!("{}{} - Derrick", document.name, if document.is_changed() { "*" } else { "" });
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let drawn = self.display.draw(&sandbox.picture(), &shapes, &mut output.textures_delta, output.pixels_per_point);
+        let drawn = self.display.draw(
+            &sandbox.picture(),
+            sandbox.viewport,
+            &shapes,
+            &mut output.textures_delta,
+            output.pixels_per_point,
+        );
         match (drawn, sandbox.paused) {
             (false, _) => RETRY,
             (true, false) => Duration::ZERO,
-            (true, true) => {
-                output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay)
-            }
+            (true, true) => output
+                .viewport_output
+                .get(&egui::ViewportId::ROOT)
+                .map_or(WATCH_INTERVAL, |root| root.repaint_delay.min(WATCH_INTERVAL)),
         }
     }
 }
 
 impl App {
-    fn key(&mut self, code: KeyCode, event: &KeyEvent) {
-        let with_modifier = self.modifiers.control_key() || self.modifiers.super_key();
-        match Command::for_key(code, with_modifier) {
+    /// Returns whether the panels should get the key too. Otherwise Space and the arrows would work their buttons.
+    fn key(&mut self, code: KeyCode, event: &KeyEvent, context: &egui::Context) -> bool {
+        let with_modifier =
+            if cfg!(target_os = "macos") { self.modifiers.super_key() } else { self.modifiers.control_key() };
+        let (is_asking, is_typing) = (self.sandbox.files.question.is_some(), context.text_edit_focused());
+        let is_for_panels = is_asking || is_typing || (code == KeyCode::Escape && context.any_popup_open());
+        let command =
+            Command::for_keys(&shortcut_of(code, &event.logical_key, with_modifier, self.modifiers.shift_key()));
+        match command {
             _ if !event.state.is_pressed() => self.sandbox.keyboard.release(code),
             Some(Command::Quit) => self.sandbox.run(Command::Quit),
-            _ if self.sandbox.opener.is_asking() => {}
-            Some(command) if !event.repeat || command == Command::Step => self.sandbox.run(command),
-            None if !with_modifier && !event.repeat => self.sandbox.keyboard.press(code),
+            // The field's text is taken as it loses the focus, in the frame before the command is carried out.
+            Some(command @ (Command::Save | Command::SaveAs)) if is_typing && !is_asking => {
+                context.memory_mut(|memory| memory.stop_text_input());
+                self.delayed = Some(command);
+            }
+            _ if is_for_panels => {}
+            Some(command) if !event.repeat || command.repeats() => self.sandbox.run(command),
+            None if !event.repeat && (self.modifiers - ModifiersState::SHIFT).is_empty() => {
+                self.sandbox.keyboard.press(code)
+            }
             _ => {}
         }
+        is_for_panels || !event.state.is_pressed()
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
@@ -121,6 +151,7 @@ impl App {
         let now = Instant::now();
         self.sandbox.advance(self.last_frame.map_or(0.0, |last| (now - last).as_secs_f64()));
         let delay = shown.draw(&mut self.sandbox);
+        self.delayed.take().into_iter().for_each(|command| self.sandbox.run(command));
         self.last_frame = (!self.sandbox.paused).then_some(now);
         if delay.is_zero() {
             shown.window.request_redraw();
@@ -152,23 +183,27 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(shown) = &mut self.shown else { return };
-        if event != WindowEvent::RedrawRequested && shown.input.on_window_event(&shown.window, &event).repaint {
+        let Some(context) = self.shown.as_ref().map(|shown| shown.input.egui_ctx().clone()) else { return };
+        let is_for_panels = match &event {
+            WindowEvent::KeyboardInput {
+                event: key @ KeyEvent { physical_key: PhysicalKey::Code(code), .. },
+                is_synthetic: false,
+                ..
+            } => self.key(*code, key, &context),
+            _ => true,
+        };
+        if let Some(shown) = self.shown.as_mut().filter(|_| event != WindowEvent::RedrawRequested)
+            && (!is_for_panels || shown.input.on_window_event(&shown.window, &event).repaint)
+        {
             shown.window.request_redraw();
         }
         match event {
             WindowEvent::RedrawRequested => self.frame(event_loop),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.sandbox.run(Command::Quit),
+            WindowEvent::CloseRequested => self.sandbox.run(Command::Quit),
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.sandbox.keyboard.release_all(),
             WindowEvent::DroppedFile(path) => self.sandbox.open(&path),
-            WindowEvent::KeyboardInput {
-                event: event @ KeyEvent { physical_key: PhysicalKey::Code(code), .. },
-                is_synthetic: false,
-                ..
-            } => {
-                self.key(code, &event);
-            }
             _ => {}
         }
         if self.sandbox.wants_to_quit {
@@ -179,6 +214,17 @@ impl ApplicationHandler for App {
     /// The surface has to go while the connection to the desktop is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.shown = None;
+    }
+}
+
+/// As [`Command::words`] writes it. With the modifier a letter goes by what is printed on the key, and else by its place.
+fn shortcut_of(code: KeyCode, printed: &Key, with_modifier: bool, with_shift: bool) -> String {
+    let place = format!("{code:?}");
+    let place = ["Key", "Digit"].iter().find_map(|prefix| place.strip_prefix(prefix)).unwrap_or(&place);
+    let letter = printed.to_text().filter(|text| text.len() == 1 && text.as_bytes()[0].is_ascii_alphabetic());
+    match with_modifier {
+        false => place.to_owned(),
+        true => format!("^{}{}", if with_shift { "+" } else { "" }, letter.unwrap_or(place).to_uppercase()),
     }
 }
 

@@ -150,11 +150,11 @@ mod graphics {
     use crate::sim::Sim;
 
     pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
-        let (scene, name) = match path {
-            Some(path) => (Scene::open(&path)?, app::scene_name(&path)),
-            None => (Scene::built_in("yard")?, "yard".into()),
+        let document = match path {
+            Some(path) => app::Document::open(&path)?,
+            None => app::Document::new(Scene::built_in("yard")?, "yard".into(), None),
         };
-        let last = app::run(scene, name).map_err(Failure::Refused)?;
+        let last = app::run(document).map_err(Failure::Refused)?;
         if report {
             super::report::write_json_line(&last, &[], &mut std::io::stdout())?;
         }

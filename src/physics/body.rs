@@ -227,6 +227,11 @@ impl Body {
         self.origin_of(&self.last_frame.lerp(&self.motion.frame, share))
     }
 
+    /// The distance from the centre of mass to the farthest point.
+    pub fn reach(&self) -> f64 {
+        self.reach
+    }
+
     /// The centre of mass.
     pub fn center(&self) -> DVec3 {
         self.motion.frame.position

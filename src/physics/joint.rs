@@ -4,9 +4,10 @@ use glam::{DQuat, DVec3};
 
 use super::arena::Id;
 use super::body::{Body, BodyId};
-use super::joint_frame::{JointFrame, Mounting};
+use super::joint_frame::{JointFrame, Mounting, rotation_at};
 use super::load::{Load, LoadMeter};
 use super::solver::JointMemory;
+use crate::geometry::Pose;
 
 pub type JointId = Id<Joint>;
 
@@ -85,6 +86,8 @@ pub struct JointDef {
     pub anchor_b: Option<DVec3>,
     /// The joint's axes, in A's frame.
     pub basis: DQuat,
+    /// rad: the angles that it reads when it is made.
+    pub start_angles: DVec3,
     /// X, Y and Z, then the angles about them.
     pub axes: [Axis; 6],
     /// The radius (m) that bounds the shared linear axes.
@@ -107,6 +110,7 @@ impl JointDef {
             anchor_a,
             anchor_b: None,
             basis: DQuat::IDENTITY,
+            start_angles: DVec3::ZERO,
             axes: [Axis { freedom: Freedom::Locked, drive: None }; 6],
             ball: Default::default(),
             cone: Default::default(),
@@ -118,7 +122,7 @@ impl JointDef {
     }
 
     /// The angular axis (0 to 2) whose two fellows are locked. Its angle counts whole turns.
-    pub(super) fn hinge_axis(&self) -> Option<usize> {
+    pub fn hinge_axis(&self) -> Option<usize> {
         let locked = |axis: usize| self.axes[3 + axis % 3].freedom == Freedom::Locked;
         (0..3).find(|&axis| locked(axis + 1) && locked(axis + 2))
     }
@@ -145,17 +149,42 @@ pub struct Joint {
 }
 
 impl Joint {
-    pub(super) fn new(def: JointDef, [a, b]: [&Body; 2]) -> Self {
-        let a_in_b = b.pose().local_pose(&a.pose());
-        Self {
-            anchor_b: def.anchor_b.unwrap_or(a_in_b.point(def.anchor_a)),
-            rest: a_in_b.rotation.conjugate(),
+    /// `poses` are those of its bodies' origins when it is made.
+    pub(super) fn new(def: JointDef, poses: [Pose; 2]) -> Self {
+        let twist = def.start_angles[def.hinge_axis().unwrap_or(0)];
+        let mut joint = Self {
             def,
-            twist: 0.0,
+            anchor_b: DVec3::ZERO,
+            rest: DQuat::IDENTITY,
+            twist,
             memory: JointMemory::default(),
             meter: LoadMeter::default(),
             broken: false,
+        };
+        joint.seat(poses);
+        joint
+    }
+
+    /// Measures from now on as if it had been made with its bodies at `poses`.
+    pub(super) fn seat(&mut self, [a, b]: [Pose; 2]) {
+        let (def, a_in_b) = (&self.def, b.local_pose(&a));
+        self.anchor_b = def.anchor_b.unwrap_or(a_in_b.point(def.anchor_a));
+        self.rest = a_in_b.rotation.conjugate();
+        if def.start_angles != DVec3::ZERO {
+            self.rest = def.basis
+                * rotation_at(def.start_angles, def.hinge_axis().unwrap_or(0)).conjugate()
+                * def.basis.conjugate()
+                * self.rest;
         }
+    }
+
+    /// In B's frame.
+    pub fn connected_anchor(&self) -> DVec3 {
+        self.anchor_b
+    }
+
+    pub fn def(&self) -> &JointDef {
+        &self.def
     }
 
     /// Takes new settings for the same two bodies, and keeps the pose from which it measures.

@@ -52,6 +52,12 @@ impl Mounting {
     }
 }
 
+/// The rotation that reads as `angles`: a twist about one axis, and then a swing.
+pub fn rotation_at(angles: DVec3, twist_axis: usize) -> DQuat {
+    let twist = DVec3::AXES[twist_axis] * angles;
+    DQuat::from_scaled_axis(angles - twist) * DQuat::from_scaled_axis(twist)
+}
+
 impl JointFrame {
     pub fn offset(&self) -> DVec3 {
         DVec3::from_slice(&self.coordinates[..3])

@@ -21,6 +21,7 @@ pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
 pub use conveyor::{Belt, Guide};
 pub use filter::Filter;
 pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, Spring, Stop};
+pub use joint_frame::rotation_at;
 pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
 pub use solver::ImpactModel;
 pub use step::Event;

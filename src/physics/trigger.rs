@@ -64,8 +64,8 @@ impl Trigger {
 
     /// Follows the body through the carrier's frame, in straight stretches between the impacts of either.
     fn passed(&self, carrier: &Body, body: &Body, duration: f64) -> Option<[usize; 2]> {
-        let mut times: Vec<f64> = body.waypoints.iter().chain(&carrier.waypoints).map(|&(time, _)| time).collect();
-        times.push(duration);
+        let mut times: Vec<f64> =
+            body.waypoints.iter().map(|&(time, _)| time).chain(stations(carrier, duration)).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
         let in_carrier = |time: f64| {
@@ -81,13 +81,24 @@ impl Trigger {
     }
 
     /// Around all that it covered in this step.
-    fn swept_bounds(&self, carrier: &Body) -> Option<Aabb> {
-        let frames = carrier.waypoints.iter().map(|(_, frame)| frame).chain([&carrier.motion.frame]);
-        let poses = frames.map(|frame| carrier.origin_of(frame));
+    fn swept_bounds(&self, carrier: &Body, duration: f64) -> Option<Aabb> {
+        let poses = stations(carrier, duration).map(|time| carrier.origin_of(&frame_at(carrier, time, duration)));
         let bounds =
             poses.flat_map(|pose| self.def.colliders.iter().map(move |own| own.shape.bounds(&(pose * own.pose))));
         bounds.reduce(|all, one| all.union(&one))
     }
+}
+
+/// Times, up to the step's end, between which a carrier moves steadily and turns little.
+fn stations(carrier: &Body, duration: f64) -> impl Iterator<Item = f64> {
+    /// rad
+    const TURN: f64 = 0.05;
+    let pieces = (carrier.motion.spin.length() * duration / TURN).ceil().clamp(1.0, 64.0) as u32;
+    carrier
+        .waypoints
+        .iter()
+        .map(|&(time, _)| time)
+        .chain((1..=pieces).map(move |piece| duration * f64::from(piece) / f64::from(pieces)))
 }
 
 fn frame_at(body: &Body, time: f64, duration: f64) -> Pose {
@@ -147,7 +158,7 @@ impl World {
                     && visitor.enabled
                     && visitor.filter.fires(&def.filter)
             };
-            if let Some(region) = trigger.swept_bounds(carrier) {
+            if let Some(region) = trigger.swept_bounds(carrier, duration) {
                 collisions
                     .broad_phase
                     .search(&|bounds| bounds.overlaps(&region), &mut |collider| near.push(collider.body));

@@ -169,7 +169,7 @@ impl World {
 
     pub fn add_joint(&mut self, def: JointDef) -> JointId {
         self.hold_apart(&def, true);
-        let bodies = def.bodies.map(|id| &self.bodies[id]);
+        let bodies = def.bodies.map(|id| self.bodies[id].pose());
         self.joints.insert(Joint::new(def, bodies))
     }
 
@@ -193,9 +193,15 @@ impl World {
         if same_bodies {
             self.joints[id].redefine(def);
         } else {
-            let bodies = def.bodies.map(|id| &self.bodies[id]);
+            let bodies = def.bodies.map(|id| self.bodies[id].pose());
             self.joints[id] = Joint::new(def, bodies);
         }
+    }
+
+    /// Makes a joint measure as if it had been made with its bodies at `poses`.
+    pub fn seat_joint(&mut self, id: JointId, poses: [Pose; 2]) {
+        self.joints[id].seat(poses);
+        self.wake_all(self.joints[id].def.bodies);
     }
 
     pub fn remove_joint(&mut self, id: JointId) {

@@ -27,7 +27,7 @@ fn draw(gpu: &Gpu, picture: &Picture, [width, height]: [u32; 2]) -> Result<Vec<u
     let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = gpu.buffer(row_bytes as usize * height as usize, wgpu::BufferUsages::MAP_READ);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    Renderer::new(gpu, format).draw(gpu, &mut encoder, &target, picture);
+    Renderer::new(gpu, format).draw(gpu, &mut encoder, &target, [0.0, 0.0, width as f32, height as f32], picture);
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
     encoder.copy_texture_to_buffer(
         target.as_image_copy(),

@@ -12,6 +12,8 @@ use crate::geometry::{Hull, Pose, Ray, Shape};
 /// Vertical, in radians.
 const FIELD_OF_VIEW: f64 = 0.75;
 
+/// As a share of the picture's height.
+const OUTLINE_WIDTH: f64 = 0.004;
 /// Metres from one of a belt's chevrons to the next. The shader has the same.
 const CHEVRON_PITCH: f64 = 0.5;
 
@@ -28,6 +30,8 @@ pub enum Surface {
     Lamp,
     /// See-through, with clear edges. It casts no shadow.
     Glass,
+    /// Only its far side is drawn, flat and a little too large, which rims the same shape drawn solid.
+    Outline,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +68,12 @@ pub struct Viewpoint {
 impl Viewpoint {
     pub fn distance(&self) -> f64 {
         self.eye.distance(self.target)
+    }
+
+    /// The metres that the picture's height covers at a point's depth.
+    pub fn height_at(&self, point: DVec3) -> f64 {
+        2.0 * (FIELD_OF_VIEW / 2.0).tan()
+            * (point - self.eye).dot((self.target - self.eye).normalize_or(DVec3::Z)).max(1e-3)
     }
 
     /// The distance from which a ball of this radius just fills the picture's height.
@@ -124,11 +134,19 @@ pub enum MeshKey {
     Hull(usize),
 }
 
+/// Each has its own pipeline.
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Solid,
+    Outline,
+    Glass,
+}
+
 #[derive(Default)]
 pub struct Batch {
     pub hull: Option<Arc<Hull>>,
-    /// The opaque ones, and then those of glass.
-    pub instances: [Vec<Instance>; 2],
+    /// By layer.
+    pub instances: [Vec<Instance>; 3],
 }
 
 pub struct Picture {
@@ -188,19 +206,26 @@ impl Picture {
 
     fn add(&mut self, key: MeshKey, pose: Pose, scale: DVec3, material: Material) {
         let [red, green, blue] = material.color.map(|part| (f32::from(part) / 255.0).powf(2.2));
+        let (layer, scale) = match material.surface {
+            Surface::Glass => (Layer::Glass, scale),
+            Surface::Outline => {
+                let reach =
+                    self.batches.get(&key).and_then(|batch| batch.hull.as_ref()).map_or(1.0, |hull| hull.reach / 2.0);
+                (Layer::Outline, scale + OUTLINE_WIDTH * self.viewpoint.height_at(pose.position) / reach)
+            }
+            _ => (Layer::Solid, scale),
+        };
         let belt = material.belt.map_or([0.0; 7], |BeltPattern { up, direction, travel }| {
             let phase = (travel / CHEVRON_PITCH).rem_euclid(1.0);
             [direction.x, direction.y, direction.z, phase, up.x, up.y, up.z].map(|part| part as f32)
         });
-        self.batches.entry(key).or_default().instances[usize::from(material.surface == Surface::Glass)].push(
-            Instance {
-                belt,
-                offset: (pose.position - self.viewpoint.eye).as_vec3().to_array(),
-                rotation: pose.rotation.as_quat().to_array(),
-                scale: scale.as_vec3().to_array(),
-                color: [red, green, blue, f32::from(material.highlighted)],
-                style: [material.surface as u32, u32::from(key == MeshKey::Box)],
-            },
-        );
+        self.batches.entry(key).or_default().instances[layer as usize].push(Instance {
+            belt,
+            offset: (pose.position - self.viewpoint.eye).as_vec3().to_array(),
+            rotation: pose.rotation.as_quat().to_array(),
+            scale: scale.as_vec3().to_array(),
+            color: [red, green, blue, f32::from(material.highlighted)],
+            style: [material.surface as u32, u32::from(key == MeshKey::Box)],
+        });
     }
 }

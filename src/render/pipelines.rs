@@ -24,6 +24,7 @@ pub struct Frame {
 pub struct Pipelines {
     pub shadows: wgpu::RenderPipeline,
     pub shapes: wgpu::RenderPipeline,
+    pub outlines: wgpu::RenderPipeline,
     pub glass: wgpu::RenderPipeline,
     pub sky: wgpu::RenderPipeline,
     pub frame: wgpu::Buffer,
@@ -87,6 +88,7 @@ impl Pipelines {
                 None => (1, 1, CompareFunction::Less, 1.5),
             };
             let is_glass = fragment == Some("glass_fragment");
+            let hidden_side = if fragment == Some("outline_fragment") { wgpu::Face::Front } else { wgpu::Face::Back };
             let targets = [Some(wgpu::ColorTargetState {
                 blend: is_glass.then_some(wgpu::BlendState::ALPHA_BLENDING),
                 ..format.into()
@@ -105,10 +107,7 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     buffers,
                 },
-                primitive: wgpu::PrimitiveState {
-                    cull_mode: (!is_glass).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
+                primitive: wgpu::PrimitiveState { cull_mode: (!is_glass).then_some(hidden_side), ..Default::default() },
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
                     depth_write_enabled: Some(!is_glass),
@@ -130,6 +129,7 @@ impl Pipelines {
         Self {
             shadows: pipeline("shadow_vertex", None, &mesh_buffers),
             shapes: pipeline("shape_vertex", Some("shape_fragment"), &mesh_buffers),
+            outlines: pipeline("shape_vertex", Some("outline_fragment"), &mesh_buffers),
             glass: pipeline("shape_vertex", Some("glass_fragment"), &mesh_buffers),
             sky: pipeline("sky_vertex", Some("sky_fragment"), &[]),
             frame,

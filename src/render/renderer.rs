@@ -7,7 +7,7 @@ use glam::{DVec3, Mat4, Vec4};
 
 use super::gpu::Gpu;
 use super::mesh::Mesh;
-use super::picture::{Instance, MeshKey, Picture, Viewpoint};
+use super::picture::{Instance, Layer, MeshKey, Picture, Viewpoint};
 use super::pipelines::{DEPTH_FORMAT, Frame, Pipelines, SHADOW_MAP_SIDE};
 
 const TOWARD_SUN: DVec3 = DVec3::new(0.6, 0.78, 0.18);
@@ -43,9 +43,17 @@ impl Renderer {
         }
     }
 
-    pub fn draw(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, picture: &Picture) {
+    /// `region` is the left, top, width and height of the part of `target` to fill, in pixels.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        region: [f32; 4],
+        picture: &Picture,
+    ) {
         let size = [target.width(), target.height()];
-        self.upload(gpu, picture, f64::from(size[0]) / f64::from(size[1]));
+        self.upload(gpu, picture, f64::from(region[2] / region[3]));
         let attachments = self.attachments.take().filter(|kept| kept.size == size).unwrap_or_else(|| {
             let view = |format| {
                 gpu.texture(size, format, self.samples, wgpu::TextureUsages::empty()).create_view(&Default::default())
@@ -60,7 +68,7 @@ impl Renderer {
         let depth_stencil_attachment = depth(&self.pipelines.shadow_map, 1.0, wgpu::StoreOp::Store);
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
-        self.draw_meshes(&mut pass, &self.pipelines.shadows, picture, false);
+        self.draw_meshes(&mut pass, &self.pipelines.shadows, picture, Layer::Solid);
         drop(pass);
 
         let target = target.create_view(&Default::default());
@@ -75,11 +83,13 @@ impl Renderer {
             depth_stencil_attachment: depth(&attachments.depth, 0.0, wgpu::StoreOp::Discard),
             ..Default::default()
         });
+        pass.set_viewport(region[0], region[1], region[2], region[3], 0.0, 1.0);
         pass.set_bind_group(1, &self.pipelines.shadow_group, &[]);
-        self.draw_meshes(&mut pass, &self.pipelines.shapes, picture, false);
+        self.draw_meshes(&mut pass, &self.pipelines.shapes, picture, Layer::Solid);
+        self.draw_meshes(&mut pass, &self.pipelines.outlines, picture, Layer::Outline);
         pass.set_pipeline(&self.pipelines.sky);
         pass.draw(0..3, 0..1);
-        self.draw_meshes(&mut pass, &self.pipelines.glass, picture, true);
+        self.draw_meshes(&mut pass, &self.pipelines.glass, picture, Layer::Glass);
         drop(pass);
         self.attachments = Some(attachments);
     }
@@ -120,14 +130,14 @@ impl Renderer {
         pass: &mut wgpu::RenderPass,
         pipeline: &wgpu::RenderPipeline,
         picture: &Picture,
-        glass: bool,
+        layer: Layer,
     ) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.pipelines.frame_group, &[]);
         let mut offset = 0;
         for (key, batch) in &picture.batches {
-            for (list, is_glass) in batch.instances.iter().zip([false, true]) {
-                if is_glass == glass && !list.is_empty() {
+            for (index, list) in batch.instances.iter().enumerate() {
+                if index == layer as usize && !list.is_empty() {
                     let mesh = &self.meshes[key];
                     pass.set_vertex_buffer(0, mesh.vertices.slice(..));
                     pass.set_vertex_buffer(1, self.instances.slice(offset..));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::Value;
 use super::collision::Collision;
 use super::error::Faults;
 use super::field::{Bounds, COORDINATE, EXTENT, Field, SHARE, SPEED};
+use super::{Form, Value};
 use crate::geometry::{self, Hull, Pose};
 
 words! {
@@ -20,35 +20,45 @@ words! {
 
 record! {
     pub struct Body {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
+        /// Dynamic bodies are moved by forces, kinematic ones keep their own velocity, and static ones stand still.
         kind: BodyKind;
+        /// m: Where its origin starts.
         position: DVec3, in COORDINATE;
+        /// °: How it starts, turned about Z, then X, then Y.
         rotation: DQuat;
-        /// m/s, of the centre of mass.
+        /// m/s: Of its centre of mass, at the start.
         velocity: DVec3, in SPEED;
-        /// °/s
+        /// °/s: Its spin at the start.
         angular_velocity: DVec3, in SPEED;
-        /// kg/m³
+        /// kg/m³: Gives its mass, unless that is set.
         density: f64 = 1000.0, in 1e-3..=1e9;
-        /// kg. Wins over `density`.
+        /// kg: Spread evenly over its solid shapes. Unset: from the density.
         mass: Option<f64>, in 1e-9..=1e12;
+        /// Coulomb's coefficient. A pair takes the geometric mean.
         friction: f64 = 0.6, in 0.0..=100.0;
+        /// Parting speed over closing speed. A pair takes the larger.
         restitution: f64, in SHARE;
-        /// 1/s
+        /// 1/s: How fast its velocity dies away.
         linear_damping: f64, in 0.0..=1e6;
-        /// 1/s
+        /// 1/s: How fast its spin dies away.
         angular_damping: f64, in 0.0..=1e6;
+        /// What it is made of.
         shapes: Vec<Shape>;
+        /// What it collides with, and which triggers and rays it answers.
         collision: Collision;
         /// Once wholly outside this box, it goes back to its start.
         respawn: Option<Region>;
+        /// Dots where its centre of mass has been.
         trail: Option<Trail>;
         /// For the shapes that give none.
         color: Option<Color>;
         /// For the shapes that give none.
         finish: Option<Finish>;
-        /// Text shown above it in the window.
+        /// Text shown above it.
         label: String;
     }
 }
@@ -56,7 +66,9 @@ record! {
 record! {
     /// A box along the world's axes.
     pub struct Region {
+        /// m: The lowest corner.
         min: DVec3 = DVec3::splat(*COORDINATE.start()), in COORDINATE;
+        /// m: The highest corner.
         max: DVec3 = DVec3::splat(*COORDINATE.end()), in COORDINATE;
     }
 }
@@ -64,8 +76,9 @@ record! {
 record! {
     /// Dots where the body's centre of mass has been.
     pub struct Trail {
+        /// s: How long each dot stays.
         seconds: f64 = 3.0, in 0.0..=60.0;
-        /// Whether the exact free flight from its start is drawn too, for as long.
+        /// Also draws the exact free flight from its start.
         parabola: bool;
     }
 }
@@ -100,19 +113,27 @@ words! {
 
 record! {
     pub struct Shape {
+        /// Capsules and cylinders lie along their own Y.
         r#type: Option<ShapeType>;
+        /// m: In its owner's frame.
         position: DVec3, in COORDINATE;
+        /// °: In its owner's frame.
         rotation: DQuat;
-        /// Full edge lengths.
+        /// m: Full edge lengths.
         size: Option<DVec3>, in EXTENT;
+        /// m: Half its width.
         radius: Option<f64>, in EXTENT;
+        /// m: Along Y. A capsule's is between the centres of its caps.
         length: Option<f64>, in 0.0..=*EXTENT.end();
+        /// m: The shape is their convex hull.
         points: Option<Vec<DVec3>>, in -*EXTENT.end()..=*EXTENT.end();
-        /// `false` for a shape that is only drawn: it has no mass and touches nothing.
+        /// Off, it is only drawn: it has no mass and touches nothing.
         solid: bool = true;
-        /// `false` for a solid shape that others are drawn in place of.
+        /// Off, it is not drawn.
         visible: bool = true;
+        /// Unset: its owner's.
         color: Option<Color>;
+        /// Unset: its owner's.
         finish: Option<Finish>;
     }
 }
@@ -140,6 +161,10 @@ impl Shape {
 pub struct Color(pub [u8; 3]);
 
 impl Field for Color {
+    fn form(&self) -> Form {
+        Form::Color(self.0)
+    }
+
     fn value(&self) -> Value {
         let [red, green, blue] = self.0;
         Value::Text(format!("#{red:02x}{green:02x}{blue:02x}"))

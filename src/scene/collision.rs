@@ -1,8 +1,8 @@
 //! Collision filters: channels, responses and presets.
 
 use super::error::{Faults, unknown};
-use super::field::{Bounds, Field, assign_table};
-use super::{Body, BodyKind, Object, Scene, Trigger, Value};
+use super::field::{ANY, Bounds, Field, assign_table};
+use super::{Body, BodyKind, Entry, Form, Object, Scene, Trigger, Value};
 
 words! {
     pub enum Presence {
@@ -39,6 +39,17 @@ words! {
 pub struct Responses([Option<Response>; Channel::ALL.len()]);
 
 impl Field for Responses {
+    fn form(&self) -> Form {
+        let doc = "Block collides, overlap only fires triggers, and ignore does neither.";
+        let entry = |(channel, response): (&Channel, &Option<Response>)| Entry {
+            key: channel.word(),
+            doc,
+            bounds: ANY,
+            form: response.form(),
+        };
+        Form::Table(Channel::ALL.iter().zip(&self.0).map(entry).collect())
+    }
+
     fn value(&self) -> Value {
         Value::Table(
             Channel::ALL
@@ -62,10 +73,15 @@ impl Field for Responses {
 
 record! {
     pub struct Collision {
+        /// A named filter to start from. The keys here override it.
         preset: Option<String>;
+        /// Whether it takes part in physics, in queries such as picking, or both.
         enabled: Option<Presence>;
+        /// What it counts as to others.
         channel: Option<Channel>;
+        /// How it answers each channel. Bodies collide only if each blocks the other.
         responses: Responses;
+        /// On, it fires no trigger.
         ignore_trigger: Option<bool>;
     }
 }
@@ -73,10 +89,15 @@ record! {
 record! {
     /// A named collision filter.
     pub struct Preset {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Whether it takes part in physics, in queries such as picking, or both.
         enabled: Option<Presence>;
+        /// What it counts as to others.
         channel: Option<Channel>;
+        /// How it answers each channel. Bodies collide only if each blocks the other.
         responses: Responses;
+        /// On, it fires no trigger.
         ignore_trigger: Option<bool>;
     }
 }

@@ -29,10 +29,13 @@ words! {
 record! {
     /// Writes a number to a path. Outputs to the same path add up.
     pub struct Output {
+        /// What it sets, as in belt.speed.
         path: String;
+        /// The level is the ramped input, from −1 to 1. The travel and its speed need a travel.
         from: Source;
+        /// A factor on the number.
         scale: f64 = 1.0;
-        /// Points `[input, output]` joined by straight lines, and level beyond the ends. Applied before `scale`.
+        /// Points of input and output, joined by straight lines and level beyond the ends. Applied before the scale.
         curve: Vec<[f64; 2]>;
     }
 }
@@ -50,11 +53,15 @@ impl Output {
 }
 
 record! {
-    /// A position that starts at zero, moves while the control is worked, and holds when it is let go.
+    /// A position that moves while the control is worked, and holds when it is let go.
     pub struct Travel {
-        /// Units a second at full input.
+        /// 1/s: Units a second at full input.
         speed: f64 = 1.0, in 1e-9..=1e6;
+        /// Where it is at the start.
+        start: f64;
+        /// Its lower end.
         min: f64 = f64::NEG_INFINITY, in f64::NEG_INFINITY..=0.0;
+        /// Its upper end.
         max: f64 = f64::INFINITY, in 0.0..=f64::INFINITY;
         /// The path of the position really reached. The travel waits for it, so a stalled drive stores up no motion.
         follows: Option<String>;
@@ -64,26 +71,32 @@ record! {
 record! {
     /// Each rise of the input from 0 joins `body` to what is nearest, or lets go.
     pub struct Latch {
+        /// The body that takes hold.
         body: String;
-        /// m
+        /// m: How near the other must be.
         reach: f64 = 0.3, in 0.0..=1e3;
     }
 }
 
 record! {
     pub struct Control {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
-        /// The input.
+        /// The input, from −1 to 1.
         value: f64, in -1.0..=1.0;
-        /// Shown beside its keys. Omitted: its name.
+        /// Shown beside its keys. Empty: its name.
         label: String;
         /// The key for +1, and perhaps one for −1.
         keys: Vec<Key>;
-        /// Seconds that the level takes from 0 to 1.
+        /// s: The time that the level takes from 0 to 1.
         ramp: f64, in 0.0..=1e3;
+        /// A position that moves while the control is worked, and holds when it is let go.
         travel: Option<Travel>;
+        /// The paths that it sets. Outputs to one path add up.
         outputs: Vec<Output>;
+        /// Each press joins a body to what is nearest, or lets go.
         latch: Option<Latch>;
     }
 }
@@ -91,16 +104,23 @@ record! {
 record! {
     /// A number on screen: the value at `path`, times `scale`, plus `offset`.
     pub struct Readout {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
-        /// Omitted: its name.
+        /// Empty: its name.
         label: String;
+        /// The number to show, as in line.tension.
         path: String;
+        /// A factor on the number.
         scale: f64 = 1.0;
+        /// Added after the factor.
         offset: f64;
         /// Nothing lower is shown.
         min: f64 = f64::NEG_INFINITY, in f64::NEG_INFINITY..=1e12;
+        /// Text after the number.
         unit: String;
+        /// Digits after the point.
         decimals: f64 = 1.0, in 0.0..=6.0;
     }
 }
@@ -110,11 +130,15 @@ record! {
     pub struct Cue {
         /// Optional, and for the reader only.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
-        /// Seconds.
+        /// s: When it acts.
         at: f64, in NOT_NEGATIVE;
+        /// The path that it sets.
         set: Option<String>;
+        /// The value, written as in a scene file.
         to: Value;
+        /// The object that it removes instead.
         remove: Option<String>;
     }
 }

@@ -1,10 +1,11 @@
-//! Each key of the format is declared once, with `record!`. Reading files and getting and setting paths all follow it.
+//! Each key of the format is declared once, with `record!`. Files, paths and the inspector all follow it.
 
 use std::ops::RangeInclusive;
 
 use glam::{DQuat, DVec3, EulerRot};
 
 use super::error::{Faults, unknown};
+use super::form::Form;
 use super::value::Value;
 
 /// The numbers that a key takes.
@@ -28,6 +29,8 @@ const MAX_ENTRIES: usize = 1024;
 pub trait Field {
     fn value(&self) -> Value;
 
+    fn form(&self) -> Form;
+
     /// A table changes only the keys that it gives. Anything else is replaced.
     fn assign(&mut self, value: &Value, bounds: &Bounds, faults: &mut Faults);
 
@@ -40,12 +43,12 @@ pub trait Field {
 /// Declares a table: `key: Type = default, in bounds;`, where the default and the bounds are optional.
 macro_rules! record {
     ($(#[$meta:meta])* pub struct $name:ident {
-        $($(#[$field_meta:meta])* $field:ident: $type:ty $(= $default:expr)? $(, in $bounds:expr)?;)*
+        $($(#[doc = $doc:literal])* $field:ident: $type:ty $(= $default:expr)? $(, in $bounds:expr)?;)*
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name {
-            $($(#[$field_meta])* pub $field: $type,)*
+            $($(#[doc = $doc])* pub $field: $type,)*
         }
 
         impl Default for $name {
@@ -59,6 +62,15 @@ macro_rules! record {
                 $crate::scene::Value::Table(vec![
                     $((record!(@key $field).to_owned(), $crate::scene::field::Field::value(&self.$field)),)*
                 ])
+            }
+
+            fn form(&self) -> $crate::scene::Form {
+                $crate::scene::Form::Table(vec![$($crate::scene::Entry {
+                    key: record!(@key $field),
+                    doc: concat!($($doc),*),
+                    bounds: record!(@either $({ $bounds })? { $crate::scene::field::ANY }),
+                    form: $crate::scene::field::Field::form(&self.$field),
+                },)*])
             }
 
             fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
@@ -110,6 +122,10 @@ macro_rules! words {
                 $crate::scene::Value::Text(self.word().to_owned())
             }
 
+            fn form(&self) -> $crate::scene::Form {
+                $crate::scene::Form::Word(&[$($word,)*])
+            }
+
             fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
                 let $crate::scene::Value::Text(word) = value else { return faults.expected("a word in quotes", value) };
                 match Self::from_word(word) {
@@ -132,6 +148,10 @@ pub fn assign_table(table: &mut dyn Field, value: &Value, faults: &mut Faults) {
 }
 
 impl Field for f64 {
+    fn form(&self) -> Form {
+        Form::Number(*self)
+    }
+
     fn value(&self) -> Value {
         Value::Number(*self)
     }
@@ -146,6 +166,10 @@ impl Field for f64 {
 }
 
 impl Field for bool {
+    fn form(&self) -> Form {
+        Form::Flag(*self)
+    }
+
     fn value(&self) -> Value {
         Value::Bool(*self)
     }
@@ -159,6 +183,10 @@ impl Field for bool {
 }
 
 impl Field for String {
+    fn form(&self) -> Form {
+        Form::Text(self.clone())
+    }
+
     fn value(&self) -> Value {
         Value::Text(self.clone())
     }
@@ -172,6 +200,10 @@ impl Field for String {
 }
 
 impl Field for Value {
+    fn form(&self) -> Form {
+        Form::Any(self.clone())
+    }
+
     fn value(&self) -> Value {
         self.clone()
     }
@@ -182,6 +214,10 @@ impl Field for Value {
 }
 
 impl<const N: usize> Field for [f64; N] {
+    fn form(&self) -> Form {
+        Form::Numbers(self.to_vec())
+    }
+
     fn value(&self) -> Value {
         Value::of_numbers(*self)
     }
@@ -201,6 +237,10 @@ impl<const N: usize> Field for [f64; N] {
 }
 
 impl Field for DVec3 {
+    fn form(&self) -> Form {
+        self.as_ref().form()
+    }
+
     fn value(&self) -> Value {
         self.as_ref().value()
     }
@@ -216,15 +256,18 @@ impl Field for DVec3 {
 
 /// Euler angles in degrees, about the fixed axes Z, then X, then Y; or a quaternion, which is how it reads.
 impl Field for DQuat {
+    fn form(&self) -> Form {
+        Form::Rotation(*self)
+    }
+
     fn value(&self) -> Value {
         self.to_array().value()
     }
 
     fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
-        let from_angles =
-            |[x, y, z]: [f64; 3]| Self::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians());
-        let given =
-            value.numbers().map(from_angles).or(value.numbers().map(|parts| Self::from_array(parts).normalize()));
+        // A unit quaternion is left as it is, so that saving and loading change no bit.
+        let unit = |given: Self| if (given.length_squared() - 1.0).abs() < 1e-12 { given } else { given.normalize() };
+        let given = value.numbers().map(rotation_of).or(value.numbers().map(Self::from_array).map(unit));
         match given.filter(|rotation| rotation.is_normalized()) {
             Some(rotation) => *self = rotation,
             None => faults.expected("three angles in degrees, or a quaternion that is not zero", value),
@@ -233,6 +276,13 @@ impl Field for DQuat {
 }
 
 impl<T: Field + Default> Field for Option<T> {
+    fn form(&self) -> Form {
+        Form::Optional {
+            is_set: self.is_some(),
+            form: Box::new(self.as_ref().map_or_else(|| T::default().form(), T::form)),
+        }
+    }
+
     fn value(&self) -> Value {
         self.as_ref().map_or(Value::Absent, T::value)
     }
@@ -250,6 +300,10 @@ impl<T: Field + Default> Field for Option<T> {
 }
 
 impl<T: Field + Default> Field for Vec<T> {
+    fn form(&self) -> Form {
+        Form::List(self.iter().map(T::form).collect(), T::default().value())
+    }
+
     fn value(&self) -> Value {
         Value::List(self.iter().map(T::value).collect())
     }
@@ -279,4 +333,15 @@ pub fn index_of(key: &str, count: usize) -> Result<usize, String> {
         Some(index) => Err(format!("there is no entry {index} in a list of {count}, counted from 0")),
         None => Err(unknown("part", key, letters.iter().copied())),
     }
+}
+
+/// From degrees about the fixed axes Z, then X, then Y.
+pub fn rotation_of([x, y, z]: [f64; 3]) -> DQuat {
+    DQuat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians())
+}
+
+/// The inverse of [`rotation_of`], to a millionth of a degree.
+pub fn angles_of(rotation: DQuat) -> [f64; 3] {
+    let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
+    [x, y, z].map(|angle| (angle.to_degrees() * 1e6).round() / 1e6 + 0.0)
 }

@@ -35,89 +35,135 @@ words! {
 
 record! {
     pub struct Limit {
+        /// m|°: The least value. Unset: as the joint's type or shared limit has it.
         low: Option<f64>;
+        /// m|°: The greatest value. Unset: as the joint's type or shared limit has it.
         high: Option<f64>;
+        /// N/m|N·m/rad: Above zero, the limit is soft and pushes back this hard.
         spring: f64, in NOT_NEGATIVE;
+        /// N·s/m|N·m·s/rad: Above zero, the limit is soft and resists motion past it.
         damper: f64, in NOT_NEGATIVE;
+        /// The share of its speed with which a hard limit is left.
         bounciness: f64, in SHARE;
     }
 }
 
 record! {
     pub struct LinearLimit {
+        /// m: How far the anchors may part.
         distance: f64, in 0.0..=*COORDINATE.end();
+        /// N/m: Above zero, the limit is soft and pushes back this hard.
         spring: f64, in NOT_NEGATIVE;
+        /// N·s/m: Above zero, the limit is soft and resists motion past it.
         damper: f64, in NOT_NEGATIVE;
+        /// The share of its speed with which a hard limit is left.
         bounciness: f64, in SHARE;
     }
 }
 
 record! {
     pub struct SwingLimit {
+        /// °: The half angle about Y.
         y: Option<f64>, in 0.0..=180.0;
+        /// °: The half angle about Z.
         z: Option<f64>, in 0.0..=180.0;
+        /// N·m/rad: Above zero, the limit is soft and pushes back this hard.
         spring: f64, in NOT_NEGATIVE;
+        /// N·m·s/rad: Above zero, the limit is soft and resists motion past it.
         damper: f64, in NOT_NEGATIVE;
+        /// The share of its speed with which a hard limit is left.
         bounciness: f64, in SHARE;
     }
 }
 
 record! {
     pub struct AxisDrive {
+        /// A spring in newtons, a spring per unit of the mass that it moves, or a servo that holds with no give.
         mode: DriveMode;
+        /// N/m|N·m/rad: The pull toward the target.
         spring: f64, in NOT_NEGATIVE;
+        /// N·s/m|N·m·s/rad: The pull toward the target velocity.
         damper: f64, in NOT_NEGATIVE;
+        /// N|N·m: The most that it can give.
         max_force: f64 = f64::INFINITY, in UP_TO_INFINITY;
+        /// m|°: Where it pulls or moves to.
         target: f64;
+        /// m/s|°/s: What the damper pulls toward.
         target_velocity: f64, in SPEED;
+        /// m/s|°/s: A servo's top speed. At zero it is a brake.
         max_speed: f64 = f64::INFINITY, in UP_TO_INFINITY;
     }
 }
 
 record! {
     pub struct SlerpDrive {
+        /// N·m/rad: The pull toward the target.
         spring: f64, in NOT_NEGATIVE;
+        /// N·m·s/rad: Resists the relative spin.
         damper: f64, in NOT_NEGATIVE;
+        /// N·m: The most that it can give.
         max_force: f64 = f64::INFINITY, in UP_TO_INFINITY;
+        /// °: The rotation to pull toward, in the joint's frame.
         target: DQuat;
     }
 }
 
 record! {
     pub struct Axis {
-        /// Omitted: as the joint's type has it.
+        /// Unset: as the joint's type has it.
         motion: Option<Motion>;
+        /// Its own range, when limited. Unset: the shared limit.
         limit: Option<Limit>;
+        /// A spring, motor or servo on this axis.
         drive: AxisDrive;
     }
 }
 
 record! {
     pub struct Joint {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
+        /// A preset of the six axes.
         r#type: JointType;
-        /// Carries the joint frame. Omitted: the world.
+        /// Carries the joint's frame. Unset: the world.
         body: Option<String>;
+        /// Is measured in that frame. Unset: the world.
         connected_body: Option<String>;
+        /// m: In the body's frame.
         anchor: DVec3, in COORDINATE;
-        /// Omitted: where `anchor` is at load.
+        /// m: In the connected body's frame. Unset: where the anchor is at the start.
         connected_anchor: Option<DVec3>, in COORDINATE;
+        /// The joint's X, in the body's frame.
         axis: DVec3 = DVec3::X;
+        /// Toward the joint's Y. Unset: as near to the body's Y as can be.
         secondary_axis: Option<DVec3>;
+        /// °: The angles that it reads at the start.
+        start_angles: DVec3, in SPEED;
+        /// Whether its two bodies touch each other.
         collide_connected: bool;
-        /// N
+        /// N: It breaks above this.
         break_force: f64 = f64::INFINITY, in UP_TO_INFINITY;
-        /// N·m
+        /// N·m: It breaks above this.
         break_torque: f64 = f64::INFINITY, in UP_TO_INFINITY;
+        /// Sliding along the joint's X.
         x: Axis;
+        /// Sliding along the joint's Y.
         y: Axis;
+        /// Sliding along the joint's Z.
         z: Axis;
+        /// Turning about the joint's X.
         angular_x: Axis;
+        /// Turning about the joint's Y.
         angular_y: Axis;
+        /// Turning about the joint's Z.
         angular_z: Axis;
+        /// Shared by the limited sliding axes with no limit of their own: a segment, a disc or a ball.
         linear_limit: LinearLimit;
+        /// Shared by limited angular Y and Z with no limit of their own: an elliptical cone.
         swing_limit: SwingLimit;
+        /// Pulls toward a rotation along the shortest arc.
         slerp_drive: SlerpDrive;
     }
 }

@@ -1,4 +1,4 @@
-//! The document: a scene's objects, the paths that name their values, and reading it from TOML.
+//! The document: a scene's objects, the paths that name their values, edits, and reading and writing TOML.
 
 #[macro_use]
 mod field;
@@ -6,31 +6,41 @@ mod body;
 mod built_in;
 mod collision;
 mod control;
+mod defaults;
+mod edit;
 mod error;
+mod form;
 mod joint;
 mod object;
 mod path;
 mod plant;
 mod read;
 mod readings;
+mod references;
 mod rope;
 mod script;
 mod settings;
 mod source;
 mod validate;
 mod value;
+mod write;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use body::{Body, BodyKind, Color, Finish, Shape};
+use crate::geometry::Pose;
+
+pub use body::{Body, BodyKind, Color, Finish, Shape, ShapeType};
 pub use built_in::BUILT_IN;
 pub use collision::{Channel, Filter};
-pub use control::{Control, Cue, Key, Latch, Readout, Source};
+pub use control::{Control, Cue, Key, Latch, Output, Readout, Source, Travel};
+pub use edit::Subject;
 pub use error::{PathError, SceneError, shortened};
-pub use field::Field;
-pub use joint::{AxisDrive, DriveMode, Joint, Motion};
+pub use field::{Bounds, Field, angles_of, rotation_of};
+pub use form::{Entry, Form};
+pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
 pub use object::Object;
 pub use path::Path;
 pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};
@@ -38,10 +48,11 @@ pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, R
 pub use rope::Rope;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
+pub use source::{parse_value, read_text};
 pub use value::Value;
 
 /// What a scene file holds. It is always valid, and cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub(crate) world: WorldSettings,
     pub(crate) view: View,
@@ -50,6 +61,17 @@ pub struct Scene {
     pub(crate) cues: Arc<[Cue]>,
     /// By the name of each script.
     pub(crate) code: IndexMap<String, Code>,
+    /// The text that it was read from, whose comments and order a save keeps.
+    pub(crate) text: Arc<str>,
+    /// Where its includes and script files are; `None` if it came from no file.
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// By what they hold, wherever they were read from.
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.world, &self.view, &self.cues, &self.objects) == (&other.world, &other.view, &other.cues, &other.objects)
+    }
 }
 
 impl Scene {
@@ -62,6 +84,16 @@ impl Scene {
             Object::Body(body) => Some(body),
             _ => None,
         }
+    }
+
+    /// Where a body's origin starts. No name stands for the world.
+    pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
+        name.and_then(|name| self.body(name)).map_or(Pose::IDENTITY, |body| Pose::new(body.position, body.rotation))
+    }
+
+    pub(crate) fn start_length(&self, rope: &Rope) -> f64 {
+        let points: Vec<_> = rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor)).collect();
+        rope.length.unwrap_or_else(|| points.windows(2).map(|ends| ends[0].distance(ends[1])).sum())
     }
 
     pub(crate) fn controls(&self) -> impl Iterator<Item = &Control> {

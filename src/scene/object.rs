@@ -1,7 +1,7 @@
 use super::collision::Preset;
 use super::{
-    Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Field, Joint, JointReading, Readout, Rope,
-    RopeReading, Script, Spawner, Tally, Trigger, Value,
+    Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Field, Form, Joint, JointReading, Readout,
+    Rope, RopeReading, Script, Spawner, Tally, Trigger, Value,
 };
 
 /// Anything in a scene that has a name.
@@ -19,7 +19,7 @@ pub enum Object {
     Readout(Readout),
 }
 
-type Blank = fn() -> Object;
+pub type Blank = fn() -> Object;
 
 /// Runs the same expression on whichever record the object holds.
 macro_rules! with_record {
@@ -41,7 +41,7 @@ macro_rules! with_record {
 
 impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(super) const KINDS: [(&str, Blank); 10] = [
+    pub(crate) const KINDS: [(&str, Blank); 10] = [
         ("preset", || Self::Preset(Preset::default())),
         ("body", || Self::Body(Box::default())),
         ("joint", || Self::Joint(Box::default())),
@@ -58,7 +58,51 @@ impl Object {
         with_record!(self, record => &record.name)
     }
 
-    pub(super) fn value(&self) -> Value {
+    /// The index of its kind in [`Self::KINDS`].
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Preset(_) => 0,
+            Self::Body(_) => 1,
+            Self::Joint(_) => 2,
+            Self::Rope(_) => 3,
+            Self::Conveyor(_) => 4,
+            Self::Trigger(_) => 5,
+            Self::Spawner(_) => 6,
+            Self::Script(_) => 7,
+            Self::Control(_) => 8,
+            Self::Readout(_) => 9,
+        }
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        match self {
+            Self::Preset(_) => true,
+            Self::Body(body) => body.enabled,
+            Self::Joint(joint) => joint.enabled,
+            Self::Rope(Rope { enabled, .. })
+            | Self::Conveyor(Conveyor { enabled, .. })
+            | Self::Trigger(Trigger { enabled, .. })
+            | Self::Spawner(Spawner { enabled, .. })
+            | Self::Script(Script { enabled, .. })
+            | Self::Control(Control { enabled, .. })
+            | Self::Readout(Readout { enabled, .. }) => *enabled,
+        }
+    }
+
+    /// Its table in the file.
+    pub fn kind(&self) -> &'static str {
+        Self::KINDS[self.rank()].0
+    }
+
+    pub(super) fn name_mut(&mut self) -> &mut String {
+        with_record!(self, record => &mut record.name)
+    }
+
+    pub fn form(&self) -> Form {
+        with_record!(self, record => record.form())
+    }
+
+    pub fn value(&self) -> Value {
         with_record!(self, record => record.value())
     }
 

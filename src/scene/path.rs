@@ -11,7 +11,7 @@ pub(super) const WORLD: &str = "world";
 
 pub struct Path<'a> {
     pub name: &'a str,
-    keys: Vec<&'a str>,
+    pub keys: Vec<&'a str>,
 }
 
 impl<'a> Path<'a> {
@@ -26,6 +26,9 @@ impl<'a> Path<'a> {
 impl Scene {
     /// Looks among `readings`, which are the named object's, and then among its keys.
     pub(crate) fn get(&self, path: &Path, readings: Value) -> Result<Value, PathError> {
+        if let Some(value) = self.value_in_effect(path.name, &path.keys) {
+            return Ok(value);
+        }
         let entries = |value: Value| if let Value::Table(entries) = value { entries } else { Vec::new() };
         let mut all = entries(readings);
         if all.iter().all(|(key, _)| key != path.keys[0]) {
@@ -141,7 +144,7 @@ fn part_of(value: Value, key: &str) -> Result<Value, String> {
     }
 }
 
-fn assign_at(mut field: &mut dyn Field, keys: &[&str], value: &Value) -> Result<(), PathError> {
+pub(super) fn assign_at(mut field: &mut dyn Field, keys: &[&str], value: &Value) -> Result<(), PathError> {
     let mut bounds = ANY;
     for key in keys {
         let (part, own_bounds) = field.part(key).map_err(PathError)?;

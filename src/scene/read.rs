@@ -30,7 +30,13 @@ impl Scene {
 
     /// Reads a scene from TOML. It can include built-in scenes, but no files.
     pub fn parse(text: &str) -> Result<Self, SceneError> {
-        Self::read(Source { name: "scene".into(), text: text.into(), folder: None })
+        Self::parse_as(text, None)
+    }
+
+    /// Reads `text` as if it were the file at `path`.
+    pub(crate) fn parse_as(text: &str, path: Option<&Path>) -> Result<Self, SceneError> {
+        let name = path.map_or("scene".into(), |path| path.display().to_string());
+        Self::read(Source { name, text: text.into(), folder: path.and_then(Path::parent).map(Path::to_owned) })
     }
 
     pub(crate) fn built_in(name: &str) -> Result<Self, SceneError> {
@@ -38,9 +44,10 @@ impl Scene {
     }
 
     fn read(source: Source) -> Result<Self, SceneError> {
+        let mut scene = Self { text: source.text.as_str().into(), folder: source.folder.clone(), ..Self::default() };
         let mut documents = Vec::new();
         Document::new(source)?.gather(&mut Vec::new(), &mut documents)?;
-        let mut scene = Self::default();
+
         let mut added = Vec::new();
         for (table, blank) in Object::KINDS {
             for (number, document) in documents.iter_mut().enumerate() {
@@ -152,13 +159,8 @@ impl Document {
     fn read_cues(&mut self, scene: &mut Scene) {
         let mut cues: Vec<Cue> = Vec::new();
         self.each("cue", |_, entry, faults| cues.push_mut(Cue::default()).assign(entry, &ANY, faults));
-        let mut order: Vec<usize> = (0..cues.len()).filter(|&index| cues[index].enabled).collect();
-        order.sort_by(|&a, &b| cues[a].at.total_cmp(&cues[b].at));
-        let mut rehearsal = scene.clone();
-        for index in order {
-            self.faults.under("cue", |faults| faults.under(index, |faults| rehearsal.rehearse(&cues[index], faults)));
-        }
         scene.cues = cues.into();
+        self.faults.under("cue", |faults| scene.validate_cues(faults));
     }
 }
 

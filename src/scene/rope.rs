@@ -5,42 +5,51 @@ use super::field::{COORDINATE, UP_TO_INFINITY};
 record! {
     /// A frictionless point pulley.
     pub struct Pulley {
-        /// Omitted: the world.
+        /// Unset: the world.
         body: Option<String>;
+        /// m: In the body's frame.
         anchor: DVec3, in COORDINATE;
     }
 }
 
 record! {
     pub struct Winch {
-        /// m/s; positive pays out.
+        /// m/s: Positive pays out.
         speed: f64, in -1e3..=1e3;
-        /// N; above it the drum slips.
+        /// N: Above it the drum slips.
         max_force: f64 = f64::INFINITY, in UP_TO_INFINITY;
+        /// m: It hauls in no farther.
         min_length: f64, in 0.0..=*COORDINATE.end();
+        /// m: It pays out no farther.
         max_length: f64 = f64::INFINITY, in UP_TO_INFINITY;
     }
 }
 
 record! {
     pub struct Rope {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
-        /// Omitted: the world.
+        /// One end. Unset: the world.
         body: Option<String>;
+        /// m: In the body's frame.
         anchor: DVec3, in COORDINATE;
-        /// Omitted: the world.
+        /// The other end. Unset: the world.
         connected_body: Option<String>;
+        /// m: In the connected body's frame.
         connected_anchor: DVec3, in COORDINATE;
+        /// Frictionless pulleys between the ends, in order.
         via: Vec<Pulley>;
-        /// m, unstretched. Omitted: the path's length at load.
+        /// m: Unstretched. Unset: as long as its path at the start.
         length: Option<f64>, in 0.0..=*COORDINATE.end();
-        /// EA in N. Omitted: no stretch.
+        /// N: EA, the force that would double its length. Unset: no stretch.
         stiffness: Option<f64>, in 1e-6..=1e15;
-        /// Seconds: the stretch's damper is this times its spring.
+        /// s: The stretch's damper over its spring.
         damping: f64 = 0.01, in 0.0..=1e3;
-        /// N
+        /// N: It breaks above this.
         break_force: f64 = f64::INFINITY, in UP_TO_INFINITY;
+        /// Changes its length.
         winch: Winch;
     }
 }

@@ -12,14 +12,17 @@ pub const MAX_SCRIPTS: usize = 256;
 
 record! {
     pub struct Script {
+        /// Unique in the scene. Whatever refers to it follows a change.
         name: String;
+        /// Off, it stays in the scene and does nothing.
         enabled: bool = true;
-        /// The object whose trigger events it hears. Omitted: it hears all.
+        /// The object whose trigger events it hears. Unset: all.
         owner: Option<String>;
-        /// Within the scene's folder.
+        /// A Lua file within the scene's folder.
         file: Option<String>;
+        /// Its Lua text.
         source: Option<String>;
-        /// For `math.random`.
+        /// For math.random.
         seed: f64, in 0.0..=1e12;
     }
 }
@@ -38,7 +41,7 @@ pub struct Code {
 
 impl Code {
     /// `folder` is `None` for a scene that is no file, which can use only the built-in scripts.
-    fn read(folder: Option<&Path>, file: &str) -> Result<Self, String> {
+    pub(super) fn read(folder: Option<&Path>, file: &str) -> Result<Self, String> {
         let Some(folder) = folder else {
             let found = SCRIPTS.iter().find(|(name, _)| *name == file);
             let (_, text) =
@@ -94,7 +97,9 @@ impl Scene {
     /// `first_line` is that of its `source` in the scene's file.
     pub(super) fn load_code(&mut self, script: &Script, origin: &Source, first_line: usize, faults: &mut Faults) {
         let code = match (&script.file, &script.source) {
-            _ if self.code.len() >= MAX_SCRIPTS => Err(format!("a scene may have at most {MAX_SCRIPTS} scripts")),
+            _ if self.code.len() >= MAX_SCRIPTS && !self.code.contains_key(&script.name) => {
+                Err(format!("a scene may have at most {MAX_SCRIPTS} scripts"))
+            }
             (Some(file), _) => Code::read(origin.folder.as_deref(), file),
             (None, source) => Ok(Code {
                 text: source.as_deref().unwrap_or_default().into(),

@@ -14,6 +14,7 @@ use super::value::Value;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
+#[derive(Clone)]
 pub struct Source {
     pub name: String,
     pub text: String,
@@ -107,6 +108,16 @@ impl Source {
         let (number, line) = self.line_at(offset);
         format!("{}:{number}: {}\n    {}", self.name, shortened(cause, 400), shortened(line.trim(), 110))
     }
+}
+
+/// A file's text, in any encoding that a scene may have.
+pub fn read_text(path: &Path) -> Result<String, SceneError> {
+    Source::read(path).map(|source| source.text)
+}
+
+/// One value, written as in a scene file.
+pub fn parse_value(text: &str) -> Option<Value> {
+    DeValue::parse(text.trim()).ok().map(|value| value_of(value.get_ref()))
 }
 
 /// The text, or the number of the first line that is not text.

@@ -197,8 +197,19 @@ impl Scene {
         }
     }
 
+    pub(super) fn validate_cues(&self, faults: &mut Faults) {
+        let mut order: Vec<usize> = (0..self.cues.len()).filter(|&index| self.cues[index].enabled).collect();
+        order.sort_by(|&a, &b| self.cues[a].at.total_cmp(&self.cues[b].at));
+        let mut rehearsal = None;
+        for index in order {
+            faults.under(index, |faults| {
+                rehearsal.get_or_insert_with(|| self.clone()).rehearse(&self.cues[index], faults)
+            });
+        }
+    }
+
     /// Carries out a cue on this scene, which is a copy kept for the purpose.
-    pub(super) fn rehearse(&mut self, cue: &Cue, faults: &mut Faults) {
+    fn rehearse(&mut self, cue: &Cue, faults: &mut Faults) {
         match (&cue.set, &cue.to, &cue.remove) {
             (None, Value::Absent, Some(name)) => {
                 report_path("remove", self.check_removal(name).map(|()| drop(self.remove(name))), faults)

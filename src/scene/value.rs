@@ -34,6 +34,29 @@ impl Value {
         items.iter().map(Self::number).collect::<Option<Vec<f64>>>()?.try_into().ok()
     }
 
+    /// What must be assigned to `old` to make it this; `None` if nothing. Tables are compared key by key.
+    pub(crate) fn changes_from(&self, old: &Self) -> Option<Self> {
+        match (self, old) {
+            _ if self == old => None,
+            (Self::Table(entries), Self::Table(_)) => {
+                let changed =
+                    entries.iter().filter_map(|(key, value)| Some((key.clone(), value.changes_from(old.entry(key))?)));
+                Some(Self::Table(changed.collect()))
+            }
+            _ => Some(self.clone()),
+        }
+    }
+
+    /// A table's value for `key`; absent if it has none, or is no table.
+    pub(crate) fn entry(&self, key: &str) -> &Self {
+        let entries = if let Self::Table(entries) = self { entries.as_slice() } else { &[] };
+        entries.iter().find(|(known, _)| known == key).map_or(&Self::Absent, |(_, value)| value)
+    }
+
+    pub(crate) fn table<const N: usize>(entries: [(&str, Self); N]) -> Self {
+        Self::Table(entries.map(|(key, value)| (key.to_owned(), value)).into())
+    }
+
     pub(crate) fn of_numbers(numbers: impl IntoIterator<Item = f64>) -> Self {
         Self::List(numbers.into_iter().map(Self::Number).collect())
     }

@@ -18,6 +18,13 @@ pub struct ControlState {
     has_complained: bool,
 }
 
+impl ControlState {
+    pub fn new(control: &Control) -> Self {
+        let position = control.travel.as_ref().map_or(0.0, |travel| travel.start);
+        Self { reading: ControlReading { position, ..Default::default() }, ..Self::default() }
+    }
+}
+
 impl Sim {
     pub(super) fn work_controls(&mut self) {
         let objects: Vec<_> = self.controls.keys().map(|name| self.live.objects[name].clone()).collect();

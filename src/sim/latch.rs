@@ -10,7 +10,7 @@ use crate::scene::{Control, Latch};
 pub struct Hold {
     joint: JointId,
     /// The names of the latching body and of what it holds.
-    bodies: [String; 2],
+    pub bodies: [String; 2],
 }
 
 impl Sim {

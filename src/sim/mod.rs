@@ -4,8 +4,10 @@ mod belts;
 mod controls;
 mod event;
 mod flights;
+mod grip;
 mod latch;
 mod readings;
+mod realize;
 mod script;
 mod spawning;
 mod sync;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::physics::{BodyId, JointId, RopeId, TriggerId, World};
-use crate::scene::{Path, PathError, Scene, Value};
+use crate::scene::{Path, PathError, Scene, Subject, Value};
 use belts::RunningBelt;
 use controls::ControlState;
 use event::Crossing;
@@ -68,6 +70,7 @@ pub struct Sim {
     /// Entries and exits that the scripts have not heard yet.
     crossings: Vec<Crossing>,
     spawning: Spawning,
+    grip: Option<grip::Grip>,
     scripts: IndexMap<String, RunningScript>,
     controls: IndexMap<String, ControlState>,
     flights: IndexMap<String, Flight>,
@@ -102,6 +105,7 @@ impl Sim {
             triggers: IndexMap::new(),
             crossings: Vec::new(),
             spawning: Spawning::default(),
+            grip: None,
             scripts: IndexMap::new(),
             controls: IndexMap::new(),
             flights: IndexMap::new(),
@@ -143,13 +147,20 @@ impl Sim {
     /// The value or reading at a path such as `crate.position.y`.
     pub fn get(&self, path: &str) -> Result<Value, PathError> {
         let path = Path::parse(path)?;
-        self.live.get(&path, self.readings(path.name))
+        let readings = match self.anchor_in_effect(&path) {
+            Some(anchor) => Value::table([("connected_anchor", anchor.to_array().into())]),
+            None => self.readings(path.name),
+        };
+        self.live.get(&path, readings)
     }
 
     /// Sets the value at a path, and wakes what it affects. A refused value changes nothing.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<(), PathError> {
         let path = Path::parse(path)?;
         self.refresh(path.name);
+        if let Some(anchor) = self.anchor_in_effect(&path).filter(|_| path.keys.len() > 1) {
+            self.live.assign(&Subject::Object(path.name.into()), "connected_anchor", &anchor.to_array().into())?;
+        }
         let (old_rate, old) = (self.live.world.rate, self.live.objects.get(path.name).cloned());
         self.live.set(&path, &value.into())?;
         match old {
@@ -184,6 +195,13 @@ impl Sim {
 
     pub(crate) fn world(&self) -> &World {
         &self.world
+    }
+
+    /// If the path leads to a running joint's `connected_anchor`, which may have been left to the joint to find.
+    fn anchor_in_effect(&self, path: &Path) -> Option<glam::DVec3> {
+        self.find_joint(path.name)
+            .filter(|_| path.keys[0] == "connected_anchor")
+            .map(|id| self.world.joint(id).connected_anchor())
     }
 
     fn time_at(&self, step: u64) -> f64 {

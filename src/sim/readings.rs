@@ -65,6 +65,15 @@ impl Sim {
         all.filter(|(trigger, running, _)| trigger.enabled && self.world.body(running.def().carrier).def().enabled)
     }
 
+    pub(crate) fn find_joint(&self, name: &str) -> Option<physics::JointId> {
+        if let Handle::Joint(id) = self.handles.get(name)? { Some(*id) } else { None }
+    }
+
+    /// A body's or a trigger's shapes.
+    pub(crate) fn looks(&self, name: &str) -> &[Look] {
+        self.looks.get(name).map_or(&[], |looks| looks)
+    }
+
     /// The enabled ropes, in the scene's order.
     pub(crate) fn ropes(&self) -> impl Iterator<Item = &physics::Rope> {
         self.live.objects.keys().filter_map(|name| match self.handles.get(name)? {

@@ -51,6 +51,11 @@ impl Spawning {
         }
     }
 
+    pub fn rename(&mut self, old: &str, new: &str) {
+        super::sync::rekey_in_place(&mut self.spawners, old, new);
+        self.copies.values_mut().flatten().filter(|maker| *maker == old).for_each(|maker| new.clone_into(maker));
+    }
+
     pub fn count(&self, spawner: &str) -> usize {
         self.spawners.get(spawner).map_or(0, |schedule| schedule.count)
     }

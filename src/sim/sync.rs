@@ -1,205 +1,157 @@
-//! Carries changes in the scene over to the physics core, touching only what changed.
+//! Carries edits of the scene over to the running one, touching only what changed.
+
+use std::collections::{HashMap, HashSet};
 
 use std::sync::Arc;
 
-use super::{Clock, Handle, Sim, translate};
+use indexmap::IndexMap;
+
+use super::{Handle, Sim};
 use crate::geometry::Pose;
-use crate::physics::BodyId;
-use crate::scene::{Body, Joint, Object, PathError, Rope, Scene, Trigger};
+use crate::scene::{Field, Object, Scene, WorldSettings};
 
 impl Sim {
-    /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed.
+    /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed,
+    /// and so do an edited object's other keys, whatever controls, cues and scripts have made of them.
     pub fn sync(&mut self, scene: &Scene) {
+        if let Some((old, new)) = self.authored.rename_to(scene) {
+            self.rename(&old, &new);
+        }
         let old = std::mem::replace(&mut self.authored, scene.clone());
-        let same_kind = |a: &Object, b: &Object| std::mem::discriminant(a) == std::mem::discriminant(b);
-        for (name, object) in old.objects.iter().rev() {
-            if !scene.object(name).is_some_and(|new| same_kind(new, object)) {
-                self.discard(name);
+        let was_running = !old.objects.is_empty();
+        let same_kind = |name: &str| {
+            old.objects.get(name).filter(|before| scene.object(name).is_some_and(|new| new.rank() == before.rank()))
+        };
+        // A spawned copy gives way to a new object of the same name.
+        let displaced = scene
+            .objects
+            .keys()
+            .filter(|name| was_running && !old.has(name) && self.live.has(name))
+            .cloned()
+            .collect::<Vec<_>>();
+        old.objects
+            .keys()
+            .rev()
+            .filter(|name| same_kind(name).is_none())
+            .chain(&displaced)
+            .for_each(|name| self.discard(name));
+        self.sync_world(&old.world, &scene.world);
+        (self.live.view, self.live.cues, self.live.code) = (scene.view.clone(), scene.cues.clone(), scene.code.clone());
+        let mut moved = HashSet::new();
+        for (name, object) in &scene.objects {
+            let before = same_kind(name);
+            let is_edited = before != Some(object) || old.code.get(name) != scene.code.get(name);
+            if object.bodies().iter().any(|body| self.live.body(body).is_none()) {
+                continue;
+            }
+            if is_edited && self.take_edit(before.map(|before| &**before), object) {
+                moved.insert(name.as_str());
+            }
+            if was_running && (is_edited || object.bodies().iter().any(|body| moved.contains(body))) {
+                self.seat(object, before.map(|before| &**before), &old);
             }
         }
-        if old.world != scene.world {
-            let old_rate = std::mem::replace(&mut self.live.world, scene.world.clone()).rate;
+    }
+
+    fn sync_world(&mut self, old: &WorldSettings, new: &WorldSettings) {
+        let old_rate = self.live.world.rate;
+        if let Some(changes) = new.value().changes_from(&old.value()) {
+            self.live.assign(&crate::scene::Subject::World, "", &changes).expect("a valid scene's settings are valid");
             self.realize_settings(old_rate);
         }
-        (self.live.view, self.live.cues, self.live.code) = (scene.view.clone(), scene.cues.clone(), scene.code.clone());
-        for (name, object) in &scene.objects {
-            let before = old.objects.get(name).filter(|before| same_kind(before, object));
-            let is_missing_a_body = || object.bodies().iter().any(|body| self.live.body(body).is_none());
-            if (before != Some(object) || old.code.get(name) != scene.code.get(name)) && !is_missing_a_body() {
-                self.live.objects.insert(name.clone(), object.clone());
-                self.flights.shift_remove(name);
-                self.realize(name, before.map(|before| &**before));
-            }
-        }
     }
 
-    /// Removes an object, with all that hangs on it.
-    pub(super) fn remove(&mut self, name: &str) -> Result<(), PathError> {
-        self.live.check_removal(name)?;
-        self.discard(name);
-        Ok(())
-    }
-
-    fn discard(&mut self, name: &str) {
-        self.release_latches_on(name);
-        for object in self.live.remove(name) {
-            self.controls.shift_remove(object.name());
-            self.flights.shift_remove(object.name());
-            self.scripts.shift_remove(object.name());
-            self.spawning.forget(object.name());
-            self.drop_conveyor(object.name());
-            self.drop_handle(object.name());
-        }
-    }
-
-    fn add_handle(&mut self, name: &str, handle: Handle) {
-        self.handles.insert(name.to_owned(), handle);
-        self.names.insert(handle, name.to_owned());
-    }
-
-    fn drop_handle(&mut self, name: &str) {
-        let Some(handle) = self.handles.remove(name) else { return };
-        match handle {
-            Handle::Body(id) => self.world.remove_body(id),
-            Handle::Joint(id) => self.world.remove_joint(id),
-            Handle::Rope(id) => self.world.remove_rope(id),
-            Handle::Trigger(id) => self.world.remove_trigger(id),
-        }
-        self.collect_events();
-        self.names.remove(&handle);
-        self.looks.remove(name);
-        self.triggers.shift_remove(name);
-    }
-
-    /// Copies an object's present state into the live scene, so that setting a part of it keeps the other parts.
-    pub(super) fn refresh(&mut self, name: &str) {
-        let Some(handle) = self.handles.get(name).filter(|handle| matches!(handle, Handle::Body(_) | Handle::Rope(_)))
-        else {
-            return;
+    /// Returns whether it is a body whose start has moved, which also puts it there.
+    fn take_edit(&mut self, before: Option<&Object>, object: &Arc<Object>) -> bool {
+        let name = object.name();
+        self.refresh(name);
+        self.flights.shift_remove(name);
+        let Some((before, running)) = before.zip(self.live.objects.get(name).cloned()) else {
+            self.live.objects.insert(name.to_owned(), object.clone());
+            self.realize(name, None);
+            return false;
         };
-        match (Arc::make_mut(&mut self.live.objects[name]), handle) {
-            (Object::Body(body), Handle::Body(id)) => {
-                let now = super::readings::of_body(self.world.body(*id));
-                (body.position, body.rotation) = (now.position, now.rotation);
-                (body.velocity, body.angular_velocity) = (now.velocity, now.angular_velocity);
+        let (mut edited, mut has_moved) = ((*running).clone(), false);
+        edited.follow_edit(before, object);
+        match (&mut edited, before, &**object) {
+            (Object::Body(body), Object::Body(old), Object::Body(new))
+                if (old.position, old.rotation) != (new.position, new.rotation) =>
+            {
+                (body.position, body.rotation, has_moved) = (new.position, new.rotation, true);
+                (body.velocity, body.angular_velocity) = (new.velocity, new.angular_velocity);
             }
-            (Object::Rope(rope), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
+            (Object::Control(_), ..) => self.written.clear(),
+            _ => {}
+        }
+        self.live.objects[name] = if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() };
+        self.realize(name, Some(&running));
+        has_moved
+    }
+
+    /// A joint or rope takes its measure from where its bodies start, so that it is the same after a reset.
+    fn seat(&mut self, object: &Object, before: Option<&Object>, old: &Scene) {
+        match (object, self.handles.get(object.name())) {
+            (Object::Joint(joint), Some(&Handle::Joint(id))) if joint.enabled => {
+                self.world.seat_joint(
+                    id,
+                    [&joint.body, &joint.connected_body].map(|body| self.authored.start_pose(body.as_deref())),
+                );
+            }
+            (Object::Rope(rope), Some(&Handle::Rope(id))) if rope.length.is_none() => {
+                let old_length =
+                    if let Some(Object::Rope(rope)) = before { old.start_length(rope) } else { f64::INFINITY };
+                let length = self.authored.start_length(rope);
+                if (length - old_length).abs() > 1e-5 {
+                    self.world.redefine_rope(id, self.world.rope(id).def().clone(), Some(length));
+                }
+            }
             _ => {}
         }
     }
 
-    pub(super) fn realize_settings(&mut self, old_rate: f64) {
-        let Clock { step, base_step, base_time } = self.clock;
-        if self.live.world.rate != old_rate {
-            self.clock = Clock { step, base_step: step, base_time: base_time + (step - base_step) as f64 / old_rate };
-        }
-        self.world.set_settings(translate::settings(&self.live.world));
-    }
-
-    /// Makes the physics core match the live object `name`, which was `old` before.
-    pub(super) fn realize(&mut self, name: &str, old: Option<&Object>) {
-        match (&*self.live.objects[name].clone(), old) {
-            (Object::Body(body), Some(Object::Body(old))) => self.realize_body(body, Some(old)),
-            (Object::Body(body), _) => self.realize_body(body, None),
-            (Object::Joint(joint), _) => self.realize_joint(joint),
-            (Object::Rope(rope), Some(Object::Rope(old))) => self.realize_rope(rope, old.length != rope.length),
-            (Object::Rope(rope), _) => self.realize_rope(rope, true),
-            (Object::Control(_), _) => _ = self.controls.entry(name.to_owned()).or_default(),
-            (Object::Conveyor(conveyor), _) => self.realize_conveyor(conveyor),
-            (Object::Trigger(trigger), _) => self.realize_trigger(trigger),
-            (Object::Spawner(spawner), _) => self.spawning.realize(spawner),
-            (Object::Script(script), _) => self.realize_script(script),
-            (Object::Preset(_), _) => {
-                for object in self.live.objects.clone().values() {
-                    match &**object {
-                        Object::Body(body) if body.collision.preset.as_deref() == Some(name) => {
-                            self.realize_body(body, Some(body))
-                        }
-                        Object::Trigger(trigger) => self.realize_trigger(trigger),
-                        _ => {}
-                    }
-                }
-            }
-            (Object::Readout(_), _) => {}
-        }
-    }
-
-    fn realize_body(&mut self, body: &Body, old: Option<&Body>) {
-        let (looks, pose) =
-            (translate::looks(&body.shapes, body.color, body.finish), Pose::new(body.position, body.rotation));
-        let (def, spin) = (translate::body(body, &looks, &self.live), body.angular_velocity.map(f64::to_radians));
-        let id = match (self.find_body(&body.name), old) {
-            (Some(id), Some(old)) => {
-                self.world.redefine_body(id, def);
-                if (old.position, old.rotation) != (body.position, body.rotation) {
-                    self.world.place_body(id, pose);
-                }
-                if (old.velocity, old.angular_velocity) != (body.velocity, body.angular_velocity) {
-                    self.world.set_velocity(id, body.velocity, spin);
-                }
-                id
-            }
-            _ => {
-                let id = self.world.add_body(def, pose);
-                self.world.set_velocity(id, body.velocity, spin);
-                id
-            }
-        };
-        self.add_handle(&body.name, Handle::Body(id));
-        self.looks.insert(body.name.clone(), looks);
-        self.realize_flight(body);
-    }
-
-    fn realize_joint(&mut self, joint: &Joint) {
-        let def = translate::joint(joint, |name| self.body_or_world(name));
-        match self.handles.get(&joint.name) {
-            _ if !joint.enabled => self.drop_handle(&joint.name),
-            Some(&Handle::Joint(id)) => self.world.redefine_joint(id, def),
-            _ => {
-                let id = self.world.add_joint(def);
-                self.add_handle(&joint.name, Handle::Joint(id));
+    /// Puts a body somewhere, at rest, without changing its start.
+    pub(crate) fn place(&mut self, name: &str, pose: Pose) {
+        if let Some(id) = self.find_body(name) {
+            self.world.place_body(id, pose);
+            if self.world.body(id).is_dynamic() {
+                self.world.set_velocity(id, Default::default(), Default::default());
             }
         }
     }
 
-    fn realize_rope(&mut self, rope: &Rope, length_changed: bool) {
-        let def = translate::rope(rope, |name| self.body_or_world(name));
-        match self.handles.get(&rope.name) {
-            _ if !rope.enabled => self.drop_handle(&rope.name),
-            Some(&Handle::Rope(id)) => self.world.redefine_rope(id, def, rope.length.filter(|_| length_changed)),
-            _ => {
-                let id = self.world.add_rope(def, rope.length);
-                self.add_handle(&rope.name, Handle::Rope(id));
-            }
+    fn rename(&mut self, old: &str, new: &str) {
+        fn rekey<T>(map: &mut HashMap<String, T>, old: &str, new: &str) {
+            map.remove(old).into_iter().for_each(|value| _ = map.insert(new.to_owned(), value));
         }
-    }
 
-    fn realize_trigger(&mut self, trigger: &Trigger) {
-        let looks = translate::looks(&trigger.shapes, trigger.color, None);
-        let def = translate::trigger(trigger, &looks, self.body_or_world(trigger.body.as_deref()), &self.live);
-        match self.handles.get(&trigger.name) {
-            Some(&Handle::Trigger(id)) => self.world.redefine_trigger(id, def),
-            _ => {
-                let id = self.world.add_trigger(def);
-                self.add_handle(&trigger.name, Handle::Trigger(id));
-            }
+        if self.live.has(new) {
+            self.discard(new);
         }
-        self.looks.insert(trigger.name.clone(), looks);
-        self.triggers.insert(trigger.name.clone(), trigger.body.clone());
+        let renames = [(old.to_owned(), new.to_owned())].into();
+        [&mut self.authored, &mut self.live].into_iter().for_each(|scene| scene.apply_renames(&renames));
+        rekey(&mut self.handles, old, new);
+        rekey(&mut self.looks, old, new);
+        rekey_in_place(&mut self.controls, old, new);
+        rekey_in_place(&mut self.flights, old, new);
+        rekey_in_place(&mut self.belts, old, new);
+        rekey_in_place(&mut self.triggers, old, new);
+        rekey_in_place(&mut self.scripts, old, new);
+        self.spawning.rename(old, new);
+        self.written.clear();
+        let held = self.controls.values_mut().flat_map(|control| &mut control.hold).flat_map(|hold| &mut hold.bodies);
+        let hosts = self.belts.values_mut().map(|belt| &mut belt.host).chain(self.triggers.values_mut().flatten());
+        self.names
+            .values_mut()
+            .chain(held)
+            .chain(hosts)
+            .filter(|name| *name == old)
+            .for_each(|name| new.clone_into(name));
+        self.live.scripts().cloned().collect::<Vec<_>>().iter().for_each(|script| self.realize_script(script));
     }
+}
 
-    pub(crate) fn name_of(&self, body: BodyId) -> &str {
-        self.names.get(&Handle::Body(body)).map_or("", String::as_str)
-    }
-
-    pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {
-        match self.handles.get(name)? {
-            Handle::Body(id) => Some(*id),
-            _ => None,
-        }
-    }
-
-    fn body_or_world(&self, name: Option<&str>) -> BodyId {
-        name.and_then(|name| self.find_body(name)).unwrap_or(self.world.origin())
+pub(super) fn rekey_in_place<T>(map: &mut IndexMap<String, T>, old: &str, new: &str) {
+    if let Some(index) = map.get_index_of(old) {
+        _ = map.replace_index(index, new.to_owned());
     }
 }

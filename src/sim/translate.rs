@@ -103,6 +103,7 @@ pub fn joint(joint: &scene::Joint, body_id: impl Fn(Option<&str>) -> BodyId) -> 
     let mut def = JointDef {
         anchor_b: joint.connected_anchor,
         basis: joint.basis().unwrap_or_default(),
+        start_angles: joint.start_angles.map(f64::to_radians),
         ball: (linear.distance, stop(linear.spring, linear.damper, linear.bounciness)),
         cone: (joint.cone().map(f64::to_radians), stop(swing.spring, swing.damper, swing.bounciness)),
         slerp: slerp_spring.acts().then_some(SlerpDrive {

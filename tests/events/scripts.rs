@@ -80,6 +80,8 @@ fn no_trick_outlasts_the_budgets() {
         "xpcall(F, F)",
         "while true do coroutine.resume(coroutine.create(F)) end",
         "coroutine.wrap(function() local x <close> = setmetatable({}, { __close = F }); (F)() end)()",
+        "local x < --[[ ]] close > = setmetatable({}, { __close = F }); (F)()",
+        "while true do spawn('probe') end",
         "setmetatable({}, { __gc = F })",
         "error(setmetatable({}, { __tostring = F }))",
         "local function f() return 1 + f() end f()",
@@ -95,6 +97,18 @@ fn no_trick_outlasts_the_budgets() {
     ] {
         assert!(error_of(&format!("do end; {}", source.replace('F', FOREVER))).contains("scene.toml:"));
     }
+}
+
+#[test]
+fn everyday_patterns_and_sets_work() {
+    let source =
+        "log(('1,2,3,4,5,6,7'):match('^(.-),(.-),(.-),(.-),(.-),(.-),(.-)$'), #(' x'):rep(2000):match('^%s*(.-)%s*$'))
+        local count, set = 0, { [function() return 1 end] = true, [function() return 2 end] = true }
+        for _ in ('line\\n'):rep(9000):gmatch('(.-)\\n') do count = count + 1 end
+        for _ = 1, 3 do set[coroutine.create(print)] = true end
+        for _ in pairs(set) do count = count + 1 end
+        log(count)";
+    assert_eq!(logs(source), ["1\t3999", "9005"]);
 }
 
 #[test]

@@ -104,6 +104,13 @@ fn a_fast_body_cannot_skip_it_even_by_bouncing_back_within_a_step() {
 }
 
 #[test]
+fn a_rider_on_a_whirling_arm_sees_every_pass() {
+    let hub = "[[body]]\nname = 'hub'\nkind = 'kinematic'\nangular_velocity = [0, 3600, 0]";
+    let rider = GATE.replace("[2, 2, 2]", "[0.1, 0.1, 0.1]") + "body = 'hub'\nposition = [0, 0, 3.25]";
+    assert_eq!(Run::of(&[hub, &PROBE.replace("[2,", "[0,"), &rider]).crossings(), ["enter exit"; 30].join(" "));
+}
+
+#[test]
 fn a_rider_ignores_its_carrier_and_other_triggers_and_sweeps_over_sleepers() {
     let rider = "[[trigger]]\nname = 'rider'\nbody = 'probe'\nposition = [0, 2, 0]\nshapes = [{ type = 'box', size = [0.1, 9, 1] }]";
     let sleeper = "[[body]]\nname = 'sleeper'\nposition = [0, 5, 0]\nshapes = [{ type = 'sphere', radius = 0.1 }]";

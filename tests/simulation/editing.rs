@@ -81,3 +81,17 @@ fn a_sync_touches_only_what_changed() {
     near!(sim.number("new.position.y"), -G / 2.0, 1e-9);
     assert!(sim.get("old.mass").is_err() && sim.number("flying.mass") == 3.0);
 }
+
+#[test]
+fn unset_keys_read_as_what_is_in_effect() {
+    let mut sim = start(&[cube("it", DVec3::ZERO, ""), joint("j", "hinge", ["post", "it"], "anchor = [2, 3, 0]")]);
+    for (path, word) in [
+        ("it.collision.channel", "world_dynamic"),
+        ("it.collision.responses.pawn", "block"),
+        ("j.angular_x.motion", "free"),
+    ] {
+        assert_eq!(sim.get(path).unwrap(), word.into());
+    }
+    sim.put("j.connected_anchor.y", 4.0);
+    near!(sim.vector("j.connected_anchor"), dvec3(2.0, 4.0, 0.0), 0.0);
+}

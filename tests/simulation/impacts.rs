@@ -177,6 +177,36 @@ fn a_ball_bounces_on_a_dead_crate_as_on_the_ground() {
 }
 
 #[test]
+fn a_light_platform_bounces_a_ball_on_a_servo_and_catches_it_on_a_spring() {
+    for (drive, restitution, rebound) in
+        [("mode = 'servo', max_force = 1e5", 0.9, 1.62), ("spring = 1e5, damper = 2e3", 0.1, 0.0)]
+    {
+        let mut sim = start(&[
+            block("slab", dvec3(2.0, 0.2, 2.0), DVec3::Y * -0.1, "mass = 1"),
+            joint("leg", "slider", ["post", "slab"], &format!("axis = [0, 1, 0]; x.drive = {{ {drive} }}")),
+            ball("it", 0.1, DVec3::Y * 2.1, &format!("mass = 10; restitution = {restitution}")),
+        ]);
+        near!(largest(sim.wait(0.8).watch(14.0, |sim| sim.number("it.position.y") - 0.1)), rebound, 0.04);
+        near!(sim.number("it.position.y"), 0.1, 5e-3);
+    }
+}
+
+#[test]
+fn a_dead_cube_meets_a_face_squarely() {
+    for (kind, speed, share) in [("dynamic", 5.0, 0.5), ("static", 20.0, 0.0)] {
+        let mut sim = start_in(
+            DVec3::ZERO,
+            &[
+                cube("it", DVec3::X * -3.1, &format!("velocity = [{speed}, 0, 0]")),
+                cube("other", DVec3::ZERO, &format!("kind = '{kind}'")),
+            ],
+        );
+        near!(sim.wait(1.0).vector("it.velocity"), DVec3::X * speed * share, 1e-4);
+        near!(sim.vector("it.angular_velocity"), DVec3::ZERO, 0.01);
+    }
+}
+
+#[test]
 fn a_kinematic_bat_sends_a_ball_off_at_twice_its_speed() {
     let mut sim = start_in(
         DVec3::ZERO,

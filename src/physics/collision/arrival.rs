@@ -11,6 +11,8 @@ pub const RESTING_SPEED: f64 = 1e-4;
 const FAST: f64 = 1.0 / 60.0;
 /// A gap below this share of the smaller collider's reach counts as touching.
 const TOUCHING: f64 = 1e-4;
+/// The other solvers slow what would touch within a substep after their span, which is less than this share of it.
+const LOOK_AHEAD: f64 = 0.3;
 
 impl Contact {
     /// m/s
@@ -33,7 +35,7 @@ impl Contact {
     }
 
     /// Solves gap = closing·t + pull·t²/2 for each point.
-    pub(super) fn foresee_impact(&mut self, [a, b]: [&Body; 2]) {
+    pub(super) fn foresee_impact(&mut self, [a, b]: [&Body; 2], duration: f64) {
         self.forgo_impact();
         let fast = self.size.max(CONTACT_MARGIN) / FAST;
         let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
@@ -54,8 +56,9 @@ impl Contact {
                 false if pull > 0.0 => (final_speed - closing) / pull,
                 false => continue,
             };
-            if (if time == 0.0 { closing } else { final_speed }) > slowest {
-                self.points[index].is_incoming = true;
+            let speed = if time == 0.0 { closing } else { final_speed };
+            if speed > slowest && time <= (1.0 + LOOK_AHEAD) * duration {
+                self.points[index].leeway = speed * LOOK_AHEAD * duration;
                 self.arrival = self.arrival.min(time);
             }
         }
@@ -64,6 +67,6 @@ impl Contact {
     /// Leaves all its points to the other solvers, which stop them without a bounce.
     pub fn forgo_impact(&mut self) {
         self.arrival = f64::INFINITY;
-        self.points.iter_mut().for_each(|point| point.is_incoming = false);
+        self.points.iter_mut().for_each(|point| point.leeway = 0.0);
     }
 }

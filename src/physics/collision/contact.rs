@@ -25,8 +25,9 @@ pub struct ContactPoint {
     pub anchors: [DVec3; 2],
     /// m; negative in overlap.
     pub gap: f64,
-    /// It will be met in an impact, so the other solvers leave it alone.
-    pub is_incoming: bool,
+    /// m, added to the gap for the other solvers when an impact is foreseen here. They then leave it alone, unless
+    /// something brings it on much sooner.
+    pub leeway: f64,
 }
 
 /// What the first body puts on the second: the solvers' warm start.
@@ -131,7 +132,7 @@ impl Contact {
         for point in &mut self.points {
             point.gap = (b_in_a.point(point.anchors[1]) - point.anchors[0]).dot(self.local_normal);
         }
-        self.foresee_impact([a, b]);
+        self.foresee_impact([a, b], duration);
         self.ride = Ride::find([a, b], self.local_normal).filter(|_| self.is_touching());
     }
 
@@ -173,7 +174,7 @@ impl Contact {
                 offset_b.point(meeting.local_point(point.on_a + manifold.normal * point.gap)),
             ],
             gap: point.gap,
-            is_incoming: false,
+            leeway: 0.0,
         }));
         (self.local_normal, self.made_at) = (offset_a.rotation * manifold.normal, *b_in_a);
         self.inherit_forces(&old_points, usize::from(b.reach < a.reach));

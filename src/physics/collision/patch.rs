@@ -6,9 +6,6 @@ use glam::DVec3;
 use super::Contact;
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose};
 
-/// A gap (m) that nothing closes in a step.
-const OUT_OF_REACH: f64 = 1e6;
-
 #[derive(Clone, Copy)]
 pub struct PatchPoint {
     /// From each centre of mass, in world axes.
@@ -42,7 +39,7 @@ impl Patch {
             let weight = force + if point.gap < deepest + 1e-3 { 1e-9 } else { 0.0 };
             center_arms = [center_arms[0] + arms[0] * weight, center_arms[1] + arms[1] * weight];
             total += weight;
-            points.push(PatchPoint { arms, gap: if point.is_incoming { OUT_OF_REACH } else { point.gap }, lever: 0.0 });
+            points.push(PatchPoint { arms, gap: point.gap + point.leeway, lever: 0.0 });
         }
         let center_arms = center_arms.map(|arm| arm / total);
         points.iter_mut().for_each(|point| point.lever = point.arms[0].distance(center_arms[0]));

@@ -1,7 +1,5 @@
 //! Shares each island's constraints between the direct solver and the heap solver.
 
-use std::ops::RangeInclusive;
-
 use super::islands::{Island, Partition};
 use crate::physics::world::World;
 
@@ -10,8 +8,8 @@ const DIRECT_CONTACT_BUDGET: usize = 48;
 /// Iteration treats a light body under one this many times heavier as a spring.
 const LOPSIDED_MASS_RATIO: f64 = 8.0;
 const TOWER_STOREYS: usize = 4;
-/// The sizes of island in which a blow with no bounce is solved directly.
-const STRUCK_BODIES: RangeInclusive<usize> = 3..=24;
+/// The largest island in which a blow with no bounce is solved directly.
+const STRUCK_BODIES: usize = 24;
 
 #[derive(Default)]
 pub struct Plan {
@@ -87,14 +85,16 @@ fn is_tower(island: &Island, world: &World) -> bool {
     island.bodies.len() <= DIRECT_CONTACT_BUDGET && (TOWER_STOREYS..island.bodies.len()).contains(&storeys.count())
 }
 
-/// Whether one of a few bodies is about to run into another. Iteration would not pass the whole blow along a row.
+/// Whether one of a few bodies is about to run into something. Iteration would not pass the whole blow along a row,
+/// nor share it evenly among the corners of a face.
 fn is_struck(island: &Island, world: &World) -> bool {
-    STRUCK_BODIES.contains(&island.bodies.len())
+    island.bodies.len() <= STRUCK_BODIES
         && island.contacts.iter().any(|&index| {
             let contact = &world.collisions.contacts[index];
             let bodies = contact.bodies.map(|id| &world.bodies[id]);
+            let is_in_row = island.bodies.len() > 2 && bodies.iter().all(|body| body.is_dynamic());
             contact.restitution == 0.0
-                && bodies.iter().all(|body| body.is_dynamic())
+                && (is_in_row || contact.points.len() > 1)
                 && contact.is_struck_within(bodies, 1.5 * world.settings.part_time())
         })
 }

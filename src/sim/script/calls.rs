@@ -88,7 +88,7 @@ impl Sim {
                 ("position", ray.at(hit.distance).value()),
                 ("normal", hit.normal.value()),
             ];
-            Value::Table(entries.map(|(key, value)| (key.to_owned(), value)).into())
+            Value::table(entries)
         })
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Variadic, VmState};
+use mlua::{Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Variadic, VmState};
 
-use super::{journal, values};
+use super::{journal, pattern, values};
 use crate::scene::{Code, Script, Value, shortened};
 use crate::sim::event::Crossing;
 
@@ -18,6 +18,8 @@ const LONGEST_CALL: Duration = Duration::from_secs(5);
 /// A request to the scene counts as this many instructions, and this many more for each byte that goes either way.
 const REQUEST_COST: u64 = 200;
 const BYTE_COST: u64 = 4;
+/// The steps of matching a pattern that count as one instruction.
+const MATCH_STEPS: u64 = 8;
 /// The script's name for itself in Lua's messages.
 const CHUNK: &str = "<script>";
 
@@ -92,6 +94,13 @@ pub struct Machine {
 impl Machine {
     /// Compiles the script, and runs none of it. `memory` is in bytes.
     pub fn new(script: &Script, code: &Code, memory: usize) -> Result<Self, String> {
+        if let Some(line) = find_closing_variable(&code.text) {
+            return Err(format!(
+                "{}:{}: <close> is not available, since no budget could stop what it runs",
+                code.file,
+                code.first_line + line
+            ));
+        }
         let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
         let lua = Lua::new_with(libraries, LuaOptions::default()).map_err(|error| error.to_string())?;
         let kernel = lua.create_table().map_err(|error| error.to_string())?;
@@ -106,7 +115,24 @@ impl Machine {
         kernel.set("name", script.name.as_str())?;
         kernel.set("owner", script.owner.as_deref().unwrap_or("world"))?;
         kernel.set("seed", script.seed as i64)?;
-        kernel.set("line_of", lua.create_function(|_, function: Function| Ok(function.info().line_defined))?)?;
+        kernel
+            .set("code_of", lua.create_function(|lua, function: Function| lua.create_string(function.dump(true)))?)?;
+        let budget = self.budget.clone();
+        let pay_for_match =
+            move |lua: &Lua, (text, pattern, start, all, is_plain): (LuaString, LuaString, i64, bool, bool)| {
+                let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+                let start = if start < 0 {
+                    text.len().saturating_sub(start.unsigned_abs() as usize)
+                } else {
+                    (start as usize).saturating_sub(1)
+                };
+                let steps = match is_plain {
+                    true => text.len() as u64 * (pattern.len() as u64 / 64) + text.len() as u64 / 64,
+                    false => pattern::steps(&text, &pattern, start, all, MATCH_STEPS * (INSTRUCTIONS + 1)),
+                };
+                budget.spend(lua, steps / MATCH_STEPS)
+            };
+        kernel.set("pay_for_match", lua.create_function(pay_for_match)?)?;
         let has_own_length = |_: &Lua, table: Table| {
             table.metatable().map_or(Ok(false), |meta| Ok(!meta.raw_get::<mlua::Value>("__len")?.is_nil()))
         };
@@ -179,6 +205,7 @@ impl Machine {
         };
         let named_line = whole.split(CHUNK).skip(1).find_map(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
         let message = whole.split("\nstack traceback:").next().unwrap_or_default();
+        let message = if message.starts_with("table: 0x") { "the script raised a table as its error" } else { message };
         let places = [CHUNK, "sandbox", "order", "api"];
         let unplaced = places.iter().find_map(|place| message.strip_prefix(place)?.strip_prefix(':')?.split_once(": "));
         let cause =
@@ -187,4 +214,18 @@ impl Machine {
             self.code.first_line.saturating_add(self.budget.lock().line.or(named_line).unwrap_or(1).saturating_sub(1));
         format!("{}:{line}: {}", self.code.file, shortened(&cause, 400))
     }
+}
+
+/// The line, from 0, of a `<close>`, or of what a comment could hide as one.
+fn find_closing_variable(text: &str) -> Option<usize> {
+    let is_attribute = |rest: &str| {
+        rest.starts_with("--")
+            || rest
+                .strip_prefix("close")
+                .map(str::trim_start)
+                .is_some_and(|rest| rest.starts_with('>') || rest.starts_with("--"))
+    };
+    text.find("close")?;
+    let (place, _) = text.match_indices('<').find(|&(place, _)| is_attribute(text[place + 1..].trim_start()))?;
+    Some(text[..place].matches('\n').count())
 }

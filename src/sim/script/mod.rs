@@ -3,6 +3,7 @@
 mod calls;
 mod journal;
 mod machine;
+mod pattern;
 mod values;
 
 use super::event::Crossing;
@@ -121,10 +122,14 @@ impl Sim {
     fn call_script(&mut self, name: &str, stage: Stage, call: Call) {
         let Some(running) = self.scripts.get_mut(name).filter(|running| running.stage == stage) else { return };
         running.stage = Stage::Running;
+        let mut copies = Vec::new();
         let outcome = running.take_machine().and_then(|machine| {
             let mut replies = Vec::new();
             let was_handled = machine.run(&call, &mut |request, arguments| {
                 let reply = self.answer_script(name, request, arguments).map_err(|error| error.to_string());
+                if let ("spawn", Ok(Value::Text(copy))) = (request, &reply) {
+                    copies.push(copy.clone());
+                }
                 replies.push_mut(reply).clone()
             })?;
             Ok((machine, was_handled.then(|| Record { call, replies: replies.into() })))
@@ -142,6 +147,8 @@ impl Sim {
                     .into_iter()
                     .for_each(|running| (running.stage, running.journal) = (Stage::Stopped, Journal::default()));
                 self.note(Happening::ScriptError { name: name.to_owned(), text });
+                // A runaway loop would otherwise leave thousands of bodies in one place.
+                copies.iter().rev().for_each(|copy| _ = self.remove(copy));
             }
         }
     }

@@ -20,6 +20,15 @@ local function number_of(object)
 end
 
 
+for _, name in ipairs { "create", "wrap" } do
+  local make = coroutine[name]
+  coroutine[name] = function(body)
+    local made = make(body)
+    number_of(made)
+    return made
+  end
+end
+
 local is_plain = { ["nil"] = true, boolean = true, number = true, string = true }
 
 local function name_of(value)
@@ -45,7 +54,7 @@ local function outline(value, depth)
   local kind = type(value)
   if is_plain[kind] then return kind .. raw_tostring(value) end
   if numbers[value] then return "#" .. numbers[value] end
-  if kind == "function" then return kind .. (kernel.line_of(value) or "") end
+  if kind == "function" then return kind .. kernel.code_of(value) end
   local parts = {}
   for key, inner in raw_next, kind == "table" and depth > 0 and value or {} do
     parts[#parts + 1] = outline(key, 0) .. "=" .. outline(inner, depth - 1)

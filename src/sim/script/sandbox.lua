@@ -12,11 +12,6 @@ local function caught(ok, ...)
   return ok, ...
 end
 
-local function rethrown(ok, ...)
-  if not caught(ok, ...) then error((...), 0) end
-  return ...
-end
-
 function pcall(...) return caught(raw_pcall(...)) end
 
 -- Lua would call the handler inside the hook that raised the error, where no hook can stop it.
@@ -28,14 +23,6 @@ function xpcall(body, handler, ...)
   return handled(caught(raw_pcall(body, ...)))
 end
 
--- A coroutine that dies inside the hook keeps hooks off while it closes its variables, unless it unwinds first.
-for _, name in ipairs { "create", "wrap" } do
-  local make = coroutine[name]
-  coroutine[name] = function(body)
-    if type(body) ~= "function" then error("coroutine." .. name .. " needs a function", 2) end
-    return make(function(...) return rethrown(raw_pcall(body, ...)) end)
-  end
-end
 for _, name in ipairs { "resume", "close" } do
   local run = coroutine[name]
   coroutine[name] = function(...) return caught(run(...)) end
@@ -51,7 +38,7 @@ function setmetatable(object, meta)
   return raw_setmetatable(object, meta)
 end
 
-local LONGEST_LOOP, MOST_MATCHING = 1 << 22, 2e9
+local LONGEST_LOOP = 1 << 22
 
 local rep = string.rep
 function string.rep(text, count, separator)
@@ -79,25 +66,14 @@ function table.remove(list, ...)
   return remove(list, ...)
 end
 
--- A pattern with k repeats can split n characters in C(n + k, k) ways, and each optional item doubles that.
-local gsub, byte = string.gsub, string.byte
-local function check_matching(text, pattern, is_plain)
-  if type(text) ~= "string" or type(pattern) ~= "string" then return end
-  local ways, repeats = #pattern + 1.0, 1
-  if not is_plain then
-    local _, balances = gsub(pattern, "%%[b1-9]", "")
-    local bare = gsub(pattern, "%%[^b]", "")
-    repeats = balances + select(2, gsub(bare, "[*+-]", "")) + (byte(pattern) == 94 and 0 or 1)
-    ways = ways * 2.0 ^ select(2, gsub(bare, "%?", ""))
-  end
-  for index = 1, repeats do ways = ways * (#text + index) / index end
-  if ways > MOST_MATCHING then error("this pattern could take too long on a text of this length", 3) end
-end
+-- A match is paid for in advance. A number may stand for a string, as in Lua's own library.
+local pay_for_match, tointeger = kernel.pay_for_match, math.tointeger
 for _, name in ipairs { "find", "gmatch", "gsub", "match" } do
-  local search = string[name]
+  local search, finds_all = string[name], name == "gmatch" or name == "gsub"
   string[name] = function(text, pattern, ...)
-    local _, is_plain = ...
-    check_matching(text, pattern, name == "find" and is_plain)
+    local start, is_plain = ...
+    start = name ~= "gsub" and tointeger(tonumber(start) or 1) or 1
+    pay_for_match(text, pattern, start, finds_all, name == "find" and is_plain)
     return search(text, pattern, ...)
   end
 end

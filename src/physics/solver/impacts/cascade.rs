@@ -21,9 +21,11 @@ pub enum ImpactModel {
 const NEGLIGIBLE: f64 = 1e-4;
 /// A wedged body never finishes. After this many rounds, or this many contacts and bodies solved, it stops bouncing.
 const MAX_ROUNDS: usize = 512;
-const MAX_WORK: usize = 8192;
+const MAX_WORK: usize = 2048;
 /// The most contacts of one round; the fastest go first.
 const MAX_CONTACTS: usize = 256;
+/// The most that are stopped exactly when the rounds run out. More are left to the heap solver.
+const MAX_LAST_CONTACTS: usize = 24;
 
 #[derive(Default)]
 pub struct Cascade {
@@ -36,8 +38,9 @@ pub struct Cascade {
 
 impl Cascade {
     /// Contacts that would bounce within `window` seconds count as touching.
-    pub fn run(&mut self, world: &mut World, island: &Island, window: f64) {
-        let (model, mut slowest, mut work) = (world.settings.impacts, 0.0, 0);
+    /// `work` is what the island's impacts have taken so far in this step.
+    pub fn run(&mut self, world: &mut World, island: &Island, window: f64, work: &mut usize) {
+        let (model, mut slowest) = (world.settings.impacts, 0.0);
         for _ in 0..MAX_ROUNDS {
             self.measure(world, island, window);
             let fastest = self.touching.iter().map(|&(_, closing)| closing).fold(0.0, f64::max);
@@ -46,14 +49,16 @@ impl Cascade {
             }
             slowest = f64::max(slowest, NEGLIGIBLE * fastest);
             self.choose(world, island, model, slowest);
-            work += self.strike(world, window, slowest, 1.0) + island.contacts.len() / 16;
-            if model == ImpactModel::Simultaneous || work > MAX_WORK {
+            *work += self.strike(world, window, slowest, 1.0) + island.contacts.len() / 32;
+            if model == ImpactModel::Simultaneous || *work > MAX_WORK {
                 break;
             }
         }
         self.measure(world, island, 0.0);
         self.choose(world, island, ImpactModel::Simultaneous, slowest);
-        self.strike(world, 0.0, slowest, 0.0);
+        if self.touching.len() <= MAX_LAST_CONTACTS {
+            self.strike(world, 0.0, slowest, 0.0);
+        }
     }
 
     fn measure(&mut self, world: &World, island: &Island, window: f64) {
@@ -113,7 +118,7 @@ fn struck_part(world: &World, index: usize, window: f64, bounce: f64) -> Contact
     part.points.retain(|point| {
         let closing = whole.closing_speed(point, whole.bodies.map(|id| &world.bodies[id]));
         let takes_part = closing > -RESTING_SPEED && whole.has_arrived(point, closing, window);
-        (point.gap, point.is_incoming) = (0.0, false);
+        (point.gap, point.leeway) = (0.0, 0.0);
         takes_part
     });
     part

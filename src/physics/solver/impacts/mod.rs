@@ -13,7 +13,7 @@ use cascade::Cascade;
 pub use cascade::ImpactModel;
 
 /// An island's step is cut into at most this many spans over its number of bodies and contacts…
-const SPAN_BUDGET: usize = 4096;
+const SPAN_BUDGET: usize = 3072;
 /// …and within these bounds.
 const SPANS: [usize; 2] = [4, 64];
 /// Finding the instant of an impact takes about this many spans.
@@ -38,13 +38,13 @@ impl Impacts {
     pub(super) fn play_out(&mut self, world: &mut World, island: &Island, stepper: &mut Stepper, duration: f64) {
         self.borrow_kinematic_bodies(world, island);
         let spans = (SPAN_BUDGET / (island.bodies.len() + island.contacts.len())).clamp(SPANS[0], SPANS[1]);
-        let mut left = duration;
+        let (mut left, mut work) = (duration, 0);
         for spans_left in (1..=spans).rev() {
             // With too many impacts to time each, those of one window are taken together at its start.
             let is_crowded = SPANS_PER_IMPACT * arrivals(world, island, left).count() > spans_left;
             let window = if is_crowded { left / spans_left as f64 } else { 0.0 };
             if arrivals(world, island, window).next().is_some() {
-                self.cascade.run(world, island, window);
+                self.cascade.run(world, island, window, &mut work);
                 refresh(world, island, left);
             }
             let next = arrivals(world, island, left).fold(f64::INFINITY, f64::min);

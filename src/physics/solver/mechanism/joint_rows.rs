@@ -13,7 +13,7 @@ use super::system::System;
 use crate::geometry::Pose;
 use crate::physics::joint::{Drive, DriveLaw, Freedom, Joint, JointDef, JointId, SlerpDrive, Spring, Stop};
 use crate::physics::joint_frame::{JointFrame, Mounting};
-use crate::physics::load::Load;
+use crate::physics::load::{BREAKING_TIME, Load};
 
 /// A row's slot is one of the first three plus its axis, or one of the rest.
 const LOW: usize = 0;
@@ -150,8 +150,9 @@ impl JointPart {
             match purpose {
                 Purpose::Motion(stage) => self.drive(row, stage, axis, drive, strongest),
                 Purpose::Correction if self.servo_holds(axis, drive) => _ = row.make_rigid(Rigidity::Grip),
-                Purpose::Impact if matches!(drive.law, DriveLaw::Servo { .. }) && drive.max_force.is_infinite() => {
+                Purpose::Impact if matches!(drive.law, DriveLaw::Servo { .. }) => {
                     row.make_rigid(Rigidity::Grip).target = row.last_rate;
+                    (row.low, row.high) = (-drive.max_force * BREAKING_TIME, drive.max_force * BREAKING_TIME);
                 }
                 Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}
             }

@@ -12,7 +12,7 @@ use super::steadying::{Steadying, Sway};
 use super::system::{System, Term};
 use crate::geometry::Pose;
 use crate::physics::joint::Spring;
-use crate::physics::load::Load;
+use crate::physics::load::{BREAKING_TIME, Load};
 use crate::physics::rope::{Rope, RopeDef, RopeId, path_length};
 
 /// In metres. Keeps EA over the length finite when a rope is wound right in.
@@ -76,12 +76,14 @@ impl RopePart {
                 let row = self.add_row(movers, system);
                 row.stop(purpose, self.length + row.value, Rigidity::Joint, tension);
             }
-            // A spring, or a drum that can slip, has no time to answer a blow.
-            Purpose::Impact if def.stiffness.is_none() && def.winch.max_force.is_infinite() => {
+            // A spring has no time to answer a blow.
+            Purpose::Impact if def.stiffness.is_none() => {
                 if self.length - self.path(movers) <= 10.0 * REACHED {
                     let paying_out =
                         if def.winch.wound(self.length, 1.0) == self.length { 0.0 } else { def.winch.speed };
-                    self.add_row(movers, system).rebound(-paying_out, 0.0, Rigidity::Joint);
+                    let row = self.add_row(movers, system);
+                    row.rebound(-paying_out, 0.0, Rigidity::Joint);
+                    row.high = def.winch.max_force * BREAKING_TIME;
                 }
             }
             Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}

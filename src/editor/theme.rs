@@ -8,6 +8,7 @@ pub const TEXT: Color32 = Color32::from_rgb(238, 240, 244);
 pub const MUTED: Color32 = Color32::from_rgb(172, 179, 191);
 pub const ACCENT: Color32 = Color32::from_rgb(245, 176, 20);
 pub const GO: Color32 = Color32::from_rgb(104, 230, 156);
+pub const LINK: Color32 = Color32::from_rgb(150, 205, 255);
 pub const ERROR: Color32 = Color32::from_rgb(255, 146, 130);
 
 pub fn install(context: &egui::Context) {
@@ -26,6 +27,8 @@ pub fn install(context: &egui::Context) {
         visuals.selection.bg_fill = ACCENT.gamma_multiply(0.3);
         visuals.selection.stroke = Stroke::new(1.0, ACCENT);
         visuals.widgets.inactive.weak_bg_fill = RAISED;
+        visuals.widgets.inactive.bg_fill = RAISED;
+        visuals.extreme_bg_color = Color32::from_rgb(17, 19, 23);
         for widget in [&mut visuals.widgets.noninteractive, &mut visuals.widgets.inactive] {
             widget.fg_stroke.color = TEXT;
         }
@@ -38,4 +41,9 @@ pub fn card() -> Frame {
         .fill(PANEL.gamma_multiply(0.88))
         .corner_radius(CornerRadius::same(8))
         .inner_margin(Margin::symmetric(12, 9))
+}
+
+/// The backing of a side panel or a bar.
+pub fn panel() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(8, 6))
 }

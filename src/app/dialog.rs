@@ -1,0 +1,53 @@
+//! Choosing a file with the desktop's own dialog, without blocking the window.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::{Duration, Instant};
+
+/// The dialog answers "nothing" both when it is cancelled and when it is missing; nobody cancels this fast.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+pub enum Answer {
+    Chosen(PathBuf),
+    Cancelled,
+    /// This desktop has no dialog.
+    Missing,
+}
+
+pub struct Dialog {
+    pub purpose: Purpose,
+    /// The answer, and how long it took.
+    answer: Receiver<(Option<PathBuf>, Duration)>,
+}
+
+impl Dialog {
+    /// It starts at `suggestion`'s folder and, for saving, with its name.
+    pub fn show(purpose: Purpose, suggestion: &Path) -> Self {
+        let ((sender, answer), started) = (channel(), Instant::now());
+        let dialog = rfd::AsyncFileDialog::new()
+            .add_filter("Scenes", &["toml"])
+            .set_directory(suggestion.parent().unwrap_or(suggestion));
+        let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
+        let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
+            Purpose::Open => Box::pin(dialog.set_title("Open a scene").pick_file()),
+            Purpose::Save => Box::pin(dialog.set_title("Save the scene").set_file_name(name).save_file()),
+        };
+        std::thread::spawn(move || sender.send((pollster::block_on(choice).map(PathBuf::from), started.elapsed())));
+        Self { purpose, answer }
+    }
+
+    pub fn answer(&self) -> Option<Answer> {
+        match self.answer.try_recv() {
+            Err(TryRecvError::Empty) => None,
+            Ok((Some(path), _)) => Some(Answer::Chosen(path)),
+            Ok((None, waited)) if waited > QUICKEST_CANCEL => Some(Answer::Cancelled),
+            Ok((None, _)) | Err(TryRecvError::Disconnected) => Some(Answer::Missing),
+        }
+    }
+}

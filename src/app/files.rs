@@ -1,0 +1,194 @@
+//! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::dialog::{Answer, Dialog, Purpose};
+use super::sandbox::Sandbox;
+use crate::editor::{DiskChange, Document, Recovered, Storage};
+use crate::scene::Scene;
+
+/// Between looks at the disk, and between copies of unsaved work.
+pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What replaces the open document.
+pub enum Departure {
+    To(Box<Document>),
+    Quit,
+}
+
+/// A question that holds up everything else.
+pub enum Question {
+    Path { purpose: Purpose, text: String, problem: Option<String> },
+    Unsaved(Departure),
+    Overwrite(PathBuf),
+    ChangedOnDisk(Box<Scene>),
+    Recover(Box<Recovered>),
+    Problem { title: &'static str, text: String },
+    Shortcuts,
+}
+
+pub struct Files {
+    pub storage: Storage,
+    pub question: Option<Question>,
+    dialog: Option<Dialog>,
+    /// What the save under way is a step toward.
+    pub after_save: Option<Departure>,
+    watched_at: Instant,
+    /// The document's revision at the last copy.
+    backed_up: u64,
+}
+
+impl Files {
+    pub fn new(storage: Storage) -> Self {
+        let question = storage.find_recovered().map(|found| Question::Recover(Box::new(found)));
+        Self { storage, question, dialog: None, after_save: None, watched_at: Instant::now(), backed_up: 0 }
+    }
+}
+
+impl Sandbox {
+    /// The open file, or else a name for it beside the last one used.
+    fn suggested_path(&self) -> PathBuf {
+        let (document, last) = (&self.editor.document, self.files.storage.recent.first());
+        let folder = last
+            .and_then(|path| path.parent())
+            .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
+        document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned)
+    }
+
+    pub fn browse(&mut self, purpose: Purpose) {
+        if self.files.dialog.is_none() {
+            self.files.dialog = Some(Dialog::show(purpose, &self.suggested_path()));
+        }
+    }
+
+    pub fn ask_for_path(&mut self, purpose: Purpose) {
+        let text = if purpose == Purpose::Save { self.suggested_path().display().to_string() } else { String::new() };
+        self.files.question = Some(Question::Path { purpose, text, problem: None });
+    }
+
+    /// A scene that is refused leaves the present one as it is, and the reasons are shown.
+    pub fn open(&mut self, path: &Path) {
+        match Document::open(path) {
+            Ok(document) => self.depart(Departure::To(Box::new(document))),
+            Err(error) => self.refuse_path(Purpose::Open, path, error.to_string()),
+        }
+    }
+
+    fn refuse_path(&mut self, purpose: Purpose, path: &Path, problem: String) {
+        self.files.question =
+            Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
+    }
+
+    pub fn depart(&mut self, departure: Departure) {
+        if self.editor.document.is_changed() {
+            self.files.question = Some(Question::Unsaved(departure));
+        } else {
+            self.depart_anyway(departure);
+        }
+    }
+
+    pub fn depart_anyway(&mut self, departure: Departure) {
+        self.files.storage.remove_backup();
+        match departure {
+            Departure::Quit => self.wants_to_quit = true,
+            Departure::To(document) => self.adopt(*document),
+        }
+        self.files.backed_up = u64::MAX;
+    }
+
+    pub fn save(&mut self) {
+        self.look_at_disk();
+        match self.editor.document.path().map(Path::to_owned) {
+            _ if self.files.question.is_some() => self.files.after_save = None,
+            Some(path) => self.write(&path),
+            None => self.browse(Purpose::Save),
+        }
+    }
+
+    /// A name with no extension gets one. `may_replace` says that the user has agreed to replace this very file.
+    pub fn save_as(&mut self, path: &Path, may_replace: bool) {
+        let full =
+            if path.extension().is_none() && !path.is_dir() { path.with_extension("toml") } else { path.to_owned() };
+        let is_own = std::path::absolute(&full).ok().as_deref() == self.editor.document.path();
+        if full.is_file() && !is_own && !(may_replace && full == path) {
+            self.files.question = Some(Question::Overwrite(full));
+        } else {
+            self.write(&full);
+        }
+    }
+
+    fn write(&mut self, path: &Path) {
+        let before = self.editor.scene().clone();
+        if let Err(problem) = self.editor.document.save_as(path) {
+            return self.refuse_path(Purpose::Save, path, problem);
+        }
+        if before != *self.editor.scene() {
+            self.editor.after_change(&before, &mut self.sim);
+        }
+        self.editor.notice = Some(format!("Saved {}", path.display()));
+        self.note_recent();
+        self.files.storage.remove_backup();
+        self.files.after_save.take().into_iter().for_each(|departure| self.depart_anyway(departure));
+    }
+
+    pub fn note_recent(&mut self) {
+        self.editor.document.path().into_iter().for_each(|path| self.files.storage.note_recent(path));
+    }
+
+    pub fn reload(&mut self, scene: Scene) {
+        let before = self.editor.scene().clone();
+        self.editor.document.reload(scene);
+        self.editor.after_change(&before, &mut self.sim);
+        self.editor.notice = Some("Reloaded, since the file changed".into());
+    }
+
+    pub fn tend_files(&mut self) {
+        if let Some((purpose, answer)) =
+            self.files.dialog.as_ref().and_then(|dialog| Some((dialog.purpose, dialog.answer()?)))
+        {
+            self.files.dialog = None;
+            match (answer, purpose) {
+                (Answer::Chosen(path), Purpose::Open) => self.open(&path),
+                (Answer::Chosen(path), Purpose::Save) => self.save_as(&path, true),
+                (Answer::Cancelled, _) => self.files.after_save = None,
+                (Answer::Missing, _) => self.ask_for_path(purpose),
+            }
+        }
+        if self.files.watched_at.elapsed() >= WATCH_INTERVAL && !self.editor.is_dragging() {
+            self.watch_files();
+        }
+    }
+
+    pub fn watch_files(&mut self) {
+        self.look_at_disk();
+        self.reload_scripts();
+        let revision = self.editor.document.revision();
+        if std::mem::replace(&mut self.files.backed_up, revision) != revision {
+            self.files.storage.back_up(&self.editor.document);
+        }
+        self.files.watched_at = Instant::now();
+    }
+
+    fn look_at_disk(&mut self) {
+        if !matches!(self.files.question, None | Some(Question::Problem { .. })) {
+            return;
+        }
+        match self.editor.document.change_on_disk() {
+            None => {}
+            Some(DiskChange::Valid(scene)) if self.editor.document.is_changed() => {
+                self.files.question = Some(Question::ChangedOnDisk(scene))
+            }
+            Some(DiskChange::Valid(scene)) => {
+                self.files.question = None;
+                self.reload(*scene);
+            }
+            Some(DiskChange::Refused(error)) => {
+                self.files.question = Some(Question::Problem {
+                    title: "The file has changed, and cannot be loaded",
+                    text: error.to_string(),
+                })
+            }
+        }
+    }
+}

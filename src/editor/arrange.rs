@@ -1,0 +1,204 @@
+//! Moving, turning and resizing objects in the document, with whatever holds them to the world.
+
+use std::collections::HashSet;
+
+use glam::{DQuat, DVec3};
+use indexmap::IndexSet;
+
+use crate::geometry::{Aabb, Pose};
+use crate::scene::{BodyKind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
+
+/// A static body wider than this (m) is scenery: a machine that is fixed to it slides over it, and leaves it be.
+const SCENERY: f64 = 30.0;
+
+/// To a micrometre, so that files stay readable.
+pub fn tidy(vector: DVec3) -> DVec3 {
+    (vector * 1e6).round() / 1e6 + 0.0
+}
+
+pub fn tidy_rotation(rotation: DQuat) -> DQuat {
+    let tidied = rotation_of(angles_of(rotation));
+    // Straight up or down, the angles lose precision.
+    if (tidied * rotation.conjugate()).xyz().length() < 1e-7 { tidied } else { rotation.normalize() }
+}
+
+/// `turn` about `pivot`, and then `shift`.
+pub fn motion(shift: DVec3, turn: DQuat, pivot: DVec3) -> Pose {
+    Pose::new(pivot + shift - turn * pivot, turn)
+}
+
+fn bounds_of_shapes(shapes: &[Shape], pose: Pose) -> Option<Aabb> {
+    shapes
+        .iter()
+        .filter_map(|shape| Some(shape.geometry()?.bounds(&(pose * shape.pose()))))
+        .reduce(|all, one| all.union(&one))
+}
+
+/// Around a body or a standing trigger, where it starts.
+pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
+    match scene.object(name)? {
+        Object::Body(body) => bounds_of_shapes(&body.shapes, scene.start_pose(Some(name))),
+        Object::Trigger(trigger) if trigger.body.is_none() => {
+            bounds_of_shapes(&trigger.shapes, Pose::new(trigger.position, trigger.rotation))
+        }
+        _ => None,
+    }
+}
+
+pub fn is_scenery(scene: &Scene, name: &str) -> bool {
+    scene.body(name).is_some_and(|body| body.kind == BodyKind::Static)
+        && start_bounds(scene, name).is_some_and(|bounds| bounds.size().max_element() > SCENERY)
+}
+
+fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
+    scene.objects.values().map(|object| &**object).filter(|object| matches!(object, Object::Joint(_) | Object::Rope(_)))
+}
+
+pub fn is_linked(scene: &Scene, name: &str) -> bool {
+    links(scene).any(|link| link.bodies().contains(&name))
+}
+
+/// `names`, and then every body that joints and ropes tie to them, scenery aside.
+pub fn machine_of(scene: &Scene, names: &[String]) -> Vec<String> {
+    let mut ties: std::collections::HashMap<&str, Vec<&str>> = std::collections::HashMap::new();
+    for ends in links(scene).map(Object::bodies) {
+        ends.iter().for_each(|end| ties.entry(end).or_default().extend(&ends));
+    }
+    let mut machine: IndexSet<&str> = names.iter().rev().map(String::as_str).collect();
+    let mut next = 0;
+    while let Some(&name) = machine.get_index(next) {
+        let others = ties.remove(name).filter(|_| !is_scenery(scene, name)).unwrap_or_default();
+        machine.extend(others.into_iter().filter(|other| !is_scenery(scene, other)));
+        next += 1;
+    }
+    machine.into_iter().map(str::to_owned).collect()
+}
+
+/// Whether a static body or the world holds any of these bodies.
+pub fn is_anchored(scene: &Scene, bodies: &[String]) -> bool {
+    let is_fixed =
+        |name: Option<&str>| name.and_then(|name| scene.body(name)).is_none_or(|body| body.kind == BodyKind::Static);
+    let mut holding = links(scene).filter(|link| link.bodies().iter().any(|end| bodies.iter().any(|body| body == end)));
+    bodies.iter().any(|body| is_fixed(Some(body)))
+        || holding.any(|link| match link {
+            Object::Joint(joint) => is_fixed(joint.body.as_deref()) || is_fixed(joint.connected_body.as_deref()),
+            Object::Rope(rope) => rope.path().any(|(body, _)| is_fixed(body)),
+            _ => false,
+        })
+}
+
+/// Moves bodies, triggers and spawners rigidly. A joint or rope that holds only them to the world comes along.
+pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
+    let (before, moved): (Scene, HashSet<&str>) = (scene.clone(), names.iter().map(String::as_str).collect());
+    // The same motion, as seen from a body that stays.
+    let within = |body: Option<&str>| before.start_pose(body).local_pose(&(motion * before.start_pose(body)));
+    let stays = |body: Option<&str>| body.is_none_or(|body| !moved.contains(body));
+    let apply = |position: &mut DVec3, rotation: &mut DQuat, motion: Pose| {
+        *position = tidy(motion.point(*position));
+        if motion.rotation != DQuat::IDENTITY {
+            *rotation = tidy_rotation(motion.rotation * *rotation);
+        }
+    };
+    for (name, object) in &before.objects {
+        let is_carried = || {
+            let ends = object.bodies();
+            ends.iter().any(|end| moved.contains(end))
+                && ends.iter().all(|end| moved.contains(end) || is_scenery(&before, end))
+        };
+        let is_link = matches!(**object, Object::Joint(_) | Object::Rope(_));
+        if !(if is_link { is_carried() } else { moved.contains(name.as_str()) }) {
+            continue;
+        }
+        let carry = |body: &Option<String>, anchor: &mut DVec3| {
+            if stays(body.as_deref()) {
+                *anchor = tidy(within(body.as_deref()).point(*anchor));
+            }
+        };
+        match scene.object_mut(name) {
+            Some(Object::Body(body)) => apply(&mut body.position, &mut body.rotation, motion),
+            Some(Object::Trigger(trigger)) if stays(trigger.body.as_deref()) => {
+                apply(&mut trigger.position, &mut trigger.rotation, within(trigger.body.as_deref()))
+            }
+            Some(Object::Spawner(spawner)) => {
+                spawner.position.iter_mut().for_each(|position| *position = tidy(motion.point(*position)))
+            }
+            Some(Object::Joint(joint)) => {
+                carry(&joint.body, &mut joint.anchor);
+                joint.connected_anchor.iter_mut().for_each(|anchor| carry(&joint.connected_body, anchor));
+                if stays(joint.body.as_deref()) && motion.rotation != DQuat::IDENTITY {
+                    let basis = within(joint.body.as_deref()).rotation * joint.basis().unwrap_or_default();
+                    (joint.axis, joint.secondary_axis) = (tidy(basis * DVec3::X), Some(tidy(basis * DVec3::Y)));
+                }
+            }
+            Some(Object::Rope(rope)) => {
+                carry(&rope.body, &mut rope.anchor);
+                carry(&rope.connected_body, &mut rope.connected_anchor);
+                rope.via.iter_mut().for_each(|pulley| carry(&pulley.body, &mut pulley.anchor));
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn bounds_of_all(scene: &Scene, names: &[String]) -> Option<Aabb> {
+    names.iter().filter_map(|name| start_bounds(scene, name)).reduce(|all, one| all.union(&one))
+}
+
+/// Moves new objects along X until they are clear of all but scenery.
+pub fn move_clear(scene: &mut Scene, names: &[String]) {
+    let Some(own) = bounds_of_all(scene, names) else { return };
+    let new: HashSet<&String> = names.iter().collect();
+    let others = scene.objects.keys().filter(|name| !new.contains(name) && !is_scenery(scene, name));
+    let others: Vec<Aabb> = others.filter_map(|name| start_bounds(scene, name)).collect();
+    let stride = DVec3::X * (own.size().x * 1.25 * 100.0).ceil() / 100.0;
+    let is_clear = |shift: &DVec3| {
+        !others.iter().any(|other| other.overlaps(&Aabb::around(own.center() + *shift, own.size() * 0.49)))
+    };
+    let shift = (0..20).map(|count| stride * f64::from(count)).find(is_clear).unwrap_or(stride);
+    transform(scene, names, Pose::new(shift, DQuat::IDENTITY));
+}
+
+/// Stretches a body or trigger about its origin, along its own axes. Ropes and riders keep their places on it;
+/// joints stay where they are.
+pub fn resize(scene: &mut Scene, name: &str, factors: DVec3) {
+    match scene.object_mut(name) {
+        Some(Object::Body(body)) => body.shapes.iter_mut().for_each(|shape| stretch(shape, factors)),
+        Some(Object::Trigger(trigger)) => trigger.shapes.iter_mut().for_each(|shape| stretch(shape, factors)),
+        _ => return,
+    }
+    let hanging: Vec<String> = scene
+        .objects
+        .iter()
+        .filter(|(_, object)| object.bodies().contains(&name))
+        .map(|(key, _)| key.clone())
+        .collect();
+    let scale = |body: &Option<String>, point: &mut DVec3| {
+        *point = if body.as_deref() == Some(name) { tidy(*point * factors) } else { *point }
+    };
+    for other in hanging {
+        match scene.object_mut(&other) {
+            Some(Object::Rope(rope)) => {
+                scale(&rope.body, &mut rope.anchor);
+                scale(&rope.connected_body, &mut rope.connected_anchor);
+                rope.via.iter_mut().for_each(|pulley| scale(&pulley.body, &mut pulley.anchor));
+            }
+            Some(Object::Trigger(trigger)) => scale(&trigger.body, &mut trigger.position),
+            _ => {}
+        }
+    }
+}
+
+/// A round shape stays round, and takes the factor that differs most from one.
+fn stretch(shape: &mut Shape, factors: DVec3) {
+    let own = DVec3::from(DVec3::AXES.map(|axis| (shape.rotation * axis * factors).length()));
+    let boldest = |a: f64, b: f64| if a.ln().abs() > b.ln().abs() { a } else { b };
+    let across = boldest(own.x, own.z);
+    let scaled = |value: f64, factor: f64| tidy(DVec3::splat(value * factor)).x;
+    shape.position = tidy(shape.position * factors);
+    shape.size = shape.size.map(|size| tidy(size * own));
+    shape.radius = shape.radius.map(|radius| {
+        scaled(radius, if shape.r#type == Some(ShapeType::Sphere) { boldest(across, own.y) } else { across })
+    });
+    shape.length = shape.length.map(|length| scaled(length, own.y));
+    shape.points.iter_mut().flatten().for_each(|point| *point = tidy(*point * own));
+}

@@ -1,0 +1,75 @@
+//! Giving a pair of keys to a drive, a winch or a belt.
+
+use crate::scene::{
+    AXIS_KEYS, Control, DriveMode, Key, Motion, Object, Output, PathError, Scene, Source, Subject, Travel,
+};
+
+const PAIRS: [[Key; 2]; 12] = [
+    [Key::Up, Key::Down],
+    [Key::Left, Key::Right],
+    [Key::R, Key::F],
+    [Key::E, Key::Q],
+    [Key::W, Key::S],
+    [Key::A, Key::D],
+    [Key::T, Key::G],
+    [Key::X, Key::Z],
+    [Key::I, Key::K],
+    [Key::J, Key::L],
+    [Key::U, Key::O],
+    [Key::N, Key::M],
+];
+
+/// The control that works anything at or under the path `keys` of an object.
+pub fn bound_control<'a>(scene: &'a Scene, name: &str, keys: &str) -> Option<&'a Control> {
+    let path = format!("{name}.{keys}");
+    scene.controls().find(|control| control.outputs.iter().any(|output| output.path.starts_with(&path)))
+}
+
+/// `keys` lead to an axis's `drive`, a rope's `winch` or a conveyor's `speed`. The keys are the first pair not in use.
+pub fn bind_keys(scene: &mut Scene, name: &str, keys: &str) -> Result<(), PathError> {
+    let is_free = |pair: &&[Key; 2]| scene.controls().all(|control| !control.keys.iter().any(|key| pair.contains(key)));
+    let pair = PAIRS.iter().find(is_free).unwrap_or(&PAIRS[0]);
+    let mut control = Control {
+        name: format!("{name}_keys"),
+        label: name.into(),
+        keys: pair.into(),
+        ramp: 0.4,
+        ..Control::default()
+    };
+    let output = |key: &str, from: Source, scale: f64| {
+        vec![Output { path: format!("{name}.{keys}{key}"), from, scale, ..Output::default() }]
+    };
+    match scene.named(name)?.clone() {
+        Object::Joint(joint) => {
+            let axis = AXIS_KEYS.iter().position(|axis| keys.strip_suffix(".drive") == Some(axis)).unwrap_or_default();
+            let (drive, speed) = (&joint.axes()[axis].drive, if axis < 3 { 0.5 } else { 20.0 });
+            if drive.mode != DriveMode::Servo && drive.spring == 0.0 && drive.damper > 0.0 {
+                control.outputs = output(
+                    ".target_velocity",
+                    Source::Level,
+                    if drive.target_velocity == 0.0 { 9.0 * speed } else { drive.target_velocity },
+                );
+            } else {
+                let (low, high) = if joint.motion(axis) == Motion::Limited {
+                    joint.range(axis)
+                } else {
+                    (f64::NEG_INFINITY, f64::INFINITY)
+                };
+                control.travel =
+                    Some(Travel { speed, start: drive.target, min: low.min(0.0), max: high.max(0.0), follows: None });
+                control.outputs = output(".target", Source::Travel, 1.0);
+                if drive.spring == 0.0 && drive.mode != DriveMode::Servo {
+                    let servo =
+                        crate::scene::Value::table([("mode", "servo".into()), ("max_speed", (2.0 * speed).into())]);
+                    scene.assign(&Subject::Object(name.into()), keys, &servo)?;
+                }
+            }
+        }
+        Object::Conveyor(belt) => {
+            control.outputs = output("", Source::Level, if belt.speed == 0.0 { 1.0 } else { belt.speed })
+        }
+        _ => control.outputs = output(".speed", Source::Level, -0.6),
+    }
+    scene.add(Object::Control(control));
+    Ok(())
+}

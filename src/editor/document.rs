@@ -1,0 +1,224 @@
+//! The scene being edited, with its history and its file.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::scene::{PathError, Scene, SceneError, read_text};
+
+const MAX_UNDOS: usize = 500;
+
+const BLANK: &str = r#"format = 1
+
+[view]
+target = [0, 2, 0]
+distance = 14
+
+[[body]]
+name = "ground"
+kind = "static"
+position = [0, -0.5, 0]
+shapes = [{ type = "box", size = [400, 1, 400] }]
+"#;
+
+pub struct Document {
+    pub name: String,
+    path: Option<PathBuf>,
+    scene: Scene,
+    /// As its file, or the built-in scene that it came from, has it. `None` for recovered work.
+    saved: Option<Scene>,
+    is_changed: bool,
+    /// Counts changes.
+    revision: u64,
+    /// Scenes to go back or on to, each with the name of the edit in between.
+    undos: Vec<(String, Scene)>,
+    redos: Vec<(String, Scene)>,
+    /// Whether the latest edit is still going on, so that more of the same joins it.
+    is_in_gesture: bool,
+    /// The file's time when it was last looked at.
+    seen: Option<SystemTime>,
+}
+
+pub enum DiskChange {
+    Valid(Box<Scene>),
+    Refused(SceneError),
+}
+
+impl Document {
+    pub fn new(scene: Scene, name: String, path: Option<PathBuf>) -> Self {
+        let seen = path.as_deref().and_then(modified);
+        Self {
+            name,
+            path,
+            saved: Some(scene.clone()),
+            scene,
+            is_changed: false,
+            revision: 0,
+            undos: Vec::new(),
+            redos: Vec::new(),
+            is_in_gesture: false,
+            seen,
+        }
+    }
+
+    /// Nothing but the ground.
+    pub fn blank() -> Self {
+        Self::new(Scene::parse(BLANK).expect("the blank scene is valid"), "untitled".into(), None)
+    }
+
+    /// The file at `path` or, if there is none, the built-in scene of that name.
+    pub fn open(path: &Path) -> Result<Self, SceneError> {
+        let scene = Scene::open(path)?;
+        let file = scene.folder.is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
+        Ok(Self::new(scene, name_of(path), file))
+    }
+
+    /// Work that was never saved to `path`.
+    pub fn recovered(scene: Scene, name: String, path: Option<PathBuf>) -> Self {
+        Self { saved: None, is_changed: true, ..Self::new(scene, name, path) }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Whether it holds work that is not saved.
+    pub fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// A change that is refused, or that changes nothing, leaves no trace.
+    pub fn edit<T>(
+        &mut self,
+        label: &str,
+        change: impl FnOnce(&mut Scene) -> Result<T, PathError>,
+    ) -> Result<T, PathError> {
+        let mut scene = self.scene.clone();
+        let outcome = change(&mut scene)?;
+        scene.settle(&self.scene)?;
+        if scene != self.scene {
+            let before = self.replace(scene);
+            if !(self.is_in_gesture && self.undo_label() == Some(label)) {
+                self.undos.push((label.to_owned(), before));
+                self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
+            }
+            (self.is_in_gesture, self.redos) = (true, Vec::new());
+        }
+        Ok(outcome)
+    }
+
+    /// The next edit is an undo step of its own.
+    pub fn end_gesture(&mut self) {
+        self.is_in_gesture = false;
+    }
+
+    /// Takes back the gesture that is going on, for good.
+    pub fn cancel_gesture(&mut self) {
+        if std::mem::take(&mut self.is_in_gesture)
+            && let Some((_, scene)) = self.undos.pop()
+        {
+            self.replace(scene);
+        }
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        self.undos.last().map(|(label, _)| label.as_str())
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.redos.last().map(|(label, _)| label.as_str())
+    }
+
+    pub fn step_through_history(&mut self, forward: bool) {
+        self.end_gesture();
+        if let Some((label, scene)) = if forward { self.redos.pop() } else { self.undos.pop() } {
+            let left = (label, self.replace(scene));
+            if forward { self.undos.push(left) } else { self.redos.push(left) }
+        }
+    }
+
+    fn replace(&mut self, scene: Scene) -> Scene {
+        (self.is_changed, self.revision) = (self.saved.as_ref() != Some(&scene), self.revision + 1);
+        std::mem::replace(&mut self.scene, scene)
+    }
+
+    /// The old file is replaced only once the new one is whole and reads back the same.
+    pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
+        let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
+        let path = std::path::absolute(path).map_err(|error| failed(&error))?;
+        let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
+        write_atomically(&path, &written.text).map_err(|error| failed(&error))?;
+        (self.name, self.seen, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
+        self.path = Some(path);
+        // The file's own order of objects is taken up only by the next load, so that nothing restarts.
+        let objects = self.scene.objects.keys().map(|name| (name.clone(), written.objects[name].clone())).collect();
+        self.replace(Scene { objects, ..written });
+        Ok(())
+    }
+
+    /// What the file holds, if something else has changed it since it was last looked at.
+    pub fn change_on_disk(&mut self) -> Option<DiskChange> {
+        let path = self.path.as_deref()?;
+        if self.seen.replace(modified(path)?) == modified(path) {
+            return None;
+        }
+        let text: Arc<str> = read_text(path).ok()?.into();
+        let is_known = self.saved.as_ref().is_some_and(|saved| saved.text == text);
+        (!is_known)
+            .then(|| Scene::open(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene))))
+    }
+
+    /// Takes the file's new contents, as a step that can be undone.
+    pub fn reload(&mut self, scene: Scene) {
+        self.saved = Some(scene.clone());
+        let before = self.replace(scene);
+        self.undos.push(("Reload".into(), before));
+        (self.is_in_gesture, self.redos) = (false, Vec::new());
+    }
+
+    /// Goes on with the present work, though the file now holds `scene`.
+    pub fn diverge_from(&mut self, scene: Scene) {
+        (self.is_changed, self.saved) = (scene != self.scene, Some(scene));
+    }
+
+    /// Returns the script files that changed.
+    pub fn reload_scripts(&mut self) -> Vec<String> {
+        self.scene.reload_scripts()
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// Writes through a link, and keeps an old file's permissions.
+pub(super) fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
+    let path = path.canonicalize().unwrap_or(path.to_owned());
+    let permissions = path.metadata().ok().map(|old| old.permissions());
+    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+        return Err(std::io::Error::other("it is read-only"));
+    }
+    let draft = path.with_file_name(format!(".derrick-{}.tmp", std::process::id()));
+    let write = || {
+        let mut file = std::fs::File::create(&draft)?;
+        file.write_all(text.as_bytes())?;
+        permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
+        file.sync_all()?;
+        drop(file);
+        std::fs::rename(&draft, &path)
+    };
+    write().inspect_err(|_| _ = std::fs::remove_file(&draft))
+}

@@ -1,0 +1,122 @@
+//! The widgets for single values. Each returns the new value once the user has given one.
+
+use egui::{DragValue, Response, Role, TextEdit, Ui, WidgetInfo, vec2};
+
+use crate::scene::{Bounds, Value, parse_value};
+
+const HEIGHT: f32 = 21.0;
+
+fn name(response: &Response, kind: Role, label: &str) {
+    response.widget_info(|| WidgetInfo::labeled(kind, true, label));
+}
+
+/// To about five figures. A bound that is infinite is no bound.
+pub fn format_number(number: f64) -> String {
+    match number.abs() {
+        f64::INFINITY => "none".into(),
+        size if size >= 1e7 || (size < 1e-4 && size > 0.0) => format!("{number:.1e}"),
+        size => {
+            let decimals = (4 - size.max(1e-1).log10().floor() as i32).max(0) as usize;
+            let text = format!("{:.decimals$}", number + 0.0);
+            if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+        }
+    }
+}
+
+/// Dragging stops at the bounds. What is typed is passed on as it is, to be refused with a reason.
+pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: bool, width: f32) -> Option<f64> {
+    let no_bound = if bounds.start().is_infinite() { f64::NEG_INFINITY } else { f64::INFINITY };
+    let parse = move |text: &str| {
+        if ["", "none"].contains(&text.trim()) {
+            Some(no_bound)
+        } else {
+            text.trim().replace(',', ".").replace('−', "-").parse().ok()
+        }
+    };
+    let (mut edited, speed) = (number, if is_angle { 0.5 } else { (0.005 * number.abs()).clamp(0.01, 1e9) });
+    let widget = DragValue::new(&mut edited)
+        .speed(speed)
+        .custom_formatter(|number, _| format_number(number))
+        .custom_parser(parse)
+        .update_while_editing(false);
+    let response = ui.add_sized(vec2(width, HEIGHT), widget.clip_text(true));
+    name(&response, Role::SpinButton, label);
+    let edited = if response.dragged() { edited.clamp(*bounds.start(), *bounds.end()) } else { edited };
+    (format_number(edited) != format_number(number) && !edited.is_nan()).then_some(edited)
+}
+
+pub fn numbers(ui: &mut Ui, label: &str, parts: &[f64], bounds: &Bounds, is_angle: bool, width: f32) -> Option<Value> {
+    let each = (width - ui.spacing().item_spacing.x * (parts.len() - 1) as f32) / parts.len() as f32;
+    let mut edited = parts.to_vec();
+    for (part, letter) in edited.iter_mut().zip(["x", "y", "z"]) {
+        *part = number(ui, &format!("{label}.{letter}"), *part, bounds, is_angle, each).unwrap_or(*part);
+    }
+    (edited != parts).then(|| Value::of_numbers(edited))
+}
+
+/// What is typed counts on Enter or on leaving the field; Esc drops it.
+pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32, is_code: bool) -> Option<String> {
+    let id = ui.scope_id().with(label);
+    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| text.to_owned());
+    let widget = if is_code {
+        TextEdit::multiline(&mut draft).code_editor().font(egui::FontId::monospace(11.5)).desired_rows(10)
+    } else {
+        TextEdit::singleline(&mut draft)
+    };
+    let response = ui.add(widget.id(id).desired_width(width - 8.0));
+    name(&response, Role::TextInput, label);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft));
+        return None;
+    }
+    let is_dropped = !is_code && ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (response.lost_focus() && draft != text && !is_dropped).then_some(draft)
+}
+
+/// Text that is no value of a scene file is taken as text.
+pub fn any(ui: &mut Ui, label: &str, value: &Value, width: f32) -> Option<Value> {
+    let typed =
+        text(ui, label, &if *value == Value::Absent { String::new() } else { value.to_string() }, width, false)?;
+    Some(if typed.trim().is_empty() { Value::Absent } else { parse_value(&typed).unwrap_or(Value::Text(typed)) })
+}
+
+pub fn flag(ui: &mut Ui, label: &str, mut flag: bool) -> Option<bool> {
+    let response = ui.checkbox(&mut flag, "");
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, flag, label));
+    response.changed().then_some(flag)
+}
+
+/// With `unset`, that is the first choice, and gives an absent value.
+pub fn choice(
+    ui: &mut Ui,
+    label: &str,
+    chosen: Option<&str>,
+    unset: Option<&str>,
+    width: f32,
+    words: impl FnOnce() -> Vec<String>,
+) -> Option<Value> {
+    let mut picked = None;
+    let menu = egui::ComboBox::from_id_salt(label)
+        .width(width)
+        .height(360.0)
+        .truncate()
+        .selected_text(chosen.or(unset).unwrap_or_default());
+    let shown = menu.show_ui(ui, |ui| {
+        if unset.is_some_and(|unset| ui.selectable_label(chosen.is_none(), unset).clicked()) {
+            picked = Some(Value::Absent);
+        }
+        for word in words() {
+            if ui.selectable_label(chosen == Some(&word), &word).clicked() && chosen != Some(&word) {
+                picked = Some(Value::Text(word));
+            }
+        }
+    });
+    name(&shown.response, Role::ComboBox, label);
+    picked
+}
+
+pub fn color(ui: &mut Ui, label: &str, mut color: [u8; 3]) -> Option<Value> {
+    let response = ui.color_edit_button_srgb(&mut color);
+    name(&response, Role::ColorWell, label);
+    response.changed().then(|| crate::scene::Field::value(&crate::scene::Color(color)))
+}

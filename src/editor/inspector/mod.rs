@@ -1,0 +1,113 @@
+//! Every key of the selected object, or of the world, laid out from its [`Form`].
+
+mod rows;
+mod suggest;
+
+use egui::{RichText, Ui};
+
+use super::{Editor, Refusal, bind, palette, theme};
+use crate::scene::{Object, PathError, Scene, Subject, Value};
+use crate::sim::Sim;
+use rows::Rows;
+
+/// What the user asked for in this frame.
+enum Request {
+    Set(Subject, String, Value),
+    /// The shape at these keys, as it is now, and its new type.
+    Retype(Subject, String, Value, String),
+    Bind(String, String),
+    Select(String),
+}
+
+impl Editor {
+    pub fn show_inspector(&mut self, ui: &mut Ui, sim: &mut Sim) {
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+        ui.spacing_mut().button_padding = egui::vec2(4.0, 2.0);
+        ui.spacing_mut().indent = 10.0;
+        ui.style_mut().text_styles.values_mut().for_each(|font| font.size = font.size.min(13.0));
+        let subjects = match self.selection.last().and_then(|name| self.scene().object(name)) {
+            Some(object) => vec![(self.title_for(object), Subject::Object(object.name().into()))],
+            None => [("World", Subject::World), ("View", Subject::View), ("Cues", Subject::Cues)]
+                .map(|(title, subject)| (title.into(), subject))
+                .into(),
+        };
+        let mut requests = Vec::new();
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for (title, subject) in &subjects {
+                ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
+                let refusal = self.refusal.as_ref().filter(|refusal| refusal.subject == *subject);
+                let mut rows = Rows::new(self.document.scene(), sim, subject, refusal, &mut requests);
+                ui.push_id(subject, |ui| rows.show(ui));
+                ui.add_space(10.0);
+            }
+        });
+        requests.into_iter().for_each(|request| self.carry_out(request, sim));
+    }
+
+    fn title_for(&self, object: &Object) -> String {
+        let title = object.kind()[..1].to_uppercase() + &object.kind()[1..];
+        match self.fellows(object.name()).len() {
+            1 => title,
+            count => format!("{title}, and {} more that change with it", count - 1),
+        }
+    }
+
+    /// The selected objects of the same kind as `name`, or else just it.
+    fn fellows(&self, name: &str) -> Vec<String> {
+        let rank = |name: &str| self.scene().object(name).map(Object::rank);
+        let alike: Vec<String> = self.selection.iter().filter(|other| rank(other) == rank(name)).cloned().collect();
+        if alike.iter().any(|other| other == name) { alike } else { vec![name.to_owned()] }
+    }
+
+    fn carry_out(&mut self, request: Request, sim: &mut Sim) {
+        let (subject, keys, outcome) = match request {
+            Request::Select(name) => return self.select(&name, false),
+            Request::Bind(name, keys) => {
+                return self.edit("Bind keys", sim, |scene, _| bind::bind_keys(scene, &name, &keys)).unwrap_or(());
+            }
+            Request::Retype(subject, keys, shape, kind) => {
+                let outcome = self.try_edit("Change shape", sim, |scene, _| {
+                    palette::retype_shape(scene, &subject, &keys, &shape, &kind)
+                });
+                (subject, format!("{keys}.type"), outcome)
+            }
+            Request::Set(subject, keys, value) => {
+                let subjects = match &subject {
+                    Subject::Object(name) if !["name", "position"].contains(&keys.as_str()) => {
+                        self.fellows(name).into_iter().map(Subject::Object).collect()
+                    }
+                    other => vec![other.clone()],
+                };
+                let set = |scene: &mut Scene, _: &Sim| {
+                    subjects.iter().try_for_each(|subject| set_key(scene, subject, &keys, &value))
+                };
+                let outcome = self.try_edit(&format!("Set {}", keys.replace(['.', '_'], " ")), sim, set);
+                (subject, keys, outcome)
+            }
+        };
+        if let Err(error) = outcome {
+            self.refusal = Some(Refusal { subject, keys, reason: error.to_string() });
+        }
+    }
+}
+
+/// Of keys that exclude each other, setting one clears the others.
+fn set_key(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> Result<(), PathError> {
+    scene.assign(subject, keys, value)?;
+    let (parent, key) = keys.rsplit_once('.').unwrap_or(("", keys));
+    let cleared: &[&str] = match (subject, key) {
+        _ if *value == Value::Absent => &[],
+        (Subject::Cues, "remove") => &["set", "to"],
+        (Subject::Cues, "set") => &["remove"],
+        (_, "file") => &["source"],
+        (_, "source") => &["file"],
+        _ => &[],
+    };
+    cleared.iter().try_for_each(|other| scene.assign(subject, &format!("{parent}.{other}"), &Value::Absent))?;
+    // A cue's new path starts with the value that is there now, so that it is valid.
+    if let (Subject::Cues, "set", Value::Text(path)) = (subject, key, value) {
+        let present = scene.get(&crate::scene::Path::parse(path)?, Value::Absent)?;
+        scene.assign(subject, &format!("{parent}.to"), &if present == Value::Absent { 1.0.into() } else { present })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! What a key starts as when it is first set, which names it can take, and whether it matters at all.
+
+use crate::scene::{Bounds, Form, Object, Scene, Subject, Value, parse_value};
+use crate::sim::Sim;
+
+type Fits = fn(&Object) -> bool;
+
+fn parsed(text: &str) -> Value {
+    parse_value(text).expect("the suggestion is valid")
+}
+
+/// The names that a key can refer to, and what leaving it unset means; `None` if it is no reference.
+pub fn names_for(key: &str) -> Option<(Fits, &'static str)> {
+    match key {
+        "body" | "connected_body" | "bodies" => Some((|object| matches!(object, Object::Body(_)), "the world")),
+        "follow" => Some((|object| matches!(object, Object::Body(_)), "nothing")),
+        "preset" => Some((|object| matches!(object, Object::Preset(_)), "none")),
+        "owner" | "remove" => Some((|object| !matches!(object, Object::Preset(_)), "none")),
+        _ => None,
+    }
+}
+
+/// Whether a key has any effect, given the other keys of its table.
+pub fn matters(key: &str, table: &Value) -> bool {
+    let is = |other: &str, words: &[&str]| words.iter().any(|&word| *table.entry(other) == word.into());
+    match key {
+        "size" | "radius" | "length" | "points" if *table.entry("solid") != Value::Absent => {
+            *table.entry(key) != Value::Absent
+        }
+        "spring" | "damper" | "target_velocity" => !is("mode", &["servo"]),
+        "max_speed" => is("mode", &["servo"]),
+        _ => true,
+    }
+}
+
+fn first_body(scene: &Scene) -> Value {
+    scene.objects.keys().find(|name| scene.body(name).is_some()).map_or(Value::Absent, |name| name.as_str().into())
+}
+
+/// For an optional key: where it can, the value that was in effect, so that setting it changes nothing yet.
+pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form: &Form, bounds: &Bounds) -> Value {
+    let name = if let Subject::Object(name) = subject { name.as_str() } else { "" };
+    let object = scene.object(name);
+    let reading = || sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number());
+    let axis = crate::scene::AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis));
+    match (keys.rsplit('.').next().unwrap_or(keys), object, form) {
+        ("connected_anchor", Some(Object::Joint(joint)), _) => {
+            let [carrier, other] = [&joint.body, &joint.connected_body].map(|body| scene.start_pose(body.as_deref()));
+            crate::editor::arrange::tidy(other.local_point(carrier.point(joint.anchor))).to_array().into()
+        }
+        ("secondary_axis", Some(Object::Joint(joint)), _) => {
+            (joint.basis().unwrap_or_default() * glam::DVec3::Y).to_array().into()
+        }
+        ("limit", Some(Object::Joint(joint)), _) => {
+            let (axis, (low, high)) = (axis.unwrap_or(0), joint.range(axis.unwrap_or(0)));
+            let usual = if axis < 3 { 1.0 } else { 45.0 };
+            let (low, high) = if low < high { (low, high) } else { (-usual, usual) };
+            Value::table([("low", low.into()), ("high", high.into())])
+        }
+        ("low", Some(Object::Joint(joint)), _) => joint.range(axis.unwrap_or(0)).0.into(),
+        ("high", Some(Object::Joint(joint)), _) => joint.range(axis.unwrap_or(0)).1.into(),
+        (key @ ("y" | "z"), Some(Object::Joint(joint)), _) => joint.cone()[usize::from(key == "z")].into(),
+        ("position", Some(Object::Spawner(spawner)), _) => {
+            scene.start_pose(spawner.bodies.first().map(String::as_str)).position.to_array().into()
+        }
+        ("source", Some(Object::Script(script)), _) => (*scene.code_of(script).text).into(),
+        ("stiffness", ..) => 1e6.into(),
+        ("distance", ..) => 15.0.into(),
+        ("respawn", ..) => parsed("{ min = [-50, -10, -50], max = [50, 100, 50] }"),
+        ("latch", ..) => Value::table([("body", first_body(scene))]),
+        ("channels", ..) => parsed("['world_dynamic']"),
+        (.., Form::Number(_)) => reading().filter(|number| bounds.contains(number)).unwrap_or(1.0).into(),
+        (.., Form::Numbers(parts)) => Value::of_numbers(parts.clone()),
+        (.., Form::Flag(_)) => true.into(),
+        (.., Form::Color(_)) => "#e07a3f".into(),
+        (.., Form::List(..)) => Value::List(Vec::new()),
+        _ => Value::Table(Vec::new()),
+    }
+}
+
+/// One more entry for the list `items` at `key`.
+pub fn next_entry(scene: &Scene, key: &str, items: &[Value], blank: &Value) -> Value {
+    match (key, items.last()) {
+        ("shapes", _) => parsed("{ type = 'box', size = [0.5, 0.5, 0.5] }"),
+        ("outputs", None) => parsed("{ path = 'world.gravity.x' }"),
+        ("curve", Some(last)) => Value::of_numbers(last.numbers::<2>().unwrap_or_default().map(|part| part + 1.0)),
+        ("keys", Some(last)) => if *last == "S".into() { "W" } else { "S" }.into(),
+        ("keys", None) => "W".into(),
+        ("bodies", None) => first_body(scene),
+        ("", _) => Value::table([
+            ("at", 1.0.into()),
+            ("set", "world.gravity".into()),
+            ("to", scene.world.gravity.to_array().into()),
+        ]),
+        (_, last) => last.unwrap_or(blank).clone(),
+    }
+}

@@ -1,0 +1,244 @@
+//! Editing a scene while it runs: the document with its undo, selection, tools, gizmos and panels.
+
+mod arrange;
+mod bind;
+mod document;
+mod drag;
+mod fields;
+mod gizmo;
+mod handle;
+mod icons;
+mod inspector;
+mod join;
+mod joint_gizmo;
+mod keep;
+mod lens;
+mod outliner;
+mod palette;
+mod pick;
+mod storage;
+#[cfg(test)]
+mod tests;
+pub mod theme;
+mod toolbar;
+mod viewport;
+
+use crate::scene::{JointType, PathError, Scene, Subject, Value};
+use crate::sim::Sim;
+pub use document::{DiskChange, Document};
+pub use icons::{Icon, icon_button};
+use join::Link;
+pub use lens::Lens;
+use palette::Item;
+pub use pick::frame_of;
+pub use storage::{Recovered, Storage};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    Grab,
+    Move,
+    Rotate,
+    Resize,
+    Join,
+}
+
+/// What can be done to the selection or the document in one go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Undo,
+    Redo,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SelectAll,
+    SelectMachine,
+    KeepPose,
+    Cancel,
+}
+
+/// A value that was refused, shown under its field.
+struct Refusal {
+    subject: Subject,
+    keys: String,
+    reason: String,
+}
+
+pub struct Editor {
+    pub document: Document,
+    /// Names. The last one is the one that the inspector and the gizmos are for.
+    pub selection: Vec<String>,
+    /// Why the last action did nothing, or what it did.
+    pub notice: Option<String>,
+    tool: Tool,
+    link: Link,
+    uses_local_axes: bool,
+    snaps: bool,
+    moves_machines: bool,
+    /// What the next click adds.
+    placing: Option<Item>,
+    /// The first of the two points that a joint or rope needs.
+    first_spot: Option<pick::Spot>,
+    drag: Option<viewport::Drag>,
+    clipboard: Scene,
+    refusal: Option<Refusal>,
+    outliner: outliner::State,
+}
+
+impl Editor {
+    pub fn new(document: Document) -> Self {
+        Self {
+            document,
+            selection: Vec::new(),
+            notice: None,
+            tool: Tool::Grab,
+            link: Link::Joint(JointType::Hinge),
+            uses_local_axes: false,
+            snaps: true,
+            moves_machines: true,
+            placing: None,
+            first_spot: None,
+            drag: None,
+            clipboard: Scene::default(),
+            refusal: None,
+            outliner: outliner::State::default(),
+        }
+    }
+
+    /// The clipboard and the tools' settings stay.
+    pub fn open(&mut self, document: Document) {
+        (self.document, self.selection, self.outliner) = (document, Vec::new(), outliner::State::default());
+        (self.notice, self.refusal, self.drag) = (None, None, None);
+        self.choose(self.tool);
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.document.scene()
+    }
+
+    pub fn choose(&mut self, tool: Tool) {
+        (self.tool, self.placing, self.first_spot) = (tool, None, None);
+    }
+
+    /// For when the simulation starts afresh, which outdates all that was picked in it.
+    pub fn forget_picks(&mut self) {
+        (self.drag, self.first_spot) = (None, None);
+        self.document.end_gesture();
+    }
+
+    /// Whether the action would do anything.
+    pub fn can(&self, action: Action) -> bool {
+        match action {
+            Action::Undo => self.document.undo_label().is_some(),
+            Action::Redo => self.document.redo_label().is_some(),
+            Action::Paste => !self.clipboard.objects.is_empty(),
+            Action::Copy | Action::Duplicate | Action::Delete | Action::SelectMachine => !self.selection.is_empty(),
+            Action::SelectAll | Action::KeepPose | Action::Cancel => true,
+        }
+    }
+
+    pub fn run(&mut self, action: Action, sim: &mut Sim) {
+        if action == Action::Cancel || self.drag.is_some() {
+            return self.cancel(sim);
+        }
+        self.document.end_gesture();
+        match action {
+            _ if !self.can(action) => {}
+            Action::Undo | Action::Redo => {
+                let before = self.scene().clone();
+                self.document.step_through_history(action == Action::Redo);
+                self.after_change(&before, sim);
+            }
+
+            Action::Copy => self.clipboard = self.scene().excerpt(&self.selection),
+            Action::Paste => self.paste_beside("Paste", &self.clipboard.clone(), sim),
+            Action::Duplicate => self.paste_beside("Duplicate", &self.scene().excerpt(&self.selection), sim),
+            Action::Delete => {
+                let names = self.selection.clone();
+                self.edit("Delete", sim, |scene, _| {
+                    scene.delete(names);
+                    Ok(())
+                });
+            }
+            Action::SelectAll => self.selection = self.scene().objects.keys().cloned().collect(),
+            Action::SelectMachine => {
+                let mut machine = arrange::machine_of(self.scene(), &self.selection);
+                machine.reverse();
+                self.selection = machine;
+            }
+            Action::KeepPose => {
+                if self
+                    .edit("Keep this pose", sim, |scene, sim| {
+                        keep::keep_everything(scene, sim);
+                        Ok(())
+                    })
+                    .is_some()
+                {
+                    self.notice = Some("The scene now starts in this pose".into());
+                }
+            }
+            Action::Cancel => {}
+        }
+    }
+
+    /// Ends the innermost thing under way: a drag, a half-made joint, a placing, or else the selection.
+    fn cancel(&mut self, sim: &mut Sim) {
+        if !self.cancel_drag(sim) && self.first_spot.take().is_none() && self.placing.take().is_none() {
+            self.selection.clear();
+        }
+    }
+
+    fn paste_beside(&mut self, label: &str, excerpt: &Scene, sim: &mut Sim) {
+        let paste = |scene: &mut Scene, _: &Sim| {
+            let names = scene.paste(excerpt);
+            arrange::move_clear(scene, &names);
+            Ok(names)
+        };
+        if let Some(names) = self.edit(label, sim, paste).filter(|names| !names.is_empty()) {
+            self.select_new(names);
+        }
+    }
+
+    /// The first of them becomes the one that is inspected.
+    fn select_new(&mut self, names: Vec<String>) {
+        self.selection = names.into_iter().rev().collect();
+    }
+
+    /// Makes one undoable change, which the simulation takes up at once. If it is refused, `notice` says why.
+    fn edit<T>(
+        &mut self,
+        label: &str,
+        sim: &mut Sim,
+        change: impl FnOnce(&mut Scene, &Sim) -> Result<T, PathError>,
+    ) -> Option<T> {
+        self.try_edit(label, sim, change).map_err(|error| self.notice = Some(error.to_string())).ok()
+    }
+
+    fn try_edit<T>(
+        &mut self,
+        label: &str,
+        sim: &mut Sim,
+        change: impl FnOnce(&mut Scene, &Sim) -> Result<T, PathError>,
+    ) -> Result<T, PathError> {
+        let before = self.scene().clone();
+        let outcome = self.document.edit(label, |scene| change(scene, sim))?;
+        self.after_change(&before, sim);
+        Ok(outcome)
+    }
+
+    /// Sets one key of the world's settings.
+    pub fn set_world(&mut self, key: &str, value: &Value, sim: &mut Sim) {
+        self.edit(&format!("Set {key}"), sim, |scene, _| scene.assign(&Subject::World, key, value));
+    }
+
+    /// Brings the simulation and the selection up to the document.
+    pub fn after_change(&mut self, before: &Scene, sim: &mut Sim) {
+        let scene = self.document.scene();
+        sim.sync(scene);
+        if let Some((old, new)) = before.rename_to(scene) {
+            self.selection.iter_mut().filter(|name| **name == old).for_each(|name| name.clone_from(&new));
+        }
+        self.selection.retain(|name| scene.objects.contains_key(name));
+        (self.refusal, self.first_spot) = (None, None);
+    }
+}

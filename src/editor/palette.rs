@@ -1,0 +1,135 @@
+//! Ready-made things to add.
+
+use glam::{DQuat, DVec3};
+
+use super::arrange;
+use crate::geometry::Pose;
+use crate::scene::{PathError, Scene, Subject, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Item {
+    pub label: &'static str,
+    /// A scene that holds it.
+    text: &'static str,
+}
+
+macro_rules! body {
+    ($name:literal, $keys:literal, $shape:literal) => {
+        concat!("[[body]]\nname = '", $name, "'\n", $keys, "\nshapes = [{ ", $shape, " }]\n")
+    };
+}
+
+const fn item(label: &'static str, text: &'static str) -> Item {
+    Item { label, text }
+}
+
+pub const GROUPS: [(&str, &[Item]); 4] = [
+    (
+        "Bodies",
+        &[
+            item("Box", body!("box", "color = '#e07a3f'", "type = 'box', size = [1, 1, 1]")),
+            item("Sphere", body!("ball", "color = '#3e86c4'", "type = 'sphere', radius = 0.4")),
+            item("Capsule", body!("capsule", "color = '#8c70be'", "type = 'capsule', radius = 0.3, length = 1")),
+            item("Cylinder", body!("cylinder", "color = '#56a474'", "type = 'cylinder', radius = 0.5, length = 0.6")),
+            item(
+                "Wedge",
+                body!(
+                    "wedge",
+                    "color = '#c4545c'",
+                    "type = 'hull', points = [[-1, 0, -0.5], [1, 0, -0.5], [1, 0.8, -0.5], [-1, 0, 0.5], [1, 0, 0.5], [1, 0.8, 0.5]]"
+                ),
+            ),
+            item("Beam", body!("beam", "color = '#e9b820'", "type = 'box', size = [4, 0.3, 0.3]")),
+            item(
+                "Fixed post",
+                body!("post", "kind = 'static'\ncolor = '#5b6472'", "type = 'box', size = [0.6, 3, 0.6]"),
+            ),
+        ],
+    ),
+    (
+        "Plant",
+        &[
+            item(
+                "Conveyor",
+                concat!(
+                    body!("bed", "kind = 'static'\ncolor = '#e9b820'", "type = 'box', size = [5, 0.3, 1.4]"),
+                    "[[conveyor]]\nname = 'belt'\nbody = 'bed'\nspeed = 1"
+                ),
+            ),
+            item("Trigger", "[[trigger]]\nname = 'trigger'\nshapes = [{ type = 'box', size = [1.5, 1.5, 1.5] }]"),
+            item(
+                "Spawner",
+                concat!(
+                    body!(
+                        "parcel",
+                        "enabled = false\nmass = 5\ncolor = '#c79a62'",
+                        "type = 'box', size = [0.5, 0.5, 0.5]"
+                    ),
+                    "[[spawner]]\nname = 'spawner'\nbodies = ['parcel']\ninterval = 2\ncap = 20"
+                ),
+            ),
+        ],
+    ),
+    ("Machines", &[item("Crane truck", "include = ['crane-truck']"), item("Newton's cradle", "include = ['cradle']")]),
+    (
+        "Logic",
+        &[
+            item("Control", "[[control]]\nname = 'control'"),
+            item("Readout", "[[readout]]\nname = 'readout'\npath = 'world.gravity.y'"),
+            item(
+                "Script",
+                "[[script]]\nname = 'script'\nsource = '''\nfunction on_trigger(trigger, _, body, _, entering)\n  log(body.name, entering)\nend\n'''",
+            ),
+            item("Collision preset", "[[preset]]\nname = 'preset'"),
+        ],
+    ),
+];
+
+impl Item {
+    /// Without the floor and furniture of the scene that it comes from.
+    fn excerpt(&self) -> Scene {
+        let mut scene = Scene::parse(self.text).expect("the palette's scenes are valid");
+        scene.delete(["ground", "desk"].map(String::from));
+        scene
+    }
+
+    /// Whether it needs a place.
+    pub fn is_spatial(&self) -> bool {
+        let scene = self.excerpt();
+        scene.objects.keys().any(|name| arrange::start_bounds(&scene, name).is_some())
+    }
+
+    /// Adds it standing on `point`, or beside it on a wall whose normal is `normal`. Returns the new names.
+    pub fn add_to(&self, scene: &mut Scene, point: DVec3, normal: DVec3) -> Vec<String> {
+        let names = scene.paste(&self.excerpt());
+        if let Some(bounds) = arrange::bounds_of_all(scene, &names) {
+            let center = point + normal * normal.abs().dot(bounds.size() / 2.0);
+            arrange::transform(scene, &names, Pose::new(center - bounds.center(), DQuat::IDENTITY));
+        }
+        names
+    }
+}
+
+/// Changes the type of the shape at `keys`, and gives it the sizes that go with that, about as large as it was.
+pub fn retype_shape(
+    scene: &mut Scene,
+    subject: &Subject,
+    keys: &str,
+    shape: &Value,
+    kind: &str,
+) -> Result<(), PathError> {
+    let (radius, length) = (shape.entry("radius").number(), shape.entry("length").number());
+    let round = radius.map(|radius| DVec3::splat(2.0 * radius).with_y(length.unwrap_or(2.0 * radius).max(radius)));
+    let size = shape.entry("size").numbers().map(DVec3::from).or(round).unwrap_or(DVec3::ONE);
+    let corner =
+        |index: usize| (size * DVec3::from([0, 1, 2].map(|axis| (index >> axis & 1) as f64 - 0.5))).to_array().into();
+    let when = |kinds: &[&str], value: Value| if kinds.contains(&kind) { value } else { Value::Absent };
+    let changes = [
+        ("type", kind.into()),
+        ("size", when(&["box"], size.to_array().into())),
+        ("radius", when(&["sphere", "capsule", "cylinder"], (size.x.min(size.z) / 2.0).into())),
+        ("length", when(&["capsule", "cylinder"], size.y.into())),
+        ("points", when(&["hull"], Value::List((0..8).map(corner).collect()))),
+    ];
+    scene.assign(subject, keys, &Value::table(changes))
+}

@@ -1,0 +1,269 @@
+//! What the mouse does in the viewport, and what is drawn over the scene for it.
+
+use egui::{Align2, CursorIcon, FontId, Painter, Pos2, Response, Ui, vec2};
+use glam::DVec3;
+
+use super::drag::HandleDrag;
+use super::handle::{Handle, arc, draw_dot, draw_line};
+use super::lens::Lens;
+use super::pick::{self, Spot};
+use super::{Editor, Tool, gizmo, join, theme};
+use crate::geometry::{Aabb, Pose};
+use crate::scene::Object;
+use crate::sim::Sim;
+
+/// How near the pointer must be to a handle, in points.
+const HANDLE_REACH: f32 = 7.0;
+
+pub enum Drag {
+    Handle(Box<HandleDrag>),
+    /// A body is pressed at this spot, and is grabbed once the pointer moves.
+    Pressed(Spot),
+    /// The held point stays this far from the eye.
+    Grab(f64),
+    /// The button is still down, and does nothing more.
+    Cancelled,
+}
+
+impl Editor {
+    /// Whether the primary button is the editor's, rather than the camera's.
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    pub fn show_viewport(&mut self, ui: &Ui, response: &Response, lens: &Lens, sim: &mut Sim) {
+        let (pointer, is_pressed, is_down, modifiers) = ui.input(|input| {
+            (input.pointer.latest_pos(), input.pointer.primary_pressed(), input.pointer.primary_down(), input.modifiers)
+        });
+        let snaps = self.snaps != modifiers.command;
+        let was_on_handle = matches!(self.drag, Some(Drag::Handle(_) | Drag::Cancelled));
+        if let Some(origin) = ui
+            .input(|input| input.pointer.press_origin())
+            .filter(|_| is_pressed && response.is_pointer_button_down_on())
+        {
+            self.press(origin, lens, sim, modifiers.shift);
+        }
+        if let Some(pointer) = pointer {
+            self.follow_drag(pointer, response.dragged(), snaps, lens, sim);
+            if response.clicked() && !was_on_handle {
+                self.click(pointer, modifiers.shift || modifiers.command, lens, sim);
+            }
+        }
+        if !is_down {
+            self.drag = None;
+            sim.let_go();
+        }
+        self.draw(ui, pointer.filter(|_| response.hovered() || self.drag.is_some()), lens, sim);
+    }
+
+    fn handle_under(&self, pointer: Pos2, lens: &Lens, sim: &Sim) -> Option<Handle> {
+        let handles = self.gizmo(sim, lens).handles.into_iter().map(|handle| (handle.distance(pointer, lens), handle));
+        handles
+            .filter(|(distance, _)| *distance < HANDLE_REACH)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, handle)| handle)
+    }
+
+    fn press(&mut self, pointer: Pos2, lens: &Lens, sim: &Sim, pans: bool) {
+        self.document.end_gesture();
+        if let Some(handle) = self.handle_under(pointer, lens, sim) {
+            let step = lens.snap_step(handle.at);
+            self.drag =
+                HandleDrag::new(handle, &lens.ray(pointer), step, self, sim).map(|drag| Drag::Handle(Box::new(drag)));
+        } else if self.tool == Tool::Grab && self.placing.is_none() && !pans {
+            let is_dynamic = |name: &String| sim.find_body(name).is_some_and(|id| sim.world().body(id).is_dynamic());
+            self.drag = Spot::under(pointer, lens, sim, false)
+                .filter(|spot| spot.body.as_ref().is_some_and(is_dynamic))
+                .map(Drag::Pressed);
+        }
+    }
+
+    fn follow_drag(&mut self, pointer: Pos2, has_moved: bool, snaps: bool, lens: &Lens, sim: &mut Sim) {
+        let ray = lens.ray(pointer);
+        self.drag = match self.drag.take() {
+            Some(Drag::Handle(mut drag)) => {
+                if let Some(motion) = self.edit(drag.label(), sim, |scene, _| drag.follow(&ray, snaps, scene)) {
+                    drag.hold_bodies(motion, sim);
+                }
+                Some(Drag::Handle(drag))
+            }
+            Some(Drag::Pressed(spot)) if has_moved => {
+                spot.body.as_ref().and_then(|name| sim.find_body(name)).map(|id| {
+                    let (point, _) = spot.in_world(sim, 1.0);
+                    sim.grab(id, point);
+                    Drag::Grab(point.distance(ray.origin))
+                })
+            }
+            other => other,
+        };
+        if let Some(Drag::Grab(distance)) = self.drag {
+            sim.pull_toward(ray.at(distance));
+        }
+    }
+
+    /// Returns whether there was one.
+    pub(super) fn cancel_drag(&mut self, sim: &mut Sim) -> bool {
+        let Some(drag) = self.drag.take() else { return false };
+        if let Drag::Handle(drag) = drag {
+            let before = self.scene().clone();
+            self.document.cancel_gesture();
+            self.after_change(&before, sim);
+            drag.hold_bodies(Pose::IDENTITY, sim);
+        }
+        sim.let_go();
+        self.drag = Some(Drag::Cancelled);
+        true
+    }
+
+    fn click(&mut self, pointer: Pos2, extends: bool, lens: &Lens, sim: &mut Sim) {
+        self.document.end_gesture();
+        if self.placing.is_none() && self.tool != Tool::Join {
+            return self.select_under(pointer, extends, lens, sim);
+        }
+        let Some(spot) = Spot::under(pointer, lens, sim, self.snaps != extends) else { return };
+        match (self.placing.take(), self.first_spot.take()) {
+            (Some(item), _) => {
+                let (point, normal) = spot.in_world(sim, 1.0);
+                if let Some(names) = self.edit(&format!("Add {}", item.label.to_lowercase()), sim, |scene, _| {
+                    Ok(item.add_to(scene, point, normal))
+                }) {
+                    self.select_new(names);
+                    self.choose(if self.tool == Tool::Join { Tool::Move } else { self.tool });
+                }
+            }
+            (None, None) => self.first_spot = Some(spot),
+            (None, Some(first)) => {
+                let link = self.link;
+                if let Some(name) = self.edit(&format!("Add {}", link.word()), sim, |scene, sim| {
+                    join::join(scene, sim, link, [&first, &spot])
+                }) {
+                    self.selection = vec![name];
+                    self.choose(Tool::Grab);
+                }
+            }
+        }
+    }
+
+    /// Clicking again goes on to the next thing under the pointer.
+    fn select_under(&mut self, pointer: Pos2, extends: bool, lens: &Lens, sim: &Sim) {
+        let mut found = pick::candidates(pointer, lens, sim, self.marks_joints());
+        found.retain(|name| self.scene().has(name));
+        let present = found.iter().position(|name| self.selection.last() == Some(name)).filter(|_| !extends);
+        match found.get(present.map_or(0, |index| (index + 1) % found.len())) {
+            Some(name) => self.select(name, extends),
+            None if extends => {}
+            None => self.selection.clear(),
+        }
+    }
+
+    /// With `toggles`, it is added to the selection or taken out of it.
+    pub(super) fn select(&mut self, name: &str, toggles: bool) {
+        let count = self.selection.len();
+        self.selection.retain(|other| toggles && other != name);
+        if !toggles || self.selection.len() == count {
+            self.selection.push(name.to_owned());
+        }
+    }
+
+    /// While someone only plays, joints are not marked.
+    fn marks_joints(&self) -> bool {
+        self.tool != Tool::Grab || !self.selection.is_empty()
+    }
+
+    /// Around the selection as it stands.
+    pub fn selection_bounds(&self, sim: &Sim) -> Option<Aabb> {
+        let bounds = self.selection.iter().filter_map(|name| {
+            let frame = pick::frame_of(sim, name, 1.0)?;
+            let own = gizmo::own_bounds(sim, name).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ONE));
+            Some(Aabb::around(
+                frame.point(own.center()),
+                glam::DMat3::from_quat(frame.rotation).abs() * own.size() / 2.0,
+            ))
+        });
+        bounds.reduce(|all, one| all.union(&one))
+    }
+
+    /// What the next click does, while that is not plain.
+    pub fn prompt(&self) -> Option<String> {
+        Some(match (self.placing, self.tool, &self.first_spot) {
+            (Some(item), ..) => format!("Click where the {} goes", item.label.to_lowercase()),
+            (None, Tool::Join, None) if self.link.spans() => {
+                format!("Click the point that the {} pulls", self.link.word())
+            }
+            (None, Tool::Join, None) => "Click the part to attach, where the joint goes on it".into(),
+            (None, Tool::Join, Some(_)) => "Now click the point that it attaches to. Esc cancels.".into(),
+            _ => return None,
+        })
+    }
+
+    fn draw(&self, ui: &Ui, pointer: Option<Pos2>, lens: &Lens, sim: &Sim) {
+        let painter = &ui.painter_at(lens.rect);
+        let marked =
+            sim.scene().objects.iter().filter(|(_, object)| {
+                self.marks_joints() && matches!(***object, Object::Joint(_) | Object::Spawner(_))
+            });
+        for (name, frame) in marked.filter_map(|(name, _)| Some((name, pick::frame_of(sim, name, lens.share)?))) {
+            draw_dot(
+                painter,
+                lens,
+                frame.position,
+                3.5,
+                if self.selection.contains(name) { theme::ACCENT } else { theme::LINK },
+            );
+        }
+        let gizmo = self.gizmo(sim, lens);
+        gizmo.lines.iter().for_each(|(points, width, color)| draw_line(painter, lens, points, *width, *color));
+        let lit = match &self.drag {
+            Some(Drag::Handle(drag)) => {
+                Some((drag.handle.tip.clone(), format!("{}  {}", drag.handle.tip, drag.readout)))
+            }
+            Some(_) => None,
+            None => pointer
+                .and_then(|pointer| self.handle_under(pointer, lens, sim))
+                .map(|handle| (handle.tip.clone(), handle.tip)),
+        };
+        gizmo
+            .handles
+            .iter()
+            .for_each(|handle| handle.draw(painter, lens, lit.as_ref().is_some_and(|(tip, _)| *tip == handle.tip)));
+        let Some(pointer) = pointer else { return };
+        if let Some((_, text)) = lit {
+            caption(painter, pointer, text);
+        }
+        if let (Some(held), Some(Drag::Grab(distance))) = (sim.held_point(lens.share), &self.drag) {
+            draw_line(painter, lens, &[held, lens.ray(pointer).at(*distance)], 2.0, theme::TEXT);
+            draw_dot(painter, lens, held, 4.0, theme::ACCENT);
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+        }
+        if self.placing.is_some() || self.tool == Tool::Join {
+            self.draw_aim(painter, pointer, lens, sim);
+            ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+        }
+    }
+
+    /// A ring on the surface where a click would land, with the axis that a hinge would get.
+    fn draw_aim(&self, painter: &Painter, pointer: Pos2, lens: &Lens, sim: &Sim) {
+        let spots = self.first_spot.iter().cloned().chain(Spot::under(pointer, lens, sim, self.snaps));
+        let mut points = Vec::new();
+        for (point, normal) in spots.map(|spot| spot.in_world(sim, lens.share)) {
+            let size = lens.metres(point, 10.0);
+            draw_line(
+                painter,
+                lens,
+                &arc(point, normal, normal.any_orthonormal_vector() * size, [0.0, std::f64::consts::TAU]),
+                2.0,
+                theme::ACCENT,
+            );
+            draw_line(painter, lens, &[point, point + normal * size * 2.5], 2.0, theme::ACCENT);
+            points.push(point);
+        }
+        draw_line(painter, lens, &points, 1.0, theme::TEXT);
+    }
+}
+
+fn caption(painter: &Painter, pointer: Pos2, text: String) {
+    let text = painter.layout_no_wrap(text, FontId::proportional(13.0), theme::TEXT);
+    let rect = Align2::LEFT_TOP.anchor_size(pointer + vec2(20.0, 18.0), text.size());
+    painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
+    painter.galley(rect.min, text, theme::TEXT);
+}

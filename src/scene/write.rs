@@ -1,0 +1,245 @@
+//! Writes a scene as the least change to the text that it was read from, so that comments and order are kept.
+
+use std::path::Path;
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
+
+use super::error::{Faults, SceneError};
+use super::field::{ANY, Field, angles_of};
+use super::script::Code;
+use super::source::parse_value;
+use super::{Cue, Object, Scene, Value, View, WorldSettings};
+
+impl Scene {
+    /// The scene as it reads back from the file that it should become at `path`. Its `text` is that file's.
+    ///
+    /// If an included object was edited, or an include or script file is not at hand there, their contents are taken in.
+    pub(crate) fn written_for(&self, path: Option<&Path>) -> Result<Self, SceneError> {
+        let (mut scene, folder) = (self.clone(), path.and_then(Path::parent));
+        scene.embed_scripts(|script| {
+            let found = script.file.as_ref().and_then(|file| Code::read(folder, file).ok());
+            found.is_none_or(|found| folder != self.folder.as_deref() && found.text != self.code_of(script).text)
+        });
+        let attempt = |keeps_includes: bool| {
+            let read = Self::parse_as(&scene.to_text(keeps_includes, path), path)?;
+            if read == scene {
+                Ok(read)
+            } else {
+                Err(SceneError::whole_file("the scene", "would not read back the same"))
+            }
+        };
+        attempt(true).or_else(|_| attempt(false))
+    }
+
+    fn to_text(&self, keeps_includes: bool, path: Option<&Path>) -> String {
+        let mut document: DocumentMut = self.text.parse().unwrap_or_default();
+        let includes = document.get("include").filter(|_| keeps_includes).map(|list| format!("include = {list}"));
+        let included = includes.and_then(|text| Self::parse_as(&text, path).ok()).unwrap_or_default();
+        if !document.contains_key("format") {
+            document.insert("format", toml_edit::value(1));
+        }
+        if !keeps_includes {
+            remove_key(document.as_table_mut(), "include");
+        }
+        write_settings(&mut document, "world", &self.world.value(), WorldSettings::default());
+        write_settings(&mut document, "view", &self.view.value(), View::default());
+        for (kind, blank) in Object::KINDS {
+            let own = self.objects.values().filter(|object| object.kind() == kind && !included.has(object.name()));
+            let read = |given: &Value| {
+                let mut object = blank();
+                object.field().assign(given, &ANY, &mut Faults::default());
+                object.value()
+            };
+            write_list(&mut document, kind, own.map(|object| object.value()).collect(), &read);
+        }
+        write_list(&mut document, "cue", self.cues.iter().map(Cue::value).collect(), &|given| {
+            filled(Cue::default(), given)
+        });
+        let text = document.to_string();
+        if self.text.contains("\r\n") && !text.contains("'''") {
+            text.replace("\r\n", "\n").replace('\n', "\r\n")
+        } else {
+            text
+        }
+    }
+}
+
+/// Gives a table's value with all the keys that it leaves out at their defaults.
+type Reader<'a> = &'a dyn Fn(&Value) -> Value;
+
+fn filled(mut record: impl Field, given: &Value) -> Value {
+    record.assign(given, &ANY, &mut Faults::default());
+    record.value()
+}
+
+fn value_of(item: &Item) -> Value {
+    match (item.as_table_like(), item.as_array_of_tables()) {
+        (Some(table), _) => value_of_table(table),
+        (_, Some(tables)) => Value::List(tables.iter().map(|table| value_of_table(table)).collect()),
+        _ => item
+            .as_value()
+            .and_then(|value| parse_value(&value.clone().decorated("", "").to_string()))
+            .unwrap_or_default(),
+    }
+}
+
+fn value_of_table(table: &dyn TableLike) -> Value {
+    Value::Table(table.iter().map(|(key, item)| (key.to_owned(), value_of(item))).collect())
+}
+
+fn write_settings(document: &mut DocumentMut, key: &str, wanted: &Value, defaults: impl Field + Clone) {
+    if document.contains_key(key) || *wanted != defaults.value() {
+        let table = document.entry(key).or_insert_with(toml_edit::table).as_table_like_mut();
+        table.into_iter().for_each(|table| update(table, wanted, &|given| filled(defaults.clone(), given)));
+    }
+}
+
+/// Makes the list of tables at `key` hold `wanted`. Entries that are there already keep their place and comments.
+fn write_list(document: &mut DocumentMut, key: &str, wanted: Vec<Value>, read: Reader) {
+    let old = match document.get(key).map(value_of) {
+        Some(Value::List(entries)) => entries.iter().map(read).collect(),
+        _ if wanted.is_empty() => return,
+        _ => Vec::new(),
+    };
+    if old == wanted {
+        return;
+    }
+    let item = document.entry(key).or_insert_with(toml_edit::array);
+    let was_inline = item.is_array();
+    let tables = std::mem::take(item).into_array_of_tables().unwrap_or_default();
+    let mut tables: Vec<Option<Table>> = tables.into_iter().map(Some).collect();
+    let sources = pair_up(&old, &wanted);
+    let mut kept: Vec<Table> =
+        sources.iter().map(|source| source.and_then(|index| tables[index].take()).unwrap_or_default()).collect();
+    kept.iter_mut().zip(&wanted).for_each(|(table, wanted)| update(table, wanted, read));
+    *item = Item::ArrayOfTables(kept.into_iter().collect::<ArrayOfTables>());
+    if was_inline {
+        document.key_mut(key).into_iter().for_each(|mut key| key.leaf_decor_mut().set_suffix(""));
+    }
+    tables.iter().flatten().for_each(|table| keep_heading(document, table));
+}
+
+/// For each wanted entry, the old one that it was: the same name, or else all but a few keys the same.
+fn pair_up(old: &[Value], wanted: &[Value]) -> Vec<Option<usize>> {
+    let name = |entry: &Value| Some(entry.entry("name").to_string()).filter(|name| name != "\"\"");
+    let mut by_name: std::collections::HashMap<String, usize> =
+        old.iter().enumerate().filter_map(|(index, entry)| Some((name(entry)?, index))).collect();
+    let mut sources: Vec<Option<usize>> = wanted.iter().map(|entry| by_name.remove(&name(entry)?)).collect();
+    let mut is_taken = vec![false; old.len()];
+    sources.iter().flatten().for_each(|&index| is_taken[index] = true);
+    let mut next = 0;
+    for (source, entry) in sources.iter_mut().zip(wanted) {
+        let is_like =
+            |index: &usize| !matches!(entry.changes_from(&old[*index]), Some(Value::Table(keys)) if keys.len() > 3);
+        *source = source.or_else(|| (next..old.len()).take_while(|&index| !is_taken[index]).take(8).find(is_like));
+        if let Some(index) = *source {
+            (is_taken[index], next) = (true, index + 1);
+        }
+    }
+    sources
+}
+
+/// A comment with a blank line under it heads a section rather than the table that was removed, so it moves on.
+fn keep_heading(document: &mut DocumentMut, removed: &Table) {
+    let text = |prefix: Option<&toml_edit::RawString>| prefix.and_then(|raw| raw.as_str()).unwrap_or("\n").to_owned();
+    let prefix = text(removed.decor().prefix());
+    let Some((heading, _)) = prefix.rsplit_once("\n\n").filter(|(heading, _)| heading.contains('#')) else { return };
+    let tables =
+        document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut()).flat_map(|list| list.iter_mut());
+    match tables.filter(|table| table.position() > removed.position()).min_by_key(|table| table.position()) {
+        Some(next) => {
+            let prefix = format!("{heading}\n{}", text(next.decor().prefix()));
+            next.decor_mut().set_prefix(prefix);
+        }
+        None => document.set_trailing(format!("{heading}\n{}", document.trailing().as_str().unwrap_or_default())),
+    }
+}
+
+/// Comments above the key move to `format`.
+fn remove_key(table: &mut Table, key: &str) {
+    let comment = table
+        .key(key)
+        .and_then(|key| key.leaf_decor().prefix()?.as_str())
+        .filter(|text| text.contains('#'))
+        .map(str::to_owned);
+    table.remove(key);
+    if let (Some(comment), Some(mut format)) = (comment, table.key_mut("format")) {
+        let prefix =
+            format!("{}{comment}", format.leaf_decor().prefix().and_then(|raw| raw.as_str()).unwrap_or_default());
+        format.leaf_decor_mut().set_prefix(prefix);
+    }
+}
+
+/// Changes the keys of `table` that do not read as `wanted` has them.
+fn update(table: &mut dyn TableLike, wanted: &Value, read: Reader) {
+    let Value::Table(entries) = wanted else { return };
+    let (present, defaults) = (read(&value_of_table(table)), read(&Value::Table(Vec::new())));
+    for (key, value) in entries.iter().filter(|(key, value)| present.entry(key) != value) {
+        let read_part = |part: &Value| read(&Value::Table(vec![(key.clone(), part.clone())])).entry(key).clone();
+        match (table.get_mut(key), value) {
+            _ if value == defaults.entry(key) => _ = table.remove(key),
+            (Some(item), Value::Table(_)) if item.is_table_like() => {
+                item.as_table_like_mut().into_iter().for_each(|inner| update(inner, value, &read_part))
+            }
+            (Some(item), Value::List(items)) if holds_tables(item, items.len()) => {
+                let read_entry = |entry: &Value| first(read_part(&Value::List(vec![entry.clone()])));
+                entries_of(item).into_iter().zip(items).for_each(|(inner, wanted)| update(inner, wanted, &read_entry));
+            }
+            (Some(Item::Value(old)), _) => {
+                let decor = old.decor().clone();
+                *old = toml_of(value, &read_part);
+                *old.decor_mut() = decor;
+            }
+            _ => _ = table.insert(key, Item::Value(toml_of(value, &read_part))),
+        }
+    }
+}
+
+fn holds_tables(item: &Item, count: usize) -> bool {
+    matches!(value_of(item), Value::List(items) if items.len() == count && matches!(items.first(), Some(Value::Table(_))))
+}
+
+/// The tables in a list of them, however it is written.
+fn entries_of(item: &mut Item) -> Vec<&mut dyn TableLike> {
+    match item {
+        Item::ArrayOfTables(tables) => tables.iter_mut().map(|table| table as _).collect(),
+        Item::Value(toml_edit::Value::Array(items)) => {
+            items.iter_mut().filter_map(|item| Some(item.as_inline_table_mut()? as _)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn first(list: Value) -> Value {
+    if let Value::List(items) = list { items.into_iter().next().unwrap_or_default() } else { list }
+}
+
+/// As briefly as reads back the same: defaults are left out, and a rotation is three angles where those are exact.
+fn toml_of(value: &Value, read: Reader) -> toml_edit::Value {
+    match value {
+        Value::Absent => "".into(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => (*number as i64).into(),
+        Value::Number(number) => (*number).into(),
+        Value::Text(text) => text.into(),
+        Value::List(items) => {
+            let angles = value.numbers().map(|parts| Value::from(angles_of(glam::DQuat::from_array(parts))));
+            if let Some(angles) = angles.filter(|angles| read(angles) == *value) {
+                return toml_of(&angles, read);
+            }
+            let read_entry = |entry: &Value| first(read(&Value::List(vec![entry.clone()])));
+            let mut list: Array = items.iter().map(|item| toml_of(item, &read_entry)).collect();
+            if items.len() > 1 && matches!(items[0], Value::Table(_)) {
+                list.iter_mut().for_each(|item| item.decor_mut().set_prefix("\n  "));
+                list.set_trailing_comma(true);
+                list.set_trailing("\n");
+            }
+            list.into()
+        }
+        Value::Table(_) => {
+            let mut table = InlineTable::new();
+            update(&mut table, value, read);
+            table.into()
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The mouse's hold on a body: a spring as strong as the whole machine is heavy.
+
+use glam::DVec3;
+
+use super::Sim;
+use crate::physics::{Axis, BodyId, Drive, DriveLaw, Freedom, JointDef, JointId, Spring};
+
+/// rad/s, critically damped.
+const FREQUENCY: f64 = 20.0;
+/// m/s²
+const STRONGEST: f64 = 100.0;
+/// 1/s: how fast a held body stops spinning.
+const STEADYING: f64 = 2.0;
+
+#[derive(Clone)]
+pub struct Grip {
+    pub body: BodyId,
+    joint: JointId,
+}
+
+impl Sim {
+    /// Takes hold of a dynamic body at a point in the world.
+    pub(crate) fn grab(&mut self, id: BodyId, point: DVec3) {
+        self.let_go();
+        let body = self.world.body(id);
+        if !body.is_dynamic() {
+            return;
+        }
+        let mut members: Vec<BodyId> = self.world.assembly(id).into_iter().collect();
+        members.sort_by_key(|member| member.index());
+        let mass: f64 = members.iter().map(|&member| self.world.body(member).mass()).sum();
+        let pull = Spring { stiffness: mass * FREQUENCY * FREQUENCY, damping: 2.0 * mass * FREQUENCY };
+        let drive = Drive {
+            law: DriveLaw::Spring { spring: pull, target_velocity: 0.0, per_mass: false },
+            target: 0.0,
+            max_force: mass * STRONGEST,
+        };
+        let steadying = Spring { stiffness: 0.0, damping: STEADYING * body.mass() * body.reach() * body.reach() / 2.0 };
+        let def = JointDef {
+            axes: std::array::from_fn(|axis| Axis { freedom: Freedom::Free, drive: (axis < 3).then_some(drive) }),
+            slerp: Some(crate::physics::SlerpDrive {
+                spring: steadying,
+                target: Default::default(),
+                max_torque: f64::INFINITY,
+            }),
+            collide_connected: true,
+            ..JointDef::fixed([self.world.origin(), id], point)
+        };
+        self.grip = Some(Grip { body: id, joint: self.world.add_joint(def) });
+    }
+
+    pub(crate) fn pull_toward(&mut self, point: DVec3) {
+        let Some(Grip { joint, .. }) = self.grip else { return };
+        let mut def = self.world.joint(joint).def().clone();
+        let offset = point - def.anchor_a;
+        def.axes
+            .iter_mut()
+            .flat_map(|axis| &mut axis.drive)
+            .zip(offset.to_array())
+            .for_each(|(drive, target)| drive.target = target);
+        self.world.redefine_joint(joint, def);
+    }
+
+    /// The body keeps its velocity, so it can be thrown.
+    pub(crate) fn let_go(&mut self) {
+        self.grip.take().into_iter().for_each(|grip| self.world.remove_joint(grip.joint));
+    }
+
+    /// Where the held point of the body is now.
+    pub(crate) fn held_point(&self, share: f64) -> Option<DVec3> {
+        let Grip { body, joint } = self.grip.as_ref()?;
+        Some(self.world.body(*body).pose_during_step(share).point(self.world.joint(*joint).connected_anchor()))
+    }
+}

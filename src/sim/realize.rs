@@ -1,0 +1,185 @@
+//! Makes the physics core match one object of the live scene.
+
+use std::sync::Arc;
+
+use super::{Clock, ControlState, Handle, Sim, translate};
+use crate::geometry::Pose;
+use crate::physics::BodyId;
+use crate::scene::{Body, Joint, Object, PathError, Rope, Trigger};
+
+impl Sim {
+    /// Removes an object, with all that hangs on it.
+    pub(super) fn remove(&mut self, name: &str) -> Result<(), PathError> {
+        self.live.check_removal(name)?;
+        self.discard(name);
+        Ok(())
+    }
+
+    pub(super) fn discard(&mut self, name: &str) {
+        self.release_latches_on(name);
+        if self.grip.as_ref().is_some_and(|grip| self.name_of(grip.body) == name) {
+            self.let_go();
+        }
+        for object in self.live.remove(name) {
+            self.controls.shift_remove(object.name());
+            self.flights.shift_remove(object.name());
+            self.scripts.shift_remove(object.name());
+            self.spawning.forget(object.name());
+            self.drop_conveyor(object.name());
+            self.drop_handle(object.name());
+        }
+    }
+
+    fn add_handle(&mut self, name: &str, handle: Handle) {
+        self.handles.insert(name.to_owned(), handle);
+        self.names.insert(handle, name.to_owned());
+    }
+
+    fn drop_handle(&mut self, name: &str) {
+        let Some(handle) = self.handles.remove(name) else { return };
+        match handle {
+            Handle::Body(id) => self.world.remove_body(id),
+            Handle::Joint(id) => self.world.remove_joint(id),
+            Handle::Rope(id) => self.world.remove_rope(id),
+            Handle::Trigger(id) => self.world.remove_trigger(id),
+        }
+        self.collect_events();
+        self.names.remove(&handle);
+        self.looks.remove(name);
+        self.triggers.shift_remove(name);
+    }
+
+    /// Copies an object's present state into the live scene, so that setting a part of it keeps the other parts.
+    pub(super) fn refresh(&mut self, name: &str) {
+        let Some(handle) = self.handles.get(name).filter(|handle| matches!(handle, Handle::Body(_) | Handle::Rope(_)))
+        else {
+            return;
+        };
+        match (Arc::make_mut(&mut self.live.objects[name]), handle) {
+            (Object::Body(body), Handle::Body(id)) => {
+                let now = super::readings::of_body(self.world.body(*id));
+                (body.position, body.rotation) = (now.position, now.rotation);
+                (body.velocity, body.angular_velocity) = (now.velocity, now.angular_velocity);
+            }
+            (Object::Rope(rope), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
+            _ => {}
+        }
+    }
+
+    pub(super) fn realize_settings(&mut self, old_rate: f64) {
+        let Clock { step, base_step, base_time } = self.clock;
+        if self.live.world.rate != old_rate {
+            self.clock = Clock { step, base_step: step, base_time: base_time + (step - base_step) as f64 / old_rate };
+        }
+        self.world.set_settings(translate::settings(&self.live.world));
+    }
+
+    /// Makes the physics core match the live object `name`, which was `old` before.
+    pub(super) fn realize(&mut self, name: &str, old: Option<&Object>) {
+        match (&*self.live.objects[name].clone(), old) {
+            (Object::Body(body), Some(Object::Body(old))) => self.realize_body(body, Some(old)),
+            (Object::Body(body), _) => self.realize_body(body, None),
+            (Object::Joint(joint), _) => self.realize_joint(joint),
+            (Object::Rope(rope), Some(Object::Rope(old))) => self.realize_rope(rope, old.length != rope.length),
+            (Object::Rope(rope), _) => self.realize_rope(rope, true),
+            (Object::Control(control), _) => {
+                _ = self.controls.entry(name.to_owned()).or_insert_with(|| ControlState::new(control))
+            }
+            (Object::Conveyor(conveyor), _) => self.realize_conveyor(conveyor),
+            (Object::Trigger(trigger), _) => self.realize_trigger(trigger),
+            (Object::Spawner(spawner), _) => self.spawning.realize(spawner),
+            (Object::Script(script), _) => self.realize_script(script),
+            (Object::Preset(_), _) => {
+                for object in self.live.objects.clone().values() {
+                    match &**object {
+                        Object::Body(body) if body.collision.preset.as_deref() == Some(name) => {
+                            self.realize_body(body, Some(body))
+                        }
+                        Object::Trigger(trigger) => self.realize_trigger(trigger),
+                        _ => {}
+                    }
+                }
+            }
+            (Object::Readout(_), _) => {}
+        }
+    }
+
+    fn realize_body(&mut self, body: &Body, old: Option<&Body>) {
+        let (looks, pose) =
+            (translate::looks(&body.shapes, body.color, body.finish), Pose::new(body.position, body.rotation));
+        let (def, spin) = (translate::body(body, &looks, &self.live), body.angular_velocity.map(f64::to_radians));
+        let id = match (self.find_body(&body.name), old) {
+            (Some(id), Some(old)) => {
+                self.world.redefine_body(id, def);
+                if (old.position, old.rotation) != (body.position, body.rotation) {
+                    self.world.place_body(id, pose);
+                }
+                if (old.velocity, old.angular_velocity) != (body.velocity, body.angular_velocity) {
+                    self.world.set_velocity(id, body.velocity, spin);
+                }
+                id
+            }
+            _ => {
+                let id = self.world.add_body(def, pose);
+                self.world.set_velocity(id, body.velocity, spin);
+                id
+            }
+        };
+        self.add_handle(&body.name, Handle::Body(id));
+        self.looks.insert(body.name.clone(), looks);
+        self.realize_flight(body);
+    }
+
+    fn realize_joint(&mut self, joint: &Joint) {
+        let def = translate::joint(joint, |name| self.body_or_world(name));
+        match self.handles.get(&joint.name) {
+            _ if !joint.enabled => self.drop_handle(&joint.name),
+            Some(&Handle::Joint(id)) => self.world.redefine_joint(id, def),
+            _ => {
+                let id = self.world.add_joint(def);
+                self.add_handle(&joint.name, Handle::Joint(id));
+            }
+        }
+    }
+
+    fn realize_rope(&mut self, rope: &Rope, length_changed: bool) {
+        let def = translate::rope(rope, |name| self.body_or_world(name));
+        match self.handles.get(&rope.name) {
+            _ if !rope.enabled => self.drop_handle(&rope.name),
+            Some(&Handle::Rope(id)) => self.world.redefine_rope(id, def, rope.length.filter(|_| length_changed)),
+            _ => {
+                let id = self.world.add_rope(def, rope.length);
+                self.add_handle(&rope.name, Handle::Rope(id));
+            }
+        }
+    }
+
+    fn realize_trigger(&mut self, trigger: &Trigger) {
+        let looks = translate::looks(&trigger.shapes, trigger.color, None);
+        let def = translate::trigger(trigger, &looks, self.body_or_world(trigger.body.as_deref()), &self.live);
+        match self.handles.get(&trigger.name) {
+            Some(&Handle::Trigger(id)) => self.world.redefine_trigger(id, def),
+            _ => {
+                let id = self.world.add_trigger(def);
+                self.add_handle(&trigger.name, Handle::Trigger(id));
+            }
+        }
+        self.looks.insert(trigger.name.clone(), looks);
+        self.triggers.insert(trigger.name.clone(), trigger.body.clone());
+    }
+
+    pub(crate) fn name_of(&self, body: BodyId) -> &str {
+        self.names.get(&Handle::Body(body)).map_or("", String::as_str)
+    }
+
+    pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {
+        match self.handles.get(name)? {
+            Handle::Body(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    fn body_or_world(&self, name: Option<&str>) -> BodyId {
+        name.and_then(|name| self.find_body(name)).unwrap_or(self.world.origin())
+    }
+}
