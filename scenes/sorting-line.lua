@@ -3,7 +3,7 @@
 
 local WAYS = { light = { 0, 0, 1 }, medium = { 1, 0, 0 }, heavy = { 0, 0, -1 } }
 -- A bin's oldest parcel is taken away once it holds more than this.
-local BIN_ROOM = 5
+local BIN_ROOM = 4
 
 local counts, contents, turning = {}, {}, nil
 

@@ -5,14 +5,24 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 const DERRICK: &str = env!("CARGO_BIN_EXE_derrick");
+
+/// Seen from the front, at about 83 pixels a metre: a block in the middle, and a post to its left.
+const BLOCKS: &str = "world.gravity = [0, 0, 0]
+view = { target = [0, 0, 0], yaw = 0, pitch = 0, distance = 10 }
+[[body]]\nname = 'block'\nshapes = [{ type = 'box', size = [1, 1, 1] }]
+[[body]]\nname = 'post'\nkind = 'static'\nposition = [-3, 0, 0]\nshapes = [{ type = 'box', size = [1, 4, 1] }]
+[[control]]\nname = 'push'\nkeys = ['D']\noutputs = [{ path = 'world.gravity.z' }]\n";
 
 /// There is one keyboard, so one window at a time.
 static DESKTOP: Mutex<()> = Mutex::new(());
 
 struct Window {
     program: Child,
+    /// Its working folder, and where it keeps its recent files.
+    home: TempDir,
     _desktop: MutexGuard<'static, ()>,
 }
 
@@ -23,13 +33,41 @@ fn xdotool(line: &str) -> String {
 }
 
 impl Window {
-    fn open() -> Self {
-        let desktop = DESKTOP.lock().unwrap_or_else(PoisonError::into_inner);
-        let program =
-            Command::new(DERRICK).arg("--jsonl").env_remove("WAYLAND_DISPLAY").stdout(Stdio::piped()).spawn().unwrap();
-        let window = Self { program, _desktop: desktop };
-        window.await_title("yard");
+    /// With no scene, on the yard.
+    fn open(scene: Option<&str>) -> Self {
+        let (desktop, home) = (DESKTOP.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir().unwrap());
+        std::fs::write(home.path().join("blocks.toml"), BLOCKS).unwrap();
+        let mut command = Command::new(DERRICK);
+        command
+            .arg("--jsonl")
+            .args(scene.map(|name| format!("{name}.toml")))
+            .current_dir(&home)
+            .env("XDG_DATA_HOME", home.path());
+        // With no session bus, the file dialog is zenity's on any desktop.
+        command.env_remove("WAYLAND_DISPLAY").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        let window = Self { program: command.stdout(Stdio::piped()).spawn().unwrap(), home, _desktop: desktop };
+        window.await_title(scene.unwrap_or("yard"));
         window
+    }
+
+    /// At an offset from the middle of the viewport, with the panels hidden. Each stage gets time for a few frames.
+    fn drag(&self, from: [i32; 2], to: [i32; 2]) {
+        let [from, to] = [from, to].map(|[x, y]| format!("mousemove --window %1 {} {} sleep 0.5", 640 + x, 392 + y));
+        xdotool(&format!("search --onlyvisible --name Derrick$ {from} mousedown 1 sleep 0.4 {to} mouseup 1 sleep 0.5"));
+    }
+
+    fn click(&self, [x, y]: [i32; 2]) {
+        xdotool(&format!(
+            "search --onlyvisible --name Derrick$ mousemove --window %1 {} {} sleep 0.5 click 1 sleep 1",
+            640 + x,
+            392 + y
+        ));
+    }
+
+    fn choose_in_dialog(&self, file: &str) {
+        xdotool("search --sync --onlyvisible --class zenity windowfocus --sync sleep 2 key ctrl+l ctrl+a");
+        xdotool(&format!("type --delay 40 {}", self.home.path().join(file).display()));
+        xdotool("sleep 1 key Return");
     }
 
     /// The title names the scene once a frame of it has been made.
@@ -55,7 +93,7 @@ impl Drop for Window {
 #[test]
 #[ignore = "needs a display; scripts/test runs it"]
 fn w_drives_the_truck_forward() {
-    let window = Window::open();
+    let window = Window::open(None);
     // The first steps are taken one by one, so that the outcome does not depend on this machine's speed.
     xdotool("key p keydown w key --repeat 150 --delay 5 period key p sleep 1 keyup w");
     let state = window.close();
@@ -66,7 +104,7 @@ fn w_drives_the_truck_forward() {
 #[test]
 #[ignore = "needs a display; scripts/test runs it"]
 fn pause_reset_and_step_count_exactly() {
-    let window = Window::open();
+    let window = Window::open(None);
     xdotool("sleep 0.5 key p BackSpace period period period sleep 0.5");
     assert_eq!(window.close()["step"], 3);
 }
@@ -77,11 +115,57 @@ fn a_scene_opens_by_its_path() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.toml");
     std::fs::write(&path, "[[body]]\nname = 'marker'\nkind = 'static'").unwrap();
-    let window = Window::open();
+    let window = Window::open(None);
     xdotool(&format!("key p ctrl+l sleep 3 type {}", path.display()));
     xdotool("key Return");
     window.await_title("mine");
     assert!(window.close()["bodies"]["marker"].is_object());
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn a_gizmo_drag_is_saved_and_reopened_through_the_dialog() {
+    let window = Window::open(Some("blocks"));
+    xdotool("key F3 ctrl+2");
+    window.click([20, 20]);
+    window.drag([0, -70], [0, -236]);
+    window.await_title("blocks[*]");
+    xdotool("key ctrl+shift+s");
+    window.choose_in_dialog("raised.toml");
+    window.await_title("raised");
+    xdotool("key ctrl+n");
+    window.await_title("untitled");
+    xdotool("key ctrl+o");
+    window.choose_in_dialog("raised.toml");
+    window.await_title("raised");
+    assert_eq!(window.close()["bodies"]["block"]["position"], serde_json::json!([0.0, 2.0, 0.0]));
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn neither_a_shortcut_nor_typing_works_a_control() {
+    let window = Window::open(Some("blocks"));
+    xdotool("keydown ctrl keydown d sleep 0.5 keyup d keyup ctrl");
+    // The outliner's search field.
+    window.click([-560, -308]);
+    xdotool("keydown d sleep 0.5 keyup d");
+    assert_eq!(window.close()["bodies"]["block"]["velocity"][2], 0.0);
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn two_clicks_make_a_joint() {
+    let window = Window::open(Some("blocks"));
+    xdotool("key F3 ctrl+5 ");
+    window.click([0, 0]);
+    window.click([-263, -88]);
+    window.await_title("blocks[*]");
+    xdotool("key ctrl+s");
+    window.await_title("blocks");
+    assert!(std::fs::read_to_string(window.home.path().join("blocks.toml")).unwrap().contains("type = \"hinge\""));
+    let state = window.close();
+    let position = [0, 1, 2].map(|axis| state["bodies"]["block"]["position"][axis].as_f64().unwrap());
+    assert!(position.iter().zip([-3.0, 1.0, 1.0]).all(|(got, wanted)| (got - wanted).abs() < 1e-6), "{position:?}");
 }
 
 #[test]

@@ -1,1 +1,172 @@
+//! The panels, worked through their labels with no window.
 
+use std::fs;
+
+use egui::{Key, Modifiers, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::command::Command;
+use super::panels;
+use super::sandbox::Sandbox;
+use crate::editor::{Action, Document, Storage, theme};
+use crate::scene::{BUILT_IN, Scene};
+
+const SCENE: &str = "[[body]]\nname = 'arm'\nshapes = [{ type = 'box', size = [1, 1, 1] }]
+[[body]]\nname = 'ball'\nposition = [3, 0, 0]\nshapes = [{ type = 'sphere', radius = 0.5 }]
+[[joint]]\nname = 'pivot'\ntype = 'hinge'\nconnected_body = 'arm'\n";
+
+struct App(Harness<'static, Sandbox>);
+
+impl App {
+    fn of(document: Document) -> Self {
+        let builder = Harness::builder().with_size([1280.0, 720.0]);
+        let harness = builder.build_ui_state(panels::show, Sandbox::new(document, Storage::new(None)));
+        theme::install(&harness.ctx);
+        let mut app = Self(harness);
+        app.settle();
+        app
+    }
+
+    fn new() -> Self {
+        Self::of(Document::new(Scene::parse(SCENE).unwrap(), "test".into(), None))
+    }
+
+    fn settle(&mut self) -> &mut Self {
+        self.0.run_steps(4);
+        self
+    }
+
+    fn click(&mut self, role: Role, label: &str) -> &mut Self {
+        self.0.get_by_role_and_label(role, label).click();
+        self.settle()
+    }
+
+    fn press(&mut self, label: &str) -> &mut Self {
+        self.click(Role::Button, label)
+    }
+
+    fn enter(&mut self, role: Role, label: &str, text: &str) -> &mut Self {
+        self.click(role, label).0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.into()));
+        self.settle().0.key_press(Key::Enter);
+        self.settle()
+    }
+
+    fn run(&mut self, command: Command) -> &mut Self {
+        self.0.state_mut().run(command);
+        self.settle()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn value(&self, path: &str) -> String {
+        self.0.state().sim.get(path).unwrap().to_string()
+    }
+}
+
+#[test]
+fn the_outliner_searches_and_selects_and_the_inspector_edits_all_selected() {
+    let mut app = App::new();
+    app.press("arm").0.get_by_label("ball").click_modifiers(Modifiers::COMMAND);
+    app.settle().enter(Role::SpinButton, "friction", "0,25");
+    assert_eq!([app.value("arm.friction"), app.value("ball.friction")], ["0.25"; 2]);
+    app.press("Undo");
+    assert_eq!([app.value("arm.friction"), app.value("ball.friction")], ["0.6"; 2]);
+    app.enter(Role::TextInput, "Search", "PIV");
+    assert!(app.shows("pivot") && !app.shows("Bodies"));
+}
+
+#[test]
+fn a_bad_value_is_refused_in_place_with_the_reason() {
+    let mut app = App::new();
+    app.press("arm").enter(Role::SpinButton, "restitution", "7");
+    assert!(app.shows("restitution must be from 0 to 1, not 7"));
+    app.enter(Role::TextInput, "name", "ball");
+    assert!(app.shows("is used twice") && !app.0.state().editor.document.is_changed());
+    app.enter(Role::TextInput, "name", "boom");
+    assert!(
+        app.value("pivot.connected_body") == "\"boom\""
+            && app.0.state().editor.selection == ["boom"]
+            && !app.shows("twice")
+    );
+}
+
+#[test]
+fn a_shape_changes_type_and_a_drive_gets_keys() {
+    let mut app = App::new();
+    app.press("arm").click(Role::ComboBox, "shapes.0.type").press("cylinder");
+    assert_eq!(app.value("arm.shapes.0.radius"), "0.5");
+    app.press("pivot").press("Bind keys");
+    let sandbox = app.0.state_mut();
+    sandbox.keyboard.press(winit::keyboard::KeyCode::ArrowUp);
+    (0..72).for_each(|_| sandbox.run(Command::Step));
+    // 20°/s, less half of the 0.4 s ramp.
+    assert!((app.value("pivot.angles.x").parse::<f64>().unwrap() - 20.0).abs() < 0.5);
+}
+
+#[test]
+fn cues_and_scripts_are_added_and_edited() {
+    let mut app = App::new();
+    app.press("Add to ").enter(Role::TextInput, "0.set", "ball.friction").enter(Role::TextInput, "0.to", "0.1");
+    app.press("+ Add").press("Script");
+    assert!(app.0.query_by_role_and_label(Role::TextInput, "source").is_some());
+    app.0.state_mut().sim.run_until(1.1);
+    assert_eq!(app.value("ball.friction"), "0.1");
+}
+
+#[test]
+fn the_inspector_shows_every_kind_of_object_without_changing_it() {
+    for built_in in BUILT_IN {
+        let scene = Scene::built_in(built_in.name).unwrap();
+        let mut app = App::of(Document::new(scene.clone(), "test".into(), None));
+        let objects: Vec<_> = scene.objects.values().collect();
+        for group in objects.chunk_by(|a, b| a.rank() == b.rank()) {
+            app.0.state_mut().editor.selection = vec![group[group.len() - 1].name().into()];
+            assert!(app.settle().shows("name") && !app.0.state().editor.document.is_changed());
+        }
+    }
+}
+
+#[test]
+fn unsaved_work_is_asked_about_and_a_refused_file_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    fs::write(&path, SCENE).unwrap();
+    let mut app = App::of(Document::open(&path).unwrap());
+    app.press("ball").run(Command::Edit(Action::Delete)).run(Command::Quit).press("Cancel");
+    assert!(app.shows("Unsaved changes") && !app.0.state().wants_to_quit);
+
+    fs::write(folder.path().join("bad.toml"), "\n[[body]]\nnme = 1").unwrap();
+    app.run(Command::OpenByPath).enter(Role::TextInput, "Path", folder.path().join("bad.toml").to_str().unwrap());
+    assert!(app.shows("bad.toml:3: unknown key") && app.0.state().editor.document.name == "mine");
+    app.press("Cancel").run(Command::Quit).press("Save");
+    assert!(app.0.state().wants_to_quit && !fs::read_to_string(&path).unwrap().contains("ball"));
+}
+
+#[test]
+fn a_file_changed_on_disk_reloads_or_asks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    fs::write(&path, SCENE).unwrap();
+    let mut app = App::of(Document::open(&path).unwrap());
+    let rewrite = |app: &mut App, radius: u64| {
+        fs::write(&path, SCENE.replace("0.5", &radius.to_string())).unwrap();
+        fs::File::options()
+            .write(true)
+            .open(&path)
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1000 * radius))
+            .unwrap();
+        app.0.state_mut().watch_files();
+        app.settle().value("ball.shapes.0.radius")
+    };
+    assert_eq!(rewrite(&mut app, 1), "1");
+    assert!(rewrite(&mut app, 0) == "1" && app.shows("mine.toml:7:"));
+    app.press("Close").press("arm").enter(Role::SpinButton, "friction", "2");
+    assert_eq!(rewrite(&mut app, 2), "1");
+    assert!(app.press("Reload").value("ball.shapes.0.radius") == "2" && app.value("arm.friction") == "0.6");
+    assert_eq!(app.press("Undo").value("arm.friction"), "2");
+}

@@ -1,8 +1,6 @@
 //! Giving a pair of keys to a drive, a winch or a belt.
 
-use crate::scene::{
-    AXIS_KEYS, Control, DriveMode, Key, Motion, Object, Output, PathError, Scene, Source, Subject, Travel,
-};
+use crate::scene::{AXIS_KEYS, Control, DriveMode, Key, Object, Output, PathError, Scene, Source, Subject, Travel};
 
 const PAIRS: [[Key; 2]; 12] = [
     [Key::Up, Key::Down],
@@ -25,10 +23,31 @@ pub fn bound_control<'a>(scene: &'a Scene, name: &str, keys: &str) -> Option<&'a
     scene.controls().find(|control| control.outputs.iter().any(|output| output.path.starts_with(&path)))
 }
 
-/// `keys` lead to an axis's `drive`, a rope's `winch` or a conveyor's `speed`. The keys are the first pair not in use.
+/// Sets a key. If a control's travel is all that works it, that travel starts there too, or it would undo the change.
+pub fn assign_with_control(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> Result<(), PathError> {
+    scene.assign(subject, keys, value)?;
+    let (Subject::Object(name), Some(_)) = (subject, value.number()) else { return Ok(()) };
+    let plain = [Output { path: format!("{name}.{keys}"), from: Source::Travel, ..Output::default() }];
+    let control =
+        scene.controls().find(|control| control.outputs == plain).map(|control| Subject::Object(control.name.clone()));
+    control.map_or(Ok(()), |control| scene.assign(&control, "travel.start", value))
+}
+
+/// `keys` lead to an axis's `drive`, a rope's `winch` or a conveyor's `speed`. The keys are a pair not in use:
+/// if it can be, Left and Right for slewing, and R and F for a winch.
 pub fn bind_keys(scene: &mut Scene, name: &str, keys: &str) -> Result<(), PathError> {
     let is_free = |pair: &&[Key; 2]| scene.controls().all(|control| !control.keys.iter().any(|key| pair.contains(key)));
-    let pair = PAIRS.iter().find(is_free).unwrap_or(&PAIRS[0]);
+    let fitting = match scene.named(name)? {
+        Object::Joint(joint)
+            if keys.starts_with("angular_x")
+                && (scene.start_pose(joint.body.as_deref()).rotation * joint.axis.normalize()).y.abs() > 0.7 =>
+        {
+            1
+        }
+        Object::Rope(_) => 2,
+        _ => 0,
+    };
+    let pair = PAIRS[fitting..].iter().chain(&PAIRS).find(is_free).unwrap_or(&PAIRS[0]);
     let mut control = Control {
         name: format!("{name}_keys"),
         label: name.into(),
@@ -50,17 +69,14 @@ pub fn bind_keys(scene: &mut Scene, name: &str, keys: &str) -> Result<(), PathEr
                     if drive.target_velocity == 0.0 { 9.0 * speed } else { drive.target_velocity },
                 );
             } else {
-                let (low, high) = if joint.motion(axis) == Motion::Limited {
-                    joint.range(axis)
-                } else {
-                    (f64::NEG_INFINITY, f64::INFINITY)
-                };
-                control.travel =
-                    Some(Travel { speed, start: drive.target, min: low.min(0.0), max: high.max(0.0), follows: None });
+                let reading =
+                    format!("{name}.{}.{}", if axis < 3 { "position" } else { "angles" }, AXIS_KEYS[axis % 3]);
+                // A spring sags, so only a servo is waited for.
+                let follows = (drive.mode == DriveMode::Servo || drive.spring == 0.0).then_some(reading);
+                control.travel = Some(Travel { speed, start: drive.target, follows, ..Travel::default() });
                 control.outputs = output(".target", Source::Travel, 1.0);
                 if drive.spring == 0.0 && drive.mode != DriveMode::Servo {
-                    let servo =
-                        crate::scene::Value::table([("mode", "servo".into()), ("max_speed", (2.0 * speed).into())]);
+                    let servo = Value::table([("mode", "servo".into()), ("max_speed", (2.0 * speed).into())]);
                     scene.assign(&Subject::Object(name.into()), keys, &servo)?;
                 }
             }

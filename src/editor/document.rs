@@ -12,8 +12,10 @@ const MAX_UNDOS: usize = 500;
 const BLANK: &str = r#"format = 1
 
 [view]
-target = [0, 2, 0]
-distance = 14
+target = [1, 2, 0]
+yaw = 12
+pitch = 26
+distance = 13
 
 [[body]]
 name = "ground"

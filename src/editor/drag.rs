@@ -98,7 +98,7 @@ impl HandleDrag {
                 let is_angle = matches!(self.handle.track, Track::Ring { .. });
                 let value = snapped(value + along, if is_angle { angle_step } else { step }).clamp(range[0], range[1]);
                 self.readout = format!("{value}{}", if is_angle { "°" } else { "" });
-                scene.assign(&subject, &keys, &value.into())?;
+                super::bind::assign_with_control(scene, &subject, &keys, &value.into())?;
             }
             Effect::Point { keys, frame, local } => {
                 let point = Value::from(tidy(local + self.snapped_shift(frame, local, step)).to_array());

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::arrange::{self, tidy};
 use super::keep::keep_poses;
 use super::pick::Spot;
-use crate::geometry::{Pose, Ray};
+use crate::geometry::Ray;
 use crate::scene::{Joint, JointType, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
 
@@ -81,8 +81,9 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
             .round();
         (joint.linear_limit.spring, joint.linear_limit.damper) = (100.0 * mass, 2.0 * mass);
     } else if is_free(&machines[0]) {
-        let shift = base.start_point(scene) - seat(scene, sim, part, base);
-        arrange::transform(scene, &machines[0], Pose::new(shift, DQuat::IDENTITY));
+        let (seat, turn) = seat(scene, sim, part, base);
+        let motion = arrange::motion(base.start_point(scene) - seat, turn, seat);
+        arrange::transform(scene, &machines[0], motion);
     }
     if kind == JointType::Slider {
         joint.axis = tidy(longest_way_along(sim, base));
@@ -90,19 +91,26 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
     Ok(scene.add(Object::Joint(Box::new(joint))))
 }
 
-/// The point of `part` that goes to the base. If both clicks were on faces that look the same way, it is the point
-/// straight behind the click, so that the part lies on the base and not in it.
-fn seat(scene: &Scene, sim: &Sim, part: &Spot, base: &Spot) -> DVec3 {
+/// The point of `part` that goes to the base, and the turn that lays it flat there. If both clicks were on faces that
+/// look about the same way, it is the point straight behind the click, so that the part lies on the base and not in it.
+fn seat(scene: &Scene, sim: &Sim, part: &Spot, base: &Spot) -> (DVec3, DQuat) {
     let [pose, base_pose] = [part, base].map(|spot| scene.start_pose(spot.body.as_deref()));
-    if (pose.rotation * part.normal).dot(base_pose.rotation * base.normal) < 0.7 {
-        return pose.point(part.point);
+    let (facing, base_facing) = (pose.rotation * part.normal, base_pose.rotation * base.normal);
+    let likeness = facing.dot(base_facing);
+    let turn = if (0.7..1.0 - 1e-9).contains(&likeness.abs()) {
+        DQuat::from_rotation_arc(facing, base_facing * likeness.signum())
+    } else {
+        DQuat::IDENTITY
+    };
+    if likeness < 0.7 {
+        return (pose.point(part.point), turn);
     }
     let looks = sim.looks(part.body.as_deref().unwrap_or_default());
     let depth =
         1.0 + looks.iter().map(|look| 2.0 * (look.pose.position.length() + look.shape.reach())).fold(0.0, f64::max);
     let from_behind = Ray { origin: part.point - part.normal * depth, direction: part.normal };
     let hits = looks.iter().filter(|look| look.solid).filter_map(|look| from_behind.hit(&look.shape, &look.pose));
-    pose.point(from_behind.at(hits.map(|hit| hit.distance).fold(depth, f64::min)))
+    (pose.point(from_behind.at(hits.map(|hit| hit.distance).fold(depth, f64::min))), turn)
 }
 
 /// The direction in the clicked face along which its body is longest.

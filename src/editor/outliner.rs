@@ -105,6 +105,6 @@ impl Editor {
 }
 
 fn row_button(ui: &mut Ui, text: RichText, is_selected: bool) -> egui::Response {
-    let button = egui::Button::selectable(is_selected, text).right_text("").truncate();
+    let button = egui::Button::selectable(is_selected, (text, egui::Atom::grow())).truncate();
     ui.add_sized([ui.available_width(), ROW_HEIGHT], button)
 }

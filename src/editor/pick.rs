@@ -43,7 +43,26 @@ impl Spot {
         // Coarse enough that a click near a middle line lands on it.
         let step = (2.0 * lens.snap_step(point)).min(size / 2.0);
         let round = if snaps { local.map(|part| snapped(part, step)) } else { local };
-        Some(Self { body, point: tidy(local + (round - local).reject_from_normalized(normal)), normal })
+        let spot = Self { body, point: tidy(local + (round - local).reject_from_normalized(normal)), normal };
+        Some(if snaps { spot.squared(round, sim).unwrap_or(spot) } else { spot })
+    }
+
+    /// On a round surface, the nearby point that faces along one of the body's own axes.
+    fn squared(&self, round: DVec3, sim: &Sim) -> Option<Self> {
+        let index = self.normal.abs().max_position();
+        let axis = Some(DVec3::AXES[index] * self.normal[index].signum())
+            .filter(|axis| (0.9..1.0 - 1e-9).contains(&axis.dot(self.normal)))?;
+        sim.looks(self.body.as_ref()?).iter().filter(|look| look.solid).find_map(|look| {
+            let aim = DVec3::select(self.normal.abs().cmpgt(DVec3::splat(1e-6)), look.pose.position, round);
+            let ray = Ray { origin: aim + axis * 2.0 * look.shape.reach(), direction: -axis };
+            let point =
+                ray.at(ray.hit(&look.shape, &look.pose).filter(|hit| hit.normal.dot(axis) > 1.0 - 1e-6)?.distance);
+            (point.distance(self.point) < 0.6 * look.shape.reach()).then(|| Self {
+                body: self.body.clone(),
+                point: tidy(point),
+                normal: axis,
+            })
+        })
     }
 
     pub fn start_point(&self, scene: &Scene) -> DVec3 {

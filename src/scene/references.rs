@@ -51,10 +51,16 @@ impl Object {
     }
 
     /// In a script's `source`, a string that is the name, or a path that starts with it, counts as a reference.
+    /// So does a control's label that is the name of what it works.
     pub(crate) fn renamed(&self, renames: &Renames) -> Self {
         let mut object = self.clone();
         follow(object.name_mut(), renames);
         object.references_mut().into_iter().for_each(|reference| follow(reference, renames));
+        if let Self::Control(control) = &mut object
+            && self.references().contains(&control.label)
+        {
+            follow(&mut control.label, renames);
+        }
         if let Self::Script(script) = &mut object {
             script.source = script.source.as_deref().map(|source| rename_in_lua(source, renames));
         }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::{Handle, Sim};
 use crate::geometry::Pose;
-use crate::scene::{Field, Object, Scene, WorldSettings};
+use crate::scene::{Control, Field, Object, Scene, Subject, WorldSettings};
 
 impl Sim {
     /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed,
@@ -56,7 +56,7 @@ impl Sim {
     fn sync_world(&mut self, old: &WorldSettings, new: &WorldSettings) {
         let old_rate = self.live.world.rate;
         if let Some(changes) = new.value().changes_from(&old.value()) {
-            self.live.assign(&crate::scene::Subject::World, "", &changes).expect("a valid scene's settings are valid");
+            self.live.assign(&Subject::World, "", &changes).expect("a valid scene's settings are valid");
             self.realize_settings(old_rate);
         }
     }
@@ -80,7 +80,13 @@ impl Sim {
                 (body.position, body.rotation, has_moved) = (new.position, new.rotation, true);
                 (body.velocity, body.angular_velocity) = (new.velocity, new.angular_velocity);
             }
-            (Object::Control(_), ..) => self.written.clear(),
+            (_, Object::Control(old), Object::Control(new)) => {
+                let start = |control: &Control| control.travel.as_ref().map(|travel| travel.start);
+                if start(old) != start(new) {
+                    self.controls[name].reading.position = start(new).unwrap_or(0.0);
+                }
+                self.written.clear();
+            }
             _ => {}
         }
         self.live.objects[name] = if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() };

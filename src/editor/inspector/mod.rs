@@ -93,7 +93,7 @@ impl Editor {
 
 /// Of keys that exclude each other, setting one clears the others.
 fn set_key(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> Result<(), PathError> {
-    scene.assign(subject, keys, value)?;
+    bind::assign_with_control(scene, subject, keys, value)?;
     let (parent, key) = keys.rsplit_once('.').unwrap_or(("", keys));
     let cleared: &[&str] = match (subject, key) {
         _ if *value == Value::Absent => &[],

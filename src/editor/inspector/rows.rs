@@ -139,8 +139,8 @@ impl<'a> Rows<'a> {
                 header.toggle();
             }
             header.body(|ui| {
-                self.contents(ui, place, inner);
                 self.binding(ui, place);
+                self.contents(ui, place, inner);
             });
         } else {
             ui.horizontal(|ui| {

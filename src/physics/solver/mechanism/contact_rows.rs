@@ -11,7 +11,9 @@ pub struct ContactPart {
     /// Into the world's working contacts.
     pub index: usize,
     pub bodies: [usize; 2],
-    pub forces: ContactForces,
+    forces: ContactForces,
+    /// Those of the two stages before.
+    earlier: [ContactForces; 2],
     patch: Patch,
     friction: f64,
     restitution: f64,
@@ -24,6 +26,7 @@ impl ContactPart {
             index,
             bodies,
             forces: contact.forces,
+            earlier: [contact.forces; 2],
             patch,
             friction: contact.friction,
             restitution: contact.restitution,
@@ -86,7 +89,7 @@ impl ContactPart {
 
     pub fn remember(&mut self, system: &System, kick: f64) {
         let mut forces = system.rows[self.first_row..].iter().map(|row| row.impulse / kick);
-        self.forces = ContactForces::default();
+        self.earlier = [self.earlier[1], std::mem::take(&mut self.forces)];
         self.forces.normal[..self.patch.points.len()]
             .iter_mut()
             .zip(&mut forces)
@@ -96,6 +99,12 @@ impl ContactPart {
                 self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
             self.forces.twist = forces.next().unwrap_or(0.0);
         }
+    }
+
+    /// The forces to start the next step from. A blow at the very end of this one would throw the heap solver.
+    pub fn lasting_forces(&self) -> ContactForces {
+        let total = |forces: &ContactForces| forces.normal.iter().sum::<f64>();
+        self.earlier.into_iter().find(|earlier| total(&self.forces) > 4.0 * total(earlier)).unwrap_or(self.forces)
     }
 
     /// Gaps follow the motion linearly, which is exact for a wheel at any speed.

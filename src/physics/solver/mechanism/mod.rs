@@ -226,7 +226,7 @@ impl Mechanism {
         }
         movers.iter().for_each(|mover| world.bodies[mover.id].steadying = mover.steadying);
         self.store_links(world);
-        self.contacts.iter().for_each(|part| world.collisions.contacts[part.index].forces = part.forces);
+        self.contacts.iter().for_each(|part| world.collisions.contacts[part.index].forces = part.lasting_forces());
     }
 
     fn store_links(&self, world: &mut World) {

@@ -1,0 +1,166 @@
+use glam::DVec3;
+
+use super::super::drag::HandleDrag;
+use super::super::gizmo::Gizmo;
+use super::*;
+use crate::geometry::Ray;
+use crate::render::Viewpoint;
+
+fn lens() -> Lens {
+    let viewpoint = Viewpoint { eye: DVec3::new(4.0, 5.0, 12.0), target: DVec3::ZERO };
+    Lens { viewpoint, rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(800.0, 600.0)), share: 1.0 }
+}
+
+fn handle_at(gizmo: &Gizmo, tip: &str) -> DVec3 {
+    gizmo.handles.iter().find(|handle| handle.tip == tip).unwrap_or_else(|| panic!("no handle {tip}")).at
+}
+
+/// Drags the selection's handle `tip` to where `to` takes its place.
+fn drag(editor: &mut Editor, sim: &mut Sim, tip: &str, to: impl Fn(DVec3) -> DVec3) {
+    let handle = editor.gizmo(sim, &lens()).handles.into_iter().find(|handle| handle.tip == tip).unwrap();
+    let (eye, at) = (lens().viewpoint.eye, handle.at);
+    let ray = |at: DVec3| Ray { origin: eye, direction: (at - eye).normalize() };
+    editor.document.end_gesture();
+    let mut drag = HandleDrag::new(handle, &ray(at), 0.1, editor, sim).unwrap();
+    for point in [at.midpoint(to(at)), to(at)] {
+        let motion = editor.edit(drag.label(), sim, |scene, _| drag.follow(&ray(point), true, scene)).unwrap();
+        drag.hold_bodies(motion, sim);
+    }
+    editor.drag = Some(viewport::Drag::Handle(Box::new(drag)));
+}
+
+/// A bob whose centre is `reach` along the joint's axis `toward`, on a joint in a frame that is turned every way.
+fn rig(random: &mut Rng, keys: &str, toward: usize, reach: f64) -> (Editor, Sim, glam::DQuat) {
+    let mut vector = || DVec3::from([(); 3].map(|()| random.f64() - 0.5));
+    let (turned, own, axis, secondary) = (vector() * 360.0, vector() * 360.0, vector().normalize(), vector());
+    let z = axis.cross(secondary).normalize();
+    let frame = crate::scene::rotation_of(turned.to_array())
+        * glam::DQuat::from_mat3(&glam::DMat3::from_cols(axis, z.cross(axis), z));
+    let (mut editor, sim) = open(&format!(
+        "world = {{ gravity = [0, 0, 0], sleep = false }}
+        [[body]]\nname = 'post'\nkind = 'static'\nrotation = {turned}
+        [[body]]\nname = 'bob'\nposition = {}\nrotation = {own}\nlinear_damping = 4\nangular_damping = 4\nshapes = [{{ type = 'sphere', radius = 0.2 }}]
+        [[joint]]\nname = 'j'\nbody = 'post'\nconnected_body = 'bob'\naxis = {axis}\nsecondary_axis = {secondary}\n{}",
+        frame * DVec3::AXES[toward] * reach,
+        keys.replace(';', "\n"),
+    ));
+    editor.selection = vec!["j".into()];
+    (editor, sim, frame)
+}
+
+/// Where the bob comes to rest when gravity is `pull`.
+fn rest(sim: &mut Sim, pull: DVec3) -> DVec3 {
+    sim.set("world.gravity", (pull * 30.0).to_array()).unwrap();
+    sim.run_until(sim.time() + 6.0);
+    DVec3::from(sim.get("bob.position").unwrap().numbers().unwrap())
+}
+
+#[test]
+fn a_body_comes_to_rest_where_its_range_is_drawn_to_end() {
+    for seed in 0..12 {
+        let (mut random, axis) = (Rng::with_seed(seed), seed as usize % 3);
+        let key = ["x", "y", "z"][axis];
+        let (editor, mut sim, frame) = rig(
+            &mut random,
+            &format!("type = 'fixed'; {key} = {{ motion = 'limited', limit = {{ low = -0.4, high = 1.1 }} }}"),
+            0,
+            0.0,
+        );
+        for (end, sign) in [("low", -1.0), ("high", 1.0)] {
+            let position = rest(&mut sim, frame * DVec3::AXES[axis] * sign);
+            assert!(
+                position.distance(handle_at(&editor.gizmo(&sim, &lens()), &format!("{key} limit {end}"))) < 1e-4,
+                "seed {seed}"
+            );
+        }
+        let keys =
+            format!("type = 'fixed'; angular_{key} = {{ motion = 'limited', limit = {{ low = -20, high = 65 }} }}");
+        let (editor, mut sim, frame) = rig(&mut random, &keys, (axis + 1) % 3, 1.0);
+        for (end, sign) in [("low", -1.0), ("high", 1.0)] {
+            let position = rest(&mut sim, frame * DVec3::AXES[(axis + 2) % 3] * sign);
+            let drawn = handle_at(&editor.gizmo(&sim, &lens()), &format!("angular {key} limit {end}"));
+            assert!(position.distance(drawn.normalize()) < 1e-4, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_body_comes_to_rest_on_the_rim_of_its_cone_or_disc() {
+    for seed in 0..12 {
+        let mut random = Rng::with_seed(seed);
+        let (sine, cosine) = (std::f64::consts::TAU * random.f64()).sin_cos();
+        let disc = "type = 'fixed'; y.motion = 'limited'; z.motion = 'limited'; linear_limit.distance = 1";
+        for (keys, reach) in [("type = 'character'; swing_limit = { y = 55, z = 25 }", 1.0), (disc, 0.0)] {
+            let (editor, mut sim, frame) = rig(&mut random, keys, 0, reach);
+            let position = rest(&mut sim, frame * DVec3::new(0.0, sine, cosine));
+            let lines = editor.gizmo(&sim, &lens()).lines;
+            let rim = &lines.iter().max_by_key(|(points, ..)| points.len()).unwrap().0;
+            let off = |ends: &[DVec3; 2]| {
+                let [a, b] = ends.map(DVec3::normalize);
+                position.distance(a.lerp(b, ((position - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0)))
+            };
+            assert!(rim.array_windows().map(off).any(|distance| distance < 2e-3), "seed {seed}: {keys}");
+        }
+    }
+}
+
+#[test]
+fn a_dragged_limit_stops_the_body_where_it_was_dropped() {
+    let (mut editor, mut sim, frame) = rig(
+        &mut Rng::with_seed(5),
+        "type = 'hinge'; angular_x = { motion = 'limited', limit = { low = -20, high = 30 } }",
+        1,
+        1.0,
+    );
+    let turn = |degrees: f64| glam::DQuat::from_axis_angle(frame * DVec3::X, degrees.to_radians());
+    drag(&mut editor, &mut sim, "angular x limit high", |at| turn(41.0) * at);
+    assert!(rest(&mut sim, frame * DVec3::Z).distance(turn(70.0) * frame * DVec3::Y) < 1e-4);
+}
+
+#[test]
+fn a_machine_moves_as_a_whole_with_what_holds_it_and_escape_puts_it_back() {
+    let (mut editor, mut sim) = open(
+        "[[body]]\nname = 'a'\nshapes = [{ type = 'sphere', radius = 0.1 }]
+        [[body]]\nname = 'b'\nposition = [1, 0, 0]\nshapes = [{ type = 'sphere', radius = 0.1 }]
+        [[joint]]\nname = 'pin'\ntype = 'hinge'\naxis = [0, 0, 1]\nconnected_body = 'a'
+        [[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'",
+    );
+    sim.run_until(0.3);
+    let (original, height) = (editor.scene().clone(), number(&sim, "b.position.y"));
+    (editor.selection, editor.tool) = (vec!["a".into()], Tool::Move);
+    for is_cancelled in [true, false] {
+        drag(&mut editor, &mut sim, "Move along Y", |at| at + DVec3::Y * 2.03);
+        assert!(
+            (number(&sim, "b.position.y") - height - 2.0).abs() < 1e-9 && number(&sim, "pin.position.length") < 1e-6
+        );
+        if is_cancelled {
+            editor.run(Action::Cancel, &mut sim);
+            assert!(*editor.scene() == original && !editor.can(Action::Undo) && number(&sim, "b.position.y") == height);
+        }
+        editor.drag = None;
+    }
+    assert_eq!(editor.scene().body("b").unwrap().position, DVec3::new(1.0, 2.0, 0.0));
+    editor.run(Action::Undo, &mut sim);
+    assert!(*editor.scene() == original);
+}
+
+#[test]
+fn belts_triggers_and_ropes_have_handles() {
+    let (mut editor, mut sim) = open(
+        "[[body]]\nname = 'bed'\nkind = 'static'\nshapes = [{ type = 'box', size = [4, 1, 1] }]
+        [[conveyor]]\nname = 'belt'\nbody = 'bed'\nspeed = 1
+        [[trigger]]\nname = 'gate'\nshapes = [{ type = 'box', size = [2, 2, 2] }]
+        [[rope]]\nname = 'line'\nbody = 'bed'\nvia = [{ anchor = [0, 2, 0] }]",
+    );
+    editor.tool = Tool::Move;
+    for (name, tip, path, wanted) in
+        [("belt", "Speed", "speed", 1.5), ("line", "Move via 0 anchor along X", "via.0.anchor.x", 0.5)]
+    {
+        editor.selection = vec![name.into()];
+        drag(&mut editor, &mut sim, tip, |at| at + DVec3::X * 0.5);
+        assert_eq!(number(&sim, &format!("{name}.{path}")), wanted);
+    }
+    (editor.selection, editor.tool) = (vec!["gate".into()], Tool::Resize);
+    drag(&mut editor, &mut sim, "Resize along its own X", |at| at + DVec3::X * 0.5);
+    assert_eq!(sim.get("gate.shapes.0.size").unwrap(), [3.0, 2.0, 2.0].into());
+}
