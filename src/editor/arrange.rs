@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use glam::{DQuat, DVec3};
 use indexmap::IndexSet;
 
+use super::lens::snapped;
 use crate::geometry::{Aabb, Pose};
 use crate::scene::{BodyKind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
 
@@ -20,6 +21,19 @@ pub fn tidy_rotation(rotation: DQuat) -> DQuat {
     let tidied = rotation_of(angles_of(rotation));
     // Straight up or down, the angles lose precision.
     if (tidied * rotation.conjugate()).xyz().length() < 1e-7 { tidied } else { rotation.normalize() }
+}
+
+/// A loose body's pose without the trace that resting leaves: what is very nearly round is made round.
+pub fn settled(pose: Pose) -> (DVec3, DQuat) {
+    let rounded = |value: f64, step: f64| {
+        Some(snapped(value, step)).filter(|round| (round - value).abs() < 0.02 * step).unwrap_or(value)
+    };
+    let rotation = tidy_rotation(pose.rotation);
+    let round_rotation = rotation_of(angles_of(rotation).map(|angle| rounded(angle, 1.0)));
+    (
+        tidy(pose.position.map(|part| rounded(part, 0.01))),
+        if round_rotation.angle_between(rotation) < 1e-3 { round_rotation } else { rotation },
+    )
 }
 
 /// `turn` about `pivot`, and then `shift`.
@@ -50,7 +64,7 @@ pub fn is_scenery(scene: &Scene, name: &str) -> bool {
         && start_bounds(scene, name).is_some_and(|bounds| bounds.size().max_element() > SCENERY)
 }
 
-fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
+pub fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
     scene.objects.values().map(|object| &**object).filter(|object| matches!(object, Object::Joint(_) | Object::Rope(_)))
 }
 

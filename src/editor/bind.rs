@@ -1,6 +1,8 @@
 //! Giving a pair of keys to a drive, a winch or a belt.
 
-use crate::scene::{AXIS_KEYS, Control, DriveMode, Key, Object, Output, PathError, Scene, Source, Subject, Travel};
+use crate::scene::{
+    AXIS_KEYS, Control, DriveMode, Key, Object, Output, PathError, Scene, Source, Subject, Travel, Value,
+};
 
 const PAIRS: [[Key; 2]; 12] = [
     [Key::Up, Key::Down],

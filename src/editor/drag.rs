@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Editor;
-use super::arrange::{self, tidy, tidy_rotation};
+use super::arrange::{self, tidy};
 use super::handle::{Effect, Handle, Pull, Track};
 use super::lens::snapped;
 use super::pick::{frame_of, pose_of};
@@ -135,11 +135,7 @@ impl HandleDrag {
         let (loose, linked): (Vec<String>, Vec<String>) = self.names.iter().cloned().partition(is_loose);
         for (name, pose) in self.poses.iter().filter(|(name, _)| loose.contains(name)) {
             if let Some(Object::Body(body)) = scene.object_mut(name) {
-                // What settling has added is left out.
-                let is_upright = pose.rotation.angle_between(body.rotation) < 1e-3;
-                body.position =
-                    if pose.position.distance(body.position) < 1e-3 { body.position } else { pose.position };
-                body.rotation = if is_upright { body.rotation } else { tidy_rotation(pose.rotation) };
+                (body.position, body.rotation) = arrange::settled(*pose);
             }
         }
         arrange::transform(scene, &loose, motion);

@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use super::arrange::{tidy, tidy_rotation};
+use super::arrange::{links, settled, tidy, tidy_rotation};
 use crate::scene::{Object, Scene};
 use crate::sim::Sim;
 
@@ -32,15 +32,19 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
     let kept: std::collections::HashSet<&str> = bodies.iter().map(String::as_str).collect();
     let is_affected =
         |name: &str| before.object(name).is_some_and(|object| object.bodies().iter().any(|body| kept.contains(body)));
+    let linked: std::collections::HashSet<&str> = links(&before).flat_map(Object::bodies).collect();
     let number = |name: &str, key: &str| sim.get(&format!("{name}.{key}")).ok().and_then(|value| value.number());
     for (name, original) in &before.objects {
         let mut object = (**original).clone();
         match &mut object {
             Object::Body(body) if kept.contains(name.as_str()) => {
                 let Some(pose) = sim.find_body(name).map(|id| sim.world().body(id).pose()) else { continue };
-                body.position = tidy(pose.position);
-                if (pose.rotation * body.rotation.conjugate()).xyz().length() > NEGLIGIBLE / 4.0 {
-                    body.rotation = tidy_rotation(pose.rotation);
+                if !linked.contains(name.as_str()) {
+                    (body.position, body.rotation) = settled(pose);
+                } else if (pose.rotation * body.rotation.conjugate()).xyz().length() > NEGLIGIBLE / 4.0 {
+                    (body.position, body.rotation) = (tidy(pose.position), tidy_rotation(pose.rotation));
+                } else {
+                    body.position = tidy(pose.position);
                 }
             }
             Object::Joint(joint) if joint.enabled && is_affected(name) => {
