@@ -62,6 +62,7 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     }
     if mutual().nth(DIRECT_CONTACT_BUDGET).is_none() {
         chosen = mutual().collect();
+        island.bodies.iter().for_each(|id| direct[id.index()] = true);
     } else if chosen.len() > DIRECT_CONTACT_BUDGET {
         chosen.clear();
     }
