@@ -154,6 +154,20 @@ fn neither_a_shortcut_nor_typing_works_a_control() {
 
 #[test]
 #[ignore = "needs a display; scripts/test runs it"]
+fn quitting_in_mid_word_takes_the_text_and_asks() {
+    let window = Window::open(Some("blocks"));
+    // The outliner's first body, and then the inspector's name field.
+    window.click([-590, -236]);
+    window.click([540, -289]);
+    xdotool("key s ctrl+q");
+    window.await_title("blocks[*]");
+    xdotool("sleep 1 key Escape sleep 1 key ctrl+s");
+    window.await_title("blocks");
+    assert!(window.close()["bodies"]["blocks"].is_object());
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
 fn two_clicks_make_a_joint() {
     let window = Window::open(Some("blocks"));
     xdotool("key F3 ctrl+5 ");

@@ -101,17 +101,21 @@ impl Sandbox {
         self.look_at_disk();
         match self.editor.document.path().map(Path::to_owned) {
             _ if self.files.question.is_some() => self.files.after_save = None,
-            Some(path) => self.write(&path),
+            Some(path) => self.save_as(&path, false),
             None => self.browse(Purpose::Save),
         }
     }
 
     /// A name with no extension gets one. `may_replace` says that the user has agreed to replace this very file.
     pub fn save_as(&mut self, path: &Path, may_replace: bool) {
-        let full =
-            if path.extension().is_none() && !path.is_dir() { path.with_extension("toml") } else { path.to_owned() };
-        let is_own = std::path::absolute(&full).ok().as_deref() == self.editor.document.path();
-        if full.is_file() && !is_own && !(may_replace && full == path) {
+        let document = &self.editor.document;
+        let is_own = |path: &Path| std::path::absolute(path).ok().as_deref() == document.path();
+        let full = if path.extension().is_none() && !path.is_dir() && !is_own(path) {
+            path.with_extension("toml")
+        } else {
+            path.to_owned()
+        };
+        if full.is_file() && (!is_own(&full) || document.has_unread_changes) && !(may_replace && full == path) {
             self.files.question = Some(Question::Overwrite(full));
         } else {
             self.write(&full);

@@ -10,7 +10,7 @@ use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
 use crate::scene::{Body, BodyKind, Finish, Object, Trigger};
 use crate::sim::{Look, Sim};
 
-/// For moving bodies that name no colour, in turn.
+/// For moving bodies that name no colour. The name picks one, so it is the same in every run.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [118, 117, 114];
@@ -27,7 +27,11 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     for (body, id, looks) in sim.bodies() {
         let (pose, is_static) = (world.body(id).pose_during_step(share), body.kind == BodyKind::Static);
-        let usual_color = if is_static { CONCRETE } else { PALETTE[id.index() % PALETTE.len()] };
+        let usual_color = if is_static {
+            CONCRETE
+        } else {
+            PALETTE[body.name.bytes().map(usize::from).sum::<usize>() % PALETTE.len()]
+        };
         let belt = sim.belts_on(&body.name).next().filter(|_| body.kind != BodyKind::Dynamic).map(|(belt, travel)| {
             // The chevrons point the way that it runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());

@@ -52,21 +52,24 @@ fn contents(ui: &mut Ui, question: &mut Question, name: &str) -> &'static [&'sta
             if *purpose == Purpose::Open { &["Open", "Cancel"] } else { &["Save", "Cancel"] }
         }
         Question::Unsaved(_) => {
-            words(&format!("Save the changes to {name}?"), "They are lost otherwise.");
+            words(&format!("Save the changes to “{name}”?"), "They are lost otherwise.");
             &["Save", "Don't save", "Cancel"]
         }
         Question::Overwrite(path) => {
-            words("Replace this file?", &path.display().to_string());
+            words(
+                "Replace this file?",
+                &format!("{} holds something that is not open here, which would be lost.", path.display()),
+            );
             &["Replace", "Cancel"]
         }
         Question::ChangedOnDisk(_) => {
-            words(&format!("The file of {name} has changed"), "You have unsaved edits too. A reload can be undone.");
+            words(&format!("“{name}” has changed on disk"), "You have unsaved edits too. A reload can be undone.");
             &["Reload", "Keep my edits"]
         }
         Question::Recover(found) => {
             words(
                 "Recover unsaved work?",
-                &format!("Derrick did not close properly while {} had changes.", found.document.name),
+                &format!("Derrick did not close properly while “{}” had changes.", found.document.name),
             );
             &["Recover", "Discard it", "Later"]
         }

@@ -73,7 +73,12 @@ fn the_outliner_searches_and_selects_and_the_inspector_edits_all_selected() {
     app.press("arm").0.get_by_label("ball").click_modifiers(Modifiers::COMMAND);
     app.settle().enter(Role::SpinButton, "friction", "0,25");
     assert_eq!([app.value("arm.friction"), app.value("ball.friction")], ["0.25"; 2]);
-    app.press("Undo");
+    app.enter(Role::SpinButton, "position.y", "2");
+    assert_eq!(
+        ["arm.position", "ball.position", "pivot.anchor"].map(|path| app.value(path)),
+        ["[0, 2, 0]", "[3, 2, 0]", "[0, 2, 0]"]
+    );
+    app.press("Undo").press("Undo");
     assert_eq!([app.value("arm.friction"), app.value("ball.friction")], ["0.6"; 2]);
     app.enter(Role::TextInput, "Search", "PIV");
     assert!(app.shows("pivot") && !app.shows("Bodies"));
@@ -84,6 +89,8 @@ fn a_bad_value_is_refused_in_place_with_the_reason() {
     let mut app = App::new();
     app.press("arm").enter(Role::SpinButton, "restitution", "7");
     assert!(app.shows("restitution must be from 0 to 1, not 7"));
+    app.enter(Role::SpinButton, "position.y", "abc");
+    assert!(app.shows("must be a number, not \"abc\""));
     app.enter(Role::TextInput, "name", "ball");
     assert!(app.shows("is used twice") && !app.0.state().editor.document.is_changed());
     app.enter(Role::TextInput, "name", "boom");
@@ -165,7 +172,9 @@ fn a_file_changed_on_disk_reloads_or_asks() {
     };
     assert_eq!(rewrite(&mut app, 1), "1");
     assert!(rewrite(&mut app, 0) == "1" && app.shows("mine.toml:7:"));
-    app.press("Close").press("arm").enter(Role::SpinButton, "friction", "2");
+    app.press("Close").run(Command::Save);
+    assert!(app.shows("Replace this file?"));
+    app.press("Cancel").press("arm").enter(Role::SpinButton, "friction", "2");
     assert_eq!(rewrite(&mut app, 2), "1");
     assert!(app.press("Reload").value("ball.shapes.0.radius") == "2" && app.value("arm.friction") == "0.6");
     assert_eq!(app.press("Undo").value("arm.friction"), "2");

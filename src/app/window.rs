@@ -12,7 +12,7 @@ use winit::window::{Icon, Window, WindowId};
 
 use super::command::Command;
 use super::display::Display;
-use super::files::WATCH_INTERVAL;
+use super::files::{Question, WATCH_INTERVAL};
 use super::panels;
 use super::sandbox::Sandbox;
 use crate::editor::{Document, Storage, theme};
@@ -55,7 +55,7 @@ struct App {
     shown: Option<Shown>,
     failure: Option<String>,
     modifiers: ModifiersState,
-    /// To be carried out after the next frame.
+    /// To be carried out after the first frame with no typing.
     delayed: Option<Command>,
     /// `None` while paused, so that the pause is not made up for.
     last_frame: Option<Instant>,
@@ -130,11 +130,12 @@ impl App {
             Command::for_keys(&shortcut_of(code, &event.logical_key, with_modifier, self.modifiers.shift_key()));
         match command {
             _ if !event.state.is_pressed() => self.sandbox.keyboard.release(code),
-            Some(Command::Quit) => self.sandbox.run(Command::Quit),
-            // The field's text is taken as it loses the focus, in the frame before the command is carried out.
-            Some(command @ (Command::Save | Command::SaveAs)) if is_typing && !is_asking => {
-                context.memory_mut(|memory| memory.stop_text_input());
-                self.delayed = Some(command);
+            Some(command @ Command::Quit) => self.run_after_typing(command, context),
+            Some(command @ (Command::Save | Command::SaveAs | Command::New | Command::Open)) if !is_asking => {
+                self.run_after_typing(command, context)
+            }
+            Some(Command::ShowShortcuts) if matches!(self.sandbox.files.question, Some(Question::Shortcuts)) => {
+                self.sandbox.files.question = None
             }
             _ if is_for_panels => {}
             Some(command) if !event.repeat || command.repeats() => self.sandbox.run(command),
@@ -146,12 +147,30 @@ impl App {
         is_for_panels || !event.state.is_pressed()
     }
 
+    /// A field's text is taken as it loses the focus, so a command that needs the whole document waits for that.
+    fn run_after_typing(&mut self, command: Command, context: &egui::Context) {
+        if context.text_edit_focused() && self.sandbox.files.question.is_none() {
+            self.delayed = Some(command);
+        } else {
+            self.sandbox.run(command);
+        }
+    }
+
     fn frame(&mut self, event_loop: &ActiveEventLoop) {
         let Some(shown) = &mut self.shown else { return };
         let now = Instant::now();
         self.sandbox.advance(self.last_frame.map_or(0.0, |last| (now - last).as_secs_f64()));
         let delay = shown.draw(&mut self.sandbox);
-        self.delayed.take().into_iter().for_each(|command| self.sandbox.run(command));
+        if let Some(command) = self.delayed {
+            let context = shown.input.egui_ctx();
+            if context.text_edit_focused() {
+                context.memory_mut(|memory| memory.stop_text_input());
+            } else {
+                self.delayed = None;
+                self.sandbox.run(command);
+            }
+            shown.window.request_redraw();
+        }
         self.last_frame = (!self.sandbox.paused).then_some(now);
         if delay.is_zero() {
             shown.window.request_redraw();
@@ -199,7 +218,7 @@ impl ApplicationHandler for App {
         }
         match event {
             WindowEvent::RedrawRequested => self.frame(event_loop),
-            WindowEvent::CloseRequested => self.sandbox.run(Command::Quit),
+            WindowEvent::CloseRequested => self.run_after_typing(Command::Quit, &context),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.sandbox.keyboard.release_all(),

@@ -6,8 +6,10 @@ use glam::{DQuat, DVec3};
 use indexmap::IndexSet;
 
 use super::lens::snapped;
+use super::pick::pose_of;
 use crate::geometry::{Aabb, Pose};
 use crate::scene::{BodyKind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
+use crate::sim::Sim;
 
 /// A static body wider than this (m) is scenery: a machine that is fixed to it slides over it, and leaves it be.
 const SCENERY: f64 = 30.0;
@@ -152,6 +154,24 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
             _ => {}
         }
     }
+}
+
+/// Where the running jointed bodies go if they move as their starts do from `before` to `after`.
+/// They turn about `leader`, if it is one of them.
+pub fn poses_after_move(before: &Scene, after: &Scene, leader: Option<&String>, sim: &Sim) -> Vec<(String, Pose)> {
+    let linked: IndexSet<&str> = links(after).flat_map(Object::bodies).collect();
+    let moved: Vec<&str> =
+        linked.into_iter().filter(|&name| before.start_pose(Some(name)) != after.start_pose(Some(name))).collect();
+    let Some(&leader) = moved.iter().find(|name| leader.is_some_and(|leader| leader == *name)).or(moved.first()) else {
+        return Vec::new();
+    };
+    let [from, to] = [before, after].map(|scene| scene.start_pose(Some(leader)));
+    let motion = motion(
+        to.position - from.position,
+        to.rotation * from.rotation.conjugate(),
+        pose_of(sim, Some(leader), 1.0).position,
+    );
+    moved.into_iter().map(|name| (name.to_owned(), motion * pose_of(sim, Some(name), 1.0))).collect()
 }
 
 pub fn bounds_of_all(scene: &Scene, names: &[String]) -> Option<Aabb> {

@@ -39,7 +39,9 @@ pub struct Document {
     /// Whether the latest edit is still going on, so that more of the same joins it.
     is_in_gesture: bool,
     /// The file's time when it was last looked at.
-    seen: Option<SystemTime>,
+    pub(super) seen: Option<SystemTime>,
+    /// Whether the file holds changes that were never loaded, which a save would destroy.
+    pub has_unread_changes: bool,
 }
 
 pub enum DiskChange {
@@ -61,6 +63,7 @@ impl Document {
             redos: Vec::new(),
             is_in_gesture: false,
             seen,
+            has_unread_changes: false,
         }
     }
 
@@ -160,7 +163,7 @@ impl Document {
         let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
         write_atomically(&path, &written.text).map_err(|error| failed(&error))?;
         (self.name, self.seen, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
-        self.path = Some(path);
+        (self.path, self.has_unread_changes) = (Some(path), false);
         // The file's own order of objects is taken up only by the next load, so that nothing restarts.
         let objects = self.scene.objects.keys().map(|name| (name.clone(), written.objects[name].clone())).collect();
         self.replace(Scene { objects, ..written });
@@ -175,13 +178,14 @@ impl Document {
         }
         let text: Arc<str> = read_text(path).ok()?.into();
         let is_known = self.saved.as_ref().is_some_and(|saved| saved.text == text);
+        self.has_unread_changes = !is_known;
         (!is_known)
             .then(|| Scene::open(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene))))
     }
 
     /// Takes the file's new contents, as a step that can be undone.
     pub fn reload(&mut self, scene: Scene) {
-        self.saved = Some(scene.clone());
+        (self.saved, self.has_unread_changes) = (Some(scene.clone()), false);
         let before = self.replace(scene);
         self.undos.push(("Reload".into(), before));
         (self.is_in_gesture, self.redos) = (false, Vec::new());
@@ -189,7 +193,7 @@ impl Document {
 
     /// Goes on with the present work, though the file now holds `scene`.
     pub fn diverge_from(&mut self, scene: Scene) {
-        (self.is_changed, self.saved) = (scene != self.scene, Some(scene));
+        (self.is_changed, self.saved, self.has_unread_changes) = (scene != self.scene, Some(scene), false);
     }
 
     /// Returns the script files that changed.

@@ -11,6 +11,9 @@ use crate::geometry::{Pose, Ray};
 use crate::scene::{Object, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
 
+/// The names of these edits in the history.
+pub const MOVE: &str = "Move";
+pub const ROTATE: &str = "Rotate";
 /// Degrees.
 const ANGLE_STEP: f64 = 5.0;
 
@@ -54,8 +57,8 @@ impl HandleDrag {
 
     pub fn label(&self) -> &'static str {
         match self.handle.effect {
-            Effect::Move => "Move",
-            Effect::Rotate => "Rotate",
+            Effect::Move => MOVE,
+            Effect::Rotate => ROTATE,
             Effect::Resize { .. } => "Resize",
             _ => "Drag a handle",
         }

@@ -1,5 +1,7 @@
 //! The widgets for single values. Each returns the new value once the user has given one.
 
+use std::cell::Cell;
+
 use egui::{DragValue, Response, Role, TextEdit, Ui, WidgetInfo, vec2};
 
 use crate::scene::{Bounds, Value, parse_value};
@@ -24,14 +26,16 @@ pub fn format_number(number: f64) -> String {
 }
 
 /// Dragging stops at the bounds. What is typed is passed on as it is, to be refused with a reason.
-pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: bool, width: f32) -> Option<f64> {
-    let no_bound = if bounds.start().is_infinite() { f64::NEG_INFINITY } else { f64::INFINITY };
-    let parse = move |text: &str| {
-        if ["", "none"].contains(&text.trim()) {
-            Some(no_bound)
-        } else {
-            text.trim().replace(',', ".").replace('−', "-").parse().ok()
-        }
+pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: bool, width: f32) -> Option<Value> {
+    let (no_bound, unreadable) =
+        (if bounds.start().is_infinite() { f64::NEG_INFINITY } else { f64::INFINITY }, Cell::new(None));
+    let parse = |text: &str| {
+        let parsed = match text.trim() {
+            "" | "none" => Some(no_bound),
+            text => text.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| !number.is_nan()),
+        };
+        unreadable.set(parsed.is_none().then(|| text.into()));
+        parsed
     };
     let (mut edited, speed) = (number, if is_angle { 0.5 } else { (0.005 * number.abs()).clamp(0.01, 1e9) });
     let widget = DragValue::new(&mut edited)
@@ -42,22 +46,33 @@ pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: 
     let response = ui.add_sized(vec2(width, HEIGHT), widget.clip_text(true));
     name(&response, Role::SpinButton, label);
     let edited = if response.dragged() { edited.clamp(*bounds.start(), *bounds.end()) } else { edited };
-    (format_number(edited) != format_number(number) && !edited.is_nan()).then_some(edited)
+    unreadable.take().or((format_number(edited) != format_number(number) && !edited.is_nan()).then(|| edited.into()))
 }
 
-pub fn numbers(ui: &mut Ui, label: &str, parts: &[f64], bounds: &Bounds, is_angle: bool, width: f32) -> Option<Value> {
+/// Returns the index of the part that was changed, with its value.
+pub fn numbers(
+    ui: &mut Ui,
+    label: &str,
+    parts: &[f64],
+    bounds: &Bounds,
+    is_angle: bool,
+    width: f32,
+) -> Option<(usize, Value)> {
     let each = (width - ui.spacing().item_spacing.x * (parts.len() - 1) as f32) / parts.len() as f32;
-    let mut edited = parts.to_vec();
-    for (part, letter) in edited.iter_mut().zip(["x", "y", "z"]) {
-        *part = number(ui, &format!("{label}.{letter}"), *part, bounds, is_angle, each).unwrap_or(*part);
+    let mut changed = None;
+    for (index, (&part, letter)) in parts.iter().zip(["x", "y", "z"]).enumerate() {
+        changed = number(ui, &format!("{label}.{letter}"), part, bounds, is_angle, each)
+            .map(|value| (index, value))
+            .or(changed);
     }
-    (edited != parts).then(|| Value::of_numbers(edited))
+    changed
 }
 
 /// What is typed counts on Enter or on leaving the field; Esc drops it.
 pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32, is_code: bool) -> Option<String> {
     let id = ui.scope_id().with(label);
-    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| text.to_owned());
+    let kept = ui.data_mut(|data| data.remove_temp::<String>(id));
+    let mut draft = kept.clone().unwrap_or_else(|| text.to_owned());
     let widget = if is_code {
         TextEdit::multiline(&mut draft).code_editor().font(egui::FontId::monospace(11.5)).desired_rows(10)
     } else {
@@ -65,12 +80,13 @@ pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32, is_code: bool) -> 
     };
     let response = ui.add(widget.id(id).desired_width(width - 8.0));
     name(&response, Role::TextInput, label);
-    if response.has_focus() {
+    // Not the response's own focus, which is also gone while another window is in front.
+    if ui.memory(|memory| memory.has_focus(id)) {
         ui.data_mut(|data| data.insert_temp(id, draft));
         return None;
     }
     let is_dropped = !is_code && ui.input(|input| input.key_pressed(egui::Key::Escape));
-    (response.lost_focus() && draft != text && !is_dropped).then_some(draft)
+    (kept.is_some() && draft != text && !is_dropped).then_some(draft)
 }
 
 /// Text that is no value of a scene file is taken as text.

@@ -23,7 +23,7 @@ pub mod theme;
 mod toolbar;
 mod viewport;
 
-use crate::scene::{JointType, PathError, Scene, Subject, Value};
+use crate::scene::{JointType, Object, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
 pub use document::{DiskChange, Document};
 pub use icons::{Icon, icon_button};
@@ -62,6 +62,14 @@ struct Refusal {
     subject: Subject,
     keys: String,
     reason: String,
+}
+
+impl Refusal {
+    /// The keys of its row: a vector's parts share one.
+    fn field(&self) -> &str {
+        let is_part = |(whole, part): &(&str, &str)| ["x", "y", "z"].contains(part) && *whole != "swing_limit";
+        self.keys.rsplit_once('.').filter(is_part).map_or(&self.keys, |(whole, _)| whole)
+    }
 }
 
 pub struct Editor {
@@ -144,12 +152,7 @@ impl Editor {
         self.document.end_gesture();
         match action {
             _ if !self.can(action) => {}
-            Action::Undo | Action::Redo => {
-                let before = self.scene().clone();
-                self.document.step_through_history(action == Action::Redo);
-                self.after_change(&before, sim);
-            }
-
+            Action::Undo | Action::Redo => self.step_through_history(action == Action::Redo, sim),
             Action::Copy => self.clipboard = self.scene().excerpt(&self.selection),
             Action::Paste => self.paste_beside("Paste", &self.clipboard.clone(), sim),
             Action::Duplicate => self.paste_beside("Duplicate", &self.scene().excerpt(&self.selection), sim),
@@ -181,6 +184,20 @@ impl Editor {
         }
     }
 
+    /// A machine that was moved goes back or on by as much, from wherever it has run to.
+    fn step_through_history(&mut self, forward: bool, sim: &mut Sim) {
+        let label = if forward { self.document.redo_label() } else { self.document.undo_label() };
+        let (is_move, before) = (matches!(label, Some(drag::MOVE | drag::ROTATE)), self.scene().clone());
+        self.document.step_through_history(forward);
+        let poses = if is_move {
+            arrange::poses_after_move(&before, self.scene(), self.selection.last(), sim)
+        } else {
+            Vec::new()
+        };
+        self.after_change(&before, sim);
+        poses.into_iter().for_each(|(name, pose)| sim.place(&name, pose));
+    }
+
     /// Ends the innermost thing under way: a drag, a half-made joint, a placing, or else the selection.
     fn cancel(&mut self, sim: &mut Sim) {
         if !self.cancel_drag(sim) && self.first_spot.take().is_none() && self.placing.take().is_none() {
@@ -199,8 +216,13 @@ impl Editor {
         }
     }
 
-    /// The first of them becomes the one that is inspected.
-    fn select_new(&mut self, names: Vec<String>) {
+    /// The one that is inspected is a conveyor or spawner if there is one, and else the first that has a place.
+    fn select_new(&mut self, mut names: Vec<String>) {
+        names.sort_by_key(|name| match self.scene().object(name) {
+            Some(Object::Conveyor(_) | Object::Spawner(_)) => 0,
+            Some(Object::Body(_) | Object::Trigger(_)) => 1,
+            _ => 2,
+        });
         self.selection = names.into_iter().rev().collect();
     }
 

@@ -65,7 +65,7 @@ pub const GROUPS: [(&str, &[Item]); 4] = [
                         "enabled = false\nmass = 5\ncolor = '#c79a62'",
                         "type = 'box', size = [0.5, 0.5, 0.5]"
                     ),
-                    "[[spawner]]\nname = 'spawner'\nbodies = ['parcel']\ninterval = 2\ncap = 20"
+                    "[[spawner]]\nname = 'spawner'\nbodies = ['parcel']\nposition = [0, 3, 0]\nscatter = [0.3, 0, 0.3]\ninterval = 2\ncap = 20"
                 ),
             ),
         ],

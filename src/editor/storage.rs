@@ -72,8 +72,8 @@ impl Storage {
             return self.remove_backup();
         }
         self.backup = self.backup.take().or_else(|| {
-            let stamp = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-            let file = self.made_folder()?.join(format!("unsaved-{stamp}.json"));
+            let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+            let file = self.made_folder()?.join(format!("unsaved-{now}.json"));
             let lock = File::create(file.with_extension("lock")).ok()?;
             _ = lock.try_lock();
             Some((file, lock))
@@ -83,7 +83,8 @@ impl Storage {
             let path = document.path().map(Path::to_string_lossy);
             _ = write_atomically(
                 file,
-                &json!({ "name": document.name, "path": path, "text": *written.text }).to_string(),
+                &json!({ "name": document.name, "path": path, "seen": stamp(document), "text": *written.text })
+                    .to_string(),
             );
         }
     }
@@ -110,10 +111,15 @@ impl Storage {
             let (mut scene, path) =
                 (Scene::parse(kept["text"].as_str()?).ok()?, kept["path"].as_str().map(PathBuf::from));
             scene.folder = path.as_deref().and_then(Path::parent).map(Path::to_owned);
-            Some(Recovered {
-                document: Document::recovered(scene, kept["name"].as_str()?.into(), path),
-                copy: Backup(file),
-            })
+            let mut document = Document::recovered(scene, kept["name"].as_str()?.into(), path);
+            document.has_unread_changes = document.seen.is_some() && kept["seen"] != stamp(&document);
+            Some(Recovered { document, copy: Backup(file) })
         })
     }
+}
+
+/// The time of the document's file, as it knows it.
+fn stamp(document: &Document) -> String {
+    let since = document.seen.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    since.unwrap_or_default().as_nanos().to_string()
 }

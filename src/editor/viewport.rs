@@ -128,6 +128,13 @@ impl Editor {
                     Ok(item.add_to(scene, point, normal))
                 }) {
                     self.select_new(names);
+                    if self
+                        .selection_bounds(sim)
+                        .is_some_and(|bounds| bounds.size().length() < lens.metres(point, 45.0))
+                    {
+                        self.notice =
+                            Some("It is small from here. View > Frame the selection goes close to it.".into());
+                    }
                     self.choose(if self.tool == Tool::Join { Tool::Move } else { self.tool });
                 }
             }

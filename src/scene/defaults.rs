@@ -6,7 +6,7 @@ use super::{Filter, Object, Scene, Value};
 
 impl Scene {
     /// What an unset key stands for, where that follows from the object's type, preset or bodies.
-    pub(super) fn value_in_effect(&self, name: &str, keys: &[&str]) -> Option<Value> {
+    pub(crate) fn value_in_effect(&self, name: &str, keys: &[&str]) -> Option<Value> {
         match (self.object(name)?, keys) {
             (Object::Body(body), ["collision", rest @ ..]) => filter_key(&self.filter_of(body), rest),
             (Object::Trigger(trigger), ["collision", rest @ ..]) => filter_key(&self.filter_of_trigger(trigger), rest),

@@ -67,6 +67,7 @@ impl Sim {
         self.refresh(name);
         self.flights.shift_remove(name);
         let Some((before, running)) = before.zip(self.live.objects.get(name).cloned()) else {
+            self.written.clear();
             self.live.objects.insert(name.to_owned(), object.clone());
             self.realize(name, None);
             return false;

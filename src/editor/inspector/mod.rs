@@ -5,7 +5,7 @@ mod suggest;
 
 use egui::{RichText, Ui};
 
-use super::{Editor, Refusal, bind, palette, theme};
+use super::{Editor, Refusal, arrange, bind, palette, theme};
 use crate::scene::{Object, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
 use rows::Rows;
@@ -73,13 +73,23 @@ impl Editor {
             }
             Request::Set(subject, keys, value) => {
                 let subjects = match &subject {
-                    Subject::Object(name) if !["name", "position"].contains(&keys.as_str()) => {
+                    Subject::Object(name) if keys != "name" => {
                         self.fellows(name).into_iter().map(Subject::Object).collect()
                     }
                     other => vec![other.clone()],
                 };
+                let moves_machines = self.moves_machines;
                 let set = |scene: &mut Scene, _: &Sim| {
-                    subjects.iter().try_for_each(|subject| set_key(scene, subject, &keys, &value))
+                    subjects.iter().try_for_each(|subject| match subject {
+                        Subject::Object(name)
+                            if moves_machines
+                                && scene.body(name).is_some()
+                                && (keys.starts_with("position") || keys == "rotation") =>
+                        {
+                            set_pose_with_machine(scene, name, &keys, &value)
+                        }
+                        _ => set_key(scene, subject, &keys, &value),
+                    })
                 };
                 let outcome = self.try_edit(&format!("Set {}", keys.replace(['.', '_'], " ")), sim, set);
                 (subject, keys, outcome)
@@ -89,6 +99,19 @@ impl Editor {
             self.refusal = Some(Refusal { subject, keys, reason: error.to_string() });
         }
     }
+}
+
+fn set_pose_with_machine(scene: &mut Scene, name: &str, keys: &str, value: &Value) -> Result<(), PathError> {
+    let (subject, mut trial) = (Subject::Object(name.into()), scene.clone());
+    trial.assign(&subject, keys, value)?;
+    let [from, to] = [&*scene, &trial].map(|scene| scene.start_pose(Some(name)));
+    let turn = if keys == "rotation" { to.rotation * from.rotation.conjugate() } else { glam::DQuat::IDENTITY };
+    arrange::transform(
+        scene,
+        &arrange::machine_of(scene, &[name.to_owned()]),
+        arrange::motion(to.position - from.position, turn, from.position),
+    );
+    scene.assign(&subject, keys, value)
 }
 
 /// Of keys that exclude each other, setting one clears the others.

@@ -227,19 +227,31 @@ impl<'a> Rows<'a> {
         let width = (ui.available_width() - unit_width - if is_listed { 24.0 } else { 4.0 }).max(40.0);
         let chosen = if let Value::Text(text) = place.value { Some(text.as_str()) } else { None };
         let edited = match (form, suggest::names_for(key)) {
-            (Form::Number(number), _) => {
-                fields::number(ui, keys, *number, bounds, unit.starts_with('°'), width).map(Value::from)
+            (Form::Number(number), _) => fields::number(ui, keys, *number, bounds, unit.starts_with('°'), width),
+            (Form::Numbers(parts), _) => {
+                // One part alone is set, so that several selected objects keep their other parts.
+                let changed = fields::numbers(ui, keys, parts, bounds, unit.starts_with('°'), width);
+                changed.into_iter().for_each(|(index, value)| self.set(&under(keys, ["x", "y", "z"][index]), value));
+                None
             }
-            (Form::Numbers(parts), _) => fields::numbers(ui, keys, parts, bounds, unit.starts_with('°'), width),
-            (Form::Rotation(rotation), _) => fields::numbers(ui, keys, &angles_of(*rotation), bounds, true, width),
+            (Form::Rotation(rotation), _) => {
+                let mut angles = angles_of(*rotation).map(Value::from);
+                fields::numbers(ui, keys, &angles_of(*rotation), bounds, true, width).map(|(index, value)| {
+                    angles[index] = value;
+                    Value::List(angles.into())
+                })
+            }
             (Form::Flag(flag), _) => fields::flag(ui, keys, *flag).map(Value::from),
             (Form::Color(color), _) => fields::color(ui, keys, *color),
             (Form::Any(value), _) => fields::any(ui, keys, value, width),
-            (Form::Word(words), _) => {
-                fields::choice(ui, keys, chosen, may_be_unset.then_some("default"), width, || {
-                    words.iter().map(|word| word.to_string()).collect()
-                })
-            }
+            (Form::Word(words), _) => fields::choice(
+                ui,
+                keys,
+                chosen,
+                may_be_unset.then(|| self.default_words(place)).as_deref(),
+                width,
+                || words.iter().map(|word| word.to_string()).collect(),
+            ),
             (Form::Text(_), Some((fits, unset))) => {
                 let names = self.scene.objects.iter().filter(|(_, object)| fits(object)).map(|(name, _)| name.clone());
                 let built_in = (*key == "preset").then(|| "trigger".to_owned());
@@ -272,6 +284,15 @@ impl<'a> Rows<'a> {
             }
             Some(value) => self.set(keys, value),
             None => {}
+        }
+    }
+
+    /// What leaving a word unset is called, with what that comes to where it is known.
+    fn default_words(&self, place: Place) -> String {
+        let keys: Vec<&str> = place.keys.split('.').collect();
+        match self.object().and_then(|object| self.scene.value_in_effect(object.name(), &keys)) {
+            Some(Value::Text(word)) if *place.value == Value::Absent => format!("{word} (default)"),
+            _ => "default".into(),
         }
     }
 
@@ -315,7 +336,7 @@ impl<'a> Rows<'a> {
     }
 
     fn refusal_at(&self, ui: &mut Ui, keys: &str) {
-        if let Some(refusal) = self.refusal.filter(|refusal| refusal.keys == keys) {
+        if let Some(refusal) = self.refusal.filter(|refusal| refusal.field() == keys) {
             ui.add(Label::new(RichText::new(refusal.reason.replace('`', "")).color(theme::ERROR)).wrap());
         }
     }

@@ -114,6 +114,8 @@ fn a_kept_pose_starts_where_the_crane_stood_with_its_joints_reading_as_they_did(
     }
     let mut untouched = sim.clone();
     editor.run(Action::KeepPose, &mut sim);
+    editor.selection = vec!["hook".into()];
+    [Action::SelectMachine, Action::Delete, Action::Undo].into_iter().for_each(|action| editor.run(action, &mut sim));
     let mut restarted = Sim::new(editor.scene().written_for(None).as_ref().unwrap());
     restarted.run_until(2.0);
     [&mut sim, &mut untouched].into_iter().for_each(|sim| sim.run_until(22.0));

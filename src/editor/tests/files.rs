@@ -117,3 +117,16 @@ fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
     copy.remove();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn recovered_work_knows_that_its_file_has_changed_since() {
+    let folder = tempfile::tempdir().unwrap();
+    let (storage, path) = (|| Storage::new(Some(folder.path().into())), folder.path().join("a.toml"));
+    let (mut editor, mut sim) = open(COMMENTED);
+    editor.document.save_as(&path).unwrap();
+    set(&mut editor, &mut sim, "anvil.mass", 2.5);
+    storage().back_up(&editor.document);
+    assert!(!storage().find_recovered().unwrap().document.has_unread_changes);
+    fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(storage().find_recovered().unwrap().document.has_unread_changes);
+}

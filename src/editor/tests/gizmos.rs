@@ -141,7 +141,7 @@ fn a_machine_moves_as_a_whole_with_what_holds_it_and_escape_puts_it_back() {
     }
     assert_eq!(editor.scene().body("b").unwrap().position, DVec3::new(1.0, 2.0, 0.0));
     editor.run(Action::Undo, &mut sim);
-    assert!(*editor.scene() == original);
+    assert!(*editor.scene() == original && (number(&sim, "b.position.y") - height).abs() < 1e-9);
 }
 
 #[test]

@@ -87,7 +87,8 @@ pub struct Machine {
     /// What Rust and the prelude share, out of the script's reach.
     kernel: Table,
     budget: SharedBudget,
-    code: Code,
+    /// For the file and line in messages.
+    pub code: Code,
     memory: usize,
 }
 

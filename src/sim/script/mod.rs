@@ -77,10 +77,16 @@ pub fn syntax_errors(scene: &Scene) -> Vec<String> {
 }
 
 impl Sim {
-    /// Any change starts the script afresh.
+    /// Any change but to its name or where its text stands starts the script afresh.
     pub(super) fn realize_script(&mut self, script: &Script) {
         let code = self.live.code_of(script);
-        if self.scripts.get(&script.name).is_some_and(|old| old.script == *script && old.code == code) {
+        let essence =
+            |script: &Script, code: &Code| (script.enabled, script.owner.clone(), script.seed, code.text.clone());
+        if let Some(old) =
+            self.scripts.get_mut(&script.name).filter(|old| essence(&old.script, &old.code) == essence(script, &code))
+        {
+            old.machine.0.iter_mut().for_each(|machine| machine.code.clone_from(&code));
+            old.code = code;
             return;
         }
         let running = RunningScript {
