@@ -12,6 +12,8 @@ use crate::sim::Sim;
 
 /// Seconds in which the chase camera closes most of the gap to its body's heading, and to its height.
 const CHASE_LAG: f64 = 0.45;
+/// Width over height.
+const WIDE: f64 = 1.5;
 const STEEPEST_PITCH: f64 = 1.55;
 
 pub struct Camera {
@@ -90,17 +92,20 @@ impl Camera {
     }
 
     /// The eye comes nearer rather than end up inside or under something static.
-    pub fn viewpoint(&self, sim: &Sim) -> Viewpoint {
+    /// A scene's view is laid out for a wide picture, so for a narrow `aspect` it stands farther back, unless it follows a body.
+    pub fn viewpoint(&self, sim: &Sim, aspect: f64) -> Viewpoint {
+        let narrowness = if sim.scene().view.follow.is_some() { 1.0 } else { (WIDE / aspect).clamp(1.0, 1.5) };
+        let distance = self.distance * narrowness;
         let target = self.base + DQuat::from_rotation_y(self.heading) * self.offset;
         let direction =
             DQuat::from_rotation_y(self.heading + self.yaw) * DQuat::from_rotation_x(-self.pitch) * DVec3::Z;
         // The ray starts a little way out, so that the surface being looked at does not count.
-        let ray = Ray { origin: target + direction * 0.1 * self.distance, direction };
+        let ray = Ray { origin: target + direction * 0.1 * distance, direction };
         let obstacle = sim
             .world()
-            .cast_ray(&ray, 0.9 * self.distance, Channel::Camera.bit(), |body| body.def().kind == BodyKind::Static);
+            .cast_ray(&ray, 0.9 * distance, Channel::Camera.bit(), |body| body.def().kind == BodyKind::Static);
         let buried = obstacle.filter(|(_, hit)| self.chasing || hit.normal.y > 0.9);
-        Viewpoint { eye: ray.at(buried.map_or(0.9 * self.distance, |(_, hit)| 0.85 * hit.distance)), target }
+        Viewpoint { eye: ray.at(buried.map_or(0.9 * distance, |(_, hit)| 0.85 * hit.distance)), target }
     }
 }
 

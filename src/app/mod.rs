@@ -28,5 +28,8 @@ pub use crate::editor::Document;
 
 /// The scene from its own starting view, as a PNG file's bytes.
 pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
-    render::render_png(&portray::portray(sim, Camera::new(sim).viewpoint(sim), 1.0, &[]), size)
+    render::render_png(
+        &portray::portray(sim, Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])), 1.0, &[]),
+        size,
+    )
 }

@@ -14,7 +14,7 @@ pub fn show(context: &egui::Context, sandbox: &mut Sandbox) {
     let Some(mut question) = sandbox.files.question.take() else { return };
     let modal = egui::Modal::new(egui::Id::unique("question")).frame(theme::card().fill(theme::PANEL).inner_margin(18));
     let shown = modal.show(context, |ui| {
-        ui.set_width(if matches!(question, Question::Shortcuts) { 700.0 } else { 540.0 });
+        ui.set_width(560.0);
         let buttons = contents(ui, &mut question, &sandbox.editor.document.name);
         ui.add_space(6.0);
         let is_entered =

@@ -154,7 +154,13 @@ impl Sandbox {
     }
 
     pub fn lens(&self) -> Lens {
-        Lens { viewpoint: self.camera.viewpoint(&self.sim), rect: self.viewport, share: self.share() }
+        Lens {
+            viewpoint: self
+                .camera
+                .viewpoint(&self.sim, (self.viewport.width() / self.viewport.height().max(1.0)).into()),
+            rect: self.viewport,
+            share: self.share(),
+        }
     }
 
     pub fn picture(&self) -> Picture {
