@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics::BodyKind;
 use crate::render::Viewpoint;
 use crate::scene::Channel;
-use crate::sim::Sim;
+use crate::sim::{Look, Sim};
 
 /// Seconds in which the chase camera closes most of the gap to its body's heading, and to its height.
 const CHASE_LAG: f64 = 0.45;
@@ -125,11 +125,10 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
         .bodies()
         .map(|(_, id, looks)| (world.body(id), looks))
         .filter(|(body, _)| body.def().kind != BodyKind::Static);
-    let shapes =
-        movers.flat_map(|(body, looks)| looks.iter().map(|look| look.shape.bounds(&(body.pose() * look.pose))));
+    let shapes = movers.filter_map(|(body, looks)| Look::bounds_of(looks, body.pose()));
     let points =
         sim.ropes().flat_map(|rope| &rope.def().path).map(|point| world.body(point.body).pose().point(point.anchor));
-    match shapes.reduce(|all, one| all.union(&one)) {
+    match Aabb::enclosing(shapes) {
         Some(bounds) => bounds.union(&Aabb::of_points(points)).grown(bounds.size().min_element().min(1.0)),
         None => Aabb::around(DVec3::ZERO, DVec3::splat(4.0)),
     }

@@ -1,12 +1,11 @@
 //! What floats over the scene: its hint, its keys, its readouts and its objects' labels.
 
-use egui::{Align2, FontId, Rect, RichText, Stroke, Ui, vec2};
-use glam::DVec3;
+use egui::{Align2, FontId, RichText, Stroke, Ui, vec2};
 
-use super::portray::trigger_pose;
 use super::sandbox::Sandbox;
-use crate::editor::{Lens, theme};
+use crate::editor::{Lens, frame_of, theme};
 use crate::scene::{Control, Key};
+use crate::sim::Look;
 
 const MARGIN: f32 = 14.0;
 const MAX_SCRIPT_LINES: usize = 6;
@@ -24,8 +23,9 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
             lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
         });
     }
-    if sandbox.shows_keys && scene.controls().any(|control| control.enabled && !control.keys.is_empty()) {
-        float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, sandbox));
+    let bound: Vec<&Control> = scene.controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
+    if sandbox.shows_keys && !bound.is_empty() {
+        float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, &bound, sandbox));
     }
     if scene.readouts().any(|readout| readout.enabled) {
         float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sandbox));
@@ -53,9 +53,7 @@ fn latch_notice(sandbox: &Sandbox) -> Option<String> {
     Some(format!("Press {} to latch {}", control.keys.first()?.word(), sandbox.sim.name_of(body)))
 }
 
-fn keys(ui: &mut Ui, sandbox: &Sandbox) {
-    let bound: Vec<&Control> =
-        sandbox.sim.scene().controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
+fn keys(ui: &mut Ui, bound: &[&Control], sandbox: &Sandbox) {
     egui::Grid::new("keys").spacing([10.0, 4.0]).show(ui, |ui| {
         for control in bound {
             ui.horizontal(|ui| {
@@ -111,18 +109,13 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
 /// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
 fn labels(ui: &Ui, sandbox: &Sandbox) {
     let (sim, lens @ Lens { share, .. }, painter) = (&sandbox.sim, sandbox.lens(), ui.painter_at(sandbox.viewport));
-    let bodies = sim.bodies().filter(|(body, ..)| !body.label.is_empty());
-    let bodies = bodies.map(|(body, id, looks)| (&body.label, sim.world().body(id).pose_during_step(share), looks));
-    let triggers = sim.triggers().filter(|(trigger, ..)| !trigger.label.is_empty());
-    let triggers =
-        triggers.map(|(trigger, running, looks)| (&trigger.label, trigger_pose(sim, trigger, running, share), looks));
-    for (label, pose, looks) in bodies.chain(triggers) {
-        let bounds = looks.iter().map(|look| look.shape.bounds(&(pose * look.pose))).reduce(|all, one| all.union(&one));
-        let top: DVec3 = bounds.map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
-        let Some(anchor) = lens.project(top) else { continue };
-        let text = painter.layout_no_wrap(label.clone(), FontId::proportional(13.0), theme::TEXT);
-        let rect: Rect = Align2::CENTER_BOTTOM.anchor_size(anchor - vec2(0.0, 8.0), text.size());
-        painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
-        painter.galley(rect.min, text, theme::TEXT);
+    let bodies = sim.bodies().map(|(body, _, looks)| (&body.name, &body.label, looks));
+    let triggers = sim.triggers().map(|(trigger, _, looks)| (&trigger.name, &trigger.label, looks));
+    for (name, label, looks) in bodies.chain(triggers).filter(|(_, label, _)| !label.is_empty()) {
+        let Some(pose) = frame_of(sim, name, share) else { continue };
+        let top = Look::bounds_of(looks, pose).map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
+        if let Some(anchor) = lens.project(top) {
+            theme::tag(&painter, Align2::CENTER_BOTTOM, anchor - vec2(0.0, 8.0), label.clone());
+        }
     }
 }

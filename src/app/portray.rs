@@ -5,9 +5,9 @@ use glam::{DQuat, DVec3};
 use super::slack;
 use crate::editor::frame_of;
 use crate::geometry::{Pose, Shape};
-use crate::physics::{self, BodyId};
+use crate::physics::BodyId;
 use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
-use crate::scene::{Body, BodyKind, Finish, Object, Trigger};
+use crate::scene::{Body, BodyKind, Finish, Object};
 use crate::sim::{Look, Sim};
 
 /// For moving bodies that name no colour. The name picks one, so it is the same in every run.
@@ -77,19 +77,15 @@ fn belt_on(look: &Look, belt: BeltPattern) -> BeltPattern {
     BeltPattern { up, direction, travel: belt.travel - look.pose.position.dot(belt.direction) }
 }
 
-/// Where a trigger is drawn at `share` of the way through the last step.
-pub fn trigger_pose(sim: &Sim, trigger: &Trigger, running: &physics::Trigger, share: f64) -> Pose {
-    sim.world().body(running.def().carrier).pose_during_step(share) * Pose::new(trigger.position, trigger.rotation)
-}
-
 fn add_triggers(picture: &mut Picture, sim: &Sim, share: f64) {
     for (trigger, running, looks) in sim.triggers() {
+        let Some(frame) = frame_of(sim, &trigger.name, share) else { continue };
         for look in looks.iter().filter(|look| look.visible) {
             let material = Material {
                 highlighted: running.visitors() > 0,
                 ..Material::plain(look.color.unwrap_or(TRIGGER), Surface::Glass)
             };
-            picture.add_shape(&look.shape, trigger_pose(sim, trigger, running, share) * look.pose, material);
+            picture.add_shape(&look.shape, frame * look.pose, material);
         }
     }
 }

@@ -15,8 +15,12 @@ use crate::sim::Sim;
 const SCENERY: f64 = 30.0;
 
 /// To a micrometre, so that files stay readable.
+pub fn tidy_length(length: f64) -> f64 {
+    (length * 1e6).round() / 1e6 + 0.0
+}
+
 pub fn tidy(vector: DVec3) -> DVec3 {
-    (vector * 1e6).round() / 1e6 + 0.0
+    vector.map(tidy_length)
 }
 
 pub fn tidy_rotation(rotation: DQuat) -> DQuat {
@@ -44,19 +48,14 @@ pub fn motion(shift: DVec3, turn: DQuat, pivot: DVec3) -> Pose {
 }
 
 fn bounds_of_shapes(shapes: &[Shape], pose: Pose) -> Option<Aabb> {
-    shapes
-        .iter()
-        .filter_map(|shape| Some(shape.geometry()?.bounds(&(pose * shape.pose()))))
-        .reduce(|all, one| all.union(&one))
+    Aabb::enclosing(shapes.iter().filter_map(|shape| Some(shape.geometry()?.bounds(&(pose * shape.pose())))))
 }
 
 /// Around a body or a standing trigger, where it starts.
 pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
     match scene.object(name)? {
-        Object::Body(body) => bounds_of_shapes(&body.shapes, scene.start_pose(Some(name))),
-        Object::Trigger(trigger) if trigger.body.is_none() => {
-            bounds_of_shapes(&trigger.shapes, Pose::new(trigger.position, trigger.rotation))
-        }
+        Object::Body(body) => bounds_of_shapes(&body.shapes, body.pose()),
+        Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(&trigger.shapes, trigger.pose()),
         _ => None,
     }
 }
@@ -66,12 +65,13 @@ pub fn is_scenery(scene: &Scene, name: &str) -> bool {
         && start_bounds(scene, name).is_some_and(|bounds| bounds.size().max_element() > SCENERY)
 }
 
-pub fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
+fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
     scene.objects.values().map(|object| &**object).filter(|object| matches!(object, Object::Joint(_) | Object::Rope(_)))
 }
 
-pub fn is_linked(scene: &Scene, name: &str) -> bool {
-    links(scene).any(|link| link.bodies().contains(&name))
+/// All that a joint or rope hangs on.
+pub fn linked_bodies(scene: &Scene) -> IndexSet<&str> {
+    links(scene).flat_map(Object::bodies).collect()
 }
 
 /// `names`, and then every body that joints and ropes tie to them, scenery aside.
@@ -159,9 +159,10 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
 /// Where the running jointed bodies go if they move as their starts do from `before` to `after`.
 /// They turn about `leader`, if it is one of them.
 pub fn poses_after_move(before: &Scene, after: &Scene, leader: Option<&String>, sim: &Sim) -> Vec<(String, Pose)> {
-    let linked: IndexSet<&str> = links(after).flat_map(Object::bodies).collect();
-    let moved: Vec<&str> =
-        linked.into_iter().filter(|&name| before.start_pose(Some(name)) != after.start_pose(Some(name))).collect();
+    let moved: Vec<&str> = linked_bodies(after)
+        .into_iter()
+        .filter(|&name| before.start_pose(Some(name)) != after.start_pose(Some(name)))
+        .collect();
     let Some(&leader) = moved.iter().find(|name| leader.is_some_and(|leader| leader == *name)).or(moved.first()) else {
         return Vec::new();
     };
@@ -175,7 +176,7 @@ pub fn poses_after_move(before: &Scene, after: &Scene, leader: Option<&String>, 
 }
 
 pub fn bounds_of_all(scene: &Scene, names: &[String]) -> Option<Aabb> {
-    names.iter().filter_map(|name| start_bounds(scene, name)).reduce(|all, one| all.union(&one))
+    Aabb::enclosing(names.iter().filter_map(|name| start_bounds(scene, name)))
 }
 
 /// Moves new objects along X until they are clear of all but scenery.
@@ -227,7 +228,7 @@ fn stretch(shape: &mut Shape, factors: DVec3) {
     let own = DVec3::from(DVec3::AXES.map(|axis| (shape.rotation * axis * factors).length()));
     let boldest = |a: f64, b: f64| if a.ln().abs() > b.ln().abs() { a } else { b };
     let across = boldest(own.x, own.z);
-    let scaled = |value: f64, factor: f64| tidy(DVec3::splat(value * factor)).x;
+    let scaled = |value: f64, factor: f64| tidy_length(value * factor);
     shape.position = tidy(shape.position * factors);
     shape.size = shape.size.map(|size| tidy(size * own));
     shape.radius = shape.radius.map(|radius| {

@@ -134,9 +134,10 @@ impl HandleDrag {
     /// A loose body starts where it is put. A machine's start moves by as much as the machine, so no sag is kept.
     fn rearrange(&self, scene: &mut Scene, shift: DVec3, turn: DQuat) -> Pose {
         let motion = arrange::motion(shift, turn, self.pivot);
-        let is_loose = |name: &String| !arrange::is_linked(&self.before, name);
+        let all_linked = arrange::linked_bodies(&self.before);
+        let is_loose = |name: &String| !all_linked.contains(name.as_str());
         let (loose, linked): (Vec<String>, Vec<String>) = self.names.iter().cloned().partition(is_loose);
-        for (name, pose) in self.poses.iter().filter(|(name, _)| loose.contains(name)) {
+        for (name, pose) in self.poses.iter().filter(|(name, _)| is_loose(name)) {
             if let Some(Object::Body(body)) = scene.object_mut(name) {
                 (body.position, body.rotation) = arrange::settled(*pose);
             }

@@ -10,7 +10,7 @@ use super::pick::{frame_of, pose_of, rope_points};
 use super::{Editor, Tool, theme};
 use crate::geometry::{Aabb, Pose};
 use crate::scene::{Conveyor, Joint, Object, Rope, Space};
-use crate::sim::Sim;
+use crate::sim::{Look, Sim};
 
 /// The length of an arrow, in points.
 const SIZE: f64 = 85.0;
@@ -25,7 +25,7 @@ pub struct Gizmo {
 
 /// Around a body's or trigger's shapes, in its own frame.
 pub fn own_bounds(sim: &Sim, name: &str) -> Option<Aabb> {
-    sim.looks(name).iter().map(|look| look.shape.bounds(&look.pose)).reduce(|all, one| all.union(&one))
+    Look::bounds_of(sim.looks(name), Pose::IDENTITY)
 }
 
 impl Editor {

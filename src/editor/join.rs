@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::arrange::{self, tidy};
+use super::arrange::{self, tidy, tidy_length};
+use super::gizmo::own_bounds;
 use super::keep::keep_poses;
 use super::pick::Spot;
 use crate::geometry::Ray;
@@ -63,14 +64,11 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
         axis: tidy(base.normal),
         ..Joint::default()
     };
-    let is_free = |machine: &[String]| {
-        !machine.is_empty()
-            && !arrange::is_anchored(scene, machine)
-            && !machines[0].contains(base.body.as_ref().unwrap_or(&String::new()))
-    };
+    let holds_base = base.body.as_ref().is_some_and(|body| machines[0].contains(body));
+    let is_free = part.body.is_some() && !holds_base && !arrange::is_anchored(scene, &machines[0]);
     if link.spans() {
         joint.connected_anchor = Some(part.point);
-        joint.linear_limit.distance = tidy(DVec3::splat(part.start_point(scene).distance(base.start_point(scene)))).x;
+        joint.linear_limit.distance = tidy_length(part.start_point(scene).distance(base.start_point(scene)));
         // It gives 10 cm under the weight of what hangs on it.
         let mass = part
             .body
@@ -80,7 +78,7 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
             .max(1.0)
             .round();
         (joint.linear_limit.spring, joint.linear_limit.damper) = (100.0 * mass, 2.0 * mass);
-    } else if is_free(&machines[0]) {
+    } else if is_free {
         let (seat, turn) = seat(scene, sim, part, base);
         let motion = arrange::motion(base.start_point(scene) - seat, turn, seat);
         arrange::transform(scene, &machines[0], motion);
@@ -115,8 +113,7 @@ fn seat(scene: &Scene, sim: &Sim, part: &Spot, base: &Spot) -> (DVec3, DQuat) {
 
 /// The direction in the clicked face along which its body is longest.
 fn longest_way_along(sim: &Sim, spot: &Spot) -> DVec3 {
-    let bounds = sim.looks(spot.body.as_deref().unwrap_or_default()).iter().map(|look| look.shape.bounds(&look.pose));
-    let size = bounds.reduce(|all, one| all.union(&one)).map_or(DVec3::ONE, |bounds| bounds.size());
+    let size = own_bounds(sim, spot.body.as_deref().unwrap_or_default()).map_or(DVec3::ONE, |bounds| bounds.size());
     let axis = DVec3::AXES[(size * (1.0 - spot.normal.abs())).max_position()];
     axis.reject_from_normalized(spot.normal).normalize_or(axis)
 }

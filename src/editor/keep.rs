@@ -2,9 +2,7 @@
 //!
 //! A joint goes on measuring from where it did, so its limits and targets keep their meaning, and sag is not baked in.
 
-use glam::DVec3;
-
-use super::arrange::{links, settled, tidy, tidy_rotation};
+use super::arrange::{linked_bodies, settled, tidy, tidy_length, tidy_rotation};
 use crate::scene::{Object, Scene};
 use crate::sim::Sim;
 
@@ -32,7 +30,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
     let kept: std::collections::HashSet<&str> = bodies.iter().map(String::as_str).collect();
     let is_affected =
         |name: &str| before.object(name).is_some_and(|object| object.bodies().iter().any(|body| kept.contains(body)));
-    let linked: std::collections::HashSet<&str> = links(&before).flat_map(Object::bodies).collect();
+    let linked = linked_bodies(&before);
     let number = |name: &str, key: &str| sim.get(&format!("{name}.{key}")).ok().and_then(|value| value.number());
     for (name, original) in &before.objects {
         let mut object = (**original).clone();
@@ -58,7 +56,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
                     tidy(angles.map(|angle| if angle.abs() > NEGLIGIBLE { angle.to_degrees() } else { 0.0 }));
             }
             Object::Rope(rope) if rope.enabled && is_affected(name) => {
-                rope.length = number(name, "length").map(|length| tidy(DVec3::splat(length)).x).or(rope.length);
+                rope.length = number(name, "length").map(tidy_length).or(rope.length);
                 rope.enabled = !sim.get(&format!("{name}.broken")).is_ok_and(|broken| broken == true.into());
             }
             Object::Control(control) if original.references().iter().any(|name| is_affected(name)) => {

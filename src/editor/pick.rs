@@ -92,7 +92,7 @@ pub fn frame_of(sim: &Sim, name: &str, share: f64) -> Option<Pose> {
     let on = |body: &Option<String>, local: Pose| pose_of(sim, body.as_deref(), share) * local;
     Some(match sim.scene().object(name)? {
         Object::Body(_) => pose_of(sim, Some(name), share),
-        Object::Trigger(trigger) => on(&trigger.body, Pose::new(trigger.position, trigger.rotation)),
+        Object::Trigger(trigger) => on(&trigger.body, trigger.pose()),
         Object::Joint(joint) => on(&joint.body, Pose::new(joint.anchor, joint.basis()?)),
         Object::Rope(rope) => on(&rope.connected_body, Pose { position: rope.connected_anchor, ..Pose::IDENTITY }),
         Object::Conveyor(belt) => pose_of(sim, Some(&belt.body), share),

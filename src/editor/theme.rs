@@ -47,3 +47,11 @@ pub fn card() -> Frame {
 pub fn panel() -> Frame {
     Frame::new().fill(PANEL).inner_margin(Margin::symmetric(8, 6))
 }
+
+/// A line of text on a small card, whose `corner` lies at `at`.
+pub fn tag(painter: &egui::Painter, corner: egui::Align2, at: egui::Pos2, text: String) {
+    let text = painter.layout_no_wrap(text, FontId::proportional(13.0), TEXT);
+    let rect = corner.anchor_size(at, text.size());
+    painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, card().fill);
+    painter.galley(rect.min, text, TEXT);
+}

@@ -1,6 +1,6 @@
 //! What the mouse does in the viewport, and what is drawn over the scene for it.
 
-use egui::{Align2, CursorIcon, FontId, Painter, Pos2, Response, Ui, vec2};
+use egui::{Align2, CursorIcon, Painter, Pos2, Response, Ui, vec2};
 use glam::DVec3;
 
 use super::drag::HandleDrag;
@@ -187,7 +187,7 @@ impl Editor {
                 glam::DMat3::from_quat(frame.rotation).abs() * own.size() / 2.0,
             ))
         });
-        bounds.reduce(|all, one| all.union(&one))
+        Aabb::enclosing(bounds)
     }
 
     /// What the next click does, while that is not plain.
@@ -235,7 +235,7 @@ impl Editor {
             .for_each(|handle| handle.draw(painter, lens, lit.as_ref().is_some_and(|(tip, _)| *tip == handle.tip)));
         let Some(pointer) = pointer else { return };
         if let Some((_, text)) = lit {
-            caption(painter, pointer, text);
+            theme::tag(painter, Align2::LEFT_TOP, pointer + vec2(20.0, 18.0), text);
         }
         if let (Some(held), Some(Drag::Grab(distance))) = (sim.held_point(lens.share), &self.drag) {
             draw_line(painter, lens, &[held, lens.ray(pointer).at(*distance)], 2.0, theme::TEXT);
@@ -266,11 +266,4 @@ impl Editor {
         }
         draw_line(painter, lens, &points, 1.0, theme::TEXT);
     }
-}
-
-fn caption(painter: &Painter, pointer: Pos2, text: String) {
-    let text = painter.layout_no_wrap(text, FontId::proportional(13.0), theme::TEXT);
-    let rect = Align2::LEFT_TOP.anchor_size(pointer + vec2(20.0, 18.0), text.size());
-    painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, theme::card().fill);
-    painter.galley(rect.min, text, theme::TEXT);
 }

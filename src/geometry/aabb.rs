@@ -19,6 +19,11 @@ impl Aabb {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(&Self { min: point, max: point }))
     }
 
+    /// `None` if there are none.
+    pub fn enclosing(boxes: impl Iterator<Item = Self>) -> Option<Self> {
+        boxes.reduce(|all, one| all.union(&one))
+    }
+
     pub fn center(&self) -> DVec3 {
         (self.min + self.max) / 2.0
     }

@@ -84,10 +84,3 @@ impl Rope {
         self.def.winch.wound(self.length, 1.0) != self.length
     }
 }
-
-/// The length of the line through `points`.
-pub(super) fn path_length(points: impl IntoIterator<Item = DVec3>) -> f64 {
-    let mut points = points.into_iter();
-    let first = points.next().unwrap_or_default();
-    points.fold((0.0, first), |(length, last), point| (length + last.distance(point), point)).0
-}

@@ -85,7 +85,7 @@ impl Trigger {
         let poses = stations(carrier, duration).map(|time| carrier.origin_of(&frame_at(carrier, time, duration)));
         let bounds =
             poses.flat_map(|pose| self.def.colliders.iter().map(move |own| own.shape.bounds(&(pose * own.pose))));
-        bounds.reduce(|all, one| all.union(&one))
+        Aabb::enclosing(bounds)
     }
 }
 

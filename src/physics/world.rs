@@ -6,11 +6,11 @@ use super::arena::Arena;
 use super::body::{Body, BodyDef, BodyId, BodyKind};
 use super::collision::Collisions;
 use super::joint::{Joint, JointDef, JointId};
-use super::rope::{Rope, RopeDef, RopeId, path_length};
+use super::rope::{Rope, RopeDef, RopeId};
 use super::solver::{ImpactModel, Solver};
 use super::step::Event;
 use super::trigger::Trigger;
-use crate::geometry::Pose;
+use crate::geometry::{Pose, path_length};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {

@@ -63,6 +63,13 @@ record! {
     }
 }
 
+impl Body {
+    /// Of its origin.
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
+}
+
 record! {
     /// A box along the world's axes.
     pub struct Region {

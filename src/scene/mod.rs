@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::geometry::Pose;
+use crate::geometry::{Pose, path_length};
 
 pub use body::{Body, BodyKind, Color, Finish, Shape, ShapeType};
 pub use built_in::BUILT_IN;
@@ -88,12 +88,12 @@ impl Scene {
 
     /// Where a body's origin starts. No name stands for the world.
     pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
-        name.and_then(|name| self.body(name)).map_or(Pose::IDENTITY, |body| Pose::new(body.position, body.rotation))
+        name.and_then(|name| self.body(name)).map_or(Pose::IDENTITY, Body::pose)
     }
 
     pub(crate) fn start_length(&self, rope: &Rope) -> f64 {
-        let points: Vec<_> = rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor)).collect();
-        rope.length.unwrap_or_else(|| points.windows(2).map(|ends| ends[0].distance(ends[1])).sum())
+        rope.length
+            .unwrap_or_else(|| path_length(rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor))))
     }
 
     pub(crate) fn controls(&self) -> impl Iterator<Item = &Control> {

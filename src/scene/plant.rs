@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::body::{Color, Shape};
 use super::collision::{Channel, Collision};
 use super::field::{COORDINATE, NOT_NEGATIVE, SPEED, UP_TO_INFINITY};
+use crate::geometry::Pose;
 
 words! {
     pub enum Space {
@@ -72,6 +73,13 @@ record! {
         color: Option<Color>;
         /// Text shown above it.
         label: String;
+    }
+}
+
+impl Trigger {
+    /// In the frame of the body that it rides on.
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
     }
 }
 

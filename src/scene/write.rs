@@ -175,7 +175,7 @@ fn update(table: &mut dyn TableLike, wanted: &Value, read: Reader) {
     let Value::Table(entries) = wanted else { return };
     let (present, defaults) = (read(&value_of_table(table)), read(&Value::Table(Vec::new())));
     for (key, value) in entries.iter().filter(|(key, value)| present.entry(key) != value) {
-        let read_part = |part: &Value| read(&Value::Table(vec![(key.clone(), part.clone())])).entry(key).clone();
+        let read_part = |part: &Value| read(&Value::table([(key, part.clone())])).entry(key).clone();
         match (table.get_mut(key), value) {
             _ if value == defaults.entry(key) => _ = table.remove(key),
             (Some(item), Value::Table(_)) if item.is_table_like() => {

@@ -36,8 +36,7 @@ impl Sim {
             self.flights.shift_remove(&body.name);
         } else if !self.flights.contains_key(&body.name) {
             let first = self.authored.body(&body.name).unwrap_or(body);
-            let (start, spin) =
-                (Pose::new(first.position, first.rotation), first.angular_velocity.map(f64::to_radians));
+            let (start, spin) = (first.pose(), first.angular_velocity.map(f64::to_radians));
             self.flights
                 .insert(body.name.clone(), Flight { start, velocity: first.velocity, spin, dots: VecDeque::new() });
         }

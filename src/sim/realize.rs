@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Clock, ControlState, Handle, Sim, translate};
-use crate::geometry::Pose;
+
 use crate::physics::BodyId;
 use crate::scene::{Body, Joint, Object, PathError, Rope, Trigger};
 
@@ -105,8 +105,7 @@ impl Sim {
     }
 
     fn realize_body(&mut self, body: &Body, old: Option<&Body>) {
-        let (looks, pose) =
-            (translate::looks(&body.shapes, body.color, body.finish), Pose::new(body.position, body.rotation));
+        let (looks, pose) = (translate::looks(&body.shapes, body.color, body.finish), body.pose());
         let (def, spin) = (translate::body(body, &looks, &self.live), body.angular_velocity.map(f64::to_radians));
         let id = match (self.find_body(&body.name), old) {
             (Some(id), Some(old)) => {

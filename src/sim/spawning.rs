@@ -108,10 +108,7 @@ impl Sim {
         if !self.find_body(&name).is_some_and(|id| self.world.has_room_for(id, &Pose::new(position, rotation))) {
             return;
         }
-        let made = self.spawn(
-            &name,
-            &Value::Table(vec![("position".into(), position.value()), ("rotation".into(), rotation.value())]),
-        );
+        let made = self.spawn(&name, &Value::table([("position", position.value()), ("rotation", rotation.value())]));
         let schedule = &mut self.spawning.spawners[index];
         (schedule.random, schedule.wait) = (random, schedule.wait + spawner.interval);
         match made {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::geometry::{Pose, Shape};
+use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::{
     Axis, Belt, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, Guide, ImpactModel, JointDef,
     Mass, RopeDef, RopePoint, Settings, SlerpDrive, Spring, Stop, TriggerDef, Winch,
@@ -19,6 +19,13 @@ pub struct Look {
     pub finish: Option<Finish>,
     pub visible: bool,
     pub solid: bool,
+}
+
+impl Look {
+    /// Around all of `looks`, with their owner at `pose`.
+    pub fn bounds_of(looks: &[Self], pose: Pose) -> Option<Aabb> {
+        Aabb::enclosing(looks.iter().map(|look| look.shape.bounds(&(pose * look.pose))))
+    }
 }
 
 pub fn settings(world: &scene::WorldSettings) -> Settings {
@@ -74,7 +81,7 @@ fn filter(filter: &scene::Filter) -> Filter {
 }
 
 pub fn trigger(trigger: &scene::Trigger, looks: &[Look], carrier: BodyId, scene: &Scene) -> TriggerDef {
-    let colliders = colliders(looks, Pose::new(trigger.position, trigger.rotation));
+    let colliders = colliders(looks, trigger.pose());
     TriggerDef { enabled: trigger.enabled, carrier, colliders, filter: filter(&scene.filter_of_trigger(trigger)) }
 }
 

@@ -34,8 +34,9 @@ impl Plan {
     }
 }
 
-/// Joints, ropes and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a small island's,
-/// or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts with the ground.
+/// Joints, ropes and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a
+/// small island's, or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts
+/// with the ground.
 fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part: &mut Island, heap: &mut Vec<usize>) {
     let linked = island.joints.iter().flat_map(|&id| world.joints[id].def.bodies);
     for id in linked.chain(island.ropes.iter().flat_map(|&id| world.ropes[id].bodies())) {

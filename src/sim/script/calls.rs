@@ -40,9 +40,7 @@ impl Sim {
             "spawn" => {
                 let changes = match argument(1) {
                     Value::Table(_) => argument(1).clone(),
-                    Value::List(items) if !items.is_empty() => {
-                        Value::Table(vec![("position".into(), argument(1).clone())])
-                    }
+                    Value::List(items) if !items.is_empty() => Value::table([("position", argument(1).clone())]),
                     Value::Absent | Value::List(_) => Value::Table(Vec::new()),
                     _ => return Err(wrong(1, "a position or a table of keys")),
                 };

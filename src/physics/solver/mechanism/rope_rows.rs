@@ -10,10 +10,10 @@ use super::mover::Mover;
 use super::row::{Mode, Purpose, REACHED, Rigidity, Row, Stage};
 use super::steadying::{Steadying, Sway};
 use super::system::{System, Term};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, path_length};
 use crate::physics::joint::Spring;
 use crate::physics::load::{BREAKING_TIME, Load};
-use crate::physics::rope::{Rope, RopeDef, RopeId, path_length};
+use crate::physics::rope::{Rope, RopeDef, RopeId};
 
 /// In metres. Keeps EA over the length finite when a rope is wound right in.
 const SHORTEST_SPRING: f64 = 1e-3;
