@@ -3,7 +3,7 @@
 //! A [`Scene`] is what a scene file holds, and a [`Sim`] runs one. Both are plain values that can be cloned.
 //! Everything in a running scene is read and set by path, as in `hoist_rope.tension`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 // Some of what the lower layers offer is used by the window alone.
 #![cfg_attr(not(feature = "graphics"), allow(dead_code, unused_imports))]

@@ -13,7 +13,7 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("app", &["editor", "sim", "render", "scene", "physics", "geometry"]),
     ("cli", &["app", "sim", "scene"]),
 ];
-const GRAPHICS_CRATES: [&str; 6] = ["winit", "wgpu", "egui", "egui_wgpu", "egui_winit", "rfd"];
+const GRAPHICS_CRATES: [&str; 7] = ["winit", "wgpu", "egui", "egui_plot", "egui_wgpu", "egui_winit", "rfd"];
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()

@@ -52,7 +52,7 @@ impl Window {
 
     /// At an offset from the middle of the viewport, with the panels hidden. Each stage gets time for a few frames.
     fn drag(&self, from: [i32; 2], to: [i32; 2]) {
-        let [from, to] = [from, to].map(|[x, y]| format!("mousemove --window %1 {} {} sleep 0.5", 640 + x, 392 + y));
+        let [from, to] = [from, to].map(|[x, y]| format!("mousemove --window %1 {} {} sleep 0.5", 640 + x, 372 + y));
         xdotool(&format!("search --onlyvisible --name Derrick$ {from} mousedown 1 sleep 0.4 {to} mouseup 1 sleep 0.5"));
     }
 
@@ -60,7 +60,7 @@ impl Window {
         xdotool(&format!(
             "search --onlyvisible --name Derrick$ mousemove --window %1 {} {} sleep 0.5 click 1 sleep 1",
             640 + x,
-            392 + y
+            372 + y
         ));
     }
 

@@ -17,6 +17,7 @@ pub fn menu_bar(ui: &mut Ui, sandbox: &mut Sandbox) {
         });
         ui.separator();
         items(ui, sandbox, &[Command::Save, Command::SaveAs, Command::SaveByPath]);
+        items(ui, sandbox, &[Command::Export]);
         ui.separator();
         items(ui, sandbox, &[Command::Quit]);
     });
@@ -26,11 +27,29 @@ pub fn menu_bar(ui: &mut Ui, sandbox: &mut Sandbox) {
         items(ui, sandbox, &[Action::Copy, Action::Paste, Action::Duplicate, Action::Delete].map(Command::Edit));
         ui.separator();
         items(ui, sandbox, &[Action::SelectAll, Action::SelectMachine, Action::KeepPose].map(Command::Edit));
+        items(ui, sandbox, &[Command::KeepDrive]);
     });
     ui.menu_button("View", |ui| {
         items(ui, sandbox, &[Command::Frame, Command::SwitchCamera]);
         ui.separator();
-        items(ui, sandbox, &[Command::ShowPanels, Command::ShowConsole, Command::ShowKeys, Command::ShowShortcuts]);
+        items(
+            ui,
+            sandbox,
+            &[
+                Command::ShowPanels,
+                Command::ShowConsole,
+                Command::ShowKeys,
+                Command::ShowPlots,
+                Command::ShowLoads,
+                Command::ShowShortcuts,
+            ],
+        );
+        ui.separator();
+        ui.menu_button("Memory for rewinding", |ui| {
+            for megabytes in [64, 256, 1024, 4096] {
+                ui.radio_value(&mut sandbox.timeline.budget, megabytes << 20, format!("{megabytes} MB"));
+            }
+        });
     });
     ui.menu_button("Scenes", |ui| built_in_scenes(ui, sandbox));
     ui.menu_button("Impacts", |ui| impact_models(ui, sandbox));
@@ -40,6 +59,7 @@ pub fn menu_bar(ui: &mut Ui, sandbox: &mut Sandbox) {
 fn is_possible(command: Command, sandbox: &Sandbox) -> bool {
     match command {
         Command::Edit(action) => sandbox.editor.can(action),
+        Command::Export => !sandbox.timeline.traces.all.is_empty(),
         _ => true,
     }
 }
@@ -103,9 +123,10 @@ fn model_words(model: Impacts) -> (&'static str, &'static str) {
 
 /// From right to left.
 fn status(ui: &mut Ui, sandbox: &Sandbox) {
-    ui.label(RichText::new(format!("{:8.2} s", sandbox.sim.time())).monospace());
     let warning = |text: String| RichText::new(text).color(theme::ACCENT);
-    if sandbox.paused {
+    if sandbox.timeline.is_rewound() {
+        ui.label(warning("Rewound. Playing or editing goes on from here.".into()));
+    } else if sandbox.paused {
         ui.label(warning("Paused".into()));
     } else if sandbox.clock.pace() < 0.9 {
         ui.label(warning(format!("Running at {:.0} %", 100.0 * sandbox.clock.pace())))
@@ -123,10 +144,6 @@ fn status(ui: &mut Ui, sandbox: &Sandbox) {
 
 pub fn toolbar(ui: &mut Ui, sandbox: &mut Sandbox) {
     ui.spacing_mut().item_spacing.x = 3.0;
-    button(ui, sandbox, if sandbox.paused { Icon::Play } else { Icon::Pause }, Command::Pause, sandbox.paused);
-    button(ui, sandbox, Icon::Step, Command::Step, false);
-    button(ui, sandbox, Icon::Reset, Command::Reset, false);
-    ui.separator();
     sandbox.editor.show_tools(ui, &mut sandbox.sim, MODIFIER);
     ui.separator();
     for (icon, action) in [(Icon::Undo, Action::Undo), (Icon::Redo, Action::Redo), (Icon::Keep, Action::KeepPose)] {
@@ -142,7 +159,7 @@ pub fn toolbar(ui: &mut Ui, sandbox: &mut Sandbox) {
     });
 }
 
-fn button(ui: &mut Ui, sandbox: &mut Sandbox, icon: Icon, command: Command, is_lit: bool) {
+pub fn button(ui: &mut Ui, sandbox: &mut Sandbox, icon: Icon, command: Command, is_lit: bool) {
     let (label, _, purpose) = command.words();
     let explanation = format!("{purpose} ({})", command.shortcut());
     if ui

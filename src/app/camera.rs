@@ -126,8 +126,10 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
         .map(|(_, id, looks)| (world.body(id), looks))
         .filter(|(body, _)| body.def().kind != BodyKind::Static);
     let shapes = movers.filter_map(|(body, looks)| Look::bounds_of(looks, body.pose()));
-    let points =
-        sim.ropes().flat_map(|rope| &rope.def().path).map(|point| world.body(point.body).pose().point(point.anchor));
+    let points = sim
+        .ropes()
+        .flat_map(|(_, rope)| &rope.def().path)
+        .map(|point| world.body(point.body).pose().point(point.anchor));
     match Aabb::enclosing(shapes) {
         Some(bounds) => bounds.union(&Aabb::of_points(points)).grown(bounds.size().min_element().min(1.0)),
         None => Aabb::around(DVec3::ZERO, DVec3::splat(4.0)),

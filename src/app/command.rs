@@ -18,6 +18,13 @@ pub enum Command {
     Use(Tool),
     Pause,
     Step,
+    StepBack,
+    Slower,
+    Faster,
+    KeepDrive,
+    Export,
+    ShowPlots,
+    ShowLoads,
     Reset,
     SwitchCamera,
     Frame,
@@ -35,8 +42,9 @@ impl Command {
         Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
         Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
         Self::Use(Tool::Grab), Self::Use(Tool::Move), Self::Use(Tool::Rotate), Self::Use(Tool::Resize), Self::Use(Tool::Join),
-        Self::Pause, Self::Step, Self::Reset, Self::SwitchCamera, Self::Frame,
-        Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
+        Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::KeepDrive, Self::Export,
+        Self::Reset, Self::SwitchCamera, Self::Frame,
+        Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys, Self::ShowPlots, Self::ShowLoads,
     ];
 
     /// `keys` are as in [`Self::words`].
@@ -71,6 +79,15 @@ impl Command {
             Self::Use(tool) => (tool.words().1, ["^1", "^2", "^3", "^4", "^5"][tool as usize], tool.words().2),
             Self::Pause => ("Pause", "P", "Pause or resume the simulation"),
             Self::Step => ("Step", "Period", "Pause, and advance by one step"),
+            Self::StepBack => ("Step back", "Comma", "Pause, and go back by one step"),
+            Self::Slower => ("Slower", "Minus", "Let time pass more slowly"),
+            Self::Faster => ("Faster", "Equal", "Let time pass faster"),
+            Self::KeepDrive => {
+                ("Keep the drive as cues", "^R", "Add cues that work the controls as the keys have since the start")
+            }
+            Self::Export => ("Export the plots…", "^+E", "Write the plotted numbers to a CSV file"),
+            Self::ShowPlots => ("Plots", "F5", "Show or hide the plots"),
+            Self::ShowLoads => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
             Self::SwitchCamera => ("Camera", "C", "Switch between the chase and orbit cameras, or reset the view"),
             Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
@@ -88,6 +105,6 @@ impl Command {
 
     /// Whether holding its keys does it again and again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Step | Self::Edit(Action::Undo | Action::Redo))
+        matches!(self, Self::Step | Self::StepBack | Self::Edit(Action::Undo | Action::Redo))
     }
 }

@@ -54,6 +54,12 @@ impl Console {
         self.lines.push_back(Line { time: event.time, kind, text: shortened(&event.happening.to_string(), 600) });
     }
 
+    /// For a run that goes on from an earlier time.
+    pub fn forget_after(&mut self, time: f64) {
+        self.lines.retain(|line| line.time <= time);
+        self.counts = KINDS.map(|(kind, _)| self.lines.iter().filter(|line| line.kind == kind).count());
+    }
+
     pub fn clear(&mut self) {
         (self.lines, self.counts) = Default::default();
     }

@@ -11,6 +11,8 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 pub enum Purpose {
     Open,
     Save,
+    /// The plots, as CSV.
+    Export,
 }
 
 pub enum Answer {
@@ -30,13 +32,15 @@ impl Dialog {
     /// It starts at `suggestion`'s folder and, for saving, with its name.
     pub fn show(purpose: Purpose, suggestion: &Path) -> Self {
         let ((sender, answer), started) = (channel(), Instant::now());
+        let (kind, extension) = if purpose == Purpose::Export { ("Tables", "csv") } else { ("Scenes", "toml") };
         let dialog = rfd::AsyncFileDialog::new()
-            .add_filter("Scenes", &["toml"])
+            .add_filter(kind, &[extension])
             .set_directory(suggestion.parent().unwrap_or(suggestion));
         let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
         let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
             Purpose::Open => Box::pin(dialog.set_title("Open a scene").pick_file()),
             Purpose::Save => Box::pin(dialog.set_title("Save the scene").set_file_name(name).save_file()),
+            Purpose::Export => Box::pin(dialog.set_title("Export the plots").set_file_name(name).save_file()),
         };
         std::thread::spawn(move || sender.send((pollster::block_on(choice).map(PathBuf::from), started.elapsed())));
         Self { purpose, answer }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::dialog::{Answer, Dialog, Purpose};
 use super::sandbox::Sandbox;
-use crate::editor::{DiskChange, Document, Recovered, Storage};
+use crate::editor::{DiskChange, Document, Recovered, Storage, write_atomically};
 use crate::scene::Scene;
 
 /// Between looks at the disk, and between copies of unsaved work.
@@ -21,7 +21,7 @@ pub enum Departure {
 pub enum Question {
     Path { purpose: Purpose, text: String, problem: Option<String> },
     Unsaved(Departure),
-    Overwrite(PathBuf),
+    Overwrite(Purpose, PathBuf),
     ChangedOnDisk(Box<Scene>),
     Recover(Box<Recovered>),
     Problem { title: &'static str, text: String },
@@ -48,23 +48,47 @@ impl Files {
 
 impl Sandbox {
     /// The open file, or else a name for it beside the last one used.
-    fn suggested_path(&self) -> PathBuf {
+    fn suggested_path(&self, purpose: Purpose) -> PathBuf {
         let (document, last) = (&self.editor.document, self.files.storage.recent.first());
         let folder = last
             .and_then(|path| path.parent())
             .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
-        document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned)
+        let path = document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned);
+        if purpose == Purpose::Export { path.with_extension("csv") } else { path }
     }
 
     pub fn browse(&mut self, purpose: Purpose) {
         if self.files.dialog.is_none() {
-            self.files.dialog = Some(Dialog::show(purpose, &self.suggested_path()));
+            self.files.dialog = Some(Dialog::show(purpose, &self.suggested_path(purpose)));
         }
     }
 
     pub fn ask_for_path(&mut self, purpose: Purpose) {
-        let text = if purpose == Purpose::Save { self.suggested_path().display().to_string() } else { String::new() };
+        let text =
+            if purpose != Purpose::Open { self.suggested_path(purpose).display().to_string() } else { String::new() };
         self.files.question = Some(Question::Path { purpose, text, problem: None });
+    }
+
+    /// `may_replace` says that the user has agreed to replace this very file.
+    pub fn use_path(&mut self, purpose: Purpose, path: &Path, may_replace: bool) {
+        match purpose {
+            Purpose::Open => self.open(path),
+            Purpose::Save => self.save_as(path, may_replace),
+            Purpose::Export if path.is_file() && !may_replace => {
+                self.files.question = Some(Question::Overwrite(purpose, path.to_owned()))
+            }
+            Purpose::Export => self.export(path),
+        }
+    }
+
+    fn export(&mut self, path: &Path) {
+        self.timeline.traces.read_past(&self.timeline.history, Duration::MAX);
+        match write_atomically(path, &self.timeline.traces.to_csv()) {
+            Ok(()) => self.editor.notice = Some(format!("Wrote {}", path.display())),
+            Err(error) => {
+                self.refuse_path(Purpose::Export, path, format!("{} cannot be written: {error}", path.display()))
+            }
+        }
     }
 
     /// A scene that is refused leaves the present one as it is, and the reasons are shown.
@@ -116,7 +140,7 @@ impl Sandbox {
             path.to_owned()
         };
         if full.is_file() && (!is_own(&full) || document.has_unread_changes) && !(may_replace && full == path) {
-            self.files.question = Some(Question::Overwrite(full));
+            self.files.question = Some(Question::Overwrite(Purpose::Save, full));
         } else {
             self.write(&full);
         }
@@ -153,8 +177,7 @@ impl Sandbox {
         {
             self.files.dialog = None;
             match (answer, purpose) {
-                (Answer::Chosen(path), Purpose::Open) => self.open(&path),
-                (Answer::Chosen(path), Purpose::Save) => self.save_as(&path, true),
+                (Answer::Chosen(path), _) => self.use_path(purpose, &path, true),
                 (Answer::Cancelled, _) => self.files.after_save = None,
                 (Answer::Missing, _) => self.ask_for_path(purpose),
             }

@@ -14,17 +14,17 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let notice = sandbox.notice().or_else(|| sandbox.editor.prompt()).or_else(|| latch_notice(sandbox));
     let scene = sandbox.sim.scene();
     labels(ui, sandbox);
+    sandbox.overlays.draw(ui, &sandbox.sim, &sandbox.lens());
     let lines: Vec<&str> = sandbox.sim.shown_lines().take(MAX_SCRIPT_LINES).collect();
-    if !(scene.view.hint.is_empty() && lines.is_empty()) {
+    let hint = Some(&scene.view.hint).filter(|hint| !hint.is_empty() && !sandbox.overlays.shows_any());
+    if hint.is_some() || !lines.is_empty() {
         float(ui, Align2::CENTER_TOP, |ui| {
-            if !scene.view.hint.is_empty() {
-                ui.label(&scene.view.hint);
-            }
+            hint.into_iter().for_each(|hint| _ = ui.label(hint));
             lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
         });
     }
     let bound: Vec<&Control> = scene.controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
-    if sandbox.shows_keys && !bound.is_empty() {
+    if sandbox.shows_keys && !bound.is_empty() && sandbox.viewport.height() > 26.0 * bound.len() as f32 + 170.0 {
         float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, &bound, sandbox));
     }
     if scene.readouts().any(|readout| readout.enabled) {
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     }
 }
 
-fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) {
+pub fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) {
     let room = ui.max_rect().shrink(MARGIN);
     let area = egui::Area::new(egui::Id::unique(corner)).pivot(corner).fixed_pos(corner.pos_in_rect(&room));
     area.order(egui::Order::Background).interactable(false).fade_in(false).show(ui.ctx(), |ui| {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use winit::keyboard::KeyCode;
 
-use crate::scene::Key;
+use crate::scene::{Cue, Key};
 use crate::sim::Sim;
 
 #[derive(Default)]
@@ -39,6 +39,12 @@ impl Keyboard {
     pub fn restart(&mut self) {
         self.given.clear();
         self.tapped.clear();
+    }
+
+    /// For a simulation that goes on from the past, in which the keys had done what `cues` do.
+    pub fn resume<'a>(&mut self, cues: impl Iterator<Item = &'a Cue>) {
+        let given = |cue: &Cue| Some((cue.set.as_ref()?.strip_suffix(".value")?.to_owned(), cue.to.number()?));
+        self.given = cues.filter_map(given).collect();
     }
 
     /// Sets the controls' inputs for the coming step.

@@ -10,13 +10,19 @@ mod display;
 mod files;
 mod hud;
 mod keys;
+mod loads;
+mod overlays;
 mod panels;
+mod plots;
 mod portray;
 mod questions;
 mod sandbox;
 mod slack;
 #[cfg(test)]
 mod tests;
+mod timeline;
+mod traces;
+mod transport;
 mod window;
 
 use crate::render;
@@ -29,7 +35,13 @@ pub use crate::editor::Document;
 /// The scene from its own starting view, as a PNG file's bytes.
 pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
     render::render_png(
-        &portray::portray(sim, Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])), 1.0, &[]),
+        &portray::portray(
+            sim,
+            Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])),
+            1.0,
+            &[],
+            &Default::default(),
+        ),
         size,
     )
 }

@@ -4,9 +4,23 @@ use egui::{Panel, PointerButton, Response, Ui};
 use glam::DVec2;
 
 use super::sandbox::Sandbox;
-use super::{bars, hud, questions};
+use super::{bars, hud, loads, plots, questions, transport};
 use crate::editor::theme;
-use crate::scene::Channel;
+use crate::scene::{Channel, Scene};
+
+/// What lies under the viewport.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dock {
+    Plots,
+    Loads,
+}
+
+impl Dock {
+    /// A scene that has plots opens with them shown.
+    pub fn for_scene(scene: &Scene) -> Option<Self> {
+        (!scene.view.plots.is_empty()).then_some(Self::Plots)
+    }
+}
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     // All the edits of one press of the button are one undo step.
@@ -18,14 +32,23 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
         egui::MenuBar::new().ui(ui, |ui| bars::menu_bar(ui, sandbox));
         ui.horizontal(|ui| bars::toolbar(ui, sandbox));
     });
+    Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| ui.horizontal(|ui| transport::show(ui, sandbox)));
     if sandbox.shows_panels {
         // The inspector comes first, so that a field that is being left is taken before the selection changes.
-        let inspector = Panel::right("inspector").frame(theme::panel()).default_size(340.0).size_range(300.0..=640.0);
+        let inspector = Panel::right("inspector").frame(theme::panel()).default_size(356.0).size_range(300.0..=640.0);
         inspector.show(ui, |ui| sandbox.editor.show_inspector(ui, &mut sandbox.sim));
         let outliner = Panel::left("outliner").frame(theme::panel()).default_size(176.0).size_range(120.0..=400.0);
         outliner.show(ui, |ui| sandbox.editor.show_outliner(ui));
     }
     sandbox.console.show(ui);
+    sandbox.tend_timeline();
+    if std::mem::take(&mut sandbox.editor.has_new_plot) {
+        sandbox.dock = Some(Dock::Plots);
+    }
+    if let Some(dock) = sandbox.dock {
+        let panel = Panel::bottom("dock").frame(theme::panel()).resizable(true).default_size(240.0).min_size(120.0);
+        panel.show(ui, |ui| if dock == Dock::Plots { plots::show(ui, sandbox) } else { loads::show(ui, sandbox) });
+    }
     egui::CentralPanel::no_frame().show(ui, |ui| {
         sandbox.viewport = ui.max_rect();
         if sandbox.viewport.size().min_elem() >= 1.0 {

@@ -2,8 +2,10 @@
 
 use glam::{DQuat, DVec3};
 
+use super::loads::severity;
+use super::overlays::{Overlay, Overlays};
 use super::slack;
-use crate::editor::frame_of;
+use crate::editor::{frame_of, meters};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
 use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
@@ -14,6 +16,7 @@ use crate::sim::{Look, Sim};
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [118, 117, 114];
+const ASLEEP: [u8; 3] = [84, 124, 200];
 const SELECTED: [u8; 3] = [255, 255, 255];
 const TRIGGER: [u8; 3] = [40, 200, 235];
 const PARABOLA: [u8; 3] = [52, 58, 70];
@@ -22,7 +25,7 @@ const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
 const FLOOR_WIDTH: f64 = 10.0;
 
 /// The scene at `share` of the way through its last step.
-pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]) -> Picture {
+pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String], overlays: &Overlays) -> Picture {
     let (world, mut picture) = (sim.world(), Picture::new(viewpoint));
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     for (body, id, looks) in sim.bodies() {
@@ -37,8 +40,9 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());
             BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
         });
+        let tint = (overlays.shows(Overlay::Sleepers) && world.body(id).is_asleep()).then_some(ASLEEP);
         for look in looks.iter().filter(|look| look.visible) {
-            let (color, highlighted) = (look.color.unwrap_or(usual_color), latchable.contains(&id));
+            let (color, highlighted) = (tint.or(look.color).unwrap_or(usual_color), latchable.contains(&id));
             picture.add_shape(
                 &look.shape,
                 pose * look.pose,
@@ -54,7 +58,7 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
     }
     add_triggers(&mut picture, sim, share);
     selection.iter().for_each(|name| mark_selected(&mut picture, sim, name, share));
-    add_ropes(&mut picture, sim, share);
+    add_ropes(&mut picture, sim, share, overlays.shows(Overlay::Loads));
     picture
 }
 
@@ -90,10 +94,13 @@ fn add_triggers(picture: &mut Picture, sim: &Sim, share: f64) {
     }
 }
 
-fn add_ropes(picture: &mut Picture, sim: &Sim, share: f64) {
+fn add_ropes(picture: &mut Picture, sim: &Sim, share: f64, by_load: bool) {
+    let severity = by_load.then(|| severity(sim));
     let world = sim.world();
     let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
-    for rope in sim.ropes().filter(|rope| !rope.is_broken()) {
+    for (name, rope) in sim.ropes().filter(|(_, rope)| !rope.is_broken()) {
+        let heat = severity.as_ref().zip(sim.load_of(name)).map(|(severity, load)| meters::heat(severity(&load)));
+        let material = heat.map_or(ROPE, |heat| Material::plain([heat.r(), heat.g(), heat.b()], Surface::Lamp));
         let path: Vec<DVec3> = rope
             .def()
             .path
@@ -103,7 +110,12 @@ fn add_ropes(picture: &mut Picture, sim: &Sim, share: f64) {
         // A rope under tension is straight, though its length is a step ahead of the drawn poses.
         let length = if rope.tension() > 0.0 { 0.0 } else { rope.length() };
         for ends in slack::drape(&path, length, down).windows(2) {
-            picture.add_line(ends[0], ends[1], (0.002 * rope.length()).min(0.014), ROPE);
+            picture.add_line(
+                ends[0],
+                ends[1],
+                (0.002 * rope.length()).min(0.014) * if by_load { 2.0 } else { 1.0 },
+                material,
+            );
         }
     }
 }

@@ -42,6 +42,7 @@ fn contents(ui: &mut Ui, question: &mut Question, name: &str) -> &'static [&'sta
             match purpose {
                 Purpose::Open => words("Open a scene", "The path of a scene file, or the name of a built-in scene"),
                 Purpose::Save => words("Save the scene", "The path of the file to write"),
+                Purpose::Export => words("Export the plots", "The path of the CSV file to write"),
             }
             let field = ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY).margin(6));
             field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
@@ -55,7 +56,7 @@ fn contents(ui: &mut Ui, question: &mut Question, name: &str) -> &'static [&'sta
             words(&format!("Save the changes to “{name}”?"), "They are lost otherwise.");
             &["Save", "Don't save", "Cancel"]
         }
-        Question::Overwrite(path) => {
+        Question::Overwrite(_, path) => {
             words(
                 "Replace this file?",
                 &format!("{} holds something that is not open here, which would be lost.", path.display()),
@@ -88,17 +89,16 @@ fn contents(ui: &mut Ui, question: &mut Question, name: &str) -> &'static [&'sta
 /// `answer` is the index of the button, or `None` if the box was dismissed.
 fn act(sandbox: &mut Sandbox, question: Question, answer: Option<usize>) {
     match (question, answer) {
-        (Question::Path { purpose, text, .. }, Some(0)) => match (purpose, typed_path(&text)) {
-            (_, None) => sandbox.ask_for_path(purpose),
-            (Purpose::Open, Some(path)) => sandbox.open(&path),
-            (Purpose::Save, Some(path)) => sandbox.save_as(&path, false),
+        (Question::Path { purpose, text, .. }, Some(0)) => match typed_path(&text) {
+            None => sandbox.ask_for_path(purpose),
+            Some(path) => sandbox.use_path(purpose, &path, false),
         },
         (Question::Unsaved(departure), Some(0)) => {
             sandbox.files.after_save = Some(departure);
             sandbox.save();
         }
         (Question::Unsaved(departure), Some(1)) => sandbox.depart_anyway(departure),
-        (Question::Overwrite(path), Some(0)) => sandbox.save_as(&path, true),
+        (Question::Overwrite(purpose, path), Some(0)) => sandbox.use_path(purpose, &path, true),
         (Question::ChangedOnDisk(scene), Some(0)) => sandbox.reload(*scene),
         (Question::ChangedOnDisk(scene), _) => sandbox.editor.document.diverge_from(*scene),
         (Question::Recover(found), Some(0)) => {

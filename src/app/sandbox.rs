@@ -9,7 +9,11 @@ use super::console::Console;
 use super::dialog::Purpose;
 use super::files::{Departure, Files, Question};
 use super::keys::Keyboard;
-use super::portray;
+use super::loads::LoadTable;
+use super::overlays::Overlays;
+use super::panels::Dock;
+use super::timeline::Timeline;
+use super::{plots, portray};
 use crate::editor::{Document, Editor, Lens, Storage};
 use crate::render::Picture;
 use crate::sim::{Event, Happening, Sim};
@@ -25,6 +29,11 @@ pub struct Sandbox {
     pub keyboard: Keyboard,
     pub files: Files,
     pub console: Console,
+    pub timeline: Timeline,
+    pub overlays: Overlays,
+    pub dock: Option<Dock>,
+    pub plot_window: plots::Window,
+    pub load_table: LoadTable,
     /// The part of the window that shows the scene, in points.
     pub viewport: egui::Rect,
     pub paused: bool,
@@ -36,9 +45,14 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(document: Document, storage: Storage) -> Self {
-        let sim = Sim::new(document.scene());
+        let mut sim = Sim::new(document.scene());
         let mut sandbox = Self {
+            dock: Dock::for_scene(document.scene()),
             editor: Editor::new(document),
+            timeline: Timeline::new(&mut sim),
+            overlays: Overlays::default(),
+            plot_window: Default::default(),
+            load_table: LoadTable::default(),
             clock: Clock::default(),
             camera: Camera::new(&sim),
             keyboard: Keyboard::default(),
@@ -68,10 +82,13 @@ impl Sandbox {
             Command::Edit(action) => self.editor.run(action, &mut self.sim),
             Command::Use(tool) => self.editor.choose(tool),
             Command::Pause => self.paused = !self.paused,
-            Command::Step => {
-                self.paused = true;
-                step(&mut self.sim, &mut self.keyboard);
-            }
+            Command::Step | Command::StepBack => self.step_by_hand(command == Command::Step),
+            Command::Slower => self.timeline.change_speed(-1),
+            Command::Faster => self.timeline.change_speed(1),
+            Command::KeepDrive => self.keep_drive(),
+            Command::Export => self.browse(Purpose::Export),
+            Command::ShowPlots => self.dock = self.dock.is_none_or(|dock| dock != Dock::Plots).then_some(Dock::Plots),
+            Command::ShowLoads => self.dock = self.dock.is_none_or(|dock| dock != Dock::Loads).then_some(Dock::Loads),
             Command::Reset => {
                 self.restart();
                 if self.camera.is_chasing() {
@@ -91,12 +108,15 @@ impl Sandbox {
         (self.sim, self.clock, self.notice) = (Sim::new(self.editor.scene()), Clock::default(), None);
         self.editor.forget_picks();
         self.keyboard.restart();
+        self.timeline.restart(&mut self.sim);
         self.console.clear();
     }
 
     pub fn adopt(&mut self, document: Document) {
         self.editor.open(document);
         self.restart();
+        self.timeline.traces.forget_earlier();
+        self.dock = Dock::for_scene(self.editor.scene());
         self.note_recent();
         (self.camera, self.paused) = (Camera::new(&self.sim), false);
     }
@@ -107,8 +127,16 @@ impl Sandbox {
         if self.files.question.is_some() {
             self.keyboard.release_all();
         }
+        self.tend_timeline();
+        self.read_new_plots();
         if !self.paused {
-            self.clock.advance(elapsed, self.sim.step_time(), || step(&mut self.sim, &mut self.keyboard));
+            let mut clock = std::mem::take(&mut self.clock);
+            clock.advance(elapsed, self.sim.step_time() / self.timeline.speed, || {
+                let started = Instant::now();
+                self.step();
+                started.elapsed().as_secs_f64()
+            });
+            self.clock = clock;
         }
         self.sim.take_events().into_iter().for_each(|event| self.report(&event));
         // A camera that followed what is being dragged would drag it farther.
@@ -117,7 +145,7 @@ impl Sandbox {
         }
     }
 
-    fn report(&mut self, event: &Event) {
+    pub fn report(&mut self, event: &Event) {
         self.console.add(event);
         if matches!(event.happening, Happening::Break { .. } | Happening::Latch { .. } | Happening::Release { .. }) {
             self.notice = Some((event.happening.to_string(), Instant::now()));
@@ -165,16 +193,8 @@ impl Sandbox {
 
     pub fn picture(&self) -> Picture {
         let Lens { viewpoint, share, .. } = self.lens();
-        portray::portray(&self.sim, viewpoint, share, &self.editor.selection)
+        portray::portray(&self.sim, viewpoint, share, &self.editor.selection, &self.overlays)
     }
-}
-
-/// Returns the seconds that it took.
-fn step(sim: &mut Sim, keyboard: &mut Keyboard) -> f64 {
-    let started = Instant::now();
-    keyboard.work(sim);
-    sim.step();
-    started.elapsed().as_secs_f64()
 }
 
 #[cfg(test)]

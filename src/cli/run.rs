@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::progress::Progress;
 use super::table::Table;
 use super::{Failure, parse_seconds, refuse_if_any, report, step};
 use crate::scene::Scene;
@@ -45,6 +46,7 @@ fn simulate(options: &Options) -> Result<(), Failure> {
     let mut table = options.csv.as_ref().map(|path| Table::create(path, &options.probe, &sim)).transpose()?;
     let mut output = BufWriter::new(io::stdout().lock());
     let (started, mut events, mut event_count, mut failures) = (Instant::now(), Vec::new(), 0, Vec::new());
+    let mut progress = Progress::new(options.seconds, options.jsonl);
     loop {
         let is_last = sim.has_reached(options.seconds);
         if is_last || sim.step_count() % options.every == 0 {
@@ -57,12 +59,14 @@ fn simulate(options: &Options) -> Result<(), Failure> {
             break;
         }
         let new_events = step(&mut sim, &mut failures);
+        progress.show(sim.time());
         event_count += new_events.len();
         events.extend(new_events);
         if !options.jsonl {
             events.truncate(report::LISTED);
         }
     }
+    drop(progress);
     table.map(Table::finish).transpose()?;
     if !options.jsonl {
         report::write_summary(&sim, &events, event_count, started.elapsed(), &mut output)?;

@@ -211,7 +211,7 @@ fn name_of(path: &Path) -> String {
 }
 
 /// Writes through a link, and keeps an old file's permissions.
-pub(super) fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
+pub fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
     let path = path.canonicalize().unwrap_or(path.to_owned());
     let permissions = path.metadata().ok().map(|old| old.permissions());
     if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {

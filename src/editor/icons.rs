@@ -9,6 +9,9 @@ pub enum Icon {
     Play,
     Pause,
     Step,
+    StepBack,
+    Plot,
+    Loads,
     Reset,
     Grab,
     Move,
@@ -36,7 +39,10 @@ impl Icon {
             Self::Play => &[&[6, 3, 16, 10, 6, 17, 6, 3]],
             Self::Pause => &[&[5, 4, 8, 4, 8, 16, 5, 16, 5, 4], &[12, 4, 15, 4, 15, 16, 12, 16, 12, 4]],
             Self::Step => &[&[4, 4, 12, 10, 4, 16, 4, 4], &[16, 4, 16, 16]],
-            Self::Reset => &[&[16, 4, 8, 10, 16, 16, 16, 4], &[4, 4, 4, 16]],
+            Self::StepBack => &[&[16, 4, 8, 10, 16, 16, 16, 4], &[4, 4, 4, 16]],
+            Self::Reset => &[&[3, 11, 5, 15, 8, 17, 12, 17, 15, 15, 17, 12, 17, 8, 15, 5, 12, 3, 8, 3, 3, 7], &[3, 2, 3, 7, 8, 7]],
+            Self::Plot => &[&[2, 3, 2, 17, 18, 17], &[5, 13, 8, 6, 12, 12, 17, 5]],
+            Self::Loads => &[&[3, 4, 17, 4], &[3, 8, 13, 8], &[3, 12, 10, 12], &[3, 16, 6, 16]],
             Self::Grab => &[&[5, 2, 16, 11, 11, 12, 14, 17, 11, 18, 9, 13, 5, 16, 5, 2]],
             Self::Move => &[&[10, 2, 10, 18], &[2, 10, 18, 10], &[7, 5, 10, 2, 13, 5], &[7, 15, 10, 18, 13, 15], &[5, 7, 2, 10, 5, 13], &[15, 7, 18, 10, 15, 13]],
             Self::Rotate => &[&[17, 11, 15, 15, 12, 17, 8, 17, 5, 15, 3, 12, 3, 8, 5, 5, 8, 3, 12, 3, 17, 7], &[17, 2, 17, 7, 12, 7]],
@@ -56,13 +62,11 @@ impl Icon {
         }
     }
 
-    fn paint(self, ui: &Ui, rect: Rect, color: Color32) {
+    pub fn paint(self, ui: &Ui, rect: Rect, color: Color32) {
         for line in self.lines() {
-            let points = line
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[x, y]| rect.center() + vec2(f32::from(x) - 10.0, f32::from(y) - 10.0) * 0.92);
+            let points = line.as_chunks().0.iter().map(|&[x, y]| {
+                rect.center() + vec2(f32::from(x) - 10.0, f32::from(y) - 10.0) * (rect.height() / 20.0).min(0.92)
+            });
             ui.painter().line(points.collect(), Stroke::new(1.5, color));
         }
     }

@@ -13,6 +13,7 @@ mod join;
 mod joint_gizmo;
 mod keep;
 mod lens;
+pub mod meters;
 mod outliner;
 mod palette;
 mod pick;
@@ -23,9 +24,11 @@ pub mod theme;
 mod toolbar;
 mod viewport;
 
-use crate::scene::{JointType, Object, PathError, Scene, Subject, Value};
+use crate::scene::{Cue, JointType, Object, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
+pub use document::write_atomically;
 pub use document::{DiskChange, Document};
+pub use handle::{draw_dot, draw_line};
 pub use icons::{Icon, icon_button};
 use join::Link;
 pub use lens::Lens;
@@ -91,6 +94,9 @@ pub struct Editor {
     clipboard: Scene,
     refusal: Option<Refusal>,
     outliner: outliner::State,
+    tunings: inspector::Tunings,
+    /// Set when a plot is added, for the app to show it.
+    pub has_new_plot: bool,
 }
 
 impl Editor {
@@ -110,6 +116,8 @@ impl Editor {
             clipboard: Scene::default(),
             refusal: None,
             outliner: outliner::State::default(),
+            tunings: Default::default(),
+            has_new_plot: false,
         }
     }
 
@@ -253,10 +261,38 @@ impl Editor {
         self.edit(&format!("Set {key}"), sim, |scene, _| scene.assign(&Subject::World, key, value));
     }
 
+    /// Plots a path, or stops plotting it.
+    pub fn toggle_plot(&mut self, path: &str, sim: &mut Sim) {
+        let is_new = !self.scene().view.plots.iter().any(|plotted| plotted == path);
+        self.document.end_gesture();
+        let toggle = |scene: &mut Scene, _: &Sim| {
+            scene.view.plots.retain(|plotted| plotted != path);
+            scene.view.plots.extend(is_new.then(|| path.to_owned()));
+            Ok(())
+        };
+        self.has_new_plot |=
+            self.edit(if is_new { "Add plot" } else { "Remove plot" }, sim, toggle).is_some() && is_new;
+    }
+
+    /// They go before the scene's own, as keys act before cues. Returns whether they were taken.
+    pub fn add_cues(&mut self, cues: Vec<Cue>, sim: &mut Sim) -> bool {
+        self.document.end_gesture();
+        let add = |scene: &mut Scene, _: &Sim| {
+            scene.cues = cues.into_iter().chain(scene.cues.iter().cloned()).collect();
+            Ok(())
+        };
+        self.edit("Keep the drive", sim, add).is_some()
+    }
+
     /// Brings the simulation and the selection up to the document.
     pub fn after_change(&mut self, before: &Scene, sim: &mut Sim) {
         let scene = self.document.scene();
-        sim.sync(scene);
+        // A change of view alone must leave a rewound simulation as it was then.
+        if before.behaves_like(scene) {
+            sim.sync_view(scene)
+        } else {
+            sim.sync(scene)
+        }
         if let Some((old, new)) = before.rename_to(scene) {
             self.selection.iter_mut().filter(|name| **name == old).for_each(|name| name.clone_from(&new));
         }

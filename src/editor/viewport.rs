@@ -49,8 +49,7 @@ impl Editor {
                 self.click(pointer, modifiers.shift || modifiers.command, lens, sim);
             }
         }
-        if !is_down {
-            self.drag = None;
+        if !is_down && self.drag.take().is_some() {
             sim.let_go();
         }
         self.draw(ui, pointer.filter(|_| response.hovered() || self.drag.is_some()), lens, sim);
@@ -164,7 +163,7 @@ impl Editor {
     }
 
     /// With `toggles`, it is added to the selection or taken out of it.
-    pub(super) fn select(&mut self, name: &str, toggles: bool) {
+    pub fn select(&mut self, name: &str, toggles: bool) {
         let count = self.selection.len();
         self.selection.retain(|other| toggles && other != name);
         if !toggles || self.selection.len() == count {

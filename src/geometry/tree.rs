@@ -83,6 +83,11 @@ impl<T: Copy> Tree<T> {
         }
     }
 
+    /// In bytes.
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.unused[..])
+    }
+
     /// Walks down while that promises less added surface area than pairing with the node at hand.
     fn cheapest_sibling(&self, bounds: &Aabb) -> u32 {
         let mut index = self.root;

@@ -104,6 +104,11 @@ impl<T> Arena<T> {
         self.slots.iter_mut().filter_map(|(_, slot)| slot.as_mut())
     }
 
+    /// In bytes.
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.unused[..])
+    }
+
     /// One more than the largest [`Id::index`].
     pub fn index_limit(&self) -> usize {
         self.slots.len()

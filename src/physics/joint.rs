@@ -1,6 +1,6 @@
 //! The one joint: six axes, each free, limited or locked, and each with a drive.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use super::arena::Id;
 use super::body::{Body, BodyId};
@@ -127,6 +127,25 @@ impl JointDef {
         (0..3).find(|&axis| locked(axis + 1) && locked(axis + 2))
     }
 
+    /// The part of the offset that [`Self::ball`] bounds.
+    pub(super) fn shared_offset(&self, frame: &JointFrame) -> DVec3 {
+        DVec3::from(
+            [0, 1, 2]
+                .map(|axis| if self.axes[axis].freedom == Freedom::Shared { frame.coordinates[axis] } else { 0.0 }),
+        )
+    }
+
+    /// For the ellipse ρ = |(y/Y, z/Z)| ≤ 1: the gap (1 − ρ)/|∇ρ|, and the unit vector along ∇ρ.
+    pub(super) fn cone_gap(&self, frame: &JointFrame) -> Option<(f64, DVec2)> {
+        if self.axes[4].freedom != Freedom::Shared {
+            return None;
+        }
+        let half_angles = DVec2::from(self.cone.0);
+        let scaled = DVec2::from_slice(&frame.coordinates[4..]) / half_angles;
+        let gradient = scaled.try_normalize()? / half_angles;
+        Some(((1.0 - scaled.length()) / gradient.length(), gradient.normalize()))
+    }
+
     /// The drives that are not on locked axes, with their axes' indices.
     pub(super) fn working_drives(&self) -> impl Iterator<Item = (usize, &Drive)> {
         let unlocked = self.axes.iter().enumerate().filter(|(_, axis)| axis.freedom != Freedom::Locked);
@@ -145,6 +164,8 @@ pub struct Joint {
     pub(super) twist: f64,
     pub(super) memory: JointMemory,
     pub(super) meter: LoadMeter,
+    /// What each drive that is given per unit of mass was last scaled by.
+    pub(super) driven_masses: [f64; 6],
     pub(super) broken: bool,
 }
 
@@ -159,6 +180,7 @@ impl Joint {
             twist,
             memory: JointMemory::default(),
             meter: LoadMeter::default(),
+            driven_masses: [0.0; 6],
             broken: false,
         };
         joint.seat(poses);

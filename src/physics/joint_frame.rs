@@ -67,6 +67,12 @@ impl JointFrame {
         DVec3::from_slice(&self.coordinates[3..])
     }
 
+    /// How far a coordinate is past `target`. A twist that counts no turns goes the short way round.
+    pub fn past(&self, target: f64, axis: usize, counts_turns: bool) -> f64 {
+        let offset = self.coordinates[axis] - target;
+        if axis == 3 && !counts_turns { offset - TAU * (offset / TAU).round() } else { offset }
+    }
+
     pub fn twist(&self) -> f64 {
         self.coordinates[3 + self.twist_axis]
     }

@@ -51,6 +51,9 @@ impl Load {
 pub struct LoadMeter {
     /// The mean over the last step.
     pub mean: Load,
+    /// Likewise, what each axis's drive gave, in N or N·m.
+    pub efforts: [f64; 6],
+    open_efforts: [f64; 6],
     /// The impulse since the last `close`, if the link has been solved since.
     open: Option<Load>,
     /// The impulse before that which lies within [`BREAKING_TIME`] of the coming `close`.
@@ -75,6 +78,10 @@ impl LoadMeter {
         self.open = Some(self.open.unwrap_or_default() + impulse);
     }
 
+    pub fn record_efforts(&mut self, impulses: &[f64; 6]) {
+        self.open_efforts.iter_mut().zip(impulses).for_each(|(sum, impulse)| *sum += impulse);
+    }
+
     /// The impulse that already counts toward breaking.
     pub fn carried(&self) -> Load {
         self.earlier + self.open.unwrap_or_default()
@@ -84,6 +91,9 @@ impl LoadMeter {
     pub fn close(&mut self, duration: f64) {
         let Some(impulse) = self.open.take() else { return };
         self.mean = (self.mean * self.covered + impulse) * (self.covered + duration).recip();
+        for (effort, impulse) in self.efforts.iter_mut().zip(std::mem::take(&mut self.open_efforts)) {
+            *effort = (*effort * self.covered + impulse) / (self.covered + duration);
+        }
         self.covered += duration;
         self.earlier = Load::default();
         if duration < 0.999 * BREAKING_TIME {

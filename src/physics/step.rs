@@ -2,6 +2,7 @@
 
 use super::joint::JointId;
 
+use super::profile::{Phase, Profile};
 use super::rope::RopeId;
 use super::trigger::{TriggerId, Visit};
 use super::world::{World, link_holds};
@@ -16,20 +17,29 @@ pub enum Event {
 
 impl World {
     /// Runs on the current rayon pool. The result does not depend on its number of threads.
-    pub fn step(&mut self) {
+    /// Returns the time that each phase took.
+    pub fn step(&mut self) -> Profile {
+        let mut profile = Profile::start();
         self.begin_step();
         let duration = self.settings.part_time();
         for _ in 0..(self.settings.step_time / duration).round() as usize {
             self.find_contacts(duration);
+            profile.finish(Phase::Contacts);
             self.mark_starting_points();
             self.build_islands();
+            profile.finish(Phase::Islands);
             self.solve_calm_islands(duration);
+            profile.finish(Phase::Solving);
             self.play_out_impacts(duration);
+            profile.finish(Phase::Impacts);
             self.move_kinematic_bodies(duration);
             self.update_triggers(duration);
             self.finish_moving(duration);
+            profile.finish(Phase::Finishing);
         }
         self.put_quiet_islands_to_sleep();
+        profile.finish(Phase::Finishing);
+        profile
     }
 
     fn begin_step(&mut self) {

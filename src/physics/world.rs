@@ -71,6 +71,17 @@ impl World {
         self.origin
     }
 
+    /// The bytes that a clone takes, at most. Shapes are shared, and not counted.
+    pub fn footprint(&self) -> usize {
+        let own =
+            self.bodies.iter().map(|(_, body)| size_of_val(&body.proxies[..]) + size_of_val(&body.belts[..]) + 32);
+        let paths = self.ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
+        let visits = self.triggers.iter().map(|(_, trigger)| trigger.visitors() * size_of::<super::Visit>());
+        let arenas =
+            [self.bodies.footprint(), self.joints.footprint(), self.ropes.footprint(), self.triggers.footprint()];
+        own.chain(paths).chain(visits).chain(arenas).sum::<usize>() + self.collisions.footprint()
+    }
+
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
@@ -226,10 +237,14 @@ impl World {
         &self.ropes[id]
     }
 
+    /// m, from end to end over the pulleys.
+    pub(super) fn path_of(&self, def: &RopeDef) -> f64 {
+        path_length(def.path.iter().map(|point| self.bodies[point.body].pose().point(point.anchor)))
+    }
+
     /// With no `length`, the rope is as long as its path.
     pub fn add_rope(&mut self, def: RopeDef, length: Option<f64>) -> RopeId {
-        let points = def.path.iter().map(|point| self.bodies[point.body].pose().point(point.anchor));
-        let length = length.unwrap_or_else(|| path_length(points));
+        let length = length.unwrap_or_else(|| self.path_of(&def));
         let rope = Rope { def, length, memory: Default::default(), meter: Default::default(), broken: false };
         self.wake_all(rope.bodies());
         self.ropes.insert(rope)

@@ -107,7 +107,7 @@ impl Scene {
                 .map_err(|error| if is_new { error } else { PathError(format!("{name} would break: {error}")) })?;
         }
         let mut faults = Faults::default();
-        self.validate_body_name("follow", self.view.follow.as_deref(), &mut faults);
+        self.validate_view(&mut faults);
         self.validate_cues(&mut faults);
         faults.into_result()
     }

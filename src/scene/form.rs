@@ -35,6 +35,21 @@ pub struct Entry {
     pub form: Form,
 }
 
+impl Form {
+    /// The last key of a table on the way along `keys`.
+    pub fn entry_at(&self, keys: &[&str]) -> Option<&Entry> {
+        let (key, rest) = keys.split_first()?;
+        match self {
+            Self::Optional { form, .. } => form.entry_at(keys),
+            Self::List(forms, _) => forms.get(key.parse::<usize>().ok()?)?.entry_at(rest),
+            Self::Table(entries) => {
+                entries.iter().find(|entry| entry.key == *key).map(|entry| entry.form.entry_at(rest).unwrap_or(entry))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Entry {
     pub fn unit(&self, is_angular: bool) -> &'static str {
         let (unit, _) = self.split();

@@ -42,9 +42,9 @@ pub use field::{Bounds, Field, angles_of, rotation_of};
 pub use form::{Entry, Form};
 pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
 pub use object::Object;
-pub use path::Path;
+pub use path::{Path, WORLD};
 pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};
-pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, Tally};
+pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, Tally, WorldReading};
 pub use rope::Rope;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
@@ -77,6 +77,14 @@ impl PartialEq for Scene {
 impl Scene {
     pub(crate) fn object(&self, name: &str) -> Option<&Object> {
         self.objects.get(name).map(|object| &**object)
+    }
+
+    /// Whether the two differ in nothing that a simulation depends on.
+    pub(crate) fn behaves_like(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Arc<Object>, &Arc<Object>)| Arc::ptr_eq(a, b) || a == b;
+        (&self.world, &self.cues, self.objects.len()) == (&other.world, &other.cues, other.objects.len())
+            && self.objects.values().zip(other.objects.values()).all(is_same)
+            && self.code.values().map(|code| &code.text).eq(other.code.values().map(|code| &code.text))
     }
 
     pub(crate) fn body(&self, name: &str) -> Option<&Body> {

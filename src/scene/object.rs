@@ -122,16 +122,16 @@ impl Object {
     }
 
     /// The readings that it will have when running, all zero.
-    pub(super) fn blank_readings(&self) -> Value {
-        match self {
-            Self::Body(_) => BodyReading::default().value(),
-            Self::Joint(_) => JointReading::default().value(),
-            Self::Rope(_) => RopeReading::default().value(),
-            Self::Control(_) => ControlReading::default().value(),
-            Self::Conveyor(_) => ConveyorReading::default().value(),
-            Self::Trigger(_) | Self::Spawner(_) => Tally::default().value(),
-            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Value::Absent,
-        }
+    pub(super) fn blank_readings(&self) -> Option<Box<dyn Field>> {
+        Some(match self {
+            Self::Body(_) => Box::new(BodyReading::default()),
+            Self::Joint(_) => Box::new(JointReading::default()),
+            Self::Rope(_) => Box::new(RopeReading::default()),
+            Self::Control(_) => Box::new(ControlReading::default()),
+            Self::Conveyor(_) => Box::new(ConveyorReading::default()),
+            Self::Trigger(_) | Self::Spawner(_) => Box::new(Tally::default()),
+            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => return None,
+        })
     }
 
     /// The bodies that it hangs on, and goes with when they are removed.

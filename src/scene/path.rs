@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::error::{Faults, PathError, unknown};
 use super::field::{ANY, Field, index_of};
-use super::{Body, Object, Scene, Value};
+use super::{Body, Entry, Form, Object, Scene, Value, WorldReading};
 
 /// The name under which paths reach the world's settings.
-pub(super) const WORLD: &str = "world";
+pub const WORLD: &str = "world";
 
 pub struct Path<'a> {
     pub name: &'a str,
@@ -37,10 +37,33 @@ impl Scene {
         path.keys.iter().try_fold(Value::Table(all), |value, key| part_of(value, key).map_err(PathError))
     }
 
+    fn blank_readings(&self, name: &str) -> Option<Box<dyn Field>> {
+        if name == WORLD { Some(Box::new(WorldReading::default())) } else { self.object(name)?.blank_readings() }
+    }
+
+    /// The keys, units and explanations of the readings of an object, or of the world.
+    pub(crate) fn reading_entries(&self, name: &str) -> Vec<Entry> {
+        match self.blank_readings(name).map(|readings| readings.form()) {
+            Some(Form::Table(entries)) => entries,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Empty for a pure number, and for a path that leads nowhere.
+    pub(crate) fn unit_of(&self, path: &str) -> &'static str {
+        let Ok(Path { name, keys }) = Path::parse(path) else { return "" };
+        let own = if name == WORLD { Some(self.world.form()) } else { self.object(name).map(Object::form) };
+        let readings = Form::Table(self.reading_entries(name));
+        let entry = readings.entry_at(&keys).or_else(|| own.as_ref()?.entry_at(&keys));
+        entry
+            .filter(|entry| !matches!(entry.form, Form::Rotation(_)))
+            .map_or("", |entry| entry.unit(keys[0].starts_with("angular_")))
+    }
+
     /// Checks that a path will read as a number when the scene runs.
     pub(super) fn check_number(&self, path: &str) -> Result<(), PathError> {
         let parsed = Path::parse(path)?;
-        match self.get(&parsed, self.object(parsed.name).map_or(Value::Absent, Object::blank_readings))? {
+        match self.get(&parsed, self.blank_readings(parsed.name).map_or(Value::Absent, |readings| readings.value()))? {
             Value::Number(_) => Ok(()),
             _ => Err(PathError(format!("`{path}` is not a number; for a vector, add `.x`, `.y`, `.z` or `.length`"))),
         }

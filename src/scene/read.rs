@@ -153,7 +153,7 @@ impl Document {
                 self.faults.under(key, |faults| table.assign(value, &ANY, faults));
             }
         }
-        self.faults.under("view", |faults| scene.validate_body_name("follow", scene.view.follow.as_deref(), faults));
+        self.faults.under("view", |faults| scene.validate_view(faults));
     }
 
     fn read_cues(&mut self, scene: &mut Scene) {

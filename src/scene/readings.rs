@@ -3,40 +3,69 @@
 use glam::{DQuat, DVec3};
 
 record! {
+    pub struct WorldReading {
+        /// J: Of all that moves.
+        kinetic_energy: f64;
+        /// J: In gravity, from the height of the origin.
+        potential_energy: f64;
+        /// J: In drives' springs, soft limits and ropes that stretch.
+        elastic_energy: f64;
+        /// J: The three together.
+        energy: f64;
+        /// kg·m/s: Of all that moves.
+        momentum: DVec3;
+        /// kg·m²/s: About the origin.
+        angular_momentum: DVec3;
+    }
+}
+
+record! {
     pub struct BodyReading {
-        /// Of the origin.
+        /// m: Of its origin.
         position: DVec3;
+        /// As a quaternion.
         rotation: DQuat;
-        /// Of the centre of mass.
+        /// m/s: Of its centre of mass.
         velocity: DVec3;
-        /// °/s
+        /// °/s: In the world's axes.
         angular_velocity: DVec3;
-        /// kg; zero unless dynamic.
+        /// kg: Zero unless it is dynamic.
         mass: f64;
+        /// Whether it is at rest, and left out of the step.
         asleep: bool;
     }
 }
 
 record! {
     pub struct JointReading {
-        /// The connected body's anchor in the joint frame.
+        /// m: The connected body's anchor in the joint's frame.
         position: DVec3;
-        /// Degrees.
+        /// °: The connected body's turn about the joint's axes.
         angles: DVec3;
-        /// N on the connected body, in world axes, as the step's mean.
+        /// N: On the connected body, in the world's axes, as the step's mean.
         force: DVec3;
-        /// N·m about its anchor, likewise.
+        /// N·m: Likewise, about its anchor.
         torque: DVec3;
+        /// Whether it has broken.
         broken: bool;
+        /// m/s: How fast its position changes.
+        velocity: DVec3;
+        /// °/s: How fast its angles change.
+        angular_velocity: DVec3;
+        /// N: What the drives on X, Y and Z give, as the step's mean.
+        drive_force: DVec3;
+        /// N·m: Likewise, for the angular drives.
+        drive_torque: DVec3;
     }
 }
 
 record! {
     pub struct RopeReading {
-        /// Paid out and unstretched.
+        /// m: Paid out and unstretched.
         length: f64;
-        /// N, as the step's mean.
+        /// N: As the step's mean.
         tension: f64;
+        /// Whether it has broken.
         broken: bool;
     }
 }
@@ -49,20 +78,21 @@ record! {
         position: f64;
         /// How fast it travels.
         speed: f64;
+        /// Whether its latch holds something.
         latched: bool;
     }
 }
 
 record! {
     pub struct ConveyorReading {
-        /// m: how far its surface has moved.
+        /// m: How far its surface has moved.
         travel: f64;
     }
 }
 
 record! {
-    /// The bodies in a trigger, or the copies of a spawner's that exist.
     pub struct Tally {
+        /// The bodies in a trigger, or the copies of a spawner's that exist.
         count: f64;
     }
 }

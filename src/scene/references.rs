@@ -135,7 +135,7 @@ impl Scene {
         self.objects = objects.map(|object| (object.name().to_owned(), Arc::new(object))).collect();
         let code = std::mem::take(&mut self.code).into_iter();
         self.code = code.map(|(name, code)| (renames.get(&name).cloned().unwrap_or(name), code)).collect();
-        self.view.follow.iter_mut().for_each(|name| follow(name, renames));
+        self.view.follow.iter_mut().chain(&mut self.view.plots).for_each(|name| follow(name, renames));
         Arc::make_mut(&mut self.cues)
             .iter_mut()
             .flat_map(Cue::references_mut)
@@ -168,6 +168,7 @@ impl Scene {
         }
         self.code.retain(|name, _| !gone.contains(name));
         self.view.follow.take_if(|name| gone.contains(name));
+        self.view.plots.retain(|path| !gone.contains(head(path)));
         let cues = self
             .cues
             .iter()

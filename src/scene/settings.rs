@@ -40,5 +40,7 @@ record! {
         distance: Option<f64>, in EXTENT;
         /// A line on screen that says what to try.
         hint: String;
+        /// The paths of the numbers to plot against time.
+        plots: Vec<String>;
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 
 const MAX_NAME_LENGTH: usize = 200;
+const MAX_PLOTS: usize = 32;
 
 impl Scene {
     /// For an object that is about to be added.
@@ -70,7 +71,7 @@ impl Scene {
         }
     }
 
-    pub(super) fn validate_body_name(&self, key: &str, name: Option<&str>, faults: &mut Faults) {
+    fn validate_body_name(&self, key: &str, name: Option<&str>, faults: &mut Faults) {
         match name {
             Some(WORLD) => faults.report_at(key, format!("leave `{key}` out to mean the world")),
             Some(name) if self.body(name).is_none() => {
@@ -195,6 +196,14 @@ impl Scene {
             };
             faults.under("outputs", |faults| faults.under(index, check));
         }
+    }
+
+    pub(super) fn validate_view(&self, faults: &mut Faults) {
+        self.validate_body_name("follow", self.view.follow.as_deref(), faults);
+        if self.view.plots.len() > MAX_PLOTS {
+            faults.report_at("plots", format!("at most {MAX_PLOTS} `plots` can be shown"));
+        }
+        self.view.plots.iter().for_each(|path| report_path("plots", self.check_number(path), faults));
     }
 
     pub(super) fn validate_cues(&self, faults: &mut Faults) {

@@ -57,7 +57,7 @@ impl Sim {
             return;
         }
         self.written.insert(path.to_owned(), value);
-        let Err(error) = self.set(path, value) else { return };
+        let Err(error) = self.assign(path, value) else { return };
         let was_removed = Path::parse(path).is_ok_and(|path| !self.live.has(path.name));
         if !was_removed && !std::mem::replace(&mut self.controls[control].has_complained, true) {
             self.note(Happening::Log { text: format!("a control could not set {path}: {error}") });

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Sim;
+use super::{Input, Sim};
 use crate::physics::{Axis, BodyId, Drive, DriveLaw, Freedom, JointDef, JointId, Spring};
 
 /// rad/s, critically damped.
@@ -21,7 +21,8 @@ pub struct Grip {
 impl Sim {
     /// Takes hold of a dynamic body at a point in the world.
     pub(crate) fn grab(&mut self, id: BodyId, point: DVec3) {
-        self.let_go();
+        self.record(|| Input::Grab(id, point));
+        self.drop_grip();
         let body = self.world.body(id);
         if !body.is_dynamic() {
             return;
@@ -51,6 +52,7 @@ impl Sim {
 
     pub(crate) fn pull_toward(&mut self, point: DVec3) {
         let Some(Grip { joint, .. }) = self.grip else { return };
+        self.record(|| Input::Pull(point));
         let mut def = self.world.joint(joint).def().clone();
         let offset = point - def.anchor_a;
         def.axes
@@ -63,6 +65,13 @@ impl Sim {
 
     /// The body keeps its velocity, so it can be thrown.
     pub(crate) fn let_go(&mut self) {
+        if self.grip.is_some() {
+            self.record(|| Input::LetGo);
+            self.drop_grip();
+        }
+    }
+
+    pub(super) fn drop_grip(&mut self) {
         self.grip.take().into_iter().for_each(|grip| self.world.remove_joint(grip.joint));
     }
 

@@ -5,30 +5,41 @@ mod controls;
 mod event;
 mod flights;
 mod grip;
+mod history;
+mod input;
 mod latch;
 mod readings;
 mod realize;
 mod script;
 mod spawning;
 mod sync;
+mod table;
+#[cfg(test)]
+mod tests;
 mod translate;
+mod tuning;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::physics::{BodyId, JointId, RopeId, TriggerId, World};
-use crate::scene::{Path, PathError, Scene, Subject, Value};
+use crate::physics::{BodyId, JointId, Profile, RopeId, TriggerId, World};
+use crate::scene::{Field, Path, PathError, Scene, Subject, Value, WORLD};
 use belts::RunningBelt;
 use controls::ControlState;
 use event::Crossing;
 pub use event::{Event, Happening};
 use flights::Flight;
+pub use history::History;
+pub use input::Input;
+pub use readings::LinkLoad;
 use script::RunningScript;
 pub use script::syntax_errors;
 use spawning::Spawning;
+pub use table::{csv_header, csv_row};
 pub use translate::Look;
+pub use tuning::Tuning;
 
 /// What stands for a named object in the physics core. Disabled joints and ropes have none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,6 +91,8 @@ pub struct Sim {
     /// Cues before this time have acted.
     cued_until: f64,
     events: Vec<Event>,
+    /// What has been done to it from outside since they were last taken; `None` unless a history listens.
+    inputs: Option<Vec<Input>>,
 }
 
 /// Counts steps since the rate last changed, so that time gathers no rounding error.
@@ -113,6 +126,7 @@ impl Sim {
             clock: Clock::default(),
             cued_until: 0.0,
             events: Vec::new(),
+            inputs: None,
         };
         sim.sync(scene);
         sim
@@ -120,16 +134,21 @@ impl Sim {
 
     /// Advances by one over the world's `rate`. It uses the current rayon pool, whose size does not affect the result.
     pub fn step(&mut self) {
+        self.profiled_step();
+    }
+
+    pub(crate) fn profiled_step(&mut self) -> Profile {
         self.run_cues();
         self.work_controls();
         self.step_scripts();
         self.work_spawners();
-        self.world.step();
+        let profile = self.world.step();
         self.advance_belts();
         self.collect_events();
         self.tell_scripts_of_crossings();
         self.follow_flights();
         self.clock.step += 1;
+        profile
     }
 
     /// Steps to the step nearest to `time`, in seconds.
@@ -149,6 +168,10 @@ impl Sim {
         let path = Path::parse(path)?;
         let readings = match self.anchor_in_effect(&path) {
             Some(anchor) => Value::table([("connected_anchor", anchor.to_array().into())]),
+            // The world's readings are sums over all bodies, which its settings have no need of.
+            None if path.name == WORLD && *self.live.world.value().entry(path.keys[0]) != Value::Absent => {
+                Value::Absent
+            }
             None => self.readings(path.name),
         };
         self.live.get(&path, readings)
@@ -156,6 +179,12 @@ impl Sim {
 
     /// Sets the value at a path, and wakes what it affects. A refused value changes nothing.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<(), PathError> {
+        let value = value.into();
+        self.assign(path, value.clone()).map(|()| self.record(|| Input::Set(path.to_owned(), value)))
+    }
+
+    /// As [`Self::set`], for what the scene does to itself.
+    fn assign(&mut self, path: &str, value: impl Into<Value>) -> Result<(), PathError> {
         let path = Path::parse(path)?;
         self.refresh(path.name);
         if let Some(anchor) = self.anchor_in_effect(&path).filter(|_| path.keys.len() > 1) {
@@ -197,6 +226,22 @@ impl Sim {
         &self.world
     }
 
+    /// The bytes that a clone may be alone in keeping, at most.
+    fn footprint(&self) -> usize {
+        /// An object's entries in the scenes and the tables by name, but for the letters of that name.
+        const PER_OBJECT: usize = 512;
+        /// An object that has been changed or made while running, and the shapes that go with it.
+        const PER_CHANGE: usize = 2048;
+        const PER_SHAPE: usize = 512;
+        let objects = self.live.objects.iter().map(|(name, object)| {
+            let is_shared = self.authored.objects.get(name).is_some_and(|first| Arc::ptr_eq(first, object));
+            PER_OBJECT + 6 * name.len() + if is_shared { 0 } else { PER_CHANGE + PER_SHAPE * self.looks(name).len() }
+        });
+        let scripts = self.scripts.values().map(RunningScript::footprint);
+        let dots = self.flights.values().map(|flight| size_of::<Flight>() + 32 * flight.dots().count());
+        size_of::<Self>() + self.world.footprint() + objects.chain(scripts).chain(dots).sum::<usize>()
+    }
+
     /// If the path leads to a running joint's `connected_anchor`, which may have been left to the joint to find.
     fn anchor_in_effect(&self, path: &Path) -> Option<glam::DVec3> {
         self.find_joint(path.name)
@@ -218,7 +263,7 @@ impl Sim {
         self.cued_until = due.end;
         for cue in self.live.cues.clone().iter().filter(|cue| cue.enabled && due.contains(&cue.at)) {
             let outcome = match (&cue.set, &cue.remove) {
-                (Some(path), _) => self.set(path, cue.to.clone()),
+                (Some(path), _) => self.assign(path, cue.to.clone()),
                 (None, name) => self.remove(name.as_deref().unwrap_or_default()),
             };
             if let Err(error) = outcome {

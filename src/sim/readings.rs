@@ -1,8 +1,32 @@
 //! The present state, in the document's units.
 
+use glam::DVec3;
+
 use super::{Handle, Look, Sim};
-use crate::physics::{self, BodyId};
+use crate::physics::{self, AxisGauge, BodyId};
 use crate::scene::{self, BodyReading, ConveyorReading, Field, JointReading, Object, RopeReading, Tally, Value};
+
+/// In N and N·m.
+pub struct LinkLoad<'a> {
+    pub name: &'a str,
+    pub force: f64,
+    /// `None` for a rope.
+    pub torque: Option<f64>,
+    /// The force and the torque that break it.
+    pub strength: [f64; 2],
+    pub is_broken: bool,
+}
+
+impl LinkLoad<'_> {
+    /// The share of its strength that is in use; `None` if it cannot break.
+    pub fn share(&self) -> Option<f64> {
+        let shares = [self.force, self.torque.unwrap_or(0.0)].into_iter().zip(self.strength);
+        shares
+            .filter(|(_, strength)| strength.is_finite())
+            .map(|(load, strength)| load / strength.max(f64::MIN_POSITIVE))
+            .reduce(f64::max)
+    }
+}
 
 pub fn of_body(body: &physics::Body) -> BodyReading {
     BodyReading {
@@ -21,10 +45,24 @@ impl Sim {
         match (self.live.object(name), self.handles.get(name)) {
             (_, Some(&Handle::Body(id))) => of_body(self.world.body(id)).value(),
             (_, Some(&Handle::Joint(id))) => {
-                let (joint, (position, angles)) = (self.world.joint(id), self.world.joint_coordinates(id));
-                let (angles, load) = (angles.map(f64::to_degrees), joint.load());
-                JointReading { position, angles, force: load.force, torque: load.torque, broken: joint.is_broken() }
-                    .value()
+                let (joint, gauges) = (self.world.joint(id), self.world.gauges(id));
+                let parts = |part: fn(&AxisGauge) -> f64| {
+                    [0, 3].map(|first| DVec3::from([0, 1, 2].map(|axis| part(&gauges[first + axis]))))
+                };
+                let ([position, angles], [velocity, spin]) = (parts(|gauge| gauge.value), parts(|gauge| gauge.speed));
+                let ([drive_force, drive_torque], load) = (parts(|gauge| gauge.effort), joint.load());
+                JointReading {
+                    position,
+                    angles: angles.map(f64::to_degrees),
+                    force: load.force,
+                    torque: load.torque,
+                    broken: joint.is_broken(),
+                    velocity,
+                    angular_velocity: spin.map(f64::to_degrees),
+                    drive_force,
+                    drive_torque,
+                }
+                .value()
             }
             (_, Some(&Handle::Rope(id))) => {
                 let rope = self.world.rope(id);
@@ -37,8 +75,49 @@ impl Sim {
             (Some(Object::Rope(rope)), None) => {
                 RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }.value()
             }
+            (None, _) if name == scene::WORLD => {
+                let physics::Totals { kinetic, potential, elastic, momentum, angular_momentum } = self.world.totals();
+                let energy = kinetic + potential + elastic;
+                scene::WorldReading {
+                    kinetic_energy: kinetic,
+                    potential_energy: potential,
+                    elastic_energy: elastic,
+                    energy,
+                    momentum,
+                    angular_momentum,
+                }
+                .value()
+            }
             _ => self.controls.get(name).map_or(Value::Absent, |state| state.reading.value()),
         }
+    }
+
+    /// What each enabled joint and rope carries.
+    pub(crate) fn loads(&self) -> impl Iterator<Item = LinkLoad<'_>> {
+        self.live.objects.keys().filter_map(|name| self.load_of(name))
+    }
+
+    pub(crate) fn load_of<'a>(&self, name: &'a str) -> Option<LinkLoad<'a>> {
+        Some(match *self.handles.get(name)? {
+            Handle::Joint(id) => {
+                let joint = self.world.joint(id);
+                let (load, def) = (joint.load(), joint.def());
+                let strength = [def.break_force, def.break_torque];
+                LinkLoad {
+                    name,
+                    force: load.force.length(),
+                    torque: Some(load.torque.length()),
+                    strength,
+                    is_broken: joint.is_broken(),
+                }
+            }
+            Handle::Rope(id) => {
+                let rope = self.world.rope(id);
+                let strength = [rope.def().break_force, f64::INFINITY];
+                LinkLoad { name, force: rope.tension(), torque: None, strength, is_broken: rope.is_broken() }
+            }
+            _ => return None,
+        })
     }
 
     /// Digests the whole physical state.
@@ -75,9 +154,9 @@ impl Sim {
     }
 
     /// The enabled ropes, in the scene's order.
-    pub(crate) fn ropes(&self) -> impl Iterator<Item = &physics::Rope> {
+    pub(crate) fn ropes(&self) -> impl Iterator<Item = (&str, &physics::Rope)> {
         self.live.objects.keys().filter_map(|name| match self.handles.get(name)? {
-            Handle::Rope(id) => Some(self.world.rope(*id)),
+            Handle::Rope(id) => Some((name.as_str(), self.world.rope(*id))),
             _ => None,
         })
     }

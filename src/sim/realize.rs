@@ -18,7 +18,7 @@ impl Sim {
     pub(super) fn discard(&mut self, name: &str) {
         self.release_latches_on(name);
         if self.grip.as_ref().is_some_and(|grip| self.name_of(grip.body) == name) {
-            self.let_go();
+            self.drop_grip();
         }
         for object in self.live.remove(name) {
             self.controls.shift_remove(object.name());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Handle, Sim};
+use super::{Handle, Input, Sim};
 use crate::geometry::Pose;
 use crate::scene::{Control, Field, Object, Scene, Subject, WorldSettings};
 
@@ -14,6 +14,9 @@ impl Sim {
     /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed,
     /// and so do an edited object's other keys, whatever controls, cues and scripts have made of them.
     pub fn sync(&mut self, scene: &Scene) {
+        if !self.authored.behaves_like(scene) {
+            self.record(|| Input::Sync(Box::new(scene.clone())));
+        }
         if let Some((old, new)) = self.authored.rename_to(scene) {
             self.rename(&old, &new);
         }
@@ -51,6 +54,11 @@ impl Sim {
                 self.seat(object, before.map(|before| &**before), &old);
             }
         }
+    }
+
+    /// Takes a scene's view alone, which nothing in the simulation depends on.
+    pub(crate) fn sync_view(&mut self, scene: &Scene) {
+        self.live.view.clone_from(&scene.view);
     }
 
     fn sync_world(&mut self, old: &WorldSettings, new: &WorldSettings) {
@@ -118,6 +126,7 @@ impl Sim {
 
     /// Puts a body somewhere, at rest, without changing its start.
     pub(crate) fn place(&mut self, name: &str, pose: Pose) {
+        self.record(|| Input::Place(name.to_owned(), pose));
         if let Some(id) = self.find_body(name) {
             self.world.place_body(id, pose);
             if self.world.body(id).is_dynamic() {

@@ -1,22 +1,29 @@
 //! Every key of the selected object, or of the world, laid out from its [`Form`].
 
+mod axes;
+mod live;
 mod rows;
 mod suggest;
 
 use egui::{RichText, Ui};
 
 use super::{Editor, Refusal, arrange, bind, palette, theme};
-use crate::scene::{Object, PathError, Scene, Subject, Value};
+use crate::scene::{AXIS_KEYS, Object, PathError, Scene, Subject, Value, WORLD};
 use crate::sim::Sim;
+pub use axes::Tunings;
+use live::Live;
 use rows::Rows;
 
 /// What the user asked for in this frame.
-enum Request {
+pub enum Request {
     Set(Subject, String, Value),
     /// The shape at these keys, as it is now, and its new type.
     Retype(Subject, String, Value, String),
     Bind(String, String),
     Select(String),
+    Plot(String),
+    /// An axis, and each joint with the keys for its drive there; or why there are none.
+    Tune(usize, Result<Vec<(String, Value)>, String>),
 }
 
 impl Editor {
@@ -35,6 +42,7 @@ impl Editor {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (title, subject) in &subjects {
                 ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
+                ui.push_id("live", |ui| self.show_live(ui, subject, sim, &mut requests));
                 let refusal = self.refusal.as_ref().filter(|refusal| refusal.subject == *subject);
                 let mut rows = Rows::new(self.document.scene(), sim, subject, refusal, &mut requests);
                 ui.push_id(subject, |ui| rows.show(ui));
@@ -42,6 +50,32 @@ impl Editor {
             }
         });
         requests.into_iter().for_each(|request| self.carry_out(request, sim));
+    }
+
+    /// What the subject is doing now, above its keys.
+    fn show_live(&mut self, ui: &mut Ui, subject: &Subject, sim: &Sim, requests: &mut Vec<Request>) {
+        let name = match subject {
+            Subject::World => WORLD,
+            Subject::Object(name) if !self.scene().reading_entries(name).is_empty() && sim.scene().has(name) => name,
+            _ => return,
+        };
+        if sim.find_joint(name).is_some() {
+            self.tunings.keep_for(&self.fellows(name), self.document.revision(), sim);
+        }
+        let mut live = Live { scene: self.document.scene(), sim, requests };
+        let section = |title: &str, is_open: bool| {
+            egui::CollapsingHeader::new(RichText::new(title).color(theme::LINK)).default_open(is_open)
+        };
+        if sim.load_of(name).is_some() {
+            section("Now", true).show_unindented(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                ui.spacing_mut().interact_size.y = 16.0;
+                live.axes(ui, name, &mut self.tunings);
+                live.load(ui, name);
+            });
+        }
+        section("Readings", false).show_unindented(ui, |ui| live.readings(ui, name));
+        ui.separator();
     }
 
     fn title_for(&self, object: &Object) -> String {
@@ -62,6 +96,17 @@ impl Editor {
     fn carry_out(&mut self, request: Request, sim: &mut Sim) {
         let (subject, keys, outcome) = match request {
             Request::Select(name) => return self.select(&name, false),
+            Request::Plot(path) => return self.toggle_plot(&path, sim),
+            Request::Tune(axis, changes) => {
+                let keys = format!("{}.drive", AXIS_KEYS[axis]);
+                let tune = |scene: &mut Scene, _: &Sim| {
+                    changes
+                        .map_err(PathError)?
+                        .into_iter()
+                        .try_for_each(|(name, table)| scene.assign(&Subject::Object(name), &keys, &table))
+                };
+                return self.edit("Tune", sim, tune).unwrap_or(());
+            }
             Request::Bind(name, keys) => {
                 return self.edit("Bind keys", sim, |scene, _| bind::bind_keys(scene, &name, &keys)).unwrap_or(());
             }

@@ -3,9 +3,10 @@
 use egui::collapsing_header::CollapsingState;
 use egui::{Label, RichText, Ui, vec2};
 
+use super::live::{PLOT_BUTTON_WIDTH, plot_button};
 use super::{Request, suggest};
 use crate::editor::{Refusal, bind, fields, theme};
-use crate::scene::{AXIS_KEYS, Entry, Form, Key, Object, Scene, Subject, Value, angles_of};
+use crate::scene::{AXIS_KEYS, Entry, Form, Key, Object, Scene, Subject, Value, WORLD, angles_of};
 use crate::sim::Sim;
 
 /// In points.
@@ -224,7 +225,8 @@ impl<'a> Rows<'a> {
         let Place { keys, entry: Entry { bounds, key, .. }, .. } = place;
         let (unit, is_listed) = (place.unit(), matches!(place.parent, Value::List(_)));
         let unit_width = if unit.chars().count() > 5 { UNIT_WIDTH + 30.0 } else { UNIT_WIDTH };
-        let width = (ui.available_width() - unit_width - if is_listed { 24.0 } else { 4.0 }).max(40.0);
+        let width =
+            (ui.available_width() - unit_width - PLOT_BUTTON_WIDTH - if is_listed { 24.0 } else { 4.0 }).max(40.0);
         let chosen = if let Value::Text(text) = place.value { Some(text.as_str()) } else { None };
         let edited = match (form, suggest::names_for(key)) {
             (Form::Number(number), _) => fields::number(ui, keys, *number, bounds, unit.starts_with('°'), width),
@@ -266,6 +268,7 @@ impl<'a> Rows<'a> {
         if !unit.is_empty() {
             ui.label(RichText::new(unit).small().color(theme::MUTED));
         }
+        self.plot_button(ui, keys, form);
         match edited {
             Some(Value::Text(kind)) if *key == "type" && keys.starts_with("shapes") => self
                 .requests
@@ -285,6 +288,25 @@ impl<'a> Rows<'a> {
             Some(value) => self.set(keys, value),
             None => {}
         }
+    }
+
+    fn plot_button(&mut self, ui: &mut Ui, keys: &str, form: &Form) {
+        let name = match self.subject {
+            Subject::World => WORLD,
+            Subject::Object(name) => name,
+            Subject::View | Subject::Cues => return,
+        };
+        let parts = match form {
+            Form::Number(_) => &[""][..],
+            Form::Numbers(parts) => &[".x", ".y", ".z"][..parts.len()],
+            _ => return,
+        };
+        let paths: Vec<String> = parts.iter().map(|part| format!("{name}.{keys}{part}")).collect();
+        ui.add_space(
+            (ui.available_width() - PLOT_BUTTON_WIDTH - if keys.ends_with(char::is_numeric) { 28.0 } else { 4.0 })
+                .max(0.0),
+        );
+        plot_button(ui, self.scene, &paths, self.requests);
     }
 
     /// What leaving a word unset is called, with what that comes to where it is known.

@@ -85,6 +85,7 @@ pub fn next_entry(scene: &Scene, key: &str, items: &[Value], blank: &Value) -> V
         ("outputs", None) => parsed("{ path = 'world.gravity.x' }"),
         ("curve", Some(last)) => Value::of_numbers(last.numbers::<2>().unwrap_or_default().map(|part| part + 1.0)),
         ("keys", Some(last)) => if *last == "S".into() { "W" } else { "S" }.into(),
+        ("plots", None) => "world.energy".into(),
         ("keys", None) => "W".into(),
         ("bodies", None) => first_body(scene),
         ("", _) => Value::table([

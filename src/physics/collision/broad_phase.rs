@@ -111,6 +111,10 @@ impl BroadPhase {
         self.trees.iter().for_each(|tree| tree.search(meets, visit));
     }
 
+    pub fn footprint(&self) -> usize {
+        self.trees.iter().map(Tree::footprint).sum::<usize>() + size_of_val(&self.moved[..])
+    }
+
     fn tree_of(&mut self, body: &Body) -> &mut Tree<ColliderId> {
         &mut self.trees[usize::from(body.def.kind != BodyKind::Static)]
     }

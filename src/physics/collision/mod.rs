@@ -56,13 +56,21 @@ impl Collisions {
         touched
     }
 
+    /// The sleepers' contacts too.
+    pub fn all(&self) -> impl Iterator<Item = &Contact> {
+        self.contacts.iter().chain(&self.dormant)
+    }
+
+    /// In bytes.
+    pub fn footprint(&self) -> usize {
+        (self.contacts.len() + self.dormant.len()) * size_of::<Contact>()
+            + 2 * (self.known_pairs.capacity() + self.joined.capacity()) * size_of::<[ColliderId; 2]>()
+            + self.broad_phase.footprint()
+    }
+
     /// The bodies that really touch this one.
     pub fn touching(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
-        let own = self
-            .contacts
-            .iter()
-            .chain(&self.dormant)
-            .filter(move |contact| contact.bodies.contains(&id) && contact.is_closed());
+        let own = self.all().filter(move |contact| contact.bodies.contains(&id) && contact.is_closed());
         own.map(move |contact| contact.bodies[usize::from(contact.bodies[0] == id)])
     }
 

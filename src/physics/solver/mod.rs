@@ -18,7 +18,7 @@ use impacts::Impacts;
 pub use islands::Island;
 use islands::Partition;
 use mechanism::Mechanism;
-pub use mechanism::{Flywheel, JointMemory, RopeMemory};
+pub use mechanism::{DrivenMass, Flywheel, JointMemory, RopeMemory};
 use plan::Plan;
 
 const SUBSTEPS: usize = 4;

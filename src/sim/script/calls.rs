@@ -50,7 +50,7 @@ impl Sim {
                 let channel = if is_given(2) { Channel::from_word(text(2)?) } else { Some(Channel::Visibility) };
                 return Ok(self.first_hit(vector(0)?, vector(1)?, channel.ok_or_else(|| wrong(2, "a channel"))?));
             }
-            "set" => self.set(text(0)?, argument(1).clone())?,
+            "set" => self.assign(text(0)?, argument(1).clone())?,
             "remove" => self.remove(text(0)?)?,
             "log" => self.note(Happening::Log { text: text(0)?.clone() }),
             "impulse" => {

@@ -86,6 +86,8 @@ pub struct Machine {
     lua: Lua,
     /// What Rust and the prelude share, out of the script's reach.
     kernel: Table,
+    /// Writes the script's variables as an image.
+    save: Function,
     budget: SharedBudget,
     /// For the file and line in messages.
     pub code: Code,
@@ -93,8 +95,8 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Compiles the script, and runs none of it. `memory` is in bytes.
-    pub fn new(script: &Script, code: &Code, memory: usize) -> Result<Self, String> {
+    /// Compiles the script and runs none of it, or takes up where an `image` left off. `memory` is in bytes.
+    pub fn new(script: &Script, code: &Code, memory: usize, image: Option<&[u8]>) -> Result<Self, String> {
         if let Some(line) = find_closing_variable(&code.text) {
             return Err(format!(
                 "{}:{}: <close> is not available, since no budget could stop what it runs",
@@ -103,15 +105,22 @@ impl Machine {
             ));
         }
         let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
-        let lua = Lua::new_with(libraries, LuaOptions::default()).map_err(|error| error.to_string())?;
-        let kernel = lua.create_table().map_err(|error| error.to_string())?;
-        let machine =
-            Self { lua, kernel, budget: SharedBudget(Arc::new(Mutex::new(Budget::new()))), code: code.clone(), memory };
-        machine.furnish(script).map_err(|error| machine.describe(&error))?;
+        #[expect(
+            unsafe_code,
+            reason = "only the debug library reaches a closure's variables, which a rewind must copy"
+        )]
+        // SAFETY: `image.lua` takes the library out of reach before any script runs, and loads only code that it dumped.
+        let lua = unsafe { Lua::unsafe_new_with(libraries | StdLib::DEBUG, LuaOptions::default()) };
+        let blanks = lua.create_table().and_then(|kernel| Ok((kernel, lua.create_function(|_, ()| Ok(()))?)));
+        let (kernel, save) = blanks.map_err(|error| error.to_string())?;
+        let budget = SharedBudget(Arc::new(Mutex::new(Budget::new())));
+        let mut machine = Self { lua, kernel, save, budget, code: code.clone(), memory };
+        machine.save = machine.furnish(script, image).map_err(|error| machine.describe(&error))?;
         Ok(machine)
     }
 
-    fn furnish(&self, script: &Script) -> mlua::Result<()> {
+    /// Returns the function that writes an image.
+    fn furnish(&self, script: &Script, image: Option<&[u8]>) -> mlua::Result<Function> {
         let Self { lua, kernel, .. } = self;
         kernel.set("name", script.name.as_str())?;
         kernel.set("owner", script.owner.as_deref().unwrap_or("world"))?;
@@ -147,16 +156,30 @@ impl Machine {
             Ok(budget.passed.is_none())
         };
         kernel.set("may_catch", lua.create_function(may_catch)?)?;
-        PRELUDE.iter().try_for_each(|&(name, text)| lua.load(text).set_name(name).call::<()>(kernel))?;
+        let (save, restore): (Function, Function) =
+            lua.load(include_str!("image.lua")).set_name("=image").call(kernel)?;
+        match image {
+            Some(image) => restore.call::<()>(lua.create_string(image)?)?,
+            None => PRELUDE.iter().try_for_each(|&(name, text)| lua.load(text).set_name(name).call::<()>(kernel))?,
+        }
         let budget = self.budget.clone();
         lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), move |lua, _| {
             budget.spend(lua, HOOK_INTERVAL.into()).map(|()| VmState::Continue)
         })?;
         lua.set_memory_limit(self.memory)?;
-        kernel.set(
-            "main",
-            lua.load(&*self.code.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text).into_function()?,
-        )
+        if image.is_none() {
+            let chunk = lua.load(&*self.code.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text);
+            kernel.set("main", chunk.into_function()?)?;
+        }
+        Ok(save)
+    }
+
+    /// All the script's variables, if they are few enough and none is a coroutine or a native iterator.
+    pub fn image(&self) -> Option<Arc<[u8]>> {
+        *self.budget.lock() = Budget::new();
+        self.kernel.set("request", mlua::Nil).and(self.lua.set_memory_limit(4 * self.memory)).ok()?;
+        let image = self.save.call::<Option<LuaString>>(()).ok().flatten().map(|image| Arc::from(&*image.as_bytes()));
+        self.lua.gc_collect().and(self.lua.set_memory_limit(self.memory)).ok().and(image)
     }
 
     /// `scene` answers the script's requests. Returns whether any of the script's own code ran.

@@ -58,11 +58,27 @@ impl RunningScript {
             .is_none_or(|owner| concerned.any(|name| name == owner || self.listening.contains(name)))
     }
 
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + self.journal.footprint() + self.script.source.as_ref().map_or(0, String::len)
+    }
+
+    /// After an image is taken, the original is made anew from it too, so that it and its copies are alike in all.
+    fn keep(&mut self, machine: Machine, record: Option<Record>) {
+        let is_due = record.is_some_and(|record| {
+            self.journal.add(record, self.memory);
+            self.journal.wants_image()
+        });
+        match is_due.then(|| machine.image()).flatten() {
+            Some(image) => self.journal = Journal::from_image(image),
+            None => self.machine = Uncloned(Some(machine)),
+        }
+    }
+
     fn take_machine(&mut self) -> Result<Machine, String> {
         if let Some(machine) = self.machine.0.take() {
             return Ok(machine);
         }
-        let machine = Machine::new(&self.script, &self.code, self.memory)?;
+        let machine = Machine::new(&self.script, &self.code, self.memory, self.journal.image.as_deref())?;
         for Record { call, replies } in self.journal.records().ok_or("it has run too long to be copied")? {
             let mut replies = replies.iter().cloned();
             machine.run(call, &mut |_, _| replies.next().unwrap_or(Ok(Value::Absent)))?;
@@ -73,7 +89,7 @@ impl RunningScript {
 
 /// What keeps each of a scene's scripts from compiling, as `FILE:LINE: cause`.
 pub fn syntax_errors(scene: &Scene) -> Vec<String> {
-    scene.scripts().filter_map(|script| Machine::new(script, &scene.code_of(script), MOST_MEMORY).err()).collect()
+    scene.scripts().filter_map(|script| Machine::new(script, &scene.code_of(script), MOST_MEMORY, None).err()).collect()
 }
 
 impl Sim {
@@ -144,8 +160,7 @@ impl Sim {
         let running = self.scripts.get_mut(name).filter(|running| running.stage == Stage::Running);
         match (outcome, running) {
             (Ok((machine, record)), Some(running)) => {
-                running.machine = Uncloned(Some(machine));
-                record.into_iter().for_each(|record| running.journal.add(record, running.memory));
+                running.keep(machine, record);
             }
             (Ok(_), None) => {}
             (Err(text), running) => {

@@ -153,9 +153,28 @@ function table.sort(list, before)
   for index = 1, size do list[index] = from[index] end
 end
 
-local randomseed = math.randomseed
-function math.randomseed(...)
-  if select("#", ...) == 0 then return randomseed(kernel.seed) end
-  return randomseed(...)
+-- SplitMix64 stands in for Lua's own generator, whose state cannot be saved.
+local state, tointeger, tonumber, floor, is_below = kernel.seed, math.tointeger, tonumber, math.floor, math.ult
+local function draw()
+  state = state + 0x9e3779b97f4a7c15
+  local bits = (state ~ state >> 30) * 0xbf58476d1ce4e5b9
+  bits = (bits ~ bits >> 27) * 0x94d049bb133111eb
+  return bits ~ bits >> 31
 end
-randomseed(kernel.seed)
+
+function math.randomseed(seed, more)
+  state = (tointeger(floor(seed or kernel.seed)) or 0) + (tointeger(more or 0) or 0) * 0x2545f4914f6cdd1d
+end
+
+function math.random(...)
+  local count, low, high = select("#", ...), ...
+  if count == 0 then return (draw() >> 11) * 0x1p-53 end
+  if count == 1 and low == 0 then return draw() end
+  if count == 1 then low, high = 1, low end
+  low, high = tointeger(tonumber(low)), tointeger(tonumber(high))
+  if not (low and high) or low > high then error("math.random needs a range of whole numbers that is not empty", 2) end
+  local span, mask, pick = high - low, high - low, nil
+  for shift = 0, 5 do mask = mask | mask >> (1 << shift) end
+  repeat pick = draw() & mask until not is_below(span, pick)
+  return low + pick
+end

@@ -1,9 +1,8 @@
 //! The rows of a joint: a lock or two stops and a drive on each axis, the shared limits, and the slerp drive.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::block;
 use super::mover::Mover;
@@ -42,6 +41,8 @@ pub struct JointPart {
     pub frame: JointFrame,
     /// What it has put on the second body so far in this step.
     pub impulse: Load,
+    /// The part of that which each axis's drive gave.
+    pub drive_impulses: [f64; 6],
     /// Each servo's speed for this step.
     pub servo_speeds: [f64; 6],
     pub is_severed: bool,
@@ -49,8 +50,8 @@ pub struct JointPart {
     counts_turns: bool,
     rows: Range<usize>,
     sway: Option<Sway>,
-    /// The mass that each drive moves; zero where it is not needed.
-    driven_masses: [f64; 6],
+    /// The mass that each drive moves, as it was when that was last needed.
+    pub driven_masses: [f64; 6],
 }
 
 impl JointPart {
@@ -61,13 +62,14 @@ impl JointPart {
             memory: joint.memory,
             frame: mounting.measure(bodies.map(|body| &movers[body].motion.frame), joint.twist),
             impulse: Load::default(),
+            drive_impulses: [0.0; 6],
             servo_speeds: [0.0; 6],
             is_severed: false,
             mounting,
             counts_turns: joint.def.hinge_axis().is_some(),
             rows: 0..0,
             sway: None,
-            driven_masses: [0.0; 6],
+            driven_masses: joint.driven_masses,
         }
     }
 
@@ -108,8 +110,7 @@ impl JointPart {
     }
 
     fn offset_from(&self, target: f64, axis: usize) -> f64 {
-        let offset = self.frame.coordinates[axis] - target;
-        if axis == 3 && !self.counts_turns { offset - TAU * (offset / TAU).round() } else { offset }
+        self.frame.past(target, axis, self.counts_turns)
     }
 
     /// `strongest` stands in for the force of a servo that has no bound.
@@ -126,7 +127,7 @@ impl JointPart {
                 Freedom::Free | Freedom::Shared => {}
             }
         }
-        let shared = shared_offset(def, &self.frame);
+        let shared = def.shared_offset(&self.frame);
         if let Some(outward) = (self.frame.basis * shared).try_normalize() {
             self.add_stop(def, system, purpose, BALL, -outward, def.ball.1);
             if let Purpose::Motion(stage) = purpose {
@@ -135,7 +136,7 @@ impl JointPart {
                     Some(Sway::new(system, self.bodies, self.frame.arms, line, stage.drift, &self.memory.ball_tension));
             }
         }
-        if let Some((_, outward)) = cone_gap(def, &self.frame) {
+        if let Some((_, outward)) = def.cone_gap(&self.frame) {
             self.add_stop(
                 def,
                 system,
@@ -284,6 +285,17 @@ impl JointPart {
         (joint.meter.carried() + self.impulse).bearable_share(self.impulse_in(system), break_force, break_torque)
     }
 
+    /// The indices of its rows that act along one axis: its stops and its drive.
+    pub fn rows_on(&self, axis: usize, rows: &[Row]) -> Vec<usize> {
+        self.rows.clone().filter(|&index| rows[index].slot < BALL && rows[index].slot % 6 == axis).collect()
+    }
+
+    /// Adds a row with no law that measures an axis, and returns its index.
+    pub fn add_gauge_row(&self, def: &JointDef, system: &mut System, axis: usize) -> usize {
+        self.add_row(def, system, DRIVE + axis, self.frame.gradients()[axis]);
+        system.rows.len() - 1
+    }
+
     /// Returns its rows.
     pub fn sever(&mut self) -> Range<usize> {
         self.is_severed = true;
@@ -292,6 +304,9 @@ impl JointPart {
 
     pub fn note_impulse(&mut self, system: &System) {
         self.impulse = self.impulse + self.impulse_in(system);
+        for row in system.rows[self.rows.clone()].iter().filter(|row| (DRIVE..BALL).contains(&row.slot)) {
+            self.drive_impulses[row.slot - DRIVE] += row.impulse;
+        }
     }
 
     pub fn remember(&mut self, system: &System, Stage { kick, drift }: Stage) {
@@ -326,27 +341,10 @@ impl JointPart {
 fn gauge(def: &JointDef, frame: &JointFrame, slot: usize) -> f64 {
     let coordinate = frame.coordinates[slot % 6];
     match (slot, def.axes[slot % 6].freedom) {
-        (BALL, _) => def.ball.0 - shared_offset(def, frame).length(),
-        (CONE, _) => cone_gap(def, frame).map_or(def.cone.0[0].min(def.cone.0[1]), |(gap, _)| gap),
+        (BALL, _) => def.ball.0 - def.shared_offset(frame).length(),
+        (CONE, _) => def.cone_gap(frame).map_or(def.cone.0[0].min(def.cone.0[1]), |(gap, _)| gap),
         (LOW..HIGH, Freedom::Limited { low, .. }) => coordinate - low,
         (HIGH..DRIVE, Freedom::Limited { high, .. }) => high - coordinate,
         _ => coordinate,
     }
-}
-
-fn shared_offset(def: &JointDef, frame: &JointFrame) -> DVec3 {
-    DVec3::from(
-        [0, 1, 2].map(|axis| if def.axes[axis].freedom == Freedom::Shared { frame.coordinates[axis] } else { 0.0 }),
-    )
-}
-
-/// For the ellipse ρ = |(y/Y, z/Z)| ≤ 1: the gap (1 − ρ)/|∇ρ|, and the unit vector along ∇ρ.
-fn cone_gap(def: &JointDef, frame: &JointFrame) -> Option<(f64, DVec2)> {
-    if def.axes[4].freedom != Freedom::Shared {
-        return None;
-    }
-    let half_angles = DVec2::from(def.cone.0);
-    let scaled = DVec2::from_slice(&frame.coordinates[4..]) / half_angles;
-    let gradient = scaled.try_normalize()? / half_angles;
-    Some(((1.0 - scaled.length()) / gradient.length(), gradient.normalize()))
 }

@@ -11,6 +11,7 @@ mod guide_rows;
 mod joint_rows;
 mod mover;
 mod newton;
+mod probing;
 mod rope_rows;
 mod row;
 mod softening;
@@ -33,6 +34,7 @@ use guide_rows::GuidePart;
 pub use joint_rows::JointMemory;
 use joint_rows::JointPart;
 use mover::Mover;
+pub use probing::DrivenMass;
 pub use rope_rows::RopeMemory;
 use rope_rows::RopePart;
 use row::{Purpose, Stage};
@@ -233,6 +235,8 @@ impl Mechanism {
         for part in self.joints.iter().chain(&self.broken_joints) {
             let joint = &mut world.joints[part.id];
             (joint.memory, joint.twist) = (part.memory, part.frame.twist());
+            joint.meter.record_efforts(&part.drive_impulses);
+            joint.driven_masses = part.driven_masses;
             joint.meter.record(part.impulse);
             if part.is_severed {
                 world.break_joint(part.id);

@@ -1,0 +1,196 @@
+//! The plots: one chart for each unit, with a cursor at the time shown.
+
+use std::collections::VecDeque;
+
+use egui::{Color32, RichText, Ui};
+use egui_plot::{HoverPosition, Line, Plot, VLine};
+use indexmap::IndexMap;
+
+use super::command::Command;
+use super::sandbox::Sandbox;
+use super::traces::Trace;
+use crate::editor::meters::{muted, quantity};
+use crate::editor::theme;
+
+const COLORS: [Color32; 6] = [
+    theme::LINK,
+    theme::GO,
+    theme::ERROR,
+    Color32::from_rgb(200, 160, 255),
+    Color32::from_rgb(250, 225, 110),
+    Color32::from_rgb(90, 220, 225),
+];
+const ENERGIES: [&str; 4] = ["world.kinetic_energy", "world.potential_energy", "world.elastic_energy", "world.energy"];
+/// A line is thinned to the lowest and highest point of this many stretches.
+const STRETCHES: usize = 400;
+/// In points.
+const NARROWEST: f32 = 300.0;
+
+/// The times that the charts show, in seconds.
+pub struct Window {
+    end: f64,
+    span: f64,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self { end: 0.0, span: 10.0 }
+    }
+}
+
+impl Window {
+    /// It moves only when it must, to keep `now` in view.
+    fn around(&mut self, now: f64) -> [f64; 2] {
+        self.end = if now < self.end - self.span { now + 0.8 * self.span } else { self.end.max(now) }.max(self.span);
+        [self.end - self.span, self.end]
+    }
+
+    fn zoom(&mut self, factor: f64, now: f64) {
+        let span = (self.span * factor).clamp(0.25, 3600.0);
+        (self.end, self.span) = (now + (self.end - now) * span / self.span, span);
+    }
+}
+
+pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
+    ui.horizontal(|ui| header(ui, sandbox));
+    let mut charts: IndexMap<&str, Vec<usize>> = IndexMap::new();
+    for (index, trace) in sandbox.timeline.traces.all.iter().enumerate() {
+        charts.entry(sandbox.editor.scene().unit_of(&trace.path)).or_default().push(index);
+    }
+    if charts.is_empty() {
+        ui.centered_and_justified(|ui| {
+            ui.label(muted("Select something, and click the small chart beside any number in the inspector."))
+        });
+        return;
+    }
+    let columns = ((ui.available_width() / NARROWEST) as usize).clamp(1, charts.len());
+    let height = (ui.available_height() / charts.len().div_ceil(columns) as f32 - 8.0).max(130.0);
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for row in Vec::from_iter(charts).chunks(columns) {
+            ui.columns(columns, |columns| {
+                columns.iter_mut().zip(row).for_each(|(ui, (unit, traces))| chart(ui, sandbox, unit, traces, height));
+            });
+        }
+    });
+}
+
+fn header(ui: &mut Ui, sandbox: &mut Sandbox) {
+    ui.spacing_mut().button_padding.y = 1.0;
+    ui.label(RichText::new("Plots").color(theme::ACCENT));
+    for (label, paths) in
+        [("+ Energy", &ENERGIES[..]), ("+ Momentum", &["world.momentum.x", "world.momentum.y", "world.momentum.z"])]
+    {
+        let missing: Vec<_> = paths
+            .iter()
+            .filter(|&path| !sandbox.editor.scene().view.plots.iter().any(|plotted| plotted == path))
+            .collect();
+        if !missing.is_empty() && ui.button(label).clicked() {
+            missing.into_iter().for_each(|path| sandbox.editor.toggle_plot(path, &mut sandbox.sim));
+        }
+    }
+    let traces = &mut sandbox.timeline.traces;
+    if traces.all.iter().any(|trace| !trace.earlier.is_empty()) && ui.button("Clear the earlier run").clicked() {
+        traces.forget_earlier();
+    }
+    if traces.is_reading() {
+        ui.label(muted("Reading the past…"));
+        ui.ctx().request_repaint();
+    }
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        if ui.button("Close").clicked() {
+            sandbox.dock = None;
+        }
+        if ui.add_enabled(!sandbox.timeline.traces.all.is_empty(), egui::Button::new("Export CSV…")).clicked() {
+            sandbox.run(Command::Export);
+        }
+    });
+}
+
+/// Dragging in it scrubs, and scrolling changes the span.
+fn chart(ui: &mut Ui, sandbox: &mut Sandbox, unit: &str, shown: &[usize], height: f32) {
+    let (traces, now, top) = (&sandbox.timeline.traces, sandbox.sim.time(), ui.cursor().top());
+    let colored = || shown.iter().map(|&index| &traces.all[index]).zip(COLORS.into_iter().cycle());
+    let mut removed = None;
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 0.0);
+        ui.spacing_mut().button_padding = egui::vec2(3.0, 0.0);
+        for (Trace { path, values, .. }, color) in colored() {
+            let value = values.get(traces.times.partition_point(|&time| time < now)).filter(|value| value.is_finite());
+            let text = format!("{path} {:>9}  ×", value.map_or("–".into(), |&value| quantity(value, unit)));
+            let chip = egui::Button::new(RichText::new(text).font(egui::FontId::monospace(11.0)).color(color))
+                .frame_when_inactive(false);
+            if ui.add(chip).on_hover_text("Stop plotting this").clicked() {
+                removed = Some(path.clone());
+            }
+        }
+    });
+    let range = sandbox.plot_window.around(now);
+    let mut lines = Vec::new();
+    for (trace, color) in colored() {
+        lines.push((
+            format!("{} before", trace.path),
+            thinned(&traces.earlier_times, &trace.earlier, range),
+            color.gamma_multiply(0.35),
+        ));
+        lines.push((trace.path.clone(), thinned(&traces.times, &trace.values, range), color));
+    }
+    let heights = lines.iter().flat_map(|(_, points, _)| points).map(|point| point[1]);
+    let [low, high] = heights.map(|y| [y, y]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0; 2]);
+    // Rounding noise is not blown up to fill the chart.
+    let margin = (0.08 * (high - low)).max(1e-3 * high.abs()).max(1e-3);
+    let plot = Plot::new(("chart", unit))
+        .height((height - (ui.cursor().top() - top)).max(70.0))
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .show_crosshair(false)
+        .grid_color(theme::MUTED.gamma_multiply(0.45))
+        .y_axis_min_width(58.0)
+        .x_axis_formatter(|mark, _| format!("{} s", (mark.value * 1e3).round() / 1e3))
+        .y_axis_formatter(|mark, _| axis_text(mark.value, unit))
+        .label_formatter(|position| match position {
+            HoverPosition::NearDataPoint { plot_name, position, .. } => {
+                Some(format!("{plot_name}\n{} at {:.3} s", quantity(position.y, unit), position.x))
+            }
+            HoverPosition::Elsewhere { .. } => None,
+        });
+    let drawn = plot.show(ui, |plot| {
+        plot.set_plot_bounds_x(range[0]..=range[1]);
+        plot.set_plot_bounds_y(low - margin..=high + margin);
+        lines.into_iter().for_each(|(name, points, color)| plot.line(Line::new(name, points).color(color).width(1.6)));
+        plot.vline(VLine::new("now", now).color(theme::ACCENT).allow_hover(false));
+    });
+    if let Some(pointer) = drawn.response.interact_pointer_pos() {
+        let time = drawn.transform.value_from_position(pointer).x.clamp(range[0], range[1]);
+        sandbox.seek(sandbox.timeline.history.step_at(time));
+    } else if drawn.response.hovered() {
+        let scrolled = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
+        sandbox.plot_window.zoom(f64::from(-0.004 * scrolled).exp(), now);
+    }
+    removed.into_iter().for_each(|path| sandbox.editor.toggle_plot(&path, &mut sandbox.sim));
+}
+
+/// With as many figures as tell it from its neighbours.
+fn axis_text(value: f64, unit: &str) -> String {
+    let (value, prefix) =
+        if unit.starts_with(['N', 'J']) && value.abs() >= 1e3 { (value / 1e3, "k") } else { (value, "") };
+    format!("{} {prefix}{unit}", (value * 1e6).round() / 1e6 + 0.0)
+}
+
+/// The known points within `range`, with every peak kept.
+fn thinned(times: &VecDeque<f64>, values: &VecDeque<f64>, range: [f64; 2]) -> Vec<[f64; 2]> {
+    let [first, end] = range.map(|bound| times.partition_point(|&time| time < bound));
+    let (first, end) = (first.saturating_sub(1), (end + 1).min(values.len()));
+    let stride = end.saturating_sub(first).div_ceil(STRETCHES).max(1);
+    let mut kept = Vec::new();
+    for start in (first / stride * stride..end).step_by(stride) {
+        let known = (start..end.min(start + stride)).filter(|&index| values[index].is_finite());
+        let by_value = |a: &usize, b: &usize| values[*a].total_cmp(&values[*b]);
+        let ends = known.clone().min_by(by_value).zip(known.max_by(by_value));
+        kept.extend(ends.into_iter().flat_map(|(low, high)| [low.min(high), low.max(high)]));
+    }
+    kept.dedup();
+    kept.into_iter().map(|index| [times[index], values[index]]).collect()
+}

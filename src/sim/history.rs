@@ -1,0 +1,169 @@
+//! A run's past: copies of the sim now and then, and the inputs between them. Any step can be had again, bit for bit.
+//!
+//! The state *at* a step is the one that the step before left, without the inputs that came after it.
+
+use std::collections::VecDeque;
+
+use super::{Event, Input, Sim};
+use crate::scene::Cue;
+
+/// The budget is spread so that it lasts at least this many seconds…
+const WANTED_SPAN: f64 = 150.0;
+/// …with copies this many seconds apart, at least and at most. A seek steps through that much.
+const SPACING: [f64; 2] = [0.25, 10.0];
+/// Of events, and of settings of paths, at most this many are kept.
+const MAX_MARKS: usize = 4096;
+const MAX_SETTINGS: usize = 50_000;
+/// Bytes, with a name or a shortened text.
+const PER_MARK: usize = 512;
+
+struct Keyframe {
+    sim: Sim,
+    /// In bytes, with the inputs.
+    size: usize,
+    /// Up to the next keyframe, each with the step at which it came.
+    inputs: Vec<(u64, Input)>,
+}
+
+pub struct History {
+    /// In bytes.
+    pub budget: usize,
+    /// Never empty.
+    keyframes: VecDeque<Keyframe>,
+    /// The last step, and its time.
+    end: (u64, f64),
+    marks: VecDeque<(f64, String, &'static str)>,
+    /// Every path that was set since the start, as cues.
+    settings: Vec<Cue>,
+    /// When something first happened that cues cannot repeat.
+    meddled_at: Option<f64>,
+}
+
+impl History {
+    pub const USUAL_BUDGET: usize = 256 << 20;
+
+    /// From now on, `sim` keeps its inputs for [`Self::take_inputs`].
+    pub fn new(sim: &mut Sim, budget: usize) -> Self {
+        sim.inputs = Some(Vec::new());
+        let (end, keyframes) = ((sim.step_count(), sim.time()), [Keyframe::of(sim)].into());
+        Self { budget, keyframes, end, marks: VecDeque::new(), settings: Vec::new(), meddled_at: None }
+    }
+
+    /// The first and the last step that can be had.
+    pub fn steps(&self) -> [u64; 2] {
+        [self.keyframes[0].sim.step_count(), self.end.0]
+    }
+
+    /// Their times.
+    pub fn times(&self) -> [f64; 2] {
+        [self.keyframes[0].sim.time(), self.end.1]
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.keyframes.iter().map(|keyframe| keyframe.size).sum::<usize>()
+            + PER_MARK * (self.marks.len() + self.settings.len())
+    }
+
+    /// Each event's time, words and kind.
+    pub fn marks(&self) -> impl Iterator<Item = &(f64, String, &'static str)> {
+        self.marks.iter()
+    }
+
+    /// The step nearest to `time`, which may have been stepped at any rate.
+    pub fn step_at(&self, time: f64) -> u64 {
+        let index = self.keyframes.partition_point(|keyframe| keyframe.sim.time() <= time).saturating_sub(1);
+        let stamp = |keyframe: &Keyframe| (keyframe.sim.step_count(), keyframe.sim.time());
+        let (from, to) = (stamp(&self.keyframes[index]), self.keyframes.get(index + 1).map_or(self.end, stamp));
+        from.0 + (((time - from.1) / (to.1 - from.1)).clamp(0.0, 1.0) * (to.0 - from.0) as f64).round() as u64
+    }
+
+    pub fn has_new_inputs(sim: &Sim) -> bool {
+        sim.inputs.as_ref().is_some_and(|inputs| !inputs.is_empty())
+    }
+
+    /// Makes `sim`'s present the end, and forgets what had come after it.
+    pub fn cut_at(&mut self, sim: &Sim) {
+        let (step, time) = (sim.step_count(), sim.time());
+        self.keyframes.truncate(self.keyframe_before(step) + 1);
+        self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, _)| at < step));
+        self.marks.retain(|&(at, ..)| at <= time);
+        self.settings.retain(|cue| cue.at < time);
+        self.meddled_at.take_if(|at| *at >= time);
+        self.end = (step, time);
+    }
+
+    /// `sim` must be at the end.
+    pub fn take_inputs(&mut self, sim: &mut Sim) {
+        let (step, at) = (sim.step_count(), sim.time());
+        for input in sim.inputs.iter_mut().flat_map(std::mem::take) {
+            match &input {
+                Input::Set(path, to) if self.settings.len() < MAX_SETTINGS.min(self.budget / PER_MARK / 4) => {
+                    self.settings.push(Cue { at, set: Some(path.clone()), to: to.clone(), ..Cue::default() })
+                }
+                _ => _ = self.meddled_at.get_or_insert(at),
+            }
+            let last = self.keyframes.back_mut().expect("there is always a keyframe");
+            last.size += 2 * input.footprint();
+            last.inputs.push((step, input));
+        }
+    }
+
+    /// To be called after each new step, with its events.
+    pub fn note_step(&mut self, sim: &Sim, events: &[Event]) {
+        self.end = (sim.step_count(), sim.time());
+        let words = |event: &Event| crate::scene::shortened(&event.happening.to_string(), 100);
+        self.marks.extend(events.iter().map(|event| (event.time, words(event), event.happening.parts().0)));
+        let last = &self.keyframes[self.keyframes.len() - 1];
+        let spacing = (WANTED_SPAN * last.size as f64 / self.budget as f64).clamp(SPACING[0], SPACING[1]);
+        if sim.has_reached(last.sim.time() + spacing) || last.size > self.budget / 2 && !last.inputs.is_empty() {
+            self.keyframes.push_back(Keyframe::of(sim));
+        }
+        let surplus = self.marks.len().saturating_sub(MAX_MARKS.min(self.budget / PER_MARK / 16));
+        self.marks.drain(..surplus);
+        while self.size() > self.budget && self.keyframes.len() > 1 {
+            self.keyframes.pop_front();
+        }
+    }
+
+    /// The sim as it was at `step`, or at the nearest that is kept. `near` is used if it saves work.
+    pub fn restore(&self, step: u64, near: Option<Sim>) -> Sim {
+        let step = step.clamp(self.steps()[0], self.end.0);
+        let keyframe = &self.keyframes[self.keyframe_before(step)].sim;
+        let near = near.filter(|sim| (keyframe.step_count()..=step).contains(&sim.step_count()));
+        let mut sim = near.unwrap_or_else(|| keyframe.clone());
+        while sim.step_count() < step {
+            self.repeat_inputs(&mut sim);
+            sim.step();
+            sim.take_events();
+        }
+        sim
+    }
+
+    /// Gives a restored sim the inputs that came at its step.
+    fn repeat_inputs(&self, sim: &mut Sim) {
+        let (step, inputs) = (sim.step_count(), &self.keyframes[self.keyframe_before(sim.step_count())].inputs);
+        let from_here = &inputs[inputs.partition_point(|&(at, _)| at < step)..];
+        from_here.iter().take_while(|&&(at, _)| at == step).for_each(|(_, input)| sim.repeat(input));
+    }
+
+    /// Cues that set all that was set before `time`.
+    pub fn cues_before(&self, time: f64) -> impl Iterator<Item = &Cue> {
+        self.settings.iter().filter(move |cue| cue.at < time)
+    }
+
+    /// Whether those cues are all that was done.
+    pub fn is_repeatable_before(&self, time: f64) -> bool {
+        self.meddled_at.is_none_or(|at| at >= time)
+    }
+
+    fn keyframe_before(&self, step: u64) -> usize {
+        self.keyframes.partition_point(|keyframe| keyframe.sim.step_count() <= step).saturating_sub(1)
+    }
+}
+
+impl Keyframe {
+    fn of(sim: &Sim) -> Self {
+        Self { sim: sim.clone(), size: 2 * size_of::<Self>() + sim.footprint(), inputs: Vec::new() }
+    }
+}

@@ -1,0 +1,52 @@
+//! All that can be done to a running scene from outside. Doing the same at the same steps gives the same run.
+
+use glam::DVec3;
+
+use super::Sim;
+use crate::geometry::Pose;
+use crate::physics::BodyId;
+use crate::scene::{Scene, Value};
+
+#[derive(Clone)]
+pub enum Input {
+    Set(String, Value),
+    Sync(Box<Scene>),
+    Place(String, Pose),
+    Grab(BodyId, DVec3),
+    Pull(DVec3),
+    LetGo,
+}
+
+impl Input {
+    /// In bytes, at most. A scene shares its objects with the document's, but for the few that an edit changed.
+    pub(super) fn footprint(&self) -> usize {
+        size_of::<(u64, Self)>()
+            + match self {
+                Self::Set(text, _) | Self::Place(text, _) => text.len(),
+                Self::Sync(scene) => 16_384 + scene.objects.keys().map(|name| 64 + name.len()).sum::<usize>(),
+                Self::Grab(..) | Self::Pull(_) | Self::LetGo => 0,
+            }
+    }
+}
+
+impl Sim {
+    pub(super) fn record(&mut self, input: impl FnOnce() -> Input) {
+        if let Some(inputs) = &mut self.inputs {
+            inputs.push(input());
+        }
+    }
+
+    /// Without recording it again.
+    pub(super) fn repeat(&mut self, input: &Input) {
+        let recorded = self.inputs.take();
+        match input {
+            Input::Set(path, value) => _ = self.set(path, value.clone()),
+            Input::Sync(scene) => self.sync(scene),
+            Input::Place(name, pose) => self.place(name, *pose),
+            Input::Grab(body, point) => self.grab(*body, *point),
+            Input::Pull(point) => self.pull_toward(*point),
+            Input::LetGo => self.let_go(),
+        }
+        self.inputs = recorded;
+    }
+}
