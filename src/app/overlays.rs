@@ -184,9 +184,7 @@ fn arrows(
 ) -> (Color32, String) {
     let all: Vec<_> =
         all.filter(|(at, _)| lens.project(*at).is_some_and(|at| lens.rect.contains(at))).take(MAX_MARKS).collect();
-    let largest = all.iter().map(|(_, vector)| vector.length()).fold(0.5, f64::max);
-    let decade = 10_f64.powf(largest.log10().floor());
-    let full = [1.0, 2.0, 5.0].into_iter().find(|step| step * decade >= largest).unwrap_or(10.0) * decade;
+    let full = meters::round_up(all.iter().map(|(_, vector)| vector.length()).fold(0.5, f64::max));
     for (at, vector) in all {
         let tip = at + vector / full * lens.metres(at, LONGEST_ARROW);
         draw_dot(painter, lens, at, 2.5, color);

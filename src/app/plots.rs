@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use egui::{Color32, RichText, Ui};
-use egui_plot::{HoverPosition, Line, Plot, VLine};
+use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot, VLine};
 use indexmap::IndexMap;
 
 use super::command::Command;
 use super::sandbox::Sandbox;
 use super::traces::Trace;
-use crate::editor::meters::{muted, quantity};
+use crate::editor::meters::{muted, quantity, round_up};
 use crate::editor::theme;
 
 const COLORS: [Color32; 6] = [
@@ -146,8 +146,10 @@ fn chart(ui: &mut Ui, sandbox: &mut Sandbox, unit: &str, shown: &[usize], height
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
         .show_crosshair(false)
-        .grid_color(theme::MUTED.gamma_multiply(0.45))
+        .grid_color(theme::MUTED.gamma_multiply(0.6))
         .y_axis_min_width(58.0)
+        .x_grid_spacer(|input| round_marks(input, 8.0))
+        .y_grid_spacer(|input| round_marks(input, 3.2))
         .x_axis_formatter(|mark, _| format!("{} s", (mark.value * 1e3).round() / 1e3))
         .y_axis_formatter(|mark, _| axis_text(mark.value, unit))
         .label_formatter(|position| match position {
@@ -170,6 +172,13 @@ fn chart(ui: &mut Ui, sandbox: &mut Sandbox, unit: &str, shown: &[usize], height
         sandbox.plot_window.zoom(f64::from(-0.004 * scrolled).exp(), now);
     }
     removed.into_iter().for_each(|path| sandbox.editor.toggle_plot(&path, &mut sandbox.sim));
+}
+
+/// At steps of 1, 2 or 5 times a power of ten, at least `sparseness` times egui's finest.
+fn round_marks(input: GridInput, sparseness: f64) -> Vec<GridMark> {
+    let step_size = round_up(input.base_step_size * sparseness);
+    let [first, last] = [input.bounds.0, input.bounds.1].map(|bound| (bound / step_size) as i64);
+    (first..=last).take(100).map(|index| GridMark { value: index as f64 * step_size, step_size }).collect()
 }
 
 /// With as many figures as tell it from its neighbours.

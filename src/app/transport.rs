@@ -1,5 +1,6 @@
 //! The bar along the bottom: playing, stepping, the speed, and the track to scrub along.
 
+use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Color32, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 use super::bars::button;
@@ -24,7 +25,8 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let choice = menu.show_ui(ui, |ui| SPEEDS.map(|choice| ui.selectable_value(speed, choice, format!("{choice}×"))));
     choice.response.on_hover_text("Slow motion, or fast (- and =)");
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-        ui.menu_button("Overlays", |ui| sandbox.overlays.show_choices(ui));
+        let stays_open = MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        MenuButton::new("Overlays").config(stays_open).ui(ui, |ui| sandbox.overlays.show_choices(ui));
         button(ui, sandbox, Icon::Loads, Command::ShowLoads, sandbox.dock == Some(Dock::Loads));
         button(ui, sandbox, Icon::Plot, Command::ShowPlots, sandbox.dock == Some(Dock::Plots));
         ui.add_space(6.0);

@@ -18,6 +18,12 @@ pub fn quantity(value: f64, unit: &str) -> String {
     format!("{number}{}{prefix}{unit}", if unit.starts_with('°') || unit.is_empty() { "" } else { " " })
 }
 
+/// To 1, 2 or 5 times a power of ten.
+pub fn round_up(value: f64) -> f64 {
+    let decade = 10_f64.powf(value.log10().floor());
+    [1.0, 2.0, 5.0].into_iter().find(|step| step * decade >= value).unwrap_or(10.0) * decade
+}
+
 /// Blue at 0, through yellow, to red at 1.
 pub fn heat(share: f64) -> Color32 {
     let stops =

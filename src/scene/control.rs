@@ -4,7 +4,7 @@ use super::field::NOT_NEGATIVE;
 use super::value::Value;
 
 words! {
-    /// A key, named by its place on a US keyboard. The app keeps C, P, Period and Backspace for itself.
+    /// A key, named by its place on a US keyboard. The app keeps C, P, punctuation and Backspace for itself.
     pub enum Key {
         A = "A", B = "B", D = "D", E = "E", F = "F", G = "G", H = "H", I = "I", J = "J", K = "K", L = "L", M = "M",
         N = "N", O = "O", Q = "Q", R = "R", S = "S", T = "T", U = "U", V = "V", W = "W", X = "X", Y = "Y", Z = "Z",

@@ -108,7 +108,7 @@ fn a_shape_changes_type_and_a_drive_gets_keys() {
     let mut app = App::new();
     app.press("arm").click(Role::ComboBox, "shapes.0.type").press("cylinder");
     assert_eq!(app.value("arm.shapes.0.radius"), "0.5");
-    app.press("pivot").press("Now").press("Bind keys");
+    app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys");
     let sandbox = app.0.state_mut();
     sandbox.keyboard.press(winit::keyboard::KeyCode::ArrowUp);
     (0..72).for_each(|_| sandbox.run(Command::Step));

@@ -8,7 +8,7 @@ mod suggest;
 use egui::{RichText, Ui};
 
 use super::{Editor, Refusal, arrange, bind, palette, theme};
-use crate::scene::{AXIS_KEYS, Object, PathError, Scene, Subject, Value, WORLD};
+use crate::scene::{AXIS_KEYS, Object, PathError, Scene, Subject, Value, WORLD, shortened};
 use crate::sim::Sim;
 pub use axes::Tunings;
 use live::Live;
@@ -79,10 +79,15 @@ impl Editor {
     }
 
     fn title_for(&self, object: &Object) -> String {
-        let title = object.kind()[..1].to_uppercase() + &object.kind()[1..];
+        let title = format!(
+            "{}{} {}",
+            object.kind()[..1].to_uppercase(),
+            object.kind()[1..].replace('_', " "),
+            shortened(object.name(), 24)
+        );
         match self.fellows(object.name()).len() {
             1 => title,
-            count => format!("{title}, and {} more that change with it", count - 1),
+            count => format!("{title}, and {} more", count - 1),
         }
     }
 

@@ -146,7 +146,7 @@ fn tune_and_ring(mut sim: Sim, joints: &[&str], axis: usize, frequency: f64) -> 
     sim.run_until(sim.time() + 20.0);
     let tuning = sim.tunings(&joints, axis)[0].unwrap();
     let [measured, ratio, sag] = ring(&mut sim, &joints, key, reading, 0.01 * unit);
-    println!("{tuning:?} rang at {measured} Hz with a ratio of {ratio}");
+
     assert_within(measured, frequency, 3.0);
     assert_within(ratio, 0.15, 3.0);
     assert_within(measured, tuning.frequency().unwrap(), 3.0);

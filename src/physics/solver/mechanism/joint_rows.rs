@@ -78,10 +78,10 @@ impl JointPart {
         self.frame = self.mounting.measure(self.bodies.map(|body| &movers[body].motion.frame), near_twist);
     }
 
-    /// Whether a drive has to know the mass that it moves: to scale its spring, or to brake in time.
+    /// Whether a drive has to know the mass that it moves: to scale or to step its spring, or to brake in time.
     pub fn needs_weighing(&self, def: &JointDef) -> bool {
         def.working_drives().any(|(axis, drive)| match drive.law {
-            DriveLaw::Spring { per_mass, .. } => per_mass,
+            DriveLaw::Spring { spring, per_mass, .. } => per_mass || spring.stiffness > 0.0,
             DriveLaw::Servo { max_speed } => {
                 max_speed > 0.0 && drive.max_force.is_finite() && self.offset_from(drive.target, axis).abs() > REACHED
             }
@@ -218,7 +218,8 @@ impl JointPart {
             DriveLaw::Spring { spring, target_velocity, per_mass } => {
                 let scale = if per_mass { self.driven_masses[axis] } else { 1.0 };
                 let spring = Spring { stiffness: spring.stiffness * scale, damping: spring.damping * scale };
-                row.spring(stage, spring, self.offset_from(drive.target, axis), target_velocity);
+                let mass = if spring.stiffness > 0.0 { self.driven_masses[axis] } else { 0.0 };
+                row.spring_moving(mass, stage, spring, self.offset_from(drive.target, axis), target_velocity);
                 drive.max_force
             }
             DriveLaw::Servo { .. } => {

@@ -163,10 +163,23 @@ impl Row {
     /// A spring that the substep resolves is integrated without loss. As it outgrows the substep it slides toward
     /// backward Euler, which is stable at any stiffness: stretch is taken θ of a drift ahead, and φ of the rate is new.
     pub fn spring(&mut self, stage: Stage, spring: Spring, stretch: f64, wanted_rate: f64) -> &mut Self {
+        self.spring_moving(self.mobility.recip(), stage, spring, stretch, wanted_rate)
+    }
+
+    /// As [`Self::spring`], where joints are known to make it move more `mass` than its own bodies have.
+    pub fn spring_moving(
+        &mut self,
+        mass: f64,
+        stage: Stage,
+        spring: Spring,
+        stretch: f64,
+        wanted_rate: f64,
+    ) -> &mut Self {
+        let mobility = self.mobility.min(mass.recip());
         let Stage { kick, drift } = stage;
         let saturating = |ratio: f64| ratio / (1.0 + ratio);
-        let theta = saturating(spring.stiffness * self.mobility * drift * drift);
-        let phi = 0.5 + 0.5 * saturating(spring.damping * self.mobility * drift);
+        let theta = saturating(spring.stiffness * mobility * drift * drift);
+        let phi = 0.5 + 0.5 * saturating(spring.damping * mobility * drift);
         let implicit = spring.stiffness * theta * drift + spring.damping * phi;
         let old_rate = (1.0 - phi) * (self.last_rate - self.target);
         let softening = (Rigidity::Joint.ratio() / (self.mobility * kick * implicit)).min(1.0);
