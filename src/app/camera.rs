@@ -1,4 +1,4 @@
-//! The chase and orbit cameras. Both circle a target; the chase camera's rides on a body and turns with it.
+//! The cameras. The chase and free ones circle a target, and the other two ride on the crane.
 
 use std::f64::consts::{PI, TAU};
 
@@ -16,8 +16,19 @@ const CHASE_LAG: f64 = 0.45;
 const WIDE: f64 = 1.5;
 const STEEPEST_PITCH: f64 = 1.55;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// Its target rides on a body, and turns with it.
+    Chase,
+    Cab,
+    Tip,
+    Free,
+}
+
 pub struct Camera {
-    chasing: bool,
+    mode: Mode,
+    /// The view from the cab or the boom's tip, while one of them is chosen.
+    mounted: Option<Viewpoint>,
     /// The followed body's position and heading, smoothed. It stands still while orbiting.
     base: DVec3,
     heading: f64,
@@ -34,7 +45,8 @@ impl Camera {
     pub fn new(sim: &Sim) -> Self {
         let (view, followed, bounds) = (&sim.scene().view, followed(sim, 1.0), interesting_bounds(sim));
         Self {
-            chasing: followed.is_some(),
+            mode: if followed.is_some() { Mode::Chase } else { Mode::Free },
+            mounted: None,
             base: followed.unwrap_or_default().position,
             heading: heading_of(&followed.unwrap_or_default()),
             offset: view.target.unwrap_or(if followed.is_some() { DVec3::ZERO } else { bounds.center() }),
@@ -45,43 +57,62 @@ impl Camera {
     }
 
     pub fn is_chasing(&self) -> bool {
-        self.chasing
+        self.mode == Mode::Chase
     }
 
-    /// Orbiting starts from the present view; chasing goes back to the scene's own.
-    pub fn switch(&mut self, sim: &Sim) {
-        if self.chasing {
-            self.chasing = false;
-        } else {
-            *self = Self::new(sim);
+    /// Goes on to the next camera, and returns its name. The free one starts where the chase camera is.
+    pub fn switch(&mut self, sim: &Sim) -> &'static str {
+        match self.mode {
+            Mode::Chase if sim.cranes().next().is_some() => self.mode = Mode::Cab,
+            Mode::Cab => self.mode = Mode::Tip,
+            Mode::Chase | Mode::Tip => self.mode = Mode::Free,
+            Mode::Free => *self = Self::new(sim),
         }
+        self.follow(sim, 1.0, 0.0);
+        ["Chase camera", "Cab camera", "Boom tip camera", "Free camera"][self.mode as usize]
     }
 
     pub fn follow(&mut self, sim: &Sim, share: f64, elapsed: f64) {
-        let Some(pose) = followed(sim, share).filter(|_| self.chasing) else { return };
+        self.mounted = mounted_view(sim, self.mode, share);
+        let Some(pose) = followed(sim, share).filter(|_| self.mode != Mode::Free) else { return };
         let closed = 1.0 - (-elapsed / CHASE_LAG).exp();
         self.base = pose.position.with_y(self.base.y + (pose.position.y - self.base.y) * closed);
         self.heading += ((heading_of(&pose) - self.heading + PI).rem_euclid(TAU) - PI) * closed;
     }
 
+    /// Steering a mounted camera sets it free, where it is.
+    fn dismount(&mut self) {
+        if let Some(Viewpoint { eye, target, .. }) = self.mounted {
+            let away = eye - target;
+            self.orbit_about(target);
+            (self.yaw, self.distance) = (away.x.atan2(away.z) - self.heading, away.length());
+            self.pitch = (away.y / self.distance).asin().min(STEEPEST_PITCH);
+        }
+    }
+
     /// `drag` is in heights of the picture, with Y down.
     pub fn turn(&mut self, drag: DVec2) {
+        self.dismount();
         self.yaw -= 4.0 * drag.x;
         self.pitch = (self.pitch + 3.0 * drag.y).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
     }
 
     /// Moves the target with the pointer. `drag` is in heights of the picture, with Y down.
     pub fn pan(&mut self, drag: DVec2) {
+        self.dismount();
         let facing = DQuat::from_rotation_y(self.yaw) * DQuat::from_rotation_x(-self.pitch);
         self.offset += facing * DVec3::new(-drag.x, drag.y, 0.0) * 0.8 * self.distance;
     }
 
     pub fn zoom(&mut self, factor: f64) {
+        if factor != 1.0 {
+            self.dismount();
+        }
         self.distance = (self.distance * factor).clamp(0.05, 2000.0);
     }
 
     pub fn orbit_about(&mut self, point: DVec3) {
-        (self.chasing, self.base, self.offset) = (false, point, DVec3::ZERO);
+        (self.mode, self.mounted, self.base, self.offset) = (Mode::Free, None, point, DVec3::ZERO);
     }
 
     /// Fills the view with `bounds` or, with none, with all that can move.
@@ -94,6 +125,9 @@ impl Camera {
     /// The eye comes nearer rather than end up inside or under something static.
     /// A scene's view is laid out for a wide picture, so for a narrow `aspect` it stands farther back, unless it follows a body.
     pub fn viewpoint(&self, sim: &Sim, aspect: f64) -> Viewpoint {
+        if let Some(mounted) = self.mounted {
+            return mounted;
+        }
         let narrowness = if sim.scene().view.follow.is_some() { 1.0 } else { (WIDE / aspect).clamp(1.0, 1.5) };
         let distance = self.distance * narrowness;
         let target = self.base + DQuat::from_rotation_y(self.heading) * self.offset;
@@ -104,9 +138,26 @@ impl Camera {
         let obstacle = sim
             .world()
             .cast_ray(&ray, 0.9 * distance, Channel::Camera.bit(), |body| body.def().kind == BodyKind::Static);
-        let buried = obstacle.filter(|(_, hit)| self.chasing || hit.normal.y > 0.9);
+        let buried = obstacle.filter(|(_, hit)| self.is_chasing() || hit.normal.y > 0.9);
         Viewpoint { eye: ray.at(buried.map_or(0.9 * distance, |(_, hit)| 0.85 * hit.distance)), target }
     }
+}
+
+fn mounted_view(sim: &Sim, mode: Mode, share: f64) -> Option<Viewpoint> {
+    let (crane, survey) = sim.cranes().next().filter(|_| matches!(mode, Mode::Cab | Mode::Tip))?;
+    let body = |name: &str| Some(sim.world().body(sim.find_body(name)?));
+    let (turret, last_section) = (body(&crane.turret)?.pose_during_step(share), body(crane.sections.last()?)?);
+    let tip = last_section.pose_during_step(share).point(last_section.pose().local_point(survey.tip));
+    let hook = body(&crane.hook)?.pose_during_step(share).position;
+    let outward = (tip - turret.position).with_y(0.0).normalize_or(DVec3::Z);
+    Some(if mode == Mode::Cab {
+        // It follows the hook's height but not its swing, which would make the horizon rock.
+        Viewpoint { eye: turret.point(crane.cab), target: tip.with_y(hook.y - 0.5) + outward }
+    } else {
+        // Not quite straight down, so that the top of the picture lies away from the truck.
+        let eye = tip + 0.5 * outward.cross(DVec3::Y) + 0.4 * outward;
+        Viewpoint { eye, target: eye + (0.02 * outward - DVec3::Y) * (tip.y - hook.y + 2.0).max(2.0) }
+    })
 }
 
 fn followed(sim: &Sim, share: f64) -> Option<Pose> {

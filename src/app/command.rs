@@ -89,7 +89,7 @@ impl Command {
             Self::ShowPlots => ("Plots", "F5", "Show or hide the plots"),
             Self::ShowLoads => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
-            Self::SwitchCamera => ("Camera", "C", "Switch between the chase and orbit cameras, or reset the view"),
+            Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, cab, boom tip and free"),
             Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
             Self::ShowShortcuts => ("Shortcuts", "F1", "List the keys"),
             Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),

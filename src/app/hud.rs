@@ -2,6 +2,7 @@
 
 use egui::{Align2, FontId, RichText, Stroke, Ui, vec2};
 
+use super::operator;
 use super::sandbox::Sandbox;
 use crate::editor::{Lens, frame_of, theme};
 use crate::scene::{Control, Key};
@@ -27,8 +28,15 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     if sandbox.shows_keys && !bound.is_empty() && sandbox.viewport.height() > 26.0 * bound.len() as f32 + 170.0 {
         float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, &bound, sandbox));
     }
-    if scene.readouts().any(|readout| readout.enabled) {
-        float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sandbox));
+    let crane = sandbox.sim.cranes().next();
+    crane.iter().for_each(|(_, survey)| operator::mark_landing(ui, &sandbox.sim, survey, &sandbox.lens()));
+    if crane.is_some() || scene.readouts().any(|readout| readout.enabled) {
+        float(ui, Align2::RIGHT_BOTTOM, |ui| {
+            readouts(ui, sandbox);
+            crane
+                .into_iter()
+                .for_each(|(crane, survey)| operator::show(ui, &sandbox.sim, crane, survey, sandbox.viewport.height()));
+        });
     }
     if let Some(notice) = notice {
         float(ui, Align2::CENTER_BOTTOM, |ui| ui.label(RichText::new(notice).size(15.0).color(theme::GO)));
@@ -58,7 +66,9 @@ fn keys(ui: &mut Ui, bound: &[&Control], sandbox: &Sandbox) {
         for control in bound {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
-                control.keys.iter().for_each(|&key| keycap(ui, key, sandbox.keyboard.is_held(key)));
+                control.keys.iter().for_each(|&key| {
+                    keycap(ui, key, sandbox.keyboard.is_held(key) || (control.toggle && control.value > 0.5))
+                });
             });
             ui.label(or_name(&control.label, &control.name));
             ui.end_row();

@@ -18,8 +18,7 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub fn press(&mut self, code: KeyCode) {
-        self.held.extend(key_at(code));
-        self.tapped.extend(key_at(code));
+        self.tapped.extend(key_at(code).filter(|&key| self.held.insert(key)));
     }
 
     pub fn release(&mut self, code: KeyCode) {
@@ -54,6 +53,7 @@ impl Keyboard {
         let inputs = sim
             .scene()
             .controls()
+            .filter(|control| !control.toggle)
             .map(|control| (&control.name, is_down(control.keys.first()) - is_down(control.keys.get(1))));
         let changed = inputs.filter(|(name, input)| self.given.get(*name).unwrap_or(&0.0) != input);
         for (name, input) in changed.map(|(name, input)| (name.clone(), input)).collect::<Vec<_>>() {
@@ -61,6 +61,13 @@ impl Keyboard {
                 self.given.insert(name, input);
             }
         }
+        let switched = sim
+            .scene()
+            .controls()
+            .filter(|control| control.toggle && control.keys.iter().any(|key| self.tapped.contains(key)));
+        let switched: Vec<_> =
+            switched.map(|control| (format!("{}.value", control.name), f64::from(control.value <= 0.5))).collect();
+        switched.into_iter().for_each(|(path, input)| _ = sim.set(&path, input));
         self.tapped.clear();
     }
 }
@@ -81,6 +88,21 @@ mod tests {
         let codes = [KeyCode::KeyW, KeyCode::Digit1, KeyCode::ArrowUp, KeyCode::Space, KeyCode::Enter];
         assert_eq!(codes.map(key_at), [Key::W, Key::Digit1, Key::Up, Key::Space, Key::Enter].map(Some));
         assert_eq!(key_at(KeyCode::F1), None);
+    }
+
+    #[test]
+    fn each_press_switches_a_toggle_once_however_long_it_repeats() {
+        let mut sim = Sim::new(&Scene::parse("[[control]]\nname = 'lamp'\nkeys = ['T']\ntoggle = true").unwrap());
+        let mut keyboard = Keyboard::default();
+        for wanted in [1.0, 0.0] {
+            for _ in 0..2 {
+                keyboard.press(KeyCode::KeyT);
+                keyboard.work(&mut sim);
+            }
+            keyboard.release(KeyCode::KeyT);
+            keyboard.work(&mut sim);
+            assert_eq!(sim.get("lamp.value").unwrap().number(), Some(wanted));
+        }
     }
 
     #[test]

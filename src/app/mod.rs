@@ -11,6 +11,7 @@ mod files;
 mod hud;
 mod keys;
 mod loads;
+mod operator;
 mod overlays;
 mod panels;
 mod plots;

@@ -95,7 +95,7 @@ impl Sandbox {
                     self.camera = Camera::new(&self.sim);
                 }
             }
-            Command::SwitchCamera => self.camera.switch(&self.sim),
+            Command::SwitchCamera => self.notice = Some((self.camera.switch(&self.sim).to_owned(), Instant::now())),
             Command::Frame => self.camera.frame(self.editor.selection_bounds(&self.sim), &self.sim),
             Command::ShowShortcuts => self.files.question = Some(Question::Shortcuts),
             Command::ShowConsole => self.console.is_open = !self.console.is_open,

@@ -5,8 +5,19 @@ use egui::{RichText, Ui};
 use super::{Editor, theme};
 use crate::scene::Object;
 
-const HEADINGS: [&str; Object::KINDS.len()] =
-    ["Presets", "Bodies", "Joints", "Ropes", "Conveyors", "Triggers", "Spawners", "Scripts", "Controls", "Readouts"];
+const HEADINGS: [&str; Object::KINDS.len()] = [
+    "Presets",
+    "Bodies",
+    "Joints",
+    "Ropes",
+    "Conveyors",
+    "Triggers",
+    "Spawners",
+    "Scripts",
+    "Controls",
+    "Cranes",
+    "Readouts",
+];
 const ROW_HEIGHT: f32 = 21.0;
 
 #[derive(Default)]

@@ -96,6 +96,33 @@ impl World {
         members
     }
 
+    /// `start`, and every dynamic body that joints alone tie to it, in a fixed order.
+    pub fn jointed_to(&self, start: BodyId) -> Vec<BodyId> {
+        let (mut members, mut is_member) = (vec![start], vec![false; self.bodies.index_limit()]);
+        is_member[start.index()] = true;
+        loop {
+            let count = members.len();
+            for (_, joint) in self.joints.iter() {
+                let [a, b] = joint.def.bodies;
+                let other = if is_member[a.index()] { b } else { a };
+                if is_member[a.index()] != is_member[b.index()]
+                    && self.bodies[other].is_dynamic()
+                    && link_holds(&self.bodies, [a, b], joint.broken)
+                {
+                    is_member[other.index()] = true;
+                    members.push(other);
+                }
+            }
+            if members.len() == count {
+                return members;
+            }
+        }
+    }
+
+    pub fn is_touched(&self, id: BodyId) -> bool {
+        self.collisions.touching(id).next().is_some()
+    }
+
     fn search(
         &self,
         meets: &impl Fn(&Aabb) -> bool,

@@ -90,6 +90,8 @@ record! {
         label: String;
         /// The key for +1, and perhaps one for −1.
         keys: Vec<Key>;
+        /// A press of its key switches it on, and the next one off.
+        toggle: bool;
         /// s: The time that the level takes from 0 to 1.
         ramp: f64, in 0.0..=1e3;
         /// A position that moves while the control is worked, and holds when it is let go.

@@ -87,6 +87,7 @@ macro_rules! record {
     };
     (@either $first:block $($second:block)?) => { $first };
     (@key r#type) => { "type" };
+    (@key r#override) => { "override" };
     (@key $field:ident) => { stringify!($field) };
 }
 

@@ -1,7 +1,7 @@
 use super::collision::Preset;
 use super::{
-    Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Field, Form, Joint, JointReading, Readout,
-    Rope, RopeReading, Script, Spawner, Tally, Trigger, Value,
+    Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Crane, Field, Form, Joint, JointReading,
+    Readout, Rope, RopeReading, Script, Spawner, Tally, Trigger, Value,
 };
 
 /// Anything in a scene that has a name.
@@ -16,6 +16,7 @@ pub enum Object {
     Spawner(Spawner),
     Script(Script),
     Control(Control),
+    Crane(Box<Crane>),
     Readout(Readout),
 }
 
@@ -34,6 +35,7 @@ macro_rules! with_record {
             Object::Spawner($record) => $action,
             Object::Script($record) => $action,
             Object::Control($record) => $action,
+            Object::Crane($record) => $action,
             Object::Readout($record) => $action,
         }
     };
@@ -41,7 +43,7 @@ macro_rules! with_record {
 
 impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(crate) const KINDS: [(&str, Blank); 10] = [
+    pub(crate) const KINDS: [(&str, Blank); 11] = [
         ("preset", || Self::Preset(Preset::default())),
         ("body", || Self::Body(Box::default())),
         ("joint", || Self::Joint(Box::default())),
@@ -51,6 +53,7 @@ impl Object {
         ("spawner", || Self::Spawner(Spawner::default())),
         ("script", || Self::Script(Script::default())),
         ("control", || Self::Control(Control::default())),
+        ("crane", || Self::Crane(Box::default())),
         ("readout", || Self::Readout(Readout::default())),
     ];
 
@@ -70,7 +73,8 @@ impl Object {
             Self::Spawner(_) => 6,
             Self::Script(_) => 7,
             Self::Control(_) => 8,
-            Self::Readout(_) => 9,
+            Self::Crane(_) => 9,
+            Self::Readout(_) => 10,
         }
     }
 
@@ -79,6 +83,7 @@ impl Object {
             Self::Preset(_) => true,
             Self::Body(body) => body.enabled,
             Self::Joint(joint) => joint.enabled,
+            Self::Crane(crane) => crane.enabled,
             Self::Rope(Rope { enabled, .. })
             | Self::Conveyor(Conveyor { enabled, .. })
             | Self::Trigger(Trigger { enabled, .. })
@@ -117,6 +122,7 @@ impl Object {
             Self::Spawner(spawner) => spawner,
             Self::Script(script) => script,
             Self::Control(control) => control,
+            Self::Crane(crane) => &mut **crane,
             Self::Readout(readout) => readout,
         }
     }
@@ -128,6 +134,7 @@ impl Object {
             Self::Joint(_) => Box::new(JointReading::default()),
             Self::Rope(_) => Box::new(RopeReading::default()),
             Self::Control(_) => Box::new(ControlReading::default()),
+            Self::Crane(crane) => Box::new(crane.blank_reading()),
             Self::Conveyor(_) => Box::new(ConveyorReading::default()),
             Self::Trigger(_) | Self::Spawner(_) => Box::new(Tally::default()),
             Self::Preset(_) | Self::Readout(_) | Self::Script(_) => return None,
@@ -142,6 +149,7 @@ impl Object {
             }
             Self::Rope(rope) => rope.path().filter_map(|(body, _)| body).collect(),
             Self::Conveyor(conveyor) => vec![&conveyor.body],
+            Self::Crane(crane) => vec![&crane.body, &crane.turret, &crane.hook],
             Self::Trigger(trigger) => trigger.body.as_deref().into_iter().collect(),
             Self::Spawner(spawner) => spawner.bodies.iter().map(String::as_str).collect(),
             Self::Preset(_) | Self::Body(_) | Self::Script(_) | Self::Control(_) | Self::Readout(_) => Vec::new(),

@@ -41,6 +41,7 @@ impl Object {
                     .chain(control.travel.iter_mut().flat_map(|travel| &mut travel.follows))
                     .collect()
             }
+            Self::Crane(crane) => crane.references_mut(),
             Self::Readout(readout) => vec![&mut readout.path],
         }
     }
@@ -77,6 +78,12 @@ impl Object {
             Self::Script(script) => _ = script.owner.take_if(is_gone),
             Self::Spawner(spawner) if spawner.bodies.iter().any(|body| !gone.contains(body)) => {
                 spawner.bodies.retain(|body| !gone.contains(body))
+            }
+            Self::Crane(crane) => {
+                [&mut crane.wheels, &mut crane.jacks]
+                    .into_iter()
+                    .for_each(|names| names.retain(|name| !gone.contains(name)));
+                crane.controls.each_mut().into_iter().for_each(|name| _ = name.take_if(is_gone));
             }
             Self::Control(control) => {
                 let did_something = !control.outputs.is_empty() || control.latch.is_some();

@@ -43,6 +43,7 @@ impl Scene {
             Object::Spawner(spawner) => self.validate_spawner(spawner, faults),
             Object::Script(script) => self.validate_script(script, faults),
             Object::Control(control) => self.validate_control(control, faults),
+            Object::Crane(crane) => self.validate_crane(crane, faults),
             Object::Readout(readout) => report_path("path", self.check_number(&readout.path), faults),
         }
     }

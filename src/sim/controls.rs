@@ -28,10 +28,17 @@ impl ControlState {
 impl Sim {
     pub(super) fn work_controls(&mut self) {
         let objects: Vec<_> = self.controls.keys().map(|name| self.live.objects[name].clone()).collect();
+        let orders = self.guard_cranes();
         let mut sums: IndexMap<&str, (f64, usize)> = IndexMap::new();
         for (index, object) in objects.iter().enumerate() {
             let Object::Control(control) = &**object else { continue };
-            let input = if control.enabled { control.value } else { 0.0 };
+            let mut input = if control.enabled { control.value } else { 0.0 };
+            for &(_, ordered, is_sudden) in orders.inputs.iter().filter(|order| order.0 == index) {
+                input = ordered;
+                if is_sudden {
+                    self.controls[index].reading.level = ordered;
+                }
+            }
             self.controls[index].reading = self.advanced(control, input, &self.controls[index].reading);
             let was_pressed = std::mem::replace(&mut self.controls[index].was_pressed, input > 0.0);
             if let Some(latch) = control.latch.as_ref().filter(|_| input > 0.0 && !was_pressed) {
@@ -44,6 +51,11 @@ impl Sim {
                     Source::Travel => reading.position,
                     Source::Speed => reading.speed,
                 });
+            }
+        }
+        for (path, trim) in &orders.trims {
+            if let Some((sum, _)) = sums.get_mut(path.as_str()) {
+                *sum += trim;
             }
         }
         for (path, (sum, index)) in sums {
@@ -66,9 +78,7 @@ impl Sim {
 
     fn advanced(&self, control: &Control, input: f64, last: &ControlReading) -> ControlReading {
         let duration = self.step_time();
-        let most = duration / control.ramp;
-        let level =
-            if (input - last.level).abs() <= most { input } else { last.level + most.copysign(input - last.level) };
+        let level = ramped(control, last.level, input, duration);
         let Some(travel) = &control.travel else { return ControlReading { level, ..last.clone() } };
 
         let end = if level > 0.0 { travel.max } else { travel.min };
@@ -82,4 +92,10 @@ impl Sim {
         let distance = ((level.abs() * travel.speed).min(stoppable) * duration).min(room).copysign(level);
         ControlReading { level, position: last.position + distance, speed: distance / duration, latched: last.latched }
     }
+}
+
+/// The level after `duration` seconds on its way from `last` to `input`.
+pub(super) fn ramped(control: &Control, last: f64, input: f64, duration: f64) -> f64 {
+    let most = duration / control.ramp;
+    if (input - last).abs() <= most { input } else { last + most.copysign(input - last) }
 }

@@ -2,6 +2,7 @@
 
 mod belts;
 mod controls;
+mod crane;
 mod event;
 mod flights;
 mod grip;
@@ -28,6 +29,8 @@ use crate::physics::{BodyId, JointId, Profile, RopeId, TriggerId, World};
 use crate::scene::{Field, Path, PathError, Scene, Subject, Value, WORLD};
 use belts::RunningBelt;
 use controls::ControlState;
+use crane::CraneState;
+pub use crane::Survey;
 use event::Crossing;
 pub use event::{Event, Happening};
 use flights::Flight;
@@ -84,6 +87,7 @@ pub struct Sim {
     grip: Option<grip::Grip>,
     scripts: IndexMap<String, RunningScript>,
     controls: IndexMap<String, ControlState>,
+    cranes: IndexMap<String, CraneState>,
     flights: IndexMap<String, Flight>,
     /// What the controls last wrote to each path.
     written: HashMap<String, f64>,
@@ -121,6 +125,7 @@ impl Sim {
             grip: None,
             scripts: IndexMap::new(),
             controls: IndexMap::new(),
+            cranes: IndexMap::new(),
             flights: IndexMap::new(),
             written: HashMap::new(),
             clock: Clock::default(),
@@ -144,6 +149,7 @@ impl Sim {
         self.work_spawners();
         let profile = self.world.step();
         self.advance_belts();
+        self.survey_cranes(self.step_time());
         self.collect_events();
         self.tell_scripts_of_crossings();
         self.follow_flights();
@@ -239,7 +245,8 @@ impl Sim {
         });
         let scripts = self.scripts.values().map(RunningScript::footprint);
         let dots = self.flights.values().map(|flight| size_of::<Flight>() + 32 * flight.dots().count());
-        size_of::<Self>() + self.world.footprint() + objects.chain(scripts).chain(dots).sum::<usize>()
+        let cranes = self.cranes.values().map(CraneState::footprint);
+        size_of::<Self>() + self.world.footprint() + objects.chain(scripts).chain(cranes).chain(dots).sum::<usize>()
     }
 
     /// If the path leads to a running joint's `connected_anchor`, which may have been left to the joint to find.

@@ -71,6 +71,10 @@ impl Sim {
             (_, Some(&Handle::Trigger(id))) => Tally { count: self.world.trigger(id).visitors() as f64 }.value(),
             (Some(Object::Spawner(_)), _) => Tally { count: self.spawning.count(name) as f64 }.value(),
             (Some(Object::Conveyor(_)), _) => ConveyorReading { travel: self.belts[name].travel }.value(),
+            (Some(Object::Crane(crane)), _) => match self.cranes.get(name).and_then(|state| state.survey.as_ref()) {
+                Some(survey) => survey.reading.value(),
+                None => crane.blank_reading().value(),
+            },
             (Some(Object::Joint(_)), None) => JointReading::default().value(),
             (Some(Object::Rope(rope)), None) => {
                 RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }.value()

@@ -22,12 +22,14 @@ impl Sim {
         }
         for object in self.live.remove(name) {
             self.controls.shift_remove(object.name());
+            self.cranes.shift_remove(object.name());
             self.flights.shift_remove(object.name());
             self.scripts.shift_remove(object.name());
             self.spawning.forget(object.name());
             self.drop_conveyor(object.name());
             self.drop_handle(object.name());
         }
+        self.survey_cranes(0.0);
     }
 
     fn add_handle(&mut self, name: &str, handle: Handle) {
@@ -85,6 +87,7 @@ impl Sim {
             (Object::Control(control), _) => {
                 _ = self.controls.entry(name.to_owned()).or_insert_with(|| ControlState::new(control))
             }
+            (Object::Crane(_), _) => _ = self.cranes.entry(name.to_owned()).or_default(),
             (Object::Conveyor(conveyor), _) => self.realize_conveyor(conveyor),
             (Object::Trigger(trigger), _) => self.realize_trigger(trigger),
             (Object::Spawner(spawner), _) => self.spawning.realize(spawner),

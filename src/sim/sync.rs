@@ -54,6 +54,7 @@ impl Sim {
                 self.seat(object, before.map(|before| &**before), &old);
             }
         }
+        self.survey_cranes(0.0);
     }
 
     /// Takes a scene's view alone, which nothing in the simulation depends on.
@@ -148,6 +149,7 @@ impl Sim {
         rekey(&mut self.handles, old, new);
         rekey(&mut self.looks, old, new);
         rekey_in_place(&mut self.controls, old, new);
+        rekey_in_place(&mut self.cranes, old, new);
         rekey_in_place(&mut self.flights, old, new);
         rekey_in_place(&mut self.belts, old, new);
         rekey_in_place(&mut self.triggers, old, new);

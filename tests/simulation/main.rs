@@ -3,6 +3,7 @@
 mod bodies;
 mod clusters;
 mod conveyors;
+mod crane;
 mod editing;
 mod files;
 mod impacts;

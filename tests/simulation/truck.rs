@@ -7,16 +7,16 @@ use crate::support::*;
 
 const WHEELS: [&str; 4] = ["front_left", "front_right", "rear_left", "rear_right"];
 
-fn truck(extra: &str) -> Sim {
+pub fn truck(extra: &str) -> Sim {
     load(&format!("include = ['crane-truck']\n{extra}"))
 }
 
-fn hold(sim: &mut Sim, control: &str, value: f64, seconds: f64) {
+pub fn hold(sim: &mut Sim, control: &str, value: f64, seconds: f64) {
     sim.put(&format!("{control}.value"), value);
     sim.wait(seconds).put(&format!("{control}.value"), 0.0);
 }
 
-fn hold_until(sim: &mut Sim, control: &str, value: f64, done: impl Fn(&Sim) -> bool) {
+pub fn hold_until(sim: &mut Sim, control: &str, value: f64, done: impl Fn(&Sim) -> bool) {
     sim.put(&format!("{control}.value"), value);
     let deadline = sim.time() + 40.0;
     while !done(sim) {
@@ -26,20 +26,20 @@ fn hold_until(sim: &mut Sim, control: &str, value: f64, done: impl Fn(&Sim) -> b
     sim.put(&format!("{control}.value"), 0.0);
 }
 
-fn tilt(sim: &Sim) -> f64 {
+pub fn tilt(sim: &Sim) -> f64 {
     (sim.rotation("chassis") * DVec3::Y).angle_between(DVec3::Y).to_degrees()
 }
 
-fn elevation(sim: &Sim) -> f64 {
+pub fn elevation(sim: &Sim) -> f64 {
     (sim.rotation("boom") * DVec3::Z).y.asin().to_degrees()
 }
 
-fn tip(sim: &Sim) -> DVec3 {
+pub fn tip(sim: &Sim) -> DVec3 {
     sim.point("boom_tip", dvec3(0.0, -0.2, 6.07))
 }
 
 /// On outriggers, with the boom over the left side and a crate of `mass` latched and lifted at 5 m.
-fn lifting(mass: f64) -> Sim {
+pub fn lifting(mass: f64) -> Sim {
     let mut sim = truck(&cube("cargo", dvec3(5.0, 0.5, -1.1), &format!("mass = {mass}")));
     hold(&mut sim, "outriggers", 1.0, 9.0);
     hold_until(&mut sim, "luff", 1.0, |sim| elevation(sim) > 20.0);
@@ -153,6 +153,7 @@ fn it_holds_5_tonnes_at_5_metres_without_bounce_and_lets_go() {
 #[test]
 fn four_tonnes_at_full_reach_tips_it() {
     let mut sim = lifting(4000.0);
+    sim.put("override.value", 1.0);
     hold_until(&mut sim, "telescope", 1.0, |sim| tilt(sim) > 3.0);
     assert!(tip(&sim).x > 9.0);
 }

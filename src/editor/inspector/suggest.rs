@@ -13,7 +13,14 @@ fn parsed(text: &str) -> Value {
 pub fn names_for(key: &str) -> Option<(Fits, &'static str)> {
     match key {
         "body" | "connected_body" | "bodies" => Some((|object| matches!(object, Object::Body(_)), "the world")),
-        "follow" => Some((|object| matches!(object, Object::Body(_)), "nothing")),
+        "rope" => Some((|object| matches!(object, Object::Rope(_)), "none")),
+        "jacks" => Some((|object| matches!(object, Object::Joint(_)), "none")),
+        "slew" | "luff" | "telescope" | "hoist" | "outriggers" | "anti_sway" | "override" => {
+            Some((|object| matches!(object, Object::Control(_)), "none"))
+        }
+        "follow" | "turret" | "sections" | "hook" | "wheels" => {
+            Some((|object| matches!(object, Object::Body(_)), "nothing"))
+        }
         "preset" => Some((|object| matches!(object, Object::Preset(_)), "none")),
         "owner" | "remove" => Some((|object| !matches!(object, Object::Preset(_)), "none")),
         _ => None,
@@ -87,7 +94,12 @@ pub fn next_entry(scene: &Scene, key: &str, items: &[Value], blank: &Value) -> V
         ("keys", Some(last)) => if *last == "S".into() { "W" } else { "S" }.into(),
         ("plots", None) => "world.energy".into(),
         ("keys", None) => "W".into(),
-        ("bodies", None) => first_body(scene),
+        ("bodies" | "wheels" | "sections", None) => first_body(scene),
+        ("jacks", None) => scene
+            .objects
+            .values()
+            .find(|object| object.kind() == "joint")
+            .map_or(Value::Absent, |joint| joint.name().into()),
         ("", _) => Value::table([
             ("at", 1.0.into()),
             ("set", "world.gravity".into()),

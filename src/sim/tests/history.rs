@@ -67,7 +67,11 @@ fn any_step_restored_runs_on_to_the_uninterrupted_hash() {
     for (text, steps) in
         [(built_in("billiards"), 120), (built_in("sorting-line"), 1200), (WIND.into(), 2300), (CRATE.into(), 330)]
     {
-        let meddle = |sim: &mut Sim| sim.scene().has("hoist").then(|| lift(sim)).unwrap_or_default();
+        let meddle = |sim: &mut Sim| {
+            if sim.scene().has("hoist") {
+                lift(sim)
+            }
+        };
         let mut whole = load(&text);
         let (history, hashes) = recorded(&mut whole, History::USUAL_BUDGET, steps, meddle);
         assert!(!whole.scene().has("load") || whole.get("load.position.y").unwrap().number().unwrap() > 0.5);
