@@ -6,6 +6,7 @@ use super::command::{Command, MODIFIER};
 use super::files::Departure;
 use super::sandbox::Sandbox;
 use crate::editor::{Action, Document, Icon, icon_button, theme};
+use crate::render::Quality;
 use crate::scene::{BUILT_IN, Field, Impacts, Scene};
 
 pub fn menu_bar(ui: &mut Ui, sandbox: &mut Sandbox) {
@@ -45,6 +46,12 @@ pub fn menu_bar(ui: &mut Ui, sandbox: &mut Sandbox) {
             ],
         );
         ui.separator();
+        ui.menu_button("Quality", |ui| {
+            ui.radio_value(&mut sandbox.quality, None, "Automatic");
+            for quality in [Quality::Low, Quality::Medium, Quality::High] {
+                ui.radio_value(&mut sandbox.quality, Some(quality), format!("{quality:?}"));
+            }
+        });
         ui.menu_button("Memory for rewinding", |ui| {
             for megabytes in [64, 256, 1024, 4096] {
                 ui.radio_value(&mut sandbox.timeline.budget, megabytes << 20, format!("{megabytes} MB"));

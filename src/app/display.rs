@@ -6,7 +6,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::render::{Gpu, Picture, Renderer};
+use crate::render::{Gpu, Picture, Quality, Renderer};
 
 pub struct Display {
     window: Arc<Window>,
@@ -15,6 +15,7 @@ pub struct Display {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     gpu: Gpu,
+    automatic_quality: Quality,
     scene: Renderer,
     panels: egui_wgpu::Renderer,
 }
@@ -29,13 +30,32 @@ impl Display {
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         configuration.format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::missing())?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let scene = Renderer::new(&gpu, configuration.format);
+        let automatic_quality = Quality::suiting(&gpu.adapter);
+        let scene = Renderer::new(&gpu, configuration.format, automatic_quality);
         let panels = egui_wgpu::Renderer::new(&gpu.device, configuration.format, Default::default());
-        Ok(Self { window, instance, surface, configuration, is_configured: false, gpu, scene, panels })
+        Ok(Self {
+            window,
+            instance,
+            surface,
+            configuration,
+            is_configured: false,
+            gpu,
+            automatic_quality,
+            scene,
+            panels,
+        })
     }
 
     pub fn largest_side(&self) -> u32 {
         self.gpu.largest_side()
+    }
+
+    /// `None` picks what suits the adapter.
+    pub fn set_quality(&mut self, quality: Option<Quality>) {
+        let quality = quality.unwrap_or(self.automatic_quality);
+        if quality != self.scene.quality() {
+            self.scene = Renderer::new(&self.gpu, self.configuration.format, quality);
+        }
     }
 
     /// Returns whether there was a surface to draw on.

@@ -34,7 +34,7 @@ pub use window::run;
 pub use crate::editor::Document;
 
 /// The scene from its own starting view, as a PNG file's bytes.
-pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
+pub fn snapshot(sim: &Sim, size: [u32; 2], quality: render::Quality) -> Result<Vec<u8>, String> {
     render::render_png(
         &portray::portray(
             sim,
@@ -44,5 +44,6 @@ pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
             &Default::default(),
         ),
         size,
+        quality,
     )
 }

@@ -15,7 +15,7 @@ use crate::sim::{Look, Sim};
 /// For moving bodies that name no colour. The name picks one, so it is the same in every run.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
-const CONCRETE: [u8; 3] = [118, 117, 114];
+const CONCRETE: [u8; 3] = [132, 129, 123];
 const ASLEEP: [u8; 3] = [84, 124, 200];
 const SELECTED: [u8; 3] = [255, 255, 255];
 const TRIGGER: [u8; 3] = [40, 200, 235];
@@ -149,5 +149,10 @@ fn surface_of(look: &Look, is_static: bool) -> Surface {
         Some(Finish::Planks) => Surface::Planks,
         Some(Finish::Tread) => Surface::Tread,
         Some(Finish::Lamp) => Surface::Lamp,
+        Some(Finish::Concrete) => Surface::Concrete,
+        Some(Finish::Asphalt) => Surface::Asphalt,
+        Some(Finish::Foliage) => Surface::Foliage,
+        Some(Finish::Ribbed) => Surface::Ribbed,
+        Some(Finish::Window) => Surface::Window,
     }
 }

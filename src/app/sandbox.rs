@@ -15,7 +15,7 @@ use super::panels::Dock;
 use super::timeline::Timeline;
 use super::{plots, portray};
 use crate::editor::{Document, Editor, Lens, Storage};
-use crate::render::Picture;
+use crate::render::{Picture, Quality};
 use crate::sim::{Event, Happening, Sim};
 
 /// Real seconds for which a notice is shown.
@@ -36,6 +36,8 @@ pub struct Sandbox {
     pub load_table: LoadTable,
     /// The part of the window that shows the scene, in points.
     pub viewport: egui::Rect,
+    /// `None` leaves it to the graphics adapter.
+    pub quality: Option<Quality>,
     pub paused: bool,
     pub shows_keys: bool,
     pub shows_panels: bool,
@@ -59,6 +61,7 @@ impl Sandbox {
             files: Files::new(storage),
             console: Console::default(),
             viewport: egui::Rect::ZERO,
+            quality: None,
             paused: false,
             shows_keys: true,
             shows_panels: true,

@@ -101,6 +101,7 @@ impl Shown {
             self.title = title;
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        self.display.set_quality(sandbox.quality);
         let drawn = self.display.draw(
             &sandbox.picture(),
             sandbox.viewport,

@@ -56,6 +56,16 @@ struct RenderOptions {
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: [u32; 2],
+    /// How much work goes into the picture
+    #[arg(long, value_enum, default_value = "high")]
+    quality: QualityOption,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum QualityOption {
+    Low,
+    Medium,
+    High,
 }
 
 enum Failure {
@@ -146,8 +156,9 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 #[cfg(feature = "graphics")]
 mod graphics {
-    use super::{Failure, PathBuf, RenderOptions, Scene};
+    use super::{Failure, PathBuf, QualityOption, RenderOptions, Scene};
     use crate::app;
+    use crate::render::Quality;
     use crate::sim::Sim;
 
     pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
@@ -168,7 +179,12 @@ mod graphics {
         while !sim.has_reached(options.at) {
             super::step(&mut sim, &mut failures);
         }
-        let png = app::snapshot(&sim, options.size).map_err(Failure::Refused)?;
+        let quality = match options.quality {
+            QualityOption::Low => Quality::Low,
+            QualityOption::Medium => Quality::Medium,
+            QualityOption::High => Quality::High,
+        };
+        let png = app::snapshot(&sim, options.size, quality).map_err(Failure::Refused)?;
         std::fs::write(&options.output, png).map_err(|error| super::cannot_write(&options.output, &error))?;
         super::refuse_if_any(&failures)
     }

@@ -47,9 +47,25 @@ impl Gpu {
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            // What is not copied into is drawn into.
+            usage: if usage.contains(wgpu::TextureUsages::COPY_DST) {
+                usage
+            } else {
+                usage | wgpu::TextureUsages::RENDER_ATTACHMENT
+            },
             view_formats: &[],
         })
+    }
+
+    /// A group with these resources at bindings 0, 1 and so on.
+    pub(super) fn bind<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
     pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -2,17 +2,17 @@
 
 use std::error::Error;
 
-use super::{Gpu, Picture, Renderer};
+use super::{Gpu, Picture, Quality, Renderer};
 
 /// The picture as a PNG file's bytes.
-pub fn render_png(picture: &Picture, size: [u32; 2]) -> Result<Vec<u8>, String> {
+pub fn render_png(picture: &Picture, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
     let gpu = Gpu::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)?;
     if size.iter().any(|&side| side > gpu.largest_side()) {
         return Err(format!("this graphics adapter draws at most {} pixels a side", gpu.largest_side()));
     }
     let scopes =
         [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation].map(|kind| gpu.device.push_error_scope(kind));
-    let pixels = draw(&gpu, picture, size);
+    let pixels = draw(&gpu, picture, size, quality);
     let errors: Vec<wgpu::Error> =
         scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
     let outcome =
@@ -21,13 +21,19 @@ pub fn render_png(picture: &Picture, size: [u32; 2]) -> Result<Vec<u8>, String> 
 }
 
 /// Red, green and blue for each pixel.
-fn draw(gpu: &Gpu, picture: &Picture, [width, height]: [u32; 2]) -> Result<Vec<u8>, Box<dyn Error>> {
+fn draw(gpu: &Gpu, picture: &Picture, [width, height]: [u32; 2], quality: Quality) -> Result<Vec<u8>, Box<dyn Error>> {
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let target = gpu.texture([width, height], format, 1, wgpu::TextureUsages::COPY_SRC);
     let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = gpu.buffer(row_bytes as usize * height as usize, wgpu::BufferUsages::MAP_READ);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    Renderer::new(gpu, format).draw(gpu, &mut encoder, &target, [0.0, 0.0, width as f32, height as f32], picture);
+    Renderer::new(gpu, format, quality).draw(
+        gpu,
+        &mut encoder,
+        &target,
+        [0.0, 0.0, width as f32, height as f32],
+        picture,
+    );
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
     encoder.copy_texture_to_buffer(
         target.as_image_copy(),

@@ -1,5 +1,6 @@
 //! What to draw: a viewpoint, and instances sorted by mesh.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -16,6 +17,16 @@ const FIELD_OF_VIEW: f64 = 0.75;
 const OUTLINE_WIDTH: f64 = 0.004;
 /// Metres from one of a belt's chevrons to the next. The shader has the same.
 const CHEVRON_PITCH: f64 = 0.5;
+/// Edges are cut back by this many metres, or by a share of a thin shape's half thickness.
+const BEVEL: f64 = 0.024;
+const BEVEL_SHARE: f64 = 0.22;
+/// A bevel that spans less than this angle (rad) is left out.
+const SMALLEST_BEVEL: f64 = 5e-4;
+/// A radius that spans more than these angles (rad) gets a middling mesh, and a fine one.
+const MIDDLING_RADIUS: f64 = 5e-3;
+const FINE_RADIUS: f64 = 2.5e-2;
+/// A gridded or grassy box at least this wide (m) is taken for the ground, with nothing under it to shade.
+const GROUND_WIDTH: f64 = 60.0;
 
 /// The shader has the same order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +39,11 @@ pub enum Surface {
     Planks,
     Tread,
     Lamp,
+    Concrete,
+    Asphalt,
+    Foliage,
+    Ribbed,
+    Window,
     /// See-through, with clear edges. It casts no shadow.
     Glass,
     /// Only its far side is drawn, flat and a little too large, which rims the same shape drawn solid.
@@ -115,60 +131,139 @@ pub struct Instance {
     /// From the eye, so that `f32` is enough anywhere in the world.
     offset: [f32; 3],
     rotation: [f32; 4],
-    scale: [f32; 3],
-    color: [f32; 4],
-    style: [u32; 2],
+    /// And then the bevel's width.
+    scale: [f32; 4],
+    /// sRGB, and then the highlight.
+    color: [u8; 4],
+    /// The surface, and 1 for a box.
+    style: [u16; 2],
     /// A belt's direction and its phase, and then its up; all zero with no belt.
     belt: [f32; 7],
+    /// A hull's first and last corners in [`Hulls`](super::hulls::Hulls).
+    corners: [u32; 2],
 }
 
-/// Names a mesh. A hull is known by its address, which stays its own while the mesh holds on to it.
+impl Instance {
+    pub fn with_corners(self, place: Range<u32>) -> Self {
+        Self { corners: [place.start, place.end - 1], ..self }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct SoftVertex {
+    /// From the eye.
+    position: Vec3,
+    normal: Vec3,
+    /// sRGB
+    color: [u8; 3],
+    surface: u8,
+}
+
+/// Only a fine mesh has bevels. A round one has half as many sides at each step down.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Detail {
+    Coarse,
+    Middling,
+    Fine,
+}
+
+/// The width (m) of the bevel on a shape that is twice `half_thickness` thick.
+pub fn bevel_for(half_thickness: f64) -> f64 {
+    BEVEL.min(BEVEL_SHARE * half_thickness)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum MeshKey {
-    Box,
-    Sphere,
-    Cylinder,
+    Box(Detail),
+    Sphere(Detail),
+    Cylinder(Detail),
     /// A cylinder with no caps, and the upper half of a sphere.
-    Tube,
+    Tube(Detail),
     Dome,
-    Hull(usize),
+    /// So many triangles, whose corners each instance takes from its own hull.
+    Blank(u32),
 }
 
-/// Each has its own pipeline.
-#[derive(Clone, Copy)]
+/// Surfaces that share a fragment shader. They are drawn in this order, which puts first what usually hides the rest.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Family {
+    Plain,
+    Patterned,
+    Ribbed,
+    Stony,
+    Foliage,
+    Paving,
+}
+
+impl Family {
+    pub const ALL: [Self; 6] = [Self::Plain, Self::Patterned, Self::Ribbed, Self::Stony, Self::Foliage, Self::Paving];
+
+    fn of(material: &Material) -> Self {
+        match material.surface {
+            _ if material.belt.is_some() => Self::Patterned,
+            Surface::Planks | Surface::Tread => Self::Patterned,
+            Surface::Ribbed => Self::Ribbed,
+            Surface::Concrete | Surface::Asphalt => Self::Stony,
+            Surface::Foliage => Self::Foliage,
+            Surface::Grid => Self::Paving,
+            _ => Self::Plain,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Layer {
-    Solid,
+    Solid(Family),
+    /// Solid, but it casts no shadow.
+    Ground(Family),
     Outline,
     Glass,
 }
 
-#[derive(Default)]
-pub struct Batch {
-    pub hull: Option<Arc<Hull>>,
-    /// By layer.
-    pub instances: [Vec<Instance>; 3],
-}
+/// Each entry is one draw call.
+pub type Batches = IndexMap<(MeshKey, Layer), Vec<Instance>>;
 
 pub struct Picture {
     pub viewpoint: Viewpoint,
-    pub(super) batches: IndexMap<MeshKey, Batch>,
+    pub(super) batches: Batches,
+    pub(super) hulls: Vec<(Arc<Hull>, Detail, Layer, Instance)>,
+    pub(super) soft_vertices: Vec<SoftVertex>,
+    pub(super) soft_indices: Vec<u32>,
 }
 
 impl Picture {
     pub fn new(viewpoint: Viewpoint) -> Self {
-        Self { viewpoint, batches: IndexMap::new() }
+        Self {
+            viewpoint,
+            batches: Batches::new(),
+            hulls: Vec::new(),
+            soft_vertices: Vec::new(),
+            soft_indices: Vec::new(),
+        }
     }
 
     pub fn add_shape(&mut self, shape: &Shape, pose: Pose, material: Material) {
+        let distance = pose.position.distance(self.viewpoint.eye);
+        let fine_if = |is_seen| if is_seen { Detail::Fine } else { Detail::Coarse };
+        let round = |radius: f64| match radius / distance {
+            ..MIDDLING_RADIUS => Detail::Coarse,
+            ..FINE_RADIUS => Detail::Middling,
+            _ => Detail::Fine,
+        };
         match *shape {
-            Shape::Box { half_size } => self.add(MeshKey::Box, pose, half_size, material),
-            Shape::Sphere { radius } => self.add(MeshKey::Sphere, pose, DVec3::splat(radius), material),
+            Shape::Box { half_size } => {
+                let shows_bevel = bevel_for(half_size.min_element()) > SMALLEST_BEVEL * distance;
+                let detail = fine_if(shows_bevel && material.surface != Surface::Glass);
+                self.add(MeshKey::Box(detail), pose, half_size, material)
+            }
+            Shape::Sphere { radius } => self.add(MeshKey::Sphere(round(radius)), pose, DVec3::splat(radius), material),
             Shape::Cylinder { radius, half_length } => {
-                self.add(MeshKey::Cylinder, pose, DVec3::new(radius, half_length, radius), material)
+                self.add(MeshKey::Cylinder(round(radius)), pose, DVec3::new(radius, half_length, radius), material)
             }
             // Glass would show the parts of the pieces that lie inside each other.
             Shape::Capsule { radius, half_length } if material.surface == Surface::Glass => {
-                self.add(MeshKey::Tube, pose, DVec3::new(radius, half_length, radius), material);
+                self.add(MeshKey::Tube(Detail::Fine), pose, DVec3::new(radius, half_length, radius), material);
                 for turn in [DQuat::IDENTITY, DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)] {
                     self.add(
                         MeshKey::Dome,
@@ -179,7 +274,7 @@ impl Picture {
                 }
             }
             Shape::Capsule { radius, half_length } => {
-                self.add_shape(&Shape::Cylinder { radius, half_length }, pose, material);
+                self.add(MeshKey::Tube(round(radius)), pose, DVec3::new(radius, half_length, radius), material);
                 for end in [-half_length, half_length] {
                     self.add_shape(
                         &Shape::Sphere { radius },
@@ -189,9 +284,9 @@ impl Picture {
                 }
             }
             Shape::Hull(ref hull) => {
-                let key = MeshKey::Hull(Arc::as_ptr(hull).addr());
-                self.batches.entry(key).or_default().hull = Some(hull.clone());
-                self.add(key, pose, DVec3::ONE, material);
+                let detail = fine_if(bevel_for(hull.reach) > SMALLEST_BEVEL * distance);
+                let (layer, instance) = self.instance(pose, DVec3::ONE, hull.reach / 2.0, material);
+                self.hulls.push((hull.clone(), detail, layer, instance));
             }
         }
     }
@@ -204,28 +299,64 @@ impl Picture {
         self.add_shape(&Shape::Cylinder { radius, half_length: from.distance(to) / 2.0 }, pose, material);
     }
 
+    /// A smooth mesh in world space that may change every frame. Each vertex is a position, a normal and an sRGB colour.
+    /// Triangles run anticlockwise seen from the side that the normals point to, and both sides are drawn, opaque.
+    /// Of the surfaces, the plain ones suit it: matte, gloss, metal and lamp.
+    #[allow(dead_code)]
+    pub fn add_mesh(
+        &mut self,
+        vertices: impl Iterator<Item = (DVec3, DVec3, [u8; 3])>,
+        triangles: &[[u32; 3]],
+        surface: Surface,
+    ) {
+        let (first, eye) = (self.soft_vertices.len() as u32, self.viewpoint.eye);
+        self.soft_vertices.extend(vertices.map(|(position, normal, color)| SoftVertex {
+            position: (position - eye).as_vec3(),
+            normal: normal.as_vec3(),
+            color,
+            surface: surface as u8,
+        }));
+        self.soft_indices.extend(triangles.as_flattened().iter().map(|index| first + index));
+    }
+
     fn add(&mut self, key: MeshKey, pose: Pose, scale: DVec3, material: Material) {
-        let [red, green, blue] = material.color.map(|part| (f32::from(part) / 255.0).powf(2.2));
+        let is_box = matches!(key, MeshKey::Box(_));
+        let is_bevelled = matches!(key, MeshKey::Box(Detail::Fine) | MeshKey::Cylinder(Detail::Fine));
+        let (mut layer, mut instance) = self.instance(pose, scale, 1.0, material);
+        instance.scale[3] = if is_bevelled { bevel_for(scale.min_element()) as f32 } else { 0.0 };
+        instance.style[1] = u16::from(is_box);
+        if let Layer::Solid(family @ (Family::Paving | Family::Foliage)) = layer
+            && is_box
+            && 2.0 * scale.x.min(scale.z) >= GROUND_WIDTH
+        {
+            layer = Layer::Ground(family);
+        }
+        self.batches.entry((key, layer)).or_default().push(instance);
+    }
+
+    /// Of a mesh that reaches about `reach` from its origin before it is scaled.
+    fn instance(&self, pose: Pose, scale: DVec3, reach: f64, material: Material) -> (Layer, Instance) {
+        let [red, green, blue] = material.color;
         let (layer, scale) = match material.surface {
             Surface::Glass => (Layer::Glass, scale),
             Surface::Outline => {
-                let reach =
-                    self.batches.get(&key).and_then(|batch| batch.hull.as_ref()).map_or(1.0, |hull| hull.reach / 2.0);
                 (Layer::Outline, scale + OUTLINE_WIDTH * self.viewpoint.height_at(pose.position) / reach)
             }
-            _ => (Layer::Solid, scale),
+            _ => (Layer::Solid(Family::of(&material)), scale),
         };
         let belt = material.belt.map_or([0.0; 7], |BeltPattern { up, direction, travel }| {
             let phase = (travel / CHEVRON_PITCH).rem_euclid(1.0);
             [direction.x, direction.y, direction.z, phase, up.x, up.y, up.z].map(|part| part as f32)
         });
-        self.batches.entry(key).or_default().instances[layer as usize].push(Instance {
-            belt,
+        let instance = Instance {
             offset: (pose.position - self.viewpoint.eye).as_vec3().to_array(),
             rotation: pose.rotation.as_quat().to_array(),
-            scale: scale.as_vec3().to_array(),
-            color: [red, green, blue, f32::from(material.highlighted)],
-            style: [material.surface as u32, u32::from(key == MeshKey::Box)],
-        });
+            scale: scale.extend(0.0).as_vec4().to_array(),
+            color: [red, green, blue, 255 * u8::from(material.highlighted)],
+            style: [material.surface as u16, 0],
+            belt,
+            corners: [0; 2],
+        };
+        (layer, instance)
     }
 }

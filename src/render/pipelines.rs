@@ -1,14 +1,46 @@
-//! The pipelines, and the bindings that they share.
+//! The pipelines, and the layout of the bindings that they share.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
-use wgpu::{BindingResource, BindingType, CompareFunction, TextureFormat};
+use wgpu::{BindGroupLayout, BindingType, Face, RenderPipeline, TextureFormat, TextureSampleType, VertexBufferLayout};
 
 use super::gpu::Gpu;
-use super::picture::Instance;
+use super::hulls::HULL_ROW;
+use super::picture::{Family, Instance, SoftVertex};
+use super::quality::Quality;
+use super::sun::MOST_CASCADES;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-pub const SHADOW_MAP_SIDE: u32 = 2048;
+/// The bits of a depth in metres. OpenGL ES can neither draw to floats nor read a depth texture plainly.
+pub const DISTANCE_FORMAT: TextureFormat = TextureFormat::R32Uint;
+pub const OCCLUSION_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+
+const COMMON: &str = include_str!("../../shaders/common.wgsl");
+const SCREEN: &str = include_str!("../../shaders/screen.wgsl");
+const SCENE: &str = concat!(
+    include_str!("../../shaders/light.wgsl"),
+    include_str!("../../shaders/surfaces.wgsl"),
+    include_str!("../../shaders/scene.wgsl")
+);
+
+const SHAPE_BUFFERS: &[Option<VertexBufferLayout>] = &[
+    Some(VertexBufferLayout {
+        array_stride: size_of::<[Vec3; 2]>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Instance>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4,
+            6 => Uint16x2, 7 => Float32x4, 8 => Float32x3, 9 => Uint32x2],
+    }),
+];
+const SOFT_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
+    array_stride: size_of::<SoftVertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Uint8x4],
+})];
 
 /// `Frame` in the shader, which describes the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -16,145 +48,171 @@ pub const SHADOW_MAP_SIDE: u32 = 2048;
 pub struct Frame {
     pub view_projection: Mat4,
     pub clip_to_ray: Mat4,
-    pub sun_projection: Mat4,
+    pub to_sun_frame: Mat4,
+    pub cascades: [Vec4; MOST_CASCADES],
     pub sun: Vec4,
-    pub flags: Vec4,
+    pub lens: Vec4,
+}
+
+/// Two pipelines that do the same for instanced shapes and for soft meshes.
+pub struct Solids {
+    pub shapes: RenderPipeline,
+    pub soft: RenderPipeline,
 }
 
 pub struct Pipelines {
-    pub shadows: wgpu::RenderPipeline,
-    pub shapes: wgpu::RenderPipeline,
-    pub outlines: wgpu::RenderPipeline,
-    pub glass: wgpu::RenderPipeline,
-    pub sky: wgpu::RenderPipeline,
-    pub frame: wgpu::Buffer,
-    pub frame_group: wgpu::BindGroup,
-    pub shadow_map: wgpu::TextureView,
-    pub shadow_group: wgpu::BindGroup,
+    pub shadows: Solids,
+    pub distances: Solids,
+    /// By family.
+    pub lit: [RenderPipeline; Family::ALL.len()],
+    pub lit_soft: RenderPipeline,
+    pub outlines: RenderPipeline,
+    pub glass: RenderPipeline,
+    pub sky: RenderPipeline,
+    pub occlusion: RenderPipeline,
+    pub blur: RenderPipeline,
+    pub smoothing: RenderPipeline,
+    pub frame_layout: BindGroupLayout,
+    pub hull_layout: BindGroupLayout,
+    /// The shadow maps, their sampler, the occlusion and its sampler.
+    pub light_layout: BindGroupLayout,
+    /// The distances, an image and its sampler.
+    pub screen_layout: BindGroupLayout,
+}
+
+#[derive(Clone, Copy)]
+struct Recipe<'a> {
+    module: &'a wgpu::ShaderModule,
+    groups: &'a [Option<&'a BindGroupLayout>],
+    vertex: &'a str,
+    buffers: &'a [Option<VertexBufferLayout<'a>>],
+    fragment: Option<(&'a str, TextureFormat)>,
+    hidden_side: Option<Face>,
+    samples: u32,
+    tests_depth: bool,
+    blends: bool,
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
+    pub fn new(gpu: &Gpu, format: TextureFormat, samples: u32, quality: Quality) -> Self {
         let device = &gpu.device;
-        let frame = gpu.buffer(size_of::<Frame>(), wgpu::BufferUsages::UNIFORM);
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let (frame_layout, frame_group) = bind(device, vec![(uniform, frame.as_entire_binding())]);
-
-        let shadow_map = gpu.texture([SHADOW_MAP_SIDE; 2], DEPTH_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING);
-        let shadow_map = shadow_map.create_view(&Default::default());
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(CompareFunction::LessEqual),
-            ..Default::default()
-        });
-        let depth_texture = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let (shadow_layout, shadow_group) = bind(
-            device,
-            vec![
-                (depth_texture, BindingResource::TextureView(&shadow_map)),
-                (comparison, BindingResource::Sampler(&sampler)),
-            ],
-        );
+        let image = texture(TextureSampleType::Float { filterable: true });
+        let [filter, comparison] =
+            [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::Comparison].map(BindingType::Sampler);
+        let ty = wgpu::BufferBindingType::Uniform;
+        let frame_layout =
+            layout(device, &[BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }]);
+        let hull_layout = layout(device, &[texture(TextureSampleType::Uint)]);
+        let light_layout = layout(device, &[texture(TextureSampleType::Depth), comparison, image, filter]);
+        let screen_layout = layout(device, &[texture(TextureSampleType::Uint), image, filter]);
 
-        let module = &device.create_shader_module(wgpu::include_wgsl!("../../shaders/scene.wgsl"));
-        let mesh_buffers = [
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<[Vec3; 2]>() as u64,
-                step_mode: wgpu::VertexStepMode::Vertex,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
-            }),
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Instance>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x3, 5 => Float32x4, 6 => Uint32x2,
-                    7 => Float32x4, 8 => Float32x3],
-            }),
-        ];
-        let layouts = [Some(&frame_layout), Some(&shadow_layout)];
-        // A pipeline with no fragment stage draws the shadow map.
-        let pipeline = |vertex: &str, fragment: Option<&str>, buffers: &[Option<wgpu::VertexBufferLayout>]| {
-            let (group_count, count, compare, slope_scale) = match fragment {
-                Some(_) => (2, samples, CompareFunction::GreaterEqual, 0.0),
-                None => (1, 1, CompareFunction::Less, 1.5),
-            };
-            let is_glass = fragment == Some("glass_fragment");
-            let hidden_side = if fragment == Some("outline_fragment") { wgpu::Face::Front } else { wgpu::Face::Back };
-            let targets = [Some(wgpu::ColorTargetState {
-                blend: is_glass.then_some(wgpu::BlendState::ALPHA_BLENDING),
-                ..format.into()
-            })];
-            let layout = wgpu::PipelineLayoutDescriptor {
-                label: None,
-                bind_group_layouts: &layouts[..group_count],
-                immediate_size: 0,
-            };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(vertex),
-                layout: Some(&device.create_pipeline_layout(&layout)),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers,
-                },
-                primitive: wgpu::PrimitiveState { cull_mode: (!is_glass).then_some(hidden_side), ..Default::default() },
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(!is_glass),
-                    depth_compare: Some(compare),
-                    stencil: Default::default(),
-                    bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
-                }),
-                multisample: wgpu::MultisampleState { count, ..Default::default() },
-                fragment: fragment.map(|entry| wgpu::FragmentState {
-                    module,
-                    entry_point: Some(entry),
-                    compilation_options: Default::default(),
-                    targets: &targets,
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
+        let constants = format!(
+            "const QUALITY = {};\nconst CASCADES = {};\nconst HULL_ROW = {HULL_ROW}u;\nconst TARGET_IS_SRGB = {};\n",
+            quality as u32,
+            quality.effort().cascades,
+            format.is_srgb()
+        );
+        let [scene, screen] = [SCENE, SCREEN].map(|source| {
+            let source = [&constants, COMMON, source].concat();
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+        });
+        let lit = Recipe {
+            module: &scene,
+            groups: &[Some(&frame_layout), Some(&hull_layout), Some(&light_layout)],
+            vertex: "shape_vertex",
+            buffers: SHAPE_BUFFERS,
+            fragment: Some(("plain_fragment", format)),
+            hidden_side: Some(Face::Back),
+            samples,
+            tests_depth: true,
+            blends: false,
         };
+        let unlit = Recipe { groups: &lit.groups[..2], vertex: "shape_depth", fragment: None, samples: 1, ..lit };
+        let whole = Recipe { vertex: "screen_vertex", buffers: &[], ..lit };
+        let groups = &[Some(&frame_layout), Some(&screen_layout)];
+        let filter = Recipe { module: &screen, groups, samples: 1, tests_depth: false, ..whole };
+        let with = |recipe: Recipe, entry, format| Recipe { fragment: Some((entry, format)), ..recipe }.build(device);
+        let soft = |recipe: Recipe, vertex| {
+            Recipe { vertex, buffers: SOFT_BUFFERS, hidden_side: None, ..recipe }.build(device)
+        };
+        let solids = |recipe: Recipe| Solids { shapes: recipe.build(device), soft: soft(recipe, "soft_depth") };
         Self {
-            shadows: pipeline("shadow_vertex", None, &mesh_buffers),
-            shapes: pipeline("shape_vertex", Some("shape_fragment"), &mesh_buffers),
-            outlines: pipeline("shape_vertex", Some("outline_fragment"), &mesh_buffers),
-            glass: pipeline("shape_vertex", Some("glass_fragment"), &mesh_buffers),
-            sky: pipeline("sky_vertex", Some("sky_fragment"), &[]),
-            frame,
-            frame_group,
-            shadow_map,
-            shadow_group,
+            shadows: solids(unlit),
+            distances: solids(Recipe { fragment: Some(("distance_fragment", DISTANCE_FORMAT)), ..unlit }),
+            lit: Family::ALL.map(|family| with(lit, entry_point(family), format)),
+            lit_soft: soft(lit, "soft_vertex"),
+            outlines: with(Recipe { hidden_side: Some(Face::Front), ..lit }, "outline_fragment", format),
+            glass: with(Recipe { hidden_side: None, blends: true, ..lit }, "glass_fragment", format),
+            sky: with(whole, "sky_fragment", format),
+            occlusion: with(filter, "occlusion_fragment", OCCLUSION_FORMAT),
+            blur: with(filter, "blur_fragment", OCCLUSION_FORMAT),
+            smoothing: with(filter, "smoothing_fragment", format),
+            frame_layout,
+            hull_layout,
+            light_layout,
+            screen_layout,
         }
     }
 }
 
-/// A group with these resources at bindings 0, 1 and so on.
-fn bind(
-    device: &wgpu::Device,
-    resources: Vec<(BindingType, BindingResource)>,
-) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
-    let entry = |(binding, (ty, resource))| {
-        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        (
-            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None },
-            wgpu::BindGroupEntry { binding, resource },
-        )
-    };
-    let (kinds, entries): (Vec<_>, Vec<_>) = (0..).zip(resources).map(entry).unzip();
-    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &kinds });
-    let group =
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
-    (layout, group)
+impl Recipe<'_> {
+    fn build(self, device: &wgpu::Device) -> RenderPipeline {
+        let blend = self.blends.then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let targets = [self.fragment.map(|(_, format)| wgpu::ColorTargetState { blend, ..format.into() })];
+        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: self.groups, immediate_size: 0 };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.vertex),
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module: self.module,
+                entry_point: Some(self.vertex),
+                compilation_options: Default::default(),
+                buffers: self.buffers,
+            },
+            primitive: wgpu::PrimitiveState { cull_mode: self.hidden_side, ..Default::default() },
+            depth_stencil: self.tests_depth.then(|| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(!self.blends),
+                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            fragment: self.fragment.map(|(entry, _)| wgpu::FragmentState {
+                module: self.module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn entry_point(family: Family) -> &'static str {
+    match family {
+        Family::Plain => "plain_fragment",
+        Family::Patterned => "patterned_fragment",
+        Family::Ribbed => "ribbed_fragment",
+        Family::Stony => "stony_fragment",
+        Family::Foliage => "foliage_fragment",
+        Family::Paving => "paving_fragment",
+    }
+}
+
+/// With these kinds at bindings 0, 1 and so on.
+fn layout(device: &wgpu::Device, kinds: &[BindingType]) -> BindGroupLayout {
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entries: Vec<_> = (0..)
+        .zip(kinds)
+        .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }

@@ -115,6 +115,16 @@ words! {
         Tread = "tread",
         /// Gives its own light.
         Lamp = "lamp",
+        /// Blotchy and rough.
+        Concrete = "concrete",
+        /// Grainy and worn.
+        Asphalt = "asphalt",
+        /// Mottled, for grass and leaves.
+        Foliage = "foliage",
+        /// Corrugated sheet, for containers and sheds.
+        Ribbed = "ribbed",
+        /// Tinted glass that mirrors the sky.
+        Window = "window",
     }
 }
 

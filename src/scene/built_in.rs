@@ -13,7 +13,7 @@ macro_rules! built_in {
 }
 
 pub const BUILT_IN: &[BuiltIn] = built_in! {
-    "yard": "The crane truck, with kerbs to drive over and cargo to lift",
+    "yard": "The crane truck, with a run of jobs, a conveyor line and a giant cradle",
     "crane-truck": "The truck alone on flat ground",
     "joints": "A labelled gallery of every joint preset, limit and drive",
     "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
@@ -27,4 +27,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
 };
 
 /// The script files of the built-in scenes, with their text.
-pub(super) const SCRIPTS: &[(&str, &str)] = &[("sorting-line.lua", include_str!("../../scenes/sorting-line.lua"))];
+pub(super) const SCRIPTS: &[(&str, &str)] = &[
+    ("sorting-line.lua", include_str!("../../scenes/sorting-line.lua")),
+    ("yard.lua", include_str!("../../scenes/yard.lua")),
+];

@@ -93,7 +93,7 @@ fn floating_mechanisms_keep_their_momentum() {
 fn a_clone_goes_on_exactly_as_the_original() {
     let mut sim = load("include = ['yard']");
     sim.put("throttle.value", 1.0);
-    sim.put("steer.value", -0.7);
+    sim.put("steer.value", 0.55);
     for _ in 0..6 {
         let mut copy = sim.wait(0.4).clone();
         assert_eq!(copy.wait(0.6).hash(), sim.wait(0.6).hash());

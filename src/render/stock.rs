@@ -1,0 +1,145 @@
+//! A picture's meshes and instances on the graphics adapter, and the calls that draw them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use wgpu::{Buffer, BufferUsages, RenderPass, RenderPipeline};
+
+use super::gpu::Gpu;
+use super::hulls::Hulls;
+use super::mesh::Mesh;
+use super::picture::{Batches, Instance, Layer, MeshKey, Picture};
+
+/// One draw call.
+struct Run {
+    key: MeshKey,
+    layer: Layer,
+    instances: Range<usize>,
+}
+
+pub struct Stock {
+    meshes: HashMap<MeshKey, Mesh>,
+    hulls: Hulls,
+    runs: Vec<Run>,
+    instances: Buffer,
+    soft_vertices: Buffer,
+    soft_indices: Buffer,
+    soft_index_count: u32,
+}
+
+impl Stock {
+    pub fn new(gpu: &Gpu, hull_layout: &wgpu::BindGroupLayout) -> Self {
+        let [instances, soft_vertices, soft_indices] =
+            [BufferUsages::VERTEX, BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| gpu.buffer(1024, usage));
+        let (meshes, hulls) = (HashMap::new(), Hulls::new(gpu, hull_layout));
+        Self { meshes, hulls, runs: Vec::new(), instances, soft_vertices, soft_indices, soft_index_count: 0 }
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu, picture: &Picture) {
+        let hulls = self.batch_hulls(gpu, picture);
+        let batches = || picture.batches.iter().chain(&hulls);
+        let kept = fill(gpu, &mut self.instances, batches().map(|(_, list)| bytemuck::cast_slice(list)));
+        let (mut first, room) = (0, kept / size_of::<Instance>());
+        self.runs.clear();
+        for (&(key, layer), list) in batches() {
+            self.meshes.entry(key).or_insert_with(|| Mesh::new(gpu, key));
+            let instances = first..room.min(first + list.len());
+            first = instances.end;
+            self.runs.push(Run { key, layer, instances });
+        }
+        let vertices = bytemuck::cast_slice(&picture.soft_vertices);
+        let vertices_fit = fill(gpu, &mut self.soft_vertices, [vertices].into_iter()) == vertices.len();
+        let kept = fill(gpu, &mut self.soft_indices, [bytemuck::cast_slice(&picture.soft_indices)].into_iter());
+        self.soft_index_count = if vertices_fit { (kept / size_of::<u32>()) as u32 } else { 0 };
+    }
+
+    fn batch_hulls(&mut self, gpu: &Gpu, picture: &Picture) -> Batches {
+        self.hulls.forget_the_gone();
+        let mut batches = Batches::new();
+        for (hull, detail, layer, instance) in &picture.hulls {
+            let place = self.hulls.place(gpu, hull, *detail);
+            if !place.is_empty() {
+                let key = MeshKey::Blank((place.len() as u32 / 3).next_power_of_two());
+                batches.entry((key, *layer)).or_default().push(instance.with_corners(place));
+            }
+        }
+        self.hulls.upload(gpu);
+        batches
+    }
+
+    pub fn draw_soft(&self, pass: &mut RenderPass, pipeline: &RenderPipeline) {
+        if self.soft_index_count > 0 {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, &self.hulls.group, &[]);
+            pass.set_vertex_buffer(0, self.soft_vertices.slice(..));
+            pass.set_index_buffer(self.soft_indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..self.soft_index_count, 0, 0..1);
+        }
+    }
+
+    pub fn draw(&self, pass: &mut RenderPass, pipeline: &RenderPipeline, is_wanted: impl Fn(Layer) -> bool) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(1, &self.hulls.group, &[]);
+        for Run { key, instances, .. } in
+            self.runs.iter().filter(|run| is_wanted(run.layer) && !run.instances.is_empty())
+        {
+            let mesh = &self.meshes[key];
+            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+            pass.set_vertex_buffer(1, self.instances.slice((instances.start * size_of::<Instance>()) as u64..));
+            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..mesh.index_count, 0, 0..instances.len() as u32);
+        }
+    }
+}
+
+/// Writes `parts` end to end, into a larger buffer if need be. Returns how many bytes the adapter had room for.
+fn fill<'a>(gpu: &Gpu, buffer: &mut Buffer, parts: impl Iterator<Item = &'a [u8]> + Clone) -> usize {
+    let largest = gpu.device.limits().max_buffer_size as usize;
+    let needed = parts.clone().map(<[u8]>::len).sum::<usize>().min(largest);
+    if needed as u64 > buffer.size() {
+        *buffer = gpu.buffer((needed + needed / 16 * 4).min(largest), buffer.usage());
+    }
+    let mut offset = 0;
+    for part in parts {
+        let part = &part[..part.len().min(needed - offset)];
+        gpu.queue.write_buffer(buffer, offset as u64, part);
+        offset += part.len();
+    }
+    needed
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use glam::{DQuat, DVec3};
+
+    use super::super::pipelines::Pipelines;
+    use super::super::{Material, Quality, Surface, Viewpoint};
+    use super::*;
+    use crate::geometry::{Hull, Pose, Shape};
+
+    #[test]
+    #[ignore = "needs a graphics driver; scripts/test runs it"]
+    fn ten_thousand_different_shapes_take_a_few_draw_calls() {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let gpu = Gpu::new(&instance, None).unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) + 0.1;
+        let mut picture = Picture::new(Viewpoint { eye: DVec3::ZERO, target: DVec3::X });
+        for index in 0..10_000 {
+            let shape = match index % 3 {
+                0 => Shape::Box { half_size: point() },
+                1 => Shape::Sphere { radius: point().x },
+                _ => Shape::Hull(Arc::new(Hull::new(&[(); 12].map(|()| point())).unwrap())),
+            };
+            let pose = Pose::new(point() * 150.0, DQuat::IDENTITY);
+            picture.add_shape(&shape, pose, Material::plain([0; 3], Surface::Matte));
+        }
+        let pipelines = Pipelines::new(&gpu, wgpu::TextureFormat::Rgba8Unorm, 1, Quality::Low);
+        let mut stock = Stock::new(&gpu, &pipelines.hull_layout);
+        stock.upload(&gpu, &picture);
+        assert_eq!(stock.runs.iter().map(|run| run.instances.len()).sum::<usize>(), 10_000);
+        assert!(stock.runs.len() <= 10, "{}", stock.runs.len());
+    }
+}

@@ -1,0 +1,58 @@
+//! The sun, and the nested squares that its shadow maps cover.
+
+use glam::{DMat3, DMat4, DVec3, Mat4, Vec4};
+
+use super::picture::Viewpoint;
+
+const TOWARD_SUN: DVec3 = DVec3::new(0.74, 0.63, 0.24);
+pub const MOST_CASCADES: usize = 4;
+
+/// From the world to the sun's frame, whose Z points at the sun.
+pub fn sun_frame() -> DMat3 {
+    let sun = TOWARD_SUN.normalize();
+    let right = DVec3::Y.cross(sun).normalize();
+    DMat3::from_cols(right, sun.cross(right), sun).transpose()
+}
+
+#[derive(Clone, Copy)]
+pub struct Cascade {
+    /// In the sun's frame, from the eye.
+    center: DVec3,
+    /// Half its width, in metres.
+    radius: f64,
+}
+
+impl Cascade {
+    /// From the nearest out, each `side` texels wide.
+    ///
+    /// Sizes change in steps and centres move by whole texels, so shadows do not crawl as the camera moves.
+    pub fn all(viewpoint: &Viewpoint, count: usize, side: u32) -> impl Iterator<Item = Self> {
+        // A square this big takes in the target.
+        let focus = 1.25_f64.powf((0.7 * viewpoint.distance().max(0.01)).log(1.25).ceil());
+        let (nearest, farthest) = match count {
+            ..=2 => (focus, (12.0 * focus).min(55.0)),
+            3 => (0.8 * focus, (30.0 * focus).min(100.0)),
+            _ => (0.45 * focus, (40.0 * focus).min(140.0)),
+        };
+        let growth = (farthest.max(4.0 * focus) / nearest).powf(1.0 / (count - 1) as f64);
+        let eye = sun_frame() * viewpoint.eye;
+        let forward = sun_frame() * (viewpoint.target - viewpoint.eye).normalize_or(DVec3::Z);
+        (0..count).map(move |index| {
+            let radius = nearest * growth.powi(index as i32);
+            let texel = 2.0 * radius / f64::from(side);
+            Self { center: ((eye + forward * 0.9 * radius) / texel).round() * texel - eye, radius }
+        })
+    }
+
+    /// As the shader takes it.
+    pub fn packed(&self) -> Vec4 {
+        self.center.extend(self.radius.recip()).as_vec4()
+    }
+
+    /// For positions relative to the eye. As in the picture, nearer is a greater depth. The shader has the same range.
+    pub fn projection(&self) -> Mat4 {
+        let scale = DVec3::new(1.0, 1.0, 1.0 / 64.0) / self.radius;
+        let shift = DMat4::from_translation(DVec3::Z * 0.5 - self.center * scale);
+        (shift * DMat4::from_scale(scale) * DMat4::from_mat3(sun_frame())).as_mat4()
+    }
+}
