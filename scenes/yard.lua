@@ -12,7 +12,7 @@ end
 -- `par` is the seconds allowed from latching to delivery. `room` is how far (m) from the cargo's middle the hook may hang.
 local JOBS = {
   {
-    cargo = "crate", zone = "crate_zone", par = 40, room = 0.5, first = { OUTRIGGERS, boom_above(15) },
+    cargo = "crate", zone = "crate_zone", par = 40, room = 0.5, first = { OUTRIGGERS, boom_above(10) },
     fetch = "Hold Left to slew the hook over the crate",
     carry = "Hold Left to slew it round the back, to the green zone",
   },
@@ -41,9 +41,9 @@ local TRUCK = { "crane", "chassis", "hook", "grab", "outriggers" }
 
 local BELT_SPEED = 0.6
 -- A change of velocity (m/s) within one step that counts as a knock. Landing at the winch's own speed is less.
-local KNOCK = 0.7
+local KNOCK = 1
 -- Degrees of sway that cost nothing.
-local FREE_SWAY = 3
+local FREE_SWAY = 5
 -- Seconds between looks at the job, and for which a result stays on screen.
 local GLANCE, RESULT_TIME = 0.1, 6
 
@@ -112,9 +112,9 @@ local function fetching_advice()
     if not is_done() then return line end
   end
   local hook, cargo = get("hook.position"), get(job.cargo .. ".position")
-  if is_in("hook_reach", job.cargo) then return "Press G to latch" end
+  if is_in("hook_reach", job.cargo) then return "Press G to latch it, once it glows green" end
   if (hook.x - cargo.x) ^ 2 + (hook.z - cargo.z) ^ 2 > job.room ^ 2 then return job.fetch end
-  return "Hold F to lower the hook until the load glows green"
+  return "Hold F to lower the hook onto it"
 end
 
 local function carrying_advice()
@@ -135,7 +135,7 @@ end
 
 local function score()
   local seconds = time() - lift.start
-  local lost = math.max(seconds - job.par, 0) / 2 + 3 * math.max(lift.sway - FREE_SWAY, 0) + 15 * lift.knocks
+  local lost = math.max(seconds - job.par, 0) / 2 + 4 * math.max(lift.sway - FREE_SWAY, 0) + 15 * lift.knocks
   local points = math.max(math.floor(100.5 - lost), 10)
   total = total + points
   local result = ("Job %d: %d points (%.0f s, sway %.1f°, knocks %d). Total %d")

@@ -162,7 +162,7 @@ fn shade(material: Material, position: vec3f, true_normal: vec3f) -> vec3f {
     let mirrored = reflect(-view, normal);
     let blur = 0.02 + 1.5 * width;
     let above = mix(clear_sky(mirrored), SKYLIGHT, material.roughness);
-    let below = GROUND_BOUNCE * (0.16 - 0.45 * mirrored.y + 0.4 * material.roughness);
+    let below = GROUND_BOUNCE * (0.2 - 0.5 * mirrored.y + 0.4 * material.roughness);
     let surroundings = mix(below, above, smoothstep(-blur, blur, mirrored.y));
     let smoothness = 1.0 - material.roughness;
     let sheen = mix(reflectance, max(vec3f(smoothness * smoothness), reflectance), fifth_power(1.0 - to_eye));

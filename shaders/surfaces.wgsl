@@ -58,7 +58,7 @@ fn grain(spot: Spot, size: f32) -> f32 {
 // Concrete slabs 5 m wide, scored each metre.
 fn paving(spot: Spot, color: vec3f) -> Material {
     let slab = 0.16 * resolved(spot, 3.0) * (hash(floor(spot.at / 5.0)) - 0.5);
-    let scores = 0.13 * either(lines(spot.at, 0.016, spot.pixel));
+    let scores = 0.22 * either(lines(spot.at, 0.016, spot.pixel));
     let joints = 0.55 * either(lines(spot.at / 5.0, 0.008, spot.pixel / 5.0));
     let wear = 0.2 * stains(spot, 2.6) + 0.16 * grain(spot, 0.035);
     return Material(color * (1.0 + slab + wear) * (1.0 - scores) * (1.0 - joints), spot.normal, 0.85, 0.0, 0.0);
@@ -129,7 +129,7 @@ fn plain(surface: u32, spot: Spot, color: vec3f) -> Material {
             return Material(color, spot.normal, 0.3, 0.0, 0.0);
         }
         case METAL: {
-            return Material(color, spot.normal, 0.2, 0.92, 0.0);
+            return Material(color, spot.normal, 0.2, 0.82, 0.0);
         }
         case LAMP: {
             return Material(color * 0.25, spot.normal, 0.4, 0.0, 6.0);

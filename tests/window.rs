@@ -185,12 +185,16 @@ fn two_clicks_make_a_joint() {
 #[test]
 #[ignore = "needs a graphics driver; scripts/test runs it"]
 fn render_draws_a_coloured_ball_with_its_shadow_under_the_sky() {
+    ["low", "medium", "high"].into_iter().for_each(check_the_ball);
+}
+
+fn check_the_ball(quality: &str) {
     let folder = tempfile::tempdir().unwrap();
     let scene = "view = { target = [0, 1, 0], yaw = 0, pitch = 10, distance = 10 }
         [[body]]\nname = 'floor'\nkind = 'static'\nfinish = 'matte'\nshapes = [{ type = 'box', size = [99, 0.01, 99] }]
         [[body]]\nname = 'ball'\nposition = [0, 6, 0]\ncolor = '#ff0000'\nshapes = [{ type = 'sphere', radius = 1 }]";
     std::fs::write(folder.path().join("ball.toml"), scene).unwrap();
-    let arguments = "render ball.toml --output ball.png --size 301x200 --at 3".split(' ');
+    let arguments = "render ball.toml --output ball.png --size 301x200 --at 3 --quality".split(' ').chain([quality]);
     assert!(
         Command::new(DERRICK).args(arguments).current_dir(&folder).env_remove("DISPLAY").status().unwrap().success()
     );
@@ -203,7 +207,7 @@ fn render_draws_a_coloured_ball_with_its_shadow_under_the_sky() {
     let (ball, sky, shade, floor) = (pixel(150, 100), pixel(150, 2), pixel(118, 124), pixel(200, 124));
     assert!(
         ball[0] > ball[1] + 100 && sky[2] > sky[0] + 20 && shade[0] < floor[0] - 30,
-        "{ball:?} {sky:?} {shade:?} {floor:?}"
+        "{quality}: {ball:?} {sky:?} {shade:?} {floor:?}"
     );
 }
 

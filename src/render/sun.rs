@@ -56,3 +56,29 @@ impl Cascade {
         (shift * DMat4::from_scale(scale) * DMat4::from_mat3(sun_frame())).as_mat4()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Random;
+
+    #[test]
+    fn a_point_keeps_its_place_within_a_texel_however_the_camera_moves() {
+        const SIDE: u32 = 1024;
+        let (mut random, point) = (Random::new(1), DVec3::new(3.1, 0.4, -2.7));
+        let mut places = || {
+            let eye = random.vector(10.0);
+            let viewpoint = Viewpoint { eye, target: eye + random.rotation() * DVec3::Z * 20.0 };
+            let in_texels = |cascade: Cascade| {
+                cascade.projection().transform_point3((point - eye).as_vec3()).truncate() * SIDE as f32 / 2.0
+            };
+            Cascade::all(&viewpoint, MOST_CASCADES, SIDE).map(in_texels).collect::<Vec<_>>()
+        };
+        let first = places();
+        for _ in 0..20 {
+            for shift in places().into_iter().zip(&first).map(|(place, first)| place - *first) {
+                assert!((shift - shift.round()).length() < 1e-3, "{shift}");
+            }
+        }
+    }
+}

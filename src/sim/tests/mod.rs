@@ -1,7 +1,8 @@
-//! What the panels and the timeline are built on, against closed forms and uninterrupted runs.
+//! What the panels and the timeline are built on, and the yard as a player sees it.
 
 mod history;
 mod readings;
+mod yard;
 
 use super::Sim;
 use crate::scene::Scene;
