@@ -152,11 +152,11 @@ fn mounted_view(sim: &Sim, mode: Mode, share: f64) -> Option<Viewpoint> {
     let outward = (tip - turret.position).with_y(0.0).normalize_or(DVec3::Z);
     Some(if mode == Mode::Cab {
         // It follows the hook's height but not its swing, which would make the horizon rock.
-        Viewpoint { eye: turret.point(crane.cab), target: tip.with_y(hook.y - 0.5) + outward }
+        Viewpoint { eye: turret.point(crane.cab), target: tip.with_y(hook.y - 0.25 * survey.reading.radius) + outward }
     } else {
         // Not quite straight down, so that the top of the picture lies away from the truck.
-        let eye = tip + 0.5 * outward.cross(DVec3::Y) + 0.4 * outward;
-        Viewpoint { eye, target: eye + (0.02 * outward - DVec3::Y) * (tip.y - hook.y + 2.0).max(2.0) }
+        let eye = tip + 0.5 * outward + 1.5 * DVec3::Y;
+        Viewpoint { eye, target: eye + (0.02 * outward - DVec3::Y) * (eye.y - hook.y + 2.0).max(2.0) }
     })
 }
 
@@ -177,6 +177,7 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
         .map(|(_, id, looks)| (world.body(id), looks))
         .filter(|(body, _)| body.def().kind != BodyKind::Static);
     let shapes = movers.filter_map(|(body, looks)| Look::bounds_of(looks, body.pose()));
+    let shapes = shapes.chain(sim.soft_bodies().map(|(.., soft)| soft.bounds()));
     let points = sim
         .ropes()
         .flat_map(|(_, rope)| &rope.def().path)

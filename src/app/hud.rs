@@ -2,8 +2,8 @@
 
 use egui::{Align2, FontId, RichText, Stroke, Ui, vec2};
 
-use super::operator;
 use super::sandbox::Sandbox;
+use super::{operator, strain};
 use crate::editor::{Lens, frame_of, theme};
 use crate::scene::{Control, Key};
 use crate::sim::Look;
@@ -16,6 +16,7 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let scene = sandbox.sim.scene();
     labels(ui, sandbox);
     sandbox.overlays.draw(ui, &sandbox.sim, &sandbox.lens());
+    strain::show(ui, sandbox);
     let lines: Vec<&str> = sandbox.sim.shown_lines().take(MAX_SCRIPT_LINES).collect();
     let hint = Some(&scene.view.hint).filter(|hint| !hint.is_empty() && !sandbox.overlays.shows_any());
     if hint.is_some() || !lines.is_empty() {
@@ -25,7 +26,7 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
         });
     }
     let bound: Vec<&Control> = scene.controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
-    if sandbox.shows_keys && !bound.is_empty() && sandbox.viewport.height() > 26.0 * bound.len() as f32 + 170.0 {
+    if sandbox.shows_keys && !bound.is_empty() && sandbox.viewport.height() > 20.0 * bound.len() as f32 + 170.0 {
         float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, &bound, sandbox));
     }
     let crane = sandbox.sim.cranes().next();
@@ -62,7 +63,7 @@ fn latch_notice(sandbox: &Sandbox) -> Option<String> {
 }
 
 fn keys(ui: &mut Ui, bound: &[&Control], sandbox: &Sandbox) {
-    egui::Grid::new("keys").spacing([10.0, 4.0]).show(ui, |ui| {
+    egui::Grid::new("keys").spacing([8.0, 2.0]).min_row_height(18.0).show(ui, |ui| {
         for control in bound {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
@@ -70,7 +71,7 @@ fn keys(ui: &mut Ui, bound: &[&Control], sandbox: &Sandbox) {
                     keycap(ui, key, sandbox.keyboard.is_held(key) || (control.toggle && control.value > 0.5))
                 });
             });
-            ui.label(or_name(&control.label, &control.name));
+            ui.label(RichText::new(or_name(&control.label, &control.name)).small());
             ui.end_row();
         }
     });
@@ -84,8 +85,8 @@ fn keycap(ui: &mut Ui, key: Key, held: bool) {
         (Key::Right, vec2(1.0, 0.0)),
     ];
     let arrow = arrow.into_iter().find(|&(named, _)| named == key).map(|(_, direction)| direction);
-    let width = if arrow.is_none() && key.word().len() > 1 { 56.0 } else { 26.0 };
-    let (rect, _) = ui.allocate_exact_size(vec2(width, 22.0), egui::Sense::hover());
+    let width = if arrow.is_none() && key.word().len() > 1 { 48.0 } else { 22.0 };
+    let (rect, _) = ui.allocate_exact_size(vec2(width, 18.0), egui::Sense::hover());
     let (fill, ink) = if held { (theme::ACCENT, theme::PANEL) } else { (theme::RAISED, theme::TEXT) };
     ui.painter().rect_filled(rect, 4.0, fill);
     match arrow {
@@ -94,7 +95,7 @@ fn keycap(ui: &mut Ui, key: Key, held: bool) {
             ui.painter().line(vec![tip + back + side, tip, tip + back - side], Stroke::new(1.4, ink));
             ui.painter().line_segment([tip - direction * 11.0, tip], Stroke::new(1.4, ink));
         }
-        None => _ = ui.painter().text(rect.center(), Align2::CENTER_CENTER, key.word(), FontId::monospace(13.0), ink),
+        None => _ = ui.painter().text(rect.center(), Align2::CENTER_CENTER, key.word(), FontId::monospace(12.0), ink),
     }
 }
 
@@ -120,6 +121,7 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
 fn labels(ui: &Ui, sandbox: &Sandbox) {
     let (sim, lens @ Lens { share, .. }, painter) = (&sandbox.sim, sandbox.lens(), ui.painter_at(sandbox.viewport));
     let bodies = sim.bodies().map(|(body, _, looks)| (&body.name, &body.label, looks));
+    let bodies = bodies.chain(sim.soft_bodies().map(|(soft, ..)| (&soft.name, &soft.label, sim.looks(&soft.name))));
     let triggers = sim.triggers().map(|(trigger, _, looks)| (&trigger.name, &trigger.label, looks));
     for (name, label, looks) in bodies.chain(triggers).filter(|(_, label, _)| !label.is_empty()) {
         let Some(pose) = frame_of(sim, name, share) else { continue };

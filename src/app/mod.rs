@@ -18,7 +18,9 @@ mod plots;
 mod portray;
 mod questions;
 mod sandbox;
+mod skin;
 mod slack;
+mod strain;
 #[cfg(test)]
 mod tests;
 mod timeline;

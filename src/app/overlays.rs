@@ -29,10 +29,12 @@ pub enum Overlay {
     Trails,
     Sleepers,
     Loads,
+    Strain,
+    Stress,
     Profile,
 }
 
-const LABELS: [&str; 8] = [
+const LABELS: [&str; 10] = [
     "Contact points and forces",
     "Joint forces",
     "Velocities",
@@ -40,6 +42,8 @@ const LABELS: [&str; 8] = [
     "Trails",
     "Sleeping bodies",
     "Colour by load",
+    "Colour soft bodies by strain",
+    "Colour soft bodies by stress",
     "Profile",
 ];
 
@@ -54,7 +58,9 @@ pub struct Overlays {
 
 fn moving_bodies(sim: &Sim) -> impl Iterator<Item = (BodyId, &Body)> {
     sim.bodies()
-        .map(|(_, id, _)| (id, sim.world().body(id)))
+        .map(|(_, id, _)| id)
+        .chain(sim.soft_bodies().map(|(_, id, _)| id))
+        .map(|id| (id, sim.world().body(id)))
         .filter(|(_, body)| body.is_dynamic() || body.velocity() != DVec3::ZERO)
 }
 
@@ -68,7 +74,11 @@ impl Overlays {
     }
 
     pub fn show_choices(&mut self, ui: &mut Ui) {
+        let was_strain = self.shows(Overlay::Strain);
         self.shown.iter_mut().zip(LABELS).for_each(|(is_shown, label)| _ = ui.checkbox(is_shown, label));
+        if self.shows(Overlay::Strain) && self.shows(Overlay::Stress) {
+            self.shown[if was_strain { Overlay::Strain } else { Overlay::Stress } as usize] = false;
+        }
     }
 
     /// `seconds` is what the whole step took.

@@ -20,7 +20,7 @@ pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> 
     line["bodies"] = all(|object| matches!(object, Object::Body(_)));
     line["joints"] = all(|object| matches!(object, Object::Joint(_)));
     line["ropes"] = all(|object| matches!(object, Object::Rope(_)));
-    line["soft_bodies"] = json!({});
+    line["soft_bodies"] = all(|object| matches!(object, Object::SoftBody(_)));
     line["events"] = events.iter().map(event_json).collect();
     serde_json::to_writer(&mut *output, &line)?;
     writeln!(output)
@@ -66,12 +66,13 @@ pub fn write_summary(
     let mark = |name: &str, key: &'static str| {
         if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" }
     };
-    let (mut bodies, mut joints, mut ropes) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut bodies, mut softs, mut joints, mut ropes] = [const { Vec::new() }; 4];
     for (name, object) in &sim.scene().objects {
         let (list, columns, flag): (_, &[&str], _) = match **object {
             Object::Body(ref body) if body.kind != crate::scene::BodyKind::Static => {
                 (&mut bodies, &["position.x", "position.y", "position.z", "velocity.length"], "asleep")
             }
+            Object::SoftBody(_) => (&mut softs, &["min.y", "max.y", "volume", "strain_energy"], "asleep"),
             Object::Joint(_) => (&mut joints, &["force.length", "torque.length"], "broken"),
             Object::Rope(_) => (&mut ropes, &["length", "tension"], "broken"),
             _ => continue,
@@ -82,6 +83,13 @@ pub fn write_summary(
     let events: Vec<String> =
         events.iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
     write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies, bodies.len())?;
+    write_section(
+        output,
+        "Soft bodies",
+        &["lowest (m)", "highest (m)", "volume (m³)", "energy (J)"],
+        &softs,
+        softs.len(),
+    )?;
     write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints, joints.len())?;
     write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes, ropes.len())?;
     write_section(output, "Events", &[], &events, event_count)

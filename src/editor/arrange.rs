@@ -55,6 +55,7 @@ fn bounds_of_shapes(shapes: &[Shape], pose: Pose) -> Option<Aabb> {
 pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
     match scene.object(name)? {
         Object::Body(body) => bounds_of_shapes(&body.shapes, body.pose()),
+        Object::SoftBody(soft) => bounds_of_shapes(std::slice::from_ref(&soft.shape), soft.pose()),
         Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(&trigger.shapes, trigger.pose()),
         _ => None,
     }
@@ -132,6 +133,7 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
         };
         match scene.object_mut(name) {
             Some(Object::Body(body)) => apply(&mut body.position, &mut body.rotation, motion),
+            Some(Object::SoftBody(soft)) => apply(&mut soft.position, &mut soft.rotation, motion),
             Some(Object::Trigger(trigger)) if stays(trigger.body.as_deref()) => {
                 apply(&mut trigger.position, &mut trigger.rotation, within(trigger.body.as_deref()))
             }
@@ -198,6 +200,11 @@ pub fn move_clear(scene: &mut Scene, names: &[String]) {
 pub fn resize(scene: &mut Scene, name: &str, factors: DVec3) {
     match scene.object_mut(name) {
         Some(Object::Body(body)) => body.shapes.iter_mut().for_each(|shape| stretch(shape, factors)),
+        Some(Object::SoftBody(soft)) => {
+            stretch(&mut soft.shape, factors);
+            let corners = soft.pins.iter_mut().flat_map(|pin| [&mut pin.min, &mut pin.max]);
+            corners.for_each(|corner| *corner = tidy(*corner * factors).clamp(DVec3::splat(-1e6), DVec3::splat(1e6)));
+        }
         Some(Object::Trigger(trigger)) => trigger.shapes.iter_mut().for_each(|shape| stretch(shape, factors)),
         _ => return,
     }

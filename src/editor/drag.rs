@@ -44,7 +44,18 @@ impl HandleDrag {
             .iter()
             .filter(|name| matches!(handle.effect, Effect::Move | Effect::Rotate) && sim.find_body(name).is_some());
         Some(Self {
-            poses: bodies.map(|name| (name.clone(), pose_of(sim, Some(name), 1.0))).collect(),
+            poses: bodies
+                .map(|name| {
+                    (
+                        name.clone(),
+                        if editor.scene().is_pinned(name) {
+                            editor.scene().start_pose(Some(name))
+                        } else {
+                            pose_of(sim, Some(name), 1.0)
+                        },
+                    )
+                })
+                .collect(),
             pivot: frame_of(sim, names.first()?, 1.0)?.position,
             pull: Pull::new(&handle, ray)?,
             readout: String::new(),
@@ -138,8 +149,8 @@ impl HandleDrag {
         let is_loose = |name: &String| !all_linked.contains(name.as_str());
         let (loose, linked): (Vec<String>, Vec<String>) = self.names.iter().cloned().partition(is_loose);
         for (name, pose) in self.poses.iter().filter(|(name, _)| is_loose(name)) {
-            if let Some(Object::Body(body)) = scene.object_mut(name) {
-                (body.position, body.rotation) = arrange::settled(*pose);
+            if let Some((position, rotation, ..)) = scene.object_mut(name).and_then(Object::start_mut) {
+                (*position, *rotation) = arrange::settled(*pose);
             }
         }
         arrange::transform(scene, &loose, motion);

@@ -9,7 +9,7 @@ use super::lens::Lens;
 use super::pick::{frame_of, pose_of, rope_points};
 use super::{Editor, Tool, theme};
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{Conveyor, Joint, Object, Rope, Space};
+use crate::scene::{Conveyor, Joint, Object, Rope, SoftBody, Space};
 use crate::sim::{Look, Sim};
 
 /// The length of an arrow, in points.
@@ -56,13 +56,16 @@ impl Builder<'_> {
             (Object::Rope(rope), _) => self.add_rope(rope),
             (Object::Conveyor(belt), _) => self.add_belt(belt, frame),
             (Object::Spawner(_), Tool::Move) => self.add_point("position", Pose::IDENTITY, frame.position, true),
-            (Object::Body(_) | Object::Trigger(_), Tool::Move) => {
+            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_), Tool::Move) => {
                 self.add_arrows(frame.position, axes, "Move", &Effect::Move)
             }
-            (Object::Body(_) | Object::Trigger(_), Tool::Rotate) => {
+            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_), Tool::Rotate) => {
                 self.add_rings(frame.position, axes, &Effect::Rotate)
             }
-            (Object::Body(_), Tool::Resize) | (Object::Trigger(_), _) => self.add_blocks(name, frame),
+            (Object::Body(_) | Object::SoftBody(_), Tool::Resize) | (Object::Trigger(_), _) => {
+                self.add_blocks(name, frame)
+            }
+            (Object::SoftBody(soft), _) => self.add_pins(soft),
             _ => {}
         }
     }
@@ -166,6 +169,26 @@ impl Builder<'_> {
             let basis = joint.basis().unwrap_or_default();
             let vectors = vec![("axis", basis * DVec3::X), ("secondary_axis", basis * DVec3::Y)];
             self.add_rings(frame.position, axes, &Effect::Directions { vectors, frame: carrier.rotation });
+        }
+    }
+
+    /// Each pin's box where the body starts, cut to a little more than its shape, with a dot on two corners.
+    fn add_pins(&mut self, soft: &SoftBody) {
+        let (Some(own), start) = (own_bounds(self.sim, &soft.name), self.editor.scene().start_pose(Some(&soft.name)))
+        else {
+            return;
+        };
+        let room = own.grown(0.15 * own.size().min_element());
+        for (index, pin) in soft.pins.iter().enumerate() {
+            let [min, max] = [pin.min, pin.max].map(|corner| corner.clamp(room.min, room.max));
+            let corner = |bits: u32| {
+                start.point(DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min))
+            };
+            let edges =
+                (0..8).flat_map(|from| [1, 2, 4].map(|axis| [from, from | axis])).filter(|[from, to]| from != to);
+            self.gizmo.lines.extend(edges.map(|edge| (edge.map(corner).to_vec(), 1.5, theme::ACCENT)));
+            self.add_point(&format!("pins.{index}.min"), start, min, false);
+            self.add_point(&format!("pins.{index}.max"), start, max, false);
         }
     }
 

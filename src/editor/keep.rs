@@ -14,11 +14,12 @@ pub fn keep_everything(scene: &mut Scene, sim: &Sim) {
     let names: Vec<String> = scene.objects.keys().cloned().collect();
     keep_poses(scene, sim, &names);
     for name in &names {
-        if let Some((id, Object::Body(body))) = sim.find_body(name).zip(scene.object_mut(name)) {
+        if let Some((id, (.., velocity, spin))) =
+            sim.find_body(name).zip(scene.object_mut(name).and_then(Object::start_mut))
+        {
             let running = sim.world().body(id);
             if running.is_dynamic() {
-                (body.velocity, body.angular_velocity) =
-                    (tidy(running.velocity()), tidy(running.spin().map(f64::to_degrees)));
+                (*velocity, *spin) = (tidy(running.velocity()), tidy(running.spin().map(f64::to_degrees)));
             }
         }
     }
@@ -44,6 +45,13 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
                 } else {
                     body.position = tidy(pose.position);
                 }
+            }
+            // Strain cannot be saved, so one that the world holds starts as it did.
+            Object::SoftBody(soft)
+                if kept.contains(name.as_str()) && soft.pins.iter().all(|pin| pin.body.is_some()) =>
+            {
+                let Some(pose) = sim.find_body(name).map(|id| sim.world().body(id).pose()) else { continue };
+                (soft.position, soft.rotation) = settled(pose);
             }
             Object::Joint(joint) if joint.enabled && is_affected(name) => {
                 let Some(id) = sim.find_joint(name) else { continue };

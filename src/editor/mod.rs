@@ -228,7 +228,7 @@ impl Editor {
     fn select_new(&mut self, mut names: Vec<String>) {
         names.sort_by_key(|name| match self.scene().object(name) {
             Some(Object::Conveyor(_) | Object::Spawner(_)) => 0,
-            Some(Object::Body(_) | Object::Trigger(_)) => 1,
+            Some(Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_)) => 1,
             _ => 2,
         });
         self.selection = names.into_iter().rev().collect();

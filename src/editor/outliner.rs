@@ -8,6 +8,7 @@ use crate::scene::Object;
 const HEADINGS: [&str; Object::KINDS.len()] = [
     "Presets",
     "Bodies",
+    "Soft bodies",
     "Joints",
     "Ropes",
     "Conveyors",

@@ -19,11 +19,17 @@ macro_rules! body {
     };
 }
 
+macro_rules! soft_body {
+    ($name:literal, $keys:literal, $shape:literal) => {
+        concat!("[[soft_body]]\nname = '", $name, "'\n", $keys, "\nshape = { ", $shape, " }\n")
+    };
+}
+
 const fn item(label: &'static str, text: &'static str) -> Item {
     Item { label, text }
 }
 
-pub const GROUPS: [(&str, &[Item]); 4] = [
+pub const GROUPS: [(&str, &[Item]); 5] = [
     (
         "Bodies",
         &[
@@ -43,6 +49,35 @@ pub const GROUPS: [(&str, &[Item]); 4] = [
             item(
                 "Fixed post",
                 body!("post", "kind = 'static'\ncolor = '#5b6472'", "type = 'box', size = [0.6, 3, 0.6]"),
+            ),
+        ],
+    ),
+    (
+        "Soft bodies",
+        &[
+            item(
+                "Jelly",
+                soft_body!(
+                    "jelly",
+                    "color = '#d8405e'\ndensity = 1050\nyoung_modulus = 4e4\npoisson_ratio = 0.45\ndamping = 0.003",
+                    "type = 'box', size = [0.6, 0.6, 0.6]"
+                ),
+            ),
+            item(
+                "Foam pad",
+                soft_body!(
+                    "foam",
+                    "color = '#ecd27a'\ndensity = 40\nyoung_modulus = 2e4\npoisson_ratio = 0.1\ndamping = 0.03",
+                    "type = 'box', size = [1.6, 0.4, 1.6]"
+                ),
+            ),
+            item(
+                "Rubber ball",
+                soft_body!(
+                    "rubber",
+                    "color = '#3e86c4'\ndensity = 1100\nyoung_modulus = 2e6\npoisson_ratio = 0.48\ndamping = 0.002",
+                    "type = 'sphere', radius = 0.4"
+                ),
             ),
         ],
     ),

@@ -91,7 +91,7 @@ pub fn body_under(ray: &Ray, sim: &Sim) -> Option<(BodyId, DVec3, DVec3)> {
 pub fn frame_of(sim: &Sim, name: &str, share: f64) -> Option<Pose> {
     let on = |body: &Option<String>, local: Pose| pose_of(sim, body.as_deref(), share) * local;
     Some(match sim.scene().object(name)? {
-        Object::Body(_) => pose_of(sim, Some(name), share),
+        Object::Body(_) | Object::SoftBody(_) => pose_of(sim, Some(name), share),
         Object::Trigger(trigger) => on(&trigger.body, trigger.pose()),
         Object::Joint(joint) => on(&joint.body, Pose::new(joint.anchor, joint.basis()?)),
         Object::Rope(rope) => on(&rope.connected_body, Pose { position: rope.connected_anchor, ..Pose::IDENTITY }),

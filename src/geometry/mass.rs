@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Hull, Pose, Shape};
+use super::{Hull, Pose, Shape, eigen, outer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MassProperties {
@@ -32,20 +32,10 @@ impl MassProperties {
         Self { mass: self.mass * factor, center: self.center, inertia: self.inertia * factor }
     }
 
-    /// The principal moments, and the rotation that takes X, Y and Z to their axes (Jacobi's method).
+    /// The principal moments, and the rotation that takes X, Y and Z to their axes .
     pub fn principal_axes(&self) -> (DVec3, DQuat) {
-        let mut axes = DQuat::IDENTITY;
-        let mut tensor = self.inertia;
-        for (i, j, about) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)].into_iter().cycle().take(30) {
-            let (first, second, product) = (tensor.col(i)[i], tensor.col(j)[j], tensor.col(i)[j]);
-            if product.abs() > 1e-14 * (first + second) {
-                axes =
-                    (axes * DQuat::from_axis_angle(about, (2.0 * product / (first - second)).atan() / 2.0)).normalize();
-                let basis = DMat3::from_quat(axes);
-                tensor = basis.transpose() * self.inertia * basis;
-            }
-        }
-        (DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z), axes)
+        let (moments, axes) = eigen(&self.inertia);
+        (moments, DQuat::from_mat3(&axes).normalize())
     }
 
     fn of_shape(shape: &Shape) -> Self {
@@ -99,10 +89,6 @@ impl MassProperties {
         let basis = DMat3::from_quat(pose.rotation);
         Self { mass: self.mass, center: pose.point(self.center), inertia: basis * self.inertia * basis.transpose() }
     }
-}
-
-fn outer(a: DVec3, b: DVec3) -> DMat3 {
-    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
 /// I = tr(C)·E − C, where C = ∫xxᵀ dm.

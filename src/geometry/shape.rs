@@ -56,6 +56,32 @@ impl Shape {
         Aabb::around(pose.position, half_size)
     }
 
+    /// The signed distance of a point, and the way out. Beyond a hull's edges, the distance comes out a little short.
+    pub fn distance_to(&self, point: DVec3) -> (f64, DVec3) {
+        // How far the point is past each pair of sides, with those sides' outward directions.
+        let past = |excess: DVec3, ways: DMat3| match excess.max(DVec3::ZERO).try_normalize() {
+            Some(way) => (excess.dot(way), ways * way),
+            None => (excess.max_element(), ways.col(excess.max_position())),
+        };
+        let around = |offset: DVec3, radius: f64| (offset.length() - radius, offset.normalize_or(DVec3::Y));
+        match *self {
+            Self::Box { half_size } => past(point.abs() - half_size, DMat3::from_diagonal(point.signum())),
+            Self::Sphere { radius } => around(point, radius),
+            Self::Capsule { radius, half_length } => {
+                around(point.with_y(point.y - point.y.clamp(-half_length, half_length)), radius)
+            }
+            Self::Cylinder { radius, half_length } => {
+                let (radial, outward) = (point.with_y(0.0), point.with_y(0.0).normalize_or(DVec3::X));
+                let excess = DVec3::new(radial.length() - radius, point.y.abs() - half_length, f64::MIN);
+                past(excess, DMat3::from_cols(outward, DVec3::Y * point.y.signum(), DVec3::ZERO))
+            }
+            Self::Hull(ref hull) => {
+                let heights = hull.faces.iter().map(|face| (face.normal.dot(point) - face.offset, face.normal));
+                super::best_by(heights, |height| height.0).expect("a hull has faces")
+            }
+        }
+    }
+
     /// The distance from the origin to the farthest point.
     pub fn reach(&self) -> f64 {
         match self {

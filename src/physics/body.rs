@@ -8,6 +8,7 @@ use super::arena::Id;
 use super::collision::Proxy;
 use super::conveyor::Belt;
 use super::filter::Filter;
+use super::soft::{Soft, SoftDef};
 use super::solver::Flywheel;
 use crate::geometry::{MassProperties, Pose, Shape};
 
@@ -51,6 +52,7 @@ pub struct BodyDef {
     /// 1/s
     pub angular_damping: f64,
     pub filter: Filter,
+    pub soft: Option<Arc<SoftDef>>,
 }
 
 impl Default for BodyDef {
@@ -65,6 +67,7 @@ impl Default for BodyDef {
             linear_damping: 0.0,
             angular_damping: 0.0,
             filter: Filter::default(),
+            soft: None,
         }
     }
 }
@@ -187,13 +190,20 @@ pub struct Body {
     /// How far (m) an impact may throw it in this step; zero if none is near.
     pub(super) alert: f64,
     pub(super) belts: Box<[Belt]>,
+    pub(super) soft: Option<Box<Soft>>,
     /// Times in this step with its frames then: the start, and each impact. Kept only while there are triggers.
     pub(super) waypoints: Vec<(f64, Pose)>,
 }
 
 impl Body {
     pub(super) fn new(def: BodyDef, pose: Pose) -> Self {
-        let inertia = Inertia::of(&def);
+        let mut inertia = Inertia::of(&def);
+        let soft = def.soft.as_ref().map(|soft| {
+            let volume = MassProperties::of_compound([(&def.colliders[0].shape, Pose::IDENTITY)]).mass;
+            let soft = Soft::new(&def.colliders[0], pose, inertia.mass / volume, soft);
+            (inertia.mass, inertia.center) = (soft.mass(), soft.rest_center());
+            Box::new(soft)
+        });
         let reach_of = |collider: &Collider| collider.pose.position.distance(inertia.center) + collider.shape.reach();
         let frame = Pose::new(pose.point(inertia.center), pose.rotation);
         Self {
@@ -209,12 +219,17 @@ impl Body {
             free_fall: DVec3::ZERO,
             alert: 0.0,
             belts: Box::new([]),
+            soft,
             waypoints: Vec::new(),
         }
     }
 
     pub fn def(&self) -> &BodyDef {
         &self.def
+    }
+
+    pub fn soft(&self) -> Option<&Soft> {
+        self.soft.as_deref()
     }
 
     /// Of the body's origin.

@@ -110,6 +110,7 @@ impl World {
             self.bodies[host].belts = belts.into();
             let touching: Vec<BodyId> = self.collisions.touching(host).collect();
             self.wake_all(touching);
+            self.disturb_soft_bodies_on(host, false);
         }
     }
 }

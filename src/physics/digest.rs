@@ -18,6 +18,8 @@ impl World {
         let ropes = self.ropes.iter().flat_map(|(_, rope)| [rope.length, rope.tension(), f64::from(rope.broken)]);
         // FNV-1a, a word at a time, with a rotation so that high bits reach the low ones.
         let mix = |hash: u64, number: f64| (hash ^ number.to_bits()).wrapping_mul(0x100_0000_01b3).rotate_left(29);
-        bodies.chain(joints).chain(ropes).fold(0xcbf2_9ce4_8422_2325, mix)
+        let nodes = self.soft_bodies.iter().filter_map(|&id| self.bodies[id].soft()).flat_map(|soft| soft.particles());
+        let nodes = nodes.flat_map(|(_, position, velocity)| [position, velocity]).flat_map(|part| part.to_array());
+        bodies.chain(nodes).chain(joints).chain(ropes).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 }

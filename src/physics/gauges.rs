@@ -89,10 +89,19 @@ impl World {
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for (_, body) in self.bodies.iter().filter(|(_, body)| body.is_dynamic() && body.def.enabled) {
+            totals.potential -= body.mass() * self.settings.gravity.dot(body.center());
+            if let Some(soft) = &body.soft {
+                for (mass, position, velocity) in soft.particles() {
+                    totals.kinetic += mass * velocity.length_squared() / 2.0;
+                    totals.momentum += velocity * mass;
+                    totals.angular_momentum += position.cross(velocity) * mass;
+                }
+                totals.elastic += soft.strain_energy();
+                continue;
+            }
             let momentum = body.velocity() * body.mass();
             let spin_momentum = body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments) * body.spin();
             totals.kinetic += (momentum.dot(body.velocity()) + spin_momentum.dot(body.spin())) / 2.0;
-            totals.potential -= body.mass() * self.settings.gravity.dot(body.center());
             totals.momentum += momentum;
             totals.angular_momentum += spin_momentum + body.center().cross(momentum);
         }
@@ -110,14 +119,18 @@ impl World {
 
     /// Each point that touches, with the force (N) there on the upper of its two bodies, friction included.
     pub fn contact_forces(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
-        self.collisions.all().filter(|contact| contact.is_closed()).flat_map(|contact| {
-            let (frame, forces) = (self.bodies[contact.bodies[0]].motion.frame, contact.forces);
-            let normal = frame.rotation * contact.local_normal;
-            let per_newton = normal + forces.friction / forces.normal.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            let sign = if normal.dot(self.settings.gravity) > 0.0 { -1.0 } else { 1.0 };
-            let touching =
-                contact.points.iter().zip(forces.normal).filter(|(point, force)| *force > 0.0 || point.gap < 1e-3);
-            touching.map(move |(point, force)| (frame.point(point.anchors[0]), per_newton * force * sign))
-        })
+        self.collisions
+            .all()
+            .filter(|contact| contact.is_closed())
+            .flat_map(|contact| {
+                let (frame, forces) = (self.bodies[contact.bodies[0]].motion.frame, contact.forces);
+                let normal = frame.rotation * contact.local_normal;
+                let per_newton = normal + forces.friction / forces.normal.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+                let sign = if normal.dot(self.settings.gravity) > 0.0 { -1.0 } else { 1.0 };
+                let touching =
+                    contact.points.iter().zip(forces.normal).filter(|(point, force)| *force > 0.0 || point.gap < 1e-3);
+                touching.map(move |(point, force)| (frame.point(point.anchors[0]), per_newton * force * sign))
+            })
+            .chain(self.soft_contact_forces())
     }
 }

@@ -1,4 +1,4 @@
-//! Rigid bodies, joints and ropes. SI units and radians throughout.
+//! Rigid and soft bodies, joints and ropes. SI units and radians throughout.
 
 mod arena;
 mod body;
@@ -14,6 +14,7 @@ mod profile;
 mod queries;
 mod rope;
 mod sleep;
+mod soft;
 mod solver;
 mod step;
 mod trigger;
@@ -27,6 +28,7 @@ pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, S
 pub use joint_frame::rotation_at;
 pub use profile::{Phase, Profile};
 pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
+pub use soft::{Holder, Material, Model, PinBox, Soft, SoftDef};
 pub use solver::{DrivenMass, ImpactModel};
 pub use step::Event;
 pub use trigger::{Trigger, TriggerDef, TriggerId, Visit};

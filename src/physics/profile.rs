@@ -8,11 +8,12 @@ pub enum Phase {
     Islands,
     Solving,
     Impacts,
+    Soft,
     Finishing,
 }
 
 impl Phase {
-    pub const NAMES: [&str; 5] = ["Contacts", "Islands", "Solving", "Impacts", "Triggers, sleep"];
+    pub const NAMES: [&str; 6] = ["Contacts", "Islands", "Solving", "Impacts", "Soft bodies", "Triggers, sleep"];
 }
 
 #[derive(Clone)]

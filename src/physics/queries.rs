@@ -23,9 +23,8 @@ impl World {
             |filter| filter.query && filter.blocks & channel != 0,
             |id, shape, pose| {
                 let nearest = first.map_or(length, |(_, hit)| hit.distance);
-                if let Some(hit) =
-                    ray.hit(shape, &pose).filter(|hit| hit.distance <= nearest && accept(&self.bodies[id]))
-                {
+                let hit = self.bodies[id].soft().map_or_else(|| ray.hit(shape, &pose), |soft| Some(soft.hit(ray)?.0));
+                if let Some(hit) = hit.filter(|hit| hit.distance <= nearest && accept(&self.bodies[id])) {
                     first = Some((id, hit));
                 }
             },
@@ -42,7 +41,10 @@ impl World {
             &|bounds| bounds.overlaps(&region),
             |filter| filter.query && filter.notices & channel != 0,
             |id, other, other_pose| {
-                let distance = Separation::between(shape, other, &pose.local_pose(&other_pose)).distance;
+                let distance = match self.bodies[id].soft() {
+                    Some(soft) => soft.distance_to(shape, pose, reach).unwrap_or(f64::INFINITY),
+                    None => Separation::between(shape, other, &pose.local_pose(&other_pose)).distance,
+                };
                 if distance <= reach {
                     found.push((id, distance));
                 }
@@ -120,7 +122,7 @@ impl World {
     }
 
     pub fn is_touched(&self, id: BodyId) -> bool {
-        self.collisions.touching(id).next().is_some()
+        self.collisions.touching(id).next().is_some() || self.bodies[id].soft().is_some_and(super::Soft::is_pressed)
     }
 
     fn search(

@@ -17,6 +17,8 @@ struct Stillness {
 const HEAP: Stillness = Stillness { speed: 5e-3, time: 0.5 };
 /// Stricter, or a slow pendulum would freeze at the top of its swing.
 const MECHANISM: Stillness = Stillness { speed: 5e-4, time: 1.0 };
+/// The same holds of a soft body that sways, and its nodes are never quite as still.
+const SOFT: Stillness = Stillness { speed: 1e-3, time: 1.0 };
 /// Nothing slows a body that touches nothing, so it sleeps only when it does not move at all.
 const ALONE: Stillness = Stillness { speed: 0.0, time: 0.5 };
 
@@ -76,6 +78,7 @@ impl World {
                     let body = &mut self.bodies[id];
                     (body.motion.velocity, body.motion.spin) = (DVec3::ZERO, DVec3::ZERO);
                     body.sleeping_island = Some(members.clone());
+                    body.soft.iter_mut().for_each(|soft| soft.come_to_rest());
                 }
                 self.activity_changed = true;
             }
@@ -85,7 +88,9 @@ impl World {
 
     /// Advances the island's clocks, and says whether all its bodies have been still for long enough.
     fn time_quietness(&mut self, island: &Island) -> bool {
-        let needed = if island.has_links() {
+        let needed = if self.soft_bodies_in(island).next().is_some() {
+            SOFT
+        } else if island.has_links() {
             MECHANISM
         } else if island.contacts.is_empty() {
             ALONE
@@ -113,11 +118,19 @@ impl World {
         joints.any(|joint| joint.is_driving(self.bodies_of(joint)) || joint.def.bodies.into_iter().any(pushes))
             || ropes.any(|rope| rope.is_winding() || rope.bodies().any(pushes))
             || contacts.any(|contact| contact.is_carrying() || contact.bodies.into_iter().any(pushes))
+            || self.soft_bodies_in(island).any(|soft| soft.is_carried() || soft.neighbours().any(pushes))
+    }
+
+    fn soft_bodies_in<'a>(&'a self, island: &'a Island) -> impl Iterator<Item = &'a super::Soft> {
+        island.bodies.iter().filter(|_| !self.soft_bodies.is_empty()).filter_map(|&id| self.bodies[id].soft())
     }
 }
 
 /// How far any of the body's points moved in the last step, at most.
 fn farthest_travel(body: &Body) -> f64 {
+    if let Some(soft) = &body.soft {
+        return soft.travel();
+    }
     let change = body.last_frame.local_pose(&body.motion.frame);
     let turn =
         if body.last_frame.rotation == body.motion.frame.rotation { 0.0 } else { 2.0 * change.rotation.xyz().length() };

@@ -24,7 +24,12 @@ impl World {
         let duration = self.settings.part_time();
         for _ in 0..(self.settings.step_time / duration).round() as usize {
             self.find_contacts(duration);
+            while self.find_soft_touches(duration) {
+                self.find_contacts(duration);
+            }
             profile.finish(Phase::Contacts);
+            self.predict_soft_bodies(duration);
+            profile.finish(Phase::Soft);
             self.mark_starting_points();
             self.build_islands();
             profile.finish(Phase::Islands);
@@ -32,6 +37,8 @@ impl World {
             profile.finish(Phase::Solving);
             self.play_out_impacts(duration);
             profile.finish(Phase::Impacts);
+            self.finish_soft_bodies(duration);
+            profile.finish(Phase::Soft);
             self.move_kinematic_bodies(duration);
             self.update_triggers(duration);
             self.finish_moving(duration);

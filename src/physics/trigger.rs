@@ -55,6 +55,11 @@ impl Trigger {
     }
 
     fn within(&self, carrier: &Body, body: &Body, distance: f64) -> Option<[usize; 2]> {
+        if let Some(soft) = &body.soft {
+            return self.find_pair(body, |own, _| {
+                soft.distance_to(&own.shape, &(carrier.pose() * own.pose), distance).is_some()
+            });
+        }
         let in_carrier = carrier.pose().local_pose(&body.motion.frame);
         self.find_pair(body, |own, index| {
             let pose = own.pose.local_pose(&(in_carrier * body.collider_offset(index)));
@@ -169,7 +174,10 @@ impl World {
             near.dedup();
             let mut visits = std::mem::take(&mut trigger.visits);
             for body in near.drain(..) {
-                let touched = trigger.passed(carrier, &bodies[body], duration);
+                // A soft body is swept in its rest shape, so only when it could jump a trigger whole.
+                let may_jump =
+                    bodies[body].soft().is_none_or(|soft| soft.travel() > soft.bounds().size().min_element() / 2.0);
+                let touched = may_jump.then(|| trigger.passed(carrier, &bodies[body], duration)).flatten();
                 if let Some(colliders) = touched.or_else(|| trigger.within(carrier, &bodies[body], ENTERING)) {
                     events.push(Event::Entered(id, *visits.push_mut(Visit { body, colliders })));
                 }

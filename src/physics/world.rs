@@ -7,6 +7,7 @@ use super::body::{Body, BodyDef, BodyId, BodyKind};
 use super::collision::Collisions;
 use super::joint::{Joint, JointDef, JointId};
 use super::rope::{Rope, RopeDef, RopeId};
+use super::soft::{Brace, Burden};
 use super::solver::{ImpactModel, Solver};
 use super::step::Event;
 use super::trigger::Trigger;
@@ -36,6 +37,10 @@ pub struct World {
     pub(super) joints: Arena<Joint>,
     pub(super) ropes: Arena<Rope>,
     pub(super) triggers: Arena<Trigger>,
+    pub(super) soft_bodies: Vec<BodyId>,
+    pub(super) braces: Vec<Brace>,
+    /// What the soft bodies put on rigid ones in the present step.
+    pub(super) burdens: Vec<Burden>,
     pub(super) collisions: Collisions,
     pub(super) solver: Solver,
     /// The bodies that the step moves, in order of their handles.
@@ -57,6 +62,9 @@ impl World {
             joints: Arena::default(),
             ropes: Arena::default(),
             triggers: Arena::default(),
+            soft_bodies: Vec::new(),
+            braces: Vec::new(),
+            burdens: Vec::new(),
             collisions: Collisions::default(),
             solver: Solver::default(),
             active: Vec::new(),
@@ -73,8 +81,12 @@ impl World {
 
     /// The bytes that a clone takes, at most. Shapes are shared, and not counted.
     pub fn footprint(&self) -> usize {
-        let own =
-            self.bodies.iter().map(|(_, body)| size_of_val(&body.proxies[..]) + size_of_val(&body.belts[..]) + 32);
+        let own = self.bodies.iter().map(|(_, body)| {
+            size_of_val(&body.proxies[..])
+                + size_of_val(&body.belts[..])
+                + 32
+                + body.soft().map_or(0, super::Soft::footprint)
+        });
         let paths = self.ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
         let visits = self.triggers.iter().map(|(_, trigger)| trigger.visitors() * size_of::<super::Visit>());
         let arenas =
@@ -101,9 +113,15 @@ impl World {
         &self.bodies[id]
     }
 
+    pub fn soft_bodies(&self) -> &[BodyId] {
+        &self.soft_bodies
+    }
+
     pub fn add_body(&mut self, def: BodyDef, pose: Pose) -> BodyId {
         let id = self.bodies.insert(Body::new(def, pose));
         self.collisions.enter(id, &mut self.bodies[id]);
+        self.soft_bodies.extend(self.bodies[id].soft.as_ref().map(|_| id));
+        self.seat_pins(id);
         self.activity_changed = true;
         id
     }
@@ -112,18 +130,19 @@ impl World {
     pub fn redefine_body(&mut self, id: BodyId, def: BodyDef) {
         let old = &self.bodies[id];
         if old.def != def {
-            self.rebuild_body(id, def, old.pose());
+            self.rebuild_body(id, def, None);
         }
     }
 
     pub fn place_body(&mut self, id: BodyId, pose: Pose) {
-        self.rebuild_body(id, self.bodies[id].def.clone(), pose);
+        self.rebuild_body(id, self.bodies[id].def.clone(), Some(pose));
     }
 
     /// `spin` is in rad/s. A static body stays still.
     pub fn set_velocity(&mut self, id: BodyId, velocity: DVec3, spin: DVec3) {
         let body = &mut self.bodies[id];
         if body.def.kind != BodyKind::Static {
+            body.soft.iter_mut().for_each(|soft| soft.accelerate(&body.motion, velocity, spin));
             (body.motion.velocity, body.motion.spin, body.steadying.spin) = (velocity, spin, spin);
             self.activity_changed = true;
             self.wake(id);
@@ -143,22 +162,32 @@ impl World {
     /// Its joints, ropes and triggers must have been removed first.
     pub fn remove_body(&mut self, id: BodyId) {
         self.leave_triggers(id);
+        self.disturb_soft_bodies_on(id, true);
+        self.soft_bodies.retain(|&other| other != id);
         self.withdraw(id);
         self.bodies.remove(id);
     }
 
-    fn rebuild_body(&mut self, id: BodyId, def: BodyDef, pose: Pose) {
+    /// With no `pose` it stays where it is, and a soft body keeps its strain if it keeps its mesh.
+    fn rebuild_body(&mut self, id: BodyId, def: BodyDef, pose: Option<Pose>) {
         self.withdraw(id);
-        let Body { motion: old, belts, .. } = std::mem::replace(&mut self.bodies[id], Body::new(def, pose));
-        self.bodies[id].belts = belts;
-        self.collisions.enter(id, &mut self.bodies[id]);
+        let new = Body::new(def, pose.unwrap_or(self.bodies[id].pose()));
+        let Body { motion: old, belts, soft, .. } = std::mem::replace(&mut self.bodies[id], new);
+        let body = &mut self.bodies[id];
+        body.belts = belts;
+        if body.soft.as_mut().zip(soft).is_some_and(|(new, old)| pose.is_none() && new.go_on_from(*old)) {
+            body.motion = old;
+        }
+        self.collisions.enter(id, body);
         self.set_velocity(id, old.velocity, old.spin);
+        self.seat_pins(id);
     }
 
     /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
     fn withdraw(&mut self, id: BodyId) {
         let mut affected = self.collisions.leave(id, &mut self.bodies[id]);
         affected.push(id);
+        self.disturb_soft_bodies_on(id, false);
         affected
             .extend(self.joints.iter().map(|(_, joint)| joint.def.bodies).filter(|pair| pair.contains(&id)).flatten());
         let ropes = self.ropes.iter().filter(|(_, rope)| rope.bodies().any(|body| body == id));

@@ -23,6 +23,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "billiards": "One ball striking two at once, and a full break",
     "projectiles": "Shots that start again, with trails over their exact parabolas",
     "sorting-line": "Belts, triggers and a script that sort parcels by mass",
+    "elasticity": "Soft cantilevers against beam theory, a press, and jelly to throw",
     "triggers": "A trigger of each shape, and the rules of the collision filter",
 };
 

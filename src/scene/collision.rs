@@ -141,6 +141,10 @@ impl Scene {
         self.filter(&body.collision, &Preset { channel: Some(channel), ..Preset::default() })
     }
 
+    pub(crate) fn filter_of_soft(&self, soft: &super::SoftBody) -> Filter {
+        self.filter(&soft.collision, &Preset { channel: Some(Channel::WorldDynamic), ..Preset::default() })
+    }
+
     pub(crate) fn filter_of_trigger(&self, trigger: &Trigger) -> Filter {
         self.filter(&trigger.collision, &trigger_preset())
     }

@@ -9,6 +9,7 @@ impl Scene {
     pub(crate) fn value_in_effect(&self, name: &str, keys: &[&str]) -> Option<Value> {
         match (self.object(name)?, keys) {
             (Object::Body(body), ["collision", rest @ ..]) => filter_key(&self.filter_of(body), rest),
+            (Object::SoftBody(soft), ["collision", rest @ ..]) => filter_key(&self.filter_of_soft(soft), rest),
             (Object::Trigger(trigger), ["collision", rest @ ..]) => filter_key(&self.filter_of_trigger(trigger), rest),
             (Object::Joint(joint), ["swing_limit", key @ ("y" | "z")]) => {
                 Some(joint.cone()[usize::from(*key == "z")].into())

@@ -21,6 +21,7 @@ mod references;
 mod rope;
 mod script;
 mod settings;
+mod soft;
 mod source;
 mod validate;
 mod value;
@@ -50,6 +51,7 @@ pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, R
 pub use rope::Rope;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
+pub use soft::{SOFT_PRESETS, SoftBody, SoftModel, SoftReading};
 pub use source::{parse_value, read_text};
 pub use value::Value;
 
@@ -98,7 +100,11 @@ impl Scene {
 
     /// Where a body's origin starts. No name stands for the world.
     pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
-        name.and_then(|name| self.body(name)).map_or(Pose::IDENTITY, Body::pose)
+        match name.and_then(|name| self.object(name)) {
+            Some(Object::Body(body)) => body.pose(),
+            Some(Object::SoftBody(soft)) => soft.pose(),
+            _ => Pose::IDENTITY,
+        }
     }
 
     pub(crate) fn start_length(&self, rope: &Rope) -> f64 {

@@ -1,7 +1,9 @@
+use glam::{DQuat, DVec3};
+
 use super::collision::Preset;
 use super::{
     Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Crane, Field, Form, Joint, JointReading,
-    Readout, Rope, RopeReading, Script, Spawner, Tally, Trigger, Value,
+    Readout, Rope, RopeReading, Script, SoftBody, SoftReading, Spawner, Tally, Trigger, Value,
 };
 
 /// Anything in a scene that has a name.
@@ -9,6 +11,7 @@ use super::{
 pub enum Object {
     Preset(Preset),
     Body(Box<Body>),
+    SoftBody(Box<SoftBody>),
     Joint(Box<Joint>),
     Rope(Rope),
     Conveyor(Conveyor),
@@ -28,6 +31,7 @@ macro_rules! with_record {
         match $object {
             Object::Preset($record) => $action,
             Object::Body($record) => $action,
+            Object::SoftBody($record) => $action,
             Object::Joint($record) => $action,
             Object::Rope($record) => $action,
             Object::Conveyor($record) => $action,
@@ -43,9 +47,10 @@ macro_rules! with_record {
 
 impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(crate) const KINDS: [(&str, Blank); 11] = [
+    pub(crate) const KINDS: [(&str, Blank); 12] = [
         ("preset", || Self::Preset(Preset::default())),
         ("body", || Self::Body(Box::default())),
+        ("soft_body", || Self::SoftBody(Box::default())),
         ("joint", || Self::Joint(Box::default())),
         ("rope", || Self::Rope(Rope::default())),
         ("conveyor", || Self::Conveyor(Conveyor::default())),
@@ -66,15 +71,16 @@ impl Object {
         match self {
             Self::Preset(_) => 0,
             Self::Body(_) => 1,
-            Self::Joint(_) => 2,
-            Self::Rope(_) => 3,
-            Self::Conveyor(_) => 4,
-            Self::Trigger(_) => 5,
-            Self::Spawner(_) => 6,
-            Self::Script(_) => 7,
-            Self::Control(_) => 8,
-            Self::Crane(_) => 9,
-            Self::Readout(_) => 10,
+            Self::SoftBody(_) => 2,
+            Self::Joint(_) => 3,
+            Self::Rope(_) => 4,
+            Self::Conveyor(_) => 5,
+            Self::Trigger(_) => 6,
+            Self::Spawner(_) => 7,
+            Self::Script(_) => 8,
+            Self::Control(_) => 9,
+            Self::Crane(_) => 10,
+            Self::Readout(_) => 11,
         }
     }
 
@@ -82,6 +88,7 @@ impl Object {
         match self {
             Self::Preset(_) => true,
             Self::Body(body) => body.enabled,
+            Self::SoftBody(soft) => soft.enabled,
             Self::Joint(joint) => joint.enabled,
             Self::Crane(crane) => crane.enabled,
             Self::Rope(Rope { enabled, .. })
@@ -91,6 +98,27 @@ impl Object {
             | Self::Script(Script { enabled, .. })
             | Self::Control(Control { enabled, .. })
             | Self::Readout(Readout { enabled, .. }) => *enabled,
+        }
+    }
+
+    /// The start of a rigid or soft body: its position, rotation, velocity and angular velocity.
+    pub fn start_mut(&mut self) -> Option<(&mut DVec3, &mut DQuat, &mut DVec3, &mut DVec3)> {
+        match self {
+            Self::Body(body) => {
+                Some((&mut body.position, &mut body.rotation, &mut body.velocity, &mut body.angular_velocity))
+            }
+            Self::SoftBody(soft) => {
+                Some((&mut soft.position, &mut soft.rotation, &mut soft.velocity, &mut soft.angular_velocity))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn start(&self) -> Option<(DVec3, DQuat, DVec3, DVec3)> {
+        match self {
+            Self::Body(body) => Some((body.position, body.rotation, body.velocity, body.angular_velocity)),
+            Self::SoftBody(soft) => Some((soft.position, soft.rotation, soft.velocity, soft.angular_velocity)),
+            _ => None,
         }
     }
 
@@ -115,6 +143,7 @@ impl Object {
         match self {
             Self::Preset(preset) => preset,
             Self::Body(body) => &mut **body,
+            Self::SoftBody(soft) => &mut **soft,
             Self::Joint(joint) => &mut **joint,
             Self::Rope(rope) => rope,
             Self::Conveyor(conveyor) => conveyor,
@@ -131,6 +160,7 @@ impl Object {
     pub(super) fn blank_readings(&self) -> Option<Box<dyn Field>> {
         Some(match self {
             Self::Body(_) => Box::new(BodyReading::default()),
+            Self::SoftBody(_) => Box::new(SoftReading::default()),
             Self::Joint(_) => Box::new(JointReading::default()),
             Self::Rope(_) => Box::new(RopeReading::default()),
             Self::Control(_) => Box::new(ControlReading::default()),
@@ -152,7 +182,12 @@ impl Object {
             Self::Crane(crane) => vec![&crane.body, &crane.turret, &crane.hook],
             Self::Trigger(trigger) => trigger.body.as_deref().into_iter().collect(),
             Self::Spawner(spawner) => spawner.bodies.iter().map(String::as_str).collect(),
-            Self::Preset(_) | Self::Body(_) | Self::Script(_) | Self::Control(_) | Self::Readout(_) => Vec::new(),
+            Self::Preset(_)
+            | Self::Body(_)
+            | Self::SoftBody(_)
+            | Self::Script(_)
+            | Self::Control(_)
+            | Self::Readout(_) => Vec::new(),
         }
     }
 }

@@ -138,6 +138,14 @@ impl Scene {
         let hanging = self.objects.extract_if(.., |_, object| object.bodies().contains(&name));
         let mut removed: Vec<Arc<Object>> = hanging.map(|(_, object)| object).collect();
         removed.extend(self.objects.shift_remove(name));
+        for object in self.objects.values_mut() {
+            let holds = |pin: &super::soft::Pin| pin.body.as_deref() == Some(name);
+            if matches!(&**object, Object::SoftBody(soft) if soft.pins.iter().any(holds))
+                && let Object::SoftBody(soft) = Arc::make_mut(object)
+            {
+                soft.pins.retain(|pin| !holds(pin));
+            }
+        }
         removed
     }
 

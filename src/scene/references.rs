@@ -24,6 +24,9 @@ impl Object {
         match self {
             Self::Preset(_) => Vec::new(),
             Self::Body(body) => body.collision.preset.iter_mut().collect(),
+            Self::SoftBody(soft) => {
+                soft.pins.iter_mut().flat_map(|pin| &mut pin.body).chain(&mut soft.collision.preset).collect()
+            }
             Self::Joint(joint) => joint.body.iter_mut().chain(&mut joint.connected_body).collect(),
             Self::Rope(rope) => {
                 let pulleys = rope.via.iter_mut().flat_map(|pulley| &mut pulley.body);
@@ -74,6 +77,10 @@ impl Object {
         let mut object = self.clone();
         match &mut object {
             Self::Body(body) => _ = body.collision.preset.take_if(is_gone),
+            Self::SoftBody(soft) => {
+                soft.collision.preset.take_if(is_gone);
+                soft.pins.retain_mut(|pin| !pin.body.as_mut().is_some_and(is_gone));
+            }
             Self::Trigger(trigger) => _ = trigger.collision.preset.take_if(is_gone),
             Self::Script(script) => _ = script.owner.take_if(is_gone),
             Self::Spawner(spawner) if spawner.bodies.iter().any(|body| !gone.contains(body)) => {
@@ -188,7 +195,7 @@ impl Scene {
     pub(crate) fn excerpt(&self, names: &[String]) -> Self {
         let mut taken: HashSet<String> = names.iter().cloned().collect();
         let is_shared = |name: &String| self.object(name).is_none_or(|object| matches!(object, Object::Preset(_)));
-        for (name, object) in self.objects.iter().filter(|(_, object)| !matches!(***object, Object::Body(_))) {
+        for (name, object) in self.objects.iter().filter(|(_, object)| object.start().is_none()) {
             let references: Vec<String> = object.references().into_iter().filter(|name| !is_shared(name)).collect();
             if !references.is_empty() && references.iter().all(|reference| taken.contains(reference)) {
                 taken.insert(name.clone());

@@ -36,6 +36,7 @@ impl Scene {
         match object {
             Object::Preset(_) => {}
             Object::Body(body) => self.validate_body(body, faults),
+            Object::SoftBody(soft) => self.validate_soft_body(soft, faults),
             Object::Joint(joint) => self.validate_joint(joint, faults),
             Object::Rope(rope) => self.validate_rope(rope, faults),
             Object::Conveyor(conveyor) => self.validate_conveyor(conveyor, faults),
@@ -58,7 +59,7 @@ impl Scene {
         self.validate_shapes_and_filter(&body.shapes, &body.collision, faults);
     }
 
-    fn validate_shapes_and_filter(&self, shapes: &[Shape], collision: &Collision, faults: &mut Faults) {
+    pub(super) fn validate_shapes_and_filter(&self, shapes: &[Shape], collision: &Collision, faults: &mut Faults) {
         faults.under("shapes", |faults| {
             shapes
                 .iter()
@@ -72,9 +73,12 @@ impl Scene {
         }
     }
 
-    fn validate_body_name(&self, key: &str, name: Option<&str>, faults: &mut Faults) {
+    pub(super) fn validate_body_name(&self, key: &str, name: Option<&str>, faults: &mut Faults) {
         match name {
             Some(WORLD) => faults.report_at(key, format!("leave `{key}` out to mean the world")),
+            Some(name) if matches!(self.object(name), Some(Object::SoftBody(_))) => {
+                faults.report_at(key, format!("`{name}` is a soft body; to hold it to something, use its `pins`"))
+            }
             Some(name) if self.body(name).is_none() => {
                 let bodies = self.objects.keys().map(String::as_str).filter(|known| self.body(known).is_some());
                 faults.under(key, |faults| faults.report(unknown("body", name, bodies)));
@@ -239,7 +243,7 @@ fn report_path(key: &str, outcome: Result<(), PathError>, faults: &mut Faults) {
     }
 }
 
-fn validate_shape(shape: &Shape, faults: &mut Faults) {
+pub(super) fn validate_shape(shape: &Shape, faults: &mut Faults) {
     let Some(kind) = shape.r#type else {
         return faults.report("a shape needs a `type`: box, sphere, capsule, cylinder or hull");
     };

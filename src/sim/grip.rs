@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Input, Sim};
-use crate::physics::{Axis, BodyId, Drive, DriveLaw, Freedom, JointDef, JointId, Spring};
+use crate::physics::{Axis, BodyId, Drive, DriveLaw, Freedom, Holder, JointDef, JointId, Spring};
 
 /// rad/s, critically damped.
 const FREQUENCY: f64 = 20.0;
@@ -15,8 +15,17 @@ const STEADYING: f64 = 2.0;
 #[derive(Clone)]
 pub struct Grip {
     pub body: BodyId,
-    joint: JointId,
+    tie: Tie,
 }
+
+#[derive(Clone, Copy)]
+enum Tie {
+    Joint(JointId),
+    /// Pins on a soft body, with the point that they pull toward.
+    Pins(DVec3),
+}
+
+const HAND: Holder = Holder::Hand { frequency: FREQUENCY, strongest: STRONGEST };
 
 impl Sim {
     /// Takes hold of a dynamic body at a point in the world.
@@ -26,6 +35,10 @@ impl Sim {
         let body = self.world.body(id);
         if !body.is_dynamic() {
             return;
+        }
+        if body.soft().is_some() {
+            self.grip = Some(Grip { body: id, tie: Tie::Pins(point) });
+            return self.world.hold_soft(id, point, self.world.origin(), HAND);
         }
         let mut members: Vec<BodyId> = self.world.assembly(id).into_iter().collect();
         members.sort_by_key(|member| member.index());
@@ -47,12 +60,19 @@ impl Sim {
             collide_connected: true,
             ..JointDef::fixed([self.world.origin(), id], point)
         };
-        self.grip = Some(Grip { body: id, joint: self.world.add_joint(def) });
+        self.grip = Some(Grip { body: id, tie: Tie::Joint(self.world.add_joint(def)) });
     }
 
     pub(crate) fn pull_toward(&mut self, point: DVec3) {
-        let Some(Grip { joint, .. }) = self.grip else { return };
+        let Some(Grip { body, tie }) = self.grip else { return };
         self.record(|| Input::Pull(point));
+        let joint = match tie {
+            Tie::Joint(joint) => joint,
+            Tie::Pins(last) => {
+                self.grip = Some(Grip { body, tie: Tie::Pins(point) });
+                return self.world.move_hand(body, point - last);
+            }
+        };
         let mut def = self.world.joint(joint).def().clone();
         let offset = point - def.anchor_a;
         def.axes
@@ -72,12 +92,20 @@ impl Sim {
     }
 
     pub(super) fn drop_grip(&mut self) {
-        self.grip.take().into_iter().for_each(|grip| self.world.remove_joint(grip.joint));
+        match self.grip.take() {
+            Some(Grip { tie: Tie::Joint(joint), .. }) => self.world.remove_joint(joint),
+            Some(Grip { body, .. }) => self.world.release_soft(body, self.world.origin(), HAND),
+            None => {}
+        }
     }
 
     /// Where the held point of the body is now.
     pub(crate) fn held_point(&self, share: f64) -> Option<DVec3> {
-        let Grip { body, joint } = self.grip.as_ref()?;
-        Some(self.world.body(*body).pose_during_step(share).point(self.world.joint(*joint).connected_anchor()))
+        let Grip { body, tie } = self.grip.as_ref()?;
+        let body = self.world.body(*body);
+        match *tie {
+            Tie::Joint(joint) => Some(body.pose_during_step(share).point(self.world.joint(joint).connected_anchor())),
+            Tie::Pins(_) => body.soft()?.held_point(share),
+        }
     }
 }

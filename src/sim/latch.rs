@@ -3,12 +3,13 @@
 use glam::DVec3;
 
 use super::{Happening, Sim};
-use crate::physics::{BodyId, JointDef, JointId};
+use crate::physics::{BodyId, Holder, JointDef, JointId};
 use crate::scene::{Control, Latch};
 
 #[derive(Clone)]
 pub struct Hold {
-    joint: JointId,
+    /// `None` if it holds a soft body, which it does by pins.
+    joint: Option<JointId>,
     /// The names of the latching body and of what it holds.
     pub bodies: [String; 2],
 }
@@ -40,7 +41,13 @@ impl Sim {
         }
         let Some((own, other)) = self.find_body(&latch.body).zip(self.in_reach(latch)) else { return };
         let name = self.name_of(other).to_owned();
-        let joint = self.world.add_joint(JointDef::fixed([own, other], DVec3::ZERO));
+        self.world.hold_soft(other, self.world.body(own).center(), own, Holder::Latch);
+        let joint = self
+            .world
+            .body(other)
+            .soft()
+            .is_none()
+            .then(|| self.world.add_joint(JointDef::fixed([own, other], DVec3::ZERO)));
         self.controls[control].hold = Some(Hold { joint, bodies: [latch.body.clone(), name.clone()] });
         self.controls[control].reading.latched = true;
         self.note(Happening::Latch { body: name });
@@ -58,9 +65,13 @@ impl Sim {
     }
 
     fn release(&mut self, control: usize) {
-        if let Some(Hold { joint, bodies: [_, body] }) = self.controls[control].hold.take() {
+        if let Some(Hold { joint, bodies: [own, body] }) = self.controls[control].hold.take() {
             self.controls[control].reading.latched = false;
-            self.world.remove_joint(joint);
+            match (joint, self.find_body(&body).zip(self.find_body(&own))) {
+                (Some(joint), _) => self.world.remove_joint(joint),
+                (None, Some((soft, own))) => self.world.release_soft(soft, own, Holder::Latch),
+                (None, None) => {}
+            }
             self.note(Happening::Release { body });
         }
     }

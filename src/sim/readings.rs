@@ -39,11 +39,31 @@ pub fn of_body(body: &physics::Body) -> BodyReading {
     }
 }
 
+fn of_soft(soft: &physics::Soft, fitted: &BodyReading) -> scene::SoftReading {
+    let (BodyReading { position, rotation, velocity, angular_velocity, mass, asleep }, bounds) =
+        (fitted.clone(), soft.bounds());
+    scene::SoftReading {
+        min: bounds.min,
+        max: bounds.max,
+        volume: soft.volume(),
+        strain_energy: soft.strain_energy(),
+        position,
+        rotation,
+        velocity,
+        angular_velocity,
+        mass,
+        asleep,
+    }
+}
+
 impl Sim {
     /// A table of the named object's readings, if it has any.
     pub(crate) fn readings(&self, name: &str) -> Value {
         match (self.live.object(name), self.handles.get(name)) {
-            (_, Some(&Handle::Body(id))) => of_body(self.world.body(id)).value(),
+            (_, Some(&Handle::Body(id))) => {
+                let rigid = of_body(self.world.body(id));
+                self.world.body(id).soft().map_or_else(|| rigid.value(), |soft| of_soft(soft, &rigid).value())
+            }
             (_, Some(&Handle::Joint(id))) => {
                 let (joint, gauges) = (self.world.joint(id), self.world.gauges(id));
                 let parts = |part: fn(&AxisGauge) -> f64| {
@@ -133,6 +153,14 @@ impl Sim {
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (&scene::Body, BodyId, &[Look])> {
         self.live.objects.iter().filter_map(|(name, object)| match (&**object, self.handles.get(name)?) {
             (Object::Body(body), Handle::Body(id)) if body.enabled => Some((&**body, *id, &*self.looks[name])),
+            _ => None,
+        })
+    }
+
+    /// The enabled soft bodies.
+    pub(crate) fn soft_bodies(&self) -> impl Iterator<Item = (&scene::SoftBody, BodyId, &physics::Soft)> {
+        self.world.soft_bodies().iter().filter_map(|&id| match self.live.object(self.name_of(id))? {
+            Object::SoftBody(soft) if soft.enabled => Some((&**soft, id, self.world.body(id).soft()?)),
             _ => None,
         })
     }

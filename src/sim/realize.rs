@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Clock, ControlState, Handle, Sim, translate};
+use super::{Clock, ControlState, Handle, Look, Sim, translate};
+use crate::geometry::Pose;
 
-use crate::physics::BodyId;
-use crate::scene::{Body, Joint, Object, PathError, Rope, Trigger};
+use crate::physics::{BodyDef, BodyId};
+use crate::scene::{Joint, Object, PathError, Rope, Trigger};
 
 impl Sim {
     /// Removes an object, with all that hangs on it.
@@ -58,10 +59,12 @@ impl Sim {
             return;
         };
         match (Arc::make_mut(&mut self.live.objects[name]), handle) {
-            (Object::Body(body), Handle::Body(id)) => {
+            (object, Handle::Body(id)) => {
                 let now = super::readings::of_body(self.world.body(*id));
-                (body.position, body.rotation) = (now.position, now.rotation);
-                (body.velocity, body.angular_velocity) = (now.velocity, now.angular_velocity);
+                if let Some((position, rotation, velocity, spin)) = object.start_mut() {
+                    (*position, *rotation, *velocity, *spin) =
+                        (now.position, now.rotation, now.velocity, now.angular_velocity);
+                }
             }
             (Object::Rope(rope), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
             _ => {}
@@ -78,9 +81,18 @@ impl Sim {
 
     /// Makes the physics core match the live object `name`, which was `old` before.
     pub(super) fn realize(&mut self, name: &str, old: Option<&Object>) {
-        match (&*self.live.objects[name].clone(), old) {
-            (Object::Body(body), Some(Object::Body(old))) => self.realize_body(body, Some(old)),
-            (Object::Body(body), _) => self.realize_body(body, None),
+        let object = self.live.objects[name].clone();
+        match (&*object, old) {
+            (Object::Body(body), _) => {
+                let looks = translate::looks(&body.shapes, body.color, body.finish);
+                self.realize_body(&object, old, translate::body(body, &looks, &self.live), looks);
+                self.realize_flight(body);
+            }
+            (Object::SoftBody(soft), _) => {
+                let looks = translate::looks(std::slice::from_ref(&soft.shape), soft.color, None);
+                let carrier = |name: Option<&str>| name.map_or(Some(self.world.origin()), |name| self.find_body(name));
+                self.realize_body(&object, old, translate::soft_body(soft, &looks, &self.live, carrier), looks);
+            }
             (Object::Joint(joint), _) => self.realize_joint(joint),
             (Object::Rope(rope), Some(Object::Rope(old))) => self.realize_rope(rope, old.length != rope.length),
             (Object::Rope(rope), _) => self.realize_rope(rope, true),
@@ -94,12 +106,14 @@ impl Sim {
             (Object::Script(script), _) => self.realize_script(script),
             (Object::Preset(_), _) => {
                 for object in self.live.objects.clone().values() {
-                    match &**object {
-                        Object::Body(body) if body.collision.preset.as_deref() == Some(name) => {
-                            self.realize_body(body, Some(body))
-                        }
-                        Object::Trigger(trigger) => self.realize_trigger(trigger),
-                        _ => {}
+                    let collision = match &**object {
+                        Object::Body(body) => &body.collision,
+                        Object::SoftBody(soft) => &soft.collision,
+                        Object::Trigger(trigger) => &trigger.collision,
+                        _ => continue,
+                    };
+                    if collision.preset.as_deref() == Some(name) {
+                        self.realize(object.name(), Some(object));
                     }
                 }
             }
@@ -107,29 +121,29 @@ impl Sim {
         }
     }
 
-    fn realize_body(&mut self, body: &Body, old: Option<&Body>) {
-        let (looks, pose) = (translate::looks(&body.shapes, body.color, body.finish), body.pose());
-        let (def, spin) = (translate::body(body, &looks, &self.live), body.angular_velocity.map(f64::to_radians));
-        let id = match (self.find_body(&body.name), old) {
+    /// For a rigid or a soft one.
+    fn realize_body(&mut self, body: &Object, old: Option<&Object>, def: BodyDef, looks: Arc<[Look]>) {
+        let Some((position, rotation, velocity, angular_velocity)) = body.start() else { return };
+        let (pose, spin) = (Pose::new(position, rotation), angular_velocity.map(f64::to_radians));
+        let id = match (self.find_body(body.name()), old.and_then(Object::start)) {
             (Some(id), Some(old)) => {
                 self.world.redefine_body(id, def);
-                if (old.position, old.rotation) != (body.position, body.rotation) {
+                if (old.0, old.1) != (position, rotation) {
                     self.world.place_body(id, pose);
                 }
-                if (old.velocity, old.angular_velocity) != (body.velocity, body.angular_velocity) {
-                    self.world.set_velocity(id, body.velocity, spin);
+                if (old.2, old.3) != (velocity, angular_velocity) {
+                    self.world.set_velocity(id, velocity, spin);
                 }
                 id
             }
             _ => {
                 let id = self.world.add_body(def, pose);
-                self.world.set_velocity(id, body.velocity, spin);
+                self.world.set_velocity(id, velocity, spin);
                 id
             }
         };
-        self.add_handle(&body.name, Handle::Body(id));
-        self.looks.insert(body.name.clone(), looks);
-        self.realize_flight(body);
+        self.add_handle(body.name(), Handle::Body(id));
+        self.looks.insert(body.name().to_owned(), looks);
     }
 
     fn realize_joint(&mut self, joint: &Joint) {

@@ -83,21 +83,18 @@ impl Sim {
         };
         let (mut edited, mut has_moved) = ((*running).clone(), false);
         edited.follow_edit(before, object);
-        match (&mut edited, before, &**object) {
-            (Object::Body(body), Object::Body(old), Object::Body(new))
-                if (old.position, old.rotation) != (new.position, new.rotation) =>
-            {
-                (body.position, body.rotation, has_moved) = (new.position, new.rotation, true);
-                (body.velocity, body.angular_velocity) = (new.velocity, new.angular_velocity);
+        if let Some(((old, new), (position, rotation, velocity, spin))) =
+            before.start().zip(object.start()).zip(edited.start_mut())
+            && (old.0, old.1) != (new.0, new.1)
+        {
+            ((*position, *rotation, *velocity, *spin), has_moved) = (new, true);
+        }
+        if let (Object::Control(old), Object::Control(new)) = (before, &**object) {
+            let start = |control: &Control| control.travel.as_ref().map(|travel| travel.start);
+            if start(old) != start(new) {
+                self.controls[name].reading.position = start(new).unwrap_or(0.0);
             }
-            (_, Object::Control(old), Object::Control(new)) => {
-                let start = |control: &Control| control.travel.as_ref().map(|travel| travel.start);
-                if start(old) != start(new) {
-                    self.controls[name].reading.position = start(new).unwrap_or(0.0);
-                }
-                self.written.clear();
-            }
-            _ => {}
+            self.written.clear();
         }
         self.live.objects[name] = if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() };
         self.realize(name, Some(&running));

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::{
     Axis, Belt, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, Guide, ImpactModel, JointDef,
-    Mass, RopeDef, RopePoint, Settings, SlerpDrive, Spring, Stop, TriggerDef, Winch,
+    Mass, Material, Model, PinBox, RopeDef, RopePoint, Settings, SlerpDrive, SoftDef, Spring, Stop, TriggerDef, Winch,
 };
-use crate::scene::{self, AxisDrive, Color, DriveMode, Finish, Impacts, Motion, Scene, Space};
+use crate::scene::{self, AxisDrive, Color, DriveMode, Finish, Impacts, Motion, Scene, SoftModel, Space};
 
 /// A shape as it is drawn.
 pub struct Look {
@@ -67,6 +67,36 @@ pub fn body(body: &scene::Body, looks: &[Look], scene: &Scene) -> BodyDef {
         linear_damping: body.linear_damping,
         angular_damping: body.angular_damping,
         filter: filter(&scene.filter_of(body)),
+        soft: None,
+    }
+}
+
+pub fn soft_body(
+    soft: &scene::SoftBody,
+    looks: &[Look],
+    scene: &Scene,
+    body_id: impl Fn(Option<&str>) -> Option<BodyId>,
+) -> BodyDef {
+    let model = match soft.model {
+        SoftModel::NeoHookean => Model::NeoHookean,
+        SoftModel::Stvk => Model::StVenantKirchhoff,
+        SoftModel::Corotated => Model::Corotated,
+        SoftModel::MassSpring => Model::MassSpring,
+    };
+    let material =
+        Material { model, young_modulus: soft.young_modulus, poisson_ratio: soft.poisson_ratio, damping: soft.damping };
+    let pins = soft.pins.iter().filter_map(|pin| {
+        Some(PinBox { region: Aabb { min: pin.min, max: pin.max }, carrier: body_id(pin.body.as_deref())? })
+    });
+    BodyDef {
+        kind: BodyKind::Dynamic,
+        enabled: soft.enabled,
+        colliders: colliders(looks, Pose::IDENTITY),
+        mass: Mass::Density(soft.density),
+        friction: soft.friction,
+        filter: filter(&scene.filter_of_soft(soft)),
+        soft: Some(Arc::new(SoftDef { cell: soft.cell, material, pins: pins.collect() })),
+        ..BodyDef::default()
     }
 }
 

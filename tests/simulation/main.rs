@@ -11,5 +11,6 @@ mod joints;
 mod machines;
 mod properties;
 mod ropes;
+mod soft;
 mod support;
 mod truck;

@@ -3,6 +3,7 @@
 mod axes;
 mod live;
 mod rows;
+mod soft;
 mod suggest;
 
 use egui::{RichText, Ui};
@@ -75,6 +76,9 @@ impl Editor {
             });
         }
         section("Readings", false).show_unindented(ui, |ui| live.readings(ui, name));
+        if let Some(Object::SoftBody(soft)) = self.scene().object(name) {
+            soft::shortcuts(ui, soft, requests);
+        }
         ui.separator();
     }
 
@@ -141,7 +145,11 @@ impl Editor {
                         _ => set_key(scene, subject, &keys, &value),
                     })
                 };
-                let outcome = self.try_edit(&format!("Set {}", keys.replace(['.', '_'], " ")), sim, set);
+                let outcome = self.try_edit(
+                    &format!("Set {}", if keys.is_empty() { "material".into() } else { keys.replace(['.', '_'], " ") }),
+                    sim,
+                    set,
+                );
                 (subject, keys, outcome)
             }
         };

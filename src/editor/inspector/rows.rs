@@ -270,7 +270,7 @@ impl<'a> Rows<'a> {
         }
         self.plot_button(ui, keys, form);
         match edited {
-            Some(Value::Text(kind)) if *key == "type" && keys.starts_with("shapes") => self
+            Some(Value::Text(kind)) if *key == "type" && keys.starts_with("shape") => self
                 .requests
                 .push(Request::Retype(self.subject.clone(), place.parent_keys().into(), place.parent.clone(), kind)),
             // An axis that becomes limited gets a range to start from, unless it would share one.

@@ -71,6 +71,11 @@ pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form
             scene.start_pose(spawner.bodies.first().map(String::as_str)).position.to_array().into()
         }
         ("source", Some(Object::Script(script)), _) => (*scene.code_of(script).text).into(),
+        ("cell", Some(Object::SoftBody(soft)), _) => {
+            let volume =
+                crate::editor::gizmo::own_bounds(sim, name).map_or(1.0, |bounds| bounds.size().element_product());
+            crate::editor::lens::snapped((volume / soft.element_count()).cbrt(), 1e-3).max(1e-3).into()
+        }
         ("stiffness", ..) => 1e6.into(),
         ("distance", ..) => 15.0.into(),
         ("respawn", ..) => parsed("{ min = [-50, -10, -50], max = [50, 100, 50] }"),

@@ -122,6 +122,9 @@ impl BroadPhase {
 
 /// All that a collider may come within the contact margin of during `duration`.
 fn reachable(body: &Body, index: usize, duration: f64) -> Aabb {
+    if let Some(soft) = &body.soft {
+        return soft.swept_bounds(duration).grown(CONTACT_MARGIN);
+    }
     let bounds = body.def.colliders[index].shape.bounds(&(body.motion.frame * body.collider_offset(index)));
     bounds
         .grown(CONTACT_MARGIN + super::approach::turning_travel(body, index, duration))

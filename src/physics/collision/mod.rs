@@ -174,6 +174,8 @@ impl Collisions {
 fn may_touch(pair: &[ColliderId; 2], bodies: &Arena<Body>, joined: &HashMap<[BodyId; 2], u32>) -> bool {
     let [a, b] = pair.map(|collider| &bodies[collider.body]);
     (a.is_dynamic() || b.is_dynamic())
+        && a.soft.is_none()
+        && b.soft.is_none()
         && a.def.filter.collides_with(&b.def.filter)
         && !joined.contains_key(&pair.map(|collider| collider.body))
 }

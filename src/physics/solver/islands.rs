@@ -14,6 +14,10 @@ pub struct Island {
     pub contacts: Vec<usize>,
     pub joints: Vec<JointId>,
     pub ropes: Vec<RopeId>,
+    /// Indices into the world's burdens.
+    pub burdens: Vec<usize>,
+    /// Bodies that go together for no other reason than that they sleep together. A part of an island has none.
+    pub ties: Vec<[BodyId; 2]>,
 }
 
 impl Island {
@@ -30,6 +34,7 @@ impl Island {
     pub fn copy_linkage(&mut self, whole: &Self, world: &World) {
         self.clear();
         self.bodies.extend(&whole.bodies);
+        self.burdens.extend(&whole.burdens);
         self.joints.extend(whole.joints.iter().filter(|&&id| !world.joints[id].broken));
         self.ropes.extend(whole.ropes.iter().filter(|&&id| !world.ropes[id].broken));
     }
@@ -39,6 +44,8 @@ impl Island {
         self.contacts.clear();
         self.joints.clear();
         self.ropes.clear();
+        self.burdens.clear();
+        self.ties.clear();
     }
 }
 
@@ -69,7 +76,10 @@ impl Partition {
         let of_joint = |id: JointId| world.joints[id].def.bodies.into_iter().filter_map(place);
         let of_rope = |id: RopeId| world.ropes[id].bodies().filter_map(place);
 
+        let of_burden = |index: usize| world.burdens[index].bodies.iter().copied().filter_map(place);
         sets.reset(whole.bodies.len());
+        whole.burdens.iter().for_each(|&index| _ = sets.join(of_burden(index)));
+        whole.ties.iter().for_each(|tie| _ = sets.join(tie.iter().copied().filter_map(place)));
         whole.contacts.iter().for_each(|&index| _ = sets.join(of_contact(index)));
         whole.joints.iter().for_each(|&id| _ = sets.join(of_joint(id)));
         whole.ropes.iter().for_each(|&id| _ = sets.join(of_rope(id)));
@@ -91,6 +101,7 @@ impl Partition {
         whole.contacts.iter().for_each(|&index| pool[owner(of_contact(index).next())].contacts.push(index));
         whole.joints.iter().for_each(|&id| pool[owner(of_joint(id).next())].joints.push(id));
         whole.ropes.iter().for_each(|&id| pool[owner(of_rope(id).next())].ropes.push(id));
+        whole.burdens.iter().for_each(|&index| pool[owner(of_burden(index).next())].burdens.push(index));
     }
 }
 
@@ -100,6 +111,8 @@ pub fn gather_awake(all: &mut Island, world: &World) {
     let is_watched = |[a, b]: [&Body; 2]| a.alert + b.alert > 0.0 && !a.is_asleep() && !b.is_asleep();
     all.clear();
     all.bodies.extend(world.active.iter().filter(|&&id| is_awake(id)));
+    all.burdens.extend(0..world.burdens.len());
+    all.ties.extend(world.soft_ties());
     let contacts = world.collisions.contacts.iter().enumerate();
     all.contacts.extend(
         contacts

@@ -20,6 +20,7 @@ use islands::Partition;
 use mechanism::Mechanism;
 pub use mechanism::{DrivenMass, Flywheel, JointMemory, RopeMemory};
 use plan::Plan;
+pub use union_find::UnionFind;
 
 const SUBSTEPS: usize = 4;
 /// m/s: overlapping bodies and violated joints are moved no faster than this.
@@ -29,6 +30,7 @@ const MAX_RECOVERY_SPEED: f64 = 3.0;
 #[derive(Default)]
 pub struct Solver {
     pub islands: Partition,
+    pub soft: super::soft::SoftSolver,
     awake: Island,
     stepper: Stepper,
     impacts: Impacts,
@@ -99,7 +101,7 @@ impl Stepper {
         mechanisms.iter().for_each(|mechanism| mechanism.store(world, &mut finish));
         heap.store(world, &mut finish);
         for &id in islands.flat_map(|island| &island.bodies) {
-            if !std::mem::take(&mut solved[id.index()]) {
+            if !std::mem::take(&mut solved[id.index()]) && world.bodies[id].soft.is_none() {
                 let (body, gravity) = (&mut world.bodies[id], world.settings.gravity);
                 accept(body, fly(body, gravity, duration), gravity, duration);
             }

@@ -34,19 +34,20 @@ impl Plan {
     }
 }
 
-/// Joints, ropes and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a
+/// Joints, ropes, soft bodies' burdens and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a
 /// small island's, or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts
 /// with the ground.
 fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part: &mut Island, heap: &mut Vec<usize>) {
     let linked = island.joints.iter().flat_map(|&id| world.joints[id].def.bodies);
-    for id in linked.chain(island.ropes.iter().flat_map(|&id| world.ropes[id].bodies())) {
+    let burdened = island.burdens.iter().flat_map(|&index| world.burdens[index].bodies.iter().copied());
+    for id in linked.chain(burdened).chain(island.ropes.iter().flat_map(|&id| world.ropes[id].bodies())) {
         direct[id.index()] = world.bodies[id].is_dynamic();
     }
     let ends = |index: usize| world.collisions.contacts[index].bodies;
-    let mut is_guided = false;
+    let mut is_pushed = !island.burdens.is_empty();
     for &index in &island.contacts {
         if let Some(ride) = world.collisions.contacts[index].guided_ride() {
-            (direct[ends(index)[1 - ride.host].index()], is_guided) = (true, true);
+            (direct[ends(index)[1 - ride.host].index()], is_pushed) = (true, true);
         }
     }
     let masses = |index: usize| ends(index).map(|id| world.bodies[id].mass());
@@ -57,13 +58,13 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     };
     let mutual = || island.contacts.iter().copied().filter(is_mutual);
     let mut chosen: Vec<usize> = mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1).collect();
-    if chosen.is_empty() && !is_guided && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
+    if chosen.is_empty() && !is_pushed && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
         heap.extend(&island.contacts);
         return;
     }
     if mutual().nth(DIRECT_CONTACT_BUDGET).is_none() {
         chosen = mutual().collect();
-        island.bodies.iter().for_each(|id| direct[id.index()] = true);
+        island.bodies.iter().for_each(|id| direct[id.index()] = world.bodies[*id].soft.is_none());
     } else if chosen.len() > DIRECT_CONTACT_BUDGET {
         chosen.clear();
     }
@@ -76,6 +77,7 @@ fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part:
     part.bodies.extend(island.bodies.iter().filter(|id| direct[id.index()]));
     part.joints.extend(&island.joints);
     part.ropes.extend(&island.ropes);
+    part.burdens.extend(&island.burdens);
 }
 
 /// Whether a few bodies stand face on face with no cross-bracing. Iteration is soft enough to let those buckle.

@@ -79,6 +79,7 @@ impl Sim {
         let load = last_load.map_or(sensed, |last| last - (sensed - last) * (-elapsed / SMOOTHING).exp_m1());
         let (rated_load, hanging, frame) =
             (chart.rated_load(radius, 0.0), world.jointed_to(hook), world.body(carrier).pose());
+        let hanging: Vec<BodyId> = hanging.into_iter().chain(world.soft_bodies_held_by(hook)).collect();
         let (drop, along) = (weigh(&hanging, tip).center(), world.body(boom).pose().rotation * DVec3::Z);
         let floor = supports.iter().filter_map(|&id| self.lowest_point(id)).reduce(f64::min);
         let reading = CraneReading {

@@ -5,6 +5,7 @@
 
 mod block;
 mod breaking;
+mod burden_rows;
 mod contact_rows;
 mod correction;
 mod guide_rows;
@@ -29,6 +30,7 @@ use crate::physics::body::{BodyId, Motion};
 use crate::physics::collision::{Contact, Patch};
 use crate::physics::load::Load;
 use crate::physics::world::World;
+use burden_rows::BurdenPart;
 use contact_rows::ContactPart;
 use guide_rows::GuidePart;
 pub use joint_rows::JointMemory;
@@ -57,6 +59,7 @@ pub struct Mechanism {
     ropes: Vec<RopePart>,
     contacts: Vec<ContactPart>,
     guides: Vec<GuidePart>,
+    burdens: Vec<BurdenPart>,
     /// The cargo, host and belt of each guided ride.
     rides: Vec<(BodyId, BodyId, usize)>,
     broken_joints: Vec<JointPart>,
@@ -114,6 +117,13 @@ impl Mechanism {
             let points = path.map(|point| (place(movers, point.body), world.bodies[point.body].arm_to(point.anchor)));
             self.ropes.push(RopePart::new(id, &world.ropes[id], points.collect()));
         }
+        self.burdens.clear();
+        for &index in &group.burdens {
+            self.burdens.push(BurdenPart {
+                index,
+                bodies: world.burdens[index].bodies.iter().map(|&id| place(movers, id)).collect(),
+            });
+        }
         self.contacts.clear();
         self.guides.clear();
         self.rides.clear();
@@ -149,6 +159,11 @@ impl Mechanism {
                 edges.extend(rope.points[..index].iter().map(|&(other, _)| [other, body]));
             }
             self.has_loops |= sets.join(rope.points.iter().map(|&(body, _)| body.min(*ground)));
+        }
+        for BurdenPart { bodies, .. } in &self.burdens {
+            edges.extend(
+                (0..bodies.len()).flat_map(|index| bodies[..index].iter().map(move |&other| [other, bodies[index]])),
+            );
         }
         edges.extend(self.contacts.iter().map(|contact| contact.bodies));
         edges.retain(|&[a, b]| a != b && a.max(b) < *ground);

@@ -156,6 +156,7 @@ impl Mechanism {
         self.contacts.iter_mut().for_each(|contact| contact.add_rows(system, purpose));
         if let Purpose::Motion(stage) = purpose {
             self.guides.iter_mut().for_each(|guide| guide.add_row(movers, system, stage));
+            self.burdens.iter().for_each(|part| part.add_rows(&world.burdens[part.index], system, stage));
         }
         self.curvatures.clear();
         self.curvatures.resize(system.rows.len(), 0.0);

@@ -1,0 +1,51 @@
+//! The mass-spring lattice, for comparison with the continuum.
+
+use std::collections::BTreeMap;
+
+use glam::{DMat3, DVec3};
+
+use crate::geometry::{Grid, outer};
+
+pub struct Spring {
+    /// The larger index first.
+    pub nodes: [usize; 2],
+    /// m and N/m.
+    length: f64,
+    stiffness: f64,
+}
+
+/// In cubes of side a, springs of 0.4·E·a on all edges and face diagonals are isotropic with the modulus E.
+/// A cell gives its share of each: a quarter of an edge, and half of a diagonal.
+pub fn lattice(grid: &Grid, young_modulus: f64) -> Vec<Spring> {
+    let mut shares = BTreeMap::<[usize; 2], f64>::new();
+    for cell in &grid.cells {
+        let volume = Grid::volume(cell, &grid.nodes);
+        for (a, b) in (0..8_usize).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| a ^ b != 7) {
+            let share = if (a ^ b).is_power_of_two() { 0.1 } else { 0.4 };
+            *shares.entry([cell[a].max(cell[b]), cell[a].min(cell[b])]).or_default() += share * volume;
+        }
+    }
+    let spring = |(nodes @ [a, b], share): ([usize; 2], f64)| {
+        let length = grid.nodes[a].distance(grid.nodes[b]);
+        Spring { nodes, length, stiffness: young_modulus * share / (length * length) }
+    };
+    shares.into_iter().map(spring).collect()
+}
+
+impl Spring {
+    pub fn span(&self, positions: &[DVec3]) -> DVec3 {
+        positions[self.nodes[0]] - positions[self.nodes[1]]
+    }
+
+    /// The energy (J) and its gradient at the first node. The damper resists the change from the length `relaxed`.
+    pub fn energy(&self, span: DVec3, viscosity: f64, relaxed: f64) -> (f64, DVec3) {
+        let (stretch, change) = (span.length() - self.length, span.length() - relaxed);
+        let energy = self.stiffness * (stretch * stretch + viscosity * change * change) / 2.0;
+        (energy, span.normalize_or_zero() * self.stiffness * (stretch + viscosity * change))
+    }
+
+    pub fn stiffness(&self, span: DVec3, viscosity: f64) -> DMat3 {
+        let (along, sideways) = (span.normalize_or(DVec3::Y), (1.0 - self.length / span.length()).max(0.0));
+        (outer(along, along) * (1.0 + viscosity - sideways) + DMat3::IDENTITY * sideways) * self.stiffness
+    }
+}

@@ -1,0 +1,149 @@
+//! The soft bodies' part of the world's step: a prediction before the rigid bodies move, and its correction after.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::group::{Group, Pair, soft_of};
+use crate::physics::body::{Body, BodyId};
+use crate::physics::solver::UnionFind;
+use crate::physics::world::World;
+
+/// All that acted on a rigid body in the last step, apart from soft bodies.
+#[derive(Clone)]
+pub struct Brace {
+    pub(super) body: BodyId,
+    /// N and N·m.
+    pub(super) load: Pair,
+}
+
+/// Working memory.
+#[derive(Default)]
+pub struct SoftSolver {
+    groups: Vec<Group>,
+    sets: UnionFind,
+}
+
+impl World {
+    /// Returns whether it woke anything, which may then touch more.
+    pub(in crate::physics) fn find_soft_touches(&mut self, duration: f64) -> bool {
+        let mut sleepers = Vec::new();
+        for index in 0..self.soft_bodies.len() {
+            let id = self.soft_bodies[index];
+            if self.bodies[id].is_asleep() {
+                let is_dragged = soft_of(self, id).neighbours().any(|other| self.bodies[other].is_active());
+                sleepers
+                    .extend((is_dragged || !self.touches_of(id, duration, Body::is_active).is_empty()).then_some(id));
+            } else {
+                let touches = self.touches_of(id, duration, |_| true);
+                self.bodies[id].soft.as_mut().expect("it is listed as soft").touches = touches;
+                let neighbours = soft_of(self, id).neighbours().filter(|_| self.bodies[id].def.enabled);
+                sleepers.extend(neighbours.filter(|&other| self.bodies[other].is_asleep()));
+            }
+        }
+        let has_woken = !sleepers.is_empty();
+        self.wake_all(sleepers);
+        has_woken
+    }
+
+    /// Each awake soft body, with each dynamic body that must sleep and wake with it.
+    pub(in crate::physics) fn soft_ties(&self) -> impl Iterator<Item = [BodyId; 2]> {
+        let awake = self.soft_bodies.iter().filter(|&&id| self.bodies[id].is_active());
+        let ties = awake.flat_map(|&id| soft_of(self, id).neighbours().map(move |other| [id, other]));
+        ties.filter(|&[_, other]| self.bodies[other].is_dynamic() && self.bodies[other].is_active())
+    }
+
+    pub(in crate::physics) fn predict_soft_bodies(&mut self, duration: f64) {
+        let mut solver = std::mem::take(&mut self.solver.soft);
+        solver.sets.reset(self.soft_bodies.len());
+        let place = |id: BodyId| self.soft_bodies.iter().position(|&other| other == id);
+        for tie in self.soft_ties().filter(|&[_, other]| self.bodies[other].soft.is_some()) {
+            solver.sets.join(tie.into_iter().filter_map(place));
+        }
+        solver.groups.resize_with(self.soft_bodies.len(), Group::default);
+        solver.groups.iter_mut().for_each(|group| group.members.clear());
+        for (index, &id) in self.soft_bodies.iter().enumerate().filter(|(_, id)| self.bodies[**id].is_active()) {
+            solver.groups[solver.sets.root(index)].members.push(id);
+        }
+        let mut busy: Vec<&mut Group> = solver.groups.iter_mut().filter(|group| !group.members.is_empty()).collect();
+        match &mut busy[..] {
+            [] => {}
+            [only] => only.solve(self, duration),
+            many => many.par_iter_mut().for_each(|group| group.solve(self, duration)),
+        }
+        self.burdens.clear();
+        busy.iter_mut().for_each(|group| self.burdens.append(&mut group.burdens));
+        self.solver.soft = solver;
+    }
+
+    pub(in crate::physics) fn finish_soft_bodies(&mut self, duration: f64) {
+        let mut solver = std::mem::take(&mut self.solver.soft);
+        let mut braces = Vec::new();
+        for group in solver.groups.iter_mut().filter(|group| !group.members.is_empty()) {
+            group.follow_rigid_bodies(self, duration);
+            self.measure_braces(group, &mut braces, duration);
+            for (member, &id) in group.members.iter().enumerate() {
+                let body = &mut self.bodies[id];
+                let mut soft = body.soft.take().expect("a member is soft");
+                let is_sound = group.newtons[member].store(&mut soft, body, self.settings.gravity, duration);
+                for link in group.links.iter().filter(|link| link.member == member) {
+                    let kept = if link.normal.is_some() {
+                        &mut soft.touches[link.index].force
+                    } else {
+                        &mut soft.pins[link.index].force
+                    };
+                    *kept = if is_sound { link.force } else { DVec3::ZERO };
+                }
+                (body.motion, body.soft) = (soft.fitted_motion(), Some(soft));
+            }
+        }
+        // A sleeper's brace stands until it wakes.
+        self.braces.retain(|brace| self.bodies.get(brace.body).is_some_and(Body::is_asleep));
+        self.braces.append(&mut braces);
+        self.burdens.clear();
+        self.solver.soft = solver;
+    }
+
+    /// A body's change of momentum, less what the soft bodies gave it.
+    fn measure_braces(&self, group: &Group, braces: &mut Vec<Brace>, duration: f64) {
+        for rigid in &group.rigids {
+            if braces.iter().all(|brace| brace.body != rigid.id) {
+                let body = &self.bodies[rigid.id];
+                let [pushed, turned] = [
+                    body.motion.velocity - rigid.coasting[0] / duration,
+                    body.motion.spin - rigid.coasting[1] / duration,
+                ];
+                let inertia = body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments);
+                braces.push(Brace {
+                    body: rigid.id,
+                    load: [pushed * body.mass() / duration, inertia * turned / duration],
+                });
+            }
+        }
+        for (id, [force, torque]) in group.rigid_loads().filter(|(_, [force, _])| force.is_finite()) {
+            braces
+                .iter_mut()
+                .filter(|brace| brace.body == id)
+                .for_each(|brace| brace.load = [brace.load[0] - force, brace.load[1] - torque]);
+        }
+    }
+
+    /// Each point at which a soft body is pushed, with the force (N) on it.
+    pub(in crate::physics) fn soft_contact_forces(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
+        let softs = self.soft_bodies.iter().map(|&id| soft_of(self, id));
+        softs.flat_map(|soft| {
+            soft.touches
+                .iter()
+                .filter(|touch| touch.force != DVec3::ZERO)
+                .map(|touch| (touch.site.blend(&soft.positions), touch.force))
+        })
+    }
+}
+
+impl super::Soft {
+    /// Whether anything presses on it, apart from what holds it.
+    pub(in crate::physics) fn is_pressed(&self) -> bool {
+        self.touches
+            .iter()
+            .any(|touch| touch.force != DVec3::ZERO && self.pins.iter().all(|pin| pin.carrier != touch.other))
+    }
+}
