@@ -34,9 +34,10 @@ use camera::Camera;
 pub use window::run;
 
 pub use crate::editor::Document;
+pub use crate::render::Quality;
 
 /// The scene from its own starting view, as a PNG file's bytes.
-pub fn snapshot(sim: &Sim, size: [u32; 2], quality: render::Quality) -> Result<Vec<u8>, String> {
+pub fn snapshot(sim: &Sim, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
     render::render_png(
         &portray::portray(
             sim,

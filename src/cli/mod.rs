@@ -157,8 +157,7 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 #[cfg(feature = "graphics")]
 mod graphics {
     use super::{Failure, PathBuf, QualityOption, RenderOptions, Scene};
-    use crate::app;
-    use crate::render::Quality;
+    use crate::app::{self, Quality};
     use crate::sim::Sim;
 
     pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {

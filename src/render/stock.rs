@@ -114,10 +114,10 @@ mod tests {
 
     use glam::{DQuat, DVec3};
 
-    use super::super::pipelines::Pipelines;
-    use super::super::{Material, Quality, Surface, Viewpoint};
     use super::*;
     use crate::geometry::{Hull, Pose, Shape};
+    use crate::render::pipelines::Pipelines;
+    use crate::render::{Material, Quality, Surface, Viewpoint};
 
     #[test]
     #[ignore = "needs a graphics driver; scripts/test runs it"]

@@ -186,10 +186,11 @@ fn a_blocked_slew_stores_up_no_motion() {
 fn it_ploughs_through_the_yards_cargo_in_one_piece() {
     let mut sim = load("include = ['yard']");
     sim.put("throttle.value", 1.0);
-    sim.put("steer.value", 0.55);
+    sim.put("steer.value", 0.7);
     let samples =
         sim.watch(8.0, |sim| (sim.number("hook.velocity.length"), sim.number("telescope_inner.position.length")));
     assert!(samples.iter().all(|&(speed, slide)| speed < 20.0 && slide < 1e-3));
+    assert!(sim.number("stack_10.position.y") < 1.5);
 }
 
 #[test]
