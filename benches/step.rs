@@ -1,49 +1,153 @@
-//! The time of a step on one thread: `cargo bench --no-default-features`.
+//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|soft|sleepers|growth|endurance]`.
 
-use std::time::Instant;
+mod common;
 
+use common::scenes::{self, Workload};
+use common::{scene_of, text_of, time};
 use derrick::{Scene, Sim};
+use glam::DVec3;
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
-/// Links of 1 kg and 0.5 m, hanging 10° off plumb, the last of which weighs a tonne.
-fn chain(links: u32) -> String {
-    let (sine, cosine) = 10_f64.to_radians().sin_cos();
-    let link = |index: u32| {
-        let (depth, mass) = (0.5 * f64::from(index) + 0.25, if index + 1 == links { 1000 } else { 1 });
-        let above = index.checked_sub(1).map_or(String::new(), |above| format!("connected_body = 'link{above}'"));
+fn parse(text: &str) -> Scene {
+    Scene::parse(text).expect("the scene is valid")
+}
+
+/// The best of several runs, each of which starts after `skipped` steps.
+fn best(scene: &Scene, skipped: usize, steps: usize) -> f64 {
+    let mut start = Sim::new(scene);
+    (0..skipped).for_each(|_| start.step());
+    (0..RUNS).map(|_| time(&mut start.clone(), steps)).fold(f64::INFINITY, f64::min)
+}
+
+fn report(what: &str, milliseconds: f64) {
+    println!("{what:<44}{milliseconds:9.3} ms a step, {:.1} times real time", 1e3 / 60.0 / milliseconds);
+}
+
+/// The yard, with the outriggers going down and then every motion of the crane under way.
+fn working_yard() -> String {
+    let cue =
+        |(at, control, value): (f64, &str, f64)| format!("[[cue]]\nat = {at}\nset = '{control}.value'\nto = {value}\n");
+    let cues = [
+        (0.0, "outriggers", 1.0),
+        (9.0, "luff", 0.6),
+        (10.0, "slew", 1.0),
+        (10.0, "telescope", 0.5),
+        (12.0, "hoist", -0.3),
+    ];
+    format!("include = ['yard']\n{}", cues.map(cue).concat())
+}
+
+fn machines() {
+    report("the yard, with the crane working", best(&parse(&working_yard()), 600, 600));
+    for links in [100, 1000] {
+        let chain = scenes::chains(1, links, DVec3::new(0.17, -1.0, 0.0).normalize(), 1000.0);
+        report(&format!("a tonne on a chain of {links} links"), best(&scene_of(&chain), 0, 300));
+    }
+}
+
+fn soft() {
+    report("elasticity, with sleeping off", best(&parse("include = ['elasticity']\nworld.sleep = false"), 0, 300));
+    for side in [2_u32, 4, 6, 8, 12, 16] {
+        let text = format!(
+            "[[body]]\nname = 'ground'\nkind = 'static'\nposition = [0, -1, 0]\nshapes = [{{ type = 'box', size = [9, 1, 9] }}]
+            [[soft_body]]\nname = 'jelly'\nshape = {{ type = 'box', size = [1, 1, 1] }}\ncell = {}",
+            1.0 / f64::from(side)
+        );
+        report(
+            &format!("a jelly of {} elements, settling", side.pow(3)),
+            time(&mut Sim::new(&parse(&text)), 120 / side as usize),
+        );
+    }
+}
+
+fn sleepers() {
+    let cube = |(index, at): (usize, DVec3)| {
         format!(
-            "[[body]]\nname = 'link{index}'\nmass = {mass}\nposition = [{}, {}, 0]\nrotation = [0, 0, 10]
-            shapes = [{{ type = 'capsule', radius = 0.05, length = 0.4 }}]
-            [[joint]]\nname = 'pin{index}'\ntype = 'ball'\nanchor = [0, 0.25, 0]\nbody = 'link{index}'\n{above}\n",
-            depth * sine,
-            -depth * cosine,
+            "[[body]]\nname = 'c{index}'\nposition = {}\nshapes = [{{ type = 'box', size = [1, 1, 1] }}]\n",
+            at + DVec3::X * 280.0
         )
     };
-    (0..links).map(link).collect()
+    let cubes: String = scenes::square(200, 2.0, 0.5).enumerate().map(cube).collect();
+    let [alone, among] = [String::new(), cubes].map(|more| best(&parse(&(working_yard() + &more)), 600, 600));
+    println!("40,000 sleeping bodies add {:.3} ms to a step of the yard", among - alone);
 }
 
-/// The yard, with the truck on its way and the crane moving.
-fn working_yard() -> String {
-    let cue = |control: &str| format!("[[cue]]\nset = '{control}.value'\nto = 0.5\n");
-    format!("include = ['yard']\n{}", ["throttle", "slew", "luff", "telescope"].map(cue).concat())
+fn growth() {
+    let chains = |count: u32| scenes::chains(count, 20, DVec3::X, 1.0);
+    let usual = |name: &str| scenes::by_name(name).expect("the scene exists");
+    println!("| Scene | Bodies | µs a body | kB a body | Allocations in the last step |\n|---|---|---|---|---|");
+    for (name, larger) in [("pyramid", scenes::pyramid(44)), ("pile", scenes::pile(63)), ("chains", chains(2000))] {
+        [usual(name), larger].iter().for_each(|workload| measure(name, workload));
+    }
 }
 
-/// The best of several runs of five simulated seconds, in milliseconds a step.
-fn time(text: &str) -> f64 {
-    let scene = Scene::parse(&format!("world.sleep = false\n{text}")).expect("the scene is valid");
-    let run = |_| {
-        let (mut sim, started) = (Sim::new(&scene), Instant::now());
-        sim.run_until(5.0);
-        started.elapsed().as_secs_f64() * 1000.0 / 300.0
-    };
-    (0..RUNS).map(run).fold(f64::INFINITY, f64::min)
+/// Memory is the most that the running scene ever takes, with the scene itself.
+fn measure(name: &str, workload: &Workload) {
+    let (text, count) = (format!("world.sleep = false\n{}", text_of(workload)), workload.parts.len() as f64);
+    let (mut scene, mut milliseconds, mut allocations) = (None, 0.0, 0);
+    let held = allocation_counter::measure(|| scene = Some(parse(&text))).bytes_current as f64;
+    let mut sim = None;
+    let running = allocation_counter::measure(|| {
+        milliseconds = time(sim.insert(Sim::new(scene.as_ref().expect("it was read"))), workload.steps)
+    });
+    sim.iter_mut().for_each(|sim| allocations = allocation_counter::measure(|| sim.step()).count_total);
+    println!(
+        "| {name} | {count} | {:.2} | {:.2} | {allocations} |",
+        milliseconds * 1e3 / count,
+        (held + running.bytes_max as f64) / count / 1e3
+    );
+}
+
+/// An hour in the yard, with a control moved at random each second.
+fn endurance() {
+    let controls = [
+        "throttle",
+        "steer",
+        "brake",
+        "slew",
+        "luff",
+        "telescope",
+        "hoist",
+        "outriggers",
+        "grab",
+        "anti_sway",
+        "override",
+    ];
+    let (mut random, mut sim, mut held) = (fastrand::Rng::with_seed(1), Sim::new(&parse("include = ['yard']")), 0);
+    for minutes in (10..=60).step_by(10) {
+        let (mut widest, mut milliseconds) = (0.0_f64, 0.0);
+        let counted = allocation_counter::measure(|| {
+            for _ in 0..600 {
+                let control = controls[random.usize(..controls.len())];
+                sim.set(&format!("{control}.value"), f64::from(random.i8(-1..=1))).expect("the control exists");
+                milliseconds += time(&mut sim, 60) / 600.0;
+                let gap = |joint: &str| {
+                    sim.get(&format!("{joint}.position.length"))
+                        .ok()
+                        .and_then(|gap| gap.number())
+                        .unwrap_or(f64::INFINITY)
+                };
+                widest = ["cab_mount", "slew_ring", "boom_pin", "ram_eye", "ram_foot"]
+                    .map(gap)
+                    .into_iter()
+                    .fold(widest, f64::max);
+            }
+        });
+        held += counted.bytes_current;
+        println!(
+            "after {minutes} minutes: {} kB more held, widest joint gap {:.3} mm, {milliseconds:.2} ms a step",
+            held / 1000,
+            widest * 1e3
+        );
+    }
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool exists yet");
-    let [short, long] = [100, 1000].map(|links| time(&chain(links)));
-    println!("chain of 100 links    {short:7.3} ms a step");
-    println!("chain of 1,000 links  {long:7.3} ms a step, {:.1} times as long", long / short);
-    println!("yard, crane working   {:7.3} ms a step", time(&working_yard()));
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 5] =
+        [("machines", machines), ("soft", soft), ("sleepers", sleepers), ("growth", growth), ("endurance", endurance)];
+    for (_, part) in parts.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
+        common::on_threads(1, part);
+    }
 }

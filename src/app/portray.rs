@@ -4,7 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::loads::severity;
 use super::overlays::{Overlay, Overlays};
-use super::slack;
+use super::skin::Skin;
+use super::{slack, strain};
 use crate::editor::{frame_of, meters};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
@@ -18,6 +19,7 @@ const PALETTE: [[u8; 3]; 6] =
 const CONCRETE: [u8; 3] = [132, 129, 123];
 const ASLEEP: [u8; 3] = [84, 124, 200];
 const SELECTED: [u8; 3] = [255, 255, 255];
+const LATCHABLE: [u8; 3] = [90, 255, 140];
 const TRIGGER: [u8; 3] = [40, 200, 235];
 const PARABOLA: [u8; 3] = [52, 58, 70];
 const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
@@ -30,11 +32,7 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     for (body, id, looks) in sim.bodies() {
         let (pose, is_static) = (world.body(id).pose_during_step(share), body.kind == BodyKind::Static);
-        let usual_color = if is_static {
-            CONCRETE
-        } else {
-            PALETTE[body.name.bytes().map(usize::from).sum::<usize>() % PALETTE.len()]
-        };
+        let usual_color = if is_static { CONCRETE } else { color_by_name(&body.name) };
         let belt = sim.belts_on(&body.name).next().filter(|_| body.kind != BodyKind::Dynamic).map(|(belt, travel)| {
             // The chevrons point the way that it runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());
@@ -56,16 +54,50 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
         }
         add_trail(&mut picture, sim, body, id, body.color.map_or(usual_color, |color| color.0));
     }
+    add_soft_bodies(
+        &mut picture,
+        sim,
+        share,
+        [&latchable, &selection.iter().filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
+        overlays,
+    );
     add_triggers(&mut picture, sim, share);
     selection.iter().for_each(|name| mark_selected(&mut picture, sim, name, share));
     add_ropes(&mut picture, sim, share, overlays.shows(Overlay::Loads));
     picture
 }
 
+fn color_by_name(name: &str) -> [u8; 3] {
+    PALETTE[name.bytes().map(usize::from).sum::<usize>() % PALETTE.len()]
+}
+
+/// Those that can be latched, and those that are selected, are drawn lighter.
+fn add_soft_bodies(picture: &mut Picture, sim: &Sim, share: f64, marked: [&[BodyId]; 2], overlays: &Overlays) {
+    let scale = strain::Scale::chosen(sim, overlays);
+    for (body, id, soft) in sim.soft_bodies() {
+        let tint = (overlays.shows(Overlay::Sleepers) && sim.world().body(id).is_asleep()).then_some(ASLEEP);
+        let mut plain =
+            tint.or(body.shape.color.or(body.color).map(|color| color.0)).unwrap_or(color_by_name(&body.name));
+        for (_, light) in marked.iter().zip([LATCHABLE, SELECTED]).filter(|(ids, _)| ids.contains(&id)) {
+            plain = [0, 1, 2].map(|part| plain[part] / 3 * 2 + light[part] / 3);
+        }
+        let values = scale.map(|scale| scale.shares(soft)).into_iter().flatten().chain(std::iter::repeat(0.0));
+        let nodes: Vec<_> =
+            soft.positions_during_step(share).into_iter().zip(values).map(|(at, value)| at.extend(value)).collect();
+        let skin = Skin::new(soft.grid(), &nodes);
+        let vertices = skin
+            .vertices
+            .iter()
+            .map(|&(at, normal, value)| (at, normal, scale.map_or(plain, |_| strain::color(value))));
+        picture.add_mesh(vertices, &skin.triangles, if scale.is_some() { Surface::Matte } else { Surface::Gloss });
+    }
+}
+
 /// An outline, or glass for what is not otherwise drawn solid.
 fn mark_selected(picture: &mut Picture, sim: &Sim, name: &str, share: f64) {
     let Some((object, frame)) = sim.scene().object(name).zip(frame_of(sim, name, share)) else { return };
     let (name, is_solid) = match object {
+        Object::SoftBody(soft) if soft.enabled => return,
         Object::Conveyor(belt) => (belt.body.as_str(), true),
         other => (name, matches!(other, Object::Body(body) if body.enabled)),
     };

@@ -32,7 +32,7 @@ pub use polytope::best_by;
 pub use pose::Pose;
 pub use ray::{Ray, RayHit};
 pub use seam::Glide;
-pub use separation::Separation;
+pub use separation::{Separation, clearance};
 pub use shape::Shape;
 pub use stretch::{Stretch, contract, diagonal_of, eigen, outer};
 pub use sweep::touches_on_the_way;

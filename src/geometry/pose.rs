@@ -17,20 +17,24 @@ impl Pose {
     }
 
     /// A point of this frame, in the parent frame.
+    #[inline]
     pub fn point(&self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }
 
     /// A point of the parent frame, in this frame.
+    #[inline]
     pub fn local_point(&self, point: DVec3) -> DVec3 {
         self.local_vector(point - self.position)
     }
 
+    #[inline]
     pub fn local_vector(&self, vector: DVec3) -> DVec3 {
         self.rotation.conjugate() * vector
     }
 
     /// `other` as seen from this frame.
+    #[inline]
     pub fn local_pose(&self, other: &Self) -> Self {
         Self::new(self.local_point(other.position), self.rotation.conjugate() * other.rotation)
     }
@@ -43,6 +47,7 @@ impl Pose {
 impl Mul for Pose {
     type Output = Self;
 
+    #[inline]
     fn mul(self, child: Self) -> Self {
         Self::new(self.point(child.position), self.rotation * child.rotation)
     }

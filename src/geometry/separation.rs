@@ -26,9 +26,9 @@ impl Separation {
             (Shape::Capsule { half_length: half_a, .. }, Shape::Capsule { half_length: half_b, .. }) => {
                 segment_to_segment(*half_a, *half_b, b_in_a)
             }
-            (Shape::Box { half_size }, _) => over_box_face(*half_size, b, b_in_a),
+            (Shape::Box { half_size }, _) => from_box(*half_size, b, b_in_a),
             (_, Shape::Box { half_size }) => {
-                over_box_face(*half_size, a, &b_in_a.local_pose(&Pose::IDENTITY)).map(|found| found.swapped(b_in_a))
+                from_box(*half_size, a, &b_in_a.local_pose(&Pose::IDENTITY)).map(|found| found.swapped(b_in_a))
             }
             _ => None,
         };
@@ -100,6 +100,52 @@ fn segment_to_segment(half_a: f64, half_b: f64, b_in_a: &Pose) -> Option<Separat
     let on_a = DVec3::Y * on_line.clamp(-half_a, half_a);
     let on_b = center + along * (on_a - center).dot(along).clamp(-half_b, half_b);
     Separation::of_points(DVec3::Y * on_b.y.clamp(-half_a, half_a), on_b)
+}
+
+fn from_box(half_size: DVec3, b: &Shape, b_in_a: &Pose) -> Option<Separation> {
+    match *b {
+        Shape::Capsule { half_length, .. } => box_to_segment(half_size, half_length, b_in_a),
+        _ => None,
+    }
+    .or_else(|| over_box_face(half_size, b, b_in_a))
+}
+
+/// The squared distance along the segment has a slope that rises, and is straight between the places where the
+/// segment crosses the box's planes.
+fn box_to_segment(half_size: DVec3, half_length: f64, b_in_a: &Pose) -> Option<Separation> {
+    let (center, along) = (b_in_a.position, b_in_a.rotation * DVec3::Y);
+    let slope = |at: f64| {
+        let point = center + along * at;
+        (at, (point - point.clamp(-half_size, half_size)).dot(along))
+    };
+    let (mut low, mut high) = (slope(-half_length), slope(half_length));
+    let at = if low.1 >= 0.0 {
+        low.0
+    } else if high.1 <= 0.0 {
+        high.0
+    } else {
+        for crossing in [half_size, -half_size].into_iter().flat_map(|side| ((side - center) / along).to_array()) {
+            if low.0 < crossing && crossing < high.0 {
+                match slope(crossing) {
+                    found if found.1 < 0.0 => low = found,
+                    found => high = found,
+                }
+            }
+        }
+        low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1)
+    };
+    let point = center + along * at;
+    Separation::of_points(point.clamp(-half_size, half_size), point)
+}
+
+/// No more than the distance between two shapes, and seldom much less.
+pub fn clearance(a: &Shape, b: &Shape, b_in_a: &Pose) -> f64 {
+    match (a, b) {
+        (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) => {
+            super::box_box::separating_axis(*half_a, *half_b, b_in_a, f64::INFINITY).map_or(0.0, |(_, gap)| gap)
+        }
+        _ => Separation::between(a, b, b_in_a).distance,
+    }
 }
 
 /// The common case of a shape on a floor: exact when its lowest point is nearer to one face than to any other.

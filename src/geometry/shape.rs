@@ -83,6 +83,7 @@ impl Shape {
     }
 
     /// The distance from the origin to the farthest point.
+    #[inline]
     pub fn reach(&self) -> f64 {
         match self {
             Self::Box { half_size } => half_size.length(),

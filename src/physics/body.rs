@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3};
 
 use super::arena::Id;
-use super::collision::Proxy;
+use super::collision::{Odometer, Proxy};
 use super::conveyor::Belt;
 use super::filter::Filter;
 use super::soft::{Soft, SoftDef};
@@ -24,6 +24,7 @@ pub enum BodyKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Mass {
     /// kg/m³
     Density(f64),
@@ -88,7 +89,7 @@ impl Motion {
     pub fn displace(&mut self, shift: DVec3, turn: DVec3) {
         self.frame.position += shift;
         if turn != DVec3::ZERO {
-            self.frame.rotation = (DQuat::from_scaled_axis(turn) * self.frame.rotation).normalize();
+            self.frame.rotation = (rotation_by(turn) * self.frame.rotation).normalize();
         }
     }
 
@@ -101,9 +102,23 @@ impl Motion {
         self.velocity + self.spin.cross(arm)
     }
 
+    /// A speed that would soon overflow counts as not finite.
     pub fn is_finite(&self) -> bool {
-        (self.frame.position + self.velocity + self.spin).is_finite() && self.frame.rotation.is_finite()
+        self.velocity.length_squared() + self.spin.length_squared() < 1e24
+            && self.frame.position.is_finite()
+            && self.frame.rotation.is_finite()
     }
+}
+
+/// For a small turn, a series is as exact as a sine, and much quicker.
+fn rotation_by(turn: DVec3) -> DQuat {
+    let x = turn.length_squared() / 4.0;
+    if x > 0.01 {
+        return DQuat::from_scaled_axis(turn);
+    }
+    let sine = 1.0 + x * (-1.0 / 6.0 + x * (1.0 / 120.0 + x * (-1.0 / 5040.0 + x * (1.0 / 362_880.0))));
+    let cosine = 1.0 + x * (-0.5 + x * (1.0 / 24.0 + x * (-1.0 / 720.0 + x * (1.0 / 40_320.0))));
+    DQuat::from_vec4((turn * (sine / 2.0)).extend(cosine))
 }
 
 /// All zero unless the body is dynamic.
@@ -133,6 +148,11 @@ impl Inertia {
         Self { mass, center: solid.center, moments, axes }
     }
 
+    /// Whether its three moments are alike, so that a spin keeps its axis.
+    pub fn is_round(&self) -> bool {
+        self.moments.max_element() <= self.moments.min_element() * (1.0 + 1e-9)
+    }
+
     /// The tensor in world axes that has `values` on the principal axes, for a body turned by `rotation`.
     pub fn tensor(&self, rotation: DQuat, values: DVec3) -> DMat3 {
         let basis = DMat3::from_quat(rotation * self.axes);
@@ -151,14 +171,14 @@ impl Inertia {
     /// The implicit midpoint rule keeps both the energy and the size of the angular momentum.
     pub fn precessed(&self, motion: &Motion, duration: f64) -> DVec3 {
         let moments = self.moments;
-        if moments.max_element() <= moments.min_element() * (1.0 + 1e-9) || motion.spin == DVec3::ZERO {
+        if self.is_round() || motion.spin == DVec3::ZERO {
             return motion.spin;
         }
         let principal = motion.frame.rotation * self.axes;
         let start = principal.conjugate() * motion.spin;
-        let mut middle = start;
+        let (mut middle, gains) = (start, duration / 2.0 / moments);
         for _ in 0..32 {
-            let next = start + (moments * middle).cross(middle) / moments * (duration / 2.0);
+            let next = start + (moments * middle).cross(middle) * gains;
             if next.distance_squared(middle) <= 1e-22 * start.length_squared() {
                 return principal * (2.0 * next - start);
             }
@@ -169,33 +189,52 @@ impl Inertia {
     }
 }
 
+/// Its fields are in the order in which the step needs them, so that a pass touches few lines of the cache.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub struct Body {
-    pub(super) def: BodyDef,
-    pub(super) inertia: Inertia,
+    pub(super) motion: Motion,
     /// The distance from the centre of mass to the farthest point.
     pub(super) reach: f64,
-    pub(super) motion: Motion,
-    /// `motion.frame` at the start of the last step.
-    pub(super) last_frame: Pose,
-    /// One a collider, while the body is enabled.
-    pub(super) proxies: Vec<Proxy>,
-    /// While asleep, all the bodies that wake together.
-    pub(super) sleeping_island: Option<Arc<[BodyId]>>,
-    /// Seconds for which it has barely moved.
-    pub(super) quiet_time: f64,
-    pub(super) steadying: Flywheel,
-    /// m/s²: gravity if nothing else has been acting on it, and otherwise zero. It serves to foresee impacts.
-    pub(super) free_fall: DVec3,
+    /// How far its surface moves for each radian that it turns, at most.
+    pub(super) swing: f64,
     /// How far (m) an impact may throw it in this step; zero if none is near.
     pub(super) alert: f64,
+    /// Its one shape, if that lies on its centre of mass and along its axes.
+    pub(super) centered: Option<Shape>,
+    /// While asleep, all the bodies that wake together.
+    pub(super) sleeping_island: Option<Arc<[BodyId]>>,
+    pub(super) odometer: Odometer,
+    /// Whether it needs new proxies.
+    pub(super) strays: bool,
+    /// Whether it was stopped in this step because its motion was not finite.
+    pub(super) has_failed: bool,
     pub(super) belts: Box<[Belt]>,
+    /// m/s²: gravity if nothing else has been acting on it, and otherwise zero. It serves to foresee impacts.
+    pub(super) free_fall: DVec3,
+    pub(super) inertia: Inertia,
     pub(super) soft: Option<Box<Soft>>,
+
+    /// `motion.frame` at the start of the last step.
+    pub(super) last_frame: Pose,
+    pub(super) def: BodyDef,
+    /// One a collider, while the body is enabled.
+    pub(super) proxies: Vec<Proxy>,
+    /// `motion.frame` when the broad phase last followed it.
+    pub(super) followed_frame: Pose,
+    pub(super) steadying: Flywheel,
+    /// Seconds for which it has barely moved.
+    pub(super) quiet_time: f64,
     /// Times in this step with its frames then: the start, and each impact. Kept only while there are triggers.
     pub(super) waypoints: Vec<(f64, Pose)>,
 }
 
 impl Body {
+    /// Of the cache: those that the narrow phase reads, those up to its last frame, and all.
+    pub(super) const CONTACT_LINES: usize = 4;
+    pub(super) const MOVING_LINES: usize = std::mem::offset_of!(Self, def).div_ceil(64);
+    pub(super) const LINES: usize = size_of::<Self>() / 64;
+
     pub(super) fn new(def: BodyDef, pose: Pose) -> Self {
         let mut inertia = Inertia::of(&def);
         let soft = def.soft.as_ref().map(|soft| {
@@ -206,12 +245,23 @@ impl Body {
         });
         let reach_of = |collider: &Collider| collider.pose.position.distance(inertia.center) + collider.shape.reach();
         let frame = Pose::new(pose.point(inertia.center), pose.rotation);
+        let centered = match &def.colliders[..] {
+            [only] if only.pose == Pose::new(inertia.center, DQuat::IDENTITY) => Some(only.shape.clone()),
+            _ => None,
+        };
+        let swing_of = |collider: &Collider| reach_of(collider) - collider.shape.rounding();
         Self {
             reach: def.colliders.iter().map(reach_of).fold(0.0, f64::max),
+            swing: def.colliders.iter().map(swing_of).fold(0.0, f64::max),
             def,
             inertia,
             motion: Motion { frame, ..Motion::default() },
             last_frame: frame,
+            followed_frame: frame,
+            centered,
+            has_failed: false,
+            odometer: Odometer::default(),
+            strays: false,
             proxies: Vec::new(),
             sleeping_island: None,
             quiet_time: 0.0,
@@ -271,7 +321,7 @@ impl Body {
     }
 
     pub fn is_dynamic(&self) -> bool {
-        self.def.kind == BodyKind::Dynamic
+        self.inertia.mass > 0.0
     }
 
     /// Whether the step has to move it: awake if dynamic, under way if kinematic.
@@ -287,6 +337,30 @@ impl Body {
     /// A point given in the body's frame, measured from the centre of mass instead.
     pub(super) fn arm_to(&self, point: DVec3) -> DVec3 {
         point - self.inertia.center
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, index: usize) -> &Shape {
+        self.centered.as_ref().unwrap_or_else(|| &self.def.colliders[index].shape)
+    }
+
+    /// `frame` is that of the centre of mass, and the result is the collider's.
+    #[inline]
+    pub(super) fn collider_pose(&self, index: usize, frame: Pose) -> Pose {
+        if self.centered.is_some() { frame } else { frame * self.collider_offset(index) }
+    }
+
+    /// Takes the result of `duration` of stepping. One that is not finite stops it where it was, and so cannot spread.
+    pub(super) fn accept(&mut self, motion: Motion, gravity: DVec3, duration: f64) {
+        let pushed = motion.velocity - self.motion.velocity - gravity * duration;
+        self.free_fall =
+            if pushed.length_squared() < 0.25 * (gravity * duration).length_squared() { gravity } else { DVec3::ZERO };
+        if motion.is_finite() {
+            self.motion = motion;
+        } else {
+            (self.motion, self.steadying, self.has_failed) =
+                (Motion { frame: self.motion.frame, ..Motion::default() }, Flywheel::default(), true);
+        }
     }
 
     /// The collider's pose in the frame of the centre of mass.

@@ -95,11 +95,11 @@ impl Ride {
 impl Contact {
     /// Its ride, if the belt centres or aligns the cargo now.
     pub(super) fn guided_ride(&self) -> Option<Ride> {
-        self.ride.filter(|ride| ride.is_guided && self.is_closed())
+        if self.may_ride { self.ride.filter(|ride| ride.is_guided && self.is_closed()) } else { None }
     }
 
     pub(super) fn is_carrying(&self) -> bool {
-        self.ride.is_some_and(|ride| ride.velocity != DVec3::ZERO) && self.is_closed()
+        self.may_ride && self.ride.is_some_and(|ride| ride.velocity != DVec3::ZERO) && self.is_closed()
     }
 }
 

@@ -127,6 +127,15 @@ impl JointDef {
         (0..3).find(|&axis| locked(axis + 1) && locked(axis + 2))
     }
 
+    fn is_plain_ball(&self) -> bool {
+        let is_plain =
+            |(index, axis): (usize, &Axis)| axis.freedom == if index < 3 { Freedom::Locked } else { Freedom::Free };
+        self.axes.iter().enumerate().all(is_plain)
+            && self.working_drives().next().is_none()
+            && self.slerp.is_none()
+            && self.break_force.min(self.break_torque).is_infinite()
+    }
+
     /// The part of the offset that [`Self::ball`] bounds.
     pub(super) fn shared_offset(&self, frame: &JointFrame) -> DVec3 {
         DVec3::from(
@@ -153,27 +162,40 @@ impl JointDef {
     }
 }
 
+/// What a plain ball joint needs is at the start, so that a chain touches few lines of the cache.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub struct Joint {
-    pub(super) def: JointDef,
-    /// In B's frame.
-    pub(super) anchor_b: DVec3,
-    /// B's rotation in A's frame when the joint was made.
-    rest: DQuat,
+    /// Whether it only holds two points together, and cannot break.
+    pub(super) is_plain_ball: bool,
+    pub(super) broken: bool,
     /// The last twist angle, from which whole turns are counted.
     pub(super) twist: f64,
-    pub(super) memory: JointMemory,
+    /// Each in its body's frame.
+    anchor_a: DVec3,
+    pub(super) anchor_b: DVec3,
     pub(super) meter: LoadMeter,
+    pub(super) def: JointDef,
+    /// B's rotation in A's frame when the joint was made.
+    rest: DQuat,
+    pub(super) memory: JointMemory,
     /// What each drive that is given per unit of mass was last scaled by.
     pub(super) driven_masses: [f64; 6],
-    pub(super) broken: bool,
 }
 
 impl Joint {
+    pub(super) const HOT_LINES: usize = 4;
+
+    pub(super) fn anchors(&self) -> [DVec3; 2] {
+        [self.anchor_a, self.anchor_b]
+    }
+
     /// `poses` are those of its bodies' origins when it is made.
     pub(super) fn new(def: JointDef, poses: [Pose; 2]) -> Self {
         let twist = def.start_angles[def.hinge_axis().unwrap_or(0)];
         let mut joint = Self {
+            anchor_a: def.anchor_a,
+            is_plain_ball: def.is_plain_ball(),
             def,
             anchor_b: DVec3::ZERO,
             rest: DQuat::IDENTITY,
@@ -216,7 +238,7 @@ impl Joint {
         if (def.hinge_axis(), def.basis) != (self.def.hinge_axis(), self.def.basis) {
             self.twist = 0.0;
         }
-        self.def = def;
+        (self.anchor_a, self.is_plain_ball, self.def) = (def.anchor_a, def.is_plain_ball(), def);
     }
 
     pub(super) fn mounting(&self, [a, b]: [&Body; 2]) -> Mounting {

@@ -47,21 +47,25 @@ impl Load {
     }
 }
 
+/// What every link uses comes first.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct LoadMeter {
     /// The mean over the last step.
     pub mean: Load,
-    /// Likewise, what each axis's drive gave, in N or N·m.
-    pub efforts: [f64; 6],
-    open_efforts: [f64; 6],
     /// The impulse since the last `close`, if the link has been solved since.
     open: Option<Load>,
-    /// The impulse before that which lies within [`BREAKING_TIME`] of the coming `close`.
-    earlier: Load,
-    /// Durations and loads, newest first; kept only when steps are shorter than [`BREAKING_TIME`].
-    history: VecDeque<(f64, Load)>,
     /// Seconds that `mean` covers so far.
     covered: f64,
+    /// Whether anything below has ever been used.
+    is_detailed: bool,
+    /// Durations and loads, newest first; kept only when steps are shorter than [`BREAKING_TIME`].
+    history: VecDeque<(f64, Load)>,
+    /// The impulse before the open one which lies within [`BREAKING_TIME`] of the coming `close`.
+    earlier: Load,
+    /// What each axis's drive gave, in N or N·m, as the mean over the last step.
+    pub efforts: [f64; 6],
+    open_efforts: [f64; 6],
 }
 
 impl LoadMeter {
@@ -79,6 +83,7 @@ impl LoadMeter {
     }
 
     pub fn record_efforts(&mut self, impulses: &[f64; 6]) {
+        self.is_detailed = true;
         self.open_efforts.iter_mut().zip(impulses).for_each(|(sum, impulse)| *sum += impulse);
     }
 
@@ -91,6 +96,11 @@ impl LoadMeter {
     pub fn close(&mut self, duration: f64) {
         let Some(impulse) = self.open.take() else { return };
         self.mean = (self.mean * self.covered + impulse) * (self.covered + duration).recip();
+        self.is_detailed |= duration < 0.999 * BREAKING_TIME;
+        if !self.is_detailed {
+            self.covered += duration;
+            return;
+        }
         for (effort, impulse) in self.efforts.iter_mut().zip(std::mem::take(&mut self.open_efforts)) {
             *effort = (*effort * self.covered + impulse) / (self.covered + duration);
         }

@@ -2,6 +2,7 @@
 
 mod arena;
 mod body;
+mod cache;
 mod collision;
 mod conveyor;
 mod digest;
@@ -17,6 +18,7 @@ mod sleep;
 mod soft;
 mod solver;
 mod step;
+mod threads;
 mod trigger;
 mod world;
 

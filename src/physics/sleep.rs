@@ -40,7 +40,7 @@ impl World {
     }
 
     /// Wakes the sleepers that hang on something that moves, such as a kinematic body.
-    pub(super) fn wake_linked_bodies(&mut self) {
+    fn wake_linked_bodies(&mut self) {
         fn dragged(
             world: &World,
             ends: impl Iterator<Item = BodyId> + Clone,
@@ -58,11 +58,26 @@ impl World {
     }
 
     pub(super) fn list_active_bodies(&mut self, duration: f64) {
-        if std::mem::take(&mut self.activity_changed) {
-            self.active.clear();
-            self.active.extend(self.bodies.iter().filter(|(_, body)| body.is_active()).map(|(id, _)| id));
-            self.collisions.sort_by_activity(&self.bodies);
-            self.collisions.follow(&mut self.bodies, &self.active, duration);
+        if self.activity_changed {
+            self.wake_linked_bodies();
+            (self.activity_changed, self.joints_changed) = (false, true);
+            let Self { bodies, joints, active, awake, working_joints, .. } = self;
+            active.clear();
+            active.extend(bodies.iter().filter(|(_, body)| body.is_active()).map(|(id, _)| id));
+            awake.clear();
+            awake.extend(active.iter().filter(|&&id| bodies[id].is_dynamic()));
+            let is_awake = |id: BodyId| bodies[id].is_dynamic() && bodies[id].is_active();
+            let working = joints.iter().filter(|(_, joint)| {
+                joint.def.bodies.into_iter().any(is_awake) && link_holds(bodies, joint.def.bodies, joint.broken)
+            });
+            working_joints.clear();
+            working_joints.extend(working.map(|(id, _)| id));
+            self.joint_ends.clear();
+            let origin = self.origin();
+            self.joint_ends.resize(self.joints.index_limit(), [origin; 2]);
+            self.working_joints.iter().for_each(|&id| self.joint_ends[id.index()] = self.joints[id].def.bodies);
+            self.collisions.sort_by_activity(&self.active);
+            self.collisions.follow(&mut self.bodies, &self.active, duration, |_| {});
         }
     }
 

@@ -1,16 +1,21 @@
 //! One step of the world, in outline. `docs/physics.md` follows the same order.
 
-use super::joint::JointId;
+use super::body::{Body, BodyId};
+use super::joint::{Joint, JointId};
 
 use super::profile::{Phase, Profile};
 use super::rope::RopeId;
 use super::trigger::{TriggerId, Visit};
 use super::world::{World, link_holds};
 
+const MANY_BODIES: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     JointBroke(JointId),
     RopeBroke(RopeId),
+    /// Its motion was not finite, and it has been stopped.
+    Failed(BodyId),
     Entered(TriggerId, Visit),
     Left(TriggerId, Visit),
 }
@@ -19,6 +24,11 @@ impl World {
     /// Runs on the current rayon pool. The result does not depend on its number of threads.
     /// Returns the time that each phase took.
     pub fn step(&mut self) -> Profile {
+        // From a thread outside the pool, every hand-off would put that thread to sleep.
+        if self.active.len() > MANY_BODIES && rayon::current_thread_index().is_none() {
+            return rayon::scope(|_| self.step());
+        }
+
         let mut profile = Profile::start();
         self.begin_step();
         let duration = self.settings.part_time();
@@ -51,13 +61,14 @@ impl World {
 
     fn begin_step(&mut self) {
         // Bodies that have just come to rest are still listed, and need this too.
-        for &id in &self.active {
-            if let Some(body) = self.bodies.get_mut(id) {
-                body.last_frame = body.motion.frame;
+        self.bodies.change_each(&self.active, Body::MOVING_LINES, &|_, body| body.last_frame = body.motion.frame);
+        self.collisions.tidy();
+        if std::mem::take(&mut self.joints_changed) || self.activity_changed {
+            for joint in self.joints.values_mut() {
+                joint.meter.begin_step(link_holds(&self.bodies, joint.def.bodies, joint.broken));
             }
-        }
-        for joint in self.joints.values_mut() {
-            joint.meter.begin_step(link_holds(&self.bodies, joint.def.bodies, joint.broken));
+        } else {
+            self.joints.change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.begin_step(true));
         }
         for rope in self.ropes.values_mut() {
             let holds = link_holds(&self.bodies, rope.bodies(), rope.broken);
@@ -67,12 +78,10 @@ impl World {
 
     /// Waking an island brings its contacts back, and they may reach further sleepers.
     fn find_contacts(&mut self, duration: f64) {
-        self.list_active_bodies(duration);
-        self.wake_linked_bodies();
         let mut updated = 0;
         loop {
             self.list_active_bodies(duration);
-            self.collisions.find_pairs(&self.bodies);
+            self.collisions.find_pairs(&self.bodies, duration);
             let mut sleepers = self.collisions.update_contacts(&self.bodies, updated, self.settings.gravity, duration);
             let fresh = updated..self.collisions.contacts.len();
             updated = fresh.end;
@@ -85,22 +94,23 @@ impl World {
     }
 
     fn move_kinematic_bodies(&mut self, duration: f64) {
-        for &id in &self.active {
-            let body = &mut self.bodies[id];
-            if !body.is_dynamic() {
-                body.motion.drift(duration);
+        if self.active.len() > self.awake.len() {
+            for &id in &self.active {
+                let body = &mut self.bodies[id];
+                if !body.is_dynamic() {
+                    body.motion.drift(duration);
+                }
             }
         }
     }
 
     fn finish_moving(&mut self, duration: f64) {
-        for &id in &self.active {
-            let body = &mut self.bodies[id];
-            body.alert = 0.0;
-            body.waypoints.clear();
+        self.alerted.drain(..).for_each(|id| self.bodies[id].alert = 0.0);
+        if self.triggers.iter().next().is_some() {
+            self.active.iter().for_each(|&id| self.bodies[id].waypoints.clear());
         }
-        self.collisions.follow(&mut self.bodies, &self.active, duration);
-        self.joints.values_mut().for_each(|joint| joint.meter.close(duration));
+        self.collisions.follow(&mut self.bodies, &self.active, duration, |id| self.events.push(Event::Failed(id)));
+        self.joints.change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.close(duration));
         self.ropes.values_mut().for_each(|rope| rope.meter.close(duration));
     }
 

@@ -45,7 +45,16 @@ pub struct World {
     pub(super) solver: Solver,
     /// The bodies that the step moves, in order of their handles.
     pub(super) active: Vec<BodyId>,
-    /// Whether `active` has to be listed again.
+    /// The dynamic ones among them, and the joints that hold on those.
+    pub(super) awake: Vec<BodyId>,
+    pub(super) working_joints: Vec<JointId>,
+    /// By the index of each of those joints: its bodies.
+    pub(super) joint_ends: Vec<[BodyId; 2]>,
+    /// Those that an impact may reach in this step.
+    pub(super) alerted: Vec<BodyId>,
+    /// Whether joints may have stopped holding since the last step began.
+    pub(super) joints_changed: bool,
+    /// Whether the first three have to be listed again.
     pub(super) activity_changed: bool,
     /// What has happened since they were last taken.
     pub(super) events: Vec<Event>,
@@ -68,6 +77,11 @@ impl World {
             collisions: Collisions::default(),
             solver: Solver::default(),
             active: Vec::new(),
+            awake: Vec::new(),
+            working_joints: Vec::new(),
+            joint_ends: Vec::new(),
+            alerted: Vec::new(),
+            joints_changed: false,
             activity_changed: false,
             events: Vec::new(),
             origin,
@@ -91,7 +105,10 @@ impl World {
         let visits = self.triggers.iter().map(|(_, trigger)| trigger.visitors() * size_of::<super::Visit>());
         let arenas =
             [self.bodies.footprint(), self.joints.footprint(), self.ropes.footprint(), self.triggers.footprint()];
-        own.chain(paths).chain(visits).chain(arenas).sum::<usize>() + self.collisions.footprint()
+        let lists = 3 * size_of_val(&self.active[..])
+            + size_of_val(&self.working_joints[..])
+            + size_of_val(&self.joint_ends[..]);
+        lists + own.chain(paths).chain(visits).chain(arenas).sum::<usize>() + self.collisions.footprint()
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {
@@ -252,6 +269,7 @@ impl World {
 
     /// Starts or ends a joint's ban on contact between its bodies, and wakes them.
     pub(super) fn hold_apart(&mut self, def: &JointDef, joined: bool) {
+        self.activity_changed = true;
         if !def.collide_connected {
             self.collisions.set_joined(def.bodies, joined, &self.bodies);
         }
@@ -275,6 +293,7 @@ impl World {
     pub fn add_rope(&mut self, def: RopeDef, length: Option<f64>) -> RopeId {
         let length = length.unwrap_or_else(|| self.path_of(&def));
         let rope = Rope { def, length, memory: Default::default(), meter: Default::default(), broken: false };
+        self.activity_changed = true;
         self.wake_all(rope.bodies());
         self.ropes.insert(rope)
     }
@@ -286,6 +305,7 @@ impl World {
         let length = length.unwrap_or(rope.length.max(least));
         if rope.def != def || rope.length != length {
             let affected: Vec<BodyId> = rope.def.path.iter().chain(&def.path).map(|point| point.body).collect();
+            self.activity_changed |= rope.def.path != def.path;
             (rope.def, rope.length) = (def, length);
             self.wake_all(affected);
         }

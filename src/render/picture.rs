@@ -302,7 +302,6 @@ impl Picture {
     /// A smooth mesh in world space that may change every frame. Each vertex is a position, a normal and an sRGB colour.
     /// Triangles run anticlockwise seen from the side that the normals point to, and both sides are drawn, opaque.
     /// Of the surfaces, the plain ones suit it: matte, gloss, metal and lamp.
-    #[allow(dead_code)]
     pub fn add_mesh(
         &mut self,
         vertices: impl Iterator<Item = (DVec3, DVec3, [u8; 3])>,

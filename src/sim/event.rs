@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Handle, Sim};
 use crate::geometry::Shape;
 use crate::physics::{self, TriggerId, Visit};
+use crate::scene::{BodyKind, Object, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -74,10 +75,23 @@ impl Sim {
             match event {
                 physics::Event::JointBroke(id) => self.note_break(Handle::Joint(id)),
                 physics::Event::RopeBroke(id) => self.note_break(Handle::Rope(id)),
+                physics::Event::Failed(id) => self.freeze(id),
                 physics::Event::Entered(trigger, visit) => self.note_crossing(trigger, visit, true),
                 physics::Event::Left(trigger, visit) => self.note_crossing(trigger, visit, false),
             }
         }
+    }
+
+    /// A rigid body becomes static where it was, and a soft one is switched off.
+    fn freeze(&mut self, id: physics::BodyId) {
+        let name = self.name_of(id).to_owned();
+        let (key, value) = match self.live.object(&name) {
+            Some(Object::Body(body)) if body.kind == BodyKind::Dynamic => ("kind", Value::from("static")),
+            Some(Object::SoftBody(soft)) if soft.enabled => ("enabled", false.into()),
+            _ => return,
+        };
+        _ = self.assign(&format!("{name}.{key}"), value);
+        self.note(Happening::Log { text: format!("{name} is frozen, because its motion was no longer finite") });
     }
 
     fn note_break(&mut self, link: Handle) {

@@ -44,6 +44,8 @@ pub use table::{csv_header, csv_row};
 pub use translate::Look;
 pub use tuning::Tuning;
 
+const KEPT_EVENTS: usize = 1024;
+
 /// What stands for a named object in the physics core. Disabled joints and ropes have none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Handle {
@@ -143,6 +145,8 @@ impl Sim {
     }
 
     pub(crate) fn profiled_step(&mut self) -> Profile {
+        // A program that only steps never takes them.
+        self.events.drain(..self.events.len().saturating_sub(KEPT_EVENTS));
         self.run_cues();
         self.work_controls();
         self.step_scripts();

@@ -1,5 +1,6 @@
 //! Scenes with known answers, run through the public API.
 
+mod abuse;
 mod bodies;
 mod clusters;
 mod conveyors;

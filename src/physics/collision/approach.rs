@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::contact::CONTACT_MARGIN;
 use crate::geometry::{Glide, Manifold, Pose, Separation, Shape};
 use crate::physics::body::Body;
 
@@ -72,19 +73,29 @@ impl Approach<'_> {
     }
 }
 
+/// Shapes this near (m) may touch without moving, if the smaller has the reach `size`.
+pub fn nearness(size: f64) -> f64 {
+    (0.2 * size).clamp(0.25 * CONTACT_MARGIN, CONTACT_MARGIN)
+}
+
 /// How far the body's spin can move a collider's surface outward within `duration`.
 pub fn turning_travel(body: &Body, index: usize, duration: f64) -> f64 {
-    if body.motion.spin == DVec3::ZERO {
+    if body.swing == 0.0 || body.motion.spin == DVec3::ZERO {
         return 0.0;
     }
-    let (shape, offset) = (&body.def.colliders[index].shape, body.collider_offset(index));
-    let turn = body.motion.frame.local_vector(body.motion.spin) * duration;
+    let (shape, turn) = (body.shape(index), body.motion.frame.local_vector(body.motion.spin) * duration);
+    let (own_turn, swept) = if body.centered.is_some() {
+        (turn, 0.0)
+    } else {
+        let offset = body.collider_offset(index);
+        (offset.local_vector(turn), turn.cross(offset.position).length())
+    };
     let tumble = match shape {
         Shape::Sphere { .. } => 0.0,
-        Shape::Capsule { .. } | Shape::Cylinder { .. } => offset.local_vector(turn).with_y(0.0).length(),
+        Shape::Capsule { .. } | Shape::Cylinder { .. } => own_turn.with_y(0.0).length(),
         Shape::Box { .. } | Shape::Hull(_) => turn.length(),
     };
-    (turn.cross(offset.position).length() + tumble * shape.reach()).min(body.reach)
+    (swept + tumble * shape.reach()).min(body.reach)
 }
 
 /// rad/s, leaving out spin that changes nothing, as a wheel's about its axle.

@@ -1,11 +1,10 @@
 //! Keeps a roomy box around every collider, and reports the boxes that newly overlap.
 
-use rayon::prelude::*;
-
 use super::contact::CONTACT_MARGIN;
 use crate::geometry::{Aabb, LeafId, Tree};
 use crate::physics::arena::Arena;
 use crate::physics::body::{Body, BodyId, BodyKind};
+use crate::physics::threads::share_out;
 
 /// Room around a moving collider, as a share of its reach, so that small moves leave the tree alone.
 const ROOM: f64 = 0.1;
@@ -38,6 +37,8 @@ pub struct BroadPhase {
     trees: [Tree<ColliderId>; 2],
     /// Colliders whose pairs have to be looked for.
     moved: Vec<ColliderId>,
+    /// What the last search found, by its chunks.
+    found: Vec<Vec<[ColliderId; 2]>>,
 }
 
 impl BroadPhase {
@@ -64,9 +65,6 @@ impl BroadPhase {
     }
 
     pub fn follow(&mut self, id: BodyId, body: &mut Body, duration: f64) {
-        if !(body.def.filter.physics || body.def.filter.query) {
-            return;
-        }
         for index in 0..body.proxies.len() {
             let needed = reachable(body, index, duration);
             if !body.proxies[index].bounds.contains(&needed) {
@@ -83,28 +81,28 @@ impl BroadPhase {
         }
     }
 
-    /// The `wanted` pairs that a moved proxy takes part in, each in the order of its bodies' handles, some twice.
-    pub fn take_pairs(
-        &mut self,
-        bodies: &Arena<Body>,
-        wanted: impl Fn(&[ColliderId; 2]) -> bool + Sync,
-    ) -> Vec<[ColliderId; 2]> {
-        let pairs_of = |moved: &[ColliderId]| {
-            let mut pairs = Vec::new();
-            for &collider in moved {
-                let own = bodies[collider.body].proxies[collider.index as usize].bounds;
-                self.search(&|bounds| bounds.overlaps(&own), &mut |other| {
-                    pairs.extend(collider.paired_with(other).filter(&wanted));
-                });
+    /// Finds the `wanted` pairs that a moved proxy takes part in.
+    pub fn find_pairs(&mut self, bodies: &Arena<Body>, wanted: impl Fn(&[ColliderId; 2]) -> bool + Sync) {
+        const CHUNK: usize = 64;
+        let (mut found, count) = (std::mem::take(&mut self.found), self.moved.len().div_ceil(CHUNK));
+        found.resize_with(found.len().max(count), Vec::new);
+        share_out(&mut found[..count], 1, &|first, lists| {
+            for (pairs, moved) in lists.iter_mut().zip(self.moved.chunks(CHUNK).skip(first)) {
+                for &collider in moved {
+                    let own = bodies[collider.body].proxies[collider.index as usize].bounds;
+                    self.search(&|bounds| bounds.overlaps(&own), &mut |other| {
+                        pairs.extend(collider.paired_with(other).filter(&wanted))
+                    });
+                }
             }
-            pairs
-        };
-        let pairs = match self.moved.len() {
-            ..=64 => pairs_of(&self.moved),
-            _ => self.moved.par_chunks(64).flat_map_iter(pairs_of).collect(),
-        };
+        });
         self.moved.clear();
-        pairs
+        self.found = found;
+    }
+
+    /// Takes them, each in the order of its bodies' handles, and some twice.
+    pub fn found(&mut self) -> impl Iterator<Item = [ColliderId; 2]> {
+        self.found.iter_mut().flat_map(|pairs| pairs.drain(..))
     }
 
     pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
@@ -120,12 +118,17 @@ impl BroadPhase {
     }
 }
 
+/// Whether it may leave one of its proxies within `duration`.
+pub fn is_straying(body: &Body, duration: f64) -> bool {
+    body.proxies.iter().enumerate().any(|(index, proxy)| !proxy.bounds.contains(&reachable(body, index, duration)))
+}
+
 /// All that a collider may come within the contact margin of during `duration`.
 fn reachable(body: &Body, index: usize, duration: f64) -> Aabb {
     if let Some(soft) = &body.soft {
         return soft.swept_bounds(duration).grown(CONTACT_MARGIN);
     }
-    let bounds = body.def.colliders[index].shape.bounds(&(body.motion.frame * body.collider_offset(index)));
+    let bounds = body.shape(index).bounds(&body.collider_pose(index, body.motion.frame));
     bounds
         .grown(CONTACT_MARGIN + super::approach::turning_travel(body, index, duration))
         .swept(body.motion.velocity * duration)

@@ -5,38 +5,60 @@ mod arrival;
 mod broad_phase;
 mod contact;
 mod patch;
-
-use std::collections::{HashMap, HashSet};
+mod watch;
 
 use glam::DVec3;
-use rayon::prelude::*;
+use rustc_hash::FxHashMap as HashMap;
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
+use super::threads::{share_out, share_out_pairs};
+
 pub use approach::tumbling_rate;
 pub use arrival::RESTING_SPEED;
 use broad_phase::BroadPhase;
 pub use broad_phase::{ColliderId, Proxy};
-pub use contact::{Contact, ContactForces};
+pub use contact::{Brief, Contact, ContactForces};
 pub use patch::Patch;
+pub use watch::Odometer;
+use watch::{Verdict, Watch};
 
-/// Contacts that one thread takes at a time.
+/// The fewest contacts that are worth handing to another thread.
 const CHUNK: usize = 128;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kept {
+    Watched,
+    InContact,
+}
 
 #[derive(Clone, Default)]
 pub struct Collisions {
     pub broad_phase: BroadPhase,
-    /// One for each pair of colliders whose proxies overlap, where at least one body is active.
+    /// Each pair of colliders whose proxies overlap has a contact if they are near, and otherwise a watch.
     pub contacts: Vec<Contact>,
-    /// The pairs in which neither is.
+    /// One for each contact, within a step.
+    pub briefs: Vec<Brief>,
+    /// Contacts made since they were last put in order.
+    unsorted: usize,
+    watches: Vec<Watch>,
+    /// The same, for the pairs in which neither body is active.
     dormant: Vec<Contact>,
-    known_pairs: HashSet<[ColliderId; 2]>,
+    dormant_watches: Vec<Watch>,
+    known: HashMap<[ColliderId; 2], Kept>,
+    has_stale_watches: bool,
+    /// By body index.
+    odometers: Vec<Odometer>,
+
     /// How many joints forbid contact between two bodies.
     joined: HashMap<[BodyId; 2], u32>,
 }
 
 impl Collisions {
     pub fn enter(&mut self, id: BodyId, body: &mut Body) {
+        let count = self.odometers.len().max(id.index() + 1);
+        self.odometers.resize(count, Odometer::default());
+        self.odometers[id.index()] = Odometer::default();
         if body.def.enabled {
             self.broad_phase.add(id, body);
         }
@@ -45,14 +67,9 @@ impl Collisions {
     /// Returns the bodies that it was touching.
     pub fn leave(&mut self, id: BodyId, body: &mut Body) -> Vec<BodyId> {
         self.broad_phase.remove(id, body);
-        let mut touched = Vec::new();
-        self.forget(|contact| {
-            let involved = contact.bodies.contains(&id);
-            if involved && contact.is_touching() {
-                touched.extend(contact.bodies);
-            }
-            involved
-        });
+        let touching = self.all().filter(|contact| contact.bodies.contains(&id) && contact.is_touching());
+        let touched = touching.flat_map(|contact| contact.bodies).collect();
+        self.forget(|pair| pair.contains(&id));
         touched
     }
 
@@ -64,7 +81,10 @@ impl Collisions {
     /// In bytes.
     pub fn footprint(&self) -> usize {
         (self.contacts.len() + self.dormant.len()) * size_of::<Contact>()
-            + 2 * (self.known_pairs.capacity() + self.joined.capacity()) * size_of::<[ColliderId; 2]>()
+            + (self.watches.len() + self.dormant_watches.len()) * size_of::<Watch>()
+            + self.odometers.len() * size_of::<Odometer>()
+            + size_of_val(&self.briefs[..])
+            + 2 * (self.known.capacity() + self.joined.capacity()) * size_of::<[ColliderId; 2]>()
             + self.broad_phase.footprint()
     }
 
@@ -79,7 +99,7 @@ impl Collisions {
         let count = self.joined.entry(pair).or_default();
         if joined {
             *count += 1;
-            self.forget(|contact| contact.bodies == pair);
+            self.forget(|bodies| bodies == pair);
         } else {
             *count -= 1;
             if *count == 0 {
@@ -90,19 +110,50 @@ impl Collisions {
     }
 
     /// Moves contacts between the working and the dormant list, after bodies have woken or gone to sleep.
-    pub fn sort_by_activity(&mut self, bodies: &Arena<Body>) {
-        let is_active = |contact: &Contact| contact.bodies.iter().any(|&id| bodies[id].is_active());
-        let woken: Vec<Contact> = self.dormant.extract_if(.., |contact| is_active(contact)).collect();
-        self.dormant.extend(self.contacts.extract_if(.., |contact| !is_active(contact)));
-        self.contacts.extend(woken);
+    pub fn sort_by_activity(&mut self, active: &[BodyId]) {
+        fn sort<T>(working: &mut Vec<T>, dormant: &mut Vec<T>, is_active: impl Fn(&T) -> bool) {
+            let count = dormant.len();
+            dormant.extend(working.extract_if(.., |item| !is_active(item)));
+            working.extend(dormant.extract_if(..count, |item| is_active(item)));
+        }
+        let mut is_active = vec![false; self.odometers.len()];
+        active.iter().for_each(|id| is_active[id.index()] = true);
+        sort(&mut self.contacts, &mut self.dormant, |contact| contact.bodies.iter().any(|id| is_active[id.index()]));
+        sort(&mut self.watches, &mut self.dormant_watches, |watch| {
+            watch.pair.iter().any(|collider| is_active[collider.body.index()])
+        });
     }
 
-    /// Makes a contact for each pair whose proxies have come to overlap.
-    pub fn find_pairs(&mut self, bodies: &Arena<Body>) {
-        let (known_pairs, joined) = (&self.known_pairs, &self.joined);
-        let is_new = |pair: &[ColliderId; 2]| may_touch(pair, bodies, joined) && !known_pairs.contains(pair);
-        for pair in self.broad_phase.take_pairs(bodies, is_new) {
-            self.introduce(pair, bodies);
+    /// Watches each pair whose proxies have come to overlap, and makes a contact for each that has come near.
+    pub fn find_pairs(&mut self, bodies: &Arena<Body>, duration: f64) {
+        self.drop_stale_watches(bodies);
+        let Self { broad_phase, watches, known, joined, odometers, contacts, unsorted, .. } = self;
+        broad_phase.find_pairs(bodies, |pair| !known.contains_key(pair) && may_touch(pair, bodies, joined));
+        for pair in broad_phase.found() {
+            if known.insert(pair, Kept::Watched).is_none() {
+                watches.push(Watch::new(pair));
+            }
+        }
+        share_out(watches, CHUNK, &|_, watches| {
+            for index in 0..watches.len() {
+                let ahead = watches.get(index + 8).filter(|watch| watch.is_due(odometers));
+                ahead
+                    .into_iter()
+                    .flat_map(|watch| watch.pair)
+                    .for_each(|collider| bodies.prefetch(collider.body, Body::CONTACT_LINES));
+                if watches[index].is_due(odometers) {
+                    watches[index].look(bodies, odometers, duration);
+                }
+            }
+        });
+        for watch in watches.extract_if(.., |watch| watch.verdict != Verdict::Apart) {
+            if watch.verdict == Verdict::Near {
+                known.insert(watch.pair, Kept::InContact);
+                contacts.push(Contact::new(watch.pair, bodies));
+                *unsorted += 1;
+            } else {
+                known.remove(&watch.pair);
+            }
         }
     }
 
@@ -120,16 +171,61 @@ impl Collisions {
 
     /// Makes a contact for the pair, unless it has one.
     pub fn introduce(&mut self, pair: [ColliderId; 2], bodies: &Arena<Body>) {
-        if self.known_pairs.insert(pair) {
+        if self.known.insert(pair, Kept::InContact) != Some(Kept::InContact) {
             self.contacts.push(Contact::new(pair, bodies));
+            self.has_stale_watches = true;
         }
     }
 
-    /// Keeps the active bodies' proxies around all that they may reach within `duration`.
-    pub fn follow(&mut self, bodies: &mut Arena<Body>, active: &[BodyId], duration: f64) {
-        for &id in active {
-            self.broad_phase.follow(id, &mut bodies[id], duration);
+    /// Those of the pairs that have been given contacts out of turn.
+    fn drop_stale_watches(&mut self, bodies: &Arena<Body>) {
+        if std::mem::take(&mut self.has_stale_watches) {
+            let is_alert = |watch: &Watch| watch.pair.iter().any(|collider| bodies[collider.body].alert > 0.0);
+            self.watches.retain(|watch| !is_alert(watch) || self.known.get(&watch.pair) == Some(&Kept::Watched));
         }
+    }
+
+    /// Keeps the active bodies' proxies around all that they may reach within `duration`, and reports those that have failed.
+    pub fn follow(
+        &mut self,
+        bodies: &mut Arena<Body>,
+        active: &[BodyId],
+        duration: f64,
+        mut report: impl FnMut(BodyId),
+    ) {
+        let is_seen = |body: &Body| body.def.filter.physics || body.def.filter.query;
+        bodies.change_each(active, Body::LINES, &|_, body| {
+            if is_seen(body) {
+                body.odometer = body.odometer.advanced(body, duration);
+                body.followed_frame = body.motion.frame;
+                body.strays = broad_phase::is_straying(body, duration);
+            }
+        });
+        for &id in active {
+            let body = &mut bodies[id];
+            self.odometers[id.index()] = body.odometer;
+            if std::mem::take(&mut body.has_failed) {
+                report(id);
+            }
+            if std::mem::take(&mut body.strays) {
+                self.broad_phase.follow(id, body, duration);
+            }
+        }
+    }
+
+    /// Now and then, in a large scene, puts the contacts in the order of their bodies. Neighbours in the list then share
+    /// bodies, which stay in one core's cache.
+    pub fn tidy(&mut self) {
+        if self.unsorted > 4 * CHUNK + self.contacts.len() / 4 {
+            self.contacts.sort_by_cached_key(|contact| {
+                [contact.bodies[usize::from(!contact.is_dynamic[0])].index() as u32, contact.bodies[1].index() as u32]
+            });
+            self.unsorted = 0;
+        }
+    }
+
+    pub fn update_contact(&mut self, index: usize, bodies: &Arena<Body>, gravity: DVec3, duration: f64) {
+        self.briefs[index] = self.contacts[index].update(bodies, gravity, duration);
     }
 
     /// Updates the contacts from index `first` on, and returns the sleepers that they touch.
@@ -140,33 +236,47 @@ impl Collisions {
         gravity: DVec3,
         duration: f64,
     ) -> Vec<BodyId> {
-        let update = |contacts: &mut [Contact]| {
-            contacts.iter_mut().for_each(|contact| contact.update(bodies, gravity, duration))
-        };
-        match &mut self.contacts[first..] {
-            few if few.len() <= CHUNK => update(few),
-            many => many.par_chunks_mut(CHUNK).for_each(update),
-        }
-        let mut sleepers = Vec::new();
-        let mut index = first;
-        while let Some(contact) = self.contacts.get(index) {
-            if contact.has_parted {
-                self.known_pairs.remove(&self.contacts.swap_remove(index).colliders());
+        self.briefs.truncate(self.contacts.len());
+        self.briefs.extend(self.contacts[self.briefs.len()..].iter().map(Contact::brief));
+        share_out_pairs((&mut self.contacts[first..], &mut self.briefs[first..]), CHUNK, &|_, contacts, briefs| {
+            for index in 0..contacts.len() {
+                // The briefs are the last step's, and mostly still in their places.
+                if let Some((contact, brief)) = contacts.get(index + 6).zip(briefs.get(index + 6)) {
+                    contact.prefetch(brief.point_count);
+                }
+                contacts
+                    .get(index + 3)
+                    .into_iter()
+                    .flat_map(|contact| contact.bodies)
+                    .for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
+                briefs[index] = contacts[index].update(bodies, gravity, duration);
+            }
+        });
+        let (mut sleepers, mut index) = (Vec::new(), first);
+        while let Some(brief) = self.briefs.get(index) {
+            if brief.disturbs {
+                sleepers.extend(brief.bodies.iter().filter(|&&id| bodies[id].is_asleep()));
+            }
+            if brief.point_count > 0 || brief.bodies.iter().any(|&id| bodies[id].alert > 0.0) {
+                index += 1;
                 continue;
             }
-            if contact.is_touching() {
-                sleepers.extend(contact.bodies.iter().filter(|&&id| bodies[id].is_asleep()));
-            }
-            index += 1;
+            self.briefs.swap_remove(index);
+            let watch = Watch::new(self.contacts.swap_remove(index).colliders());
+            self.known.insert(watch.pair, Kept::Watched);
+            self.watches.push(watch);
         }
         sleepers
     }
 
-    fn forget(&mut self, mut unwanted: impl FnMut(&Contact) -> bool) {
+    fn forget(&mut self, is_unwanted: impl Fn([BodyId; 2]) -> bool) {
         for list in [&mut self.contacts, &mut self.dormant] {
-            for contact in list.extract_if(.., |contact| unwanted(contact)) {
-                self.known_pairs.remove(&contact.colliders());
-            }
+            list.extract_if(.., |contact| is_unwanted(contact.bodies))
+                .for_each(|contact| _ = self.known.remove(&contact.colliders()));
+        }
+        for list in [&mut self.watches, &mut self.dormant_watches] {
+            list.extract_if(.., |watch| is_unwanted(watch.pair.map(|collider| collider.body)))
+                .for_each(|watch| _ = self.known.remove(&watch.pair));
         }
     }
 }

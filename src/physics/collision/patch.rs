@@ -1,9 +1,9 @@
-//! A contact as both solvers see it: a normal row a point, and friction at the centre of pressure.
+//! A contact as the direct solver sees it: a normal row a point, and friction at the centre of pressure.
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::Contact;
+use super::contact::{Contact, ContactPoint};
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose};
 
 #[derive(Clone, Copy)]
@@ -30,19 +30,14 @@ pub struct Patch {
 impl Patch {
     pub fn new(contact: &Contact, [a, b]: [&Pose; 2]) -> Self {
         let normal = a.rotation * contact.local_normal;
-        let deepest = contact.points.iter().map(|point| point.gap).fold(f64::INFINITY, f64::min);
-        let (mut center_arms, mut total) = ([DVec3::ZERO; 2], 0.0);
-        let mut points = ArrayVec::<PatchPoint, MAX_MANIFOLD_POINTS>::new();
-        for (point, force) in contact.points.iter().zip(contact.forces.normal) {
-            let arms = [a.rotation * point.anchors[0], b.rotation * point.anchors[1]];
-            // Before there is any force, the points that will land first stand in for it.
-            let weight = force + if point.gap < deepest + 1e-3 { 1e-9 } else { 0.0 };
-            center_arms = [center_arms[0] + arms[0] * weight, center_arms[1] + arms[1] * weight];
-            total += weight;
-            points.push(PatchPoint { arms, gap: point.gap + point.leeway, lever: 0.0 });
-        }
-        let center_arms = center_arms.map(|arm| arm / total);
-        points.iter_mut().for_each(|point| point.lever = point.arms[0].distance(center_arms[0]));
+        let [on_a, on_b] = contact.center_of_pressure();
+        let point = |point: &ContactPoint| PatchPoint {
+            arms: [a.rotation * point.anchors[0], b.rotation * point.anchors[1]],
+            gap: point.gap + point.leeway,
+            lever: point.anchors[0].distance(on_a),
+        };
+        let (points, center_arms) =
+            (contact.points.iter().map(point).collect(), [a.rotation * on_a, b.rotation * on_b]);
         Self {
             normal,
             tangents: normal.any_orthonormal_pair().into(),

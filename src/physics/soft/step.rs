@@ -94,6 +94,7 @@ impl World {
                     *kept = if is_sound { link.force } else { DVec3::ZERO };
                 }
                 (body.motion, body.soft) = (soft.fitted_motion(), Some(soft));
+                body.has_failed = !is_sound;
             }
         }
         // A sleeper's brace stands until it wakes.

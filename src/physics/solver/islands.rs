@@ -27,7 +27,7 @@ impl Island {
 
     /// Whether an impact may come to it in this step.
     pub fn is_alert(&self, world: &World) -> bool {
-        self.bodies.iter().any(|&id| world.bodies[id].alert > 0.0)
+        !world.alerted.is_empty() && self.bodies.iter().any(|&id| world.bodies[id].alert > 0.0)
     }
 
     /// Becomes `whole` with only the links that still hold, and with no contacts.
@@ -49,6 +49,8 @@ impl Island {
     }
 }
 
+const OUTSIDE: u32 = u32::MAX;
+
 /// A list of islands that keeps its memory when emptied.
 #[derive(Default)]
 pub struct Partition {
@@ -56,8 +58,10 @@ pub struct Partition {
     count: usize,
     sets: UnionFind,
     /// By body index: its place in the list being split, and then its island.
-    places: Vec<usize>,
+    places: Vec<u32>,
     owners: Vec<usize>,
+    /// For each contact and then each joint, the place of one of its bodies.
+    firsts: Vec<usize>,
 }
 
 impl Partition {
@@ -67,21 +71,22 @@ impl Partition {
 
     /// Lists the connected parts of `whole`, whose constraints reach no dynamic body outside it.
     pub fn split(&mut self, whole: &Island, world: &World) {
-        let Self { pool, count, sets, places, owners } = self;
+        let Self { pool, count, sets, places, owners, firsts } = self;
         *count = 0;
-        places.resize(world.bodies.index_limit(), 0);
-        whole.bodies.iter().enumerate().for_each(|(place, id)| places[id.index()] = place);
-        let place = |id: BodyId| world.bodies[id].is_dynamic().then(|| places[id.index()]);
-        let of_contact = |index: usize| world.collisions.contacts[index].bodies.into_iter().filter_map(place);
-        let of_joint = |id: JointId| world.joints[id].def.bodies.into_iter().filter_map(place);
+        places.resize(world.bodies.index_limit(), OUTSIDE);
+        whole.bodies.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
+        let place = |id: BodyId| Some(places[id.index()]).filter(|&place| place != OUTSIDE).map(|place| place as usize);
         let of_rope = |id: RopeId| world.ropes[id].bodies().filter_map(place);
 
         let of_burden = |index: usize| world.burdens[index].bodies.iter().copied().filter_map(place);
         sets.reset(whole.bodies.len());
         whole.burdens.iter().for_each(|&index| _ = sets.join(of_burden(index)));
         whole.ties.iter().for_each(|tie| _ = sets.join(tie.iter().copied().filter_map(place)));
-        whole.contacts.iter().for_each(|&index| _ = sets.join(of_contact(index)));
-        whole.joints.iter().for_each(|&id| _ = sets.join(of_joint(id)));
+        firsts.clear();
+        firsts.extend(
+            whole.contacts.iter().map(|&index| sets.join_pair(world.collisions.briefs[index].bodies.map(place))),
+        );
+        firsts.extend(whole.joints.iter().map(|&id| sets.join_pair(world.joint_ends[id.index()].map(place))));
         whole.ropes.iter().for_each(|&id| _ = sets.join(of_rope(id)));
 
         owners.clear();
@@ -98,10 +103,15 @@ impl Partition {
             pool[owner].bodies.push(id);
         }
         let owner = |first_place: Option<usize>| owners[first_place.expect("a listed constraint has a dynamic body")];
-        whole.contacts.iter().for_each(|&index| pool[owner(of_contact(index).next())].contacts.push(index));
-        whole.joints.iter().for_each(|&id| pool[owner(of_joint(id).next())].joints.push(id));
+        whole.contacts.iter().zip(&*firsts).for_each(|(&index, &first)| pool[owners[first]].contacts.push(index));
+        whole
+            .joints
+            .iter()
+            .zip(&firsts[whole.contacts.len()..])
+            .for_each(|(&id, &first)| pool[owners[first]].joints.push(id));
         whole.ropes.iter().for_each(|&id| pool[owner(of_rope(id).next())].ropes.push(id));
         whole.burdens.iter().for_each(|&index| pool[owner(of_burden(index).next())].burdens.push(index));
+        whole.bodies.iter().for_each(|id| places[id.index()] = OUTSIDE);
     }
 }
 
@@ -110,20 +120,16 @@ pub fn gather_awake(all: &mut Island, world: &World) {
     let is_awake = |id: BodyId| world.bodies[id].is_dynamic() && world.bodies[id].is_active();
     let is_watched = |[a, b]: [&Body; 2]| a.alert + b.alert > 0.0 && !a.is_asleep() && !b.is_asleep();
     all.clear();
-    all.bodies.extend(world.active.iter().filter(|&&id| is_awake(id)));
+    all.bodies.extend(&world.awake);
     all.burdens.extend(0..world.burdens.len());
     all.ties.extend(world.soft_ties());
-    let contacts = world.collisions.contacts.iter().enumerate();
+    let contacts = world.collisions.briefs.iter().enumerate();
     all.contacts.extend(
         contacts
-            .filter(|(_, contact)| contact.is_touching() || is_watched(contact.bodies.map(|id| &world.bodies[id])))
+            .filter(|(_, contact)| contact.point_count > 0 || is_watched(contact.bodies.map(|id| &world.bodies[id])))
             .map(|(index, _)| index),
     );
-    for (id, joint) in world.joints.iter() {
-        if joint.def.bodies.into_iter().any(is_awake) && link_holds(&world.bodies, joint.def.bodies, joint.broken) {
-            all.joints.push(id);
-        }
-    }
+    all.joints.extend(&world.working_joints);
     for (id, rope) in world.ropes.iter() {
         if rope.bodies().any(is_awake) && link_holds(&world.bodies, rope.bodies(), rope.broken) {
             all.ropes.push(id);

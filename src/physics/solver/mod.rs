@@ -1,17 +1,21 @@
 //! Moves the active bodies through one step: mechanisms directly, heaps by iteration, and the rest in free flight.
 
+mod chains;
 mod heap;
 mod impacts;
 mod islands;
 mod mechanism;
 mod plan;
 mod union_find;
+mod wide;
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::body::{Body, BodyId, Motion};
+
 use super::world::World;
+use chains::Chains;
 use heap::Heap;
 pub use impacts::ImpactModel;
 use impacts::Impacts;
@@ -32,6 +36,9 @@ pub struct Solver {
     pub islands: Partition,
     pub soft: super::soft::SoftSolver,
     awake: Island,
+    /// The indices of the islands that the stepper takes at once.
+    calm: Vec<usize>,
+    chains: Chains,
     stepper: Stepper,
     impacts: Impacts,
 }
@@ -44,6 +51,8 @@ struct Stepper {
     mechanisms: Vec<Mechanism>,
     /// By body index: whether a solver has moved it in this span.
     solved: Vec<bool>,
+    /// The bodies that none has.
+    flying: Vec<BodyId>,
 }
 
 impl Clone for Solver {
@@ -62,8 +71,11 @@ impl World {
 
     pub(super) fn solve_calm_islands(&mut self, duration: f64) {
         let mut solver = std::mem::take(&mut self.solver);
-        let calm: Vec<&Island> = solver.islands.islands().iter().filter(|island| !island.is_alert(self)).collect();
-        solver.stepper.advance(self, calm.iter().copied(), duration);
+        let islands = solver.islands.islands();
+        let is_solved = solver.chains.advance(self, islands, duration);
+        solver.calm.clear();
+        solver.calm.extend((0..islands.len()).filter(|&index| !(is_solved[index] || islands[index].is_alert(self))));
+        solver.stepper.advance(self, solver.calm.iter().map(|&index| &islands[index]), duration);
         self.solver = solver;
     }
 
@@ -80,7 +92,7 @@ impl World {
 
 impl Stepper {
     fn advance<'a>(&mut self, world: &mut World, islands: impl Iterator<Item = &'a Island> + Clone, duration: f64) {
-        let Self { plan, heap, mechanisms, solved } = self;
+        let Self { plan, heap, mechanisms, solved, flying } = self;
         plan.build(islands.clone(), world);
         let groups = plan.mechanisms.islands();
         if mechanisms.len() < groups.len() {
@@ -93,19 +105,21 @@ impl Stepper {
         run_solvers(heap, mechanisms, groups, world, duration);
 
         solved.resize(world.bodies.index_limit(), false);
+        let gravity = world.settings.gravity;
         let mut finish = |world: &mut World, id: BodyId, motion: Motion| {
-            if !std::mem::replace(&mut solved[id.index()], true) {
-                accept(&mut world.bodies[id], motion, world.settings.gravity, duration);
-            }
+            solved[id.index()] = true;
+            world.bodies[id].accept(motion, gravity, duration);
         };
         mechanisms.iter().for_each(|mechanism| mechanism.store(world, &mut finish));
-        heap.store(world, &mut finish);
-        for &id in islands.flat_map(|island| &island.bodies) {
-            if !std::mem::take(&mut solved[id.index()]) && world.bodies[id].soft.is_none() {
-                let (body, gravity) = (&mut world.bodies[id], world.settings.gravity);
-                accept(body, fly(body, gravity, duration), gravity, duration);
+        heap.store(world, solved);
+        flying.clear();
+        flying.extend(islands.flat_map(|island| &island.bodies).filter(|id| !std::mem::take(&mut solved[id.index()])));
+        flying.sort_unstable_by_key(|id| id.index());
+        world.bodies.change_each(flying, Body::MOVING_LINES + 1, &|_, body| {
+            if body.soft.is_none() {
+                body.accept(fly(body, gravity, duration), gravity, duration);
             }
-        }
+        });
     }
 }
 
@@ -120,44 +134,44 @@ fn run_solvers(heap: &mut Heap, mechanisms: &mut [Mechanism], groups: &[Island],
         ..=1 => mechanisms.iter_mut().zip(groups).for_each(run),
         _ => mechanisms.par_iter_mut().zip(groups).for_each(run),
     }
-    let mut coupled: Vec<&mut Mechanism> = mechanisms.iter_mut().filter(|mechanism| mechanism.is_coupled()).collect();
-    run_heap(heap, &mut coupled, world);
+    run_heap(heap, mechanisms, world);
 }
 
 /// The heap's substeps. A mechanism that shares bodies with it has the last word on their velocities in each.
-fn run_heap(heap: &mut Heap, coupled: &mut [&mut Mechanism], world: &World) {
+fn run_heap(heap: &mut Heap, mechanisms: &mut [Mechanism], world: &World) {
     if heap.is_empty() {
         return;
     }
-    for _ in 0..SUBSTEPS {
-        heap.kick();
-        heap.warm_start();
-        coupled.iter_mut().for_each(|mechanism| mechanism.predict_into(heap));
+    let count = mechanisms.iter().filter(|mechanism| mechanism.is_coupled()).count();
+    let mut each_coupled = |work: &(dyn Fn(&mut Mechanism) + Sync)| match count {
+        0 => {}
+        1 => mechanisms.iter_mut().filter(|mechanism| mechanism.is_coupled()).for_each(work),
+        _ => mechanisms.par_iter_mut().filter(|mechanism| mechanism.is_coupled()).for_each(work),
+    };
+    for substep in 0..SUBSTEPS {
+        heap.kick(substep == 0);
+        each_coupled(&|mechanism| mechanism.predict_into(heap));
         heap.solve();
-        coupled.par_iter_mut().for_each(|mechanism| mechanism.substep_beside(heap, world));
+        each_coupled(&|mechanism| mechanism.substep_beside(heap, world));
         heap.drift();
         heap.relax();
-        coupled.iter_mut().for_each(|mechanism| mechanism.take_relaxed(heap));
+        each_coupled(&|mechanism| mechanism.take_relaxed(heap));
     }
-    coupled.par_iter_mut().for_each(|mechanism| mechanism.correct_positions(world));
+    each_coupled(&|mechanism| mechanism.correct_positions(world));
 }
 
 /// The motion of a body that nothing pushes. Half kicks on both sides of each drift give the exact parabola.
 fn fly(body: &Body, gravity: DVec3, duration: f64) -> Motion {
     let mut motion = body.motion;
 
-    let substep = duration / SUBSTEPS as f64;
+    // Only tumbling needs substeps.
+    let is_steady = body.inertia.is_round() || body.motion.spin == DVec3::ZERO;
+    let substeps = if is_steady && body.def.linear_damping + body.def.angular_damping == 0.0 { 1 } else { SUBSTEPS };
+    let substep = duration / substeps as f64;
     body.kick(&mut motion, gravity, substep / 2.0);
-    for index in 1..=SUBSTEPS {
+    for index in 1..=substeps {
         motion.drift(substep);
-        body.kick(&mut motion, gravity, if index < SUBSTEPS { substep } else { substep / 2.0 });
+        body.kick(&mut motion, gravity, if index < substeps { substep } else { substep / 2.0 });
     }
     motion
-}
-
-/// A result that is not finite stops the body where it was, and so cannot spread.
-fn accept(body: &mut Body, motion: Motion, gravity: DVec3, duration: f64) {
-    let pushed = (motion.velocity - body.motion.velocity) / duration - gravity;
-    body.free_fall = if pushed.length_squared() < 0.25 * gravity.length_squared() { gravity } else { DVec3::ZERO };
-    body.motion = if motion.is_finite() { motion } else { Motion { frame: body.motion.frame, ..Motion::default() } };
 }

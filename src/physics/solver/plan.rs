@@ -5,14 +5,18 @@ use crate::physics::world::World;
 
 /// The most contacts between dynamic bodies that one island has solved directly.
 const DIRECT_CONTACT_BUDGET: usize = 48;
-/// Iteration treats a light body under one this many times heavier as a spring.
-const LOPSIDED_MASS_RATIO: f64 = 8.0;
 const TOWER_STOREYS: usize = 4;
 /// The largest island in which a blow with no bounce is solved directly.
 const STRUCK_BODIES: usize = 24;
 
+/// The most bodies in all that are solved directly only because they are struck, or stand in towers.
+const UNLINKED_BUDGET: usize = 64;
+
 #[derive(Default)]
 pub struct Plan {
+    /// Scratch for one island.
+    chosen: Vec<usize>,
+    unlinked: usize,
     /// The groups that are solved directly.
     pub mechanisms: Partition,
     /// The contacts that no mechanism takes.
@@ -24,68 +28,79 @@ pub struct Plan {
 
 impl Plan {
     pub fn build<'a>(&mut self, islands: impl Iterator<Item = &'a Island>, world: &World) {
-        let Self { mechanisms, heap_contacts, gathered, direct } = self;
-        gathered.clear();
-        heap_contacts.clear();
-        direct.resize(world.bodies.index_limit(), false);
-        islands.for_each(|island| choose_direct_part(island, world, direct, gathered, heap_contacts));
-        gathered.bodies.iter().for_each(|id| direct[id.index()] = false);
-        mechanisms.split(gathered, world);
+        self.gathered.clear();
+        self.heap_contacts.clear();
+        self.direct.resize(world.bodies.index_limit(), false);
+        self.unlinked = 0;
+        islands.for_each(|island| self.choose_direct_part(island, world));
+        self.gathered.bodies.iter().for_each(|id| self.direct[id.index()] = false);
+        self.mechanisms.split(&self.gathered, world);
     }
-}
 
-/// Joints, ropes, soft bodies' burdens and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a
-/// small island's, or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts
-/// with the ground.
-fn choose_direct_part(island: &Island, world: &World, direct: &mut [bool], part: &mut Island, heap: &mut Vec<usize>) {
-    let linked = island.joints.iter().flat_map(|&id| world.joints[id].def.bodies);
-    let burdened = island.burdens.iter().flat_map(|&index| world.burdens[index].bodies.iter().copied());
-    for id in linked.chain(burdened).chain(island.ropes.iter().flat_map(|&id| world.ropes[id].bodies())) {
-        direct[id.index()] = world.bodies[id].is_dynamic();
-    }
-    let ends = |index: usize| world.collisions.contacts[index].bodies;
-    let mut is_pushed = !island.burdens.is_empty();
-    for &index in &island.contacts {
-        if let Some(ride) = world.collisions.contacts[index].guided_ride() {
-            (direct[ends(index)[1 - ride.host].index()], is_pushed) = (true, true);
+    /// Joints, ropes, soft bodies' burdens and belts' guides are always solved directly. So are contacts, as far as the budget goes: all of a
+    /// small island's, or else those on linked bodies or between lopsided masses, or else only the linked bodies' contacts
+    /// with the ground.
+    fn choose_direct_part(&mut self, island: &Island, world: &World) {
+        let Self { heap_contacts: heap, gathered: part, direct, chosen, unlinked, .. } = self;
+        let linked = island.joints.iter().flat_map(|&id| world.joints[id].def.bodies);
+        let burdened = island.burdens.iter().flat_map(|&index| world.burdens[index].bodies.iter().copied());
+        for id in linked.chain(burdened).chain(island.ropes.iter().flat_map(|&id| world.ropes[id].bodies())) {
+            direct[id.index()] = world.bodies[id].is_dynamic();
         }
-    }
-    let masses = |index: usize| ends(index).map(|id| world.bodies[id].mass());
-    let is_mutual = |index: &usize| masses(*index).iter().all(|&mass| mass > 0.0);
-    let is_demanding = |index: &usize| {
-        let [a, b] = masses(*index);
-        a.max(b) > LOPSIDED_MASS_RATIO * a.min(b) || ends(*index).iter().any(|id| direct[id.index()])
-    };
-    let mutual = || island.contacts.iter().copied().filter(is_mutual);
-    let mut chosen: Vec<usize> = mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1).collect();
-    if chosen.is_empty() && !is_pushed && !island.has_links() && !is_tower(island, world) && !is_struck(island, world) {
-        heap.extend(&island.contacts);
-        return;
-    }
-    if mutual().nth(DIRECT_CONTACT_BUDGET).is_none() {
-        chosen = mutual().collect();
-        island.bodies.iter().for_each(|id| direct[id.index()] = world.bodies[*id].soft.is_none());
-    } else if chosen.len() > DIRECT_CONTACT_BUDGET {
+        let ends = |index: usize| world.collisions.briefs[index].bodies;
+        let mut is_pushed = !island.burdens.is_empty();
+        let mut is_lopsided = false;
+        for &index in &island.contacts {
+            let brief = &world.collisions.briefs[index];
+            is_lopsided |= brief.is_lopsided;
+            if brief.may_ride
+                && let Some(ride) = world.collisions.contacts[index].guided_ride()
+            {
+                (direct[ends(index)[1 - ride.host].index()], is_pushed) = (true, true);
+            }
+        }
+        if !(is_lopsided || is_pushed || island.has_links()) {
+            let fits = *unlinked + island.bodies.len() <= UNLINKED_BUDGET;
+            if !(fits && (is_tower(island, world) || is_struck(island, world))) {
+                return heap.extend(&island.contacts);
+            }
+            *unlinked += island.bodies.len();
+        }
+        let is_mutual = |index: &usize| world.collisions.briefs[*index].is_dynamic == [true; 2];
+        let is_demanding = |index: &usize| {
+            world.collisions.briefs[*index].is_lopsided || ends(*index).iter().any(|id| direct[id.index()])
+        };
+        let mutual = || island.contacts.iter().copied().filter(is_mutual);
         chosen.clear();
+        chosen.extend(mutual().filter(is_demanding).take(DIRECT_CONTACT_BUDGET + 1));
+        if mutual().nth(DIRECT_CONTACT_BUDGET).is_none() {
+            chosen.clear();
+            chosen.extend(mutual());
+            island.bodies.iter().for_each(|id| direct[id.index()] = world.bodies[*id].soft.is_none());
+        } else if chosen.len() > DIRECT_CONTACT_BUDGET {
+            chosen.clear();
+        }
+        chosen.iter().flat_map(|&index| ends(index)).for_each(|id| direct[id.index()] = true);
+        for index in &island.contacts {
+            let taken = if is_mutual(index) {
+                chosen.contains(index)
+            } else {
+                ends(*index).iter().any(|id| direct[id.index()])
+            };
+            if taken { part.contacts.push(*index) } else { heap.push(*index) }
+        }
+        part.bodies.extend(island.bodies.iter().filter(|id| direct[id.index()]));
+        part.joints.extend(&island.joints);
+        part.ropes.extend(&island.ropes);
+        part.burdens.extend(&island.burdens);
     }
-    chosen.iter().flat_map(|&index| ends(index)).for_each(|id| direct[id.index()] = true);
-    for index in &island.contacts {
-        let taken =
-            if is_mutual(index) { chosen.contains(index) } else { ends(*index).iter().any(|id| direct[id.index()]) };
-        if taken { part.contacts.push(*index) } else { heap.push(*index) }
-    }
-    part.bodies.extend(island.bodies.iter().filter(|id| direct[id.index()]));
-    part.joints.extend(&island.joints);
-    part.ropes.extend(&island.ropes);
-    part.burdens.extend(&island.burdens);
 }
 
 /// Whether a few bodies stand face on face with no cross-bracing. Iteration is soft enough to let those buckle.
 fn is_tower(island: &Island, world: &World) -> bool {
     let contacts = island.contacts.iter().map(|&index| &world.collisions.contacts[index]);
-    let storeys = contacts.filter(|contact| {
-        contact.points.len() > 2 && contact.bears() && contact.bodies.iter().all(|&id| world.bodies[id].is_dynamic())
-    });
+    let storeys =
+        contacts.filter(|contact| contact.points.len() > 2 && contact.bears() && contact.is_dynamic == [true; 2]);
     island.bodies.len() <= DIRECT_CONTACT_BUDGET && (TOWER_STOREYS..island.bodies.len()).contains(&storeys.count())
 }
 

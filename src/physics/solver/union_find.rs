@@ -19,6 +19,16 @@ impl UnionFind {
         member
     }
 
+    /// Joins those that there are, and returns one of them.
+    #[inline]
+    pub fn join_pair(&mut self, pair: [Option<usize>; 2]) -> usize {
+        if let [Some(a), Some(b)] = pair {
+            let (a, b) = (self.root(a), self.root(b));
+            self.parents[a.max(b)] = a.min(b) as u32;
+        }
+        pair[0].or(pair[1]).expect("a listed constraint has a dynamic body")
+    }
+
     /// Puts all of `members` in one set. Returns whether two of them were together already.
     pub fn join(&mut self, members: impl IntoIterator<Item = usize>) -> bool {
         let mut members = members.into_iter();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lanes::LANES;
 use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::physics::body::BodyId;
 use crate::physics::world::World;
 
 /// A contact for which none of these is free is solved alone, after them.
@@ -26,15 +27,15 @@ pub struct Coloring {
 
 impl Coloring {
     /// A contact keeps its colour while that is free, so that the order of solving is steady.
-    pub fn build(&mut self, world: &mut World, contacts: &[usize]) {
+    /// It calls `meet` with each body of each contact.
+    pub fn build(&mut self, world: &mut World, contacts: &[usize], mut meet: impl FnMut(BodyId)) {
         self.taken.resize(world.bodies.index_limit(), 0);
-        contacts
-            .iter()
-            .flat_map(|&index| world.collisions.contacts[index].bodies)
-            .for_each(|id| self.taken[id.index()] = 0);
         self.bins.resize_with(COLORS + 1, Default::default);
         let mut uncolored = std::mem::take(&mut self.uncolored);
-        uncolored.extend(contacts.iter().filter(|&&index| !self.place(world, index, false)));
+        for &index in contacts {
+            world.collisions.briefs[index].bodies.into_iter().for_each(&mut meet);
+            uncolored.extend((!self.place(world, index, false)).then_some(index));
+        }
         uncolored.drain(..).for_each(|index| _ = self.place(world, index, true));
         self.uncolored = uncolored;
 
@@ -55,18 +56,25 @@ impl Coloring {
         }
     }
 
+    /// To be called with all the bodies of the last build, before the next.
+    pub fn forget(&mut self, body: BodyId) {
+        self.taken.get_mut(body.index()).into_iter().for_each(|taken| *taken = 0);
+    }
+
     fn place(&mut self, world: &mut World, index: usize, recolor: bool) -> bool {
-        let contact = &mut world.collisions.contacts[index];
-        let dynamic = contact.bodies.into_iter().filter(|&id| world.bodies[id].is_dynamic());
+        let contact = &mut world.collisions.briefs[index];
+        let dynamic =
+            contact.bodies.into_iter().zip(contact.is_dynamic).filter_map(|(id, is_dynamic)| is_dynamic.then_some(id));
         let taken = dynamic.clone().fold(0, |taken, id| taken | self.taken[id.index()]);
         if recolor {
             contact.color = taken.trailing_ones() as u8;
+            world.collisions.contacts[index].color = contact.color;
         }
         let bit = 1_u64.checked_shl(contact.color.into()).unwrap_or(0);
         let fits = recolor || bit & !taken != 0;
         if fits {
             dynamic.for_each(|id| self.taken[id.index()] |= bit);
-            self.bins[usize::from(contact.color)][contact.points.len() - 1].push(index);
+            self.bins[usize::from(contact.color)][usize::from(contact.point_count) - 1].push(index);
         }
         fits
     }

@@ -1,10 +1,10 @@
-//! Eight numbers at a time. No operation is fused, so every instruction set gives the same bits.
+//! Eight numbers at a time: in memory, in registers, and turned between the two layouts.
 
-use std::ops::{Add, Mul, Sub};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::cell::UnsafeCell;
 
 use fearless_simd::{f32x8, prelude::*};
-use glam::{DVec3, Vec3};
+
+use crate::physics::solver::wide::{Symmetric, Vector};
 
 pub const LANES: usize = 8;
 
@@ -20,129 +20,158 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, value: f32x8<S>) {
-        value.store_array(&mut self.0);
+    pub fn of<S: Simd>(value: f32x8<S>) -> Self {
+        Self(value.to_array())
     }
 }
 
-/// Eight vectors in memory.
-#[derive(Clone, Copy, Default)]
-pub struct VectorLanes([Lanes; 3]);
+impl Vector<Lanes> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Vector<f32x8<S>> {
+        Vector(self.0.load(simd), self.1.load(simd), self.2.load(simd))
+    }
 
-impl VectorLanes {
-    pub fn set(&mut self, lane: usize, vector: Vec3) {
-        for (lanes, part) in self.0.iter_mut().zip(vector.to_array()) {
-            lanes.0[lane] = part;
+    #[inline(always)]
+    pub fn of<S: Simd>(value: Vector<f32x8<S>>) -> Self {
+        Self(Lanes::of(value.0), Lanes::of(value.1), Lanes::of(value.2))
+    }
+}
+
+impl Symmetric<Lanes> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Symmetric<f32x8<S>> {
+        Symmetric { diagonal: self.diagonal.load(simd), off: self.off.load(simd) }
+    }
+
+    #[inline(always)]
+    pub fn of<S: Simd>(value: Symmetric<f32x8<S>>) -> Self {
+        Self { diagonal: Vector::of(value.diagonal), off: Vector::of(value.off) }
+    }
+}
+
+/// Rows become columns.
+#[inline(always)]
+pub fn transposed<S: Simd>(rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = rows[0].simd.level().as_avx2() {
+        let (simd, [a, b, c, d, e, f, g, h]) = (rows[0].simd, rows);
+        let [a, b, c, d, e, f, g, h] = x86::transposed(
+            avx2,
+            [
+                a.to_array(),
+                b.to_array(),
+                c.to_array(),
+                d.to_array(),
+                e.to_array(),
+                f.to_array(),
+                g.to_array(),
+                h.to_array(),
+            ],
+        );
+        return [
+            a.simd_into(simd),
+            b.simd_into(simd),
+            c.simd_into(simd),
+            d.simd_into(simd),
+            e.simd_into(simd),
+            f.simd_into(simd),
+            g.simd_into(simd),
+            h.simd_into(simd),
+        ];
+    }
+    shuffled(shuffled(shuffled(rows)))
+}
+
+#[inline(always)]
+fn shuffled<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+    [a.zip_low(e), a.zip_high(e), b.zip_low(f), b.zip_high(f), c.zip_low(g), c.zip_high(g), d.zip_low(h), d.zip_high(h)]
+}
+
+/// AVX shuffles are cheap only within a register's halves.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::{
+        __m256, _mm256_permute2f128_ps as halves, _mm256_shuffle_ps as pairs, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
+    };
+
+    fearless_simd::kernel!(
+        #[inline]
+        pub fn transposed(avx2: Avx2, rows: [[f32; 8]; 8]) -> [[f32; 8]; 8] {
+            let [a, b, c, d, e, f, g, h]: [__m256; 8] = bytemuck::cast(rows);
+            let within = |a, b, c, d| {
+                let (low, high) = (
+                    [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)],
+                    [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)],
+                );
+                [
+                    pairs::<0x44>(low[0], low[1]),
+                    pairs::<0xee>(low[0], low[1]),
+                    pairs::<0x44>(high[0], high[1]),
+                    pairs::<0xee>(high[0], high[1]),
+                ]
+            };
+            let first = within(halves::<0x20>(a, e), halves::<0x20>(b, f), halves::<0x20>(c, g), halves::<0x20>(d, h));
+            bytemuck::cast([
+                first,
+                within(halves::<0x31>(a, e), halves::<0x31>(b, f), halves::<0x31>(c, g), halves::<0x31>(d, h)),
+            ])
         }
-    }
-
-    pub fn get(&self, lane: usize) -> DVec3 {
-        DVec3::from_array(self.0.each_ref().map(|lanes| f64::from(lanes.0[lane])))
-    }
-
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> Vectors<S> {
-        Vectors(self.0[0].load(simd), self.0[1].load(simd), self.0[2].load(simd))
-    }
-}
-
-/// Eight vectors in registers.
-#[derive(Clone, Copy)]
-pub struct Vectors<S: Simd>(pub f32x8<S>, pub f32x8<S>, pub f32x8<S>);
-
-impl<S: Simd> Vectors<S> {
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
-        self.0 * other.0 + self.1 * other.1 + self.2 * other.2
-    }
-}
-
-impl<S: Simd> Add for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0, self.1 + other.1, self.2 + other.2)
-    }
-}
-
-impl<S: Simd> Sub for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0, self.1 - other.1, self.2 - other.2)
-    }
-}
-
-impl<S: Simd> Mul<f32x8<S>> for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: f32x8<S>) -> Self {
-        Self(self.0 * factor, self.1 * factor, self.2 * factor)
-    }
+    );
 }
 
 /// A body's linear and angular velocity, or displacement, which threads read and write without locks.
 ///
-/// No two batches of a colour share a dynamic body, so relaxed accesses never race; they compile to plain moves.
+/// With atomics, each number would be loaded and stored by itself, and that was most of a sweep's time.
 #[derive(Default)]
-#[repr(align(32))]
-pub struct SharedTwist([AtomicU32; 6]);
+pub struct SharedTwist(UnsafeCell<Lanes>);
 
+// SAFETY: threads share the heap only to sweep one colour, or to step mechanisms. Two batches of a colour have no dynamic
+// body in common, nor have two mechanisms, and nothing writes the twist of a body that is not dynamic meanwhile.
+#[expect(unsafe_code)]
+unsafe impl Sync for SharedTwist {}
+
+#[expect(unsafe_code)]
 impl SharedTwist {
-    pub fn get(&self) -> (Vec3, Vec3) {
-        let [x, y, z, a, b, c] = [0, 1, 2, 3, 4, 5].map(|index| self.part(index));
-        (Vec3::new(x, y, z), Vec3::new(a, b, c))
-    }
-
-    pub fn set(&self, linear: Vec3, angular: Vec3) {
-        for (slot, part) in self.0.iter().zip([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]) {
-            slot.store(part.to_bits(), Relaxed);
-        }
+    #[inline(always)]
+    pub(super) fn get(&self) -> Lanes {
+        // SAFETY: no other thread writes it, as above.
+        unsafe { *self.0.get() }
     }
 
     #[inline(always)]
-    fn part(&self, index: usize) -> f32 {
-        f32::from_bits(self.0[index].load(Relaxed))
+    pub(super) fn set(&self, value: Lanes) {
+        // SAFETY: no other thread reads or writes it, as above.
+        unsafe { *self.0.get() = value }
     }
 }
 
 /// The twists of eight bodies, in registers.
 #[derive(Clone, Copy)]
 pub struct Twists<S: Simd> {
-    pub linear: Vectors<S>,
-    pub angular: Vectors<S>,
+    pub linear: Vector<f32x8<S>>,
+    pub angular: Vector<f32x8<S>>,
 }
 
 impl<S: Simd> Twists<S> {
     #[inline(always)]
     pub fn gather(simd: S, all: &[SharedTwist], bodies: &[u32; LANES]) -> Self {
-        let mut parts = [[0.0; LANES]; 6];
-        for (lane, &body) in bodies.iter().enumerate() {
-            let twist = &all[body as usize];
-            for (index, part) in parts.iter_mut().enumerate() {
-                part[lane] = twist.part(index);
-            }
+        let mut rows = [f32x8::splat(simd, 0.0); LANES];
+        for lane in 0..LANES {
+            rows[lane] = all[bodies[lane] as usize].get().load(simd);
         }
-        let [x, y, z, a, b, c] = parts;
-        Self {
-            linear: Vectors(x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)),
-            angular: Vectors(a.simd_into(simd), b.simd_into(simd), c.simd_into(simd)),
-        }
+        let [x, y, z, _, a, b, c, _] = transposed(rows);
+        Self { linear: Vector(x, y, z), angular: Vector(a, b, c) }
     }
 
-    /// Writes back the lanes whose bodies can be pushed.
+    /// Writes back the lanes whose bit is set in `movable`.
     #[inline(always)]
-    pub fn scatter(self, all: &[SharedTwist], bodies: &[u32; LANES], inverse_mass: &Lanes) {
-        let (Vectors(x, y, z), Vectors(a, b, c)) = (self.linear, self.angular);
-        let parts = [x.to_array(), y.to_array(), z.to_array(), a.to_array(), b.to_array(), c.to_array()];
-        for (lane, &body) in bodies.iter().enumerate() {
-            if inverse_mass.0[lane] > 0.0 {
-                for (slot, part) in all[body as usize].0.iter().zip(&parts) {
-                    slot.store(part[lane].to_bits(), Relaxed);
-                }
+    pub fn scatter(self, all: &[SharedTwist], bodies: &[u32; LANES], movable: u8) {
+        let (Vector(x, y, z), Vector(a, b, c), zero) =
+            (self.linear, self.angular, f32x8::splat(self.linear.0.simd, 0.0));
+        let rows = transposed([x, y, z, zero, a, b, c, zero]);
+        for lane in 0..LANES {
+            if movable >> lane & 1 == 1 {
+                all[bodies[lane] as usize].set(Lanes::of(rows[lane]));
             }
         }
     }

@@ -4,35 +4,37 @@
 
 mod batch;
 mod coloring;
+mod filling;
 mod lanes;
 
-use std::ops::Range;
+use std::array::from_fn;
 
 use fearless_simd::{Level, Simd, dispatch};
-use glam::{DVec3, Mat3, Vec3};
-use rayon::prelude::*;
+use glam::{DVec3, Vec3};
 
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
-use crate::physics::collision::Patch;
+use crate::physics::cache::prefetch;
+use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
-use batch::{Batch, Pace, RECOVERY, Response};
+use batch::{Batch, Pace, RECOVERY};
 use coloring::Coloring;
-use lanes::SharedTwist;
+use filling::Response;
+use lanes::{LANES, Lanes, SharedTwist};
 
-/// The fewest batches that are worth handing to another thread.
-const BATCHES_PER_TASK: usize = 16;
-/// The place of the body that stands in for everything that does not move.
+/// The fewest that are worth handing to another thread.
+const BATCHES_PER_TASK: usize = 12;
+const MEMBERS_PER_TASK: usize = 256;
+/// The place of the body that stands in where a batch has a lane to spare.
 const STILL: u32 = 0;
 
+/// Each [`Lanes`] is a twist: three linear parts, a gap, and three angular ones.
+#[derive(Clone, Copy, Default)]
 struct Member {
-    id: BodyId,
-    response: Response,
-    /// The shares of velocity and of spin that damping leaves after a substep.
-    kept: [f32; 2],
-    /// What gravity adds in a substep.
-    fall: Vec3,
-    pushed: bool,
+    /// The shares that damping leaves after a substep, and what gravity adds in one.
+    kept: Lanes,
+    fall: Lanes,
+    displacement: Lanes,
 }
 
 #[derive(Clone, Copy)]
@@ -46,77 +48,83 @@ enum Pass {
 pub struct Heap {
     coloring: Coloring,
     batches: Vec<Batch>,
-    members: Vec<Member>,
-    /// Scratch for sorting the members.
-    moving: Vec<BodyId>,
-    /// By body index: its place among the members.
+    /// By body index: its place in the lists below.
     places: Vec<u32>,
+    ids: Vec<BodyId>,
+    members: Vec<Member>,
+    responses: Vec<Response>,
     velocities: Vec<SharedTwist>,
-    displacements: Vec<SharedTwist>,
+    /// What the velocities would be without this substep's contact impulses.
+    unpushed: Vec<SharedTwist>,
+    /// The displacements in the last drift.
+    drifts: Vec<SharedTwist>,
+    is_pushed: Vec<bool>,
+
     substep: f64,
     /// 1/s. It stays the same when an impact cuts a step short.
     recovery_rate: f64,
 }
 
+fn twist(linear: DVec3, angular: DVec3) -> Lanes {
+    Lanes(bytemuck::cast([linear, angular].map(|part| part.as_vec3().extend(0.0).to_array())))
+}
+
+fn parts(twist: Lanes) -> (DVec3, DVec3) {
+    (Vec3::from_slice(&twist.0).as_dvec3(), Vec3::from_slice(&twist.0[4..]).as_dvec3())
+}
+
 impl Heap {
     pub fn color(&mut self, world: &mut World, contacts: &[usize]) {
-        self.coloring.build(world, contacts);
+        for id in self.ids.drain(..) {
+            self.places[id.index()] = STILL;
+            self.coloring.forget(id);
+        }
+        self.places.resize(world.bodies.index_limit(), STILL);
+        self.ids.push(world.origin());
+        let Self { coloring, places, ids, .. } = self;
+        coloring.build(world, contacts, |id| {
+            if std::mem::replace(&mut places[id.index()], u32::MAX) == STILL {
+                ids.push(id);
+            }
+        });
+        ids.sort_unstable_by_key(|id| id.index());
+        ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
     }
 
     pub fn prepare(&mut self, world: &World, duration: f64) {
         self.substep = duration / SUBSTEPS as f64;
         self.recovery_rate = RECOVERY * SUBSTEPS as f64 / world.settings.part_time();
-        self.gather_members(world);
-        let Self { coloring, batches, members, places, substep, .. } = self;
+        let Self { coloring, batches, places, ids, members, responses, velocities, unpushed, drifts, substep, .. } =
+            self;
+        [&mut *velocities, unpushed, drifts]
+            .into_iter()
+            .for_each(|list| list.resize_with(ids.len(), SharedTwist::default));
+        members.resize(ids.len(), Member::default());
+        responses.resize(ids.len(), Response::default());
+        share_out_pairs((responses, members), MEMBERS_PER_TASK, &|first, responses, members| {
+            for (place, (response, member)) in (first..).zip(responses.iter_mut().zip(members)) {
+                ids.get(place + 6).into_iter().for_each(|&ahead| world.bodies.prefetch(ahead, Body::MOVING_LINES + 1));
+                let body = &world.bodies[ids[place]];
+                (*response, *member) = (Response::of(body), Member::of(body, world.settings.gravity, *substep));
+                velocities[place].set(twist(body.velocity(), body.spin()));
+            }
+        });
         batches.resize_with(coloring.batches.len(), Batch::default);
-        let fill = |(batch, range): (&mut Batch, &Range<usize>)| {
-            *batch = Batch::default();
-            for (lane, &index) in coloring.contacts[range.clone()].iter().enumerate() {
-                let contact = &world.collisions.contacts[index];
-                let patch = Patch::new(contact, contact.bodies.map(|id| &world.bodies[id].motion.frame));
-                let places = contact.bodies.map(|id| places[id.index()]);
-                (batch.bodies[0][lane], batch.bodies[1][lane]) = places.into();
-                batch.set(lane, contact, &patch, places.map(|place| &members[place as usize].response), *substep);
-            }
-        };
-        batches.par_iter_mut().zip(&coloring.batches).with_min_len(BATCHES_PER_TASK).for_each(fill);
-    }
-
-    fn gather_members(&mut self, world: &World) {
-        self.places.resize(world.bodies.index_limit(), STILL);
-        self.members.drain(..).for_each(|member| self.places[member.id.index()] = STILL);
-        self.velocities.clear();
-        self.add_member(world.origin(), world);
-        let mut moving = std::mem::take(&mut self.moving);
-        for id in self.coloring.contacts.iter().flat_map(|&index| world.collisions.contacts[index].bodies) {
-            if self.places[id.index()] == STILL && world.bodies[id].is_active() {
-                self.places[id.index()] = u32::MAX;
-                moving.push(id);
-            }
+        // A colour at a time, so that each thread fills the batches that it will solve.
+        for color in &coloring.colors {
+            share_out(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
+                let ranges = &coloring.batches[color.start + first..];
+                dispatch!(Level::new(), simd => {
+                    for (batch, range) in batches.iter_mut().zip(ranges) {
+                        for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
+                            world.collisions.contacts[ahead].prefetch(world.collisions.briefs[ahead].point_count);
+                        }
+                        let contacts = coloring.contacts[range.clone()].iter().map(|&index| &world.collisions.contacts[index]);
+                        batch.fill(simd, contacts, places, responses, *substep as f32);
+                    }
+                });
+            });
         }
-        moving.sort_unstable_by_key(|id| id.index());
-        moving.drain(..).for_each(|id| self.add_member(id, world));
-        self.moving = moving;
-        self.displacements.clear();
-        self.displacements.resize_with(self.members.len(), SharedTwist::default);
-    }
-
-    fn add_member(&mut self, id: BodyId, world: &World) {
-        let body: &Body = &world.bodies[id];
-        let response = Response { inverse_mass: 0.0, inverse_inertia: Mat3::ZERO };
-        let mut member = Member { id, response, kept: [1.0; 2], fall: Vec3::ZERO, pushed: false };
-        if body.is_dynamic() {
-            let inverse_inertia =
-                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()).as_mat3();
-            let (kept, gravity_time) = decay(body.def.linear_damping, self.substep);
-            member.response = Response { inverse_mass: body.mass().recip() as f32, inverse_inertia };
-            member.kept = [kept as f32, decay(body.def.angular_damping, self.substep).0 as f32];
-            member.fall = (world.settings.gravity * gravity_time).as_vec3();
-        }
-        self.places[id.index()] = self.members.len() as u32;
-        self.members.push(member);
-        self.velocities.push(SharedTwist::default());
-        self.set_velocity(id, body.motion.velocity, body.motion.spin);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,23 +136,29 @@ impl Heap {
     }
 
     pub fn velocity(&self, id: BodyId) -> (DVec3, DVec3) {
-        let (velocity, spin) = self.velocities[self.places[id.index()] as usize].get();
-        (velocity.as_dvec3(), spin.as_dvec3())
+        parts(self.velocities[self.places[id.index()] as usize].get())
     }
 
+    /// Only for the mechanism that the body belongs to.
     pub fn set_velocity(&self, id: BodyId, velocity: DVec3, spin: DVec3) {
-        self.velocities[self.places[id.index()] as usize].set(velocity.as_vec3(), spin.as_vec3());
+        let (place, new) = (self.places[id.index()] as usize, twist(velocity, spin));
+        let (old, unpushed) = (self.velocities[place].get(), self.unpushed[place].get());
+        self.unpushed[place].set(Lanes(from_fn(|part| unpushed.0[part] + (new.0[part] - old.0[part]))));
+        self.velocities[place].set(new);
     }
 
-    pub fn kick(&mut self) {
-        for (member, twist) in self.members.iter().zip(&self.velocities) {
-            let (velocity, spin) = twist.get();
-            twist.set(velocity * member.kept[0] + member.fall, spin * member.kept[1]);
+    /// Gravity and damping, and then the impulses that the contacts last had.
+    /// After the first substep, their sum on each body is known, and no contact need be looked at.
+    pub fn kick(&mut self, is_first: bool) {
+        for (member, (velocity, unpushed)) in self.members.iter().zip(self.velocities.iter().zip(&self.unpushed)) {
+            let (Lanes(old), Lanes(last)) = (velocity.get(), if is_first { velocity.get() } else { unpushed.get() });
+            let kicked: [f32; 8] = from_fn(|part| old[part] * member.kept.0[part] + member.fall.0[part]);
+            unpushed.set(Lanes(kicked));
+            velocity.set(Lanes(from_fn(|part| kicked[part] + (old[part] - last[part]))));
         }
-    }
-
-    pub fn warm_start(&mut self) {
-        self.sweep(Pass::WarmStart);
+        if is_first {
+            self.sweep(Pass::WarmStart);
+        }
     }
 
     pub fn solve(&mut self) {
@@ -152,9 +166,10 @@ impl Heap {
     }
 
     pub fn drift(&mut self) {
-        for (displacement, twist) in self.displacements.iter().zip(&self.velocities) {
-            let ((shift, turn), (velocity, spin)) = (displacement.get(), twist.get());
-            displacement.set(shift + velocity * self.substep as f32, turn + spin * self.substep as f32);
+        for (member, (velocity, drift)) in self.members.iter_mut().zip(self.velocities.iter().zip(&self.drifts)) {
+            let moved = velocity.get().0.map(|part| part * self.substep as f32);
+            member.displacement.0 = from_fn(|part| member.displacement.0[part] + moved[part]);
+            drift.set(Lanes(moved));
         }
     }
 
@@ -165,38 +180,82 @@ impl Heap {
     fn sweep(&mut self, pass: Pass) {
         let (level, pace) =
             (Level::new(), Pace { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32 });
-        let twists = [&self.velocities[..], &self.displacements[..]];
-        let run = |batches: &mut [Batch]| dispatch!(level, simd => run_pass(simd, pass, batches, twists, pace));
-        let threads = rayon::current_num_threads();
+        let twists = [&self.velocities[..], &self.drifts[..]];
         for color in &self.coloring.colors {
-            let batches = &mut self.batches[color.clone()];
-            match batches.len().div_ceil(threads).max(BATCHES_PER_TASK) {
-                share if share >= batches.len() => run(batches),
-                share => batches.par_chunks_mut(share).for_each(run),
-            }
+            share_out(
+                &mut self.batches[color.clone()],
+                BATCHES_PER_TASK,
+                &|_, batches| dispatch!(level, simd => run_pass(simd, pass, batches, twists, pace)),
+            );
         }
     }
 
-    /// Hands over the motion of each body that a contact pushed. The others are in free flight.
-    pub fn store(&mut self, world: &mut World, finish: &mut impl FnMut(&mut World, BodyId, Motion)) {
-        for (batch, range) in self.batches.iter().zip(&self.coloring.batches) {
-            for (lane, &index) in self.coloring.contacts[range.clone()].iter().enumerate() {
-                world.collisions.contacts[index].forces = batch.forces(lane, self.substep);
-                if batch.has_pushed(lane) {
-                    batch.bodies.iter().for_each(|side| self.members[side[lane] as usize].pushed = true);
+    /// Moves each body that a contact pushed and that is not `solved` yet, and marks it. The others are in free flight.
+    pub fn store(&mut self, world: &mut World, solved: &mut [bool]) {
+        let Self { coloring, batches, ids, members, velocities, is_pushed, substep, .. } = self;
+        is_pushed.clear();
+        is_pushed.resize(ids.len(), false);
+        for (batch, side) in batches.iter().flat_map(|batch| [(batch, 0), (batch, 1)]) {
+            let lanes = batch.bodies[side].iter().enumerate();
+            lanes.for_each(|(lane, &place)| {
+                is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
+            });
+        }
+        for (is_pushed, id) in is_pushed.iter_mut().zip(ids.iter()).filter(|(is_pushed, _)| **is_pushed) {
+            *is_pushed = !std::mem::replace(&mut solved[id.index()], true);
+        }
+        let (bodies, contacts, gravity) = (&mut world.bodies, &mut world.collisions.contacts, world.settings.gravity);
+        let mut store_forces = || {
+            for (index, (batch, range)) in batches.iter().zip(&coloring.batches).enumerate() {
+                coloring.contacts[range.end..]
+                    .iter()
+                    .take(LANES)
+                    .for_each(|&ahead| prefetch(&contacts[ahead].forces, 1));
+                batches.get(index + 1).into_iter().for_each(Batch::prefetch_impulses);
+                let lanes = coloring.contacts[range.clone()].iter().enumerate();
+                lanes.for_each(|(lane, &index)| contacts[index].forces = batch.forces(lane, substep.recip() as f32));
+            }
+        };
+        let mut store_motions = || {
+            bodies.change_each(ids, Body::MOVING_LINES, &|place, body| {
+                if is_pushed[place] {
+                    body.accept(
+                        members[place].motion(body, velocities[place].get(), *substep),
+                        gravity,
+                        *substep * SUBSTEPS as f64,
+                    );
                 }
-            }
+            })
+        };
+        if ids.len() > MEMBERS_PER_TASK {
+            rayon::join(store_forces, store_motions);
+        } else {
+            store_forces();
+            store_motions();
         }
-        for (member, displacement) in self.members.iter().zip(&self.displacements) {
-            let body = &world.bodies[member.id];
-            if member.pushed && body.is_dynamic() {
-                let ((shift, turn), (velocity, spin)) = (displacement.get(), self.velocity(member.id));
-                let mut motion = Motion { frame: body.motion.frame, velocity, spin };
-                motion.displace(shift.as_dvec3(), turn.as_dvec3());
-                motion.spin = body.inertia.precessed(&motion, self.substep * SUBSTEPS as f64);
-                finish(world, member.id, motion);
-            }
+    }
+}
+
+impl Member {
+    fn of(body: &Body, gravity: DVec3, substep: f64) -> Self {
+        if !body.is_dynamic() {
+            return Self { kept: twist(DVec3::ONE, DVec3::ONE), ..Self::default() };
         }
+        let ((kept, gravity_time), (spin_kept, _)) =
+            (decay(body.def.linear_damping, substep), decay(body.def.angular_damping, substep));
+        Self {
+            kept: twist(DVec3::splat(kept), DVec3::splat(spin_kept)),
+            fall: twist(gravity * gravity_time, DVec3::ZERO),
+            ..Self::default()
+        }
+    }
+
+    fn motion(&self, body: &Body, velocity: Lanes, substep: f64) -> Motion {
+        let ((shift, turn), (velocity, spin)) = (parts(self.displacement), parts(velocity));
+        let mut motion = Motion { frame: body.motion.frame, velocity, spin };
+        motion.displace(shift, turn);
+        motion.spin = body.inertia.precessed(&motion, substep * SUBSTEPS as f64);
+        motion
     }
 }
 
@@ -205,17 +264,21 @@ fn run_pass<S: Simd>(
     simd: S,
     pass: Pass,
     batches: &mut [Batch],
-    [velocities, displacements]: [&[SharedTwist]; 2],
+    [velocities, drifts]: [&[SharedTwist]; 2],
     pace: Pace,
 ) {
-    for batch in batches {
-        match pass {
-            Pass::WarmStart => batch.warm_start(simd, velocities),
-            Pass::Solve => batch.solve(simd, velocities, pace, true),
-            Pass::Relax => {
-                batch.update_gaps(simd, displacements);
-                batch.solve(simd, velocities, pace, false);
-            }
+    for index in 0..batches.len() {
+        if let Some(next) = batches.get(index + 1) {
+            prefetch(next, batches[index].lines());
         }
+        let batch = &mut batches[index];
+        if let Pass::WarmStart = pass {
+            batch.warm_start(simd, velocities);
+            continue;
+        }
+        if let Pass::Relax = pass {
+            batch.update_gaps(simd, drifts);
+        }
+        batch.solve(simd, velocities, pace, matches!(pass, Pass::Solve));
     }
 }

@@ -22,7 +22,7 @@ impl World {
     ) {
         for index in fresh {
             let contact = &self.collisions.contacts[index];
-            if contact.arrival <= duration {
+            if self.collisions.briefs[index].has_arrival && contact.arrival <= duration {
                 let bodies = contact.bodies.map(|id| &self.bodies[id]);
                 let closing =
                     contact.points.iter().map(|point| contact.closing_speed(point, bodies)).fold(0.0, f64::max);
@@ -41,6 +41,7 @@ impl World {
                 continue;
             }
             (body.alert, alerted) = (distance, alerted + 1);
+            self.alerted.push(id);
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
             let (mut moving, fixed): (Vec<_>, Vec<_>) = self
                 .collisions

@@ -123,5 +123,5 @@ fn refresh(world: &mut World, island: &Island, time_left: f64) {
     island
         .contacts
         .iter()
-        .for_each(|&index| world.collisions.contacts[index].update(&world.bodies, world.settings.gravity, time_left));
+        .for_each(|&index| world.collisions.update_contact(index, &world.bodies, world.settings.gravity, time_left));
 }

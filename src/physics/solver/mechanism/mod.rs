@@ -40,11 +40,11 @@ pub use probing::DrivenMass;
 pub use rope_rows::RopeMemory;
 use rope_rows::RopePart;
 use row::{Purpose, Stage};
-pub use steadying::Flywheel;
+pub use steadying::{Flywheel, turning_stiffness};
 use system::System;
 
 /// Substeps are added until no body turns more than this in one (rad)…
-const TURN_PER_SUBSTEP: f64 = 0.15;
+pub const TURN_PER_SUBSTEP: f64 = 0.15;
 /// …up to this many.
 const MAX_SUBSTEPS: usize = 64;
 /// A servo or winch with no bound stalls at the force that gives its whole mechanism this acceleration (m/s²).

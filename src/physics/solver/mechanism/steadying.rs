@@ -56,6 +56,20 @@ pub struct Flywheel {
 }
 
 impl Flywheel {
+    /// One that has given no inertia, on a body that bears this stiffness.
+    pub fn idle(stiffness: DVec3, spin: DVec3) -> Self {
+        Self { axes: stiffness.to_array().map(|present| Steadying { present, carried: 0.0 }), spin }
+    }
+
+    /// The square of the longest drift for which it would give no inertia.
+    pub fn longest_squared_drift(&self, moments: DVec3) -> f64 {
+        1.0 / (PROVIDED * (DVec3::from(self.axes.map(|axis| axis.present)) / moments).max_element())
+    }
+
+    pub fn is_stable_alone(stiffness: DVec3, drift: f64, moments: DVec3) -> bool {
+        (LEAST * drift * drift * stiffness).cmple(moments).all()
+    }
+
     pub fn advance(&mut self, stiffness: DVec3, spin: DVec3, drift: f64, moments: DVec3) {
         let mut lag = LAG;
         for (axis, steadying) in self.axes.iter_mut().enumerate() {
@@ -69,8 +83,9 @@ impl Flywheel {
 }
 
 /// The stiffness about each axis (N·m/rad) of a force on an arm, and of a torque, all in those axes.
+#[inline]
 pub fn turning_stiffness(force: DVec3, arm: DVec3, torque: DVec3) -> DVec3 {
-    DVec3::splat(force.length() * arm.length() + torque.length()) - (force * arm).abs()
+    DVec3::splat((force.length_squared() * arm.length_squared()).sqrt() + torque.length()) - (force * arm).abs()
 }
 
 /// A taut line of length L pulls its ends back sideways with stiffness T/L. Two rows give it virtual inertia there,
