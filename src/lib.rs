@@ -2,6 +2,8 @@
 //!
 //! A [`Scene`] is what a scene file holds, and a [`Sim`] runs one. Both are plain values that can be cloned.
 //! Everything in a running scene is read and set by path, as in `hoist_rope.tension`.
+//! `docs/scene-format.md` lists the keys and paths. With `default-features = false`, no window or GPU code is built.
+//! `examples/swing.rs` is a whole program.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

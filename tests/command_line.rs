@@ -1,7 +1,8 @@
 //! The built program, with no display.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -125,4 +126,14 @@ fn refusals_exit_with_1_and_wrong_usage_with_2() {
 fn with_no_display_it_says_what_to_install() {
     let (status, _, message) = derrick("");
     assert!(status == 1 && message.contains("No display") && message.contains("apt install"), "{message}");
+}
+
+#[test]
+fn a_reader_that_stops_early_ends_the_run_quietly() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_derrick"));
+    command.args(["run", "cradle", "--seconds", "1e6", "--jsonl"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut run, mut line) = (command.spawn().unwrap(), String::new());
+    BufReader::new(run.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    let output = run.wait_with_output().unwrap();
+    assert!(line.starts_with("{\"step\":0") && output.status.success() && output.stderr.is_empty(), "{output:?}");
 }

@@ -21,7 +21,7 @@ static DESKTOP: Mutex<()> = Mutex::new(());
 
 struct Window {
     program: Child,
-    /// Its working folder, and where it keeps its recent files.
+    /// Its working folder, and where it keeps its recent files and settings.
     home: TempDir,
     _desktop: MutexGuard<'static, ()>,
 }
@@ -35,14 +35,15 @@ fn xdotool(line: &str) -> String {
 impl Window {
     /// With no scene, on the yard.
     fn open(scene: Option<&str>) -> Self {
+        Self::open_with(scene, &[])
+    }
+
+    fn open_with(scene: Option<&str>, variables: &[(&str, &str)]) -> Self {
         let (desktop, home) = (DESKTOP.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir().unwrap());
         std::fs::write(home.path().join("blocks.toml"), BLOCKS).unwrap();
         let mut command = Command::new(DERRICK);
-        command
-            .arg("--jsonl")
-            .args(scene.map(|name| format!("{name}.toml")))
-            .current_dir(&home)
-            .env("XDG_DATA_HOME", home.path());
+        command.arg("--jsonl").args(scene.map(|name| format!("{name}.toml"))).current_dir(&home);
+        command.env("XDG_DATA_HOME", home.path()).env("XDG_CONFIG_HOME", home.path()).envs(variables.iter().copied());
         // With no session bus, the file dialog is zenity's on any desktop.
         command.env_remove("WAYLAND_DISPLAY").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         let window = Self { program: command.stdout(Stdio::piped()).spawn().unwrap(), home, _desktop: desktop };
@@ -180,6 +181,37 @@ fn two_clicks_make_a_joint() {
     let state = window.close();
     let position = [0, 1, 2].map(|axis| state["bodies"]["block"]["position"][axis].as_f64().unwrap());
     assert!(position.iter().zip([-3.0, 1.0, 1.0]).all(|(got, wanted)| (got - wanted).abs() < 1e-6), "{position:?}");
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn it_still_answers_after_any_size_and_being_hidden_on_either_backend() {
+    for (backend, scale) in [("vulkan", "1"), ("gl", "1.25")] {
+        let window = Window::open_with(Some("blocks"), &[("WGPU_BACKEND", backend), ("WINIT_X11_SCALE_FACTOR", scale)]);
+        let sizes =
+            ["1 1", "3000 2", "2 700", "200 150", "1000 600"].map(|size| format!("windowsize {size} sleep 0.4"));
+        let hiding = "windowunmap --sync sleep 0.4 windowmap --sync sleep 0.4 windowfocus --sync";
+        xdotool(&format!("search --onlyvisible --name Derrick$ {} {hiding}", sizes.join(" ")));
+        xdotool("key p BackSpace period period sleep 0.5");
+        assert_eq!(window.close()["step"], 2, "{backend}");
+    }
+}
+
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn the_next_window_has_the_size_and_panels_of_the_last() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Window::open_with(Some("blocks"), &[("XDG_CONFIG_HOME", folder.path().to_str().unwrap())]);
+    let first = open();
+    xdotool("search --onlyvisible --name Derrick$ windowsize --sync 900 600 sleep 0.5 key F3");
+    first.close();
+    let second = open();
+    assert!(xdotool("search --onlyvisible --name Derrick$ getwindowgeometry").contains("900x600"));
+    xdotool("key F4");
+    second.close();
+    let kept: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("derrick/settings.json")).unwrap()).unwrap();
+    assert_eq!([&kept["panels"], &kept["keys"]], [false, false]);
 }
 
 #[test]

@@ -64,16 +64,17 @@ impl Console {
         (self.lines, self.counts) = Default::default();
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
+    /// `height` is the panel's, in points.
+    pub fn show(&mut self, ui: &mut Ui, height: &mut f32) {
         if self.is_open {
             let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(12, 8));
-            egui::Panel::bottom("console").frame(frame).resizable(true).default_size(170.0).min_size(80.0).show(
-                ui,
-                |ui| {
-                    ui.horizontal(|ui| self.header(ui));
-                    self.list(ui);
-                },
-            );
+            let panel =
+                egui::Panel::bottom("console").frame(frame).resizable(true).default_size(*height).min_size(80.0);
+            let shown = panel.show(ui, |ui| {
+                ui.horizontal(|ui| self.header(ui));
+                self.list(ui);
+            });
+            *height = shown.response.rect.height();
         }
     }
 

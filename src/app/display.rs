@@ -1,6 +1,7 @@
 //! The window's surface: the scene is drawn on it, and then the panels.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
 
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
@@ -11,12 +12,15 @@ use crate::render::{Gpu, Picture, Renderer};
 pub struct Display {
     window: Arc<Window>,
     instance: wgpu::Instance,
-    surface: wgpu::Surface<'static>,
+    /// `None` once it is lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     gpu: Gpu,
     scene: Renderer,
     panels: egui_wgpu::Renderer,
+    /// The first thing that went wrong with the device. It is of no use after that.
+    fault: Arc<OnceLock<String>>,
 }
 
 impl Display {
@@ -25,20 +29,34 @@ impl Display {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
         let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::missing())?;
         let gpu = Gpu::new(&instance, Some(&surface))?;
+        let fault = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (fault.clone(), fault.clone());
+        gpu.device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("the device was lost. {cause}")));
+        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         let mut configuration = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(Gpu::missing)?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         configuration.format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::missing())?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         let scene = Renderer::new(&gpu, configuration.format);
         let panels = egui_wgpu::Renderer::new(&gpu.device, configuration.format, Default::default());
-        Ok(Self { window, instance, surface, configuration, is_configured: false, gpu, scene, panels })
+        Ok(Self {
+            window,
+            instance,
+            surface: Some(surface),
+            configuration,
+            is_configured: false,
+            gpu,
+            scene,
+            panels,
+            fault,
+        })
     }
 
     pub fn largest_side(&self) -> u32 {
         self.gpu.largest_side()
     }
 
-    /// Returns whether there was a surface to draw on.
+    /// Returns whether there was a surface to draw on, or what is wrong with the device.
     pub fn draw(
         &mut self,
         picture: &Picture,
@@ -46,14 +64,21 @@ impl Display {
         shapes: &[egui::ClippedPrimitive],
         textures: &mut egui::TexturesDelta,
         pixels_per_point: f32,
-    ) -> bool {
-        for (id, changes) in textures.set.drain() {
-            changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
-        }
-        let frame = self.next_frame();
-        let drawn = frame.map(|frame| self.draw_on(frame, picture, viewport, shapes, pixels_per_point)).is_some();
-        textures.free.drain().for_each(|id| self.panels.free_texture(&id));
-        drawn
+    ) -> Result<bool, String> {
+        let (changed, freed): (Vec<_>, Vec<_>) = (textures.set.drain().collect(), textures.free.drain().collect());
+        // On a lost device, wgpu's mapped buffers panic before its callback is called.
+        let drawn = catch_unwind(AssertUnwindSafe(|| {
+            for (id, changes) in changed {
+                changes
+                    .iter()
+                    .for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
+            }
+            let frame = self.next_frame();
+            let drawn = frame.map(|frame| self.draw_on(frame, picture, viewport, shapes, pixels_per_point)).is_some();
+            freed.iter().for_each(|id| self.panels.free_texture(id));
+            drawn
+        }));
+        self.fault.get().cloned().map_or(drawn.map_err(|_| "drawing panicked".into()), Err)
     }
 
     fn draw_on(
@@ -104,22 +129,39 @@ impl Display {
         if size.contains(&0) {
             return None;
         }
+        if self.surface.is_none() {
+            (self.surface, self.is_configured) = (self.instance.create_surface(self.window.clone()).ok(), false);
+        }
+        let surface = self.surface.as_ref()?;
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
-            self.surface.configure(&self.gpu.device, &self.configuration);
+            surface.configure(&self.gpu.device, &self.configuration);
         }
-        let outcome = self.surface.get_current_texture();
+        if self.fault.get().is_some() {
+            return None;
+        }
+        let outcome = surface.get_current_texture();
         self.is_configured = matches!(
             outcome,
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
         );
         match outcome {
-            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
-            CurrentSurfaceTexture::Lost => {
-                self.surface = self.instance.create_surface(self.window.clone()).ok()?;
-                None
-            }
-            _ => None,
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => return Some(frame),
+            CurrentSurfaceTexture::Lost => self.lose_surface(),
+            // What is wrong with a lost device goes to no error callback.
+            CurrentSurfaceTexture::Validation => _ = self.fault.set("the device gives no frame to draw on".into()),
+            _ => {}
         }
+        None
+    }
+
+    /// A window can have only one, so the old one goes before the next is made.
+    pub fn lose_surface(&mut self) {
+        self.surface = None;
+    }
+
+    #[cfg(all(test, target_os = "linux"))]
+    pub fn destroy_device(&self) {
+        self.gpu.device.destroy();
     }
 }

@@ -37,12 +37,22 @@ pub struct Files {
     watched_at: Instant,
     /// The document's revision at the last copy.
     backed_up: u64,
+    /// The settings as they were last read or written.
+    pub kept_settings: serde_json::Value,
 }
 
 impl Files {
     pub fn new(storage: Storage) -> Self {
-        let question = storage.find_recovered().map(|found| Question::Recover(Box::new(found)));
-        Self { storage, question, dialog: None, after_save: None, watched_at: Instant::now(), backed_up: 0 }
+        let question = storage.recovery.find_recovered().map(|found| Question::Recover(Box::new(found)));
+        Self {
+            storage,
+            question,
+            dialog: None,
+            after_save: None,
+            watched_at: Instant::now(),
+            backed_up: 0,
+            kept_settings: Default::default(),
+        }
     }
 }
 
@@ -113,7 +123,7 @@ impl Sandbox {
     }
 
     pub fn depart_anyway(&mut self, departure: Departure) {
-        self.files.storage.remove_backup();
+        self.files.storage.recovery.remove_backup();
         match departure {
             Departure::Quit => self.wants_to_quit = true,
             Departure::To(document) => self.adopt(*document),
@@ -156,7 +166,7 @@ impl Sandbox {
         }
         self.editor.notice = Some(format!("Saved {}", path.display()));
         self.note_recent();
-        self.files.storage.remove_backup();
+        self.files.storage.recovery.remove_backup();
         self.files.after_save.take().into_iter().for_each(|departure| self.depart_anyway(departure));
     }
 
@@ -171,51 +181,60 @@ impl Sandbox {
         self.editor.notice = Some("Reloaded, since the file changed".into());
     }
 
-    pub fn tend_files(&mut self) {
-        if let Some((purpose, answer)) =
-            self.files.dialog.as_ref().and_then(|dialog| Some((dialog.purpose, dialog.answer()?)))
-        {
+    /// Returns whether anything on screen may have changed.
+    pub fn tend_files(&mut self) -> bool {
+        let answered = self.files.dialog.as_ref().and_then(|dialog| Some((dialog.purpose, dialog.answer()?)));
+        let has_answer = answered.is_some();
+        if let Some((purpose, answer)) = answered {
             self.files.dialog = None;
-            match (answer, purpose) {
-                (Answer::Chosen(path), _) => self.use_path(purpose, &path, true),
-                (Answer::Cancelled, _) => self.files.after_save = None,
-                (Answer::Missing, _) => self.ask_for_path(purpose),
+            match answer {
+                Answer::Chosen(path) => self.use_path(purpose, &path, true),
+                Answer::Cancelled => self.files.after_save = None,
+                Answer::Missing => self.ask_for_path(purpose),
             }
         }
-        if self.files.watched_at.elapsed() >= WATCH_INTERVAL && !self.editor.is_dragging() {
-            self.watch_files();
-        }
+        let is_due = self.files.watched_at.elapsed() >= WATCH_INTERVAL && !self.editor.is_dragging();
+        (is_due && self.watch_files()) || has_answer
     }
 
-    pub fn watch_files(&mut self) {
-        self.look_at_disk();
-        self.reload_scripts();
-        let revision = self.editor.document.revision();
-        if std::mem::replace(&mut self.files.backed_up, revision) != revision {
-            self.files.storage.back_up(&self.editor.document);
+    /// Returns whether the scene's file or a script's had changed.
+    pub fn watch_files(&mut self) -> bool {
+        let has_changed = self.look_at_disk() | self.reload_scripts();
+        if let Err(error) = self.tend_backup() {
+            self.editor.notice = Some(format!("No recovery copy can be kept, so save often: {error}"));
         }
         self.files.watched_at = Instant::now();
+        has_changed
     }
 
-    fn look_at_disk(&mut self) {
+    fn tend_backup(&mut self) -> std::io::Result<()> {
+        let (recovery, document) = (&mut self.files.storage.recovery, &self.editor.document);
+        if recovery.is_writing() {
+            return Ok(());
+        }
+        let last = recovery.finish_backup();
+        if std::mem::replace(&mut self.files.backed_up, document.revision()) != document.revision() {
+            recovery.start_backup(document)?;
+        }
+        last
+    }
+
+    /// Returns whether the file had changed.
+    fn look_at_disk(&mut self) -> bool {
         if !matches!(self.files.question, None | Some(Question::Problem { .. })) {
-            return;
+            return false;
         }
-        match self.editor.document.change_on_disk() {
-            None => {}
-            Some(DiskChange::Valid(scene)) if self.editor.document.is_changed() => {
-                self.files.question = Some(Question::ChangedOnDisk(scene))
-            }
-            Some(DiskChange::Valid(scene)) => {
-                self.files.question = None;
+        let Some(change) = self.editor.document.change_on_disk() else { return false };
+        self.files.question = match change {
+            DiskChange::Valid(scene) if self.editor.document.is_changed() => Some(Question::ChangedOnDisk(scene)),
+            DiskChange::Valid(scene) => {
                 self.reload(*scene);
+                None
             }
-            Some(DiskChange::Refused(error)) => {
-                self.files.question = Some(Question::Problem {
-                    title: "The file has changed, and cannot be loaded",
-                    text: error.to_string(),
-                })
+            DiskChange::Refused(error) => {
+                Some(Question::Problem { title: "The file has changed, and cannot be loaded", text: error.to_string() })
             }
-        }
+        };
+        true
     }
 }

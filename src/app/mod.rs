@@ -8,6 +8,7 @@ mod console;
 mod dialog;
 mod display;
 mod files;
+mod fonts;
 mod hud;
 mod keys;
 mod loads;
@@ -17,6 +18,9 @@ mod plots;
 mod portray;
 mod questions;
 mod sandbox;
+mod settings;
+mod shortcuts;
+mod shown;
 mod slack;
 #[cfg(test)]
 mod tests;

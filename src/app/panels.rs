@@ -35,19 +35,31 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| ui.horizontal(|ui| transport::show(ui, sandbox)));
     if sandbox.shows_panels {
         // The inspector comes first, so that a field that is being left is taken before the selection changes.
-        let inspector = Panel::right("inspector").frame(theme::panel()).default_size(356.0).size_range(300.0..=640.0);
-        inspector.show(ui, |ui| sandbox.editor.show_inspector(ui, &mut sandbox.sim));
-        let outliner = Panel::left("outliner").frame(theme::panel()).default_size(176.0).size_range(120.0..=400.0);
-        outliner.show(ui, |ui| sandbox.editor.show_outliner(ui));
+        let inspector = Panel::right("inspector")
+            .frame(theme::panel())
+            .default_size(sandbox.layout.inspector)
+            .size_range(300.0..=640.0);
+        sandbox.layout.inspector =
+            inspector.show(ui, |ui| sandbox.editor.show_inspector(ui, &mut sandbox.sim)).response.rect.width();
+        let outliner = Panel::left("outliner")
+            .frame(theme::panel())
+            .default_size(sandbox.layout.outliner)
+            .size_range(120.0..=400.0);
+        sandbox.layout.outliner = outliner.show(ui, |ui| sandbox.editor.show_outliner(ui)).response.rect.width();
     }
-    sandbox.console.show(ui);
+    sandbox.console.show(ui, &mut sandbox.layout.console);
     sandbox.tend_timeline();
     if std::mem::take(&mut sandbox.editor.has_new_plot) {
         sandbox.dock = Some(Dock::Plots);
     }
     if let Some(dock) = sandbox.dock {
-        let panel = Panel::bottom("dock").frame(theme::panel()).resizable(true).default_size(240.0).min_size(120.0);
-        panel.show(ui, |ui| if dock == Dock::Plots { plots::show(ui, sandbox) } else { loads::show(ui, sandbox) });
+        let panel = Panel::bottom("dock")
+            .frame(theme::panel())
+            .resizable(true)
+            .default_size(sandbox.layout.dock)
+            .min_size(120.0);
+        let contents = if dock == Dock::Plots { plots::show } else { loads::show };
+        sandbox.layout.dock = panel.show(ui, |ui| contents(ui, sandbox)).response.rect.height();
     }
     egui::CentralPanel::no_frame().show(ui, |ui| {
         sandbox.viewport = ui.max_rect();

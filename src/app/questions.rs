@@ -8,7 +8,7 @@ use super::command::Command;
 use super::dialog::Purpose;
 use super::files::{Departure, Question};
 use super::sandbox::Sandbox;
-use crate::editor::theme;
+use crate::editor::{Recovered, theme};
 
 pub fn show(context: &egui::Context, sandbox: &mut Sandbox) {
     let Some(mut question) = sandbox.files.question.take() else { return };
@@ -102,12 +102,13 @@ fn act(sandbox: &mut Sandbox, question: Question, answer: Option<usize>) {
         (Question::ChangedOnDisk(scene), Some(0)) => sandbox.reload(*scene),
         (Question::ChangedOnDisk(scene), _) => sandbox.editor.document.diverge_from(*scene),
         (Question::Recover(found), Some(0)) => {
-            let (document, copy) = found.into_parts();
+            let Recovered { document, copy } = *found;
             sandbox.depart_anyway(Departure::To(Box::new(document)));
-            sandbox.watch_files();
-            copy.remove();
+            if sandbox.files.storage.recovery.back_up(&sandbox.editor.document).is_ok() {
+                copy.remove();
+            }
         }
-        (Question::Recover(found), Some(1)) => found.into_parts().1.remove(),
+        (Question::Recover(found), Some(1)) => found.copy.remove(),
         _ => sandbox.files.after_save = None,
     }
 }

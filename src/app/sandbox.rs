@@ -12,6 +12,7 @@ use super::keys::Keyboard;
 use super::loads::LoadTable;
 use super::overlays::Overlays;
 use super::panels::Dock;
+use super::settings::Layout;
 use super::timeline::Timeline;
 use super::{plots, portray};
 use crate::editor::{Document, Editor, Lens, Storage};
@@ -34,6 +35,7 @@ pub struct Sandbox {
     pub dock: Option<Dock>,
     pub plot_window: plots::Window,
     pub load_table: LoadTable,
+    pub layout: Layout,
     /// The part of the window that shows the scene, in points.
     pub viewport: egui::Rect,
     pub paused: bool,
@@ -53,6 +55,7 @@ impl Sandbox {
             overlays: Overlays::default(),
             plot_window: Default::default(),
             load_table: LoadTable::default(),
+            layout: Layout::default(),
             clock: Clock::default(),
             camera: Camera::new(&sim),
             keyboard: Keyboard::default(),
@@ -67,6 +70,7 @@ impl Sandbox {
             sim,
         };
         sandbox.note_recent();
+        sandbox.recall_settings();
         sandbox
     }
 
@@ -162,18 +166,19 @@ impl Sandbox {
             .map(|(text, _)| text.clone())
     }
 
-    /// A script whose file has changed starts afresh, in the world as it stands.
-    pub fn reload_scripts(&mut self) {
+    /// A script whose file has changed starts afresh, in the world as it stands. Returns whether any had.
+    pub fn reload_scripts(&mut self) -> bool {
         let files = self.editor.document.reload_scripts();
         if !files.is_empty() {
             self.sim.sync(self.editor.scene());
         }
-        for file in files {
+        for file in &files {
             self.report(&Event {
                 time: self.sim.time(),
                 happening: Happening::Log { text: format!("Reloaded {file}") },
             });
         }
+        !files.is_empty()
     }
 
     /// How far into the last step things are drawn.

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::scene::{BUILT_IN, Scene, shortened};
+use crate::scene::{BUILT_IN, Scene, schema, shortened};
 use crate::sim::{Event, Happening, Sim, syntax_errors};
 
 /// A physics sandbox with exact joints, ropes and machines.
@@ -42,6 +42,8 @@ enum Command {
     Render(RenderOptions),
     /// List the built-in scenes
     Scenes,
+    /// Print the scene format as a JSON Schema, for editors' completion
+    Schema,
 }
 
 #[derive(Args)]
@@ -87,6 +89,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check { scenes }) => check(&scenes),
         Some(Command::Render(options)) => graphics::render(&options),
         Some(Command::Scenes) => list_scenes(),
+        Some(Command::Schema) => writeln!(io::stdout(), "{:#}", schema()).map_err(Failure::Output),
     };
     let (status, message) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use crate::scene::{Object, Value, shortened};
+use crate::scene::{Object, shortened};
 use crate::sim::{Event, Sim};
 
 /// A summary lists at most this many of each thing.
@@ -14,7 +14,7 @@ pub const LISTED: usize = 20;
 pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> io::Result<()> {
     let all = |is_kind: fn(&Object) -> bool| -> Json {
         let objects = sim.scene().objects.iter().filter(|(_, object)| is_kind(object));
-        objects.map(|(name, _)| (name.clone(), to_json(sim.readings(name)))).collect()
+        objects.map(|(name, _)| (name.clone(), sim.readings(name).to_json())).collect()
     };
     let mut line = json!({ "step": sim.step_count(), "time": sim.time(), "hash": format!("{:016x}", sim.hash()) });
     line["bodies"] = all(|object| matches!(object, Object::Body(_)));
@@ -31,17 +31,6 @@ fn event_json(event: &Event) -> Json {
     let mut object = json!({ "time": event.time, "kind": kind });
     details.into_iter().for_each(|(key, detail)| object[key] = detail.into());
     object
-}
-
-fn to_json(value: Value) -> Json {
-    match value {
-        Value::Absent => Json::Null,
-        Value::Bool(flag) => flag.into(),
-        Value::Number(number) => number.into(),
-        Value::Text(text) => text.into(),
-        Value::List(items) => items.into_iter().map(to_json).collect(),
-        Value::Table(entries) => entries.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
-    }
 }
 
 /// `events` are the first of `event_count`.

@@ -1,10 +1,9 @@
 //! The scene being edited, with its history and its file.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::atomic::write_atomically;
 use crate::scene::{PathError, Scene, SceneError, read_text};
 
 const MAX_UNDOS: usize = 500;
@@ -176,7 +175,7 @@ impl Document {
         if self.seen.replace(modified(path)?) == modified(path) {
             return None;
         }
-        let text: Arc<str> = read_text(path).ok()?.into();
+        let text = read_text(path).ok()?;
         let is_known = self.saved.as_ref().is_some_and(|saved| saved.text == text);
         self.has_unread_changes = !is_known;
         (!is_known)
@@ -208,23 +207,4 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
-/// Writes through a link, and keeps an old file's permissions.
-pub fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize().unwrap_or(path.to_owned());
-    let permissions = path.metadata().ok().map(|old| old.permissions());
-    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
-        return Err(std::io::Error::other("it is read-only"));
-    }
-    let draft = path.with_file_name(format!(".derrick-{}.tmp", std::process::id()));
-    let write = || {
-        let mut file = std::fs::File::create(&draft)?;
-        file.write_all(text.as_bytes())?;
-        permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
-        file.sync_all()?;
-        drop(file);
-        std::fs::rename(&draft, &path)
-    };
-    write().inspect_err(|_| _ = std::fs::remove_file(&draft))
 }

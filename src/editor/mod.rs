@@ -1,6 +1,7 @@
 //! Editing a scene while it runs: the document with its undo, selection, tools, gizmos and panels.
 
 mod arrange;
+mod atomic;
 mod bind;
 mod document;
 mod drag;
@@ -17,6 +18,7 @@ pub mod meters;
 mod outliner;
 mod palette;
 mod pick;
+mod recovery;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -26,7 +28,7 @@ mod viewport;
 
 use crate::scene::{Cue, JointType, Object, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
-pub use document::write_atomically;
+pub use atomic::write_atomically;
 pub use document::{DiskChange, Document};
 pub use handle::{draw_dot, draw_line};
 pub use icons::{Icon, icon_button};
@@ -34,7 +36,8 @@ use join::Link;
 pub use lens::Lens;
 use palette::Item;
 pub use pick::frame_of;
-pub use storage::{Recovered, Storage};
+pub use recovery::Recovered;
+pub use storage::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
@@ -119,6 +122,15 @@ impl Editor {
             tunings: Default::default(),
             has_new_plot: false,
         }
+    }
+
+    /// The tools' settings, each with the key that it is remembered under.
+    pub fn switches(&mut self) -> [(&'static str, &mut bool); 3] {
+        [
+            ("local_axes", &mut self.uses_local_axes),
+            ("snap", &mut self.snaps),
+            ("move_machines", &mut self.moves_machines),
+        ]
     }
 
     /// The clipboard and the tools' settings stay.

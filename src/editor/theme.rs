@@ -24,6 +24,8 @@ pub fn install(context: &egui::Context) {
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
+        // Blinking would keep a paused program drawing.
+        visuals.text_cursor.blink = false;
         visuals.selection.bg_fill = ACCENT.gamma_multiply(0.3);
         visuals.selection.stroke = Stroke::new(1.0, ACCENT);
         visuals.widgets.inactive.weak_bg_fill = RAISED;

@@ -85,10 +85,12 @@ impl Scene {
     /// Puts the objects in order and checks what has changed since `before`, and all that could depend on it.
     pub(crate) fn settle(&mut self, before: &Self) -> Result<(), PathError> {
         self.objects.sort_by_key(|_, object| object.rank());
-        let origin = Source { name: "scene".into(), text: String::new(), folder: self.folder.clone() };
+        let origin = Source { name: "scene".into(), text: Arc::default(), folder: self.folder.clone() };
+        let mut has_new_body = false;
         for (name, object) in self.objects.clone() {
             let is_new = before.objects.get(&name).is_none_or(|old| !Arc::ptr_eq(old, &object) && *old != object);
             let mut faults = Faults::default();
+            has_new_body |= is_new && matches!(*object, Object::Body(_));
             if is_new {
                 // Assigning an object to itself tries each key's bounds.
                 (*object).clone().field().assign(&object.value(), &ANY, &mut faults);
@@ -105,6 +107,9 @@ impl Scene {
             faults
                 .into_result()
                 .map_err(|error| if is_new { error } else { PathError(format!("{name} would break: {error}")) })?;
+        }
+        if let Some((_, cause)) = has_new_body.then(|| self.find_crowding()).flatten() {
+            return Err(PathError(cause));
         }
         let mut faults = Faults::default();
         self.validate_view(&mut faults);

@@ -37,10 +37,20 @@ impl std::error::Error for PathError {}
 /// Reading stops reporting after this many mistakes.
 pub const MAX_FAULTS: usize = 50;
 
+/// Something wrong at a place in a file's text.
+pub struct Mistake {
+    /// In bytes.
+    pub offset: usize,
+    pub cause: String,
+}
+
+/// Something wrong with a key.
 pub struct Fault {
     /// The keys and indices that lead from the top of the file to the mistake.
     pub trail: Vec<String>,
     pub cause: String,
+    /// Whether it may only follow from another mistake.
+    pub is_doubtful: bool,
 }
 
 /// Collects mistakes, and knows which key is being looked at.
@@ -60,11 +70,17 @@ impl Faults {
     }
 
     pub fn report(&mut self, cause: impl Into<String>) {
-        self.found.push(Fault { trail: self.trail.clone(), cause: cause.into() });
+        self.found.push(Fault { trail: self.trail.clone(), cause: cause.into(), is_doubtful: false });
     }
 
     pub fn report_at(&mut self, key: impl ToString, cause: impl Into<String>) {
         self.under(key, |faults| faults.report(cause));
+    }
+
+    pub fn report_failure(&mut self, key: &str, outcome: Result<(), PathError>) {
+        if let Err(PathError(cause)) = outcome {
+            self.report_at(key, cause);
+        }
     }
 
     /// Reports that the present key "must be …, not …".
@@ -81,7 +97,8 @@ impl Faults {
 /// "unknown key `positon`; did you mean `position`?"
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let word = shortened(word, 60);
-    let distance = |candidate: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), &candidate.to_lowercase());
+    let lower = word.to_lowercase();
+    let distance = |candidate: &&str| strsim::osa_distance(&lower, &candidate.to_lowercase());
     let known: Vec<&str> = known.into_iter().collect();
     match known.iter().copied().min_by_key(distance) {
         Some(nearest) if distance(&nearest) <= 1 + word.chars().count() / 3 => {
@@ -91,6 +108,11 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
         Some(nearest) => format!("unknown {what} `{word}`; the nearest is `{nearest}`"),
         None => format!("unknown {what} `{word}`"),
     }
+}
+
+/// `FILE:LINE: cause`, with the line under it.
+pub fn quoting(file: &str, number: usize, cause: &str, line: &str) -> String {
+    format!("{file}:{number}: {}\n    {}", shortened(cause, 400), shortened(line.trim(), 110))
 }
 
 /// At most `limit` characters, with control characters blanked so that a file cannot steer the terminal.

@@ -24,7 +24,7 @@ pub const EXTENT: Bounds = 1e-4..=1e5;
 pub const SPEED: Bounds = -1e6..=1e6;
 
 /// The most entries in a list: shapes of a body, points of a hull, pulleys of a rope.
-const MAX_ENTRIES: usize = 1024;
+pub const MAX_ENTRIES: usize = 1024;
 
 pub trait Field {
     fn value(&self) -> Value;
@@ -301,7 +301,7 @@ impl<T: Field + Default> Field for Option<T> {
 
 impl<T: Field + Default> Field for Vec<T> {
     fn form(&self) -> Form {
-        Form::List(self.iter().map(T::form).collect(), T::default().value())
+        Form::List(self.iter().map(T::form).collect(), T::default().value(), Box::new(T::default().form()))
     }
 
     fn value(&self) -> Value {

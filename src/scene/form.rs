@@ -21,8 +21,8 @@ pub enum Form {
         is_set: bool,
         form: Box<Form>,
     },
-    /// With what a new entry would be.
-    List(Vec<Form>, Value),
+    /// With what a new entry would be, and its form.
+    List(Vec<Form>, Value, Box<Form>),
     Table(Vec<Entry>),
 }
 
@@ -41,7 +41,7 @@ impl Form {
         let (key, rest) = keys.split_first()?;
         match self {
             Self::Optional { form, .. } => form.entry_at(keys),
-            Self::List(forms, _) => forms.get(key.parse::<usize>().ok()?)?.entry_at(rest),
+            Self::List(forms, ..) => forms.get(key.parse::<usize>().ok()?)?.entry_at(rest),
             Self::Table(entries) => {
                 entries.iter().find(|entry| entry.key == *key).map(|entry| entry.form.entry_at(rest).unwrap_or(entry))
             }

@@ -54,6 +54,11 @@ impl Object {
         ("readout", || Self::Readout(Readout::default())),
     ];
 
+    /// The tables that a file has lists of.
+    pub(super) fn lists() -> impl Iterator<Item = &'static str> + Clone {
+        Self::KINDS.into_iter().map(|(table, _)| table).chain(["cue"])
+    }
+
     pub fn name(&self) -> &str {
         with_record!(self, record => &record.name)
     }

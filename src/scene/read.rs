@@ -3,26 +3,29 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::error::{Faults, SceneError, unknown};
+use super::error::{Faults, Mistake, SceneError, unknown};
 use super::field::{ANY, Field};
 use super::source::Source;
+use super::survey::{MAX_OBJECTS, too_many};
 use super::{Cue, Object, Scene, Value};
 
 /// The newest version of the format.
-const FORMAT: f64 = 1.0;
-/// Of each kind of object, and of cues, in one file.
-const MAX_OBJECTS: usize = 100_000;
-const MAX_INCLUDES: usize = 16;
+pub const FORMAT: u8 = 1;
+pub const MAX_INCLUDES: usize = 16;
 
 /// One file's tables, and the mistakes found in them.
 struct Document {
     source: Source,
-    entries: Vec<(String, Value)>,
+    tables: Value,
+    /// Those of syntax.
+    mistakes: Vec<Mistake>,
     faults: Faults,
 }
 
 impl Scene {
     /// Reads the file at `path` or, if there is none, the built-in scene of that name.
+    ///
+    /// The error lists every mistake, each with its file and line.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         Self::read(Source::find(Some(path), &path.to_string_lossy())?)
@@ -44,7 +47,7 @@ impl Scene {
     }
 
     fn read(source: Source) -> Result<Self, SceneError> {
-        let mut scene = Self { text: source.text.as_str().into(), folder: source.folder.clone(), ..Self::default() };
+        let mut scene = Self { text: source.text.clone(), folder: source.folder.clone(), ..Self::default() };
         let mut documents = Vec::new();
         Document::new(source)?.gather(&mut Vec::new(), &mut documents)?;
 
@@ -55,18 +58,21 @@ impl Scene {
                     let (mut object, before) = (blank(), faults.found.len());
                     object.field().assign(entry, &ANY, faults);
                     scene.validate_name(object.name(), faults);
-                    // Rules across keys would only repeat a mistake in one of them.
-                    if faults.found.len() == before {
-                        added.push((number, table, index, scene.objects.len()));
-                    }
-                    scene.objects.entry(object.name().to_owned()).or_insert(Arc::new(object));
+                    let object = Arc::new(object);
+                    added.push((number, table, index, object.clone(), faults.found.len() > before));
+                    scene.objects.entry(object.name().to_owned()).or_insert(object);
                 });
             }
         }
         let mut script_lines = vec![None; documents.len()];
-        for (number, table, index, place) in added {
-            let (Document { source, faults, .. }, object) = (&mut documents[number], scene.objects[place].clone());
+        let mut crowding = scene.find_crowding().map(|(name, cause)| (name.to_owned(), cause));
+        for (number, table, index, object, has_bad_key) in added {
+            let Document { source, faults, .. } = &mut documents[number];
+            let before = faults.found.len();
             let check = |faults: &mut Faults| {
+                if let Some((_, cause)) = crowding.take_if(|(name, _)| name == object.name()) {
+                    faults.report_at("name", cause);
+                }
                 scene.validate(&object, faults);
                 if let Object::Script(script) = &*object {
                     let lines = script_lines[number].get_or_insert_with(|| source.script_lines());
@@ -74,37 +80,49 @@ impl Scene {
                 }
             };
             faults.under(table, |faults| faults.under(index, check));
+            faults.found[before..].iter_mut().for_each(|fault| fault.is_doubtful = has_bad_key);
         }
         if let Some(main) = documents.last_mut() {
             main.read_settings(&mut scene);
             main.read_cues(&mut scene);
         }
-        let mistakes: Vec<String> =
-            documents.iter().flat_map(|document| document.source.describe(&document.faults.found)).collect();
+        let mistakes: Vec<String> = documents.into_iter().flat_map(|document| document.refusal().mistakes).collect();
         if mistakes.is_empty() { Ok(scene) } else { Err(SceneError { mistakes }) }
     }
 }
 
 impl Document {
     fn new(source: Source) -> Result<Self, SceneError> {
-        let mut document = Self { entries: source.parse()?, source, faults: Faults::default() };
-        if let Some(format) = entry(&document.entries, "format").filter(|format| format.number() != Some(FORMAT)) {
+        let (tables, mistakes) = source.parse()?;
+        let mut document = Self { source, tables, mistakes, faults: Faults::default() };
+        let Value::Table(entries) = &document.tables else { return Ok(document) };
+        // More likely a save that failed, or one that is under way, than what was meant.
+        if entries.is_empty() && document.mistakes.is_empty() {
+            let cause = format!("there is nothing in it; even an empty scene says `format = {FORMAT}`");
+            return Err(SceneError::whole_file(&format!("{}:1", document.source.name), cause));
+        }
+        if let Some(format) = entry(&document.tables, "format").filter(|format| format.number() != Some(FORMAT.into()))
+        {
             // A later format's keys would all be reported as unknown, so this is the only message.
             document.faults.report_at("format", format!("this Derrick reads `format` {FORMAT}, not {format}"));
-            return Err(SceneError { mistakes: document.source.describe(&document.faults.found) });
+            return Err(document.refusal());
         }
-        let known =
-            || Object::KINDS.iter().map(|(table, _)| *table).chain(["format", "include", "world", "view", "cue"]);
-        for (key, _) in document.entries.iter().filter(|(key, _)| known().all(|known| known != key)) {
-            document.faults.under(key, |faults| faults.report(unknown("key", key, known())));
+        let known = Object::lists().chain(["format", "include", "world", "view"]);
+        for (key, _) in entries.iter().filter(|(key, _)| known.clone().all(|known| known != key)) {
+            document.faults.under(key, |faults| faults.report(unknown("key", key, known.clone())));
         }
         Ok(document)
+    }
+
+    /// It lists nothing if nothing is wrong.
+    fn refusal(self) -> SceneError {
+        self.source.refusal(self.mistakes, &self.faults.found)
     }
 
     /// Lists the files or built-in scenes whose objects this one takes in, each once, and then this one.
     fn gather(mut self, seen: &mut Vec<String>, documents: &mut Vec<Self>) -> Result<(), SceneError> {
         let mut names: Vec<String> = Vec::new();
-        if let Some(value) = entry(&self.entries, "include") {
+        if let Some(value) = entry(&self.tables, "include") {
             self.faults.under("include", |faults| names.assign(value, &ANY, faults));
         }
         for name in names {
@@ -134,7 +152,7 @@ impl Document {
 
     /// Visits each entry of the `[[table]]` list.
     fn each(&mut self, table: &str, mut visit: impl FnMut(usize, &Value, &mut Faults)) {
-        self.faults.under(table, |faults| match entry(&self.entries, table) {
+        self.faults.under(table, |faults| match entry(&self.tables, table) {
             None => {}
             Some(Value::List(items)) if items.len() <= MAX_OBJECTS => {
                 items
@@ -142,14 +160,14 @@ impl Document {
                     .enumerate()
                     .for_each(|(index, item)| faults.under(index, |faults| visit(index, item, faults)));
             }
-            Some(Value::List(_)) => faults.report(format!("a scene may have at most {MAX_OBJECTS} of `{table}`")),
+            Some(Value::List(_)) => faults.report(too_many(table)),
             Some(_) => faults.report(format!("each `{table}` starts with [[{table}]], in double brackets")),
         });
     }
 
     fn read_settings(&mut self, scene: &mut Scene) {
         for (key, table) in [("world", &mut scene.world as &mut dyn Field), ("view", &mut scene.view)] {
-            if let Some(value) = entry(&self.entries, key) {
+            if let Some(value) = entry(&self.tables, key) {
                 self.faults.under(key, |faults| table.assign(value, &ANY, faults));
             }
         }
@@ -158,12 +176,17 @@ impl Document {
 
     fn read_cues(&mut self, scene: &mut Scene) {
         let mut cues: Vec<Cue> = Vec::new();
-        self.each("cue", |_, entry, faults| cues.push_mut(Cue::default()).assign(entry, &ANY, faults));
+        self.each("cue", |_, entry, faults| {
+            let (cue, before) = (cues.push_mut(Cue::default()), faults.found.len());
+            cue.assign(entry, &ANY, faults);
+            // One with a bad key would fail its rehearsal for that alone.
+            cue.enabled &= faults.found.len() == before;
+        });
         scene.cues = cues.into();
         self.faults.under("cue", |faults| scene.validate_cues(faults));
     }
 }
 
-fn entry<'a>(entries: &'a [(String, Value)], key: &str) -> Option<&'a Value> {
-    entries.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+fn entry<'a>(tables: &'a Value, key: &str) -> Option<&'a Value> {
+    Some(tables.entry(key)).filter(|value| **value != Value::Absent)
 }

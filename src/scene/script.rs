@@ -68,7 +68,7 @@ impl Code {
             return Err(format!("the script {} is not a plain file", path.display()));
         }
         let Source { name, text, .. } = Source::read(&path).map_err(|error: SceneError| error.to_string())?;
-        Ok(Self { text: text.into(), file: name, first_line: 1, folder: Some(folder.to_owned()) })
+        Ok(Self { text, file: name, first_line: 1, folder: Some(folder.to_owned()) })
     }
 }
 

@@ -2,13 +2,11 @@
 
 use super::body::{Shape, ShapeType};
 use super::collision::Collision;
-use super::error::{Faults, PathError, unknown};
+use super::error::{Faults, unknown};
 use super::field::EXTENT;
 use super::joint::AXIS_KEYS;
 use super::path::WORLD;
-use super::{
-    Body, BodyKind, Control, Conveyor, Cue, Joint, Object, Path, Rope, Scene, Script, Source, Spawner, Trigger, Value,
-};
+use super::{Body, BodyKind, Control, Conveyor, Joint, Object, Rope, Scene, Script, Source, Spawner, Trigger};
 
 const MAX_NAME_LENGTH: usize = 200;
 const MAX_PLOTS: usize = 32;
@@ -43,7 +41,7 @@ impl Scene {
             Object::Spawner(spawner) => self.validate_spawner(spawner, faults),
             Object::Script(script) => self.validate_script(script, faults),
             Object::Control(control) => self.validate_control(control, faults),
-            Object::Readout(readout) => report_path("path", self.check_number(&readout.path), faults),
+            Object::Readout(readout) => faults.report_failure("path", self.check_number(&readout.path)),
         }
     }
 
@@ -162,7 +160,7 @@ impl Scene {
             faults.report("a script has either a `file` or a `source`");
         }
         if let Some(owner) = &script.owner {
-            report_path("owner", self.named(owner).map(drop), faults);
+            faults.report_failure("owner", self.named(owner).map(drop));
         }
     }
 
@@ -174,7 +172,7 @@ impl Scene {
             faults.under("latch", |faults| self.validate_body_name("body", Some(&latch.body), faults));
         }
         if let Some(path) = control.travel.as_ref().and_then(|travel| travel.follows.as_ref()) {
-            faults.under("travel", |faults| report_path("follows", self.check_number(path), faults));
+            faults.under("travel", |faults| faults.report_failure("follows", self.check_number(path)));
         }
         for (index, output) in control.outputs.iter().enumerate() {
             let check = |faults: &mut Faults| {
@@ -188,10 +186,9 @@ impl Scene {
                     );
                 }
                 let mut inputs = output.curve.iter().map(|point| point[0]).chain([0.0]);
-                report_path(
+                faults.report_failure(
                     "path",
                     inputs.try_for_each(|input| self.check_key(&output.path, &output.at(input).into())),
-                    faults,
                 );
             };
             faults.under("outputs", |faults| faults.under(index, check));
@@ -203,38 +200,7 @@ impl Scene {
         if self.view.plots.len() > MAX_PLOTS {
             faults.report_at("plots", format!("at most {MAX_PLOTS} `plots` can be shown"));
         }
-        self.view.plots.iter().for_each(|path| report_path("plots", self.check_number(path), faults));
-    }
-
-    pub(super) fn validate_cues(&self, faults: &mut Faults) {
-        let mut order: Vec<usize> = (0..self.cues.len()).filter(|&index| self.cues[index].enabled).collect();
-        order.sort_by(|&a, &b| self.cues[a].at.total_cmp(&self.cues[b].at));
-        let mut rehearsal = None;
-        for index in order {
-            faults.under(index, |faults| {
-                rehearsal.get_or_insert_with(|| self.clone()).rehearse(&self.cues[index], faults)
-            });
-        }
-    }
-
-    /// Carries out a cue on this scene, which is a copy kept for the purpose.
-    fn rehearse(&mut self, cue: &Cue, faults: &mut Faults) {
-        match (&cue.set, &cue.to, &cue.remove) {
-            (None, Value::Absent, Some(name)) => {
-                report_path("remove", self.check_removal(name).map(|()| drop(self.remove(name))), faults)
-            }
-            (Some(_), Value::Absent, None) => faults.report_at("set", "a cue that sets a path needs a value in `to`"),
-            (Some(path), value, None) => {
-                report_path("set", Path::parse(path).and_then(|path| self.set(&path, value)), faults)
-            }
-            _ => faults.report("a cue has either `set` and `to`, or `remove`"),
-        }
-    }
-}
-
-fn report_path(key: &str, outcome: Result<(), PathError>, faults: &mut Faults) {
-    if let Err(PathError(cause)) = outcome {
-        faults.report_at(key, cause);
+        self.view.plots.iter().for_each(|path| faults.report_failure("plots", self.check_number(path)));
     }
 }
 

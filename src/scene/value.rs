@@ -53,6 +53,17 @@ impl Value {
         entries.iter().find(|(known, _)| known == key).map_or(&Self::Absent, |(_, value)| value)
     }
 
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Absent => serde_json::Value::Null,
+            Self::Bool(flag) => (*flag).into(),
+            Self::Number(number) => (*number).into(),
+            Self::Text(text) => text.as_str().into(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Table(entries) => entries.iter().map(|(key, value)| (key, value.to_json())).collect(),
+        }
+    }
+
     pub(crate) fn table<const N: usize>(entries: [(&str, Self); N]) -> Self {
         Self::Table(entries.map(|(key, value)| (key.to_owned(), value)).into())
     }

@@ -1,5 +1,6 @@
 //! Writes a scene as the least change to the text that it was read from, so that comments and order are kept.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
@@ -7,10 +8,17 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Tab
 use super::error::{Faults, SceneError};
 use super::field::{ANY, Field, angles_of};
 use super::script::Code;
-use super::source::parse_value;
+use super::syntax::parse_value;
 use super::{Cue, Object, Scene, Value, View, WorldSettings};
 
 impl Scene {
+    /// The text of a file that holds this scene and needs no other. The comments and order that it was read with stay.
+    ///
+    /// It fails if the text would pass a limit of the format.
+    pub fn to_toml(&self) -> Result<String, SceneError> {
+        self.written_for(None).map(|written| written.text.to_string())
+    }
+
     /// The scene as it reads back from the file that it should become at `path`. Its `text` is that file's.
     ///
     /// If an included object was edited, or an include or script file is not at hand there, their contents are taken in.
@@ -116,13 +124,13 @@ fn write_list(document: &mut DocumentMut, key: &str, wanted: Vec<Value>, read: R
     if was_inline {
         document.key_mut(key).into_iter().for_each(|mut key| key.leaf_decor_mut().set_suffix(""));
     }
-    tables.iter().flatten().for_each(|table| keep_heading(document, table));
+    keep_headings(document, tables.iter().flatten());
 }
 
 /// For each wanted entry, the old one that it was: the same name, or else all but a few keys the same.
 fn pair_up(old: &[Value], wanted: &[Value]) -> Vec<Option<usize>> {
     let name = |entry: &Value| Some(entry.entry("name").to_string()).filter(|name| name != "\"\"");
-    let mut by_name: std::collections::HashMap<String, usize> =
+    let mut by_name: HashMap<String, usize> =
         old.iter().enumerate().filter_map(|(index, entry)| Some((name(entry)?, index))).collect();
     let mut sources: Vec<Option<usize>> = wanted.iter().map(|entry| by_name.remove(&name(entry)?)).collect();
     let mut is_taken = vec![false; old.len()];
@@ -140,19 +148,31 @@ fn pair_up(old: &[Value], wanted: &[Value]) -> Vec<Option<usize>> {
 }
 
 /// A comment with a blank line under it heads a section rather than the table that was removed, so it moves on.
-fn keep_heading(document: &mut DocumentMut, removed: &Table) {
-    let text = |prefix: Option<&toml_edit::RawString>| prefix.and_then(|raw| raw.as_str()).unwrap_or("\n").to_owned();
-    let prefix = text(removed.decor().prefix());
-    let Some((heading, _)) = prefix.rsplit_once("\n\n").filter(|(heading, _)| heading.contains('#')) else { return };
-    let tables =
-        document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut()).flat_map(|list| list.iter_mut());
-    match tables.filter(|table| table.position() > removed.position()).min_by_key(|table| table.position()) {
-        Some(next) => {
-            let prefix = format!("{heading}\n{}", text(next.decor().prefix()));
-            next.decor_mut().set_prefix(prefix);
+fn keep_headings<'a>(document: &mut DocumentMut, removed: impl DoubleEndedIterator<Item = &'a Table>) {
+    let prefix = |table: &Table| table.decor().prefix().and_then(|raw| raw.as_str()).unwrap_or("\n").to_owned();
+    let lists = document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut());
+    let mut tables: Vec<&mut Table> = lists.flat_map(|list| list.iter_mut()).collect();
+    tables.sort_by_key(|table| table.position());
+    // By the index of the table that they move to, last first.
+    let mut headings: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for table in removed.rev() {
+        if let Some((heading, _)) = prefix(table).rsplit_once("\n\n").filter(|(heading, _)| heading.contains('#')) {
+            let next = tables.partition_point(|other| other.position() <= table.position());
+            headings.entry(next).or_default().push(format!("{heading}\n"));
         }
-        None => document.set_trailing(format!("{heading}\n{}", document.trailing().as_str().unwrap_or_default())),
     }
+    let mut last = String::new();
+    for (next, headings) in headings {
+        let text: String = headings.into_iter().rev().collect();
+        match tables.get_mut(next) {
+            Some(next) => {
+                let whole = text + &prefix(next);
+                next.decor_mut().set_prefix(whole);
+            }
+            None => last = text,
+        }
+    }
+    document.set_trailing(last + document.trailing().as_str().unwrap_or_default());
 }
 
 /// Comments above the key move to `format`.

@@ -1,5 +1,7 @@
 //! The panels, worked through their labels with no window.
 
+#[cfg(target_os = "linux")]
+mod failures;
 mod inspecting;
 
 use std::fs;

@@ -97,7 +97,7 @@ impl<'a> Rows<'a> {
                     );
                 }
             }
-            (Form::List(forms, blank), Value::List(items)) => {
+            (Form::List(forms, blank, _), Value::List(items)) => {
                 for (index, (form, value)) in forms.iter().zip(items).enumerate().take(MAX_LISTED) {
                     self.key(ui, Place { keys: &under(place.keys, index), value, parent: place.value, ..place }, form);
                 }

@@ -35,7 +35,7 @@ fn every_key_has_an_explanation_and_every_length_a_unit() {
         match form {
             Form::Table(entries) => entries.iter().for_each(|entry| check(entry, &entry.form)),
             Form::Optional { form, .. } => check(entry, form),
-            Form::List(forms, _) => forms.iter().for_each(|form| check(entry, form)),
+            Form::List(forms, ..) => forms.iter().for_each(|form| check(entry, form)),
             _ if ["position", "anchor", "speed", "spring", "max_force", "mass"].contains(&entry.key) => {
                 assert!(!entry.unit(true).is_empty(), "{}", entry.key)
             }

@@ -104,15 +104,23 @@ fn a_failed_save_leaves_the_work_unsaved_and_no_litter() {
 }
 
 #[test]
+fn an_edit_that_could_not_be_loaded_again_is_refused() {
+    let ball = |index| format!("[[body]]\nname = 'b{index}'\nshapes = [{{ type = 'sphere', radius = 1 }}]\n");
+    let (mut editor, _) = open(&((0..257).map(ball).collect::<String>() + "position = [9, 0, 0]"));
+    let gather = |scene: &mut Scene| scene.assign(&Subject::Object("b256".into()), "position.x", &0.0.into());
+    assert!(editor.document.edit("Move", gather).unwrap_err().to_string().contains("in one place"));
+}
+
+#[test]
 fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
     let folder = tempfile::tempdir().unwrap();
-    let storage = || Storage::new(Some(folder.path().into()));
+    let storage = || Storage::new(Some(folder.path().into())).recovery;
     let ((mut editor, mut sim), mut running) = (open(COMMENTED), storage());
     set(&mut editor, &mut sim, "anvil.mass", 2.5);
-    running.back_up(&editor.document);
+    running.back_up(&editor.document).unwrap();
     assert!(storage().find_recovered().is_none());
     drop(running);
-    let (document, copy) = storage().find_recovered().unwrap().into_parts();
+    let Recovered { document, copy } = storage().find_recovered().unwrap();
     assert!(document.scene() == editor.scene() && document.is_changed() && document.scene().text.contains("# a tonne"));
     copy.remove();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
@@ -121,11 +129,11 @@ fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
 #[test]
 fn recovered_work_knows_that_its_file_has_changed_since() {
     let folder = tempfile::tempdir().unwrap();
-    let (storage, path) = (|| Storage::new(Some(folder.path().into())), folder.path().join("a.toml"));
+    let (storage, path) = (|| Storage::new(Some(folder.path().into())).recovery, folder.path().join("a.toml"));
     let (mut editor, mut sim) = open(COMMENTED);
     editor.document.save_as(&path).unwrap();
     set(&mut editor, &mut sim, "anvil.mass", 2.5);
-    storage().back_up(&editor.document);
+    storage().back_up(&editor.document).unwrap();
     assert!(!storage().find_recovered().unwrap().document.has_unread_changes);
     fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     assert!(storage().find_recovered().unwrap().document.has_unread_changes);

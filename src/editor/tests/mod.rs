@@ -43,7 +43,7 @@ fn random_values(
         Form::Color(_) => "#0a1b2c".into(),
         Form::Optional { is_set: true, .. } if random.u8(..4) == 0 => Value::Absent,
         Form::Optional { form, .. } => return random_values(form, keys, bounds, random, found),
-        Form::List(forms, _) => {
+        Form::List(forms, ..) => {
             return forms
                 .iter()
                 .enumerate()

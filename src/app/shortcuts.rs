@@ -1,0 +1,77 @@
+//! Decides whether a key is a shortcut, works the scene, or is for the panels.
+
+use winit::event::KeyEvent;
+use winit::keyboard::{Key, KeyCode, ModifiersState};
+
+use super::command::Command;
+use super::files::Question;
+use super::sandbox::Sandbox;
+
+#[derive(Default)]
+pub struct Shortcuts {
+    pub modifiers: ModifiersState,
+    /// To be carried out after the first frame with no typing.
+    delayed: Option<Command>,
+}
+
+impl Shortcuts {
+    /// Returns whether the panels should get the key too. Otherwise Space and the arrows would work their buttons.
+    pub fn key(&mut self, sandbox: &mut Sandbox, code: KeyCode, event: &KeyEvent, context: &egui::Context) -> bool {
+        let with_modifier =
+            if cfg!(target_os = "macos") { self.modifiers.super_key() } else { self.modifiers.control_key() };
+        let (is_asking, is_typing) = (sandbox.files.question.is_some(), context.text_edit_focused());
+        let is_for_panels = is_asking || is_typing || (code == KeyCode::Escape && context.any_popup_open());
+        let command =
+            Command::for_keys(&shortcut_of(code, &event.logical_key, with_modifier, self.modifiers.shift_key()));
+        match command {
+            _ if !event.state.is_pressed() => sandbox.keyboard.release(code),
+            Some(command @ Command::Quit) => self.run_after_typing(sandbox, command, context),
+            Some(command @ (Command::Save | Command::SaveAs | Command::New | Command::Open)) if !is_asking => {
+                self.run_after_typing(sandbox, command, context)
+            }
+            Some(Command::ShowShortcuts) if matches!(sandbox.files.question, Some(Question::Shortcuts)) => {
+                sandbox.files.question = None
+            }
+            _ if is_for_panels => {}
+            Some(command) if !event.repeat || command.repeats() => sandbox.run(command),
+            None if !event.repeat && (self.modifiers - ModifiersState::SHIFT).is_empty() => {
+                sandbox.keyboard.press(code)
+            }
+            _ => {}
+        }
+        is_for_panels || !event.state.is_pressed()
+    }
+
+    /// A field's text is taken as it loses the focus, so a command that needs the whole document waits for that.
+    pub fn run_after_typing(&mut self, sandbox: &mut Sandbox, command: Command, context: &egui::Context) {
+        if context.text_edit_focused() && sandbox.files.question.is_none() {
+            self.delayed = Some(command);
+        } else {
+            sandbox.run(command);
+        }
+    }
+
+    pub fn has_delayed(&self) -> bool {
+        self.delayed.is_some()
+    }
+
+    /// After a frame. Ends the typing or, once that has ended, carries out the command that waited for it.
+    pub fn run_delayed(&mut self, sandbox: &mut Sandbox, context: &egui::Context) {
+        if context.text_edit_focused() {
+            context.memory_mut(|memory| memory.stop_text_input());
+        } else if let Some(command) = self.delayed.take() {
+            sandbox.run(command);
+        }
+    }
+}
+
+/// As [`Command::words`] writes it. With the modifier a letter goes by what is printed on the key, and else by its place.
+fn shortcut_of(code: KeyCode, printed: &Key, with_modifier: bool, with_shift: bool) -> String {
+    let place = format!("{code:?}");
+    let place = ["Key", "Digit"].iter().find_map(|prefix| place.strip_prefix(prefix)).unwrap_or(&place);
+    let letter = printed.to_text().filter(|text| text.len() == 1 && text.as_bytes()[0].is_ascii_alphabetic());
+    match with_modifier {
+        false => place.to_owned(),
+        true => format!("^{}{}", if with_shift { "+" } else { "" }, letter.unwrap_or(place).to_uppercase()),
+    }
+}

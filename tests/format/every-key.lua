@@ -1,0 +1,1 @@
+function on_step() show("from a file") end
