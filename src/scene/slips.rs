@@ -9,6 +9,7 @@ const DECIMAL_COMMA: &str = "write numbers with a decimal point and no comma, as
 
 /// What probably went wrong on a line that has a mistake.
 pub fn advice(line: &str) -> Option<&'static str> {
+    let line = &line[..line.floor_char_boundary(1000)];
     // Text in quotes and comments may hold anything.
     let outside_quotes = line.split(['"', '\'']).step_by(2).collect::<String>();
     let code = outside_quotes.split('#').next().unwrap_or_default();
