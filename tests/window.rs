@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const DERRICK: &str = env!("CARGO_BIN_EXE_derrick");
 
-/// Seen from the front, at about 83 pixels a metre: a block in the middle, and a post to its left.
+/// Seen from the front, at about 78 pixels a metre: a block in the middle, and a post to its left.
 const BLOCKS: &str = "world.gravity = [0, 0, 0]
 view = { target = [0, 0, 0], yaw = 0, pitch = 0, distance = 10 }
 [[body]]\nname = 'block'\nshapes = [{ type = 'box', size = [1, 1, 1] }]
@@ -129,7 +129,7 @@ fn a_gizmo_drag_is_saved_and_reopened_through_the_dialog() {
     let window = Window::open(Some("blocks"));
     xdotool("key F3 ctrl+2");
     window.click([20, 20]);
-    window.drag([0, -70], [0, -236]);
+    window.drag([0, -70], [0, -226]);
     window.await_title("blocks[*]");
     xdotool("key ctrl+shift+s");
     window.choose_in_dialog("raised.toml");
@@ -148,7 +148,7 @@ fn neither_a_shortcut_nor_typing_works_a_control() {
     let window = Window::open(Some("blocks"));
     xdotool("keydown ctrl keydown d sleep 0.5 keyup d keyup ctrl");
     // The outliner's search field.
-    window.click([-560, -308]);
+    window.click([-560, -288]);
     xdotool("keydown d sleep 0.5 keyup d");
     assert_eq!(window.close()["bodies"]["block"]["velocity"][2], 0.0);
 }
@@ -158,8 +158,8 @@ fn neither_a_shortcut_nor_typing_works_a_control() {
 fn quitting_in_mid_word_takes_the_text_and_asks() {
     let window = Window::open(Some("blocks"));
     // The outliner's first body, and then the inspector's name field.
-    window.click([-590, -236]);
-    window.click([540, -289]);
+    window.click([-590, -216]);
+    window.click([540, -269]);
     xdotool("key s ctrl+q");
     window.await_title("blocks[*]");
     xdotool("sleep 1 key Escape sleep 1 key ctrl+s");
@@ -173,7 +173,7 @@ fn two_clicks_make_a_joint() {
     let window = Window::open(Some("blocks"));
     xdotool("key F3 ctrl+5 ");
     window.click([0, 0]);
-    window.click([-263, -88]);
+    window.click([-247, -83]);
     window.await_title("blocks[*]");
     xdotool("key ctrl+s");
     window.await_title("blocks");

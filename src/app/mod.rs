@@ -12,6 +12,7 @@ mod fonts;
 mod hud;
 mod keys;
 mod loads;
+mod operator;
 mod overlays;
 mod panels;
 mod plots;

@@ -41,6 +41,7 @@ impl Scene {
             Object::Spawner(spawner) => self.validate_spawner(spawner, faults),
             Object::Script(script) => self.validate_script(script, faults),
             Object::Control(control) => self.validate_control(control, faults),
+            Object::Crane(crane) => self.validate_crane(crane, faults),
             Object::Readout(readout) => faults.report_failure("path", self.check_number(&readout.path)),
         }
     }
