@@ -1,6 +1,8 @@
 //! Each line is `path=value`, and is read and set in a scene that has every key.
 #![no_main]
 
+mod mutator;
+
 use std::sync::LazyLock;
 
 use derrick::{Scene, Sim, Value};

@@ -1,6 +1,8 @@
 //! Any text is either refused with a line, or runs and can be saved.
 #![no_main]
 
+mod mutator;
+
 use derrick::{Scene, Sim};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
