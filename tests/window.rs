@@ -159,7 +159,7 @@ fn quitting_in_mid_word_takes_the_text_and_asks() {
     let window = Window::open(Some("blocks"));
     // The outliner's first body, and then the inspector's name field.
     window.click([-590, -216]);
-    window.click([540, -269]);
+    window.click([540, -236]);
     xdotool("key s ctrl+q");
     window.await_title("blocks[*]");
     xdotool("sleep 1 key Escape sleep 1 key ctrl+s");
