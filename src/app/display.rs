@@ -7,7 +7,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::render::{Gpu, Picture, Renderer};
+use crate::render::{Gpu, Picture, Quality, Renderer};
 
 pub struct Display {
     window: Arc<Window>,
@@ -17,6 +17,7 @@ pub struct Display {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     gpu: Gpu,
+    automatic_quality: Quality,
     scene: Renderer,
     panels: egui_wgpu::Renderer,
     /// The first thing that went wrong with the device. It is of no use after that.
@@ -37,7 +38,8 @@ impl Display {
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         configuration.format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::missing())?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let scene = Renderer::new(&gpu, configuration.format);
+        let automatic_quality = Quality::suiting(&gpu.adapter);
+        let scene = Renderer::new(&gpu, configuration.format, automatic_quality);
         let panels = egui_wgpu::Renderer::new(&gpu.device, configuration.format, Default::default());
         Ok(Self {
             window,
@@ -46,6 +48,7 @@ impl Display {
             configuration,
             is_configured: false,
             gpu,
+            automatic_quality,
             scene,
             panels,
             fault,
@@ -54,6 +57,14 @@ impl Display {
 
     pub fn largest_side(&self) -> u32 {
         self.gpu.largest_side()
+    }
+
+    /// `None` picks what suits the adapter.
+    pub fn set_quality(&mut self, quality: Option<Quality>) {
+        let quality = quality.unwrap_or(self.automatic_quality);
+        if quality != self.scene.quality() {
+            self.scene = Renderer::new(&self.gpu, self.configuration.format, quality);
+        }
     }
 
     /// Returns whether there was a surface to draw on, or what is wrong with the device.

@@ -22,7 +22,9 @@ mod sandbox;
 mod settings;
 mod shortcuts;
 mod shown;
+mod skin;
 mod slack;
+mod strain;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -38,7 +40,7 @@ pub use window::run;
 pub use crate::editor::Document;
 
 /// The scene from its own starting view, as a PNG file's bytes.
-pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
+pub fn snapshot(sim: &Sim, size: [u32; 2], quality: render::Quality) -> Result<Vec<u8>, String> {
     render::render_png(
         &portray::portray(
             sim,
@@ -48,5 +50,6 @@ pub fn snapshot(sim: &Sim, size: [u32; 2]) -> Result<Vec<u8>, String> {
             &Default::default(),
         ),
         size,
+        quality,
     )
 }

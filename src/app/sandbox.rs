@@ -16,7 +16,7 @@ use super::settings::Layout;
 use super::timeline::Timeline;
 use super::{plots, portray};
 use crate::editor::{Document, Editor, Lens, Storage};
-use crate::render::Picture;
+use crate::render::{Picture, Quality};
 use crate::sim::{Event, Happening, Sim};
 
 /// Real seconds for which a notice is shown.
@@ -38,6 +38,8 @@ pub struct Sandbox {
     pub layout: Layout,
     /// The part of the window that shows the scene, in points.
     pub viewport: egui::Rect,
+    /// `None` leaves it to the graphics adapter.
+    pub quality: Option<Quality>,
     pub paused: bool,
     pub shows_keys: bool,
     pub shows_panels: bool,
@@ -62,6 +64,7 @@ impl Sandbox {
             files: Files::new(storage),
             console: Console::default(),
             viewport: egui::Rect::ZERO,
+            quality: None,
             paused: false,
             shows_keys: true,
             shows_panels: true,

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::sandbox::Sandbox;
+use crate::render::Quality;
 
 /// Sizes, in points.
 pub struct Layout {
@@ -33,6 +34,7 @@ enum Setting<'a> {
     Points(&'a mut f32),
     /// Held in bytes.
     Megabytes(&'a mut usize),
+    Quality(&'a mut Option<Quality>),
 }
 
 impl Setting<'_> {
@@ -41,6 +43,7 @@ impl Setting<'_> {
             Self::Flag(flag) => json!(flag),
             Self::Points(points) => json!(points.round() as u32),
             Self::Megabytes(bytes) => json!(**bytes >> 20),
+            Self::Quality(quality) => json!(word_for(**quality)),
         }
     }
 
@@ -51,9 +54,17 @@ impl Setting<'_> {
             Self::Flag(flag) => *flag = kept.as_bool()?,
             Self::Points(points) => *points = number? as f32,
             Self::Megabytes(bytes) => *bytes = (number? as usize).checked_mul(1 << 20)?,
+            Self::Quality(quality) => {
+                let all = [None, Some(Quality::Low), Some(Quality::Medium), Some(Quality::High)];
+                *quality = all.into_iter().find(|&quality| *kept == word_for(quality))?;
+            }
         }
         Some(())
     }
+}
+
+fn word_for(quality: Option<Quality>) -> String {
+    quality.map_or("automatic".into(), |quality| format!("{quality:?}").to_lowercase())
 }
 
 impl Sandbox {
@@ -70,6 +81,7 @@ impl Sandbox {
             ("panels", Setting::Flag(&mut self.shows_panels)),
             ("keys", Setting::Flag(&mut self.shows_keys)),
             ("console", Setting::Flag(&mut self.console.is_open)),
+            ("quality", Setting::Quality(&mut self.quality)),
             ("rewind_megabytes", Setting::Megabytes(&mut self.timeline.budget)),
         ];
         own.into_iter().chain(self.editor.switches().map(|(key, flag)| (key, Setting::Flag(flag))))
@@ -112,6 +124,7 @@ mod tests {
             Setting::Flag(flag) => *flag ^= true,
             Setting::Points(points) => *points += 10.0,
             Setting::Megabytes(bytes) => *bytes *= 2,
+            Setting::Quality(quality) => *quality = Some(Quality::Medium),
         });
         first.keep_settings();
         let mut second = start_in(&folder);

@@ -58,7 +58,7 @@ pub(super) struct App {
     /// Whether a frame was left out because nobody could see it.
     owes_frame: bool,
     /// `None` while paused or hidden, so that the time is not made up for.
-    pub last_frame: Option<Instant>,
+    last_frame: Option<Instant>,
     next_frame: Option<Instant>,
     next_watch: Instant,
     /// As the last frame showed it.

@@ -25,6 +25,7 @@ mod schema;
 mod script;
 mod settings;
 mod slips;
+mod soft;
 mod source;
 mod survey;
 mod syntax;
@@ -57,6 +58,7 @@ pub use rope::Rope;
 pub use schema::schema;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
+pub use soft::{SOFT_PRESETS, SoftBody, SoftModel, SoftReading};
 pub use source::read_text;
 pub use syntax::parse_value;
 pub use value::Value;
@@ -106,7 +108,11 @@ impl Scene {
 
     /// Where a body's origin starts. No name stands for the world.
     pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
-        name.and_then(|name| self.body(name)).map_or(Pose::IDENTITY, Body::pose)
+        match name.and_then(|name| self.object(name)) {
+            Some(Object::Body(body)) => body.pose(),
+            Some(Object::SoftBody(soft)) => soft.pose(),
+            _ => Pose::IDENTITY,
+        }
     }
 
     pub(crate) fn start_length(&self, rope: &Rope) -> f64 {

@@ -138,6 +138,7 @@ impl Scene {
         let hanging = self.objects.extract_if(.., |_, object| object.bodies().contains(&name));
         let mut removed: Vec<Arc<Object>> = hanging.map(|(_, object)| object).collect();
         removed.extend(self.objects.shift_remove(name));
+        self.objects.values_mut().for_each(|object| super::soft::drop_pins_on(name, object));
         removed
     }
 

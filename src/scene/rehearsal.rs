@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use super::error::{Faults, PathError};
-use super::{Cue, Path, Scene, Value};
+use super::soft::drop_pins_on;
+use super::{Cue, Object, Path, Scene, Value};
 
 struct Rehearsal {
     scene: Scene,
-    /// By body, all that hangs on it or once did, so that a removal need not search the scene.
-    hangers: HashMap<String, Vec<String>>,
+    /// By name, all that refers to it or once did, so that a removal need not search the scene.
+    referrers: HashMap<String, Vec<String>>,
 }
 
 impl Scene {
@@ -26,14 +27,14 @@ impl Scene {
 
 impl Rehearsal {
     fn of(scene: &Scene) -> Self {
-        let mut rehearsal = Self { scene: scene.clone(), hangers: HashMap::new() };
-        scene.objects.keys().for_each(|name| rehearsal.note_bodies_of(name));
+        let mut rehearsal = Self { scene: scene.clone(), referrers: HashMap::new() };
+        scene.objects.keys().for_each(|name| rehearsal.note_references_of(name));
         rehearsal
     }
 
-    fn note_bodies_of(&mut self, name: &str) {
-        for body in self.scene.object(name).into_iter().flat_map(|object| object.bodies()) {
-            self.hangers.entry(body.to_owned()).or_default().push(name.to_owned());
+    fn note_references_of(&mut self, name: &str) {
+        for reference in self.scene.object(name).into_iter().flat_map(Object::references) {
+            self.referrers.entry(reference).or_default().push(name.to_owned());
         }
     }
 
@@ -48,14 +49,16 @@ impl Rehearsal {
 
     fn set(&mut self, path: &str, value: &Value) -> Result<(), PathError> {
         let path = Path::parse(path)?;
-        self.scene.set(&path, value).map(|()| self.note_bodies_of(path.name))
+        self.scene.set(&path, value).map(|()| self.note_references_of(path.name))
     }
 
     fn remove(&mut self, name: &str) -> Result<(), PathError> {
         self.scene.check_removal(name)?;
-        for hanger in self.hangers.remove(name).unwrap_or_default() {
-            if self.scene.object(&hanger).is_some_and(|object| object.bodies().contains(&name)) {
-                self.scene.objects.swap_remove(&hanger);
+        for referrer in self.referrers.remove(name).unwrap_or_default() {
+            match self.scene.objects.get_mut(&referrer) {
+                Some(object) if object.bodies().contains(&name) => _ = self.scene.objects.swap_remove(&referrer),
+                Some(object) => drop_pins_on(name, object),
+                None => {}
             }
         }
         self.scene.objects.swap_remove(name);

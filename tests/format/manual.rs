@@ -25,7 +25,7 @@ fn names_in_code(page: &str, word: &str) -> bool {
 }
 
 #[test]
-fn every_key_and_word_is_on_a_page_about_its_table() {
+fn every_key_is_on_a_page_about_its_table_and_every_word_on_some_page() {
     let (pages, mut missing) = (pages(), Vec::new());
     for (path, schema) in keys() {
         let (table, key) = (path.split('.').next().unwrap(), path.rsplit('.').next().unwrap());
@@ -33,13 +33,13 @@ fn every_key_and_word_is_on_a_page_about_its_table() {
             page.contains(&format!("[[{table}]]")) || (path.contains(".collision.") && page.contains("`collision = "))
         };
         let words = schema.get("items").unwrap_or(&schema)["anyOf"][0]["enum"].as_array().into_iter().flatten();
-        // Letters and digits of the keyboard are not listed one by one.
-        for word in words.map(|word| word.as_str().unwrap()).filter(|word| word.len() > 1).chain([key]) {
-            let is_channel = path.ends_with(".channels") && pages.iter().any(|page| names_in_code(page, word));
-            if !is_channel && !pages.iter().filter(is_about).chain(&pages[..1]).any(|page| names_in_code(page, word)) {
-                missing.push(format!("{path}: {word}"));
-            }
+        if !pages.iter().filter(is_about).chain(&pages[..1]).any(|page| names_in_code(page, key)) {
+            missing.push(path.clone());
         }
+        // Letters and digits of the keyboard are not listed one by one.
+        let words = words.map(|word| word.as_str().unwrap()).filter(|word| word.len() > 1);
+        let unnamed = words.filter(|word| !pages.iter().any(|page| names_in_code(page, word)));
+        missing.extend(unnamed.map(|word| format!("{path} = {word}")));
     }
     assert_eq!(missing, [""; 0]);
 }

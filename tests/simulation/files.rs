@@ -193,6 +193,9 @@ fn a_cue_may_not_use_what_went_with_a_removed_body() {
     assert_eq!(lines_refused(&format!("{CLEAN}{removal}{use_of_joint}")), [18]);
     let moved = cue(1, "set = 'pivot.body'\nto = 'post'") + "[[body]]\nname = 'post'\nkind = 'static'";
     Scene::parse(&format!("{CLEAN}{removal}{use_of_joint}{moved}")).unwrap();
+    let pinned =
+        "[[soft_body]]\nname = 'jelly'\nshape = { type = 'sphere', radius = 1 }\npins = [{ body = 'crate' }]\n";
+    Scene::parse(&format!("{CLEAN}{pinned}{removal}{}", cue(3, "set = 'jelly.friction'\nto = 1"))).unwrap();
 }
 
 #[test]
