@@ -1,0 +1,67 @@
+//! Checks a scene's cues by carrying them out, in order of time, on a copy of it.
+
+use std::collections::HashMap;
+
+use super::error::{Faults, PathError};
+use super::soft::drop_pins_on;
+use super::{Cue, Object, Path, Scene, Value};
+
+struct Rehearsal {
+    scene: Scene,
+    /// By name, all that refers to it or once did, so that a removal need not search the scene.
+    referrers: HashMap<String, Vec<String>>,
+}
+
+impl Scene {
+    pub(super) fn validate_cues(&self, faults: &mut Faults) {
+        let mut order: Vec<usize> = (0..self.cues.len()).filter(|&index| self.cues[index].enabled).collect();
+        order.sort_by(|&a, &b| self.cues[a].at.total_cmp(&self.cues[b].at));
+        let mut rehearsal = None;
+        for index in order {
+            faults.under(index, |faults| {
+                rehearsal.get_or_insert_with(|| Rehearsal::of(self)).carry_out(&self.cues[index], faults)
+            });
+        }
+    }
+}
+
+impl Rehearsal {
+    fn of(scene: &Scene) -> Self {
+        let mut rehearsal = Self { scene: scene.clone(), referrers: HashMap::new() };
+        scene.objects.keys().for_each(|name| rehearsal.note_references_of(name));
+        rehearsal
+    }
+
+    fn note_references_of(&mut self, name: &str) {
+        for reference in self.scene.object(name).into_iter().flat_map(Object::references) {
+            self.referrers.entry(reference).or_default().push(name.to_owned());
+        }
+    }
+
+    fn carry_out(&mut self, cue: &Cue, faults: &mut Faults) {
+        match (&cue.set, &cue.to, &cue.remove) {
+            (None, Value::Absent, Some(name)) => faults.report_failure("remove", self.remove(name)),
+            (Some(_), Value::Absent, None) => faults.report_at("set", "a cue that sets a path needs a value in `to`"),
+            (Some(path), value, None) => faults.report_failure("set", self.set(path, value)),
+            _ => faults.report("a cue has either `set` and `to`, or `remove`"),
+        }
+    }
+
+    fn set(&mut self, path: &str, value: &Value) -> Result<(), PathError> {
+        let path = Path::parse(path)?;
+        self.scene.set(&path, value).map(|()| self.note_references_of(path.name))
+    }
+
+    fn remove(&mut self, name: &str) -> Result<(), PathError> {
+        self.scene.check_removal(name)?;
+        for referrer in self.referrers.remove(name).unwrap_or_default() {
+            match self.scene.objects.get_mut(&referrer) {
+                Some(object) if object.bodies().contains(&name) => _ = self.scene.objects.swap_remove(&referrer),
+                Some(object) => drop_pins_on(name, object),
+                None => {}
+            }
+        }
+        self.scene.objects.swap_remove(name);
+        Ok(())
+    }
+}
