@@ -148,7 +148,7 @@ impl Grid {
         self.nodes.iter_mut().for_each(|node| *node *= factors);
     }
 
-    /// Moves a node onto each of a hull's vertices, unless that would squash a cell.
+    /// Moves a node onto each of a hull's vertices, and those that lie near its edges onto them.
     fn sharpen(&mut self, hull: &Hull) {
         let mut free: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.is_on_surface(node)).collect();
         let least: Vec<f64> = self.cells.iter().map(|cell| Self::volume(cell, &self.nodes) / 2.0).collect();
@@ -157,16 +157,30 @@ impl Grid {
             else {
                 return;
             };
-            let node = free.swap_remove(nearest);
-            let old = std::mem::replace(&mut self.nodes[node], vertex);
-            if self
-                .cells
-                .iter()
-                .zip(&least)
-                .any(|(cell, &least)| cell.contains(&node) && Self::volume(cell, &self.nodes) < least)
-            {
-                self.nodes[node] = old;
-            }
+            self.try_moving(free.swap_remove(nearest), vertex, &least, 0.0);
+        }
+        for node in free {
+            let (from, edges) = (
+                self.nodes[node],
+                hull.faces.iter().flat_map(|face| face.corners.iter().zip(face.corners.iter().cycle().skip(1))),
+            );
+            let places =
+                edges.map(|(&a, &b)| a.lerp(b, ((from - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0)));
+            best_by(places, |place| -place.distance_squared(from))
+                .into_iter()
+                .for_each(|place| self.try_moving(node, place, &least, 1.0 + 1e-6));
+        }
+    }
+
+    /// Unless that would leave a cell with less than its `least` volume, or those around it with less than `share` of theirs.
+    fn try_moving(&mut self, node: usize, place: DVec3, least: &[f64], share: f64) {
+        let around: Vec<usize> = (0..self.cells.len()).filter(|&cell| self.cells[cell].contains(&node)).collect();
+        let volume = |nodes: &[DVec3], cell: usize| Self::volume(&self.cells[cell], nodes);
+        let before: f64 = around.iter().map(|&cell| volume(&self.nodes, cell)).sum();
+        let old = std::mem::replace(&mut self.nodes[node], place);
+        let after: f64 = around.iter().map(|&cell| volume(&self.nodes, cell)).sum();
+        if after < share * before || around.iter().any(|&cell| volume(&self.nodes, cell) < least[cell]) {
+            self.nodes[node] = old;
         }
     }
 }

@@ -41,15 +41,27 @@ impl Mounting {
 
         let axis = DVec3::AXES[self.twist_axis];
         let (along, real) = (rotation.xyz().dot(axis), rotation.w);
-        let twist = 2.0 * along.atan2(real);
+        let twist = 2.0 * angle_of(along, real);
         let across = rotation.xyz() - axis * along;
         let (sine, cosine) = (across.length(), (along * along + real * real).sqrt());
         let direction = (across * real + axis.cross(across) * along).try_normalize().unwrap_or(across);
-        let swing = direction * 2.0 * sine.atan2(cosine);
-        let angles = swing + axis * (twist + TAU * ((near_twist - twist) / TAU).round());
+        let swing = direction * 2.0 * angle_of(sine, cosine);
+        let angles = swing
+            + axis
+                * if (near_twist - twist).abs() < 3.0 {
+                    twist
+                } else {
+                    twist + TAU * ((near_twist - twist) / TAU).round()
+                };
         let coordinates = [offset.x, offset.y, offset.z, angles.x, angles.y, angles.z];
         JointFrame { basis, arms: [arm_a, arm_b], rotation, coordinates, swing, twist_axis: self.twist_axis }
     }
+}
+
+/// atan2. Most of a machine's axes are locked, and for those a short series is as exact.
+fn angle_of(sine: f64, cosine: f64) -> f64 {
+    let tangent = sine / cosine;
+    if cosine > 0.0 && tangent.abs() < 1e-4 { tangent - tangent.powi(3) / 3.0 } else { sine.atan2(cosine) }
 }
 
 /// The rotation that reads as `angles`: a twist about one axis, and then a swing.

@@ -83,13 +83,31 @@ pub fn soft_of(world: &World, id: BodyId) -> &Soft {
 
 impl Group {
     pub fn solve(&mut self, world: &World, duration: f64) {
+        self.iterate(world, duration, false);
+        let jolted = self
+            .newtons
+            .iter_mut()
+            .zip(&self.members)
+            .map(|(newton, &id)| newton.note_jolt(&world.bodies[id], soft_of(world, id), duration));
+        if jolted.filter(|&is_jolted| is_jolted).count() > 0 {
+            self.iterate(world, duration, true);
+            self.newtons
+                .iter_mut()
+                .zip(&self.members)
+                .for_each(|(newton, &id)| _ = newton.note_jolt(&world.bodies[id], soft_of(world, id), duration));
+        }
+        self.linearize(duration);
+    }
+
+    fn iterate(&mut self, world: &World, duration: f64, is_jolted: bool) {
         self.newtons.resize_with(self.members.len(), Newton::default);
         self.moved.resize_with(self.members.len(), Vec::new);
         self.gather_links(world, duration);
         let softs: Vec<&Soft> = self.members.iter().map(|&id| soft_of(world, id)).collect();
         let tolerance = TOLERANCE * softs.iter().map(|soft| soft.mesh.cell).fold(f64::INFINITY, f64::min);
-        (0..softs.len())
-            .for_each(|member| self.newtons[member].prepare(world, self.members[member], softs[member], duration));
+        (0..softs.len()).for_each(|member| {
+            self.newtons[member].prepare(world, self.members[member], softs[member], duration, is_jolted)
+        });
         for iteration in 0..MAX_ITERATIONS {
             self.newtons.iter_mut().zip(&softs).for_each(|(newton, soft)| newton.refresh_factor(soft));
             self.find_steps();
@@ -114,7 +132,6 @@ impl Group {
                 .filter(|&member| settled[member])
                 .for_each(|member| self.newtons[member].resume(softs[member]));
         }
-        self.linearize(duration);
     }
 
     fn gather_links(&mut self, world: &World, duration: f64) {

@@ -62,6 +62,9 @@ pub struct Soft {
     velocities: Vec<DVec3>,
     /// What the last step changed them by. `None` after a fresh start.
     last_change: Option<Vec<[DVec3; 2]>>,
+    /// N: all that contacts and dynamic bodies put on it in the last step, and whether that was a sudden change.
+    last_push: DVec3,
+    was_jolted: bool,
     pins: Vec<Pin>,
     /// In order of their keys.
     touches: Vec<Touch>,
@@ -99,6 +102,8 @@ impl Soft {
             bounds: Aabb::of_points(positions.iter().copied()),
             positions,
             last_change: None,
+            last_push: DVec3::ZERO,
+            was_jolted: false,
             pins: Vec::new(),
             touches: Vec::new(),
         }

@@ -2,6 +2,7 @@
 //!
 //! Time stepping is BDF2: backward Euler over ⅔ of the step, from a state carried on by ⅓ of the last change.
 //! It is stable at any stiffness, and it damps a vibration only as the cube of its frequency.
+//! A blow that is over within a step would be carried on too, and add energy. So those steps carry nothing on.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -14,6 +15,8 @@ use crate::physics::body::{Body, BodyId};
 use crate::physics::world::World;
 
 const CARRY: f64 = 1.0 / 3.0;
+/// A jolt changes the velocity that contacts give in a step by this much (m/s), and by this share of the body's own.
+const JOLT: [f64; 2] = [0.05, 0.03];
 /// A pin's stiffness over its node's own.
 const PIN_STIFFNESS: f64 = 1e7;
 /// It has settled when a step is shorter than this many cells.
@@ -22,7 +25,13 @@ const TOLERANCE: f64 = 2e-4;
 /// All displacements are from where the nodes are at the step's start.
 #[derive(Default)]
 pub struct Newton {
-    /// Seconds: ⅔ of the step.
+    /// The share of the last change that is carried on.
+    carry: f64,
+    /// Whether a blow has come or gone in this step.
+    is_jolted: bool,
+    /// N: all that contacts and dynamic bodies put on it.
+    push: DVec3,
+    /// Seconds: the rest of the step.
     span: f64,
     /// By node: the spring that its inertia amounts to, with any pin's, and the displacement that it pulls to.
     anchors: Vec<(f64, DVec3)>,
@@ -66,10 +75,11 @@ impl Soft {
 }
 
 impl Newton {
-    pub fn prepare(&mut self, world: &World, id: BodyId, soft: &Soft, duration: f64) {
+    pub fn prepare(&mut self, world: &World, id: BodyId, soft: &Soft, duration: f64, is_jolted: bool) {
         let (body, gravity, mesh, count) =
             (&world.bodies[id], world.settings.gravity, &*soft.mesh, soft.positions.len());
-        self.span = (1.0 - CARRY) * duration;
+        self.carry = if is_jolted || soft.was_jolted { 0.0 } else { CARRY };
+        self.span = (1.0 - self.carry) * duration;
         self.anchors.clear();
         self.places.clear();
         self.shifts.clear();
@@ -78,7 +88,8 @@ impl Newton {
         for node in 0..count {
             let ([shift, change], arm) =
                 (soft.last_change_of(node, body, gravity, duration), soft.positions[node] - body.center());
-            let coasting = shift * CARRY + (soft.velocities[node] + change * CARRY + gravity * self.span) * self.span;
+            let coasting =
+                shift * self.carry + (soft.velocities[node] + change * self.carry + gravity * self.span) * self.span;
             self.anchors.push((mesh.masses[node] / (self.span * self.span), coasting));
             self.places.push(soft.positions[node] - shift);
             self.shifts.push((guess * arm - arm + body.motion.velocity * duration) * share);
@@ -100,13 +111,13 @@ impl Newton {
         self.relaxed_lengths.clear();
         self.relaxed_lengths.extend(springs.iter().map(|spring| {
             let [now, earlier] = times.map(|places| spring.span(places).length());
-            now + CARRY * (now - earlier)
+            now + self.carry * (now - earlier)
         }));
         self.relaxed.clear();
         self.relaxed.extend(grid.cells.iter().zip(elements).filter(|_| material.model != Model::MassSpring).map(
             |(cell, element)| {
                 let [now, earlier] = times.map(|places| element.deformed(&cell.map(|node| places[node])).strain);
-                now.carried_on(&earlier, CARRY)
+                now.carried_on(&earlier, self.carry)
             },
         ));
     }
@@ -244,6 +255,17 @@ impl Newton {
         false
     }
 
+    /// Judges the forces that were found. Returns whether the step has to be taken again, as a jolted one.
+    pub fn note_jolt(&mut self, body: &Body, soft: &Soft, duration: f64) -> bool {
+        let (mass, size) = (soft.mass(), soft.mesh.cell * (soft.mesh.elements.len() as f64).cbrt());
+        let sound_speed = (soft.mesh.material.young_modulus * size.powi(3) / mass).sqrt();
+        let least = JOLT[0] + JOLT[1] * (body.velocity().length() + body.spin().length() * size);
+        self.push = self.forces.iter().sum();
+        self.is_jolted =
+            size < 2.0 * sound_speed * duration && self.push.distance(soft.last_push) * duration > least * mass;
+        self.is_jolted && self.carry > 0.0
+    }
+
     /// For going on after it had settled, because others have not.
     pub fn resume(&mut self, soft: &Soft) {
         self.evaluate(soft);
@@ -265,7 +287,7 @@ impl Newton {
             return false;
         }
         let change = |(node, &shift): (usize, &DVec3)| {
-            let velocity = (shift - soft.last_change_of(node, body, gravity, duration)[0] * CARRY) / self.span;
+            let velocity = (shift - soft.last_change_of(node, body, gravity, duration)[0] * self.carry) / self.span;
             [shift, velocity - soft.velocities[node]]
         };
         let changes: Vec<[DVec3; 2]> = self.shifts.iter().enumerate().map(change).collect();
@@ -274,7 +296,7 @@ impl Newton {
                 (soft.positions[node] + shift, soft.velocities[node] + change);
         }
         soft.bounds = crate::geometry::Aabb::of_points(soft.mesh.surface.iter().map(|&node| soft.positions[node]));
-        soft.last_change = Some(changes);
+        (soft.last_change, soft.last_push, soft.was_jolted) = (Some(changes), self.push, self.is_jolted);
         true
     }
 }

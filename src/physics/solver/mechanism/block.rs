@@ -11,23 +11,28 @@ pub type Block = [Six; 6];
 
 pub const ZERO: Block = [[0.0; 6]; 6];
 
+#[inline]
 pub fn join(linear: DVec3, angular: DVec3) -> Six {
     [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]
 }
 
+#[inline]
 pub fn split(six: &Six) -> (DVec3, DVec3) {
     (DVec3::from_slice(&six[..3]), DVec3::from_slice(&six[3..]))
 }
 
+#[inline]
 pub fn dot(a: &Six, b: &Six) -> f64 {
     (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
 }
 
+#[inline]
 pub fn add_scaled(sum: &mut Six, vector: &Six, factor: f64) {
     *sum = from_fn(|index| sum[index] + vector[index] * factor);
 }
 
 /// sum += factor · a·bᵀ
+#[inline]
 pub fn add_outer(sum: &mut Block, a: &Six, b: &Six, factor: f64) {
     for (row, &part) in sum.iter_mut().zip(a) {
         add_scaled(row, b, part * factor);
@@ -35,6 +40,7 @@ pub fn add_outer(sum: &mut Block, a: &Six, b: &Six, factor: f64) {
 }
 
 /// sum −= a·b
+#[inline]
 pub fn subtract_product(sum: &mut Block, a: &Block, b: &Block) {
     for (row, factors) in sum.iter_mut().zip(a) {
         for (other, &factor) in b.iter().zip(factors) {
@@ -43,15 +49,18 @@ pub fn subtract_product(sum: &mut Block, a: &Block, b: &Block) {
     }
 }
 
+#[inline]
 pub fn times(block: &Block, vector: &Six) -> Six {
     from_fn(|row| dot(&block[row], vector))
 }
 
+#[inline]
 pub fn transposed(block: &Block) -> Block {
     from_fn(|row| from_fn(|column| block[column][row]))
 }
 
 /// Replaces the lower triangle by L, where L·Lᵀ is the block, with the diagonal stored as its reciprocal.
+#[inline]
 pub fn factor(block: &mut Block) {
     for column in 0..6 {
         let known = block[column];
@@ -66,6 +75,7 @@ pub fn factor(block: &mut Block) {
 }
 
 /// Solves L·x = b in place.
+#[inline]
 pub fn solve_lower(factor: &Block, x: &mut Six) {
     for row in 0..6 {
         x[row] = (x[row] - (0..row).map(|k| factor[row][k] * x[k]).sum::<f64>()) * factor[row][row];
@@ -73,6 +83,7 @@ pub fn solve_lower(factor: &Block, x: &mut Six) {
 }
 
 /// Solves Lᵀ·x = b in place.
+#[inline]
 pub fn solve_upper(factor: &Block, x: &mut Six) {
     for row in (0..6).rev() {
         x[row] = (x[row] - (row + 1..6).map(|k| factor[k][row] * x[k]).sum::<f64>()) * factor[row][row];
