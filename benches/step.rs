@@ -76,13 +76,15 @@ fn sleepers() {
 fn growth() {
     let chains = |count: u32| scenes::chains(count, 20, DVec3::X, 1.0);
     let usual = |name: &str| scenes::by_name(name).expect("the scene exists");
-    println!("| Scene | Bodies | µs a body | kB a body | Allocations in the last step |\n|---|---|---|---|---|");
+    println!(
+        "| Scene | Bodies | µs a body | kB a body | With the document | Allocations in the last step |\n|---|---|---|---|---|---|"
+    );
     for (name, larger) in [("pyramid", scenes::pyramid(44)), ("pile", scenes::pile(63)), ("chains", chains(2000))] {
         [usual(name), larger].iter().for_each(|workload| measure(name, workload));
     }
 }
 
-/// Memory is the most that the running scene ever takes, with the scene itself.
+/// Memory is what the running scene holds at the end, without and with the document that it runs.
 fn measure(name: &str, workload: &Workload) {
     let (text, count) = (format!("world.sleep = false\n{}", text_of(workload)), workload.parts.len() as f64);
     let (mut scene, mut milliseconds, mut allocations) = (None, 0.0, 0);
@@ -92,11 +94,8 @@ fn measure(name: &str, workload: &Workload) {
         milliseconds = time(sim.insert(Sim::new(scene.as_ref().expect("it was read"))), workload.steps)
     });
     sim.iter_mut().for_each(|sim| allocations = allocation_counter::measure(|| sim.step()).count_total);
-    println!(
-        "| {name} | {count} | {:.2} | {:.2} | {allocations} |",
-        milliseconds * 1e3 / count,
-        (held + running.bytes_max as f64) / count / 1e3
-    );
+    let [alone, whole] = [0.0, held].map(|more| (running.bytes_current as f64 + more) / count / 1e3);
+    println!("| {name} | {count} | {:.2} | {alone:.2} | {whole:.2} | {allocations} |", milliseconds * 1e3 / count);
 }
 
 /// An hour in the yard, with a control moved at random each second.

@@ -1,4 +1,4 @@
-//! Asks for memory ahead of its use. In a large scene, waiting for it would otherwise take half of the step.
+//! Sparing with memory, and with the time spent waiting for it, which would otherwise be half of a large step.
 
 /// The first `lines` cache lines of `value`.
 #[inline(always)]
@@ -14,4 +14,11 @@ pub fn prefetch<T>(value: &T, lines: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (value, lines);
+}
+
+/// For `count` items. The large lists grow by an eighth, where a `Vec` would double.
+pub fn make_room<T>(list: &mut Vec<T>, count: usize) {
+    if count > list.capacity() {
+        list.reserve_exact(count + count / 8 + 4 - list.len());
+    }
 }

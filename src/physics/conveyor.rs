@@ -95,11 +95,15 @@ impl Ride {
 impl Contact {
     /// Its ride, if the belt centres or aligns the cargo now.
     pub(super) fn guided_ride(&self) -> Option<Ride> {
-        if self.may_ride { self.ride.filter(|ride| ride.is_guided && self.is_closed()) } else { None }
+        if self.may_ride {
+            self.ride.as_deref().copied().filter(|ride| ride.is_guided && self.is_closed())
+        } else {
+            None
+        }
     }
 
     pub(super) fn is_carrying(&self) -> bool {
-        self.may_ride && self.ride.is_some_and(|ride| ride.velocity != DVec3::ZERO) && self.is_closed()
+        self.may_ride && self.ride.as_ref().is_some_and(|ride| ride.velocity != DVec3::ZERO) && self.is_closed()
     }
 }
 

@@ -314,7 +314,7 @@ impl<T: Field + Default> Field for Vec<T> {
         if items.len() > MAX_ENTRIES {
             return faults.expected(&format!("a list of at most {MAX_ENTRIES} entries"), &items.len());
         }
-        self.clear();
+        *self = Vec::with_capacity(items.len());
         for (index, item) in items.iter().enumerate() {
             faults.under(index, |faults| self.push_mut(T::default()).assign(item, bounds, faults));
         }

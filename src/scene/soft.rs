@@ -14,6 +14,7 @@ use crate::geometry::{Aabb, Grid, Pose};
 /// Of one soft body, and of all in a scene.
 const MAX_ELEMENTS: f64 = 4096.0;
 const MAX_TOTAL_ELEMENTS: f64 = 32_768.0;
+const MAX_SOFT_BODIES: usize = 256;
 
 words! {
     pub enum SoftModel {
@@ -145,15 +146,15 @@ impl Scene {
             Object::SoftBody(other) if other.name != soft.name => Some(other.element_count().min(MAX_ELEMENTS)),
             _ => None,
         });
+        let others: Vec<f64> = others.take(MAX_SOFT_BODIES).collect();
         if count > MAX_ELEMENTS {
             faults.report_at(
                 "cell",
                 format!("this `cell` makes {count} elements, and a soft body may have {MAX_ELEMENTS}; make it larger"),
             );
-        } else if others
-            .scan(count, |sum, other| Some(std::mem::replace(sum, *sum + other) + other))
-            .any(|sum| sum > MAX_TOTAL_ELEMENTS)
-        {
+        } else if others.len() == MAX_SOFT_BODIES {
+            faults.report(format!("a scene may have at most {MAX_SOFT_BODIES} soft bodies"));
+        } else if count + others.iter().sum::<f64>() > MAX_TOTAL_ELEMENTS {
             faults.report_at(
                 "cell",
                 format!("the soft bodies have over {MAX_TOTAL_ELEMENTS} elements together; make `cell` larger"),

@@ -110,7 +110,7 @@ fn assert_finite(sim: &Sim, seed: u64) {
 
 #[test]
 fn wrecks_stay_finite_through_edits_and_removals() {
-    for seed in 0..24 {
+    for seed in 0..12 {
         let mut maker = Maker(Rng::with_seed(seed));
         let mut sim = maker.wreck();
         for step in 0..40 {

@@ -1,7 +1,7 @@
 //! A lasting manifold between two colliders, with the forces that it last carried.
 
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::ColliderId;
 use super::approach::{Approach, nearness, turning_travel};
@@ -96,10 +96,10 @@ pub struct Contact {
     /// From the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     /// The second body in the first one's frame, when the manifold was made.
-    made_at: Pose,
+    made_at: ([f32; 3], [f32; 4]),
     pub points: ArrayVec<ContactPoint, MAX_MANIFOLD_POINTS>,
     /// Set while one body lies on the other's conveyor.
-    pub ride: Option<Ride>,
+    pub ride: Option<Box<Ride>>,
 }
 
 impl Contact {
@@ -125,7 +125,7 @@ impl Contact {
             may_ride: false,
 
             is_angular: shapes.iter().all(|shape| matches!(shape, Shape::Box { .. } | Shape::Hull(_))),
-            made_at: Pose::IDENTITY,
+            made_at: Default::default(),
         }
     }
 
@@ -186,7 +186,10 @@ impl Contact {
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
         ) || self.may_ride
         {
-            self.ride = Ride::find([a, b], self.local_normal).filter(|_| self.is_touching());
+            match (Ride::find([a, b], self.local_normal).filter(|_| self.is_touching()), &mut self.ride) {
+                (Some(ride), Some(kept)) => **kept = ride,
+                (ride, kept) => *kept = ride.map(Box::new),
+            }
         }
         Brief { disturbs: self.is_touching() && (a.is_asleep() || b.is_asleep()), ..self.brief() }
     }
@@ -214,8 +217,10 @@ impl Contact {
     /// On a round shape, only a face is kept: fewer points may be rolling, and must follow the surface.
     fn still_fits(&self, b_in_a: &Pose, body_reach: f64) -> bool {
         self.points.len() >= if self.is_angular { 1 } else { 3 } && {
-            let (anchor, change) = (self.points[0].anchors[1], b_in_a.rotation.conjugate() * self.made_at.rotation);
-            let shift = b_in_a.local_vector(b_in_a.position - self.made_at.position) + (anchor - change * anchor);
+            let (position, rotation) =
+                (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
+            let (anchor, change) = (self.points[0].anchors[1], b_in_a.rotation.conjugate() * rotation);
+            let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
             shift.length() + 2.0 * change.xyz().length() * body_reach < REUSE_TOLERANCE * self.size
         }
     }
@@ -258,8 +263,10 @@ impl Contact {
             gap: point.gap,
             leeway: 0.0,
         }));
-        (self.local_normal, self.made_at) =
-            (offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal), *b_in_a);
+        (self.local_normal, self.made_at) = (
+            offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal),
+            (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into()),
+        );
         if (old_points.len(), self.points.len()) != (1, 1) {
             self.inherit_forces(&old_points, smaller);
         }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap as HashMap;
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
+use super::cache::make_room;
 use super::threads::{share_out, share_out_pairs};
 
 pub use approach::tumbling_rate;
@@ -149,6 +150,8 @@ impl Collisions {
         for watch in watches.extract_if(.., |watch| watch.verdict != Verdict::Apart) {
             if watch.verdict == Verdict::Near {
                 known.insert(watch.pair, Kept::InContact);
+                let count = contacts.len() + 1;
+                make_room(contacts, count);
                 contacts.push(Contact::new(watch.pair, bodies));
                 *unsorted += 1;
             } else {

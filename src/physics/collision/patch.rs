@@ -43,7 +43,7 @@ impl Patch {
             tangents: normal.any_orthonormal_pair().into(),
             points,
             center_arms,
-            carried: contact.ride.map_or(DVec3::ZERO, |ride| ride.velocity),
+            carried: contact.ride.as_ref().map_or(DVec3::ZERO, |ride| ride.velocity),
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{f32x8, f64x4, prelude::*};
+use fearless_simd::{f32x8, f64x8, prelude::*};
 
 pub trait Wide:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -26,7 +26,7 @@ impl<S: Simd> Wide for f32x8<S> {
     }
 }
 
-impl<S: Simd> Wide for f64x4<S> {
+impl<S: Simd> Wide for f64x8<S> {
     #[inline(always)]
     fn plus(self, a: Self, b: Self) -> Self {
         a.mul_add(b, self)

@@ -1,7 +1,7 @@
-//! Puts up to four chains of one length into lanes, steps them, and takes them out again.
+//! Puts up to eight chains of one length into lanes, steps them, and takes them out again.
 
 use arrayvec::ArrayVec;
-use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use glam::{DQuat, DVec3};
 
 use super::stage::{Chain, Link};
@@ -12,9 +12,9 @@ use crate::physics::solver::wide::{Quaternion, Vector};
 use crate::physics::solver::{Flywheel, Island, SUBSTEPS};
 use crate::physics::world::World;
 
-pub const LANES: usize = 4;
+pub const LANES: usize = 8;
 /// All of a batch lives on the stack.
-pub const MAX_LINKS: usize = 48;
+pub const MAX_LINKS: usize = 40;
 const MAX_SUBSTEPS: usize = 32;
 /// A chain whose loads need more substeps than this is better off with virtual inertia.
 const MAX_LOADED_SUBSTEPS: f64 = 12.0;
@@ -122,16 +122,16 @@ impl<'a> Lane<'a> {
 }
 
 #[inline(always)]
-fn widened<S: Simd>(simd: S, [a, b, c, d]: [DVec3; LANES]) -> Vector<f64x4<S>> {
+fn widened<S: Simd>(simd: S, vectors: [DVec3; LANES]) -> Vector<f64x8<S>> {
     Vector(
-        [a.x, b.x, c.x, d.x].simd_into(simd),
-        [a.y, b.y, c.y, d.y].simd_into(simd),
-        [a.z, b.z, c.z, d.z].simd_into(simd),
+        vectors.map(|vector| vector.x).simd_into(simd),
+        vectors.map(|vector| vector.y).simd_into(simd),
+        vectors.map(|vector| vector.z).simd_into(simd),
     )
 }
 
 #[inline(always)]
-fn in_lane<S: Simd>(vector: &Vector<f64x4<S>>, lane: usize) -> DVec3 {
+fn in_lane<S: Simd>(vector: &Vector<f64x8<S>>, lane: usize) -> DVec3 {
     DVec3::new(vector.0[lane], vector.1[lane], vector.2[lane])
 }
 

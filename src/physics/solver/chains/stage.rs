@@ -1,40 +1,41 @@
-//! RATTLE for four chains of ball joints.
+//! RATTLE for eight chains of ball joints.
 //!
 //! Joint i pushes link i by λᵢ and link i − 1 by −λᵢ. A point on a link moves at v + G·ω, with ω in the link's principal
 //! axes. The gaps answer the impulses by K = J·M⁻¹·Jᵀ, which has 3×3 blocks on and beside its diagonal. It is factored
 //! once a stage, and then corrects the impulses until the joints hold at the end of the drift.
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 
 const MAX_ROUNDS: usize = 8;
 
-type Vectors<S> = Vector<f64x4<S>>;
+type Vectors<S> = Vector<f64x8<S>>;
 
 /// Of each two things, the first is for the joint that it hangs by, and the second for the one below it.
 pub struct Link<S: Simd> {
-    mobility: f64x4<S>,
+    mobility: f64x8<S>,
     inverse_moments: Vectors<S>,
     /// Euler's equations are ω̇ₓ = this·ω_y·ω_z, and so on.
     gyration: Vectors<S>,
     arms: [Vectors<S>; 2],
     /// 1/m², for judging its joint's gap.
-    strictness: f64x4<S>,
+    strictness: f64x8<S>,
     pub position: Vectors<S>,
-    pub rotation: Quaternion<f64x4<S>>,
+    pub rotation: Quaternion<f64x8<S>>,
     pub velocity: Vectors<S>,
     spin: Vectors<S>,
     /// Where the present impulses take it: the same four.
-    ahead: (Vectors<S>, Quaternion<f64x4<S>>, Vectors<S>, Vectors<S>),
+    ahead: (Vectors<S>, Quaternion<f64x8<S>>, Vectors<S>, Vectors<S>),
     precession: Vectors<S>,
-    levers: [Matrix<f64x4<S>>; 2],
+    levers: [Matrix<f64x8<S>>; 2],
     /// The factor: this joint's block, inverted, and what it passes on to the next.
-    inverse: Symmetric<f64x4<S>>,
-    onward: Matrix<f64x4<S>>,
+    inverse: Symmetric<f64x8<S>>,
+    onward: Matrix<f64x8<S>>,
     residual: Vectors<S>,
-    /// N·s in this stage, and in the whole step.
+    /// N·s in this stage, in the last, and in the whole step.
     impulse: Vectors<S>,
+    last_impulse: Vectors<S>,
     pub total: Vectors<S>,
     /// At the end: its spin in the world's axes, and its joints' forces in its own.
     pub world_spin: Vectors<S>,
@@ -45,13 +46,13 @@ impl<S: Simd> Link<S> {
     /// `spin` is in the world's axes, and `force` is a guess.
     #[inline(always)]
     pub fn new(
-        (mass, moments): (f64x4<S>, Vectors<S>),
+        (mass, moments): (f64x8<S>, Vectors<S>),
         arms: [Vectors<S>; 2],
-        (position, rotation): (Vectors<S>, Quaternion<f64x4<S>>),
+        (position, rotation): (Vectors<S>, Quaternion<f64x8<S>>),
         [velocity, spin]: [Vectors<S>; 2],
         force: Vectors<S>,
     ) -> Self {
-        let (zero, one) = (f64x4::splat(mass.simd, 0.0), f64x4::splat(mass.simd, 1.0));
+        let (zero, one) = (f64x8::splat(mass.simd, 0.0), f64x8::splat(mass.simd, 1.0));
         let (none, inverse_moments) =
             (Vector(zero, zero, zero), Vector(one / moments.0, one / moments.1, one / moments.2));
         Self {
@@ -73,6 +74,7 @@ impl<S: Simd> Link<S> {
             onward: Matrix(none, none, none),
             residual: none,
             impulse: force,
+            last_impulse: force,
             total: none,
             world_spin: none,
             loads: [none; 2],
@@ -97,7 +99,7 @@ impl<S: Simd> Chain<'_, S> {
         let (mut is_sound, mut last_kick) = (self.starting_gap().simd_lt(at_start * at_start).to_bitmask(), 1.0);
         for stage in 0..substeps {
             let kick = if stage == 0 { drift / 2.0 } else { drift };
-            self.factor(kick / last_kick);
+            self.factor(kick / last_kick, stage > 1);
             let mut holds = 0;
             for round in 0..=MAX_ROUNDS {
                 holds = self.try_impulses::<true>(kick, drift).simd_lt(tolerance).to_bitmask();
@@ -112,7 +114,7 @@ impl<S: Simd> Chain<'_, S> {
             }
             self.accept();
         }
-        self.factor(drift / 2.0 / last_kick);
+        self.factor(drift / 2.0 / last_kick, false);
         self.try_impulses::<false>(drift / 2.0, 0.0);
         self.correct_impulses();
         self.try_impulses::<false>(drift / 2.0, 0.0);
@@ -122,13 +124,13 @@ impl<S: Simd> Chain<'_, S> {
     }
 
     #[inline(always)]
-    fn splat(&self, value: f64) -> f64x4<S> {
-        f64x4::splat(self.simd, value)
+    fn splat(&self, value: f64) -> f64x8<S> {
+        f64x8::splat(self.simd, value)
     }
 
     /// The largest squared gap, over the squared size of its link.
     #[inline(always)]
-    fn starting_gap(&self) -> f64x4<S> {
+    fn starting_gap(&self) -> f64x8<S> {
         let (mut above, mut worst) = (self.anchor, self.splat(0.0));
         for link in self.links.iter() {
             let basis = link.rotation.matrix(self.splat(1.0));
@@ -138,9 +140,9 @@ impl<S: Simd> Chain<'_, S> {
         worst
     }
 
-    /// Also scales the last stage's impulses, which are the first guess.
+    /// Also scales the last stage's impulses, which are the first guess. That `follows_trend` once two stages are known.
     #[inline(always)]
-    fn factor(&mut self, scale: f64) {
+    fn factor(&mut self, scale: f64, follows_trend: bool) {
         let (zero, one, scale) = (self.splat(0.0), self.splat(1.0), self.splat(scale));
         // How the joint's upper side gives, with the joints above it holding.
         let mut above = Symmetric { diagonal: Vector(zero, zero, zero), off: Vector(zero, zero, zero) };
@@ -158,14 +160,16 @@ impl<S: Simd> Chain<'_, S> {
                 .shifted(link.mobility)
                 .lower_half()
                 .plus(link.onward.times_transposed(between).lower_half(), -one);
-            (link.levers, link.impulse) = ([upper, lower], link.impulse * scale);
+            let last = link.impulse * scale;
+            (link.levers, link.impulse, link.last_impulse) =
+                ([upper, lower], if follows_trend { last + last - link.last_impulse } else { last }, last);
         }
     }
 
     /// Finds where the present impulses lead, and eliminates what the joints then lack down the chain: their gaps if
     /// it `DRIFTS`, and otherwise their speeds. Returns the worst gap, as [`Self::starting_gap`] does.
     #[inline(always)]
-    fn try_impulses<const DRIFTS: bool>(&mut self, kick: f64, drift: f64) -> f64x4<S> {
+    fn try_impulses<const DRIFTS: bool>(&mut self, kick: f64, drift: f64) -> f64x8<S> {
         let (zero, one, half) = (self.splat(0.0), self.splat(1.0), self.splat(0.5));
         let (fall, quarter_kick, per_drift, drift) =
             (self.gravity * self.splat(kick), self.splat(kick / 4.0), self.splat(drift.recip()), self.splat(drift));
@@ -243,6 +247,6 @@ fn lever<T: Wide>(Matrix(x, y, z): Matrix<T>, arm: Vector<T>) -> Matrix<T> {
 
 /// a + b·x + c·x²
 #[inline(always)]
-fn series<S: Simd>(x: f64x4<S>, [a, b, c]: [f64; 3]) -> f64x4<S> {
+fn series<S: Simd>(x: f64x8<S>, [a, b, c]: [f64; 3]) -> f64x8<S> {
     x.mul_add(c, b).mul_add(x, a)
 }

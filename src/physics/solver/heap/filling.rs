@@ -45,8 +45,11 @@ impl Packed {
             *packed = (point.anchors[0] - a).as_vec3().extend((point.gap + point.leeway) as f32).to_array();
         }
         let with = |vector: DVec3, last: f64| vector.as_vec3().extend(last as f32).to_array();
-        let carried =
-            if contact.may_ride { contact.ride.map_or(DVec3::ZERO, |ride| ride.velocity) } else { DVec3::ZERO };
+        let carried = if contact.may_ride {
+            contact.ride.as_ref().map_or(DVec3::ZERO, |ride| ride.velocity)
+        } else {
+            DVec3::ZERO
+        };
         let quarters = [
             [with(contact.local_normal, contact.friction), with(a, contact.points.len() as f64)],
             [with(b, 0.0), with(forces.friction, forces.twist)],

@@ -14,7 +14,7 @@ use glam::{DVec3, Vec3};
 
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
-use crate::physics::cache::prefetch;
+use crate::physics::cache::{make_room, prefetch};
 use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
 use batch::{Batch, Pace, RECOVERY};
@@ -109,6 +109,7 @@ impl Heap {
                 velocities[place].set(twist(body.velocity(), body.spin()));
             }
         });
+        make_room(batches, coloring.batches.len());
         batches.resize_with(coloring.batches.len(), Batch::default);
         // A colour at a time, so that each thread fills the batches that it will solve.
         for color in &coloring.colors {
