@@ -177,7 +177,7 @@ fn chart(ui: &mut Ui, sandbox: &mut Sandbox, unit: &str, shown: &[usize], height
 /// At steps of 1, 2 or 5 times a power of ten, at least `sparseness` times egui's finest.
 fn round_marks(input: GridInput, sparseness: f64) -> Vec<GridMark> {
     let step_size = round_up(input.base_step_size * sparseness);
-    let [first, last] = [input.bounds.0, input.bounds.1].map(|bound| (bound / step_size) as i64);
+    let (first, last) = ((input.bounds.0 / step_size).ceil() as i64, (input.bounds.1 / step_size).floor() as i64);
     (first..=last).take(100).map(|index| GridMark { value: index as f64 * step_size, step_size }).collect()
 }
 

@@ -11,6 +11,7 @@ mod gauges;
 mod joint;
 mod joint_frame;
 mod load;
+mod motion;
 mod profile;
 mod queries;
 mod rope;

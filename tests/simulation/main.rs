@@ -5,6 +5,7 @@ mod bodies;
 mod clusters;
 mod conveyors;
 mod crane;
+mod crowds;
 mod editing;
 mod files;
 mod impacts;

@@ -2,6 +2,7 @@
 
 mod history;
 mod readings;
+mod soft;
 mod yard;
 
 use super::Sim;
