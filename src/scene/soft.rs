@@ -1,5 +1,7 @@
 //! Elastic solids.
 
+use std::sync::Arc;
+
 use glam::{DQuat, DVec3};
 
 use super::body::{Color, Shape};
@@ -112,6 +114,16 @@ impl SoftBody {
 
     pub fn element_count(&self) -> f64 {
         self.shape.geometry().map_or(0.0, |shape| Grid::counts(&shape, self.cell).element_product())
+    }
+}
+
+/// If the object is a soft body, it lets go of `body`.
+pub(super) fn drop_pins_on(body: &str, object: &mut Arc<Object>) {
+    let holds = |pin: &Pin| pin.body.as_deref() == Some(body);
+    if matches!(&**object, Object::SoftBody(soft) if soft.pins.iter().any(holds))
+        && let Object::SoftBody(soft) = Arc::make_mut(object)
+    {
+        soft.pins.retain(|pin| !holds(pin));
     }
 }
 
