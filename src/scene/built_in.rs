@@ -25,6 +25,8 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "sorting-line": "Belts, triggers and a script that sort parcels by mass",
     "elasticity": "Soft cantilevers against beam theory, a press, and jelly to throw",
     "triggers": "A trigger of each shape, and the rules of the collision filter",
+    "pyramid": "2,870 cubes in a pyramid, and a heavy ball to throw at it",
+    "pile": "4,000 boxes, balls and capsules dropped into a bin",
 };
 
 /// The script files of the built-in scenes, with their text.
