@@ -174,7 +174,7 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
     let world = sim.world();
     let movers = sim
         .bodies()
-        .map(|(_, id, looks)| (world.body(id), looks))
+        .map(|body| (world.body(body.id), &body.looks))
         .filter(|(body, _)| body.def().kind != BodyKind::Static);
     let shapes = movers.filter_map(|(body, looks)| Look::bounds_of(looks, body.pose()));
     let shapes = shapes.chain(sim.soft_bodies().map(|(.., soft)| soft.bounds()));

@@ -120,7 +120,8 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
 /// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
 fn labels(ui: &Ui, sandbox: &Sandbox) {
     let (sim, lens @ Lens { share, .. }, painter) = (&sandbox.sim, sandbox.lens(), ui.painter_at(sandbox.viewport));
-    let bodies = sim.bodies().map(|(body, _, looks)| (&body.name, &body.label, looks));
+    let labelled = sim.bodies().filter(|body| body.has_label).filter_map(|body| sim.scene().body(sim.name_of(body.id)));
+    let bodies = labelled.map(|body| (&body.name, &body.label, sim.looks(&body.name)));
     let bodies = bodies.chain(sim.soft_bodies().map(|(soft, ..)| (&soft.name, &soft.label, sim.looks(&soft.name))));
     let triggers = sim.triggers().map(|(trigger, _, looks)| (&trigger.name, &trigger.label, looks));
     for (name, label, looks) in bodies.chain(triggers).filter(|(_, label, _)| !label.is_empty()) {

@@ -9,6 +9,7 @@ mod dialog;
 mod display;
 mod files;
 mod fonts;
+mod frame_times;
 mod hud;
 mod keys;
 mod loads;

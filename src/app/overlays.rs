@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use egui::{Align2, Color32, Painter, Stroke, Ui};
 use glam::DVec3;
 
+use super::frame_times::FrameTimes;
 use super::hud::float;
 use super::loads::severity;
 use crate::editor::meters::{self, muted, quantity};
@@ -54,11 +55,12 @@ pub struct Overlays {
     trails: HashMap<BodyId, VecDeque<(f64, DVec3)>>,
     /// Seconds a step, smoothed: each phase of the physics, and then all else.
     profile: [f64; Phase::NAMES.len() + 1],
+    pub frame_times: FrameTimes,
 }
 
 fn moving_bodies(sim: &Sim) -> impl Iterator<Item = (BodyId, &Body)> {
     sim.bodies()
-        .map(|(_, id, _)| id)
+        .map(|body| body.id)
         .chain(sim.soft_bodies().map(|(_, id, _)| id))
         .map(|id| (id, sim.world().body(id)))
         .filter(|(_, body)| body.is_dynamic() || body.velocity() != DVec3::ZERO)
@@ -83,6 +85,7 @@ impl Overlays {
 
     /// `seconds` is what the whole step took.
     pub fn note_step(&mut self, sim: &Sim, profile: &Profile, seconds: f64) {
+        self.frame_times.note_step(seconds);
         let rest = seconds - profile.seconds.iter().sum::<f64>();
         self.profile
             .iter_mut()
@@ -180,6 +183,10 @@ impl Overlays {
                 ui.end_row();
             }
         });
+        if let Some([median, longest]) = self.frame_times.median_and_longest() {
+            ui.label(format!("A frame takes {:.2} ms, at most {:.1}", 1e3 * median, 1e3 * longest));
+            ui.label(muted("without its steps and the graphics driver").small());
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turns a running scene into a picture.
 
 use glam::{DQuat, DVec3};
+use rustc_hash::FxHashMap;
 
 use super::loads::severity;
 use super::overlays::{Overlay, Overlays};
@@ -11,7 +12,7 @@ use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
 use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
 use crate::scene::{Body, BodyKind, Finish, Object};
-use crate::sim::{Look, Sim};
+use crate::sim::{Flight, Look, Sim, name_number};
 
 /// For moving bodies that name no colour. The name picks one, so it is the same in every run.
 const PALETTE: [[u8; 3]; 6] =
@@ -30,16 +31,18 @@ const FLOOR_WIDTH: f64 = 10.0;
 pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String], overlays: &Overlays) -> Picture {
     let (world, mut picture) = (sim.world(), Picture::new(viewpoint));
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
-    for (body, id, looks) in sim.bodies() {
-        let (pose, is_static) = (world.body(id).pose_during_step(share), body.kind == BodyKind::Static);
-        let usual_color = if is_static { CONCRETE } else { color_by_name(&body.name) };
-        let belt = sim.belts_on(&body.name).next().filter(|_| body.kind != BodyKind::Dynamic).map(|(belt, travel)| {
+    // Of several on one body, the first is drawn.
+    let belts: FxHashMap<BodyId, _> = sim.belts().rev().map(|(id, belt, travel)| (id, (belt, travel))).collect();
+    for figure in sim.bodies() {
+        let (id, body, is_static) = (figure.id, world.body(figure.id), figure.is_static);
+        let (pose, usual_color) = (body.pose_during_step(share), usual_color(is_static, figure.name_number));
+        let belt = belts.get(&id).filter(|_| !body.is_dynamic()).map(|&(belt, travel)| {
             // The chevrons point the way that it runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());
             BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
         });
-        let tint = (overlays.shows(Overlay::Sleepers) && world.body(id).is_asleep()).then_some(ASLEEP);
-        for look in looks.iter().filter(|look| look.visible) {
+        let tint = (overlays.shows(Overlay::Sleepers) && body.is_asleep()).then_some(ASLEEP);
+        for look in figure.looks.iter().filter(|look| look.visible) {
             let (color, highlighted) = (tint.or(look.color).unwrap_or(usual_color), latchable.contains(&id));
             picture.add_shape(
                 &look.shape,
@@ -52,8 +55,8 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
                 },
             );
         }
-        add_trail(&mut picture, sim, body, id, body.color.map_or(usual_color, |color| color.0));
     }
+    sim.flights().for_each(|(body, id, flight)| add_trail(&mut picture, sim, body, id, flight));
     add_soft_bodies(
         &mut picture,
         sim,
@@ -67,8 +70,8 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
     picture
 }
 
-fn color_by_name(name: &str) -> [u8; 3] {
-    PALETTE[name.bytes().map(usize::from).sum::<usize>() % PALETTE.len()]
+fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
+    if is_static { CONCRETE } else { PALETTE[name_number % PALETTE.len()] }
 }
 
 /// Those that can be latched, and those that are selected, are drawn lighter.
@@ -76,8 +79,9 @@ fn add_soft_bodies(picture: &mut Picture, sim: &Sim, share: f64, marked: [&[Body
     let scale = strain::Scale::chosen(sim, overlays);
     for (body, id, soft) in sim.soft_bodies() {
         let tint = (overlays.shows(Overlay::Sleepers) && sim.world().body(id).is_asleep()).then_some(ASLEEP);
-        let mut plain =
-            tint.or(body.shape.color.or(body.color).map(|color| color.0)).unwrap_or(color_by_name(&body.name));
+        let mut plain = tint
+            .or(body.shape.color.or(body.color).map(|color| color.0))
+            .unwrap_or(usual_color(false, name_number(&body.name)));
         for (_, light) in marked.iter().zip([LATCHABLE, SELECTED]).filter(|(ids, _)| ids.contains(&id)) {
             plain = [0, 1, 2].map(|part| plain[part] / 3 * 2 + light[part] / 3);
         }
@@ -152,11 +156,10 @@ fn add_ropes(picture: &mut Picture, sim: &Sim, share: f64, by_load: bool) {
     }
 }
 
-fn add_trail(picture: &mut Picture, sim: &Sim, body: &Body, id: BodyId, color: [u8; 3]) {
+fn add_trail(picture: &mut Picture, sim: &Sim, body: &Body, id: BodyId, flight: &Flight) {
     const PIECES: u32 = 48;
-    let Some((trail, flight)) = body.trail.as_ref().and_then(|trail| Some((trail, sim.flight(&body.name)?))) else {
-        return;
-    };
+    let Some(trail) = &body.trail else { return };
+    let color = body.color.map_or(usual_color(body.kind == BodyKind::Static, name_number(&body.name)), |color| color.0);
     let glowing = |color| Material::plain(color, Surface::Lamp);
     for dot in flight.dots() {
         let radius = 0.003 * dot.distance(picture.viewpoint.eye).min(picture.viewpoint.distance() * 2.0);

@@ -1,7 +1,7 @@
 //! The window, with all that draws in it. It is made anew, around the same window, when the graphics driver fails.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
@@ -39,7 +39,7 @@ impl Shown {
     }
 
     /// Draws a frame, and returns how soon the next is needed, or what is wrong with the graphics device.
-    pub fn draw(&mut self, sandbox: &mut Sandbox) -> Result<Duration, String> {
+    pub fn draw(&mut self, sandbox: &mut Sandbox, started: Instant) -> Result<Duration, String> {
         const RETRY: Duration = Duration::from_millis(50);
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(&self.window);
@@ -53,9 +53,11 @@ impl Shown {
             self.title = title;
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let picture = sandbox.picture();
+        sandbox.overlays.frame_times.finish_frame(started.elapsed().as_secs_f64());
         self.display.set_quality(sandbox.quality);
         let drawn = self.display.draw(
-            &sandbox.picture(),
+            &picture,
             sandbox.viewport,
             &shapes,
             &mut output.textures_delta,

@@ -122,9 +122,10 @@ impl App {
         let (now, last) = (Instant::now(), self.last_frame.take());
         self.owes_frame = self.is_hidden(window) && !self.shortcuts.has_delayed();
         let Some(shown) = self.shown.as_mut().filter(|_| !self.owes_frame) else { return };
+        self.sandbox.overlays.frame_times.start_frame();
         self.sandbox.advance(last.map_or(0.0, |last| (now - last).as_secs_f64()));
         self.notice = self.sandbox.notice();
-        match shown.draw(&mut self.sandbox) {
+        match shown.draw(&mut self.sandbox, now) {
             Ok(delay) => self.next_frame = now.checked_add(delay),
             Err(cause) => return self.lose_graphics(&cause),
         }

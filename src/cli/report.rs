@@ -56,7 +56,7 @@ pub fn write_summary(
         if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" }
     };
     let [mut bodies, mut softs, mut joints, mut ropes] = [const { Vec::new() }; 4];
-    for (name, object) in &sim.scene().objects {
+    for (name, object) in sim.scene().objects.iter() {
         let (list, columns, flag): (_, &[&str], _) = match **object {
             Object::Body(ref body) if body.kind != crate::scene::BodyKind::Static => {
                 (&mut bodies, &["position.x", "position.y", "position.z", "velocity.length"], "asleep")

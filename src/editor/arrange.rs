@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::lens::snapped;
 use super::pick::pose_of;
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{BodyKind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
+use crate::scene::{BodyKind, Kind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
 use crate::sim::Sim;
 
 /// A static body wider than this (m) is scenery: a machine that is fixed to it slides over it, and leaves it be.
@@ -67,7 +67,7 @@ pub fn is_scenery(scene: &Scene, name: &str) -> bool {
 }
 
 fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
-    scene.objects.values().map(|object| &**object).filter(|object| matches!(object, Object::Joint(_) | Object::Rope(_)))
+    scene.objects.of_kinds(&Kind::LINKS)
 }
 
 /// All that a joint or rope hangs on.
@@ -106,6 +106,9 @@ pub fn is_anchored(scene: &Scene, bodies: &[String]) -> bool {
 
 /// Moves bodies, triggers and spawners rigidly. A joint or rope that holds only them to the world comes along.
 pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
+    if names.is_empty() {
+        return;
+    }
     let (before, moved): (Scene, HashSet<&str>) = (scene.clone(), names.iter().map(String::as_str).collect());
     // The same motion, as seen from a body that stays.
     let within = |body: Option<&str>| before.start_pose(body).local_pose(&(motion * before.start_pose(body)));
@@ -116,16 +119,16 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
             *rotation = tidy_rotation(motion.rotation * *rotation);
         }
     };
-    for (name, object) in &before.objects {
-        let is_carried = || {
-            let ends = object.bodies();
-            ends.iter().any(|end| moved.contains(end))
-                && ends.iter().all(|end| moved.contains(end) || is_scenery(&before, end))
-        };
-        let is_link = matches!(**object, Object::Joint(_) | Object::Rope(_));
-        if !(if is_link { is_carried() } else { moved.contains(name.as_str()) }) {
-            continue;
-        }
+    let carried = links(&before).filter(|link| {
+        let ends = link.bodies();
+        ends.iter().any(|end| moved.contains(end))
+            && ends.iter().all(|end| moved.contains(end) || is_scenery(&before, end))
+    });
+    let own = moved
+        .iter()
+        .filter_map(|name| before.object(name))
+        .filter(|object| !matches!(object, Object::Joint(_) | Object::Rope(_)));
+    for name in own.chain(carried).map(Object::name) {
         let carry = |body: &Option<String>, anchor: &mut DVec3| {
             if stays(body.as_deref()) {
                 *anchor = tidy(within(body.as_deref()).point(*anchor));
@@ -210,9 +213,9 @@ pub fn resize(scene: &mut Scene, name: &str, factors: DVec3) {
     }
     let hanging: Vec<String> = scene
         .objects
-        .iter()
-        .filter(|(_, object)| object.bodies().contains(&name))
-        .map(|(key, _)| key.clone())
+        .of_kinds(&[Kind::Rope, Kind::Trigger])
+        .filter(|object| object.bodies().contains(&name))
+        .map(|object| object.name().to_owned())
         .collect();
     let scale = |body: &Option<String>, point: &mut DVec3| {
         *point = if body.as_deref() == Some(name) { tidy(*point * factors) } else { *point }

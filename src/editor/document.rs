@@ -164,7 +164,7 @@ impl Document {
         (self.name, self.seen, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
         (self.path, self.has_unread_changes) = (Some(path), false);
         // The file's own order of objects is taken up only by the next load, so that nothing restarts.
-        let objects = self.scene.objects.keys().map(|name| (name.clone(), written.objects[name].clone())).collect();
+        let objects = self.scene.objects.keys().map(|name| written.objects[name.as_str()].clone()).collect();
         self.replace(Scene { objects, ..written });
         Ok(())
     }

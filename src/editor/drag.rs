@@ -1,5 +1,7 @@
 //! A handle being dragged. Each frame makes its whole change anew, from the scene as it was at the start.
 
+use std::collections::HashSet;
+
 use glam::{DQuat, DVec3};
 
 use super::Editor;
@@ -25,7 +27,10 @@ pub struct HandleDrag {
     before: Scene,
     /// What it acts on. The first is what the handle belongs to.
     names: Vec<String>,
-    /// Where that was, and where each body was.
+    /// Those of them that no joint or rope hangs on, and the rest.
+    loose: Vec<String>,
+    linked: Vec<String>,
+    /// Where the first was, and where each body was.
     pivot: DVec3,
     poses: Vec<(String, Pose)>,
     /// m
@@ -43,7 +48,11 @@ impl HandleDrag {
         let bodies = names
             .iter()
             .filter(|name| matches!(handle.effect, Effect::Move | Effect::Rotate) && sim.find_body(name).is_some());
+        let all_linked = arrange::linked_bodies(editor.scene());
+        let (linked, loose) = names.iter().cloned().partition(|name| all_linked.contains(name.as_str()));
         Some(Self {
+            loose,
+            linked,
             poses: bodies
                 .map(|name| {
                     (
@@ -145,19 +154,17 @@ impl HandleDrag {
     /// A loose body starts where it is put. A machine's start moves by as much as the machine, so no sag is kept.
     fn rearrange(&self, scene: &mut Scene, shift: DVec3, turn: DQuat) -> Pose {
         let motion = arrange::motion(shift, turn, self.pivot);
-        let all_linked = arrange::linked_bodies(&self.before);
-        let is_loose = |name: &String| !all_linked.contains(name.as_str());
-        let (loose, linked): (Vec<String>, Vec<String>) = self.names.iter().cloned().partition(is_loose);
-        for (name, pose) in self.poses.iter().filter(|(name, _)| is_loose(name)) {
+        let loose: HashSet<&String> = self.loose.iter().collect();
+        for (name, pose) in self.poses.iter().filter(|(name, _)| loose.contains(name)) {
             if let Some((position, rotation, ..)) = scene.object_mut(name).and_then(Object::start_mut) {
                 (*position, *rotation) = arrange::settled(*pose);
             }
         }
-        arrange::transform(scene, &loose, motion);
-        if let Some(first) = linked.first() {
+        arrange::transform(scene, &self.loose, motion);
+        if let Some(first) = self.linked.first() {
             let start_pivot = self.before.start_pose(Some(first)).position + self.pivot
                 - self.poses.iter().find(|(name, _)| name == first).map_or(self.pivot, |(_, pose)| pose.position);
-            arrange::transform(scene, &linked, arrange::motion(shift, turn, start_pivot));
+            arrange::transform(scene, &self.linked, arrange::motion(shift, turn, start_pivot));
         }
         motion
     }

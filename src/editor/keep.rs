@@ -33,7 +33,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
         |name: &str| before.object(name).is_some_and(|object| object.bodies().iter().any(|body| kept.contains(body)));
     let linked = linked_bodies(&before);
     let number = |name: &str, key: &str| sim.get(&format!("{name}.{key}")).ok().and_then(|value| value.number());
-    for (name, original) in &before.objects {
+    for (name, original) in before.objects.iter() {
         let mut object = (**original).clone();
         match &mut object {
             Object::Body(body) if kept.contains(name.as_str()) => {

@@ -7,7 +7,7 @@ use super::arrange::{is_scenery, tidy};
 use super::lens::{Lens, snapped};
 use crate::geometry::{Pose, Ray};
 use crate::physics::BodyId;
-use crate::scene::{Channel, Object, Scene};
+use crate::scene::{Channel, Kind, Object, Scene};
 use crate::sim::Sim;
 
 /// How near a click must be to a joint or rope, in points.
@@ -114,10 +114,11 @@ pub fn candidates(pointer: Pos2, lens: &Lens, sim: &Sim, are_marked: bool) -> Ve
     let body = body_under(&ray, sim);
     let depth = body.map_or(f64::INFINITY, |(_, point, _)| point.distance(ray.origin));
     let mut found: Vec<(u8, f64, &str)> = Vec::new();
-    for (name, object) in &scene.objects {
+    for object in scene.objects.of_kinds(&[Kind::Joint, Kind::Rope, Kind::Conveyor, Kind::Trigger, Kind::Spawner]) {
+        let name = object.name();
         let near =
             |points: &[DVec3]| Some(lens.distance(pointer, points)).filter(|&distance| distance < REACH).map(f64::from);
-        let rank = match &**object {
+        let rank = match object {
             Object::Joint(_) | Object::Spawner(_) if are_marked => {
                 frame_of(sim, name, lens.share).and_then(|frame| near(&[frame.position])).map(|distance| (0, distance))
             }
@@ -141,7 +142,7 @@ pub fn candidates(pointer: Pos2, lens: &Lens, sim: &Sim, are_marked: bool) -> Ve
                 .map(|_| (3, 0.0)),
             _ => None,
         };
-        found.extend(rank.map(|(rank, distance)| (rank, distance, name.as_str())));
+        found.extend(rank.map(|(rank, distance)| (rank, distance, name)));
     }
     found.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let solid = body.map(|(id, ..)| sim.name_of(id)).filter(|name| !is_scenery(scene, name));

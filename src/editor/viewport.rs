@@ -9,7 +9,7 @@ use super::lens::Lens;
 use super::pick::{self, Spot};
 use super::{Editor, Tool, gizmo, join, theme};
 use crate::geometry::{Aabb, Pose};
-use crate::scene::Object;
+use crate::scene::{Kind, Object};
 use crate::sim::Sim;
 
 /// How near the pointer must be to a handle, in points.
@@ -204,17 +204,15 @@ impl Editor {
 
     fn draw(&self, ui: &Ui, pointer: Option<Pos2>, lens: &Lens, sim: &Sim) {
         let painter = &ui.painter_at(lens.rect);
-        let marked =
-            sim.scene().objects.iter().filter(|(_, object)| {
-                self.marks_joints() && matches!(***object, Object::Joint(_) | Object::Spawner(_))
-            });
-        for (name, frame) in marked.filter_map(|(name, _)| Some((name, pick::frame_of(sim, name, lens.share)?))) {
+        let kinds: &[Kind] = if self.marks_joints() { &[Kind::Joint, Kind::Spawner] } else { &[] };
+        let marked = sim.scene().objects.of_kinds(kinds).map(Object::name);
+        for (name, frame) in marked.filter_map(|name| Some((name, pick::frame_of(sim, name, lens.share)?))) {
             draw_dot(
                 painter,
                 lens,
                 frame.position,
                 3.5,
-                if self.selection.contains(name) { theme::ACCENT } else { theme::LINK },
+                if self.selection.iter().any(|selected| selected == name) { theme::ACCENT } else { theme::LINK },
             );
         }
         let gizmo = self.gizmo(sim, lens);

@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{DQuat, DVec2, DVec3, Mat4, Vec3};
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::geometry::{Hull, Pose, Ray, Shape};
 
@@ -222,7 +223,7 @@ pub enum Layer {
 }
 
 /// Each entry is one draw call.
-pub type Batches = IndexMap<(MeshKey, Layer), Vec<Instance>>;
+pub type Batches = IndexMap<(MeshKey, Layer), Vec<Instance>, FxBuildHasher>;
 
 pub struct Picture {
     pub viewpoint: Viewpoint,
@@ -236,7 +237,7 @@ impl Picture {
     pub fn new(viewpoint: Viewpoint) -> Self {
         Self {
             viewpoint,
-            batches: Batches::new(),
+            batches: Batches::default(),
             hulls: Vec::new(),
             soft_vertices: Vec::new(),
             soft_indices: Vec::new(),

@@ -55,7 +55,7 @@ impl Stock {
 
     fn batch_hulls(&mut self, gpu: &Gpu, picture: &Picture) -> Batches {
         self.hulls.forget_the_gone();
-        let mut batches = Batches::new();
+        let mut batches = Batches::default();
         for (hull, detail, layer, instance) in &picture.hulls {
             let place = self.hulls.place(gpu, hull, *detail);
             if !place.is_empty() {

@@ -4,25 +4,36 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::{Body, BodyKind, Object, Scene, Shape};
+use super::{Body, BodyKind, Kind, Object, PathError, Scene, Shape};
 use crate::geometry::Aabb;
 
 const MAX_IN_ONE_PLACE: usize = 256;
 
 impl Scene {
-    /// The first body that makes too many in one place, and the message for it.
-    pub(super) fn find_crowding(&self) -> Option<(&str, String)> {
-        let bodies = || {
-            self.objects.values().filter_map(|object| match &**object {
-                Object::Body(body) if body.enabled && body.kind == BodyKind::Dynamic => Some(&**body),
-                _ => None,
-            })
-        };
-        // In each place, the first body there and the count of other bodies' shapes.
-        let mut places: HashMap<Place, (&Body, usize)> = HashMap::with_capacity(self.objects.len());
-        for body in bodies() {
+    /// For a scene that differs from `before` by the `changed` objects. Those cannot add more to any place than they
+    /// have shapes, so most edits need no survey.
+    pub(super) fn check_crowding<'a>(
+        &mut self,
+        before: &Self,
+        changed: impl Iterator<Item = &'a Object>,
+    ) -> Result<(), PathError> {
+        let added: usize = changed.filter_map(loose_body).map(|body| body.shapes.len()).sum();
+        self.most_in_one_place = before.most_in_one_place.map(|most| most + added);
+        if added > 0 && self.most_in_one_place.is_none_or(|most| most > MAX_IN_ONE_PLACE) {
+            self.most_in_one_place = Some(self.survey_crowding().map_err(|(_, cause)| PathError(cause))?);
+        }
+        Ok(())
+    }
+
+    /// The most shapes in one place, whether they collide or not; or else the first body that makes too many, and the
+    /// message for it.
+    pub(super) fn survey_crowding(&self) -> Result<usize, (&str, String)> {
+        // In each place, the first body there, the count of other bodies' colliding shapes, and that of all shapes.
+        let mut places: HashMap<Place, (&Body, usize, usize)> = HashMap::with_capacity(self.objects.len());
+        for body in self.objects.of_kinds(&[Kind::Body]).filter_map(loose_body) {
             for place in body.shapes.iter().filter(|shape| shape.solid).filter_map(|shape| Place::of(body, shape)) {
-                let (first, count) = places.entry(place).or_insert((body, 1));
+                let (first, count, all) = places.entry(place).or_insert((body, 1, 0));
+                *all += 1;
                 if !std::ptr::eq(*first, body) && self.meets_its_like(body) {
                     *count += 1;
                 }
@@ -32,16 +43,23 @@ impl Scene {
                          inside `{}`; give each body a `position` of its own",
                         body.name, first.name
                     );
-                    return Some((&body.name, cause));
+                    return Err((&body.name, cause));
                 }
             }
         }
-        None
+        Ok(places.values().map(|&(.., all)| all).max().unwrap_or(0))
     }
 
     fn meets_its_like(&self, body: &Body) -> bool {
         let filter = self.filter_of(body);
         filter.physics && filter.blocks & filter.channel != 0
+    }
+}
+
+fn loose_body(object: &Object) -> Option<&Body> {
+    match object {
+        Object::Body(body) if body.enabled && body.kind == BodyKind::Dynamic => Some(body),
+        _ => None,
     }
 }
 

@@ -6,7 +6,19 @@ use super::error::{Faults, PathError};
 use super::field::{ANY, Field};
 use super::path::assign_at;
 use super::source::Source;
-use super::{Form, Object, Scene, Script, Value};
+use super::{Form, Kind, Object, Scene, Script, Value};
+
+/// The kinds that a change to another object can make invalid.
+const DEPENDENT: [Kind; 8] = [
+    Kind::SoftBody,
+    Kind::Conveyor,
+    Kind::Trigger,
+    Kind::Spawner,
+    Kind::Script,
+    Kind::Control,
+    Kind::Crane,
+    Kind::Readout,
+];
 
 /// A part of a scene that has keys.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +61,7 @@ impl Scene {
             (Subject::Object(old), Value::Text(new)) if keys == ["name"] => self.rename(old, new),
             (Subject::Object(name), _) => {
                 self.named(name)?;
-                assign_at(Arc::make_mut(&mut self.objects[name]).field(), &keys, value)
+                self.object_mut(name).map_or(Ok(()), |object| assign_at(object.field(), &keys, value))
             }
         }
     }
@@ -78,39 +90,33 @@ impl Scene {
     pub(crate) fn add(&mut self, mut object: Object) -> String {
         let name = self.free_name(object.name(), |_| false);
         object.name_mut().clone_from(&name);
-        self.objects.insert(name.clone(), Arc::new(object));
+        self.objects.insert(Arc::new(object));
         name
     }
 
     /// Puts the objects in order and checks what has changed since `before`, and all that could depend on it.
     pub(crate) fn settle(&mut self, before: &Self) -> Result<(), PathError> {
-        self.objects.sort_by_key(|_, object| object.rank());
+        self.objects.sort_by_kind();
         let origin = Source { name: "scene".into(), text: Arc::default(), folder: self.folder.clone() };
-        let mut has_new_body = false;
-        for (name, object) in self.objects.clone() {
-            let is_new = before.objects.get(&name).is_none_or(|old| !Arc::ptr_eq(old, &object) && *old != object);
-            let mut faults = Faults::default();
-            has_new_body |= is_new && matches!(*object, Object::Body(_));
+        let doubtful = self.objects.changed_or_of_kinds(&before.objects, &DEPENDENT);
+        for &(ref object, is_new) in &doubtful {
+            let (name, mut faults) = (object.name(), Faults::default());
             if is_new {
                 // Assigning an object to itself tries each key's bounds.
-                (*object).clone().field().assign(&object.value(), &ANY, &mut faults);
-                if !before.has(&name) {
-                    Self::default().validate_name(&name, &mut faults);
+                (**object).clone().field().assign(&object.value(), &ANY, &mut faults);
+                if !before.has(name) {
+                    Self::default().validate_name(name, &mut faults);
                 }
             }
-            if is_new || !matches!(*object, Object::Body(_) | Object::Joint(_) | Object::Rope(_)) {
-                self.validate(&object, &mut faults);
-            }
-            if let (Object::Script(script), true) = (&*object, is_new) {
-                self.load_code(script, &Source { name: name.clone(), ..origin.clone() }, 1, &mut faults);
+            self.validate(object, &mut faults);
+            if let (Object::Script(script), true) = (&**object, is_new) {
+                self.load_code(script, &Source { name: name.to_owned(), ..origin.clone() }, 1, &mut faults);
             }
             faults
                 .into_result()
                 .map_err(|error| if is_new { error } else { PathError(format!("{name} would break: {error}")) })?;
         }
-        if let Some((_, cause)) = has_new_body.then(|| self.find_crowding()).flatten() {
-            return Err(PathError(cause));
-        }
+        self.check_crowding(before, doubtful.iter().filter(|(_, is_new)| *is_new).map(|(object, _)| &**object))?;
         let mut faults = Faults::default();
         self.validate_view(&mut faults);
         self.validate_cues(&mut faults);
@@ -123,7 +129,7 @@ impl Scene {
             self.scripts().filter(|script| script.file.is_some() && chosen(script)).cloned().collect();
         for script in scripts {
             let source = Some(self.code_of(&script).text.to_string());
-            self.objects.insert(script.name.clone(), Arc::new(Object::Script(Script { file: None, source, ..script })));
+            self.objects.insert(Arc::new(Object::Script(Script { file: None, source, ..script })));
         }
     }
 }

@@ -14,6 +14,7 @@ mod error;
 mod form;
 mod joint;
 mod object;
+mod objects;
 mod path;
 mod plant;
 mod read;
@@ -50,7 +51,8 @@ pub use error::{PathError, SceneError, shortened};
 pub use field::{Bounds, Field, angles_of, rotation_of};
 pub use form::{Entry, Form};
 pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
-pub use object::Object;
+pub use object::{Kind, Object};
+pub use objects::Objects;
 pub use path::{Path, WORLD};
 pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};
 pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, Tally, WorldReading};
@@ -69,7 +71,7 @@ pub struct Scene {
     pub(crate) world: WorldSettings,
     pub(crate) view: View,
     /// By name, in the order of the file within each kind.
-    pub(crate) objects: IndexMap<String, Arc<Object>>,
+    pub(crate) objects: Objects,
     pub(crate) cues: Arc<[Cue]>,
     /// By the name of each script.
     pub(crate) code: IndexMap<String, Code>,
@@ -77,6 +79,8 @@ pub struct Scene {
     pub(crate) text: Arc<str>,
     /// Where its includes and script files are; `None` if it came from no file.
     pub(crate) folder: Option<PathBuf>,
+    /// No more shapes than this start in any one place; `None` until an edit has had them counted.
+    pub(crate) most_in_one_place: Option<usize>,
 }
 
 /// By what they hold, wherever they were read from.
@@ -93,9 +97,8 @@ impl Scene {
 
     /// Whether the two differ in nothing that a simulation depends on.
     pub(crate) fn behaves_like(&self, other: &Self) -> bool {
-        let is_same = |(a, b): (&Arc<Object>, &Arc<Object>)| Arc::ptr_eq(a, b) || a == b;
-        (&self.world, &self.cues, self.objects.len()) == (&other.world, &other.cues, other.objects.len())
-            && self.objects.values().zip(other.objects.values()).all(is_same)
+        (&self.world, &self.cues) == (&other.world, &other.cues)
+            && self.objects.equals_in_order(&other.objects)
             && self.code.values().map(|code| &code.text).eq(other.code.values().map(|code| &code.text))
     }
 
@@ -121,14 +124,14 @@ impl Scene {
     }
 
     pub(crate) fn controls(&self) -> impl Iterator<Item = &Control> {
-        self.objects.values().filter_map(|object| match &**object {
+        self.objects.of_kinds(&[Kind::Control]).filter_map(|object| match object {
             Object::Control(control) => Some(control),
             _ => None,
         })
     }
 
     pub(crate) fn readouts(&self) -> impl Iterator<Item = &Readout> {
-        self.objects.values().filter_map(|object| match &**object {
+        self.objects.of_kinds(&[Kind::Readout]).filter_map(|object| match object {
             Object::Readout(readout) => Some(readout),
             _ => None,
         })

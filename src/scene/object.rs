@@ -23,6 +23,31 @@ pub enum Object {
     Readout(Readout),
 }
 
+/// In the order of [`Object::KINDS`].
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Preset,
+    Body,
+    SoftBody,
+    Joint,
+    Rope,
+    Conveyor,
+    Trigger,
+    Spawner,
+    Script,
+    Control,
+    Crane,
+    Readout,
+}
+
+impl Kind {
+    /// The kinds whose objects may hang on a body, or be pinned to one.
+    pub const HANGING: [Self; 7] =
+        [Self::SoftBody, Self::Joint, Self::Rope, Self::Conveyor, Self::Trigger, Self::Spawner, Self::Crane];
+    /// What ties bodies together.
+    pub const LINKS: [Self; 2] = [Self::Joint, Self::Rope];
+}
+
 pub type Blank = fn() -> Object;
 
 /// Runs the same expression on whichever record the object holds.
@@ -73,20 +98,21 @@ impl Object {
 
     /// The index of its kind in [`Self::KINDS`].
     pub fn rank(&self) -> usize {
-        match self {
-            Self::Preset(_) => 0,
-            Self::Body(_) => 1,
-            Self::SoftBody(_) => 2,
-            Self::Joint(_) => 3,
-            Self::Rope(_) => 4,
-            Self::Conveyor(_) => 5,
-            Self::Trigger(_) => 6,
-            Self::Spawner(_) => 7,
-            Self::Script(_) => 8,
-            Self::Control(_) => 9,
-            Self::Crane(_) => 10,
-            Self::Readout(_) => 11,
-        }
+        let kind = match self {
+            Self::Preset(_) => Kind::Preset,
+            Self::Body(_) => Kind::Body,
+            Self::SoftBody(_) => Kind::SoftBody,
+            Self::Joint(_) => Kind::Joint,
+            Self::Rope(_) => Kind::Rope,
+            Self::Conveyor(_) => Kind::Conveyor,
+            Self::Trigger(_) => Kind::Trigger,
+            Self::Spawner(_) => Kind::Spawner,
+            Self::Script(_) => Kind::Script,
+            Self::Control(_) => Kind::Control,
+            Self::Crane(_) => Kind::Crane,
+            Self::Readout(_) => Kind::Readout,
+        };
+        kind as usize
     }
 
     pub fn is_enabled(&self) -> bool {

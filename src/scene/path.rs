@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::error::{Faults, PathError, unknown};
 use super::field::{ANY, Field, index_of};
-use super::{Body, Entry, Form, Object, Scene, Value, WorldReading};
+use super::{Body, Entry, Form, Kind, Object, Scene, Value, WorldReading};
 
 /// The name under which paths reach the world's settings.
 pub const WORLD: &str = "world";
@@ -77,7 +77,7 @@ impl Scene {
             self.world = world;
         } else {
             let object = self.changed(path, value)?;
-            self.objects[path.name] = Arc::new(object);
+            self.objects.insert(Arc::new(object));
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ impl Scene {
         self.validate(&copy, &mut faults);
         faults.into_result()?;
         let name = copy.name().to_owned();
-        self.objects.insert(name.clone(), Arc::new(copy));
+        self.objects.insert(Arc::new(copy));
         Ok(name)
     }
 
@@ -135,10 +135,15 @@ impl Scene {
 
     /// Takes out an object with all that hangs on it, and returns them, that object last.
     pub(crate) fn remove(&mut self, name: &str) -> Vec<Arc<Object>> {
-        let hanging = self.objects.extract_if(.., |_, object| object.bodies().contains(&name));
-        let mut removed: Vec<Arc<Object>> = hanging.map(|(_, object)| object).collect();
-        removed.extend(self.objects.shift_remove(name));
-        self.objects.values_mut().for_each(|object| super::soft::drop_pins_on(name, object));
+        let hanging = self.objects.of_kinds(&Kind::HANGING).filter(|object| object.bodies().contains(&name));
+        let mut removed: Vec<Arc<Object>> = hanging.map(|object| self.objects[object.name()].clone()).collect();
+        let soft_bodies: Vec<String> =
+            self.objects.of_kinds(&[Kind::SoftBody]).map(|soft| soft.name().to_owned()).collect();
+        for soft in soft_bodies {
+            self.objects.get_mut(&soft).into_iter().for_each(|soft| super::soft::drop_pins_on(name, soft));
+        }
+        removed.extend(self.objects.get(name).cloned());
+        self.objects.remove_all(removed.iter().map(|object| object.name()));
         removed
     }
 

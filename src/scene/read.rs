@@ -60,12 +60,14 @@ impl Scene {
                     scene.validate_name(object.name(), faults);
                     let object = Arc::new(object);
                     added.push((number, table, index, object.clone(), faults.found.len() > before));
-                    scene.objects.entry(object.name().to_owned()).or_insert(object);
+                    if !scene.objects.contains_key(object.name()) {
+                        scene.objects.insert(object);
+                    }
                 });
             }
         }
         let mut script_lines = vec![None; documents.len()];
-        let mut crowding = scene.find_crowding().map(|(name, cause)| (name.to_owned(), cause));
+        let mut crowding = scene.survey_crowding().err().map(|(name, cause)| (name.to_owned(), cause));
         for (number, table, index, object, has_bad_key) in added {
             let Document { source, faults, .. } = &mut documents[number];
             let before = faults.found.len();

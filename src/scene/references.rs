@@ -146,7 +146,7 @@ impl Scene {
     /// Changes the names and every reference to them, and checks nothing.
     pub(crate) fn apply_renames(&mut self, renames: &Renames) {
         let objects = self.objects.values().map(|object| object.renamed(renames));
-        self.objects = objects.map(|object| (object.name().to_owned(), Arc::new(object))).collect();
+        self.objects = objects.map(Arc::new).collect();
         let code = std::mem::take(&mut self.code).into_iter();
         self.code = code.map(|(name, code)| (renames.get(&name).cloned().unwrap_or(name), code)).collect();
         self.view.follow.iter_mut().chain(&mut self.view.plots).for_each(|name| follow(name, renames));
@@ -158,8 +158,11 @@ impl Scene {
 
     /// The old and the new name, if one object stands in `new` where it stood here, unchanged but for that.
     pub(crate) fn rename_to(&self, new: &Self) -> Option<(String, String)> {
+        if self.objects.shares_names_with(&new.objects) {
+            return None;
+        }
         let ((old_name, before), (new_name, after)) =
-            self.objects.iter().zip(&new.objects).find(|(a, b)| a.0 != b.0)?;
+            self.objects.iter().zip(new.objects.iter()).find(|(a, b)| a.0 != b.0)?;
         let names = (old_name.clone(), new_name.clone());
         (!new.has(old_name) && !self.has(new_name) && before.renamed(&[names.clone()].into()) == **after)
             .then_some(names)
@@ -170,11 +173,12 @@ impl Scene {
         let mut gone: HashSet<String> = names.into_iter().collect();
         loop {
             let mut lost = Vec::new();
-            self.objects.retain(|name, object| {
+            let left = self.objects.iter().filter_map(|(name, object)| {
                 let left = object.without(&gone);
                 lost.extend(left.is_none().then(|| name.clone()));
-                left.map(|left| *object = Arc::new(left)).is_some()
+                left.map(Arc::new)
             });
+            self.objects = left.collect();
             if lost.is_empty() {
                 break;
             }
@@ -203,7 +207,7 @@ impl Scene {
         }
         let objects = self.objects.iter().filter(|(name, _)| taken.contains(*name));
         let mut excerpt = Self {
-            objects: objects.map(|(name, object)| (name.clone(), object.clone())).collect(),
+            objects: objects.map(|(_, object)| object.clone()).collect(),
             code: self.code.clone(),
             ..Self::default()
         };
@@ -225,8 +229,8 @@ impl Scene {
             renames.insert(name.clone(), free);
         }
         copy.apply_renames(&renames);
-        self.objects.extend(copy.objects.clone());
-        copy.objects.into_keys().collect()
+        self.objects.extend(copy.objects.values().cloned());
+        copy.objects.keys().cloned().collect()
     }
 
     /// `wanted`, or else that with the first number after it that is neither in use nor `reserved`.

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::error::{Faults, PathError};
 use super::soft::drop_pins_on;
-use super::{Cue, Object, Path, Scene, Value};
+use super::{Cue, Kind, Object, Path, Scene, Value};
 
 struct Rehearsal {
     scene: Scene,
-    /// By name, all that refers to it or once did, so that a removal need not search the scene.
+    /// By name, all that hangs on it or once did, so that a removal need not search the scene.
     referrers: HashMap<String, Vec<String>>,
 }
 
@@ -28,7 +28,7 @@ impl Scene {
 impl Rehearsal {
     fn of(scene: &Scene) -> Self {
         let mut rehearsal = Self { scene: scene.clone(), referrers: HashMap::new() };
-        scene.objects.keys().for_each(|name| rehearsal.note_references_of(name));
+        scene.objects.of_kinds(&Kind::HANGING).for_each(|object| rehearsal.note_references_of(object.name()));
         rehearsal
     }
 
@@ -56,7 +56,7 @@ impl Rehearsal {
         self.scene.check_removal(name)?;
         for referrer in self.referrers.remove(name).unwrap_or_default() {
             match self.scene.objects.get_mut(&referrer) {
-                Some(object) if object.bodies().contains(&name) => _ = self.scene.objects.swap_remove(&referrer),
+                Some(object) if object.bodies().contains(&name) => self.scene.objects.swap_remove(&referrer),
                 Some(object) => drop_pins_on(name, object),
                 None => {}
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::built_in::SCRIPTS;
 use super::error::{Faults, SceneError};
 use super::source::Source;
-use super::{Object, Scene};
+use super::{Kind, Object, Scene};
 
 pub const MAX_SCRIPTS: usize = 256;
 
@@ -74,7 +74,7 @@ impl Code {
 
 impl Scene {
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
-        self.objects.values().filter_map(|object| match &**object {
+        self.objects.of_kinds(&[Kind::Script]).filter_map(|object| match object {
             Object::Script(script) => Some(script),
             _ => None,
         })

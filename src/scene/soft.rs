@@ -8,7 +8,7 @@ use super::body::{Color, Shape};
 use super::collision::Collision;
 use super::error::Faults;
 use super::field::{COORDINATE, EXTENT, SPEED};
-use super::{Object, Scene};
+use super::{Kind, Object, Scene};
 use crate::geometry::{Aabb, Grid, Pose};
 
 /// Of one soft body, and of all in a scene.
@@ -141,7 +141,7 @@ impl Scene {
             faults.report_at("shape", "a soft body's `shape` must be solid");
         }
         let count = soft.element_count();
-        let others = self.objects.values().filter_map(|object| match &**object {
+        let others = self.objects.of_kinds(&[Kind::SoftBody]).filter_map(|object| match object {
             Object::SoftBody(other) if other.name != soft.name => Some(other.element_count().min(MAX_ELEMENTS)),
             _ => None,
         });

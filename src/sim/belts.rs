@@ -1,7 +1,7 @@
 //! Hands each body its conveyors, and keeps count of how far they have run.
 
 use super::{Sim, translate};
-use crate::physics::Belt;
+use crate::physics::{Belt, BodyId};
 use crate::scene::Conveyor;
 
 #[derive(Clone)]
@@ -35,16 +35,22 @@ impl Sim {
 
     fn hand_over_belts(&mut self, host: &str) {
         if let Some(id) = self.find_body(host) {
-            self.world.set_belts(id, self.belts_on(host).map(|(belt, _)| belt.clone()).collect());
+            self.world.set_belts(
+                id,
+                self.belts
+                    .values()
+                    .filter(|running| running.host == host)
+                    .filter_map(|running| running.belt.clone())
+                    .collect(),
+            );
         }
     }
 
-    /// The enabled ones, each with its travel.
-    pub(crate) fn belts_on(&self, host: &str) -> impl Iterator<Item = (&Belt, f64)> {
+    /// The enabled ones, each with its body and its travel.
+    pub(crate) fn belts(&self) -> impl DoubleEndedIterator<Item = (BodyId, &Belt, f64)> {
         self.belts
             .values()
-            .filter(move |running| running.host == host)
-            .filter_map(|running| Some((running.belt.as_ref()?, running.travel)))
+            .filter_map(|running| Some((self.find_body(&running.host)?, running.belt.as_ref()?, running.travel)))
     }
 
     pub(super) fn advance_belts(&mut self) {

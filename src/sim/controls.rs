@@ -27,7 +27,7 @@ impl ControlState {
 
 impl Sim {
     pub(super) fn work_controls(&mut self) {
-        let objects: Vec<_> = self.controls.keys().map(|name| self.live.objects[name].clone()).collect();
+        let objects: Vec<_> = self.controls.keys().map(|name| self.live.objects[name.as_str()].clone()).collect();
         let orders = self.guard_cranes();
         let mut sums: IndexMap<&str, (f64, usize)> = IndexMap::new();
         for (index, object) in objects.iter().enumerate() {

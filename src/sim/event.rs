@@ -101,9 +101,10 @@ impl Sim {
     }
 
     fn note_crossing(&mut self, trigger: TriggerId, visit: Visit, is_entry: bool) {
-        let names = [Handle::Trigger(trigger), Handle::Body(visit.body)].map(|handle| self.names[&handle].clone());
+        let handles = [Handle::Trigger(trigger), Handle::Body(visit.body)];
+        let names = handles.map(|handle| self.names[&handle].clone());
         let shapes = [0, 1].map(|side| {
-            let mut solid = self.looks[&names[side]].iter().enumerate().filter(|(_, look)| look.solid);
+            let mut solid = self.looks_of(handles[side]).iter().enumerate().filter(|(_, look)| look.solid);
             solid.nth(visit.colliders[side]).map_or(("none", 0), |(index, look)| (type_of(&look.shape), index))
         });
         let [trigger, body] = names.clone();

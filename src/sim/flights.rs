@@ -83,8 +83,13 @@ impl Sim {
                 .all(|collider| Separation::between(&region, &collider.shape, &(pose * collider.pose)).distance > 0.0)
     }
 
-    pub(crate) fn flight(&self, name: &str) -> Option<&Flight> {
-        self.flights.get(name)
+    /// Of the enabled bodies.
+    pub(crate) fn flights(&self) -> impl Iterator<Item = (&Body, BodyId, &Flight)> {
+        let all = self
+            .flights
+            .iter()
+            .filter_map(|(name, flight)| Some((self.live.body(name)?, self.find_body(name)?, flight)));
+        all.filter(|(body, ..)| body.enabled)
     }
 
     /// Where the body's centre of mass would be after `time` of free flight from its start.

@@ -10,7 +10,8 @@ use crate::scene::{Scene, Value};
 #[derive(Clone)]
 pub enum Input {
     Set(String, Value),
-    Sync(Box<Scene>),
+    /// With the bytes that its list of objects does not share with that of the scene before.
+    Sync(Box<Scene>, usize),
     Place(String, Pose),
     Grab(BodyId, DVec3),
     Pull(DVec3),
@@ -23,7 +24,7 @@ impl Input {
         size_of::<(u64, Self)>()
             + match self {
                 Self::Set(text, _) | Self::Place(text, _) => text.len(),
-                Self::Sync(scene) => 16_384 + scene.objects.keys().map(|name| 64 + name.len()).sum::<usize>(),
+                Self::Sync(_, unshared) => 16_384 + unshared,
                 Self::Grab(..) | Self::Pull(_) | Self::LetGo => 0,
             }
     }
@@ -41,7 +42,7 @@ impl Sim {
         let recorded = self.inputs.take();
         match input {
             Input::Set(path, value) => _ = self.set(path, value.clone()),
-            Input::Sync(scene) => self.sync(scene),
+            Input::Sync(scene, _) => self.sync(scene),
             Input::Place(name, pose) => self.place(name, *pose),
             Input::Grab(body, point) => self.grab(*body, *point),
             Input::Pull(point) => self.pull_toward(*point),

@@ -1,5 +1,7 @@
 //! A control's latch: a fixed joint made on the spot to whatever is in reach.
 
+use std::cell::LazyCell;
+
 use glam::DVec3;
 
 use super::{Happening, Sim};
@@ -26,12 +28,14 @@ impl Sim {
     fn in_reach(&self, latch: &Latch) -> Option<BodyId> {
         let id = self.find_body(&latch.body)?;
         let body = Some(self.world.body(id)).filter(|body| body.def().enabled)?;
-        let machine = self.world.assembly(id);
+        // Finding it walks every joint, and mostly nothing is near.
+        let machine = LazyCell::new(|| self.world.assembly(id));
         let colliders = body.def().colliders.iter();
         let near = colliders.flat_map(|collider| {
             self.world.overlaps(&collider.shape, &(body.pose() * collider.pose), latch.reach, body.def().filter.channel)
         });
-        let loose = near.filter(|(other, _)| self.world.body(*other).is_dynamic() && !machine.contains(other));
+        let loose =
+            near.filter(|(other, _)| *other != id && self.world.body(*other).is_dynamic() && !machine.contains(other));
         loose.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(other, _)| other)
     }
 

@@ -4,6 +4,7 @@ mod belts;
 mod controls;
 mod crane;
 mod event;
+mod figures;
 mod flights;
 mod grip;
 mod history;
@@ -33,7 +34,9 @@ use crane::CraneState;
 pub use crane::Survey;
 use event::Crossing;
 pub use event::{Event, Happening};
-use flights::Flight;
+use figures::Figure;
+pub use figures::name_number;
+pub use flights::Flight;
 pub use history::History;
 pub use input::Input;
 pub use readings::LinkLoad;
@@ -76,10 +79,12 @@ pub struct Sim {
     /// The same, with what controls, cues, scripts and paths have changed since.
     live: Scene,
     world: World,
-    handles: HashMap<String, Handle>,
-    names: HashMap<Handle, String>,
-    /// Of each body and trigger.
-    looks: HashMap<String, Arc<[Look]>>,
+    /// Clones share these two, until an object comes or goes.
+    handles: Arc<HashMap<String, Handle>>,
+    names: Arc<HashMap<Handle, String>>,
+    /// By the index of each body's id.
+    figures: Vec<Option<Figure>>,
+    trigger_looks: HashMap<TriggerId, Arc<[Look]>>,
     belts: IndexMap<String, RunningBelt>,
     /// Each trigger, with the body that it rides on.
     triggers: IndexMap<String, Option<String>>,
@@ -117,9 +122,10 @@ impl Sim {
             world: World::new(translate::settings(&empty.world)),
             authored: empty.clone(),
             live: empty,
-            handles: HashMap::new(),
-            names: HashMap::new(),
-            looks: HashMap::new(),
+            handles: Arc::default(),
+            names: Arc::default(),
+            figures: Vec::new(),
+            trigger_looks: HashMap::new(),
             belts: IndexMap::new(),
             triggers: IndexMap::new(),
             crossings: Vec::new(),
@@ -243,10 +249,9 @@ impl Sim {
         /// An object that has been changed or made while running, and the shapes that go with it.
         const PER_CHANGE: usize = 2048;
         const PER_SHAPE: usize = 512;
-        let objects = self.live.objects.iter().map(|(name, object)| {
-            let is_shared = self.authored.objects.get(name).is_some_and(|first| Arc::ptr_eq(first, object));
-            PER_OBJECT + 6 * name.len() + if is_shared { 0 } else { PER_CHANGE + PER_SHAPE * self.looks(name).len() }
-        });
+        let changed = self.live.objects.apart_from(&self.authored.objects);
+        let objects = (self.live.objects.keys().map(|name| PER_OBJECT + 6 * name.len()))
+            .chain(changed.map(|(_, object)| PER_CHANGE + PER_SHAPE * self.looks(object.name()).len()));
         let scripts = self.scripts.values().map(RunningScript::footprint);
         let dots = self.flights.values().map(|flight| size_of::<Flight>() + 32 * flight.dots().count());
         let cranes = self.cranes.values().map(CraneState::footprint);

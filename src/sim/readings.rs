@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Handle, Look, Sim};
 use crate::physics::{self, AxisGauge, BodyId};
-use crate::scene::{self, BodyReading, ConveyorReading, Field, JointReading, Object, RopeReading, Tally, Value};
+use crate::scene::{self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, Tally, Value};
 
 /// In N and N·m.
 pub struct LinkLoad<'a> {
@@ -118,7 +118,7 @@ impl Sim {
 
     /// What each enabled joint and rope carries.
     pub(crate) fn loads(&self) -> impl Iterator<Item = LinkLoad<'_>> {
-        self.live.objects.keys().filter_map(|name| self.load_of(name))
+        self.live.objects.of_kinds(&Kind::LINKS).filter_map(|link| self.load_of(link.name()))
     }
 
     pub(crate) fn load_of<'a>(&self, name: &'a str) -> Option<LinkLoad<'a>> {
@@ -149,14 +149,6 @@ impl Sim {
         self.world.digest()
     }
 
-    /// The enabled bodies, in the scene's order.
-    pub(crate) fn bodies(&self) -> impl Iterator<Item = (&scene::Body, BodyId, &[Look])> {
-        self.live.objects.iter().filter_map(|(name, object)| match (&**object, self.handles.get(name)?) {
-            (Object::Body(body), Handle::Body(id)) if body.enabled => Some((&**body, *id, &*self.looks[name])),
-            _ => None,
-        })
-    }
-
     /// The enabled soft bodies.
     pub(crate) fn soft_bodies(&self) -> impl Iterator<Item = (&scene::SoftBody, BodyId, &physics::Soft)> {
         self.world.soft_bodies().iter().filter_map(|&id| match self.live.object(self.name_of(id))? {
@@ -169,7 +161,7 @@ impl Sim {
     pub(crate) fn triggers(&self) -> impl Iterator<Item = (&scene::Trigger, &physics::Trigger, &[Look])> {
         let all = self.triggers.keys().filter_map(|name| match (self.live.object(name)?, self.handles.get(name)?) {
             (Object::Trigger(trigger), Handle::Trigger(id)) => {
-                Some((trigger, self.world.trigger(*id), &*self.looks[name]))
+                Some((trigger, self.world.trigger(*id), self.looks(name)))
             }
             _ => None,
         });
@@ -180,15 +172,10 @@ impl Sim {
         if let Handle::Joint(id) = self.handles.get(name)? { Some(*id) } else { None }
     }
 
-    /// A body's or a trigger's shapes.
-    pub(crate) fn looks(&self, name: &str) -> &[Look] {
-        self.looks.get(name).map_or(&[], |looks| looks)
-    }
-
     /// The enabled ropes, in the scene's order.
     pub(crate) fn ropes(&self) -> impl Iterator<Item = (&str, &physics::Rope)> {
-        self.live.objects.keys().filter_map(|name| match self.handles.get(name)? {
-            Handle::Rope(id) => Some((name.as_str(), self.world.rope(*id))),
+        self.live.objects.of_kinds(&[Kind::Rope]).map(Object::name).filter_map(|name| match self.handles.get(name)? {
+            Handle::Rope(id) => Some((name, self.world.rope(*id))),
             _ => None,
         })
     }

@@ -6,7 +6,7 @@ use super::{Clock, ControlState, Handle, Look, Sim, translate};
 use crate::geometry::Pose;
 
 use crate::physics::{BodyDef, BodyId};
-use crate::scene::{Joint, Object, PathError, Rope, Trigger};
+use crate::scene::{Joint, Kind, Object, PathError, Rope, Trigger};
 
 impl Sim {
     /// Removes an object, with all that hangs on it.
@@ -34,12 +34,13 @@ impl Sim {
     }
 
     fn add_handle(&mut self, name: &str, handle: Handle) {
-        self.handles.insert(name.to_owned(), handle);
-        self.names.insert(handle, name.to_owned());
+        Arc::make_mut(&mut self.handles).insert(name.to_owned(), handle);
+        Arc::make_mut(&mut self.names).insert(handle, name.to_owned());
     }
 
     fn drop_handle(&mut self, name: &str) {
-        let Some(handle) = self.handles.remove(name) else { return };
+        let Some(&handle) = self.handles.get(name) else { return };
+        Arc::make_mut(&mut self.handles).remove(name);
         match handle {
             Handle::Body(id) => self.world.remove_body(id),
             Handle::Joint(id) => self.world.remove_joint(id),
@@ -47,8 +48,12 @@ impl Sim {
             Handle::Trigger(id) => self.world.remove_trigger(id),
         }
         self.collect_events();
-        self.names.remove(&handle);
-        self.looks.remove(name);
+        Arc::make_mut(&mut self.names).remove(&handle);
+        match handle {
+            Handle::Body(id) => self.figures[id.index()] = None,
+            Handle::Trigger(id) => _ = self.trigger_looks.remove(&id),
+            Handle::Joint(_) | Handle::Rope(_) => {}
+        }
         self.triggers.shift_remove(name);
     }
 
@@ -58,15 +63,15 @@ impl Sim {
         else {
             return;
         };
-        match (Arc::make_mut(&mut self.live.objects[name]), handle) {
-            (object, Handle::Body(id)) => {
+        match (self.live.object_mut(name), handle) {
+            (Some(object), Handle::Body(id)) => {
                 let now = super::readings::of_body(self.world.body(*id));
                 if let Some((position, rotation, velocity, spin)) = object.start_mut() {
                     (*position, *rotation, *velocity, *spin) =
                         (now.position, now.rotation, now.velocity, now.angular_velocity);
                 }
             }
-            (Object::Rope(rope), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
+            (Some(Object::Rope(rope)), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
             _ => {}
         }
     }
@@ -105,8 +110,8 @@ impl Sim {
             (Object::Spawner(spawner), _) => self.spawning.realize(spawner),
             (Object::Script(script), _) => self.realize_script(script),
             (Object::Preset(_), _) => {
-                for object in self.live.objects.clone().values() {
-                    let collision = match &**object {
+                for object in self.live.objects.clone().of_kinds(&[Kind::Body, Kind::SoftBody, Kind::Trigger]) {
+                    let collision = match object {
                         Object::Body(body) => &body.collision,
                         Object::SoftBody(soft) => &soft.collision,
                         Object::Trigger(trigger) => &trigger.collision,
@@ -139,11 +144,11 @@ impl Sim {
             _ => {
                 let id = self.world.add_body(def, pose);
                 self.world.set_velocity(id, velocity, spin);
+                self.add_handle(body.name(), Handle::Body(id));
                 id
             }
         };
-        self.add_handle(body.name(), Handle::Body(id));
-        self.looks.insert(body.name().to_owned(), looks);
+        self.set_figure(id, body, looks);
     }
 
     fn realize_joint(&mut self, joint: &Joint) {
@@ -173,14 +178,18 @@ impl Sim {
     fn realize_trigger(&mut self, trigger: &Trigger) {
         let looks = translate::looks(&trigger.shapes, trigger.color, None);
         let def = translate::trigger(trigger, &looks, self.body_or_world(trigger.body.as_deref()), &self.live);
-        match self.handles.get(&trigger.name) {
-            Some(&Handle::Trigger(id)) => self.world.redefine_trigger(id, def),
+        let id = match self.handles.get(&trigger.name) {
+            Some(&Handle::Trigger(id)) => {
+                self.world.redefine_trigger(id, def);
+                id
+            }
             _ => {
                 let id = self.world.add_trigger(def);
                 self.add_handle(&trigger.name, Handle::Trigger(id));
+                id
             }
-        }
-        self.looks.insert(trigger.name.clone(), looks);
+        };
+        self.trigger_looks.insert(id, looks);
         self.triggers.insert(trigger.name.clone(), trigger.body.clone());
     }
 

@@ -85,7 +85,7 @@ impl Sim {
     pub(super) fn work_spawners(&mut self) {
         let duration = self.step_time();
         for index in 0..self.spawning.spawners.len() {
-            let object = self.live.objects[&self.spawning.spawners.keys()[index]].clone();
+            let object = self.live.objects[self.spawning.spawners.keys()[index].as_str()].clone();
             let Object::Spawner(spawner) = &*object else { continue };
             let schedule = &self.spawning.spawners[index];
             if spawner.enabled && schedule.wait < duration / 2.0 && (schedule.count + 1) as f64 <= spawner.cap {

@@ -1,60 +1,67 @@
 //! Carries edits of the scene over to the running one, touching only what changed.
 
-use std::collections::{HashMap, HashSet};
-
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::{Handle, Input, Sim};
 use crate::geometry::Pose;
-use crate::scene::{Control, Field, Object, Scene, Subject, WorldSettings};
+use crate::scene::{Control, Field, Kind, Object, Scene, Subject, WorldSettings};
 
 impl Sim {
     /// Applies the differences between `scene` and the scene last given. All else goes on undisturbed,
     /// and so do an edited object's other keys, whatever controls, cues and scripts have made of them.
     pub fn sync(&mut self, scene: &Scene) {
         if !self.authored.behaves_like(scene) {
-            self.record(|| Input::Sync(Box::new(scene.clone())));
+            let unshared = scene.objects.footprint_beside(&self.authored.objects);
+            self.record(|| Input::Sync(Box::new(scene.clone()), unshared));
         }
         if let Some((old, new)) = self.authored.rename_to(scene) {
             self.rename(&old, &new);
         }
         let old = std::mem::replace(&mut self.authored, scene.clone());
         let was_running = !old.objects.is_empty();
-        let same_kind = |name: &str| {
-            old.objects.get(name).filter(|before| scene.object(name).is_some_and(|new| new.rank() == before.rank()))
-        };
-        // A spawned copy gives way to a new object of the same name.
-        let displaced = scene
-            .objects
-            .keys()
-            .filter(|name| was_running && !old.has(name) && self.live.has(name))
-            .cloned()
-            .collect::<Vec<_>>();
-        old.objects
-            .keys()
-            .rev()
-            .filter(|name| same_kind(name).is_none())
-            .chain(&displaced)
-            .for_each(|name| self.discard(name));
+        if !scene.objects.shares_names_with(&old.objects) {
+            self.discard_outdated(&old, scene);
+        }
         self.sync_world(&old.world, &scene.world);
         (self.live.view, self.live.cues, self.live.code) = (scene.view.clone(), scene.cues.clone(), scene.code.clone());
         let mut moved = HashSet::new();
-        for (name, object) in &scene.objects {
-            let before = same_kind(name);
-            let is_edited = before != Some(object) || old.code.get(name) != scene.code.get(name);
-            if object.bodies().iter().any(|body| self.live.body(body).is_none()) {
+        // A script's file may have changed, and a link's bodies may have moved.
+        let doubtful = scene.objects.changed_or_of_kinds(&old.objects, &[Kind::Joint, Kind::Rope, Kind::Script]);
+        for (object, is_changed) in &doubtful {
+            let (name, bodies) = (object.name(), object.bodies());
+            let is_edited =
+                *is_changed || matches!(**object, Object::Script(_)) && old.code.get(name) != scene.code.get(name);
+            let is_affected = is_edited || bodies.iter().any(|body| moved.contains(body));
+            if !is_affected || bodies.iter().any(|body| self.live.body(body).is_none()) {
                 continue;
             }
-            if is_edited && self.take_edit(before.map(|before| &**before), object) {
-                moved.insert(name.as_str());
+            let before = old.object(name).filter(|before| before.rank() == object.rank());
+            if is_edited && self.take_edit(before, object) {
+                moved.insert(name);
             }
-            if was_running && (is_edited || object.bodies().iter().any(|body| moved.contains(body))) {
-                self.seat(object, before.map(|before| &**before), &old);
+            if was_running {
+                self.seat(object, before, &old);
             }
         }
         self.survey_cranes(0.0);
+    }
+
+    /// Discards what `new` no longer has, and each spawned copy that has to give way to a new object of its name.
+    fn discard_outdated(&mut self, old: &Scene, new: &Scene) {
+        let displaced: Vec<&String> = new
+            .objects
+            .keys()
+            .filter(|name| !old.objects.is_empty() && !old.has(name) && self.live.has(name))
+            .collect();
+        let gone = old
+            .objects
+            .keys()
+            .rev()
+            .filter(|name| new.object(name).map(Object::rank) != old.object(name).map(Object::rank));
+        gone.chain(displaced).for_each(|name| self.discard(name));
     }
 
     /// Takes a scene's view alone, which nothing in the simulation depends on.
@@ -77,7 +84,7 @@ impl Sim {
         self.flights.shift_remove(name);
         let Some((before, running)) = before.zip(self.live.objects.get(name).cloned()) else {
             self.written.clear();
-            self.live.objects.insert(name.to_owned(), object.clone());
+            self.live.objects.insert(object.clone());
             self.realize(name, None);
             return false;
         };
@@ -96,7 +103,7 @@ impl Sim {
             }
             self.written.clear();
         }
-        self.live.objects[name] = if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() };
+        self.live.objects.insert(if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() });
         self.realize(name, Some(&running));
         has_moved
     }
@@ -134,17 +141,14 @@ impl Sim {
     }
 
     fn rename(&mut self, old: &str, new: &str) {
-        fn rekey<T>(map: &mut HashMap<String, T>, old: &str, new: &str) {
-            map.remove(old).into_iter().for_each(|value| _ = map.insert(new.to_owned(), value));
-        }
-
         if self.live.has(new) {
             self.discard(new);
         }
         let renames = [(old.to_owned(), new.to_owned())].into();
         [&mut self.authored, &mut self.live].into_iter().for_each(|scene| scene.apply_renames(&renames));
-        rekey(&mut self.handles, old, new);
-        rekey(&mut self.looks, old, new);
+        let handles = Arc::make_mut(&mut self.handles);
+        handles.remove(old).into_iter().for_each(|handle| _ = handles.insert(new.to_owned(), handle));
+        self.rename_figure(new);
         rekey_in_place(&mut self.controls, old, new);
         rekey_in_place(&mut self.cranes, old, new);
         rekey_in_place(&mut self.flights, old, new);
@@ -155,7 +159,7 @@ impl Sim {
         self.written.clear();
         let held = self.controls.values_mut().flat_map(|control| &mut control.hold).flat_map(|hold| &mut hold.bodies);
         let hosts = self.belts.values_mut().map(|belt| &mut belt.host).chain(self.triggers.values_mut().flatten());
-        self.names
+        Arc::make_mut(&mut self.names)
             .values_mut()
             .chain(held)
             .chain(hosts)

@@ -9,6 +9,7 @@ use std::fs;
 use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use winit::keyboard::KeyCode;
 
 use super::command::Command;
 use super::panels;
@@ -84,8 +85,11 @@ fn the_outliner_searches_and_selects_and_the_inspector_edits_all_selected() {
     );
     app.press("Undo").press("Undo");
     assert_eq!([app.value("arm.friction"), app.value("ball.friction")], ["0.6"; 2]);
+    assert!(!app.press("– Joints (1)").shows("pivot") && app.press("+ Joints (1)").shows("pivot"));
     app.enter(Role::TextInput, "Search", "PIV");
     assert!(app.shows("pivot") && !app.shows("Bodies"));
+    assert!(app.enter(Role::TextInput, "Search", "bal").shows("Bodies (1)"));
+    assert!(!app.run(Command::Edit(Action::Delete)).shows("Bodies"));
 }
 
 #[test]
@@ -112,7 +116,7 @@ fn a_shape_changes_type_and_a_drive_gets_keys() {
     assert_eq!(app.value("arm.shapes.0.radius"), "0.5");
     app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys");
     let sandbox = app.0.state_mut();
-    sandbox.keyboard.press(winit::keyboard::KeyCode::ArrowUp);
+    sandbox.keyboard.press(KeyCode::ArrowUp);
     (0..72).for_each(|_| sandbox.run(Command::Step));
     // 20°/s, less half of the 0.4 s ramp.
     assert!((app.value("pivot.angles.x").parse::<f64>().unwrap() - 20.0).abs() < 0.5);
@@ -138,6 +142,19 @@ fn the_inspector_shows_every_kind_of_object_without_changing_it() {
             app.0.state_mut().editor.selection = vec![group[group.len() - 1].name().into()];
             assert!(app.settle().shows("name") && !app.0.state().editor.document.is_changed());
         }
+    }
+}
+
+#[test]
+fn the_pyramid_is_built_again_after_a_reset_and_one_press_throws_one_ball() {
+    let mut sandbox =
+        Sandbox::new(Document::new(Scene::built_in("pyramid").unwrap(), "test".into(), None), Storage::new(None));
+    for (key, balls) in [(KeyCode::Space, 1), (KeyCode::KeyW, 0)] {
+        sandbox.keyboard.press(key);
+        (0..3).for_each(|_| sandbox.run(Command::Step));
+        sandbox.keyboard.release(key);
+        assert_eq!(sandbox.sim.bodies().filter(|body| !body.is_static).count(), 2870 + balls);
+        sandbox.run(Command::Reset);
     }
 }
 

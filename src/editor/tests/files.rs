@@ -109,6 +109,16 @@ fn an_edit_that_could_not_be_loaded_again_is_refused() {
     let (mut editor, _) = open(&((0..257).map(ball).collect::<String>() + "position = [9, 0, 0]"));
     let gather = |scene: &mut Scene| scene.assign(&Subject::Object("b256".into()), "position.x", &0.0.into());
     assert!(editor.document.edit("Move", gather).unwrap_err().to_string().contains("in one place"));
+
+    // Also when the place fills up over many edits, most of which count nothing.
+    let (mut editor, _) =
+        open(&(0..257).map(|index| ball(index) + &format!("position = [{}, 0, 0]\n", 3 * index)).collect::<String>());
+    let mut gather = |index: &usize| {
+        editor
+            .document
+            .edit("Move", |scene| scene.assign(&Subject::Object(format!("b{index}")), "position.x", &0.0.into()))
+    };
+    assert_eq!((0..257).find(|index| gather(index).is_err()), Some(256));
 }
 
 #[test]

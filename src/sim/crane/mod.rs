@@ -66,7 +66,7 @@ impl Sim {
     /// `elapsed` is the time (s) since they were last surveyed.
     pub(super) fn survey_cranes(&mut self, elapsed: f64) {
         for index in 0..self.cranes.len() {
-            let Object::Crane(crane) = &*self.live.objects[&self.cranes.keys()[index]] else { continue };
+            let Object::Crane(crane) = &*self.live.objects[self.cranes.keys()[index].as_str()] else { continue };
             let state = &self.cranes[index];
             let last_load = state.survey.as_ref().map(|survey| survey.reading.load);
             let mut survey = crane.enabled.then(|| self.survey(crane, last_load, elapsed)).flatten();

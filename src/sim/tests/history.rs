@@ -101,7 +101,7 @@ fn edits_and_grabs_are_repeated_and_a_cut_forgets_them() {
     let mut edited = scene.clone();
     edited.assign(&Subject::World, "gravity.x", &2.0.into()).unwrap();
     let meddle = |sim: &mut Sim| {
-        let (_, ball, _) = sim.bodies().find(|&(_, id, _)| sim.world().body(id).is_dynamic()).unwrap();
+        let ball = sim.bodies().map(|body| body.id).find(|&id| sim.world().body(id).is_dynamic()).unwrap();
         match sim.step_count() {
             20 => sim.grab(ball, sim.world().body(ball).center()),
             21..40 => sim.pull_toward(sim.world().body(ball).center() + DVec3::Z * 0.01),

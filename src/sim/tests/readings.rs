@@ -194,7 +194,7 @@ fn the_trucks_four_springs_tuned_together_carry_its_sprung_mass() {
     let mut sim = awake(&["include = ['crane-truck']".into()]);
     sim.run_until(2.0);
     let carried: f64 = sim.tunings(&axles.map(String::from), 1).iter().map(|tuning| tuning.unwrap().driven.mass).sum();
-    let whole: f64 = sim.bodies().map(|(_, id, _)| sim.world().body(id).mass()).sum();
+    let whole: f64 = sim.bodies().map(|body| sim.world().body(body.id).mass()).sum();
     assert_within(carried, whole - 4.0 * 150.0, 0.5);
     tune_and_ring(sim, &axles, 1, 1.5);
 }

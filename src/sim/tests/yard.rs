@@ -217,8 +217,12 @@ fn left_alone_everything_falls_asleep_and_the_parcels_wait_on_the_outfeed() {
     let mut player = Player::new();
     player.wait(30.0);
     let world = player.sim.world();
-    let awake = player.sim.bodies().filter(|(_, id, _)| world.body(*id).is_dynamic() && !world.body(*id).is_asleep());
-    assert_eq!(awake.map(|(body, ..)| body.name.as_str()).collect::<Vec<_>>(), [""; 0]);
+    let awake = player
+        .sim
+        .bodies()
+        .map(|body| body.id)
+        .filter(|id| world.body(*id).is_dynamic() && !world.body(*id).is_asleep());
+    assert_eq!(awake.map(|id| player.sim.name_of(id)).collect::<Vec<_>>(), [""; 0]);
     assert!(["parcel_1", "parcel_2"].iter().all(|name| (13.5..19.0).contains(&player.position(name).z)));
 }
 
