@@ -108,8 +108,8 @@ pub fn rope_points(sim: &Sim, rope: &crate::scene::Rope, share: f64) -> Vec<DVec
     rope.path().map(|(body, anchor)| pose_of(sim, body, share).point(anchor)).collect()
 }
 
-/// The names of all that a click could mean, the likeliest first. Joints and spawners count only if they `are_marked`.
-pub fn candidates(pointer: Pos2, lens: &Lens, sim: &Sim, are_marked: bool) -> Vec<String> {
+/// The names of all that a click could mean, the likeliest first. Joints and spawners count only if they are `marked`.
+pub fn candidates(pointer: Pos2, lens: &Lens, sim: &Sim, marked: &[&str]) -> Vec<String> {
     let (ray, scene) = (lens.ray(pointer), sim.scene());
     let body = body_under(&ray, sim);
     let depth = body.map_or(f64::INFINITY, |(_, point, _)| point.distance(ray.origin));
@@ -119,7 +119,7 @@ pub fn candidates(pointer: Pos2, lens: &Lens, sim: &Sim, are_marked: bool) -> Ve
         let near =
             |points: &[DVec3]| Some(lens.distance(pointer, points)).filter(|&distance| distance < REACH).map(f64::from);
         let rank = match object {
-            Object::Joint(_) | Object::Spawner(_) if are_marked => {
+            Object::Joint(_) | Object::Spawner(_) if marked.contains(&name) => {
                 frame_of(sim, name, lens.share).and_then(|frame| near(&[frame.position])).map(|distance| (0, distance))
             }
             Object::Rope(rope) if rope.enabled => {

@@ -14,6 +14,8 @@ use crate::sim::Sim;
 
 /// How near the pointer must be to a handle, in points.
 const HANDLE_REACH: f32 = 7.0;
+/// More would hide the scene and slow the frame, so a larger scene marks only the joints of what is inspected.
+const MAX_DOTS: usize = 300;
 
 pub enum Drag {
     Handle(Box<HandleDrag>),
@@ -152,7 +154,7 @@ impl Editor {
 
     /// Clicking again goes on to the next thing under the pointer.
     fn select_under(&mut self, pointer: Pos2, extends: bool, lens: &Lens, sim: &Sim) {
-        let mut found = pick::candidates(pointer, lens, sim, self.marks_joints());
+        let mut found = pick::candidates(pointer, lens, sim, &self.marked(sim));
         found.retain(|name| self.scene().has(name));
         let present = found.iter().position(|name| self.selection.last() == Some(name)).filter(|_| !extends);
         match found.get(present.map_or(0, |index| (index + 1) % found.len())) {
@@ -171,9 +173,23 @@ impl Editor {
         }
     }
 
-    /// While someone only plays, joints are not marked.
-    fn marks_joints(&self) -> bool {
-        self.tool != Tool::Grab || !self.selection.is_empty()
+    /// The joints and spawners that have a dot. While someone only plays, none has.
+    pub(super) fn marked<'a>(&self, sim: &'a Sim) -> Vec<&'a str> {
+        if self.tool == Tool::Grab && self.selection.is_empty() {
+            return Vec::new();
+        }
+        let all = || sim.scene().objects.of_kinds(&[Kind::Joint, Kind::Spawner]);
+        let has_room_for_all = all().nth(MAX_DOTS).is_none();
+        let inspected = self.selection.last().map(String::as_str);
+        let is_of_interest = |object: &Object| match object {
+            Object::Joint(joint) => {
+                inspected.is_some()
+                    && [Some(joint.name.as_str()), joint.body.as_deref(), joint.connected_body.as_deref()]
+                        .contains(&inspected)
+            }
+            _ => true,
+        };
+        all().filter(|object| has_room_for_all || is_of_interest(object)).map(Object::name).take(MAX_DOTS).collect()
     }
 
     /// Around the selection as it stands.
@@ -204,9 +220,9 @@ impl Editor {
 
     fn draw(&self, ui: &Ui, pointer: Option<Pos2>, lens: &Lens, sim: &Sim) {
         let painter = &ui.painter_at(lens.rect);
-        let kinds: &[Kind] = if self.marks_joints() { &[Kind::Joint, Kind::Spawner] } else { &[] };
-        let marked = sim.scene().objects.of_kinds(kinds).map(Object::name);
-        for (name, frame) in marked.filter_map(|name| Some((name, pick::frame_of(sim, name, lens.share)?))) {
+        for (name, frame) in
+            self.marked(sim).into_iter().filter_map(|name| Some((name, pick::frame_of(sim, name, lens.share)?)))
+        {
             draw_dot(
                 painter,
                 lens,

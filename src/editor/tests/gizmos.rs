@@ -164,3 +164,20 @@ fn belts_triggers_and_ropes_have_handles() {
     drag(&mut editor, &mut sim, "Resize along its own X", |at| at + DVec3::X * 0.5);
     assert_eq!(sim.get("gate.shapes.0.size").unwrap(), [3.0, 2.0, 2.0].into());
 }
+
+#[test]
+fn among_very_many_joints_only_those_of_the_inspected_body_are_marked() {
+    let link = |index: usize| {
+        let body = format!(
+            "[[body]]\nname = 'b{index}'\nposition = [{index}, 0, 0]\nshapes = [{{ type = 'sphere', radius = 0.1 }}]\n"
+        );
+        let parent = index.checked_sub(1).map_or(String::new(), |parent| format!("body = 'b{parent}'\n"));
+        format!("{body}[[joint]]\nname = 'j{index}'\ntype = 'ball'\nconnected_body = 'b{index}'\n{parent}")
+    };
+    for (count, wanted) in [(4, &["j0", "j1", "j2", "j3"][..]), (301, &["j1", "j2"])] {
+        let (mut editor, sim) = open(&(0..count).map(link).collect::<String>());
+        assert!(editor.marked(&sim).is_empty());
+        editor.select("b1", false);
+        assert_eq!(editor.marked(&sim), wanted);
+    }
+}
