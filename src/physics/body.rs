@@ -174,7 +174,8 @@ impl Body {
 
     /// The pose at `share` of the way through the last step.
     pub fn pose_during_step(&self, share: f64) -> Pose {
-        self.origin_of(&self.last_frame.lerp(&self.motion.frame, share))
+        let (from, to) = (&self.last_frame, &self.motion.frame);
+        self.origin_of(&Pose::new(from.position.lerp(to.position, share), from.rotation.lerp(to.rotation, share)))
     }
 
     /// The distance from the centre of mass to the farthest point.

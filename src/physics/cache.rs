@@ -22,3 +22,10 @@ pub fn make_room<T>(list: &mut Vec<T>, count: usize) {
         list.reserve_exact(count + count / 8 + 4 - list.len());
     }
 }
+
+/// Gives back the room that a list took while it was far longer, as when a pile fell.
+pub fn trim<T>(list: &mut Vec<T>) {
+    if list.capacity() > list.len() + list.len() / 3 + 1024 {
+        list.shrink_to(list.len() + list.len() / 8);
+    }
+}

@@ -183,6 +183,7 @@ impl World {
         self.soft_bodies.retain(|&other| other != id);
         self.withdraw(id);
         self.bodies.remove(id);
+        self.activity_changed = true;
     }
 
     /// With no `pose` it stays where it is, and a soft body keeps its strain if it keeps its mesh.
@@ -196,13 +197,14 @@ impl World {
             body.motion = old;
         }
         self.collisions.enter(id, body);
+        self.activity_changed = true;
         self.set_velocity(id, old.velocity, old.spin);
         self.seat_pins(id);
     }
 
     /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
     fn withdraw(&mut self, id: BodyId) {
-        let mut affected = self.collisions.leave(id, &mut self.bodies[id]);
+        let Some(mut affected) = self.collisions.leave(id, &mut self.bodies[id]) else { return };
         affected.push(id);
         self.disturb_soft_bodies_on(id, false);
         affected
@@ -210,7 +212,6 @@ impl World {
         let ropes = self.ropes.iter().filter(|(_, rope)| rope.bodies().any(|body| body == id));
         affected.extend(ropes.flat_map(|(_, rope)| rope.bodies()));
         self.wake_all(affected);
-        self.activity_changed = true;
     }
 
     pub fn joint(&self, id: JointId) -> &Joint {

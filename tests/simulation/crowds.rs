@@ -9,16 +9,25 @@ use crate::support::*;
 fn chain(name: &str, links: usize, depth: f64, keys: &str) -> String {
     let point = |index: usize| dvec3(0.5 * index as f64, 0.0, depth + 0.1 * (index % 2) as f64);
     let link = |index: usize| {
-        let (own, above) = (format!("{name}_{index}"), index.checked_sub(1).map_or("post".into(), |above| format!("{name}_{above}")));
+        let (own, above) =
+            (format!("{name}_{index}"), index.checked_sub(1).map_or("post".into(), |above| format!("{name}_{above}")));
         let anchor = format!("anchor = [{}, 0, 0]; {keys}", -point(0).distance(point(1)) / 2.0);
-        bar(&own, point(index), point(index + 1), 1.0 + index as f64) + &joint(&format!("{own}_pin"), "ball", [&own, &above], &anchor)
+        bar(&own, point(index), point(index + 1), 1.0 + index as f64)
+            + &joint(&format!("{own}_pin"), "ball", [&own, &above], &anchor)
     };
     (0..links).map(link).collect()
 }
 
 fn crowd() -> Sim {
-    let shapes = ["type = 'box', size = [0.8, 0.8, 0.8]", "type = 'sphere', radius = 0.4", "type = 'capsule', radius = 0.25, length = 0.3"];
-    let place = |index: usize| dvec3((index % 14) as f64 + 0.03 * (index % 5) as f64, 0.5 + (index / 196) as f64, (index / 14 % 14) as f64) * 0.95;
+    let shapes = [
+        "type = 'box', size = [0.8, 0.8, 0.8]",
+        "type = 'sphere', radius = 0.4",
+        "type = 'capsule', radius = 0.25, length = 0.3",
+    ];
+    let place = |index: usize| {
+        dvec3((index % 14) as f64 + 0.03 * (index % 5) as f64, 0.5 + (index / 196) as f64, (index / 14 % 14) as f64)
+            * 0.95
+    };
     let pile = (0..588).map(|index| body(&format!("b{index}"), shapes[index % 3], place(index), ""));
     let chains = (0..20).map(|index| chain(&format!("c{index}"), 3 + index % 2, index as f64, ""));
     start(&pile.chain(chains).chain([ground("")]).collect::<Vec<_>>())
@@ -30,7 +39,11 @@ fn a_chain_in_lanes_moves_and_pulls_as_it_does_in_the_general_solver() {
     let [mut wide, mut general] = ["", "break_force = 1e12"].map(|keys| start(&[chain("link", 5, 0.0, keys)]));
     let energy = wide.number("world.energy");
     near!(wide.wait(0.8).vector("link_4.position"), general.wait(0.8).vector("link_4.position"), 1e-3);
-    near!(wide.vector("link_0_pin.force"), general.vector("link_0_pin.force"), 0.01 * general.number("link_0_pin.force.length"));
+    near!(
+        wide.vector("link_0_pin.force"),
+        general.vector("link_0_pin.force"),
+        0.01 * general.number("link_0_pin.force.length")
+    );
     near!(largest(wide.watch(5.0, |sim| sim.number("link_3_pin.position.length"))), 0.0, 1e-5);
     // Of the 270 J that it has to swing with.
     near!(wide.number("world.energy"), energy, 2.7);
@@ -38,13 +51,21 @@ fn a_chain_in_lanes_moves_and_pulls_as_it_does_in_the_general_solver() {
 
 #[test]
 fn a_crowd_gives_the_same_bits_on_any_number_of_threads() {
-    let hashes = [1, 2, 5].map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| crowd().wait(1.0).hash()));
+    let hashes = [1, 2, 5].map(|count| {
+        rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| crowd().wait(1.0).hash())
+    });
     assert_eq!(hashes, [hashes[0]; 3]);
 }
 
 #[test]
 fn a_warm_step_allocates_nothing() {
-    let cubes = (0..400).map(|index| cube(&format!("b{index}"), dvec3(1.5 * f64::from(index % 200 / 10), 0.5 + f64::from(index / 200), 1.5 * f64::from(index % 10)), ""));
+    let cubes = (0..400).map(|index| {
+        cube(
+            &format!("b{index}"),
+            dvec3(1.5 * f64::from(index % 200 / 10), 0.5 + f64::from(index / 200), 1.5 * f64::from(index % 10)),
+            "",
+        )
+    });
     let parts: Vec<String> = cubes.chain([ground(""), chain("link", 5, -9.0, "")]).collect();
     let count = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut sim = start(&parts);

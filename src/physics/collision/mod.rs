@@ -8,11 +8,11 @@ mod patch;
 mod watch;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap as HashMap;
+use rustc_hash::{FxHashMap as HashMap, FxHashSet};
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
-use super::cache::make_room;
+use super::cache::{make_room, trim};
 use super::threads::{share_out, share_out_pairs};
 
 pub use approach::tumbling_rate;
@@ -48,6 +48,8 @@ pub struct Collisions {
     dormant_watches: Vec<Watch>,
     known: HashMap<[ColliderId; 2], Kept>,
     has_stale_watches: bool,
+    /// The bodies that have entered since pairs were last looked for, and so have none.
+    newcomers: FxHashSet<BodyId>,
     /// By body index.
     odometers: Vec<Odometer>,
 
@@ -57,6 +59,7 @@ pub struct Collisions {
 
 impl Collisions {
     pub fn enter(&mut self, id: BodyId, body: &mut Body) {
+        self.newcomers.insert(id);
         let count = self.odometers.len().max(id.index() + 1);
         self.odometers.resize(count, Odometer::default());
         self.odometers[id.index()] = Odometer::default();
@@ -65,13 +68,16 @@ impl Collisions {
         }
     }
 
-    /// Returns the bodies that it was touching.
-    pub fn leave(&mut self, id: BodyId, body: &mut Body) -> Vec<BodyId> {
+    /// Returns the bodies that it was touching, or `None` if no step has seen it.
+    pub fn leave(&mut self, id: BodyId, body: &mut Body) -> Option<Vec<BodyId>> {
         self.broad_phase.remove(id, body);
+        if self.newcomers.remove(&id) {
+            return None;
+        }
         let touching = self.all().filter(|contact| contact.bodies.contains(&id) && contact.is_touching());
         let touched = touching.flat_map(|contact| contact.bodies).collect();
         self.forget(|pair| pair.contains(&id));
-        touched
+        Some(touched)
     }
 
     /// The sleepers' contacts too.
@@ -128,6 +134,9 @@ impl Collisions {
     /// Watches each pair whose proxies have come to overlap, and makes a contact for each that has come near.
     pub fn find_pairs(&mut self, bodies: &Arena<Body>, duration: f64) {
         self.drop_stale_watches(bodies);
+        if !self.newcomers.is_empty() {
+            self.newcomers = FxHashSet::default();
+        }
         let Self { broad_phase, watches, known, joined, odometers, contacts, unsorted, .. } = self;
         broad_phase.find_pairs(bodies, |pair| !known.contains_key(pair) && may_touch(pair, bodies, joined));
         for pair in broad_phase.found() {
@@ -216,9 +225,18 @@ impl Collisions {
         }
     }
 
-    /// Now and then, in a large scene, puts the contacts in the order of their bodies. Neighbours in the list then share
+    /// Gives back spare memory. Now and then, in a large scene, it puts the contacts in the order of their bodies. Neighbours in the list then share
     /// bodies, which stay in one core's cache.
     pub fn tidy(&mut self) {
+        trim(&mut self.contacts);
+        trim(&mut self.briefs);
+        if self.watches.capacity() > 2 * self.watches.len() + 4096 {
+            trim(&mut self.watches);
+        }
+        if self.known.capacity() > 3 * self.known.len() + 4096 {
+            self.known.shrink_to_fit();
+        }
+
         if self.unsorted > 4 * CHUNK + self.contacts.len() / 4 {
             self.contacts.sort_by_cached_key(|contact| {
                 [contact.bodies[usize::from(!contact.is_dynamic[0])].index() as u32, contact.bodies[1].index() as u32]

@@ -112,6 +112,7 @@ impl Partition {
         whole.ropes.iter().for_each(|&id| pool[owner(of_rope(id).next())].ropes.push(id));
         whole.burdens.iter().for_each(|&index| pool[owner(of_burden(index).next())].burdens.push(index));
         whole.bodies.iter().for_each(|id| places[id.index()] = OUTSIDE);
+        pool.truncate(2 * *count + 256);
     }
 }
 
