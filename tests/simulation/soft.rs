@@ -167,6 +167,14 @@ fn a_blow_keeps_momentum_and_nothing_passes_between_the_nodes() {
 }
 
 #[test]
+fn a_die_smaller_than_a_cell_comes_to_rest_on_it() {
+    let die = block("die", DVec3::splat(0.05), dvec3(0.03, 0.6, 0.02), "mass = 0.05");
+    let mut sim = load(&[ground(""), jelly("jelly", DVec3::Y * 0.25, "damping = 0.02"), die].concat());
+    assert!(sim.wait(6.0).flag("die.asleep"));
+    near!(sim.number("die.position.y"), sim.number("jelly.max.y") + 0.025, 0.003);
+}
+
+#[test]
 fn soft_bodies_stack_sleep_and_wake() {
     let keys = "model = 'corotated'; young_modulus = 5e5; poisson_ratio = 0";
     let mut sim =

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::Soft;
 use super::surface::Quad;
-use crate::geometry::{Aabb, best_by};
+use crate::geometry::{Aabb, Grid, Shape, best_by};
 use crate::physics::body::{Body, BodyId};
 use crate::physics::collision::ColliderId;
 use crate::physics::conveyor::Ride;
@@ -147,6 +147,8 @@ impl Search<'_> {
                 self.add((collider, other), node, Site::node(node), (gap, pose.rotation * outward));
             }
         }
+        let tips = tips_of(shape);
+        let middle = tips.iter().sum::<DVec3>() / tips.len().max(1) as f64;
         for (index, facet) in soft.mesh.grid.facets.iter().enumerate() {
             let (corners, reach) = (facet.nodes.map(|node| distances[node]), reaches[facet.nodes[0]]);
             // Distance is convex, so where all corners find the same slope, it is least at one of them.
@@ -159,6 +161,16 @@ impl Search<'_> {
             let nearest_corner = corners.iter().map(|corner| corner.0).fold(f64::INFINITY, f64::min);
             if nearest_corner > reach + 2.0 * quad.radius() {
                 continue;
+            }
+            // One point a facet would let a small flat thing rock on it for ever.
+            let (normal, first_key) = (quad.normal(), soft.positions.len() + soft.mesh.grid.facets.len());
+            for (number, &corner) in tips.iter().enumerate().filter(|_| normal.dot(middle - quad.center()) > 0.0) {
+                let at = quad.project(corner);
+                let gap = (corner - quad.point(at)).dot(normal) - shape.rounding();
+                if at == at.clamp(DVec2::ZERO, DVec2::ONE) && (-EMBEDDED * cell..reach).contains(&gap) {
+                    let site = Site { nodes: facet.nodes, weights: Quad::weights(at) };
+                    self.add((collider, other), first_key + number, site, (gap, pose.rotation * -normal));
+                }
             }
             let (at, distance) = quad.nearest_to(shape);
             let (inward, outward) = (-quad.normal(), shape.distance_to(quad.point(at)).1);
@@ -206,5 +218,15 @@ impl Search<'_> {
                     Some(Site { nodes: facet.nodes, weights: Quad::weights(at) });
             }
         }
+    }
+}
+
+/// The points of a shape's core that it can stand on, apart from the one that is nearest.
+fn tips_of(shape: &Shape) -> Vec<DVec3> {
+    match shape {
+        Shape::Sphere { .. } => Vec::new(),
+        Shape::Capsule { .. } => [DVec3::Y, DVec3::NEG_Y].map(|way| shape.support(way)).into(),
+        Shape::Hull(hull) if hull.vertices.len() <= 32 => hull.vertices.clone(),
+        _ => (0..8).map(|corner| shape.support(Grid::corner(corner))).collect(),
     }
 }
