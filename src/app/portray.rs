@@ -33,7 +33,7 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     // Of several on one body, the first is drawn.
     let belts: FxHashMap<BodyId, _> = sim.belts().rev().map(|(id, belt, travel)| (id, (belt, travel))).collect();
-    for figure in sim.bodies() {
+    for figure in sim.bodies_to_draw() {
         let (id, body, is_static) = (figure.id, world.body(figure.id), figure.is_static);
         let (pose, usual_color) = (body.pose_during_step(share), usual_color(is_static, figure.name_number));
         let belt = belts.get(&id).filter(|_| !body.is_dynamic()).map(|&(belt, travel)| {

@@ -7,6 +7,7 @@ use super::hud::float;
 use super::overlays::{Overlay, Overlays};
 use super::sandbox::Sandbox;
 use crate::editor::meters::{muted, quantity, round_up};
+use crate::editor::theme;
 use crate::geometry::contract;
 use crate::physics::Soft;
 use crate::scene::Channel;
@@ -85,7 +86,7 @@ pub fn show(ui: &Ui, sandbox: &Sandbox) {
         .constrain_to(sandbox.viewport);
     area.interactable(false)
         .order(egui::Order::Background)
-        .show(ui.ctx(), |ui| crate::editor::theme::card().show(ui, |ui| figures(ui, soft, facet)));
+        .show(ui.ctx(), |ui| theme::card().fill(theme::PANEL).show(ui, |ui| figures(ui, soft, facet)));
 }
 
 fn legend(ui: &mut Ui, Scale { is_stress, most }: Scale) {

@@ -24,6 +24,7 @@ mod trigger;
 mod world;
 
 pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
+pub use cache::prefetch;
 pub use conveyor::{Belt, Guide};
 pub use filter::Filter;
 pub use gauges::{AxisGauge, Totals};

@@ -134,6 +134,10 @@ impl World {
         &self.soft_bodies
     }
 
+    pub fn prefetch_body(&self, id: BodyId) {
+        self.bodies.prefetch(id, Body::MOVING_LINES);
+    }
+
     pub fn add_body(&mut self, def: BodyDef, pose: Pose) -> BodyId {
         let id = self.bodies.insert(Body::new(def, pose));
         self.collisions.enter(id, &mut self.bodies[id]);

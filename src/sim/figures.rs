@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Handle, Look, Sim};
-use crate::physics::BodyId;
+use crate::physics::{BodyId, prefetch};
 use crate::scene::{BodyKind, Object};
 
 #[derive(Clone)]
@@ -47,6 +47,16 @@ impl Sim {
     /// The enabled rigid bodies.
     pub(crate) fn bodies(&self) -> impl Iterator<Item = &Figure> {
         self.figures.iter().flatten().filter(|figure| figure.is_enabled_and_rigid)
+    }
+
+    /// The same, for a loop that reads each one's pose and shapes. Those of the next few are fetched meanwhile.
+    pub(crate) fn bodies_to_draw(&self) -> impl Iterator<Item = &Figure> {
+        self.bodies().inspect(|figure| {
+            if let Some(Some(ahead)) = self.figures.get(figure.id.index() + 8) {
+                self.world.prefetch_body(ahead.id);
+                ahead.looks.first().into_iter().for_each(|look| prefetch(look, 2));
+            }
+        })
     }
 
     /// A body's or a trigger's shapes.

@@ -35,7 +35,7 @@ fn kept_rate(folder: &Path) -> f64 {
     let mut files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let file = files.find(|file| file.extension().unwrap() == "lock").unwrap().with_extension("json");
     let kept: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-    crate::Scene::parse(kept["text"].as_str().unwrap()).unwrap().world.rate
+    crate::scene::Scene::parse(kept["text"].as_str().unwrap()).unwrap().world.rate
 }
 
 impl ApplicationHandler for Saboteur<'_> {
