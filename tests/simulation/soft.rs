@@ -233,6 +233,18 @@ fn the_crane_lifts_it_and_weighs_it() {
 }
 
 #[test]
+fn the_truck_runs_over_it_and_both_come_through() {
+    for (side, throttle) in [(1.05, 0.15), (0.9, 0.6)] {
+        let keys = "rotation = [0, 20, 0]; density = 400; young_modulus = 6e4; damping = 0.02; cell = 0.3";
+        let mut sim = truck(&soft("bale", dvec3(1.2, 0.9, 0.9), dvec3(side, 0.45, 5.5), keys));
+        sim.put("throttle.value", throttle);
+        let speeds =
+            sim.watch(7.0, |sim| sim.number("chassis.velocity.length").max(sim.number("bale.velocity.length")));
+        assert!(largest(speeds) < 17.0 * throttle + 5.0 && sim.number("chassis.position.z") > 9.0);
+    }
+}
+
+#[test]
 fn a_new_modulus_keeps_the_strain_and_a_clone_goes_on_alike() {
     let mut sim = load("include = ['elasticity']");
     let lowest = sim.wait(0.7).number("stvk.min.y");

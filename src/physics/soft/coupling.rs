@@ -14,6 +14,7 @@ use crate::physics::world::World;
 const MAX_COUPLED: usize = 8;
 /// The share of its own compliance that is added to a row, since contacts can be redundant.
 const SLACK: f64 = 1e-4;
+const CONTACT_SLACK: f64 = 0.03;
 
 /// Over a step, the bodies get the impulse duration·force − Σ inertia·inertiaᵀ·(their change of velocity).
 #[derive(Clone, Default)]
@@ -70,16 +71,24 @@ impl Link {
         if let End::Rigid(index, arm) = self.other { Some((index, arm)) } else { None }
     }
 
-    /// All three if it is a pin or sticks, and its normal if it slides.
-    fn holding_directions(&self) -> Vec<DVec3> {
-        let Some(normal) = self.normal else { return DVec3::AXES.into() };
-        match self.force.dot(normal) {
-            pressure if pressure <= 0.0 => Vec::new(),
-            pressure if self.force.reject_from_normalized(normal).length() < 0.999 * self.friction * pressure => {
-                DVec3::AXES.into()
-            }
-            _ => vec![normal],
-        }
+    /// The directions in which it holds, each with how far (m) it gives for a newton.
+    /// Sliding counts as a damper with the predicted force at the predicted slip, so it can never drive a body.
+    fn holds(&self) -> Vec<(DVec3, f64)> {
+        let Some(normal) = self.normal else { return DVec3::AXES.map(|axis| (axis, 0.0)).into() };
+        let (pressure, rubbing) = (self.force.dot(normal), self.force.reject_from_normalized(normal).length());
+        let slip = if rubbing < 0.999 * self.friction * pressure {
+            0.0
+        } else {
+            self.offset.reject_from_normalized(normal).length() / rubbing
+        };
+        let (tangents, is_crushing) =
+            (<[DVec3; 2]>::from(normal.any_orthonormal_pair()), pressure >= 0.999 * self.strength);
+        let pressing = (normal, if is_crushing { self.offset.dot(normal).abs() / pressure } else { 0.0 });
+        [pressing]
+            .into_iter()
+            .chain(tangents.map(|tangent| (tangent, slip)))
+            .filter(|(_, give)| pressure > 0.0 && give.is_finite())
+            .collect()
     }
 }
 
@@ -121,13 +130,18 @@ impl Group {
         };
         let links =
             self.links.iter().enumerate().filter(|(_, link)| link.member == member && link.is_engaged && holds(link));
-        let rows: Vec<(usize, DVec3)> = links
-            .flat_map(|(index, link)| link.holding_directions().into_iter().map(move |way| (index, way)))
-            .collect();
+        let (rows, gives): (Vec<(usize, DVec3)>, Vec<f64>) = links
+            .flat_map(|(index, link)| link.holds().into_iter().map(move |(way, give)| ((index, way), give)))
+            .unzip();
         let factor = cholesky(rows.len(), |row, column| {
             let ((moved, along), (pushed, way)) = (rows[row], rows[column]);
             let block = self.newtons[member].compliance_between(&self.links[moved].listed, &self.links[pushed].listed);
-            along.dot(block * way) * if row == column { 1.0 + SLACK } else { 1.0 }
+            if row == column {
+                along.dot(block * way) * (1.0 + if self.links[moved].normal.is_some() { CONTACT_SLACK } else { SLACK })
+                    + gives[row]
+            } else {
+                along.dot(block * way)
+            }
         });
         let solved = |part: &dyn Fn(&Link, DVec3) -> f64| {
             let mut column: Vec<f64> = rows.iter().map(|&(link, way)| part(&self.links[link], way)).collect();
@@ -206,7 +220,8 @@ impl Group {
                 changes[index] = change;
             }
             let added = || law.rows.iter().zip(&changes).map(|(&(link, way), &change)| (link, way * -change));
-            self.newtons[law.member].yield_to(added().map(|(link, force)| (self.links[link].site, force)));
+            let cell = super::group::soft_of(world, self.members[law.member]).mesh.cell;
+            self.newtons[law.member].yield_to(added().map(|(link, force)| (self.links[link].site, force)), cell / 2.0);
             added().for_each(|(link, force)| self.links[link].force += force);
         }
     }

@@ -20,7 +20,14 @@ const MAX_SWEEPS: usize = 120;
 /// In cells: sweeps end when they move nothing this far.
 const TOLERANCE: f64 = 1e-6;
 /// m/s: overlap is undone no faster than this.
-const RECOVERY_SPEED: f64 = 1.0;
+const RECOVERY_SPEED: f64 = 0.3;
+
+/// A contact gives way past this many times the material's stiffness, on top of what it takes to stop a cell from this
+/// speed (m/s) and to hold the whole body at this acceleration (m/s²). Without a bound, the forces on a node that is
+/// pinched between two parts of one machine would grow without end.
+const STRENGTH: f64 = 2.0;
+const STOPPED_SPEED: f64 = 20.0;
+const HELD_ACCELERATION: f64 = 20.0;
 
 /// A linear part and an angular one.
 pub type Pair = [DVec3; 2];
@@ -56,6 +63,8 @@ pub struct Link {
     start: DVec3,
     pub normal: Option<DVec3>,
     pub friction: f64,
+    /// N: the most that a contact with a dynamic body pushes.
+    pub strength: f64,
     /// N, on the site.
     pub force: DVec3,
     pub offset: DVec3,
@@ -148,6 +157,7 @@ impl Group {
                 start: start - given,
                 normal: None,
                 friction: f64::INFINITY,
+                strength: f64::INFINITY,
                 force,
                 offset: DVec3::ZERO,
                 is_engaged: true,
@@ -169,6 +179,10 @@ impl Group {
                     ));
                 }
             }
+            let ((mu, lambda), cell_mass) = (soft.mesh.material.lame(), soft.mass() / soft.mesh.elements.len() as f64);
+            let strength = STRENGTH * (2.0 * mu + lambda) * soft.mesh.cell.powi(2)
+                + cell_mass * STOPPED_SPEED / duration
+                + soft.mass() * HELD_ACCELERATION;
             for (index, touch) in soft.touches.iter().enumerate() {
                 let end = match touch.other_site.zip(self.members.iter().position(|&id| id == touch.other)) {
                     Some((site, other)) => (End::Soft(other, site, site), DVec3::ZERO),
@@ -182,10 +196,12 @@ impl Group {
                 let start = touch.normal * touch.gap.max(-RECOVERY_SPEED * duration)
                     - touch.carried.reject_from_normalized(touch.normal) * duration;
                 let (normal, friction, is_engaged) = (Some(touch.normal), touch.friction, touch.force != DVec3::ZERO);
+                let strength = if let End::Rigid(..) = end.0 { strength } else { f64::INFINITY };
                 self.links.push(Link {
                     normal,
                     friction,
                     is_engaged,
+                    strength,
                     ..link(index, touch.site, end, start, touch.force)
                 });
             }
@@ -313,7 +329,7 @@ impl Link {
     fn force_for(&self, offset: DVec3) -> DVec3 {
         let Some(normal) = self.normal else { return self.force - self.compliance.inverse() * offset };
         let (along, old) = (self.compliance * normal, self.force.dot(normal));
-        let pressure = (old - offset.dot(normal) / along.dot(normal)).max(0.0);
+        let pressure = (old - offset.dot(normal) / along.dot(normal)).max(0.0).min(self.strength);
         let slip = (offset + along * (pressure - old)).reject_from_normalized(normal);
         // One factor for both tangents, so that sliding friction comes out exactly opposite to the slip.
         let across = diagonal_of(&self.compliance).element_sum() - along.dot(normal);

@@ -31,6 +31,8 @@ pub struct Newton {
     is_jolted: bool,
     /// N: all that contacts and dynamic bodies put on it.
     push: DVec3,
+    /// m: the longest Newton step that is believed.
+    trusted: f64,
     /// Seconds: the rest of the step.
     span: f64,
     /// By node: the spring that its inertia amounts to, with any pin's, and the displacement that it pulls to.
@@ -94,6 +96,7 @@ impl Newton {
             self.places.push(soft.positions[node] - shift);
             self.shifts.push((guess * arm - arm + body.motion.velocity * duration) * share);
         }
+        self.trusted = mesh.cell + 2.0 * body.velocity().length() * duration;
         self.find_relaxed_strains(soft);
         self.add_pins(world, soft, duration);
         for list in [&mut self.forces, &mut self.step, &mut self.gradient] {
@@ -233,6 +236,7 @@ impl Newton {
     pub fn take_step(&mut self, soft: &Soft, is_cautious: bool) -> bool {
         const HALVINGS: usize = 8;
         let dot = |a: &[DVec3], b: &[DVec3]| a.iter().zip(b).map(|(a, b)| a.dot(*b)).sum::<f64>();
+        let is_short = self.shorten_step(self.trusted);
         let (work, before) = (dot(&self.forces, &self.step), self.potential);
         let decrement = work - dot(&self.gradient, &self.step);
         self.shifts.iter_mut().zip(&self.step).for_each(|(shift, &step)| *shift += step);
@@ -250,7 +254,8 @@ impl Newton {
             self.evaluate(soft);
         }
         let surprise = (self.potential - share * work - before + decrement / 2.0).abs();
-        self.needs_factor = share < 1.0 || surprise > 0.15 * decrement || decrement > 0.3 * self.last_decrement;
+        self.needs_factor =
+            is_short || share < 1.0 || surprise > 0.15 * decrement || decrement > 0.3 * self.last_decrement;
         self.last_decrement = decrement;
         false
     }
@@ -272,12 +277,20 @@ impl Newton {
         self.last_decrement = f64::INFINITY;
     }
 
-    /// Moves as the present factor says that `forces` more would move it.
-    pub fn yield_to(&mut self, forces: impl Iterator<Item = (Site, DVec3)>) {
+    /// Moves as the present factor says that `forces` more would move it, but no farther than `trusted` (m).
+    pub fn yield_to(&mut self, forces: impl Iterator<Item = (Site, DVec3)>, trusted: f64) {
         self.step.fill(DVec3::ZERO);
         forces.for_each(|(site, force)| site.parts().for_each(|(node, weight)| self.step[node] += force * weight));
         self.matrix.solve(&mut self.step);
+        self.shorten_step(trusted);
         self.shifts.iter_mut().zip(&self.step).for_each(|(shift, &step)| *shift += step);
+    }
+
+    /// Returns whether it had to.
+    fn shorten_step(&mut self, longest: f64) -> bool {
+        let share = longest / self.step.iter().map(|step| step.length_squared()).fold(0.0, f64::max).sqrt();
+        self.step.iter_mut().filter(|_| share < 1.0).for_each(|step| *step *= share);
+        share < 1.0
     }
 
     /// Returns `false`, and stops the body where it was, if the result is not finite.

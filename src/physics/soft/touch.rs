@@ -17,6 +17,8 @@ use crate::physics::world::World;
 const MARGIN: f64 = 0.3;
 /// In cells: a node this deep in the body that it is pinned to was built into it.
 const EMBEDDED: f64 = 0.25;
+/// In cells: a dynamic body that is this far in has crushed its way through, and is let pass.
+const ENGULFED: f64 = 0.5;
 /// A body keeps at most this many, the nearest first.
 const MAX_TOUCHES: usize = 1024;
 
@@ -132,8 +134,13 @@ impl Search<'_> {
     fn meet_rigid(&mut self, collider: ColliderId, other: &Body) {
         let (soft, own) = (self.soft, &other.def.colliders[collider.index as usize]);
         let (shape, pose, cell) = (&own.shape, other.pose() * own.pose, soft.mesh.cell);
-        let deepest =
-            if soft.pins.iter().any(|pin| pin.carrier == collider.body) { -EMBEDDED * cell } else { f64::MIN };
+        let deepest = if soft.pins.iter().any(|pin| pin.carrier == collider.body) {
+            -EMBEDDED * cell
+        } else if other.is_dynamic() {
+            -ENGULFED * cell
+        } else {
+            f64::MIN
+        };
         let mut distances = vec![(0.0, DVec3::ZERO); soft.positions.len()];
         let (mut reaches, duration) = (vec![self.margin; soft.positions.len()], self.duration);
         // A blow travels, so a node may be sent on as fast as the body as a whole is met.
