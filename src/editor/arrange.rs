@@ -30,13 +30,13 @@ pub fn tidy_rotation(rotation: DQuat) -> DQuat {
 }
 
 /// A loose body's pose without the trace that resting leaves: what is very nearly round is made round.
-pub fn settled(pose: Pose) -> (DVec3, DQuat) {
+pub fn settled(pose: Pose) -> Pose {
     let rounded = |value: f64, step: f64| {
         Some(snapped(value, step)).filter(|round| (round - value).abs() < 0.02 * step).unwrap_or(value)
     };
     let rotation = tidy_rotation(pose.rotation);
     let round_rotation = rotation_of(angles_of(rotation).map(|angle| rounded(angle, 1.0)));
-    (
+    Pose::new(
         tidy(pose.position.map(|part| rounded(part, 0.01))),
         if round_rotation.angle_between(rotation) < 1e-3 { round_rotation } else { rotation },
     )

@@ -10,7 +10,7 @@ use super::handle::{Effect, Handle, Pull, Track};
 use super::lens::snapped;
 use super::pick::{frame_of, pose_of};
 use crate::geometry::{Pose, Ray};
-use crate::scene::{Object, PathError, Scene, Subject, Value};
+use crate::scene::{PathError, Scene, Start, Subject, Value};
 use crate::sim::Sim;
 
 /// The names of these edits in the history.
@@ -156,8 +156,8 @@ impl HandleDrag {
         let motion = arrange::motion(shift, turn, self.pivot);
         let loose: HashSet<&String> = self.loose.iter().collect();
         for (name, pose) in self.poses.iter().filter(|(name, _)| loose.contains(name)) {
-            if let Some((position, rotation, ..)) = scene.object_mut(name).and_then(Object::start_mut) {
-                (*position, *rotation) = arrange::settled(*pose);
+            if let Some(body) = scene.object_mut(name) {
+                body.change_start(|start| Start { pose: arrange::settled(*pose), ..start });
             }
         }
         arrange::transform(scene, &self.loose, motion);

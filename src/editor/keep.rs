@@ -3,7 +3,8 @@
 //! A joint goes on measuring from where it did, so its limits and targets keep their meaning, and sag is not baked in.
 
 use super::arrange::{linked_bodies, settled, tidy, tidy_length, tidy_rotation};
-use crate::scene::{Object, Scene};
+use crate::geometry::Pose;
+use crate::scene::{Object, Scene, Start};
 use crate::sim::Sim;
 
 /// A joint that reads less than this (m or rad) counts as at zero.
@@ -14,13 +15,10 @@ pub fn keep_everything(scene: &mut Scene, sim: &Sim) {
     let names: Vec<String> = scene.objects.keys().cloned().collect();
     keep_poses(scene, sim, &names);
     for name in &names {
-        if let Some((id, (.., velocity, spin))) =
-            sim.find_body(name).zip(scene.object_mut(name).and_then(Object::start_mut))
-        {
-            let running = sim.world().body(id);
-            if running.is_dynamic() {
-                (*velocity, *spin) = (tidy(running.velocity()), tidy(running.spin().map(f64::to_degrees)));
-            }
+        let running = sim.find_body(name).map(|id| sim.world().body(id)).filter(|running| running.is_dynamic());
+        if let Some((running, body)) = running.zip(scene.object_mut(name)) {
+            let (velocity, angular_velocity) = (tidy(running.velocity()), tidy(running.spin().map(f64::to_degrees)));
+            body.change_start(|start| Start { velocity, angular_velocity, ..start });
         }
     }
 }
@@ -39,7 +37,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
             Object::Body(body) if kept.contains(name.as_str()) => {
                 let Some(pose) = sim.find_body(name).map(|id| sim.world().body(id).pose()) else { continue };
                 if !linked.contains(name.as_str()) {
-                    (body.position, body.rotation) = settled(pose);
+                    Pose { position: body.position, rotation: body.rotation } = settled(pose);
                 } else if (pose.rotation * body.rotation.conjugate()).xyz().length() > NEGLIGIBLE / 4.0 {
                     (body.position, body.rotation) = (tidy(pose.position), tidy_rotation(pose.rotation));
                 } else {
@@ -51,7 +49,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
                 if kept.contains(name.as_str()) && soft.pins.iter().all(|pin| pin.body.is_some()) =>
             {
                 let Some(pose) = sim.find_body(name).map(|id| sim.world().body(id).pose()) else { continue };
-                (soft.position, soft.rotation) = settled(pose);
+                Pose { position: soft.position, rotation: soft.rotation } = settled(pose);
             }
             Object::Joint(joint) if joint.enabled && is_affected(name) => {
                 let Some(id) = sim.find_joint(name) else { continue };

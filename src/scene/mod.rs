@@ -51,7 +51,7 @@ pub use error::{PathError, SceneError, shortened};
 pub use field::{Bounds, Field, angles_of, rotation_of};
 pub use form::{Entry, Form};
 pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
-pub use object::{Kind, Object};
+pub use object::{Kind, Object, Start};
 pub use objects::Objects;
 pub use path::{Path, WORLD};
 pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};

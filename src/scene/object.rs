@@ -1,10 +1,13 @@
-use glam::{DQuat, DVec3};
+//! The kinds of named object, and what they have in common.
+
+use glam::DVec3;
 
 use super::collision::Preset;
 use super::{
     Body, BodyReading, Control, ControlReading, Conveyor, ConveyorReading, Crane, Field, Form, Joint, JointReading,
     Readout, Rope, RopeReading, Script, SoftBody, SoftReading, Spawner, Tally, Trigger, Value,
 };
+use crate::geometry::Pose;
 
 /// Anything in a scene that has a name.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +49,17 @@ impl Kind {
         [Self::SoftBody, Self::Joint, Self::Rope, Self::Conveyor, Self::Trigger, Self::Spawner, Self::Crane];
     /// What ties bodies together.
     pub const LINKS: [Self; 2] = [Self::Joint, Self::Rope];
+}
+
+/// Where a rigid or soft body starts, and how it moves then.
+#[derive(Clone, Copy)]
+pub struct Start {
+    /// Of its origin.
+    pub pose: Pose,
+    /// m/s
+    pub velocity: DVec3,
+    /// °/s
+    pub angular_velocity: DVec3,
 }
 
 pub type Blank = fn() -> Object;
@@ -132,24 +146,23 @@ impl Object {
         }
     }
 
-    /// The start of a rigid or soft body: its position, rotation, velocity and angular velocity.
-    pub fn start_mut(&mut self) -> Option<(&mut DVec3, &mut DQuat, &mut DVec3, &mut DVec3)> {
-        match self {
-            Self::Body(body) => {
-                Some((&mut body.position, &mut body.rotation, &mut body.velocity, &mut body.angular_velocity))
-            }
-            Self::SoftBody(soft) => {
-                Some((&mut soft.position, &mut soft.rotation, &mut soft.velocity, &mut soft.angular_velocity))
-            }
-            _ => None,
-        }
+    pub fn start(&self) -> Option<Start> {
+        let (pose, velocity, angular_velocity) = match self {
+            Self::Body(body) => (body.pose(), body.velocity, body.angular_velocity),
+            Self::SoftBody(soft) => (soft.pose(), soft.velocity, soft.angular_velocity),
+            _ => return None,
+        };
+        Some(Start { pose, velocity, angular_velocity })
     }
 
-    pub fn start(&self) -> Option<(DVec3, DQuat, DVec3, DVec3)> {
+    /// Does nothing to an object that has no start.
+    pub fn change_start(&mut self, change: impl FnOnce(Start) -> Start) {
+        let Some(Start { pose, velocity, angular_velocity }) = self.start().map(change) else { return };
+        let keys = (pose.position, pose.rotation, velocity, angular_velocity);
         match self {
-            Self::Body(body) => Some((body.position, body.rotation, body.velocity, body.angular_velocity)),
-            Self::SoftBody(soft) => Some((soft.position, soft.rotation, soft.velocity, soft.angular_velocity)),
-            _ => None,
+            Self::Body(body) => (body.position, body.rotation, body.velocity, body.angular_velocity) = keys,
+            Self::SoftBody(soft) => (soft.position, soft.rotation, soft.velocity, soft.angular_velocity) = keys,
+            _ => {}
         }
     }
 

@@ -211,7 +211,10 @@ impl FromIterator<Arc<Object>> for Objects {
 
 #[cfg(test)]
 mod tests {
+    use glam::DVec3;
+
     use super::*;
+    use crate::scene::Start;
 
     type Plain = IndexMap<String, Arc<Object>>;
 
@@ -234,7 +237,7 @@ mod tests {
             _ => {
                 let mut object = Object::KINDS[random.usize(..4)].1();
                 object.name_mut().clone_from(&name);
-                object.start_mut().into_iter().for_each(|(position, ..)| position.x = random.u8(..2).into());
+                object.change_start(|start| Start { velocity: DVec3::X * f64::from(random.u8(..2)), ..start });
                 objects.insert(Arc::new(object.clone()));
                 plain.insert(name, Arc::new(object));
             }

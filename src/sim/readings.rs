@@ -3,8 +3,11 @@
 use glam::DVec3;
 
 use super::{Handle, Look, Sim};
+use crate::geometry::Pose;
 use crate::physics::{self, AxisGauge, BodyId};
-use crate::scene::{self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, Tally, Value};
+use crate::scene::{
+    self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, Start, Tally, Value,
+};
 
 /// In N and N·m.
 pub struct LinkLoad<'a> {
@@ -28,15 +31,14 @@ impl LinkLoad<'_> {
     }
 }
 
-pub fn of_body(body: &physics::Body) -> BodyReading {
-    BodyReading {
-        position: body.pose().position,
-        rotation: body.pose().rotation,
-        velocity: body.velocity(),
-        angular_velocity: body.spin().map(f64::to_degrees),
-        mass: body.mass(),
-        asleep: body.is_asleep(),
-    }
+/// The start that would put a body where it is now, moving as it does.
+pub fn state_of(body: &physics::Body) -> Start {
+    Start { pose: body.pose(), velocity: body.velocity(), angular_velocity: body.spin().map(f64::to_degrees) }
+}
+
+fn of_body(body: &physics::Body) -> BodyReading {
+    let Start { pose: Pose { position, rotation }, velocity, angular_velocity } = state_of(body);
+    BodyReading { position, rotation, velocity, angular_velocity, mass: body.mass(), asleep: body.is_asleep() }
 }
 
 fn of_soft(soft: &physics::Soft, fitted: &BodyReading) -> scene::SoftReading {

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::{Clock, ControlState, Handle, Look, Sim, translate};
-use crate::geometry::Pose;
-
 use crate::physics::{BodyDef, BodyId};
-use crate::scene::{Joint, Kind, Object, PathError, Rope, Trigger};
+use crate::scene::{Joint, Kind, Object, PathError, Rope, Start, Trigger};
 
 impl Sim {
     /// Removes an object, with all that hangs on it.
@@ -65,11 +63,8 @@ impl Sim {
         };
         match (self.live.object_mut(name), handle) {
             (Some(object), Handle::Body(id)) => {
-                let now = super::readings::of_body(self.world.body(*id));
-                if let Some((position, rotation, velocity, spin)) = object.start_mut() {
-                    (*position, *rotation, *velocity, *spin) =
-                        (now.position, now.rotation, now.velocity, now.angular_velocity);
-                }
+                let now = super::readings::state_of(self.world.body(*id));
+                object.change_start(|_| now);
             }
             (Some(Object::Rope(rope)), Handle::Rope(id)) => rope.length = Some(self.world.rope(*id).length()),
             _ => {}
@@ -128,15 +123,15 @@ impl Sim {
 
     /// For a rigid or a soft one.
     fn realize_body(&mut self, body: &Object, old: Option<&Object>, def: BodyDef, looks: Arc<[Look]>) {
-        let Some((position, rotation, velocity, angular_velocity)) = body.start() else { return };
-        let (pose, spin) = (Pose::new(position, rotation), angular_velocity.map(f64::to_radians));
+        let Some(Start { pose, velocity, angular_velocity }) = body.start() else { return };
+        let spin = angular_velocity.map(f64::to_radians);
         let id = match (self.find_body(body.name()), old.and_then(Object::start)) {
             (Some(id), Some(old)) => {
                 self.world.redefine_body(id, def);
-                if (old.0, old.1) != (position, rotation) {
+                if old.pose != pose {
                     self.world.place_body(id, pose);
                 }
-                if (old.2, old.3) != (velocity, angular_velocity) {
+                if (old.velocity, old.angular_velocity) != (velocity, angular_velocity) {
                     self.world.set_velocity(id, velocity, spin);
                 }
                 id

@@ -90,11 +90,11 @@ impl Sim {
         };
         let (mut edited, mut has_moved) = ((*running).clone(), false);
         edited.follow_edit(before, object);
-        if let Some(((old, new), (position, rotation, velocity, spin))) =
-            before.start().zip(object.start()).zip(edited.start_mut())
-            && (old.0, old.1) != (new.0, new.1)
+        if let Some((old, new)) = before.start().zip(object.start())
+            && old.pose != new.pose
         {
-            ((*position, *rotation, *velocity, *spin), has_moved) = (new, true);
+            edited.change_start(|_| new);
+            has_moved = true;
         }
         if let (Object::Control(old), Object::Control(new)) = (before, &**object) {
             let start = |control: &Control| control.travel.as_ref().map(|travel| travel.start);
