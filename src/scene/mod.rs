@@ -55,12 +55,14 @@ pub use object::{Kind, Object, Start};
 pub use objects::Objects;
 pub use path::{Path, WORLD};
 pub use plant::{Conveyor, MAX_COPIES, Space, Spawner, Trigger};
-pub use readings::{BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, Tally, WorldReading};
+pub use readings::{
+    BodyReading, ControlReading, ConveyorReading, JointReading, RopeReading, SoftReading, Tally, WorldReading,
+};
 pub use rope::Rope;
 pub use schema::schema;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
-pub use soft::{SOFT_PRESETS, SoftBody, SoftModel, SoftReading};
+pub use soft::{SOFT_PRESETS, SoftBody, SoftModel};
 pub use source::read_text;
 pub use syntax::parse_value;
 pub use value::Value;

@@ -200,19 +200,19 @@ impl Object {
         }
     }
 
-    /// The readings that it will have when running, all zero.
-    pub(super) fn blank_readings(&self) -> Option<Box<dyn Field>> {
-        Some(match self {
-            Self::Body(_) => Box::new(BodyReading::default()),
-            Self::SoftBody(_) => Box::new(SoftReading::default()),
-            Self::Joint(_) => Box::new(JointReading::default()),
-            Self::Rope(_) => Box::new(RopeReading::default()),
-            Self::Control(_) => Box::new(ControlReading::default()),
-            Self::Crane(crane) => Box::new(crane.blank_reading()),
-            Self::Conveyor(_) => Box::new(ConveyorReading::default()),
-            Self::Trigger(_) | Self::Spawner(_) => Box::new(Tally::default()),
-            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => return None,
-        })
+    /// The records of the readings that it will have when running, all zero.
+    pub(super) fn blank_readings(&self) -> Vec<Box<dyn Field>> {
+        match self {
+            Self::Body(_) => vec![Box::new(BodyReading::default())],
+            Self::SoftBody(_) => vec![Box::new(SoftReading::default()), Box::new(BodyReading::default())],
+            Self::Joint(_) => vec![Box::new(JointReading::default())],
+            Self::Rope(_) => vec![Box::new(RopeReading::default())],
+            Self::Control(_) => vec![Box::new(ControlReading::default())],
+            Self::Crane(crane) => vec![Box::new(crane.blank_reading())],
+            Self::Conveyor(_) => vec![Box::new(ConveyorReading::default())],
+            Self::Trigger(_) | Self::Spawner(_) => vec![Box::new(Tally::default())],
+            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
+        }
     }
 
     /// The bodies that it hangs on, and goes with when they are removed.

@@ -29,24 +29,25 @@ impl Scene {
         if let Some(value) = self.value_in_effect(path.name, &path.keys) {
             return Ok(value);
         }
-        let entries = |value: Value| if let Value::Table(entries) = value { entries } else { Vec::new() };
-        let mut all = entries(readings);
+        let mut all = readings.into_entries();
         if all.iter().all(|(key, _)| key != path.keys[0]) {
-            all.extend(entries(if path.name == WORLD { self.world.value() } else { self.named(path.name)?.value() }));
+            let own = if path.name == WORLD { self.world.value() } else { self.named(path.name)?.value() };
+            all.extend(own.into_entries());
         }
         path.keys.iter().try_fold(Value::Table(all), |value, key| part_of(value, key).map_err(PathError))
     }
 
-    fn blank_readings(&self, name: &str) -> Option<Box<dyn Field>> {
-        if name == WORLD { Some(Box::new(WorldReading::default())) } else { self.object(name)?.blank_readings() }
+    fn blank_readings(&self, name: &str) -> Vec<Box<dyn Field>> {
+        match name {
+            WORLD => vec![Box::new(WorldReading::default())],
+            _ => self.object(name).map(Object::blank_readings).unwrap_or_default(),
+        }
     }
 
     /// The keys, units and explanations of the readings of an object, or of the world.
     pub(crate) fn reading_entries(&self, name: &str) -> Vec<Entry> {
-        match self.blank_readings(name).map(|readings| readings.form()) {
-            Some(Form::Table(entries)) => entries,
-            _ => Vec::new(),
-        }
+        let entries = |form| if let Form::Table(entries) = form { entries } else { Vec::new() };
+        self.blank_readings(name).iter().flat_map(|record| entries(record.form())).collect()
     }
 
     /// Empty for a pure number, and for a path that leads nowhere.
@@ -63,7 +64,8 @@ impl Scene {
     /// Checks that a path will read as a number when the scene runs.
     pub(super) fn check_number(&self, path: &str) -> Result<(), PathError> {
         let parsed = Path::parse(path)?;
-        match self.get(&parsed, self.blank_readings(parsed.name).map_or(Value::Absent, |readings| readings.value()))? {
+        let readings = Value::joined(self.blank_readings(parsed.name).iter().map(|record| record.value()));
+        match self.get(&parsed, readings)? {
             Value::Number(_) => Ok(()),
             _ => Err(PathError(format!("`{path}` is not a number; for a vector, add `.x`, `.y`, `.z` or `.length`"))),
         }

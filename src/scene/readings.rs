@@ -21,18 +21,32 @@ record! {
 
 record! {
     pub struct BodyReading {
-        /// m: Of its origin.
+        /// m: Of its origin. For a soft body, in the rigid pose that fits it best.
         position: DVec3;
         /// As a quaternion.
         rotation: DQuat;
         /// m/s: Of its centre of mass.
         velocity: DVec3;
-        /// °/s: In the world's axes.
+        /// °/s: In the world's axes. For a soft body, the spin that has its angular momentum.
         angular_velocity: DVec3;
         /// kg: Zero unless it is dynamic.
         mass: f64;
         /// Whether it is at rest, and left out of the step.
         asleep: bool;
+    }
+}
+
+record! {
+    /// A soft body has these, and then a [`BodyReading`].
+    pub struct SoftReading {
+        /// m: The lowest corner of the box around its surface.
+        min: DVec3;
+        /// m: The highest corner.
+        max: DVec3;
+        /// m³: As it is now.
+        volume: f64;
+        /// J: Stored in it.
+        strain_energy: f64;
     }
 }
 

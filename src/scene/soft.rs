@@ -78,31 +78,6 @@ record! {
     }
 }
 
-record! {
-    pub struct SoftReading {
-        /// m: The lowest corner of the box around its surface.
-        min: DVec3;
-        /// m: The highest corner.
-        max: DVec3;
-        /// m³: As it is now.
-        volume: f64;
-        /// J: Stored in it.
-        strain_energy: f64;
-        /// m: Of its origin, in the rigid pose that fits it best.
-        position: DVec3;
-        /// As a quaternion.
-        rotation: DQuat;
-        /// m/s: Of its centre of mass.
-        velocity: DVec3;
-        /// °/s: The spin that has its angular momentum.
-        angular_velocity: DVec3;
-        /// kg: Of all its elements.
-        mass: f64;
-        /// Whether it is at rest, and left out of the step.
-        asleep: bool;
-    }
-}
-
 /// Names, with the density, Young's modulus, Poisson's ratio and damping of each.
 pub const SOFT_PRESETS: [(&str, [f64; 4]); 3] =
     [("Jelly", [1050.0, 4e4, 0.45, 0.003]), ("Foam", [40.0, 2e4, 0.1, 0.03]), ("Rubber", [1100.0, 2e6, 0.48, 0.002])];

@@ -53,6 +53,16 @@ impl Value {
         entries.iter().find(|(known, _)| known == key).map_or(&Self::Absent, |(_, value)| value)
     }
 
+    /// Empty if it is no table.
+    pub(super) fn into_entries(self) -> Vec<(String, Self)> {
+        if let Self::Table(entries) = self { entries } else { Vec::new() }
+    }
+
+    /// One table with the keys of all, in order.
+    pub(crate) fn joined(tables: impl IntoIterator<Item = Self>) -> Self {
+        Self::Table(tables.into_iter().flat_map(Self::into_entries).collect())
+    }
+
     pub(crate) fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Absent => serde_json::Value::Null,

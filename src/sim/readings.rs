@@ -3,10 +3,11 @@
 use glam::DVec3;
 
 use super::{Handle, Look, Sim};
-use crate::geometry::Pose;
+use crate::geometry::{Aabb, Pose};
 use crate::physics::{self, AxisGauge, BodyId};
 use crate::scene::{
-    self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, Start, Tally, Value,
+    self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, SoftReading, Start, Tally,
+    Value,
 };
 
 /// In N and N·m.
@@ -41,21 +42,9 @@ fn of_body(body: &physics::Body) -> BodyReading {
     BodyReading { position, rotation, velocity, angular_velocity, mass: body.mass(), asleep: body.is_asleep() }
 }
 
-fn of_soft(soft: &physics::Soft, fitted: &BodyReading) -> scene::SoftReading {
-    let (BodyReading { position, rotation, velocity, angular_velocity, mass, asleep }, bounds) =
-        (fitted.clone(), soft.bounds());
-    scene::SoftReading {
-        min: bounds.min,
-        max: bounds.max,
-        volume: soft.volume(),
-        strain_energy: soft.strain_energy(),
-        position,
-        rotation,
-        velocity,
-        angular_velocity,
-        mass,
-        asleep,
-    }
+fn of_soft(soft: &physics::Soft) -> SoftReading {
+    let Aabb { min, max } = soft.bounds();
+    SoftReading { min, max, volume: soft.volume(), strain_energy: soft.strain_energy() }
 }
 
 impl Sim {
@@ -63,8 +52,11 @@ impl Sim {
     pub(crate) fn readings(&self, name: &str) -> Value {
         match (self.live.object(name), self.handles.get(name)) {
             (_, Some(&Handle::Body(id))) => {
-                let rigid = of_body(self.world.body(id));
-                self.world.body(id).soft().map_or_else(|| rigid.value(), |soft| of_soft(soft, &rigid).value())
+                let body = self.world.body(id);
+                match body.soft() {
+                    Some(soft) => Value::joined([of_soft(soft).value(), of_body(body).value()]),
+                    None => of_body(body).value(),
+                }
             }
             (_, Some(&Handle::Joint(id))) => {
                 let (joint, gauges) = (self.world.joint(id), self.world.gauges(id));

@@ -254,6 +254,15 @@ fn a_new_modulus_keeps_the_strain_and_a_clone_goes_on_alike() {
 }
 
 #[test]
+fn a_readout_may_name_its_own_readings_and_those_of_any_body() {
+    for (key, wanted) in [("volume", 0.125), ("mass", 125.0)] {
+        let readout = object("readout", "shown", &format!("path = 'jelly.{key}'"));
+        let sim = start(&[jelly("jelly", DVec3::ZERO, ""), readout]);
+        near!(sim.number(&format!("jelly.{key}")), wanted, 1e-6);
+    }
+}
+
+#[test]
 fn too_fine_a_mesh_and_a_stray_pin_are_refused() {
     for (keys, word) in
         [("cell = 0.001", "`cell`"), ("pins = [{ min = [2, 2, 2], max = [3, 3, 3] }]", "misses the shape")]
