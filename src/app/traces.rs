@@ -28,7 +28,7 @@ pub struct Traces {
 }
 
 fn read(sim: &Sim, path: &str) -> f64 {
-    sim.get(path).ok().and_then(|value| value.number()).unwrap_or(f64::NAN)
+    sim.number_at(path).unwrap_or(f64::NAN)
 }
 
 impl Traces {

@@ -49,11 +49,9 @@ pub fn write_summary(
         sim.time()
     )?;
 
-    let number = |name: &str, keys: &str| {
-        sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number()).unwrap_or(0.0)
-    };
+    let number = |name: &str, keys: &str| sim.number_at(&format!("{name}.{keys}")).unwrap_or(0.0);
     let mark = |name: &str, key: &'static str| {
-        if sim.get(&format!("{name}.{key}")).is_ok_and(|value| value == true.into()) { key } else { "" }
+        if sim.is_true_at(&format!("{name}.{key}")) { key } else { "" }
     };
     let [mut bodies, mut softs, mut joints, mut ropes] = [const { Vec::new() }; 4];
     for (name, object) in sim.scene().objects.iter() {

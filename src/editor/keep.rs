@@ -30,7 +30,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
     let is_affected =
         |name: &str| before.object(name).is_some_and(|object| object.bodies().iter().any(|body| kept.contains(body)));
     let linked = linked_bodies(&before);
-    let number = |name: &str, key: &str| sim.get(&format!("{name}.{key}")).ok().and_then(|value| value.number());
+    let number = |name: &str, key: &str| sim.number_at(&format!("{name}.{key}"));
     for (name, original) in before.objects.iter() {
         let mut object = (**original).clone();
         match &mut object {
@@ -63,7 +63,7 @@ pub fn keep_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
             }
             Object::Rope(rope) if rope.enabled && is_affected(name) => {
                 rope.length = number(name, "length").map(tidy_length).or(rope.length);
-                rope.enabled = !sim.get(&format!("{name}.broken")).is_ok_and(|broken| broken == true.into());
+                rope.enabled = !sim.is_true_at(&format!("{name}.broken"));
             }
             Object::Control(control) if original.references().iter().any(|name| is_affected(name)) => {
                 control

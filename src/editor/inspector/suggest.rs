@@ -48,7 +48,7 @@ fn first_body(scene: &Scene) -> Value {
 pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form: &Form, bounds: &Bounds) -> Value {
     let name = if let Subject::Object(name) = subject { name.as_str() } else { "" };
     let object = scene.object(name);
-    let reading = || sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.number());
+    let reading = || sim.number_at(&format!("{name}.{keys}"));
     let axis = crate::scene::AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis));
     match (keys.rsplit('.').next().unwrap_or(keys), object, form) {
         ("connected_anchor", Some(Object::Joint(joint)), _) => {

@@ -1,36 +1,17 @@
 //! The present state, in the document's units.
 
+mod loads;
+mod parts;
+
 use glam::DVec3;
 
-use super::{Handle, Look, Sim};
+use super::{Handle, Sim};
 use crate::geometry::{Aabb, Pose};
-use crate::physics::{self, AxisGauge, BodyId};
+use crate::physics::{self, AxisGauge};
 use crate::scene::{
-    self, BodyReading, ConveyorReading, Field, JointReading, Kind, Object, RopeReading, SoftReading, Start, Tally,
-    Value,
+    self, BodyReading, ConveyorReading, Field, JointReading, Object, RopeReading, SoftReading, Start, Tally, Value,
 };
-
-/// In N and N·m.
-pub struct LinkLoad<'a> {
-    pub name: &'a str,
-    pub force: f64,
-    /// `None` for a rope.
-    pub torque: Option<f64>,
-    /// The force and the torque that break it.
-    pub strength: [f64; 2],
-    pub is_broken: bool,
-}
-
-impl LinkLoad<'_> {
-    /// The share of its strength that is in use; `None` if it cannot break.
-    pub fn share(&self) -> Option<f64> {
-        let shares = [self.force, self.torque.unwrap_or(0.0)].into_iter().zip(self.strength);
-        shares
-            .filter(|(_, strength)| strength.is_finite())
-            .map(|(load, strength)| load / strength.max(f64::MIN_POSITIVE))
-            .reduce(f64::max)
-    }
-}
+pub use loads::LinkLoad;
 
 /// The start that would put a body where it is now, moving as it does.
 pub fn state_of(body: &physics::Body) -> Start {
@@ -110,67 +91,17 @@ impl Sim {
         }
     }
 
-    /// What each enabled joint and rope carries.
-    pub(crate) fn loads(&self) -> impl Iterator<Item = LinkLoad<'_>> {
-        self.live.objects.of_kinds(&Kind::LINKS).filter_map(|link| self.load_of(link.name()))
+    /// `None` if the path leads to no number.
+    pub(crate) fn number_at(&self, path: &str) -> Option<f64> {
+        self.get(path).ok()?.number()
     }
 
-    pub(crate) fn load_of<'a>(&self, name: &'a str) -> Option<LinkLoad<'a>> {
-        Some(match *self.handles.get(name)? {
-            Handle::Joint(id) => {
-                let joint = self.world.joint(id);
-                let (load, def) = (joint.load(), joint.def());
-                let strength = [def.break_force, def.break_torque];
-                LinkLoad {
-                    name,
-                    force: load.force.length(),
-                    torque: Some(load.torque.length()),
-                    strength,
-                    is_broken: joint.is_broken(),
-                }
-            }
-            Handle::Rope(id) => {
-                let rope = self.world.rope(id);
-                let strength = [rope.def().break_force, f64::INFINITY];
-                LinkLoad { name, force: rope.tension(), torque: None, strength, is_broken: rope.is_broken() }
-            }
-            _ => return None,
-        })
+    pub(crate) fn is_true_at(&self, path: &str) -> bool {
+        matches!(self.get(path), Ok(Value::Bool(true)))
     }
 
     /// Digests the whole physical state.
     pub fn hash(&self) -> u64 {
         self.world.digest()
-    }
-
-    /// The enabled soft bodies.
-    pub(crate) fn soft_bodies(&self) -> impl Iterator<Item = (&scene::SoftBody, BodyId, &physics::Soft)> {
-        self.world.soft_bodies().iter().filter_map(|&id| match self.live.object(self.name_of(id))? {
-            Object::SoftBody(soft) if soft.enabled => Some((&**soft, id, self.world.body(id).soft()?)),
-            _ => None,
-        })
-    }
-
-    /// The enabled triggers that ride on nothing disabled.
-    pub(crate) fn triggers(&self) -> impl Iterator<Item = (&scene::Trigger, &physics::Trigger, &[Look])> {
-        let all = self.triggers.keys().filter_map(|name| match (self.live.object(name)?, self.handles.get(name)?) {
-            (Object::Trigger(trigger), Handle::Trigger(id)) => {
-                Some((trigger, self.world.trigger(*id), self.looks(name)))
-            }
-            _ => None,
-        });
-        all.filter(|(trigger, running, _)| trigger.enabled && self.world.body(running.def().carrier).def().enabled)
-    }
-
-    pub(crate) fn find_joint(&self, name: &str) -> Option<physics::JointId> {
-        if let Handle::Joint(id) = self.handles.get(name)? { Some(*id) } else { None }
-    }
-
-    /// The enabled ropes, in the scene's order.
-    pub(crate) fn ropes(&self) -> impl Iterator<Item = (&str, &physics::Rope)> {
-        self.live.objects.of_kinds(&[Kind::Rope]).map(Object::name).filter_map(|name| match self.handles.get(name)? {
-            Handle::Rope(id) => Some((name, self.world.rope(*id))),
-            _ => None,
-        })
     }
 }
