@@ -1,4 +1,4 @@
-//! Each key of the format is declared once, with `record!`. Files, paths and the inspector all follow it.
+//! How each type of value is read, checked against its bounds, and assigned.
 
 use std::ops::RangeInclusive;
 
@@ -38,104 +38,6 @@ pub trait Field {
     fn part(&mut self, key: &str) -> Result<(&mut dyn Field, Option<Bounds>), String> {
         Err(format!("this value is set whole, so it has no part `{key}`"))
     }
-}
-
-/// Declares a table: `key: Type = default, in bounds;`, where the default and the bounds are optional.
-macro_rules! record {
-    ($(#[$meta:meta])* pub struct $name:ident {
-        $($(#[doc = $doc:literal])* $field:ident: $type:ty $(= $default:expr)? $(, in $bounds:expr)?;)*
-    }) => {
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq)]
-        pub struct $name {
-            $($(#[doc = $doc])* pub $field: $type,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: record!(@either $({ $default })? { Default::default() }),)* }
-            }
-        }
-
-        impl $crate::scene::field::Field for $name {
-            fn value(&self) -> $crate::scene::Value {
-                $crate::scene::Value::Table(vec![
-                    $((record!(@key $field).to_owned(), $crate::scene::field::Field::value(&self.$field)),)*
-                ])
-            }
-
-            fn form(&self) -> $crate::scene::Form {
-                $crate::scene::Form::Table(vec![$($crate::scene::Entry {
-                    key: record!(@key $field),
-                    doc: concat!($($doc),*),
-                    bounds: record!(@either $({ $bounds })? { $crate::scene::field::ANY }),
-                    form: $crate::scene::field::Field::form(&self.$field),
-                },)*])
-            }
-
-            fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
-                $crate::scene::field::assign_table(self, value, faults);
-            }
-
-            fn part(&mut self, key: &str) -> Result<(&mut dyn $crate::scene::field::Field, Option<$crate::scene::field::Bounds>), String> {
-                $(if key == record!(@key $field) {
-                    return Ok((&mut self.$field, Some(record!(@either $({ $bounds })? { $crate::scene::field::ANY }))));
-                })*
-                Err($crate::scene::error::unknown("key", key, [$(record!(@key $field),)*]))
-            }
-        }
-    };
-    (@either $first:block $($second:block)?) => { $first };
-    (@key r#type) => { "type" };
-    (@key r#override) => { "override" };
-    (@key $field:ident) => { stringify!($field) };
-}
-
-/// Declares a fixed list of words, which are read in any letter case. The first is the default.
-macro_rules! words {
-    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $name {
-            $($(#[$variant_meta])* $variant,)*
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            pub fn word(self) -> &'static str {
-                [$($word,)*][self as usize]
-            }
-
-            pub fn from_word(word: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|known| known.word().eq_ignore_ascii_case(word))
-            }
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self::ALL[0]
-            }
-        }
-
-        impl $crate::scene::field::Field for $name {
-            fn value(&self) -> $crate::scene::Value {
-                $crate::scene::Value::Text(self.word().to_owned())
-            }
-
-            fn form(&self) -> $crate::scene::Form {
-                $crate::scene::Form::Word(&[$($word,)*])
-            }
-
-            fn assign(&mut self, value: &$crate::scene::Value, _: &$crate::scene::field::Bounds, faults: &mut $crate::scene::error::Faults) {
-                let $crate::scene::Value::Text(word) = value else { return faults.expected("a word in quotes", value) };
-                match Self::from_word(word) {
-                    Some(known) => *self = known,
-                    None => faults.report($crate::scene::error::unknown("word", word, [$($word,)*])),
-                }
-            }
-        }
-    };
 }
 
 pub fn assign_table(table: &mut dyn Field, value: &Value, faults: &mut Faults) {

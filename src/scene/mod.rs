@@ -1,7 +1,7 @@
 //! The document: a scene's objects, the paths that name their values, edits, and reading and writing TOML.
 
 #[macro_use]
-mod field;
+mod declare;
 mod body;
 mod built_in;
 mod collision;
@@ -11,6 +11,7 @@ mod crowding;
 mod defaults;
 mod edit;
 mod error;
+mod field;
 mod form;
 mod joint;
 mod object;
