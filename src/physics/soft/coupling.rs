@@ -6,7 +6,8 @@
 
 use glam::DVec3;
 
-use super::group::{End, Group, Link, Pair};
+use super::group::{Group, soft_of};
+use super::links::{End, Link, Pair};
 use crate::physics::body::BodyId;
 use crate::physics::world::World;
 
@@ -220,7 +221,7 @@ impl Group {
                 changes[index] = change;
             }
             let added = || law.rows.iter().zip(&changes).map(|(&(link, way), &change)| (link, way * -change));
-            let cell = super::group::soft_of(world, self.members[law.member]).mesh.cell;
+            let cell = soft_of(world, self.members[law.member]).mesh.cell;
             self.newtons[law.member].yield_to(added().map(|(link, force)| (self.links[link].site, force)), cell / 2.0);
             added().for_each(|(link, force)| self.links[link].force += force);
         }

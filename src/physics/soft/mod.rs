@@ -7,12 +7,14 @@ mod band;
 mod coupling;
 mod element;
 mod group;
+mod links;
 mod material;
 mod newton;
 mod pins;
 mod springs;
 mod step;
 mod surface;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod touch;
@@ -223,6 +225,13 @@ impl Soft {
     /// What it touches or nearly does, and what it is pinned to; some more than once.
     pub(super) fn neighbours(&self) -> impl Iterator<Item = BodyId> {
         self.touches.iter().map(|touch| touch.other).chain(self.pins.iter().map(|pin| pin.carrier))
+    }
+
+    /// Whether anything presses on it, apart from what holds it.
+    pub(super) fn is_pressed(&self) -> bool {
+        self.touches
+            .iter()
+            .any(|touch| touch.force != DVec3::ZERO && self.pins.iter().all(|pin| pin.carrier != touch.other))
     }
 
     pub(super) fn is_carried(&self) -> bool {

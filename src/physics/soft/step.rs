@@ -3,7 +3,8 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::group::{Group, Pair, soft_of};
+use super::group::{Group, soft_of};
+use super::links::Pair;
 use crate::physics::body::{Body, BodyId};
 use crate::physics::solver::UnionFind;
 use crate::physics::world::World;
@@ -137,14 +138,5 @@ impl World {
                 .filter(|touch| touch.force != DVec3::ZERO)
                 .map(|touch| (touch.site.blend(&soft.positions), touch.force))
         })
-    }
-}
-
-impl super::Soft {
-    /// Whether anything presses on it, apart from what holds it.
-    pub(in crate::physics) fn is_pressed(&self) -> bool {
-        self.touches
-            .iter()
-            .any(|touch| touch.force != DVec3::ZERO && self.pins.iter().all(|pin| pin.carrier != touch.other))
     }
 }

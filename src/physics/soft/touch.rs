@@ -45,7 +45,7 @@ impl Site {
 
 #[derive(Clone, Copy)]
 pub struct Touch {
-    /// The other body's index, its collider's, and the index of the node, or of the facet past the nodes.
+    /// The other body's index, its collider's, and the feature's: the nodes come first, then the facets, then the tips.
     key: [u32; 3],
     pub other: BodyId,
     pub site: Site,
