@@ -1,5 +1,6 @@
 //! Editing a scene while it runs: the document with its undo, selection, tools, gizmos and panels.
 
+mod actions;
 mod arrange;
 mod atomic;
 mod bind;
@@ -14,11 +15,13 @@ mod join;
 mod joint_gizmo;
 mod keep;
 mod lens;
+mod markers;
 pub mod meters;
 mod outliner;
 mod palette;
 mod pick;
 mod recovery;
+mod selection;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -26,8 +29,9 @@ pub mod theme;
 mod toolbar;
 mod viewport;
 
-use crate::scene::{Cue, JointType, Object, PathError, Scene, Subject, Value};
+use crate::scene::{Cue, JointType, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
+pub use actions::Action;
 pub use atomic::write_atomically;
 pub use document::{DiskChange, Document};
 pub use handle::{draw_dot, draw_line};
@@ -48,36 +52,6 @@ pub enum Tool {
     Join,
 }
 
-/// What can be done to the selection or the document in one go.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Undo,
-    Redo,
-    Copy,
-    Paste,
-    Duplicate,
-    Delete,
-    SelectAll,
-    SelectMachine,
-    KeepPose,
-    Cancel,
-}
-
-/// A value that was refused, shown under its field.
-struct Refusal {
-    subject: Subject,
-    keys: String,
-    reason: String,
-}
-
-impl Refusal {
-    /// The keys of its row: a vector's parts share one.
-    fn field(&self) -> &str {
-        let is_part = |(whole, part): &(&str, &str)| ["x", "y", "z"].contains(part) && *whole != "swing_limit";
-        self.keys.rsplit_once('.').filter(is_part).map_or(&self.keys, |(whole, _)| whole)
-    }
-}
-
 pub struct Editor {
     pub document: Document,
     /// Names. The last one is the one that the inspector and the gizmos are for.
@@ -95,7 +69,7 @@ pub struct Editor {
     first_spot: Option<pick::Spot>,
     drag: Option<viewport::Drag>,
     clipboard: Scene,
-    refusal: Option<Refusal>,
+    refusal: Option<inspector::Refusal>,
     outliner: outliner::State,
     tunings: inspector::Tunings,
     /// Set when a plot is added, for the app to show it.
@@ -152,98 +126,6 @@ impl Editor {
     pub fn forget_picks(&mut self) {
         (self.drag, self.first_spot) = (None, None);
         self.document.end_gesture();
-    }
-
-    /// Whether the action would do anything.
-    pub fn can(&self, action: Action) -> bool {
-        match action {
-            Action::Undo => self.document.undo_label().is_some(),
-            Action::Redo => self.document.redo_label().is_some(),
-            Action::Paste => !self.clipboard.objects.is_empty(),
-            Action::Copy | Action::Duplicate | Action::Delete | Action::SelectMachine => !self.selection.is_empty(),
-            Action::SelectAll | Action::KeepPose | Action::Cancel => true,
-        }
-    }
-
-    pub fn run(&mut self, action: Action, sim: &mut Sim) {
-        if action == Action::Cancel || self.drag.is_some() {
-            return self.cancel(sim);
-        }
-        self.document.end_gesture();
-        match action {
-            _ if !self.can(action) => {}
-            Action::Undo | Action::Redo => self.step_through_history(action == Action::Redo, sim),
-            Action::Copy => self.clipboard = self.scene().excerpt(&self.selection),
-            Action::Paste => self.paste_beside("Paste", &self.clipboard.clone(), sim),
-            Action::Duplicate => self.paste_beside("Duplicate", &self.scene().excerpt(&self.selection), sim),
-            Action::Delete => {
-                let names = self.selection.clone();
-                self.edit("Delete", sim, |scene, _| {
-                    scene.delete(names);
-                    Ok(())
-                });
-            }
-            Action::SelectAll => self.selection = self.scene().objects.keys().cloned().collect(),
-            Action::SelectMachine => {
-                let mut machine = arrange::machine_of(self.scene(), &self.selection);
-                machine.reverse();
-                self.selection = machine;
-            }
-            Action::KeepPose => {
-                if self
-                    .edit("Keep this pose", sim, |scene, sim| {
-                        keep::keep_everything(scene, sim);
-                        Ok(())
-                    })
-                    .is_some()
-                {
-                    self.notice = Some("The scene now starts in this pose".into());
-                }
-            }
-            Action::Cancel => {}
-        }
-    }
-
-    /// A machine that was moved goes back or on by as much, from wherever it has run to.
-    fn step_through_history(&mut self, forward: bool, sim: &mut Sim) {
-        let label = if forward { self.document.redo_label() } else { self.document.undo_label() };
-        let (is_move, before) = (matches!(label, Some(drag::MOVE | drag::ROTATE)), self.scene().clone());
-        self.document.step_through_history(forward);
-        let poses = if is_move {
-            arrange::poses_after_move(&before, self.scene(), self.selection.last(), sim)
-        } else {
-            Vec::new()
-        };
-        self.after_change(&before, sim);
-        poses.into_iter().for_each(|(name, pose)| sim.place(&name, pose));
-    }
-
-    /// Ends the innermost thing under way: a drag, a half-made joint, a placing, or else the selection.
-    fn cancel(&mut self, sim: &mut Sim) {
-        if !self.cancel_drag(sim) && self.first_spot.take().is_none() && self.placing.take().is_none() {
-            self.selection.clear();
-        }
-    }
-
-    fn paste_beside(&mut self, label: &str, excerpt: &Scene, sim: &mut Sim) {
-        let paste = |scene: &mut Scene, _: &Sim| {
-            let names = scene.paste(excerpt);
-            arrange::move_clear(scene, &names);
-            Ok(names)
-        };
-        if let Some(names) = self.edit(label, sim, paste).filter(|names| !names.is_empty()) {
-            self.select_new(names);
-        }
-    }
-
-    /// The one that is inspected is a conveyor or spawner if there is one, and else the first that has a place.
-    fn select_new(&mut self, mut names: Vec<String>) {
-        names.sort_by_key(|name| match self.scene().object(name) {
-            Some(Object::Conveyor(_) | Object::Spawner(_)) => 0,
-            Some(Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_)) => 1,
-            _ => 2,
-        });
-        self.selection = names.into_iter().rev().collect();
     }
 
     /// Makes one undoable change, which the simulation takes up at once. If it is refused, `notice` says why.

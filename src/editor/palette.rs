@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::arrange;
 use crate::geometry::Pose;
-use crate::scene::{PathError, Scene, Subject, Value};
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Item {
@@ -143,28 +143,4 @@ impl Item {
         }
         names
     }
-}
-
-/// Changes the type of the shape at `keys`, and gives it the sizes that go with that, about as large as it was.
-pub fn retype_shape(
-    scene: &mut Scene,
-    subject: &Subject,
-    keys: &str,
-    shape: &Value,
-    kind: &str,
-) -> Result<(), PathError> {
-    let (radius, length) = (shape.entry("radius").number(), shape.entry("length").number());
-    let round = radius.map(|radius| DVec3::splat(2.0 * radius).with_y(length.unwrap_or(2.0 * radius).max(radius)));
-    let size = shape.entry("size").numbers().map(DVec3::from).or(round).unwrap_or(DVec3::ONE);
-    let corner =
-        |index: usize| (size * DVec3::from([0, 1, 2].map(|axis| (index >> axis & 1) as f64 - 0.5))).to_array().into();
-    let when = |kinds: &[&str], value: Value| if kinds.contains(&kind) { value } else { Value::Absent };
-    let changes = [
-        ("type", kind.into()),
-        ("size", when(&["box"], size.to_array().into())),
-        ("radius", when(&["sphere", "capsule", "cylinder"], (size.x.min(size.z) / 2.0).into())),
-        ("length", when(&["capsule", "cylinder"], size.y.into())),
-        ("points", when(&["hull"], Value::List((0..8).map(corner).collect()))),
-    ];
-    scene.assign(subject, keys, &Value::table(changes))
 }

@@ -1,21 +1,17 @@
-//! What the mouse does in the viewport, and what is drawn over the scene for it.
+//! What the mouse does in the viewport.
 
-use egui::{Align2, CursorIcon, Painter, Pos2, Response, Ui, vec2};
-use glam::DVec3;
+use egui::{Pos2, Response, Ui};
 
 use super::drag::HandleDrag;
-use super::handle::{Handle, arc, draw_dot, draw_line};
+use super::handle::Handle;
 use super::lens::Lens;
 use super::pick::{self, Spot};
-use super::{Editor, Tool, gizmo, join, theme};
-use crate::geometry::{Aabb, Pose};
-use crate::scene::{Kind, Object};
+use super::{Editor, Tool, join};
+use crate::geometry::Pose;
 use crate::sim::Sim;
 
 /// How near the pointer must be to a handle, in points.
 const HANDLE_REACH: f32 = 7.0;
-/// More would hide the scene and slow the frame, so a larger scene marks only the joints of what is inspected.
-const MAX_DOTS: usize = 300;
 
 pub enum Drag {
     Handle(Box<HandleDrag>),
@@ -54,10 +50,10 @@ impl Editor {
         if !is_down && self.drag.take().is_some() {
             sim.let_go();
         }
-        self.draw(ui, pointer.filter(|_| response.hovered() || self.drag.is_some()), lens, sim);
+        self.draw_markers(ui, pointer.filter(|_| response.hovered() || self.drag.is_some()), lens, sim);
     }
 
-    fn handle_under(&self, pointer: Pos2, lens: &Lens, sim: &Sim) -> Option<Handle> {
+    pub(super) fn handle_under(&self, pointer: Pos2, lens: &Lens, sim: &Sim) -> Option<Handle> {
         let handles = self.gizmo(sim, lens).handles.into_iter().map(|handle| (handle.distance(pointer, lens), handle));
         handles
             .filter(|(distance, _)| *distance < HANDLE_REACH)
@@ -164,47 +160,6 @@ impl Editor {
         }
     }
 
-    /// With `toggles`, it is added to the selection or taken out of it.
-    pub fn select(&mut self, name: &str, toggles: bool) {
-        let count = self.selection.len();
-        self.selection.retain(|other| toggles && other != name);
-        if !toggles || self.selection.len() == count {
-            self.selection.push(name.to_owned());
-        }
-    }
-
-    /// The joints and spawners that have a dot. While someone only plays, none has.
-    pub(super) fn marked<'a>(&self, sim: &'a Sim) -> Vec<&'a str> {
-        if self.tool == Tool::Grab && self.selection.is_empty() {
-            return Vec::new();
-        }
-        let all = || sim.scene().objects.of_kinds(&[Kind::Joint, Kind::Spawner]);
-        let has_room_for_all = all().nth(MAX_DOTS).is_none();
-        let inspected = self.selection.last().map(String::as_str);
-        let is_of_interest = |object: &Object| match object {
-            Object::Joint(joint) => {
-                inspected.is_some()
-                    && [Some(joint.name.as_str()), joint.body.as_deref(), joint.connected_body.as_deref()]
-                        .contains(&inspected)
-            }
-            _ => true,
-        };
-        all().filter(|object| has_room_for_all || is_of_interest(object)).map(Object::name).take(MAX_DOTS).collect()
-    }
-
-    /// Around the selection as it stands.
-    pub fn selection_bounds(&self, sim: &Sim) -> Option<Aabb> {
-        let bounds = self.selection.iter().filter_map(|name| {
-            let frame = pick::frame_of(sim, name, 1.0)?;
-            let own = gizmo::own_bounds(sim, name).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ONE));
-            Some(Aabb::around(
-                frame.point(own.center()),
-                glam::DMat3::from_quat(frame.rotation).abs() * own.size() / 2.0,
-            ))
-        });
-        Aabb::enclosing(bounds)
-    }
-
     /// What the next click does, while that is not plain.
     pub fn prompt(&self) -> Option<String> {
         Some(match (self.placing, self.tool, &self.first_spot) {
@@ -216,67 +171,5 @@ impl Editor {
             (None, Tool::Join, Some(_)) => "Now click the point that it attaches to. Esc cancels.".into(),
             _ => return None,
         })
-    }
-
-    fn draw(&self, ui: &Ui, pointer: Option<Pos2>, lens: &Lens, sim: &Sim) {
-        let painter = &ui.painter_at(lens.rect);
-        for (name, frame) in
-            self.marked(sim).into_iter().filter_map(|name| Some((name, pick::frame_of(sim, name, lens.share)?)))
-        {
-            draw_dot(
-                painter,
-                lens,
-                frame.position,
-                3.5,
-                if self.selection.iter().any(|selected| selected == name) { theme::ACCENT } else { theme::LINK },
-            );
-        }
-        let gizmo = self.gizmo(sim, lens);
-        gizmo.lines.iter().for_each(|(points, width, color)| draw_line(painter, lens, points, *width, *color));
-        let lit = match &self.drag {
-            Some(Drag::Handle(drag)) => {
-                Some((drag.handle.tip.clone(), format!("{}  {}", drag.handle.tip, drag.readout)))
-            }
-            Some(_) => None,
-            None => pointer
-                .and_then(|pointer| self.handle_under(pointer, lens, sim))
-                .map(|handle| (handle.tip.clone(), handle.tip)),
-        };
-        gizmo
-            .handles
-            .iter()
-            .for_each(|handle| handle.draw(painter, lens, lit.as_ref().is_some_and(|(tip, _)| *tip == handle.tip)));
-        let Some(pointer) = pointer else { return };
-        if let Some((_, text)) = lit {
-            theme::tag(painter, Align2::LEFT_TOP, pointer + vec2(20.0, 18.0), text);
-        }
-        if let (Some(held), Some(Drag::Grab(distance))) = (sim.held_point(lens.share), &self.drag) {
-            draw_line(painter, lens, &[held, lens.ray(pointer).at(*distance)], 2.0, theme::TEXT);
-            draw_dot(painter, lens, held, 4.0, theme::ACCENT);
-            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-        }
-        if self.placing.is_some() || self.tool == Tool::Join {
-            self.draw_aim(painter, pointer, lens, sim);
-            ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
-        }
-    }
-
-    /// A ring on the surface where a click would land, with the axis that a hinge would get.
-    fn draw_aim(&self, painter: &Painter, pointer: Pos2, lens: &Lens, sim: &Sim) {
-        let spots = self.first_spot.iter().cloned().chain(Spot::under(pointer, lens, sim, self.snaps));
-        let mut points = Vec::new();
-        for (point, normal) in spots.map(|spot| spot.in_world(sim, lens.share)) {
-            let size = lens.metres(point, 10.0);
-            draw_line(
-                painter,
-                lens,
-                &arc(point, normal, normal.any_orthonormal_vector() * size, [0.0, std::f64::consts::TAU]),
-                2.0,
-                theme::ACCENT,
-            );
-            draw_line(painter, lens, &[point, point + normal * size * 2.5], 2.0, theme::ACCENT);
-            points.push(point);
-        }
-        draw_line(painter, lens, &points, 1.0, theme::TEXT);
     }
 }

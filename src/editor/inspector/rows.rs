@@ -4,8 +4,8 @@ use egui::collapsing_header::CollapsingState;
 use egui::{Label, RichText, Ui, vec2};
 
 use super::live::{PLOT_BUTTON_WIDTH, plot_button};
-use super::{Request, suggest};
-use crate::editor::{Refusal, bind, fields, theme};
+use super::{Refusal, Request, suggest};
+use crate::editor::{bind, fields, theme};
 use crate::scene::{AXIS_KEYS, Entry, Form, Key, Object, Scene, Subject, Value, WORLD, angles_of};
 use crate::sim::Sim;
 
