@@ -1,5 +1,6 @@
 //! The commands of the Edit menu.
 
+use super::machine::machine_of;
 use super::{Editor, arrange, drag, keep};
 use crate::scene::Scene;
 use crate::sim::Sim;
@@ -51,7 +52,7 @@ impl Editor {
             }
             Action::SelectAll => self.selection = self.scene().objects.keys().cloned().collect(),
             Action::SelectMachine => {
-                let mut machine = arrange::machine_of(self.scene(), &self.selection);
+                let mut machine = machine_of(self.scene(), &self.selection);
                 machine.reverse();
                 self.selection = machine;
             }

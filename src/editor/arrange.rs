@@ -3,44 +3,13 @@
 use std::collections::HashSet;
 
 use glam::{DQuat, DVec3};
-use indexmap::IndexSet;
 
-use super::lens::snapped;
+use super::machine::{is_scenery, linked_bodies, links};
 use super::pick::pose_of;
+use super::rounding::{tidy, tidy_length, tidy_rotation};
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{BodyKind, Kind, Object, Scene, Shape, ShapeType, angles_of, rotation_of};
+use crate::scene::{Kind, Object, Scene, Shape, ShapeType};
 use crate::sim::Sim;
-
-/// A static body wider than this (m) is scenery: a machine that is fixed to it slides over it, and leaves it be.
-const SCENERY: f64 = 30.0;
-
-/// To a micrometre, so that files stay readable.
-pub fn tidy_length(length: f64) -> f64 {
-    (length * 1e6).round() / 1e6 + 0.0
-}
-
-pub fn tidy(vector: DVec3) -> DVec3 {
-    vector.map(tidy_length)
-}
-
-pub fn tidy_rotation(rotation: DQuat) -> DQuat {
-    let tidied = rotation_of(angles_of(rotation));
-    // Straight up or down, the angles lose precision.
-    if (tidied * rotation.conjugate()).xyz().length() < 1e-7 { tidied } else { rotation.normalize() }
-}
-
-/// A loose body's pose without the trace that resting leaves: what is very nearly round is made round.
-pub fn settled(pose: Pose) -> Pose {
-    let rounded = |value: f64, step: f64| {
-        Some(snapped(value, step)).filter(|round| (round - value).abs() < 0.02 * step).unwrap_or(value)
-    };
-    let rotation = tidy_rotation(pose.rotation);
-    let round_rotation = rotation_of(angles_of(rotation).map(|angle| rounded(angle, 1.0)));
-    Pose::new(
-        tidy(pose.position.map(|part| rounded(part, 0.01))),
-        if round_rotation.angle_between(rotation) < 1e-3 { round_rotation } else { rotation },
-    )
-}
 
 /// `turn` about `pivot`, and then `shift`.
 pub fn motion(shift: DVec3, turn: DQuat, pivot: DVec3) -> Pose {
@@ -59,49 +28,6 @@ pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
         Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(&trigger.shapes, trigger.pose()),
         _ => None,
     }
-}
-
-pub fn is_scenery(scene: &Scene, name: &str) -> bool {
-    scene.body(name).is_some_and(|body| body.kind == BodyKind::Static)
-        && start_bounds(scene, name).is_some_and(|bounds| bounds.size().max_element() > SCENERY)
-}
-
-fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
-    scene.objects.of_kinds(&Kind::LINKS)
-}
-
-/// All that a joint or rope hangs on.
-pub fn linked_bodies(scene: &Scene) -> IndexSet<&str> {
-    links(scene).flat_map(Object::bodies).collect()
-}
-
-/// `names`, and then every body that joints and ropes tie to them, scenery aside.
-pub fn machine_of(scene: &Scene, names: &[String]) -> Vec<String> {
-    let mut ties: std::collections::HashMap<&str, Vec<&str>> = std::collections::HashMap::new();
-    for ends in links(scene).map(Object::bodies) {
-        ends.iter().for_each(|end| ties.entry(end).or_default().extend(&ends));
-    }
-    let mut machine: IndexSet<&str> = names.iter().rev().map(String::as_str).collect();
-    let mut next = 0;
-    while let Some(&name) = machine.get_index(next) {
-        let others = ties.remove(name).filter(|_| !is_scenery(scene, name)).unwrap_or_default();
-        machine.extend(others.into_iter().filter(|other| !is_scenery(scene, other)));
-        next += 1;
-    }
-    machine.into_iter().map(str::to_owned).collect()
-}
-
-/// Whether a static body or the world holds any of these bodies.
-pub fn is_anchored(scene: &Scene, bodies: &[String]) -> bool {
-    let is_fixed =
-        |name: Option<&str>| name.and_then(|name| scene.body(name)).is_none_or(|body| body.kind == BodyKind::Static);
-    let mut holding = links(scene).filter(|link| link.bodies().iter().any(|end| bodies.iter().any(|body| body == end)));
-    bodies.iter().any(|body| is_fixed(Some(body)))
-        || holding.any(|link| match link {
-            Object::Joint(joint) => is_fixed(joint.body.as_deref()) || is_fixed(joint.connected_body.as_deref()),
-            Object::Rope(rope) => rope.path().any(|(body, _)| is_fixed(body)),
-            _ => false,
-        })
 }
 
 /// Moves bodies, triggers and spawners rigidly. A joint or rope that holds only them to the world comes along.

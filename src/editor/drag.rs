@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use glam::{DQuat, DVec3};
 
-use super::Editor;
-use super::arrange::{self, tidy};
 use super::handle::{Effect, Handle, Pull, Track};
-use super::lens::snapped;
+use super::machine::{linked_bodies, machine_of};
 use super::pick::{frame_of, pose_of};
+use super::rounding::{settled, snapped, tidy};
+use super::{Editor, arrange, bind};
 use crate::geometry::{Pose, Ray};
 use crate::scene::{PathError, Scene, Start, Subject, Value};
 use crate::sim::Sim;
@@ -40,15 +40,13 @@ pub struct HandleDrag {
 impl HandleDrag {
     pub fn new(handle: Handle, ray: &Ray, step: f64, editor: &Editor, sim: &Sim) -> Option<Self> {
         let names = match handle.effect {
-            Effect::Move | Effect::Rotate if editor.moves_machines => {
-                arrange::machine_of(editor.scene(), &editor.selection)
-            }
+            Effect::Move | Effect::Rotate if editor.moves_machines => machine_of(editor.scene(), &editor.selection),
             _ => editor.selection.iter().rev().cloned().collect(),
         };
         let bodies = names
             .iter()
             .filter(|name| matches!(handle.effect, Effect::Move | Effect::Rotate) && sim.find_body(name).is_some());
-        let all_linked = arrange::linked_bodies(editor.scene());
+        let all_linked = linked_bodies(editor.scene());
         let (linked, loose) = names.iter().cloned().partition(|name| all_linked.contains(name.as_str()));
         Some(Self {
             loose,
@@ -121,7 +119,7 @@ impl HandleDrag {
                 let is_angle = matches!(self.handle.track, Track::Ring { .. });
                 let value = snapped(value + along, if is_angle { angle_step } else { step }).clamp(range[0], range[1]);
                 self.readout = format!("{value}{}", if is_angle { "°" } else { "" });
-                super::bind::assign_with_control(scene, &subject, &keys, &value.into())?;
+                bind::assign_with_control(scene, &subject, &keys, &value.into())?;
             }
             Effect::Point { keys, frame, local } => {
                 let point = Value::from(tidy(local + self.snapped_shift(frame, local, step)).to_array());
@@ -157,7 +155,7 @@ impl HandleDrag {
         let loose: HashSet<&String> = self.loose.iter().collect();
         for (name, pose) in self.poses.iter().filter(|(name, _)| loose.contains(name)) {
             if let Some(body) = scene.object_mut(name) {
-                body.change_start(|start| Start { pose: arrange::settled(*pose), ..start });
+                body.change_start(|start| Start { pose: settled(*pose), ..start });
             }
         }
         arrange::transform(scene, &self.loose, motion);

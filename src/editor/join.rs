@@ -2,10 +2,12 @@
 
 use glam::{DQuat, DVec3};
 
-use super::arrange::{self, tidy, tidy_length};
+use super::arrange;
 use super::gizmo::own_bounds;
 use super::keep::keep_poses;
+use super::machine::{is_anchored, machine_of};
 use super::pick::Spot;
+use super::rounding::{tidy, tidy_length};
 use crate::geometry::Ray;
 use crate::scene::{Joint, JointType, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
@@ -42,7 +44,7 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
     if part.body == base.body && (link != Link::Rope || part.body.is_none()) {
         return Err(PathError("Click two different bodies, or a body and the ground".into()));
     }
-    let machines = [part, base].map(|spot| arrange::machine_of(scene, spot.body.as_slice()));
+    let machines = [part, base].map(|spot| machine_of(scene, spot.body.as_slice()));
     keep_poses(scene, sim, &machines.concat());
     let Link::Joint(kind) = link else {
         let (body, connected_body) = (base.body.clone(), part.body.clone());
@@ -65,7 +67,7 @@ pub fn join(scene: &mut Scene, sim: &Sim, link: Link, [part, base]: [&Spot; 2]) 
         ..Joint::default()
     };
     let holds_base = base.body.as_ref().is_some_and(|body| machines[0].contains(body));
-    let is_free = part.body.is_some() && !holds_base && !arrange::is_anchored(scene, &machines[0]);
+    let is_free = part.body.is_some() && !holds_base && !is_anchored(scene, &machines[0]);
     if link.spans() {
         joint.connected_anchor = Some(part.point);
         joint.linear_limit.distance = tidy_length(part.start_point(scene).distance(base.start_point(scene)));

@@ -2,7 +2,8 @@
 //!
 //! A joint goes on measuring from where it did, so its limits and targets keep their meaning, and sag is not baked in.
 
-use super::arrange::{linked_bodies, settled, tidy, tidy_length, tidy_rotation};
+use super::machine::linked_bodies;
+use super::rounding::{settled, tidy, tidy_length, tidy_rotation};
 use crate::geometry::Pose;
 use crate::scene::{Object, Scene, Start};
 use crate::sim::Sim;

@@ -51,7 +51,3 @@ impl Lens {
         10_f64.powf(self.metres(at, 22.0).max(1e-4).log10().floor())
     }
 }
-
-pub fn snapped(value: f64, step: f64) -> f64 {
-    ((value / step).round() * step * 1e9).round() / 1e9 + 0.0
-}

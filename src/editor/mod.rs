@@ -15,12 +15,14 @@ mod join;
 mod joint_gizmo;
 mod keep;
 mod lens;
+mod machine;
 mod markers;
 pub mod meters;
 mod outliner;
 mod palette;
 mod pick;
 mod recovery;
+mod rounding;
 mod selection;
 mod storage;
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use egui::Pos2;
 use glam::DVec3;
 
-use super::arrange::{is_scenery, tidy};
-use super::lens::{Lens, snapped};
+use super::lens::Lens;
+use super::machine::is_scenery;
+use super::rounding::{snapped, tidy};
 use crate::geometry::{Pose, Ray};
 use crate::physics::BodyId;
 use crate::scene::{Channel, Kind, Object, Scene};

@@ -6,6 +6,7 @@ use super::Request;
 use super::live::{Live, bounded};
 use crate::editor::handle::AXIS_COLORS;
 use crate::editor::meters::{self, muted, quantity};
+use crate::editor::rounding::tidy_length;
 use crate::editor::{fields, theme};
 use crate::physics::AxisGauge;
 use crate::scene::{AXIS_KEYS, DriveMode, Joint, Motion, Object, Value};
@@ -160,10 +161,7 @@ impl Live<'_> {
         });
         if preloads {
             self.retune(axis, all, |tuning| {
-                Ok(Value::table([(
-                    "target",
-                    crate::editor::arrange::tidy_length(tuning.preload() * kind.scale).into(),
-                )]))
+                Ok(Value::table([("target", tidy_length(tuning.preload() * kind.scale).into())]))
             });
         }
     }

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::editor::machine::machine_of;
 use crate::editor::{Editor, arrange, bind};
 use crate::scene::{AXIS_KEYS, Path, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
@@ -97,7 +98,7 @@ fn set_pose_with_machine(scene: &mut Scene, name: &str, keys: &str, value: &Valu
     let turn = if keys == "rotation" { to.rotation * from.rotation.conjugate() } else { DQuat::IDENTITY };
     arrange::transform(
         scene,
-        &arrange::machine_of(scene, &[name.to_owned()]),
+        &machine_of(scene, &[name.to_owned()]),
         arrange::motion(to.position - from.position, turn, from.position),
     );
     scene.assign(&subject, keys, value)

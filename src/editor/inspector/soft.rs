@@ -4,8 +4,8 @@ use egui::Ui;
 use glam::DVec3;
 
 use super::Request;
-use crate::editor::arrange::tidy;
 use crate::editor::meters::muted;
+use crate::editor::rounding::tidy;
 use crate::scene::{Field, SOFT_PRESETS, SoftBody, Subject, Value};
 
 const SIDES: [(&str, DVec3); 6] = [

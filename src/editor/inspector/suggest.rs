@@ -1,6 +1,8 @@
 //! What a key starts as when it is first set, which names it can take, and whether it matters at all.
 
-use crate::scene::{Bounds, Form, Object, Scene, Subject, Value, parse_value};
+use crate::editor::gizmo::own_bounds;
+use crate::editor::rounding::{snapped, tidy};
+use crate::scene::{AXIS_KEYS, Bounds, Form, Object, Scene, Subject, Value, parse_value};
 use crate::sim::Sim;
 
 type Fits = fn(&Object) -> bool;
@@ -49,11 +51,11 @@ pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form
     let name = if let Subject::Object(name) = subject { name.as_str() } else { "" };
     let object = scene.object(name);
     let reading = || sim.number_at(&format!("{name}.{keys}"));
-    let axis = crate::scene::AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis));
+    let axis = AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis));
     match (keys.rsplit('.').next().unwrap_or(keys), object, form) {
         ("connected_anchor", Some(Object::Joint(joint)), _) => {
             let [carrier, other] = [&joint.body, &joint.connected_body].map(|body| scene.start_pose(body.as_deref()));
-            crate::editor::arrange::tidy(other.local_point(carrier.point(joint.anchor))).to_array().into()
+            tidy(other.local_point(carrier.point(joint.anchor))).to_array().into()
         }
         ("secondary_axis", Some(Object::Joint(joint)), _) => {
             (joint.basis().unwrap_or_default() * glam::DVec3::Y).to_array().into()
@@ -72,9 +74,8 @@ pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form
         }
         ("source", Some(Object::Script(script)), _) => (*scene.code_of(script).text).into(),
         ("cell", Some(Object::SoftBody(soft)), _) => {
-            let volume =
-                crate::editor::gizmo::own_bounds(sim, name).map_or(1.0, |bounds| bounds.size().element_product());
-            crate::editor::lens::snapped((volume / soft.element_count()).cbrt(), 1e-3).max(1e-3).into()
+            let volume = own_bounds(sim, name).map_or(1.0, |bounds| bounds.size().element_product());
+            snapped((volume / soft.element_count()).cbrt(), 1e-3).max(1e-3).into()
         }
         ("stiffness", ..) => 1e6.into(),
         ("distance", ..) => 15.0.into(),
