@@ -5,6 +5,7 @@ use egui::{RichText, Ui};
 use super::command::{Command, MODIFIER};
 use super::files::Departure;
 use super::sandbox::Sandbox;
+use crate::editor::meters::muted;
 use crate::editor::{Action, Document, Icon, icon_button, theme};
 use crate::render::Quality;
 use crate::scene::{BUILT_IN, Field, Impacts, Scene};
@@ -116,7 +117,7 @@ fn impact_models(ui: &mut Ui, sandbox: &mut Sandbox) {
         if ui.radio(sandbox.sim.scene().world.impacts == model, label).clicked() {
             sandbox.editor.set_world("impacts", &model.value(), &mut sandbox.sim);
         }
-        ui.indent(label, |ui| ui.label(RichText::new(outcome).small().color(theme::MUTED)));
+        ui.indent(label, |ui| ui.label(muted(outcome).small()));
     }
 }
 
@@ -145,7 +146,7 @@ fn status(ui: &mut Ui, sandbox: &Sandbox) {
         ui.label(warning(format!("Impacts: {}", label.to_lowercase()))).on_hover_text(outcome);
     }
     if sandbox.editor.document.is_changed() {
-        ui.label(RichText::new("Unsaved changes").color(theme::MUTED));
+        ui.label(muted("Unsaved changes"));
     }
 }
 

@@ -8,6 +8,7 @@ use super::command::Command;
 use super::dialog::Purpose;
 use super::files::{Departure, Question};
 use super::sandbox::Sandbox;
+use crate::editor::meters::muted;
 use crate::editor::{Recovered, theme};
 
 pub fn show(context: &egui::Context, sandbox: &mut Sandbox) {
@@ -35,7 +36,7 @@ pub fn show(context: &egui::Context, sandbox: &mut Sandbox) {
 fn contents(ui: &mut Ui, question: &mut Question, name: &str) -> &'static [&'static str] {
     let mut words = |title: &str, text: &str| {
         ui.heading(title);
-        ui.label(RichText::new(text).color(theme::MUTED));
+        ui.label(muted(text));
     };
     match question {
         Question::Path { purpose, text, problem } => {

@@ -2,11 +2,13 @@
 
 use glam::DVec3;
 
+use crate::geometry::path_length;
+
 const PIECES: usize = 24;
 
 /// A line through `path` that sags toward `down` until it is `length` long. The spans share the slack by their lengths.
 pub fn drape(path: &[DVec3], length: f64, down: DVec3) -> Vec<DVec3> {
-    let straight = length_of(path);
+    let straight = path_length(path.iter().copied());
     if length <= straight * (1.0 + 1e-4) {
         return path.to_vec();
     }
@@ -32,13 +34,9 @@ fn sag(from: DVec3, to: DVec3, length: f64, down: DVec3) -> [DVec3; PIECES + 1] 
     let (mut shallow, mut deep) = (0.0, length);
     for _ in 0..24 {
         let depth = f64::midpoint(shallow, deep);
-        *(if length_of(&curve(depth)) < length { &mut shallow } else { &mut deep }) = depth;
+        *(if path_length(curve(depth)) < length { &mut shallow } else { &mut deep }) = depth;
     }
     curve(shallow)
-}
-
-fn length_of(line: &[DVec3]) -> f64 {
-    line.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
 #[cfg(test)]
@@ -52,9 +50,9 @@ mod tests {
         for case in 0..100 {
             let mut path: Vec<DVec3> = (0..2 + case % 3).map(|_| random.vector(5.0)).collect();
             path[1] = if case % 5 == 0 { path[0] - DVec3::Y } else { path[1] };
-            let length = length_of(&path) * random.between(1.01, 4.0);
+            let length = path_length(path.clone()) * random.between(1.01, 4.0);
             let line = drape(&path, length, DVec3::NEG_Y);
-            assert!((length_of(&line) / length - 1.0).abs() < 1e-5);
+            assert!((path_length(line.clone()) / length - 1.0).abs() < 1e-5);
             assert!(path.iter().enumerate().all(|(index, point)| line[index * PIECES].distance(*point) < 1e-12));
             assert!(line[PIECES / 2].y < path[0].midpoint(path[1]).y);
         }

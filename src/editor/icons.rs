@@ -2,6 +2,7 @@
 
 use egui::{Color32, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
 
+use super::meters::muted;
 use super::theme;
 
 #[derive(Clone, Copy)]
@@ -82,6 +83,6 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str, explanation: &str, is_l
     icon.paint(ui, rect, if is_lit { theme::ACCENT } else { theme::TEXT });
     response.on_hover_ui(|ui| {
         ui.label(label);
-        ui.label(egui::RichText::new(explanation).small().color(theme::MUTED));
+        ui.label(muted(explanation).small());
     })
 }

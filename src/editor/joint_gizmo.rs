@@ -53,7 +53,7 @@ impl<'a> JointGizmo<'a> {
     }
 
     /// The needle for the angle about an axis, with no turn. A hinge's points at the connected body.
-    pub fn needle(&self, axis: usize) -> DVec3 {
+    fn needle(&self, axis: usize) -> DVec3 {
         let is_hinge = (0..3).all(|other| other == axis || self.joint.motion(3 + other) == Motion::Locked);
         let across = self.outward.reject_from_normalized(DVec3::AXES[axis]);
         let usual = if axis == 0 { DVec3::Y } else { DVec3::X };

@@ -2,9 +2,10 @@
 
 use glam::{DQuat, DVec3};
 
-use super::arrange;
+use super::{Editor, arrange};
 use crate::geometry::Pose;
 use crate::scene::Scene;
+use crate::sim::Sim;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Item {
@@ -142,5 +143,14 @@ impl Item {
             arrange::transform(scene, &names, Pose::new(center - bounds.center(), DQuat::IDENTITY));
         }
         names
+    }
+}
+
+impl Editor {
+    /// Adds it as [`Item::add_to`] does, and selects it. Returns whether it was taken.
+    pub(super) fn add_item(&mut self, item: Item, point: DVec3, normal: DVec3, sim: &mut Sim) -> bool {
+        let label = format!("Add {}", item.label.to_lowercase());
+        let names = self.edit(&label, sim, |scene, _| Ok(item.add_to(scene, point, normal)));
+        names.map(|names| self.select_new(names)).is_some()
     }
 }

@@ -83,7 +83,7 @@ pub fn pose_of(sim: &Sim, body: Option<&str>, share: f64) -> Pose {
 }
 
 /// With the point that is hit, and the normal there.
-pub fn body_under(ray: &Ray, sim: &Sim) -> Option<(BodyId, DVec3, DVec3)> {
+fn body_under(ray: &Ray, sim: &Sim) -> Option<(BodyId, DVec3, DVec3)> {
     let (id, hit) = sim.world().cast_ray(ray, f64::INFINITY, Channel::Visibility.bit(), |_| true)?;
     Some((id, ray.at(hit.distance), hit.normal))
 }

@@ -1,12 +1,13 @@
 //! The editor's part of the toolbar: the tools, their settings and the palette.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 use glam::DVec3;
 
 use super::icons::{Icon, icon_button};
 use super::join::Link;
+use super::meters::muted;
 use super::palette::{GROUPS, Item};
-use super::{Editor, Tool, theme};
+use super::{Editor, Tool};
 use crate::sim::Sim;
 
 impl Tool {
@@ -81,7 +82,7 @@ impl Editor {
                     egui::vec2(124.0, 0.0),
                     egui::Layout::top_down_justified(egui::Align::Min),
                     |ui| {
-                        ui.label(RichText::new(title).small().color(theme::MUTED));
+                        ui.label(muted(title).small());
                         for &item in items {
                             if ui.button(item.label).clicked() {
                                 self.begin_adding(item, sim);
@@ -93,13 +94,11 @@ impl Editor {
         });
     }
 
-    pub(super) fn begin_adding(&mut self, item: Item, sim: &mut Sim) {
+    fn begin_adding(&mut self, item: Item, sim: &mut Sim) {
         if item.is_spatial() {
             (self.placing, self.first_spot) = (Some(item), None);
-        } else if let Some(names) = self.edit(&format!("Add {}", item.label.to_lowercase()), sim, |scene, _| {
-            Ok(item.add_to(scene, DVec3::ZERO, DVec3::Y))
-        }) {
-            self.select_new(names);
+        } else {
+            self.add_item(item, DVec3::ZERO, DVec3::Y, sim);
         }
     }
 }

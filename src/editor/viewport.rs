@@ -121,10 +121,7 @@ impl Editor {
         match (self.placing.take(), self.first_spot.take()) {
             (Some(item), _) => {
                 let (point, normal) = spot.in_world(sim, 1.0);
-                if let Some(names) = self.edit(&format!("Add {}", item.label.to_lowercase()), sim, |scene, _| {
-                    Ok(item.add_to(scene, point, normal))
-                }) {
-                    self.select_new(names);
+                if self.add_item(item, point, normal, sim) {
                     if self
                         .selection_bounds(sim)
                         .is_some_and(|bounds| bounds.size().length() < lens.metres(point, 45.0))

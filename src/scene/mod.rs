@@ -63,7 +63,7 @@ pub use rope::Rope;
 pub use schema::schema;
 pub use script::{Code, Script};
 pub use settings::{Impacts, View, WorldSettings};
-pub use soft::{SOFT_PRESETS, SoftBody, SoftModel};
+pub use soft::{SoftBody, SoftModel};
 pub use source::read_text;
 pub use syntax::parse_value;
 pub use value::Value;

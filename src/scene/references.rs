@@ -56,7 +56,7 @@ impl Object {
 
     /// In a script's `source`, a string that is the name, or a path that starts with it, counts as a reference.
     /// So does a control's label that is the name of what it works.
-    pub(crate) fn renamed(&self, renames: &Renames) -> Self {
+    fn renamed(&self, renames: &Renames) -> Self {
         let mut object = self.clone();
         follow(object.name_mut(), renames);
         object.references_mut().into_iter().for_each(|reference| follow(reference, renames));

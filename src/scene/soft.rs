@@ -78,10 +78,6 @@ record! {
     }
 }
 
-/// Names, with the density, Young's modulus, Poisson's ratio and damping of each.
-pub const SOFT_PRESETS: [(&str, [f64; 4]); 3] =
-    [("Jelly", [1050.0, 4e4, 0.45, 0.003]), ("Foam", [40.0, 2e4, 0.1, 0.03]), ("Rubber", [1100.0, 2e6, 0.48, 0.002])];
-
 impl SoftBody {
     /// Of its origin.
     pub fn pose(&self) -> Pose {

@@ -7,6 +7,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Tab
 
 use super::error::{Faults, SceneError};
 use super::field::{ANY, Field, angles_of};
+use super::read::FORMAT;
 use super::script::Code;
 use super::syntax::parse_value;
 use super::{Cue, Object, Scene, Value, View, WorldSettings};
@@ -44,7 +45,7 @@ impl Scene {
         let includes = document.get("include").filter(|_| keeps_includes).map(|list| format!("include = {list}"));
         let included = includes.and_then(|text| Self::parse_as(&text, path).ok()).unwrap_or_default();
         if !document.contains_key("format") {
-            document.insert("format", toml_edit::value(1));
+            document.insert("format", toml_edit::value(i64::from(FORMAT)));
         }
         if !keeps_includes {
             remove_key(document.as_table_mut(), "include");

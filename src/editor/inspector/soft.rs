@@ -6,8 +6,11 @@ use glam::DVec3;
 use super::Request;
 use crate::editor::meters::muted;
 use crate::editor::rounding::tidy;
-use crate::scene::{Field, SOFT_PRESETS, SoftBody, Subject, Value};
+use crate::scene::{Field, SoftBody, Subject, Value};
 
+/// Names, with the density, Young's modulus, Poisson's ratio and damping of each.
+const MATERIALS: [(&str, [f64; 4]); 3] =
+    [("Jelly", [1050.0, 4e4, 0.45, 0.003]), ("Foam", [40.0, 2e4, 0.1, 0.03]), ("Rubber", [1100.0, 2e6, 0.48, 0.002])];
 const SIDES: [(&str, DVec3); 6] = [
     ("Top", DVec3::Y),
     ("Bottom", DVec3::NEG_Y),
@@ -23,7 +26,7 @@ pub fn shortcuts(ui: &mut Ui, soft: &SoftBody, requests: &mut Vec<Request>) {
     ui.horizontal(|ui| {
         ui.label(muted("Make it"));
         let present = [soft.density, soft.young_modulus, soft.poisson_ratio, soft.damping];
-        for (label, values) in SOFT_PRESETS {
+        for (label, values) in MATERIALS {
             if ui.add(egui::Button::new(label).selected(values == present)).clicked() {
                 let keys = ["density", "young_modulus", "poisson_ratio", "damping"];
                 set(

@@ -51,7 +51,6 @@ pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form
     let name = if let Subject::Object(name) = subject { name.as_str() } else { "" };
     let object = scene.object(name);
     let reading = || sim.number_at(&format!("{name}.{keys}"));
-    let axis = AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis));
     match (keys.rsplit('.').next().unwrap_or(keys), object, form) {
         ("connected_anchor", Some(Object::Joint(joint)), _) => {
             let [carrier, other] = [&joint.body, &joint.connected_body].map(|body| scene.start_pose(body.as_deref()));
@@ -61,14 +60,15 @@ pub fn first_value(scene: &Scene, sim: &Sim, subject: &Subject, keys: &str, form
             (joint.basis().unwrap_or_default() * glam::DVec3::Y).to_array().into()
         }
         ("limit", Some(Object::Joint(joint)), _) => {
-            let (axis, (low, high)) = (axis.unwrap_or(0), joint.range(axis.unwrap_or(0)));
+            let axis = AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis)).unwrap_or(0);
+            let (low, high) = joint.range(axis);
             let usual = if axis < 3 { 1.0 } else { 45.0 };
             let (low, high) = if low < high { (low, high) } else { (-usual, usual) };
             Value::table([("low", low.into()), ("high", high.into())])
         }
-        ("low", Some(Object::Joint(joint)), _) => joint.range(axis.unwrap_or(0)).0.into(),
-        ("high", Some(Object::Joint(joint)), _) => joint.range(axis.unwrap_or(0)).1.into(),
-        (key @ ("y" | "z"), Some(Object::Joint(joint)), _) => joint.cone()[usize::from(key == "z")].into(),
+        ("low" | "high" | "y" | "z", Some(Object::Joint(_)), _) => {
+            scene.value_in_effect(name, &Vec::from_iter(keys.split('.'))).unwrap_or_default()
+        }
         ("position", Some(Object::Spawner(spawner)), _) => {
             scene.start_pose(spawner.bodies.first().map(String::as_str)).position.to_array().into()
         }
