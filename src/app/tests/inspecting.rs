@@ -53,6 +53,13 @@ fn the_joint_panel_shows_the_closed_form_values_and_its_marks() {
 }
 
 #[test]
+fn a_list_among_the_readings_can_be_plotted() {
+    let mut app = App::of(Document::new(Scene::built_in("crane-truck").unwrap(), "test".into(), None));
+    app.0.state_mut().editor.select("crane", false);
+    assert!(app.settle().click(Role::DisclosureTriangle, "Readings").shows("Plot crane.jack_forces"));
+}
+
+#[test]
 fn a_late_plot_gets_its_past_and_exports_what_a_run_without_a_window_gives() {
     let (mut app, folder) = (App::springs(), tempfile::tempdir().unwrap());
     app.press("=weight").press("Plot =weight.position").press("=weight.position.y").steps(20);

@@ -21,13 +21,18 @@ impl Live<'_> {
         let values = self.sim.readings(name);
         for entry in self.scene.reading_entries(name).iter().filter(|entry| !matches!(entry.form, Form::Rotation(_))) {
             let (value, unit, path) = (values.entry(entry.key), entry.unit(false), format!("{name}.{}", entry.key));
-            let (text, parts): (_, &[&str]) = match (value, value.numbers::<3>()) {
-                (_, Some([x, y, z])) => (
-                    format!("{}  {}  {}", quantity(x, ""), quantity(y, ""), quantity(z, "")) + " " + unit,
-                    &[".x", ".y", ".z", ".length"],
-                ),
-                (Value::Number(number), _) => (quantity(*number, unit), &[""]),
-                (other, _) => (if *other == true.into() { "yes" } else { "no" }.into(), &[]),
+            let (text, parts): (_, Vec<String>) = match (value, &entry.form) {
+                (Value::List(items), form) => {
+                    let numbers: Vec<String> =
+                        items.iter().filter_map(Value::number).map(|number| quantity(number, "")).collect();
+                    let parts = match form {
+                        Form::Numbers(_) => [".x", ".y", ".z", ".length"].map(String::from).into(),
+                        _ => (0..items.len()).map(|index| format!(".{index}")).collect(),
+                    };
+                    (format!("{} {unit}", numbers.join("  ")), parts)
+                }
+                (Value::Number(number), _) => (quantity(*number, unit), vec![String::new()]),
+                (other, _) => (if *other == true.into() { "yes" } else { "no" }.into(), Vec::new()),
             };
             let paths: Vec<String> = parts.iter().map(|part| path.clone() + part).collect();
             self.row(ui, &entry.key.replace('_', " "), &paths, |ui| {
