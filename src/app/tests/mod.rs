@@ -125,7 +125,8 @@ fn a_shape_changes_type_and_a_drive_gets_keys() {
 #[test]
 fn cues_and_scripts_are_added_and_edited() {
     let mut app = App::new();
-    app.press("Add to ").enter(Role::TextInput, "0.set", "ball.friction").enter(Role::TextInput, "0.to", "0.1");
+    assert_eq!(app.press("Add to ").0.state().editor.document.undo_label(), Some("Set cues"));
+    app.enter(Role::TextInput, "0.set", "ball.friction").enter(Role::TextInput, "0.to", "0.1");
     app.press("+ Add").press("Script");
     assert!(app.0.query_by_role_and_label(Role::TextInput, "source").is_some());
     app.0.state_mut().sim.run_until(1.1);

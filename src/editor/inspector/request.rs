@@ -77,11 +77,12 @@ impl Editor {
                         _ => set_key(scene, subject, &keys, &value),
                     })
                 };
-                let outcome = self.try_edit(
-                    &format!("Set {}", if keys.is_empty() { "material".into() } else { keys.replace(['.', '_'], " ") }),
-                    sim,
-                    set,
-                );
+                let what = match (&subject, keys.as_str()) {
+                    (Subject::Cues, "") => "cues".into(),
+                    (_, "") => "material".into(),
+                    _ => keys.replace(['.', '_'], " "),
+                };
+                let outcome = self.try_edit(&format!("Set {what}"), sim, set);
                 (subject, keys, outcome)
             }
         };
