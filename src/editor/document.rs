@@ -112,12 +112,16 @@ impl Document {
         if scene != self.scene {
             let before = self.replace(scene);
             if !(self.is_in_gesture && self.undo_label() == Some(label)) {
-                self.undos.push((label.to_owned(), before));
-                self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
+                self.remember(label, before);
             }
             (self.is_in_gesture, self.redos) = (true, Vec::new());
         }
         Ok(outcome)
+    }
+
+    fn remember(&mut self, label: &str, before: Scene) {
+        self.undos.push((label.to_owned(), before));
+        self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
     }
 
     /// The next edit is an undo step of its own.
@@ -186,7 +190,7 @@ impl Document {
     pub fn reload(&mut self, scene: Scene) {
         (self.saved, self.has_unread_changes) = (Some(scene.clone()), false);
         let before = self.replace(scene);
-        self.undos.push(("Reload".into(), before));
+        self.remember("Reload", before);
         (self.is_in_gesture, self.redos) = (false, Vec::new());
     }
 
