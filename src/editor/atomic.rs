@@ -1,8 +1,14 @@
 //! Replaces a file in one step, so that whatever happens it is the old one or the new one, whole.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
+
+const DRAFT_PREFIX: &str = ".derrick-";
+const DRAFT_SUFFIX: &str = ".tmp";
+/// No save takes this long, so the writer of an older draft was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Writes through a link, and keeps an old file's permissions.
 pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
@@ -17,8 +23,9 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
         Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
         old => old.ok().map(|old| old.permissions()),
     };
+    path.parent().into_iter().for_each(remove_abandoned_drafts);
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    let draft = path.with_file_name(format!(".derrick-{}-{now}.tmp", std::process::id()));
+    let draft = path.with_file_name(format!("{DRAFT_PREFIX}{}-{now}{DRAFT_SUFFIX}", std::process::id()));
     let mut file = File::create_new(&draft)?;
     let write = || {
         permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
@@ -31,9 +38,39 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
     write().inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
+fn remove_abandoned_drafts(folder: &Path) {
+    let is_abandoned = |draft: &DirEntry| {
+        let age = draft.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+        age.is_some_and(|age| age > ABANDONED_AFTER)
+    };
+    drafts_in(folder).filter(is_abandoned).for_each(|draft| _ = fs::remove_file(draft.path()));
+}
+
+fn drafts_in(folder: &Path) -> impl Iterator<Item = DirEntry> {
+    let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+    // The folder of a bare file name is empty, which names none.
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    entries.filter(move |entry| entry.file_name().to_str().is_some_and(is_draft))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn make_old(path: &Path) {
+        File::options().write(true).open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+
+    #[test]
+    fn a_save_removes_abandoned_drafts_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = [".derrick-1-1.tmp", ".derrick-notes", "mine.tmp", ".derrick-2-2.tmp"];
+        let files = files.map(|name| folder.path().join(name));
+        files.iter().for_each(|file| fs::write(file, "").unwrap());
+        files[..3].iter().for_each(|file| make_old(file));
+        write_atomically(&folder.path().join("a.toml"), "new").unwrap();
+        assert_eq!(files.map(|file| file.exists()), [false, true, true, true]);
+    }
 
     #[test]
     fn the_old_file_stays_whole_during_a_write_and_after_one_that_fills_the_disk() {
