@@ -55,6 +55,10 @@ fn drafts_in(folder: &Path) -> impl Iterator<Item = DirEntry> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
     use super::*;
 
     fn make_old(path: &Path) {
@@ -84,6 +88,60 @@ mod tests {
         });
         assert_eq!(outcome.unwrap_err().kind(), io::ErrorKind::StorageFull);
         assert_eq!((&*fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("old", 1));
+    }
+
+    /// Set for a run of the test below that is to save to this path until it is killed.
+    const VICTIM: &str = "DERRICK_TEST_SAVE_TO";
+
+    /// Runs that test in a process of its own, and kills it `delay` after it has begun its save number `save`.
+    fn kill_while_saving(path: &Path, save: usize, delay: Duration) {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.arg("a_process_killed_in_mid_save").env(VICTIM, path).stdout(Stdio::piped());
+        let mut victim = command.spawn().unwrap();
+        let lines = BufReader::new(victim.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
+        let has_begun = lines.filter(|line| line.ends_with("saving")).nth(save).is_some();
+        std::thread::sleep(delay);
+        let was_running = victim.try_wait().unwrap().is_none();
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        assert!(has_begun && was_running, "the process ended by itself");
+    }
+
+    #[test]
+    fn a_process_killed_in_mid_save_leaves_the_old_file_or_the_new_one_whole() {
+        let texts = ["new\n".repeat(1 << 20), "old\n".repeat(1 << 19)];
+        if let Some(path) = std::env::var_os(VICTIM) {
+            for text in texts.iter().cycle() {
+                // Unlike `println!` this is not captured, and it fails once nobody is left to do the killing.
+                writeln!(io::stdout(), "saving").unwrap();
+                write_atomically(Path::new(&path), text).unwrap();
+            }
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        let (mut texts_seen, mut half_written) = (HashSet::new(), HashSet::new());
+        for kill in 0..1000 {
+            fs::write(&path, &texts[1]).unwrap();
+            // From 20 µs to 30 ms, since the writing is a small part of a save that waits for the disk.
+            kill_while_saving(&path, kill % 2, Duration::from_micros(20).mul_f64(1.5_f64.powi(kill as i32 % 19)));
+            let left = fs::read_to_string(&path).unwrap();
+            let text = texts.iter().position(|text| *text == left);
+            assert!(text.is_some(), "kill {kill} left a torn file of {} bytes", left.len());
+            texts_seen.insert(text);
+
+            let drafts: Vec<DirEntry> = drafts_in(folder.path()).collect();
+            assert!(drafts.len() <= 1, "abandoned drafts pile up");
+            for draft in drafts {
+                if texts.iter().all(|text| text.len() as u64 != draft.metadata().unwrap().len()) {
+                    half_written.insert(draft.path());
+                }
+                make_old(&draft.path());
+            }
+            if kill >= 38 && texts_seen.len() == 2 && half_written.len() >= 3 {
+                return;
+            }
+        }
+        panic!("only {} kills came in mid-write, and {} texts were seen", half_written.len(), texts_seen.len());
     }
 
     #[test]
