@@ -25,6 +25,7 @@ mod shortcuts;
 mod shown;
 mod skin;
 mod slack;
+mod steering;
 mod strain;
 #[cfg(test)]
 mod tests;
