@@ -71,8 +71,10 @@ fn every_key_in_a_table_of_keys_is_real_and_has_the_default_given() {
 #[test]
 fn the_examples_use_only_real_keys_and_words() {
     let pages = pages();
-    let examples = pages.iter().flat_map(|page| page.split("```toml\n").skip(1));
-    for example in examples.map(|rest| rest.split("```").next().unwrap()) {
+    let openings = pages.iter().flat_map(|page| page.split("```toml\n").skip(1));
+    let examples: Vec<&str> = openings.map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
         // Most name objects that they do not show.
         let refusal = Scene::parse(example).err().map(|error| error.to_string()).unwrap_or_default();
         let mut causes = refusal.lines().filter(|line| line.starts_with("scene:"));

@@ -4,7 +4,7 @@ use crate::near;
 use crate::support::*;
 
 /// Each with the height of its origin at rest.
-pub const SHAPES: [(&str, f64); 5] = [
+const SHAPES: [(&str, f64); 5] = [
     ("type = 'box', size = [1, 0.6, 0.8]", 0.3),
     ("type = 'sphere', radius = 0.4", 0.4),
     ("type = 'capsule', radius = 0.25, length = 0.8, rotation = [0, 0, 90]", 0.25),
@@ -183,10 +183,7 @@ fn threads_do_not_change_the_result() {
         joint(&format!("j{index}"), "ball", [&format!("b{}", 10 * index), &format!("b{}", 10 * index + 1)], "")
     });
     let first = start(&[ground(""), pile.collect(), links.collect()]);
-    let hashes = [1, 2, 5].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| first.clone().wait(1.5).hash())
-    });
+    let hashes = [1, 2, 5].map(|count| on_threads(count, || first.clone().wait(1.5).hash()));
     assert_eq!(hashes, [hashes[0]; 3]);
     assert_ne!(hashes[0], first.hash());
 }

@@ -4,7 +4,6 @@ use derrick::Sim;
 use fastrand::Rng;
 
 use crate::near;
-use crate::properties::direction;
 use crate::support::*;
 
 /// A ball, or a cube whose edge is twice the radius.

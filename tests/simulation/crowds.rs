@@ -51,9 +51,7 @@ fn a_chain_in_lanes_moves_and_pulls_as_it_does_in_the_general_solver() {
 
 #[test]
 fn a_crowd_gives_the_same_bits_on_any_number_of_threads() {
-    let hashes = [1, 2, 5].map(|count| {
-        rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| crowd().wait(1.0).hash())
-    });
+    let hashes = [1, 2, 5].map(|count| on_threads(count, || crowd().wait(1.0).hash()));
     assert_eq!(hashes, [hashes[0]; 3]);
 }
 
@@ -67,7 +65,7 @@ fn a_warm_step_allocates_nothing() {
         )
     });
     let parts: Vec<String> = cubes.chain([ground(""), chain("link", 5, -9.0, "")]).collect();
-    let count = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+    let count = on_threads(1, || {
         let mut sim = start(&parts);
         sim.wait(0.5);
         allocation_counter::measure(|| (0..10).for_each(|_| sim.step())).count_total

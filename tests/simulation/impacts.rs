@@ -4,7 +4,6 @@ use derrick::Sim;
 use fastrand::Rng;
 
 use crate::near;
-use crate::properties::direction;
 use crate::support::*;
 
 const PERFECT: &str = "friction = 0; restitution = 1";

@@ -9,10 +9,6 @@ use crate::support::*;
 
 const PARTS: usize = 8;
 
-pub fn direction(random: &mut Rng) -> DVec3 {
-    DVec3::from([(); 3].map(|()| random.f64() - 0.5)).normalize()
-}
-
 fn part(index: usize) -> String {
     format!("part{index}")
 }

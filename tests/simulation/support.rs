@@ -1,6 +1,7 @@
 //! Builds scenes as TOML, and reads and judges what they do.
 
 use derrick::{Scene, Sim};
+use fastrand::Rng;
 pub use glam::{DQuat, DVec3, dvec3};
 
 pub const G: f64 = 9.81;
@@ -93,6 +94,14 @@ pub fn start_in(gravity: DVec3, parts: &[String]) -> Sim {
 
 pub fn start(parts: &[String]) -> Sim {
     start_in(DVec3::NEG_Y * G, parts)
+}
+
+pub fn direction(random: &mut Rng) -> DVec3 {
+    DVec3::from([(); 3].map(|()| random.f64() - 0.5)).normalize()
+}
+
+pub fn on_threads<T: Send>(count: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(work)
 }
 
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
