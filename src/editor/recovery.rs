@@ -15,9 +15,18 @@ pub struct Recovery {
     /// `None` if there is nowhere to keep a copy.
     folder: Option<PathBuf>,
     /// This run's copy, with the lock that tells other runs that it is alive.
-    backup: Option<(PathBuf, File)>,
+    backup: Option<(PathBuf, Lock)>,
     /// A large scene takes too long to write between two frames.
     writer: Option<JoinHandle<io::Result<()>>>,
+}
+
+struct Lock(File);
+
+/// Closing the file is not enough while a child process that is just starting shares it.
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = self.0.unlock();
+    }
 }
 
 /// Unsaved work of a run that did not end properly.
@@ -93,7 +102,7 @@ impl Recovery {
         let file = folder.join(format!("unsaved-{now}.json"));
         let lock = File::create(file.with_extension("lock"))?;
         _ = lock.try_lock();
-        self.backup = Some((file.clone(), lock));
+        self.backup = Some((file.clone(), Lock(lock)));
         Ok(file)
     }
 
@@ -105,8 +114,9 @@ impl Recovery {
             .map(|entry| entry.path())
             .collect();
         files.sort();
-        let is_orphan =
-            |file: &PathBuf| File::open(file.with_extension("lock")).map_or(true, |lock| lock.try_lock().is_ok());
+        let is_orphan = |file: &PathBuf| {
+            File::open(file.with_extension("lock")).map(Lock).map_or(true, |lock| lock.0.try_lock().is_ok())
+        };
         files.into_iter().rev().filter(is_orphan).find_map(|file| {
             let kept: Json = serde_json::from_str(&fs::read_to_string(&file).ok()?).ok()?;
             let (mut scene, path) =
