@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::cache::{make_room, prefetch};
+use super::cache::{prefetch, push};
 use super::threads::parts_for;
 
 /// Names one `T`. It never comes to name another after that one is removed.
@@ -70,9 +70,7 @@ impl<T> Default for Arena<T> {
 impl<T> Arena<T> {
     pub fn insert(&mut self, value: T) -> Id<T> {
         let index = self.unused.pop().unwrap_or_else(|| {
-            let count = self.slots.len() + 1;
-            make_room(&mut self.slots, count);
-            self.slots.push(None);
+            push(&mut self.slots, None);
             self.generations.push(0);
             self.slots.len() - 1
         });

@@ -40,7 +40,7 @@ pub struct Collider {
     pub pose: Pose,
 }
 
-/// A dynamic body needs at least one collider.
+/// A dynamic body needs at least one collider, and none has more than [`MAX_COLLIDERS`](super::MAX_COLLIDERS).
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyDef {
     pub kind: BodyKind,
@@ -88,39 +88,39 @@ pub struct Body {
     /// Its one shape, if that lies on its centre of mass and along its axes.
     pub(super) centered: Option<Shape>,
     /// While asleep, all the bodies that wake together.
-    pub(super) sleeping_island: Option<Arc<[BodyId]>>,
+    pub(super) sleeping_island: Option<Arc<Vec<BodyId>>>,
     pub(super) odometer: Odometer,
     /// Whether it needs new proxies.
     pub(super) strays: bool,
     /// Whether it was stopped in this step because its motion was not finite.
     pub(super) has_failed: bool,
+    /// Whether nothing but gravity has been acting on it.
+    is_falling: bool,
+    /// Seconds for which it has barely moved.
+    pub(super) quiet_time: f32,
     pub(super) belts: Box<[Belt]>,
-    /// m/s²: gravity if nothing else has been acting on it, and otherwise zero. It serves to foresee impacts.
-    pub(super) free_fall: DVec3,
     pub(super) inertia: Inertia,
     pub(super) soft: Option<Box<Soft>>,
 
     /// `motion.frame` at the start of the last step.
     pub(super) last_frame: Pose,
-    pub(super) def: BodyDef,
+    pub(super) def: Arc<BodyDef>,
     /// One a collider, while the body is enabled.
-    pub(super) proxies: Vec<Proxy>,
+    pub(super) proxies: Box<[Proxy]>,
     /// `motion.frame` when the broad phase last followed it.
     pub(super) followed_frame: Pose,
     pub(super) steadying: Flywheel,
-    /// Seconds for which it has barely moved.
-    pub(super) quiet_time: f64,
-    /// Times in this step with its frames then: the start, and each impact. Kept only while there are triggers.
-    pub(super) waypoints: Vec<(f64, Pose)>,
 }
 
+const _: () = assert!(size_of::<Option<Body>>() <= 8 * 64);
+
 impl Body {
-    /// Of the cache: those that the narrow phase reads, those up to its last frame, and all.
+    /// Of the cache: those that the narrow phase reads, those that moving it takes, and all.
     pub(super) const CONTACT_LINES: usize = 4;
-    pub(super) const MOVING_LINES: usize = std::mem::offset_of!(Self, def).div_ceil(64);
+    pub(super) const MOVING_LINES: usize = std::mem::offset_of!(Self, proxies).div_ceil(64);
     pub(super) const LINES: usize = size_of::<Self>() / 64;
 
-    pub(super) fn new(def: BodyDef, pose: Pose) -> Self {
+    pub(super) fn new(def: Arc<BodyDef>, pose: Pose) -> Self {
         let mut inertia = Inertia::of(&def);
         let soft = def.soft.as_ref().map(|soft| {
             let volume = MassProperties::of_compound([(&def.colliders[0].shape, Pose::IDENTITY)]).mass;
@@ -147,15 +147,14 @@ impl Body {
             has_failed: false,
             odometer: Odometer::default(),
             strays: false,
-            proxies: Vec::new(),
+            proxies: Box::new([]),
             sleeping_island: None,
             quiet_time: 0.0,
             steadying: Default::default(),
-            free_fall: DVec3::ZERO,
+            is_falling: false,
             alert: 0.0,
             belts: Box::new([]),
             soft,
-            waypoints: Vec::new(),
         }
     }
 
@@ -220,6 +219,11 @@ impl Body {
             }
     }
 
+    /// m/s²: its acceleration, as far as that can be foreseen.
+    pub(super) fn free_fall(&self, gravity: DVec3) -> DVec3 {
+        if self.is_falling { gravity } else { DVec3::ZERO }
+    }
+
     /// A point given in the body's frame, measured from the centre of mass instead.
     pub(super) fn arm_to(&self, point: DVec3) -> DVec3 {
         point - self.inertia.center
@@ -239,8 +243,7 @@ impl Body {
     /// Takes the result of `duration` of stepping. One that is not finite stops it where it was, and so cannot spread.
     pub(super) fn accept(&mut self, motion: Motion, gravity: DVec3, duration: f64) {
         let pushed = motion.velocity - self.motion.velocity - gravity * duration;
-        self.free_fall =
-            if pushed.length_squared() < 0.25 * (gravity * duration).length_squared() { gravity } else { DVec3::ZERO };
+        self.is_falling = pushed.length_squared() < 0.25 * (gravity * duration).length_squared();
         if motion.is_finite() {
             self.motion = motion;
         } else {

@@ -123,7 +123,10 @@ impl World {
             .all()
             .filter(|contact| contact.is_closed())
             .flat_map(|contact| {
-                let (frame, forces) = (self.bodies[contact.bodies[0]].motion.frame, contact.forces);
+                let (frame, forces) = (
+                    self.bodies[contact.bodies[0]].motion.frame,
+                    super::collision::ContactForces::from(contact.forces),
+                );
                 let normal = frame.rotation * contact.local_normal;
                 let per_newton = normal + forces.friction / forces.normal.iter().sum::<f64>().max(f64::MIN_POSITIVE);
                 let sign = if normal.dot(self.settings.gravity) > 0.0 { -1.0 } else { 1.0 };

@@ -21,10 +21,12 @@ mod solver;
 mod step;
 mod threads;
 mod trigger;
+mod ways;
 mod world;
 
 pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
-pub use cache::prefetch;
+pub use cache::{Recent, prefetch};
+pub use collision::MAX_COLLIDERS;
 pub use conveyor::{Belt, Guide};
 pub use filter::Filter;
 pub use gauges::{AxisGauge, Totals};

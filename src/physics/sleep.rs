@@ -11,7 +11,7 @@ use super::world::{World, link_holds};
 /// How still a body's fastest point must be (m/s), and for how long (s).
 struct Stillness {
     speed: f64,
-    time: f64,
+    time: f32,
 }
 
 const HEAP: Stillness = Stillness { speed: 5e-3, time: 0.5 };
@@ -88,7 +88,7 @@ impl World {
         let solver = std::mem::take(&mut self.solver);
         for island in solver.islands.islands() {
             if self.time_quietness(island) {
-                let members: Arc<[BodyId]> = island.bodies.as_slice().into();
+                let members = Arc::new(island.bodies.clone());
                 for &id in members.iter() {
                     let body = &mut self.bodies[id];
                     (body.motion.velocity, body.motion.spin) = (DVec3::ZERO, DVec3::ZERO);
@@ -118,7 +118,7 @@ impl World {
         for &id in &island.bodies {
             let body = &mut self.bodies[id];
             let still = !driven && farthest_travel(body) <= needed.speed * duration;
-            body.quiet_time = if still { body.quiet_time + duration } else { 0.0 };
+            body.quiet_time = if still { body.quiet_time + duration as f32 } else { 0.0 };
             quiet &= body.quiet_time >= needed.time;
         }
         quiet

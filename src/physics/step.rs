@@ -106,9 +106,6 @@ impl World {
 
     fn finish_moving(&mut self, duration: f64) {
         self.alerted.drain(..).for_each(|id| self.bodies[id].alert = 0.0);
-        if self.triggers.iter().next().is_some() {
-            self.active.iter().for_each(|&id| self.bodies[id].waypoints.clear());
-        }
         self.collisions.follow(&mut self.bodies, &self.active, duration, |id| self.events.push(Event::Failed(id)));
         self.joints.change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.close(duration));
         self.ropes.values_mut().for_each(|rope| rope.meter.close(duration));

@@ -6,6 +6,7 @@ use super::arena::Id;
 use super::body::{Body, BodyId, Collider};
 use super::filter::Filter;
 use super::step::Event;
+use super::ways::Way;
 use super::world::World;
 use crate::geometry::{Aabb, Pose, Separation, touches_on_the_way};
 
@@ -68,49 +69,36 @@ impl Trigger {
     }
 
     /// Follows the body through the carrier's frame, in straight stretches between the impacts of either.
-    fn passed(&self, carrier: &Body, body: &Body, duration: f64) -> Option<[usize; 2]> {
-        let mut times: Vec<f64> =
-            body.waypoints.iter().map(|&(time, _)| time).chain(stations(carrier, duration)).collect();
-        times.sort_by(f64::total_cmp);
+    fn passed(&self, carrier: Way, way: Way, times: &mut Vec<f64>) -> Option<[usize; 2]> {
+        times.clear();
+        times.extend(way.times().chain(carrier.stations()));
+        times.sort_unstable_by(f64::total_cmp);
         times.dedup();
-        let in_carrier = |time: f64| {
-            carrier.origin_of(&frame_at(carrier, time, duration)).local_pose(&frame_at(body, time, duration))
-        };
+        let (body, in_carrier) = (way.body, |time: f64| carrier.origin_at(time).local_pose(&way.frame_at(time)));
         times.array_windows().find_map(|stretch: &[f64; 2]| {
-            let way = stretch.map(in_carrier);
+            let ends = stretch.map(in_carrier);
             self.find_pair(body, |own, index| {
                 let (shape, offset) = (&body.def.colliders[index].shape, body.collider_offset(index));
-                touches_on_the_way(&own.shape, shape, offset, way.map(|pose| own.pose.local_pose(&pose)), ENTERING)
+                touches_on_the_way(&own.shape, shape, offset, ends.map(|pose| own.pose.local_pose(&pose)), ENTERING)
             })
         })
     }
 
     /// Around all that it covered in this step.
-    fn swept_bounds(&self, carrier: &Body, duration: f64) -> Option<Aabb> {
-        let poses = stations(carrier, duration).map(|time| carrier.origin_of(&frame_at(carrier, time, duration)));
+    fn swept_bounds(&self, carrier: Way) -> Option<Aabb> {
+        let poses = carrier.stations().map(|time| carrier.origin_at(time));
         let bounds =
             poses.flat_map(|pose| self.def.colliders.iter().map(move |own| own.shape.bounds(&(pose * own.pose))));
         Aabb::enclosing(bounds)
     }
 }
 
-/// Times, up to the step's end, between which a carrier moves steadily and turns little.
-fn stations(carrier: &Body, duration: f64) -> impl Iterator<Item = f64> {
-    /// rad
-    const TURN: f64 = 0.05;
-    let pieces = (carrier.motion.spin.length() * duration / TURN).ceil().clamp(1.0, 64.0) as u32;
-    carrier
-        .waypoints
-        .iter()
-        .map(|&(time, _)| time)
-        .chain((1..=pieces).map(move |piece| duration * f64::from(piece) / f64::from(pieces)))
-}
-
-fn frame_at(body: &Body, time: f64, duration: f64) -> Pose {
-    let next = body.waypoints.partition_point(|&(passed, _)| passed <= time);
-    let Some((start, from)) = body.waypoints.get(next.wrapping_sub(1)) else { return body.motion.frame };
-    let (end, to) = body.waypoints.get(next).copied().unwrap_or((duration, body.motion.frame));
-    if time >= end { to } else { from.lerp(&to, (time - start) / (end - start)) }
+/// Working memory.
+#[derive(Default)]
+pub struct TriggerScratch {
+    thrown: Vec<BodyId>,
+    near: Vec<BodyId>,
+    times: Vec<f64>,
 }
 
 impl World {
@@ -141,18 +129,20 @@ impl World {
 
     pub(super) fn mark_starting_points(&mut self) {
         if self.triggers.iter().next().is_some() {
-            for &id in &self.active {
-                let body = &mut self.bodies[id];
-                body.waypoints.push((0.0, body.motion.frame));
-            }
+            self.active.iter().for_each(|&id| self.ways.start(id, &self.bodies[id]));
         }
     }
 
     /// To be called while the proxies still cover the ways that the bodies were expected to take.
     pub(super) fn update_triggers(&mut self, duration: f64) {
-        let Self { triggers, bodies, collisions, active, events, .. } = self;
-        let thrown: Vec<BodyId> = active.iter().copied().filter(|&id| bodies[id].waypoints.len() > 1).collect();
-        let mut near = Vec::new();
+        if self.triggers.iter().next().is_none() {
+            return;
+        }
+        let Self { triggers, bodies, collisions, active, events, ways, solver, .. } = self;
+        let TriggerScratch { thrown, near, times } = &mut solver.triggers;
+        let way_of = |id: BodyId| ways.of(id, &bodies[id], duration);
+        thrown.clear();
+        thrown.extend(active.iter().filter(|&&id| way_of(id).is_bent()));
         for (id, trigger) in triggers.iter_mut() {
             let carrier = &bodies[trigger.def.carrier];
             let fires = |body: BodyId, def: &TriggerDef| {
@@ -163,11 +153,11 @@ impl World {
                     && visitor.enabled
                     && visitor.filter.fires(&def.filter)
             };
-            if let Some(region) = trigger.swept_bounds(carrier, duration) {
+            if let Some(region) = trigger.swept_bounds(way_of(trigger.def.carrier)) {
                 collisions
                     .broad_phase
                     .search(&|bounds| bounds.overlaps(&region), &mut |collider| near.push(collider.body));
-                near.extend(thrown.iter().filter(|&&body| came_near(&bodies[body], &region)));
+                near.extend(thrown.iter().filter(|&&body| way_of(body).bounds().overlaps(&region)));
             }
             near.retain(|&body| fires(body, &trigger.def) && trigger.visits.iter().all(|visit| visit.body != body));
             near.sort_unstable_by_key(|body| body.index());
@@ -177,7 +167,8 @@ impl World {
                 // A soft body is swept in its rest shape, so only when it could jump a trigger whole.
                 let may_jump =
                     bodies[body].soft().is_none_or(|soft| soft.travel() > soft.bounds().size().min_element() / 2.0);
-                let touched = may_jump.then(|| trigger.passed(carrier, &bodies[body], duration)).flatten();
+                let touched =
+                    may_jump.then(|| trigger.passed(way_of(trigger.def.carrier), way_of(body), times)).flatten();
                 if let Some(colliders) = touched.or_else(|| trigger.within(carrier, &bodies[body], ENTERING)) {
                     events.push(Event::Entered(id, *visits.push_mut(Visit { body, colliders })));
                 }
@@ -193,10 +184,6 @@ impl World {
             });
             trigger.visits = visits;
         }
+        active.iter().for_each(|&id| ways.end(id));
     }
-}
-
-fn came_near(body: &Body, region: &Aabb) -> bool {
-    let way = body.waypoints.iter().map(|(_, frame)| frame.position).chain([body.center()]);
-    Aabb::of_points(way).grown(body.reach).overlaps(region)
 }

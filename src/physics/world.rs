@@ -1,9 +1,12 @@
 //! The world's contents, and the edits that can be made between steps. Every edit wakes what it affects.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::arena::Arena;
 use super::body::{Body, BodyDef, BodyId, BodyKind};
+use super::cache::Recent;
 use super::collision::Collisions;
 use super::joint::{Joint, JointDef, JointId};
 use super::rope::{Rope, RopeDef, RopeId};
@@ -11,6 +14,7 @@ use super::soft::{Brace, Burden};
 use super::solver::{ImpactModel, Solver};
 use super::step::Event;
 use super::trigger::Trigger;
+use super::ways::Ways;
 use crate::geometry::{Pose, path_length};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,13 +62,15 @@ pub struct World {
     pub(super) activity_changed: bool,
     /// What has happened since they were last taken.
     pub(super) events: Vec<Event>,
+    pub(super) ways: Ways,
+    recent_defs: Recent<BodyDef>,
     origin: BodyId,
 }
 
 impl World {
     pub fn new(settings: Settings) -> Self {
         let mut bodies = Arena::default();
-        let origin = bodies.insert(Body::new(BodyDef::default(), Pose::IDENTITY));
+        let origin = bodies.insert(Body::new(Arc::default(), Pose::IDENTITY));
         Self {
             settings,
             bodies,
@@ -84,6 +90,8 @@ impl World {
             joints_changed: false,
             activity_changed: false,
             events: Vec::new(),
+            ways: Ways::default(),
+            recent_defs: Recent::default(),
             origin,
         }
     }
@@ -108,7 +116,10 @@ impl World {
         let lists = 3 * size_of_val(&self.active[..])
             + size_of_val(&self.working_joints[..])
             + size_of_val(&self.joint_ends[..]);
-        lists + own.chain(paths).chain(visits).chain(arenas).sum::<usize>() + self.collisions.footprint()
+        lists
+            + own.chain(paths).chain(visits).chain(arenas).sum::<usize>()
+            + self.collisions.footprint()
+            + self.ways.footprint()
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {
@@ -139,7 +150,7 @@ impl World {
     }
 
     pub fn add_body(&mut self, def: BodyDef, pose: Pose) -> BodyId {
-        let id = self.bodies.insert(Body::new(def, pose));
+        let id = self.bodies.insert(Body::new(self.recent_defs.share(def.into()), pose));
         self.collisions.enter(id, &mut self.bodies[id]);
         self.soft_bodies.extend(self.bodies[id].soft.as_ref().map(|_| id));
         self.seat_pins(id);
@@ -150,8 +161,8 @@ impl World {
     /// Keeps the body's pose and velocities.
     pub fn redefine_body(&mut self, id: BodyId, def: BodyDef) {
         let old = &self.bodies[id];
-        if old.def != def {
-            self.rebuild_body(id, def, None);
+        if *old.def != def {
+            self.rebuild_body(id, def.into(), None);
         }
     }
 
@@ -191,7 +202,7 @@ impl World {
     }
 
     /// With no `pose` it stays where it is, and a soft body keeps its strain if it keeps its mesh.
-    fn rebuild_body(&mut self, id: BodyId, def: BodyDef, pose: Option<Pose>) {
+    fn rebuild_body(&mut self, id: BodyId, def: Arc<BodyDef>, pose: Option<Pose>) {
         self.withdraw(id);
         let new = Body::new(def, pose.unwrap_or(self.bodies[id].pose()));
         let Body { motion: old, belts, soft, .. } = std::mem::replace(&mut self.bodies[id], new);

@@ -49,6 +49,7 @@ pub use control::{Control, Cue, Key, Latch, Output, Readout, Source, Travel};
 pub use crane::{Crane, CraneReading};
 pub use edit::Subject;
 pub use error::{PathError, SceneError, shortened};
+pub(crate) use field::MAX_ENTRIES;
 pub use field::{Bounds, Field, angles_of, rotation_of};
 pub use form::{Entry, Form};
 pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};

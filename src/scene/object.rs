@@ -13,7 +13,8 @@ use crate::geometry::Pose;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Object {
     Preset(Preset),
-    Body(Box<Body>),
+    /// Unboxed, since most objects are bodies.
+    Body(Body),
     SoftBody(Box<SoftBody>),
     Joint(Box<Joint>),
     Rope(Rope),
@@ -88,7 +89,7 @@ impl Object {
     /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
     pub(crate) const KINDS: [(&str, Blank); 12] = [
         ("preset", || Self::Preset(Preset::default())),
-        ("body", || Self::Body(Box::default())),
+        ("body", || Self::Body(Body::default())),
         ("soft_body", || Self::SoftBody(Box::default())),
         ("joint", || Self::Joint(Box::default())),
         ("rope", || Self::Rope(Rope::default())),
@@ -186,7 +187,7 @@ impl Object {
     pub(super) fn field(&mut self) -> &mut dyn Field {
         match self {
             Self::Preset(preset) => preset,
-            Self::Body(body) => &mut **body,
+            Self::Body(body) => body,
             Self::SoftBody(soft) => &mut **soft,
             Self::Joint(joint) => &mut **joint,
             Self::Rope(rope) => rope,

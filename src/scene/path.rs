@@ -117,8 +117,7 @@ impl Scene {
         let Object::Body(body) = self.named(original)? else {
             return Err(PathError(format!("`{original}` is not a body")));
         };
-        let (mut copy, mut faults) =
-            (Object::Body(Box::new(Body { name, enabled: true, ..(**body).clone() })), Faults::default());
+        let (mut copy, mut faults) = (Object::Body(Body { name, enabled: true, ..body.clone() }), Faults::default());
         copy.field().assign(changes, &ANY, &mut faults);
         self.validate_name(copy.name(), &mut faults);
         self.validate(&copy, &mut faults);

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::physics::{BodyId, JointId, Profile, RopeId, TriggerId, World};
+use crate::physics::{BodyId, JointId, Profile, Recent, RopeId, TriggerId, World};
 use crate::scene::{Field, Path, PathError, Scene, Subject, Value, WORLD};
 use belts::RunningBelt;
 use controls::ControlState;
@@ -84,6 +84,7 @@ pub struct Sim {
     names: Arc<HashMap<Handle, String>>,
     /// By the index of each body's id.
     figures: Vec<Option<Figure>>,
+    recent_looks: Recent<[Look]>,
     trigger_looks: HashMap<TriggerId, Arc<[Look]>>,
     belts: IndexMap<String, RunningBelt>,
     /// Each trigger, with the body that it rides on.
@@ -125,6 +126,7 @@ impl Sim {
             handles: Arc::default(),
             names: Arc::default(),
             figures: Vec::new(),
+            recent_looks: Recent::default(),
             trigger_looks: HashMap::new(),
             belts: IndexMap::new(),
             triggers: IndexMap::new(),

@@ -84,7 +84,7 @@ impl Sim {
         let object = self.live.objects[name].clone();
         match (&*object, old) {
             (Object::Body(body), _) => {
-                let looks = translate::looks(&body.shapes, body.color, body.finish);
+                let looks = self.recent_looks.share(translate::looks(&body.shapes, body.color, body.finish));
                 self.realize_body(&object, old, translate::body(body, &looks, &self.live), looks);
                 self.realize_flight(body);
             }

@@ -9,7 +9,10 @@ use crate::physics::{
 };
 use crate::scene::{self, AxisDrive, Color, DriveMode, Finish, Impacts, Motion, Scene, SoftModel, Space};
 
+const _: () = assert!(scene::MAX_ENTRIES <= crate::physics::MAX_COLLIDERS);
+
 /// A shape as it is drawn.
+#[derive(PartialEq)]
 pub struct Look {
     pub shape: Shape,
     /// In the body's frame.

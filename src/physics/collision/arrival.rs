@@ -1,6 +1,9 @@
 //! Which points of a contact are about to be met in an impact, and when.
 
-use super::contact::{CONTACT_MARGIN, Contact, ContactPoint};
+use glam::DVec3;
+
+use super::contact::{CONTACT_MARGIN, Contact};
+use super::points::ContactPoint;
 use crate::physics::body::Body;
 
 /// m/s: a slower approach does not bounce, so that bouncing ends.
@@ -16,7 +19,7 @@ const LOOK_AHEAD: f64 = 0.3;
 
 impl Contact {
     /// m/s
-    pub fn closing_speed(&self, point: &ContactPoint, bodies: [&Body; 2]) -> f64 {
+    pub fn closing_speed(&self, point: ContactPoint, bodies: [&Body; 2]) -> f64 {
         let [a, b] = [0, 1].map(|side| {
             let motion = &bodies[side].motion;
             motion.velocity_at(motion.frame.rotation * point.anchors[side])
@@ -25,7 +28,7 @@ impl Contact {
     }
 
     /// Whether a point touches, or will bounce within `window` seconds at the speed `closing`.
-    pub fn has_arrived(&self, point: &ContactPoint, closing: f64, window: f64) -> bool {
+    pub fn has_arrived(&self, point: ContactPoint, closing: f64, window: f64) -> bool {
         let early = if self.restitution > 0.0 { closing.max(0.0) * window } else { 0.0 };
         point.gap <= TOUCHING * self.size.min(1.0) + early
     }
@@ -35,7 +38,7 @@ impl Contact {
     }
 
     /// Solves gap = closing·t + pull·t²/2 for each point.
-    pub(super) fn foresee_impact(&mut self, [a, b]: [&Body; 2], duration: f64) {
+    pub(super) fn foresee_impact(&mut self, [a, b]: [&Body; 2], gravity: DVec3, duration: f64) {
         self.forgo_impact();
         let fast = self.size.max(CONTACT_MARGIN) / FAST;
         let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
@@ -45,9 +48,9 @@ impl Contact {
             return;
         }
         let slowest = if self.restitution > 0.0 { SLOWEST_BOUNCE } else { fast };
-        let pull = (a.free_fall - b.free_fall).dot(a.motion.frame.rotation * self.local_normal);
+        let pull = (a.free_fall(gravity) - b.free_fall(gravity)).dot(a.motion.frame.rotation * self.local_normal);
         for index in 0..self.points.len() {
-            let point = &self.points[index];
+            let point = self.points.get(index);
             let (closing, gap) = (self.closing_speed(point, [a, b]), point.gap.max(0.0));
             let final_speed = (closing * closing + 2.0 * pull * gap).max(0.0).sqrt();
             let time = match closing > 0.0 {
@@ -58,7 +61,7 @@ impl Contact {
             };
             let speed = if time == 0.0 { closing } else { final_speed };
             if speed > slowest && time <= (1.0 + LOOK_AHEAD) * duration {
-                self.points[index].leeway = speed * LOOK_AHEAD * duration;
+                self.points.set_leeway(index, speed * LOOK_AHEAD * duration);
                 self.arrival = self.arrival.min(time);
             }
         }
@@ -67,6 +70,6 @@ impl Contact {
     /// Leaves all its points to the other solvers, which stop them without a bounce.
     pub fn forgo_impact(&mut self) {
         self.arrival = f64::INFINITY;
-        self.points.iter_mut().for_each(|point| point.leeway = 0.0);
+        self.points.clear_leeways();
     }
 }

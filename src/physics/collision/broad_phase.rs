@@ -54,7 +54,7 @@ impl BroadPhase {
 
     pub fn remove(&mut self, id: BodyId, body: &mut Body) {
         let tree = self.tree_of(body);
-        body.proxies.drain(..).for_each(|proxy| tree.remove(proxy.leaf));
+        std::mem::take(&mut body.proxies).iter().for_each(|proxy| tree.remove(proxy.leaf));
         self.moved.retain(|collider| collider.body != id);
     }
 

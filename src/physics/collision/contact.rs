@@ -5,6 +5,8 @@ use glam::{DQuat, DVec3};
 
 use super::ColliderId;
 use super::approach::{Approach, nearness, turning_travel};
+use super::forces::KeptForces;
+use super::points::{ContactPoint, Points};
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose, Shape};
 use crate::physics::arena::Arena;
 use crate::physics::body::{Body, BodyId};
@@ -19,39 +21,6 @@ const REUSE_TOLERANCE: f64 = 2e-3;
 /// A floor's edge up to this high (m), and this share of the smaller collider, is a seam rather than an obstacle.
 const SEAM_STEP: f64 = 2e-3;
 const SEAM_SHARE: f64 = 0.01;
-
-#[derive(Clone, Copy)]
-pub struct ContactPoint {
-    /// On each body, in the frame of its centre of mass.
-    pub anchors: [DVec3; 2],
-    /// m; negative in overlap.
-    pub gap: f64,
-    /// m, added to the gap for the other solvers when an impact is foreseen here. They then leave it alone, unless
-    /// something brings it on much sooner.
-    pub leeway: f64,
-}
-
-/// What the first body puts on the second: the solvers' warm start.
-#[derive(Clone, Copy, Default)]
-pub struct ContactForces {
-    /// N, at each point.
-    pub normal: [f64; MAX_MANIFOLD_POINTS],
-    /// N, in world axes.
-    pub friction: DVec3,
-    /// N·m, about the normal.
-    pub twist: f64,
-}
-
-impl ContactForces {
-    pub fn toward(&self, other: &Self, share: f64) -> Self {
-        let blend = |from: f64, to: f64| from + (to - from) * share;
-        Self {
-            normal: std::array::from_fn(|point| blend(self.normal[point], other.normal[point])),
-            friction: self.friction.lerp(other.friction, share),
-            twist: blend(self.twist, other.twist),
-        }
-    }
-}
 
 /// Iteration treats a light body under one this many times heavier as a spring.
 const LOPSIDED_MASS_RATIO: f64 = 8.0;
@@ -75,6 +44,7 @@ pub struct Brief {
 #[repr(C, align(64))]
 pub struct Contact {
     pub bodies: [BodyId; 2],
+    shapes: [u32; 2],
     pub is_dynamic: [bool; 2],
     /// Whether both are dynamic, and one is far heavier.
     pub is_lopsided: bool,
@@ -91,16 +61,18 @@ pub struct Contact {
     pub restitution: f64,
     /// The reach (m) of the smaller collider.
     pub size: f64,
-    shapes: [u32; 2],
-    pub forces: ContactForces,
-    /// From the first body toward the second, in the first one's axes.
-    pub local_normal: DVec3,
+
+    pub forces: KeptForces,
     /// The second body in the first one's frame, when the manifold was made.
     made_at: ([f32; 3], [f32; 4]),
-    pub points: ArrayVec<ContactPoint, MAX_MANIFOLD_POINTS>,
+    /// From the first body toward the second, in the first one's axes.
+    pub local_normal: DVec3,
     /// Set while one body lies on the other's conveyor.
     pub ride: Option<Box<Ride>>,
+    pub points: Points,
 }
+
+const _: () = assert!(size_of::<Contact>() <= 5 * 64);
 
 impl Contact {
     pub fn new(colliders: [ColliderId; 2], bodies: &Arena<Body>) -> Self {
@@ -117,8 +89,8 @@ impl Contact {
             arrival: f64::INFINITY,
             ride: None,
             local_normal: DVec3::Y,
-            points: ArrayVec::new(),
-            forces: ContactForces::default(),
+            points: Points::default(),
+            forces: KeptForces::default(),
             color: u8::MAX,
             is_dynamic: masses.map(|mass| mass > 0.0),
             is_lopsided: lighter > 0.0 && masses[0].max(masses[1]) > LOPSIDED_MASS_RATIO * lighter,
@@ -147,22 +119,8 @@ impl Contact {
     /// On each body, in the frame of its centre of mass.
     #[inline]
     pub fn center_of_pressure(&self) -> [DVec3; 2] {
-        if let [only] = &self.points[..] {
-            return only.anchors;
-        }
-        let deepest = self
-            .points
-            .iter()
-            .map(|point| point.gap)
-            .fold(f64::INFINITY, |least, gap| if gap < least { gap } else { least });
-        let (mut sums, mut total) = ([DVec3::ZERO; 2], 0.0);
-        for (point, force) in self.points.iter().zip(self.forces.normal) {
-            // Before there is any force, the points that will land first stand in for it.
-            let weight = force + if point.gap < deepest + 1e-3 { 1e-9 } else { 0.0 };
-            (sums, total) =
-                ([sums[0] + point.anchors[0] * weight, sums[1] + point.anchors[1] * weight], total + weight);
-        }
-        sums.map(|sum| sum * total.recip())
+        let (first, mean) = (self.points.anchors(), self.points.mean_offsets(&self.forces.normal));
+        [first[0] + mean[0], first[1] + mean[1]]
     }
 
     pub fn bears(&self) -> bool {
@@ -175,12 +133,9 @@ impl Contact {
         if !self.still_fits(&b_in_a, a.reach.min(b.reach)) {
             self.rebuild([a, b], &b_in_a, gravity, duration);
         }
-        let (normal, offset) = (b_in_a.local_vector(self.local_normal), b_in_a.position.dot(self.local_normal));
-        for point in &mut self.points {
-            point.gap = offset + point.anchors[1].dot(normal) - point.anchors[0].dot(self.local_normal);
-        }
-        self.foresee_impact([a, b], duration);
-
+        let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
+        self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
+        self.foresee_impact([a, b], gravity, duration);
         if std::mem::replace(
             &mut self.may_ride,
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
@@ -211,7 +166,7 @@ impl Contact {
     /// Up to the end of its first `points`.
     #[inline(always)]
     pub fn prefetch(&self, points: u8) {
-        prefetch(self, (std::mem::offset_of!(Self, points) + 8).div_ceil(64) + usize::from(points));
+        prefetch(self, 4 + usize::from(points > 1));
     }
 
     /// On a round shape, only a face is kept: fewer points may be rolling, and must follow the surface.
@@ -219,7 +174,7 @@ impl Contact {
         self.points.len() >= if self.is_angular { 1 } else { 3 } && {
             let (position, rotation) =
                 (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
-            let (anchor, change) = (self.points[0].anchors[1], b_in_a.rotation.conjugate() * rotation);
+            let (anchor, change) = (self.points.anchors()[1], b_in_a.rotation.conjugate() * rotation);
             let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
             shift.length() + 2.0 * change.xyz().length() * body_reach < REUSE_TOLERANCE * self.size
         }
@@ -253,9 +208,9 @@ impl Contact {
         let smaller = usize::from(b.reach < a.reach);
         let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
             self.points.iter().map(|point| point.anchors[smaller]).collect();
-        self.points.clear();
+
         let placed = |offset: Option<Pose>, point: DVec3| offset.map_or(point, |offset| offset.point(point));
-        self.points.extend(manifold.points.iter().map(|point| ContactPoint {
+        self.points.replace(manifold.points.iter().map(|point| ContactPoint {
             anchors: [
                 placed(offset_a, point.on_a),
                 placed(offset_b, meeting.local_point(point.on_a + manifold.normal * point.gap)),
@@ -276,10 +231,10 @@ impl Contact {
     fn inherit_forces(&mut self, old_points: &[DVec3], smaller: usize) {
         let old_forces = std::mem::take(&mut self.forces.normal);
         for (old, force) in old_points.iter().zip(old_forces) {
-            let distance = |index: &usize| self.points[*index].anchors[smaller].distance_squared(*old);
+            let distance = |index: &usize| self.points.get(*index).anchors[smaller].distance_squared(*old);
             match (0..self.points.len()).min_by(|i, j| distance(i).total_cmp(&distance(j))) {
                 Some(nearest) => self.forces.normal[nearest] += force,
-                None => self.forces = ContactForces::default(),
+                None => self.forces = KeptForces::default(),
             }
         }
     }

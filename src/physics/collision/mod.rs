@@ -4,7 +4,10 @@ mod approach;
 mod arrival;
 mod broad_phase;
 mod contact;
+mod forces;
+mod known;
 mod patch;
+mod points;
 mod watch;
 
 use glam::DVec3;
@@ -12,26 +15,24 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet};
 
 use super::arena::Arena;
 use super::body::{Body, BodyId};
-use super::cache::{make_room, trim};
+use super::cache::{make_room, push, trim};
 use super::threads::{share_out, share_out_pairs};
 
 pub use approach::tumbling_rate;
 pub use arrival::RESTING_SPEED;
 use broad_phase::BroadPhase;
 pub use broad_phase::{ColliderId, Proxy};
-pub use contact::{Brief, Contact, ContactForces};
+pub use contact::{Brief, Contact};
+pub use forces::{ContactForces, KeptForces};
+pub use known::MAX_COLLIDERS;
+use known::{Kept, KnownPairs};
 pub use patch::Patch;
+pub use points::ContactPoint;
 pub use watch::Odometer;
-use watch::{Verdict, Watch};
+use watch::Watch;
 
 /// The fewest contacts that are worth handing to another thread.
 const CHUNK: usize = 128;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kept {
-    Watched,
-    InContact,
-}
 
 #[derive(Clone, Default)]
 pub struct Collisions {
@@ -46,7 +47,7 @@ pub struct Collisions {
     /// The same, for the pairs in which neither body is active.
     dormant: Vec<Contact>,
     dormant_watches: Vec<Watch>,
-    known: HashMap<[ColliderId; 2], Kept>,
+    known: KnownPairs,
     has_stale_watches: bool,
     /// The bodies that have entered since pairs were last looked for, and so have none.
     newcomers: FxHashSet<BodyId>,
@@ -91,7 +92,8 @@ impl Collisions {
             + (self.watches.len() + self.dormant_watches.len()) * size_of::<Watch>()
             + self.odometers.len() * size_of::<Odometer>()
             + size_of_val(&self.briefs[..])
-            + 2 * (self.known.capacity() + self.joined.capacity()) * size_of::<[ColliderId; 2]>()
+            + self.known.footprint()
+            + 2 * self.joined.capacity() * size_of::<[ColliderId; 2]>()
             + self.broad_phase.footprint()
     }
 
@@ -138,10 +140,10 @@ impl Collisions {
             self.newcomers = FxHashSet::default();
         }
         let Self { broad_phase, watches, known, joined, odometers, contacts, unsorted, .. } = self;
-        broad_phase.find_pairs(bodies, |pair| !known.contains_key(pair) && may_touch(pair, bodies, joined));
+        broad_phase.find_pairs(bodies, |pair| known.get(*pair).is_none() && may_touch(pair, bodies, joined));
         for pair in broad_phase.found() {
             if known.insert(pair, Kept::Watched).is_none() {
-                watches.push(Watch::new(pair));
+                push(watches, Watch::new(pair));
             }
         }
         share_out(watches, CHUNK, &|_, watches| {
@@ -156,15 +158,13 @@ impl Collisions {
                 }
             }
         });
-        for watch in watches.extract_if(.., |watch| watch.verdict != Verdict::Apart) {
-            if watch.verdict == Verdict::Near {
-                known.insert(watch.pair, Kept::InContact);
-                let count = contacts.len() + 1;
-                make_room(contacts, count);
-                contacts.push(Contact::new(watch.pair, bodies));
-                *unsorted += 1;
+        for watch in watches.extract_if(.., |watch| watch.is_over()) {
+            if watch.has_parted() {
+                known.remove(watch.pair);
             } else {
-                known.remove(&watch.pair);
+                known.insert(watch.pair, Kept::InContact);
+                push(contacts, Contact::new(watch.pair, bodies));
+                *unsorted += 1;
             }
         }
     }
@@ -184,7 +184,7 @@ impl Collisions {
     /// Makes a contact for the pair, unless it has one.
     pub fn introduce(&mut self, pair: [ColliderId; 2], bodies: &Arena<Body>) {
         if self.known.insert(pair, Kept::InContact) != Some(Kept::InContact) {
-            self.contacts.push(Contact::new(pair, bodies));
+            push(&mut self.contacts, Contact::new(pair, bodies));
             self.has_stale_watches = true;
         }
     }
@@ -193,7 +193,7 @@ impl Collisions {
     fn drop_stale_watches(&mut self, bodies: &Arena<Body>) {
         if std::mem::take(&mut self.has_stale_watches) {
             let is_alert = |watch: &Watch| watch.pair.iter().any(|collider| bodies[collider.body].alert > 0.0);
-            self.watches.retain(|watch| !is_alert(watch) || self.known.get(&watch.pair) == Some(&Kept::Watched));
+            self.watches.retain(|watch| !is_alert(watch) || self.known.get(watch.pair) == Some(Kept::Watched));
         }
     }
 
@@ -225,18 +225,13 @@ impl Collisions {
         }
     }
 
-    /// Gives back spare memory. Now and then, in a large scene, it puts the contacts in the order of their bodies. Neighbours in the list then share
-    /// bodies, which stay in one core's cache.
+    /// Gives back spare memory. Now and then, in a large scene, it puts the contacts in the order of their bodies.
+    /// Neighbours in the list then share bodies, which stay in one core's cache.
     pub fn tidy(&mut self) {
         trim(&mut self.contacts);
         trim(&mut self.briefs);
-        if self.watches.capacity() > 2 * self.watches.len() + 4096 {
-            trim(&mut self.watches);
-        }
-        if self.known.capacity() > 3 * self.known.len() + 4096 {
-            self.known.shrink_to_fit();
-        }
-
+        trim(&mut self.watches);
+        self.known.trim();
         if self.unsorted > 4 * CHUNK + self.contacts.len() / 4 {
             self.contacts.sort_by_cached_key(|contact| {
                 [contact.bodies[usize::from(!contact.is_dynamic[0])].index() as u32, contact.bodies[1].index() as u32]
@@ -258,6 +253,7 @@ impl Collisions {
         duration: f64,
     ) -> Vec<BodyId> {
         self.briefs.truncate(self.contacts.len());
+        make_room(&mut self.briefs, self.contacts.len());
         self.briefs.extend(self.contacts[self.briefs.len()..].iter().map(Contact::brief));
         share_out_pairs((&mut self.contacts[first..], &mut self.briefs[first..]), CHUNK, &|_, contacts, briefs| {
             for index in 0..contacts.len() {
@@ -285,7 +281,7 @@ impl Collisions {
             self.briefs.swap_remove(index);
             let watch = Watch::new(self.contacts.swap_remove(index).colliders());
             self.known.insert(watch.pair, Kept::Watched);
-            self.watches.push(watch);
+            push(&mut self.watches, watch);
         }
         sleepers
     }
@@ -293,11 +289,11 @@ impl Collisions {
     fn forget(&mut self, is_unwanted: impl Fn([BodyId; 2]) -> bool) {
         for list in [&mut self.contacts, &mut self.dormant] {
             list.extract_if(.., |contact| is_unwanted(contact.bodies))
-                .for_each(|contact| _ = self.known.remove(&contact.colliders()));
+                .for_each(|contact| self.known.remove(contact.colliders()));
         }
         for list in [&mut self.watches, &mut self.dormant_watches] {
             list.extract_if(.., |watch| is_unwanted(watch.pair.map(|collider| collider.body)))
-                .for_each(|watch| _ = self.known.remove(&watch.pair));
+                .for_each(|watch| self.known.remove(watch.pair));
         }
     }
 }

@@ -3,7 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::contact::{Contact, ContactPoint};
+use super::contact::Contact;
+use super::points::ContactPoint;
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose};
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ impl Patch {
     pub fn new(contact: &Contact, [a, b]: [&Pose; 2]) -> Self {
         let normal = a.rotation * contact.local_normal;
         let [on_a, on_b] = contact.center_of_pressure();
-        let point = |point: &ContactPoint| PatchPoint {
+        let point = |point: ContactPoint| PatchPoint {
             arms: [a.rotation * point.anchors[0], b.rotation * point.anchors[1]],
             gap: point.gap + point.leeway,
             lever: point.anchors[0].distance(on_a),

@@ -32,22 +32,23 @@ impl Odometer {
 pub struct Watch {
     pub pair: [ColliderId; 2],
 
-    pub verdict: Verdict,
-    /// They cannot come near before the sum of their odometers reaches this.
+    /// They cannot come near before the sum of their odometers reaches this. It is infinite once their proxies have
+    /// parted, and minus infinity while they may be near.
     safe_until: f64,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
-    Apart,
-    Near,
-    /// Their proxies no longer overlap.
-    Parted,
 }
 
 impl Watch {
     pub fn new(pair: [ColliderId; 2]) -> Self {
-        Self { pair, verdict: Verdict::Apart, safe_until: f64::NEG_INFINITY }
+        Self { pair, safe_until: f64::NEG_INFINITY }
+    }
+
+    /// After a look: whether the pair needs a contact now, or nothing at all.
+    pub fn is_over(&self) -> bool {
+        self.safe_until.is_infinite()
+    }
+
+    pub fn has_parted(&self) -> bool {
+        self.safe_until == f64::INFINITY
     }
 
     pub fn is_due(&self, odometers: &[Odometer]) -> bool {
@@ -63,13 +64,12 @@ impl Watch {
         let room = clearance(shapes[0], shapes[1], &pose) - nearness(shapes[0].reach().min(shapes[1].reach()));
         let turning =
             super::approach::turning_travel(a, first, duration) + super::approach::turning_travel(b, second, duration);
-        self.verdict = match room > turning + a.motion.velocity.distance(b.motion.velocity) * duration {
-            false => Verdict::Near,
+        self.safe_until = match room > turning + a.motion.velocity.distance(b.motion.velocity) * duration {
+            false => f64::NEG_INFINITY,
             true if room > CONTACT_MARGIN && !a.proxies[first].bounds.overlaps(&b.proxies[second].bounds) => {
-                Verdict::Parted
+                f64::INFINITY
             }
-            true => Verdict::Apart,
+            true => self.pair.iter().map(|collider| odometers[collider.body.index()].so_far).sum::<f64>() + room,
         };
-        self.safe_until = self.pair.iter().map(|collider| odometers[collider.body.index()].so_far).sum::<f64>() + room;
     }
 }

@@ -144,7 +144,8 @@ impl Group {
                 body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()) * squared,
             );
             let brace = world.braces.iter().find(|brace| brace.body == id);
-            let [force, torque] = brace.map_or([body.free_fall * body.mass(), DVec3::ZERO], |brace| brace.load);
+            let [force, torque] =
+                brace.map_or([body.free_fall(world.settings.gravity) * body.mass(), DVec3::ZERO], |brace| brace.load);
             let coasting = [body.motion.velocity * duration, body.motion.spin * duration];
             let free = [coasting[0] + force * mobility.0, coasting[1] + mobility.1 * torque];
             self.rigids.push(Rigid { id, mobility, coasting, free, shift: free });

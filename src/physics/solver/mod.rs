@@ -35,6 +35,7 @@ const MAX_RECOVERY_SPEED: f64 = 3.0;
 pub struct Solver {
     pub islands: Partition,
     pub soft: super::soft::SoftSolver,
+    pub triggers: super::trigger::TriggerScratch,
     awake: Island,
     /// The indices of the islands that the stepper takes at once.
     calm: Vec<usize>,
@@ -101,7 +102,7 @@ impl Stepper {
         let mechanisms = &mut mechanisms[..groups.len()];
 
         heap.color(world, &plan.heap_contacts);
-        heap.prepare(world, duration);
+        heap.prepare(world, islands.clone().map(|island| &island.bodies[..]), duration);
         run_solvers(heap, mechanisms, groups, world, duration);
 
         solved.resize(world.bodies.index_limit(), false);
@@ -115,7 +116,7 @@ impl Stepper {
         flying.clear();
         flying.extend(islands.flat_map(|island| &island.bodies).filter(|id| !std::mem::take(&mut solved[id.index()])));
         flying.sort_unstable_by_key(|id| id.index());
-        world.bodies.change_each(flying, Body::MOVING_LINES + 1, &|_, body| {
+        world.bodies.change_each(flying, Body::MOVING_LINES, &|_, body| {
             if body.soft.is_none() {
                 body.accept(fly(body, gravity, duration), gravity, duration);
             }
@@ -149,12 +150,14 @@ fn run_heap(heap: &mut Heap, mechanisms: &mut [Mechanism], world: &World) {
         _ => mechanisms.par_iter_mut().filter(|mechanism| mechanism.is_coupled()).for_each(work),
     };
     for substep in 0..SUBSTEPS {
-        heap.kick(substep == 0);
+        if substep > 0 {
+            heap.kick();
+        }
         each_coupled(&|mechanism| mechanism.predict_into(heap));
         heap.solve();
         each_coupled(&|mechanism| mechanism.substep_beside(heap, world));
         heap.drift();
-        heap.relax();
+        heap.relax(substep == 0);
         each_coupled(&|mechanism| mechanism.take_relaxed(heap));
     }
     each_coupled(&|mechanism| mechanism.correct_positions(world));

@@ -9,15 +9,20 @@ use fearless_simd::{f32x8, prelude::*};
 
 use super::lanes::{LANES, Lanes, SharedTwist, Twists};
 use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::physics::cache::{prefetch, prefetch_lines};
 use crate::physics::solver::MAX_RECOVERY_SPEED;
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector, Wide};
 
-/// The share of an overlap that is pushed out in a substep, and the share of its impulse that it gives way by.
+/// The share of an overlap that is pushed out in a substep.
+pub const RECOVERY: f64 = 0.05;
+
+/// The share of its impulse that an overlapping point gives way by, on a body that has so many `points` in all.
 ///
-/// Together they make overlap a stiff, heavily damped spring (Catto's soft step). Their ratio is its stiffness:
-/// at 1 a tower of 20 cubes buckles, and at 5 the iteration rocks it for ever.
-pub const RECOVERY: f64 = 0.025;
-const GIVE: f32 = 0.01;
+/// With [`RECOVERY`] it makes overlap a spring (Catto's soft step), whose stiffness is their ratio. If a body's springs
+/// are together stiffer than the sweeps are, a heap's sway grows for ever. Much softer, and a tower of 20 cubes buckles.
+pub fn give_for(points: u8) -> f32 {
+    (0.02 + 0.0045 * (f32::from(points) - 8.0)).clamp(0.02, 0.056)
+}
 
 type Vectors<S> = Vector<f32x8<S>>;
 
@@ -59,6 +64,8 @@ pub struct Batch {
     pub pushed: u8,
     pub point_count: u8,
     pub has_belts: bool,
+    /// What its closed points' impulses did over the last drift, in N·s·m.
+    pub work: Lanes,
     pub normal: Vector<Lanes>,
     pub tangent: Vector<Lanes>,
     pub sides: [Side; 2],
@@ -70,6 +77,7 @@ pub struct Batch {
     pub sliding_mass: Lanes,
     pub twisting_mass: Lanes,
     pub friction: Lanes,
+    pub give: Lanes,
     pub rubbing_impulse: Vector<Lanes>,
     pub points: [Point; MAX_MANIFOLD_POINTS],
     /// A belt's speed along each tangent.
@@ -77,10 +85,12 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Of the cache, that a pass reads.
-    #[inline(always)]
-    pub fn lines(&self) -> usize {
-        (std::mem::offset_of!(Self, points) + usize::from(self.point_count) * size_of::<Point>()).div_ceil(64)
+    /// For a loop that reads only the first few fields of each, which are fetched ahead.
+    pub fn heads(batches: &[Self]) -> impl Iterator<Item = &Self> {
+        batches.iter().enumerate().map(|(index, batch)| {
+            batches.get(index + 8).into_iter().for_each(|ahead| prefetch(ahead, 3));
+            batch
+        })
     }
 
     #[inline(always)]
@@ -142,20 +152,42 @@ impl Batch {
     #[inline(always)]
     pub fn update_gaps<S: Simd>(&mut self, simd: S, drifts: &[SharedTwist]) {
         let [moved, _] = self.measure(simd, &self.gather(simd, drifts));
-        for Point { levers: [y, x], gap, .. } in &mut self.points[..self.point_count.into()] {
-            *gap = Lanes::of(gap.load(simd) + moved.0.plus(y.load(simd), moved.1).plus(x.load(simd), moved.2));
+        let (zero, mut work) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        for Point { levers: [y, x], gap, impulse, .. } in &mut self.points[..self.point_count.into()] {
+            let (old, opened) = (gap.load(simd), moved.0.plus(y.load(simd), moved.1).plus(x.load(simd), moved.2));
+            // An open point may close freely.
+            work = work.plus(impulse.load(simd), opened + old.max(zero));
+            *gap = Lanes::of(old + opened);
         }
+        self.work = Lanes::of(work);
     }
 
     /// One Gauss-Seidel pass. Without `recover`, it takes back the speed that pushing out of overlap has added.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], pace: Pace, recover: bool) {
+    pub fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        velocities: &[SharedTwist],
+        pace: Pace,
+        recover: bool,
+        next: Option<&Self>,
+    ) {
+        // Fetching all of the next batch at once would stall this one.
+        const POINTS: usize = std::mem::offset_of!(Batch, points).div_ceil(64);
+        let fetch = |lines| next.into_iter().for_each(|next| prefetch_lines(next, std::ops::Range::clone(&lines)));
+        fetch(0..7);
         let (bodies, zero) = (self.gather(simd, velocities), f32x8::splat(simd, 0.0));
+        fetch(7..14);
         let [mut pressing, rubbing] = self.measure(simd, &bodies);
-        let (rate, give) = if recover { (pace.recovery_rate, GIVE) } else { (0.0, 0.0) };
+        fetch(14..21);
+        let (rate, give) = if recover { (pace.recovery_rate, self.give.load(simd)) } else { (0.0, zero) };
         let (mobility, mut added, mut pressure, mut leverage) =
             (self.pressing.load(simd).full(), Vector(zero, zero, zero), zero, zero);
-        for point in &mut self.points[..self.point_count.into()] {
+        let count = usize::from(self.point_count);
+        for index in 0..count {
+            fetch(POINTS + 3 * index..POINTS + 3 * index + 3);
+            // In one order only, the passes would act as lopsided springs, on which a tall heap flutters.
+            let point = &mut self.points[if recover { index } else { count - 1 - index }];
             let (y, x, gap, old) = (
                 point.levers[0].load(simd),
                 point.levers[1].load(simd),
@@ -165,7 +197,7 @@ impl Batch {
             let apart = gap.simd_gt(zero);
             let bias = apart.select(gap * pace.substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
             let rigid = old.minus(point.mass.load(simd), (pressing.0 + bias).plus(y, pressing.1).plus(x, pressing.2));
-            let impulse = (rigid * apart.select(f32x8::splat(simd, 1.0), f32x8::splat(simd, 1.0 - give))).max(zero);
+            let impulse = apart.select(rigid, rigid.minus(rigid, give)).max(zero);
             let change = impulse - old;
             pressing = pressing.plus(mobility.0.plus(mobility.1, y).plus(mobility.2, x), change);
             added = Vector(added.0 + change, added.1.plus(y, change), added.2.plus(x, change));
@@ -173,6 +205,7 @@ impl Batch {
                 (Lanes::of(impulse), pressure + impulse, leverage.plus(impulse, (x * x).plus(y, y).sqrt()));
         }
         self.pushed |= pressure.simd_gt(zero).to_bitmask() as u8;
+
         let [first, second, third] = &self.coupling;
         let rubbing =
             rubbing.plus(first.load(simd), added.0).plus(second.load(simd), added.1).plus(third.load(simd), added.2);
@@ -182,6 +215,7 @@ impl Batch {
             self.friction.load(simd) * pressure,
             self.friction.load(simd) * leverage,
         );
+        fetch(21..POINTS);
         self.push(simd, bodies, [added, friction], velocities);
     }
 

@@ -27,13 +27,14 @@ pub struct Coloring {
 
 impl Coloring {
     /// A contact keeps its colour while that is free, so that the order of solving is steady.
-    /// It calls `meet` with each body of each contact.
-    pub fn build(&mut self, world: &mut World, contacts: &[usize], mut meet: impl FnMut(BodyId)) {
+    /// It calls `meet` with each body of each contact, and that contact's number of points.
+    pub fn build(&mut self, world: &mut World, contacts: &[usize], mut meet: impl FnMut(BodyId, u8)) {
         self.taken.resize(world.bodies.index_limit(), 0);
         self.bins.resize_with(COLORS + 1, Default::default);
         let mut uncolored = std::mem::take(&mut self.uncolored);
         for &index in contacts {
-            world.collisions.briefs[index].bodies.into_iter().for_each(&mut meet);
+            let brief = &world.collisions.briefs[index];
+            brief.bodies.into_iter().for_each(|id| meet(id, brief.point_count));
             uncolored.extend((!self.place(world, index, false)).then_some(index));
         }
         uncolored.drain(..).for_each(|index| _ = self.place(world, index, true));

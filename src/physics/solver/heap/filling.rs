@@ -3,19 +3,23 @@
 use fearless_simd::{f32x8, prelude::*};
 use glam::{DVec3, Vec3};
 
-use super::batch::{Batch, Point, Side};
+use super::batch::{Batch, Point, Side, give_for};
 use super::lanes::{LANES, Lanes, transposed};
 use crate::physics::body::Body;
 use crate::physics::cache::prefetch;
-use crate::physics::collision::{Contact, ContactForces};
+use crate::physics::collision::{Contact, KeptForces};
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 
-/// A body's rotation and inverse mass, and then its inverse inertia.
+/// A body's rotation, its inverse mass and its give, and then its inverse inertia.
 #[derive(Clone, Copy, Default)]
 pub struct Response([Lanes; 2]);
 
 impl Response {
-    pub fn of(body: &Body) -> Self {
+    pub fn inverse_mass(&self) -> f32 {
+        self.0[0].0[4]
+    }
+
+    pub fn of(body: &Body, points: u8) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
             return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
@@ -27,7 +31,7 @@ impl Response {
                 * basis.transpose();
         let [xx, xy, xz, _, yy, yz, _, _, zz] = tensor.to_cols_array();
         Self([
-            Lanes([x, y, z, w, (body.mass() as f32).recip(), 0.0, 0.0, 0.0]),
+            Lanes([x, y, z, w, (body.mass() as f32).recip(), give_for(points), 0.0, 0.0]),
             Lanes([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
         ])
     }
@@ -39,10 +43,13 @@ struct Packed([Lanes; 5]);
 
 impl Packed {
     fn of(contact: &Contact, packed: &mut Self) {
-        let ([a, b], forces) = (contact.center_of_pressure(), &contact.forces);
+        let (first, mean) = (contact.points.anchors(), contact.points.mean_offsets(&contact.forces.normal));
+        let ([a, b], forces) = ([first[0] + mean[0], first[1] + mean[1]], &contact.forces);
         let mut points = [[0.0; 4]; 4];
-        for (packed, point) in points.iter_mut().zip(&contact.points) {
-            *packed = (point.anchors[0] - a).as_vec3().extend((point.gap + point.leeway) as f32).to_array();
+        for (index, packed) in points.iter_mut().enumerate().take(contact.points.len()) {
+            *packed = (contact.points.offsets_of(index)[0] - mean[0].as_vec3())
+                .extend(contact.points.room_at(index))
+                .to_array();
         }
         let with = |vector: DVec3, last: f64| vector.as_vec3().extend(last as f32).to_array();
         let carried = if contact.may_ride {
@@ -52,8 +59,8 @@ impl Packed {
         };
         let quarters = [
             [with(contact.local_normal, contact.friction), with(a, contact.points.len() as f64)],
-            [with(b, 0.0), with(forces.friction, forces.twist)],
-            [forces.normal.map(|force| force as f32), with(carried, 0.0)],
+            [with(b, 0.0), forces.friction.extend(forces.twist).to_array()],
+            [forces.normal, with(carried, 0.0)],
             [points[0], points[1]],
             [points[2], points[3]],
         ];
@@ -111,8 +118,9 @@ impl Batch {
         let scaled = -nx / (sign + nz);
         let (normal, tangent) =
             (Vector(nx, ny, nz), Vector(one.plus(sign * nx, scaled), sign * ny * scaled, -sign * nx));
-        let basis = self.fill_side(simd, 0, Vector(ax, ay, az), responses);
-        self.fill_side(simd, 1, Vector(bx, by, bz), responses);
+        let (basis, first_give) = self.fill_side(simd, 0, Vector(ax, ay, az), responses);
+        let (_, second_give) = self.fill_side(simd, 1, Vector(bx, by, bz), responses);
+        self.give = Lanes::of(first_give.max(second_give));
         let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
         let (sliding, carried) = (axes.project(Vector(fx, fy, fz)), axes.project(Vector(cx, cy, cz)));
         (self.tangent, self.normal, self.friction) = (Vector::of(axes.0), Vector::of(axes.2), Lanes::of(friction));
@@ -136,7 +144,7 @@ impl Batch {
         }
     }
 
-    /// `anchor` is in the body's axes, which are returned.
+    /// `anchor` is in the body's axes. Returns those, and its give.
     #[inline(always)]
     fn fill_side<S: Simd>(
         &mut self,
@@ -144,15 +152,15 @@ impl Batch {
         side: usize,
         anchor: Vector<f32x8<S>>,
         responses: &[Response],
-    ) -> Matrix<f32x8<S>> {
+    ) -> (Matrix<f32x8<S>>, f32x8<S>) {
         let rows = self.bodies[side].map(|place| &responses[place as usize].0);
-        let ([x, y, z, w, inverse_mass, ..], [xx, yy, zz, yz, xz, xy, ..]) =
+        let ([x, y, z, w, inverse_mass, give, ..], [xx, yy, zz, yz, xz, xy, ..]) =
             (columns(simd, rows, 0), columns(simd, rows, 1));
         let basis = Quaternion(Vector(x, y, z), w).matrix(f32x8::splat(simd, 1.0));
         let inverse_inertia = Symmetric::of(Symmetric { diagonal: Vector(xx, yy, zz), off: Vector(yz, xz, xy) });
         self.sides[side] =
             Side { arm: Vector::of(basis.times(anchor)), inverse_mass: Lanes::of(inverse_mass), inverse_inertia };
-        basis
+        (basis, give)
     }
 
     /// Returns that of pressing.
@@ -203,18 +211,18 @@ impl Batch {
         self.points.iter().for_each(|point| prefetch(&point.impulse, 1));
     }
 
-    pub fn forces(&self, lane: usize, per_substep: f32) -> ContactForces {
+    pub fn forces(&self, lane: usize, per_substep: f32) -> KeptForces {
         let vector = |lanes: &Vector<Lanes>| Vec3::new(lanes.0.0[lane], lanes.1.0[lane], lanes.2.0[lane]);
         let (tangent, rubbing) = (vector(&self.tangent), vector(&self.rubbing_impulse) * per_substep);
         let mut normal = [0.0; 4];
         normal
             .iter_mut()
             .zip(&self.points[..self.point_count.into()])
-            .for_each(|(force, point)| *force = (point.impulse.0[lane] * per_substep).into());
-        ContactForces {
+            .for_each(|(force, point)| *force = point.impulse.0[lane] * per_substep);
+        KeptForces {
             normal,
-            friction: (tangent * rubbing.x + vector(&self.normal).cross(tangent) * rubbing.y).as_dvec3(),
-            twist: rubbing.z.into(),
+            friction: tangent * rubbing.x + vector(&self.normal).cross(tangent) * rubbing.y,
+            twist: rubbing.z,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! It works on displacements from the step's start, so precision does not depend on the distance from the origin.
 
 mod batch;
+mod coarse;
 mod coloring;
 mod filling;
 mod lanes;
@@ -10,14 +11,15 @@ mod lanes;
 use std::array::from_fn;
 
 use fearless_simd::{Level, Simd, dispatch};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
-use crate::physics::cache::{make_room, prefetch};
+use crate::physics::cache::{prefetch, resize};
 use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
 use batch::{Batch, Pace, RECOVERY};
+use coarse::Coarse;
 use coloring::Coloring;
 use filling::Response;
 use lanes::{LANES, Lanes, SharedTwist};
@@ -28,36 +30,32 @@ const MEMBERS_PER_TASK: usize = 256;
 /// The place of the body that stands in where a batch has a lane to spare.
 const STILL: u32 = 0;
 
-/// Each [`Lanes`] is a twist: three linear parts, a gap, and three angular ones.
+/// What a substep does to a body that nothing pushes.
 #[derive(Clone, Copy, Default)]
-struct Member {
-    /// The shares that damping leaves after a substep, and what gravity adds in one.
-    kept: Lanes,
-    fall: Lanes,
-    displacement: Lanes,
-}
-
-#[derive(Clone, Copy)]
-enum Pass {
-    WarmStart,
-    Solve,
-    Relax,
+struct Coasting {
+    /// What gravity adds, and the shares of its velocity and spin that damping leaves.
+    fall: Vec3,
+    kept: [f32; 2],
 }
 
 #[derive(Default)]
 pub struct Heap {
     coloring: Coloring,
+    coarse: Coarse,
     batches: Vec<Batch>,
     /// By body index: its place in the lists below.
     places: Vec<u32>,
+    /// By body index: how many contact points it has.
+    point_counts: Vec<u8>,
     ids: Vec<BodyId>,
-    members: Vec<Member>,
+    coastings: Vec<Coasting>,
     responses: Vec<Response>,
     velocities: Vec<SharedTwist>,
     /// What the velocities would be without this substep's contact impulses.
     unpushed: Vec<SharedTwist>,
-    /// The displacements in the last drift.
+    /// The displacements in the last drift, and since the start.
     drifts: Vec<SharedTwist>,
+    displacements: Vec<Lanes>,
     is_pushed: Vec<bool>,
 
     substep: f64,
@@ -65,6 +63,7 @@ pub struct Heap {
     recovery_rate: f64,
 }
 
+/// Three linear parts, a gap, and three angular ones.
 fn twist(linear: DVec3, angular: DVec3) -> Lanes {
     Lanes(bytemuck::cast([linear, angular].map(|part| part.as_vec3().extend(0.0).to_array())))
 }
@@ -76,13 +75,15 @@ fn parts(twist: Lanes) -> (DVec3, DVec3) {
 impl Heap {
     pub fn color(&mut self, world: &mut World, contacts: &[usize]) {
         for id in self.ids.drain(..) {
-            self.places[id.index()] = STILL;
+            (self.places[id.index()], self.point_counts[id.index()]) = (STILL, 0);
             self.coloring.forget(id);
         }
         self.places.resize(world.bodies.index_limit(), STILL);
+        self.point_counts.resize(world.bodies.index_limit(), 0);
         self.ids.push(world.origin());
-        let Self { coloring, places, ids, .. } = self;
-        coloring.build(world, contacts, |id| {
+        let Self { coloring, places, point_counts, ids, .. } = self;
+        coloring.build(world, contacts, |id, points| {
+            point_counts[id.index()] = point_counts[id.index()].saturating_add(points);
             if std::mem::replace(&mut places[id.index()], u32::MAX) == STILL {
                 ids.push(id);
             }
@@ -91,39 +92,58 @@ impl Heap {
         ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
     }
 
-    pub fn prepare(&mut self, world: &World, duration: f64) {
+    /// Fills the batches, and gives the first substep's kick and warm start.
+    pub fn prepare<'a>(&mut self, world: &World, islands: impl Iterator<Item = &'a [BodyId]>, duration: f64) {
+        self.coarse.group(islands, &self.places, self.ids.len());
         self.substep = duration / SUBSTEPS as f64;
         self.recovery_rate = RECOVERY * SUBSTEPS as f64 / world.settings.part_time();
-        let Self { coloring, batches, places, ids, members, responses, velocities, unpushed, drifts, substep, .. } =
-            self;
-        [&mut *velocities, unpushed, drifts]
-            .into_iter()
-            .for_each(|list| list.resize_with(ids.len(), SharedTwist::default));
-        members.resize(ids.len(), Member::default());
-        responses.resize(ids.len(), Response::default());
-        share_out_pairs((responses, members), MEMBERS_PER_TASK, &|first, responses, members| {
-            for (place, (response, member)) in (first..).zip(responses.iter_mut().zip(members)) {
-                ids.get(place + 6).into_iter().for_each(|&ahead| world.bodies.prefetch(ahead, Body::MOVING_LINES + 1));
+        let Self {
+            coloring,
+            batches,
+            places,
+            point_counts,
+            ids,
+            coastings,
+            responses,
+            velocities,
+            unpushed,
+            drifts,
+            displacements,
+            substep,
+            ..
+        } = self;
+        [&mut *velocities, unpushed, drifts].into_iter().for_each(|list| resize(list, ids.len()));
+        resize(coastings, ids.len());
+        displacements.clear();
+        resize(displacements, ids.len());
+        resize(responses, ids.len());
+        share_out_pairs((responses, coastings), MEMBERS_PER_TASK, &|first, responses, coastings| {
+            for (place, (response, coasting)) in (first..).zip(responses.iter_mut().zip(coastings)) {
+                ids.get(place + 6).into_iter().for_each(|&ahead| world.bodies.prefetch(ahead, Body::MOVING_LINES));
                 let body = &world.bodies[ids[place]];
-                (*response, *member) = (Response::of(body), Member::of(body, world.settings.gravity, *substep));
-                velocities[place].set(twist(body.velocity(), body.spin()));
+                (*response, *coasting) = (
+                    Response::of(body, point_counts[ids[place].index()]),
+                    Coasting::of(body, world.settings.gravity, *substep),
+                );
+                let kicked = coasting.kicked(twist(body.velocity(), body.spin()));
+                [&velocities[place], &unpushed[place]].into_iter().for_each(|shared| shared.set(kicked));
             }
         });
-        make_room(batches, coloring.batches.len());
-        batches.resize_with(coloring.batches.len(), Batch::default);
+        resize(batches, coloring.batches.len());
         // A colour at a time, so that each thread fills the batches that it will solve.
         for color in &coloring.colors {
             share_out(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
                 let ranges = &coloring.batches[color.start + first..];
                 dispatch!(Level::new(), simd => {
-                    for (batch, range) in batches.iter_mut().zip(ranges) {
-                        for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
-                            world.collisions.contacts[ahead].prefetch(world.collisions.briefs[ahead].point_count);
-                        }
-                        let contacts = coloring.contacts[range.clone()].iter().map(|&index| &world.collisions.contacts[index]);
-                        batch.fill(simd, contacts, places, responses, *substep as f32);
-                    }
-                });
+                                    for (batch, range) in batches.iter_mut().zip(ranges) {
+                                        for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
+                                            world.collisions.contacts[ahead].prefetch(world.collisions.briefs[ahead].point_count);
+                                        }
+                                        let contacts = coloring.contacts[range.clone()].iter().map(|&index| &world.collisions.contacts[index]);
+                                        batch.fill(simd, contacts, places, responses, *substep as f32);
+                batch.warm_start(simd, velocities);
+                                    }
+                                });
             });
         }
     }
@@ -148,37 +168,47 @@ impl Heap {
         self.velocities[place].set(new);
     }
 
-    /// Gravity and damping, and then the impulses that the contacts last had.
-    /// After the first substep, their sum on each body is known, and no contact need be looked at.
-    pub fn kick(&mut self, is_first: bool) {
-        for (member, (velocity, unpushed)) in self.members.iter().zip(self.velocities.iter().zip(&self.unpushed)) {
-            let (Lanes(old), Lanes(last)) = (velocity.get(), if is_first { velocity.get() } else { unpushed.get() });
-            let kicked: [f32; 8] = from_fn(|part| old[part] * member.kept.0[part] + member.fall.0[part]);
-            unpushed.set(Lanes(kicked));
-            velocity.set(Lanes(from_fn(|part| kicked[part] + (old[part] - last[part]))));
-        }
-        if is_first {
-            self.sweep(Pass::WarmStart);
+    /// For each later substep: gravity and damping, and then the impulses that the contacts last had.
+    /// Their sum on each body is known, so no contact need be looked at.
+    pub fn kick(&mut self) {
+        let members = self.coastings.iter().zip(self.coarse.boosts());
+        for ((coasting, boost), (velocity, unpushed)) in members.zip(self.velocities.iter().zip(&self.unpushed)) {
+            let (old, Lanes(last)) = (velocity.get(), unpushed.get());
+            let (Lanes(kicked), pushed): (_, [f32; 8]) =
+                (coasting.kicked(old), from_fn(|part| old.0[part] - last[part]));
+            let boosted: [f32; 8] = from_fn(|part| kicked[part] + boost * pushed[part]);
+            unpushed.set(Lanes(boosted));
+            velocity.set(Lanes(from_fn(|part| boosted[part] + pushed[part])));
         }
     }
 
     pub fn solve(&mut self) {
-        self.sweep(Pass::Solve);
+        self.sweep(true);
     }
 
     pub fn drift(&mut self) {
-        for (member, (velocity, drift)) in self.members.iter_mut().zip(self.velocities.iter().zip(&self.drifts)) {
+        for (Lanes(total), (velocity, drift)) in
+            self.displacements.iter_mut().zip(self.velocities.iter().zip(&self.drifts))
+        {
             let moved = velocity.get().0.map(|part| part * self.substep as f32);
-            member.displacement.0 = from_fn(|part| member.displacement.0[part] + moved[part]);
+            *total = from_fn(|part| total[part] + moved[part]);
             drift.set(Lanes(moved));
         }
     }
 
-    pub fn relax(&mut self) {
-        self.sweep(Pass::Relax);
+    pub fn relax(&mut self, is_first: bool) {
+        self.sweep(false);
+        if is_first {
+            self.coarse.measure(
+                &self.batches,
+                &self.responses,
+                [&self.velocities, &self.unpushed],
+                self.substep as f32,
+            );
+        }
     }
 
-    fn sweep(&mut self, pass: Pass) {
+    fn sweep(&mut self, recover: bool) {
         let (level, pace) =
             (Level::new(), Pace { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32 });
         let twists = [&self.velocities[..], &self.drifts[..]];
@@ -186,17 +216,17 @@ impl Heap {
             share_out(
                 &mut self.batches[color.clone()],
                 BATCHES_PER_TASK,
-                &|_, batches| dispatch!(level, simd => run_pass(simd, pass, batches, twists, pace)),
+                &|_, batches| dispatch!(level, simd => run_pass(simd, recover, batches, twists, pace)),
             );
         }
     }
 
     /// Moves each body that a contact pushed and that is not `solved` yet, and marks it. The others are in free flight.
     pub fn store(&mut self, world: &mut World, solved: &mut [bool]) {
-        let Self { coloring, batches, ids, members, velocities, is_pushed, substep, .. } = self;
+        let Self { coloring, batches, ids, displacements, velocities, is_pushed, substep, .. } = self;
         is_pushed.clear();
         is_pushed.resize(ids.len(), false);
-        for (batch, side) in batches.iter().flat_map(|batch| [(batch, 0), (batch, 1)]) {
+        for (batch, side) in Batch::heads(batches).flat_map(|batch| [(batch, 0), (batch, 1)]) {
             let lanes = batch.bodies[side].iter().enumerate();
             lanes.for_each(|(lane, &place)| {
                 is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
@@ -210,9 +240,10 @@ impl Heap {
             for (index, (batch, range)) in batches.iter().zip(&coloring.batches).enumerate() {
                 coloring.contacts[range.end..]
                     .iter()
+                    .skip(LANES)
                     .take(LANES)
                     .for_each(|&ahead| prefetch(&contacts[ahead].forces, 1));
-                batches.get(index + 1).into_iter().for_each(Batch::prefetch_impulses);
+                batches.get(index + 2).into_iter().for_each(Batch::prefetch_impulses);
                 let lanes = coloring.contacts[range.clone()].iter().enumerate();
                 lanes.for_each(|(lane, &index)| contacts[index].forces = batch.forces(lane, substep.recip() as f32));
             }
@@ -221,7 +252,7 @@ impl Heap {
             bodies.change_each(ids, Body::MOVING_LINES, &|place, body| {
                 if is_pushed[place] {
                     body.accept(
-                        members[place].motion(body, velocities[place].get(), *substep),
+                        moved(body, displacements[place], velocities[place].get(), *substep),
                         gravity,
                         *substep * SUBSTEPS as f64,
                     );
@@ -237,49 +268,44 @@ impl Heap {
     }
 }
 
-impl Member {
+impl Coasting {
     fn of(body: &Body, gravity: DVec3, substep: f64) -> Self {
         if !body.is_dynamic() {
-            return Self { kept: twist(DVec3::ONE, DVec3::ONE), ..Self::default() };
+            return Self { fall: Vec3::ZERO, kept: [1.0; 2] };
         }
         let ((kept, gravity_time), (spin_kept, _)) =
             (decay(body.def.linear_damping, substep), decay(body.def.angular_damping, substep));
-        Self {
-            kept: twist(DVec3::splat(kept), DVec3::splat(spin_kept)),
-            fall: twist(gravity * gravity_time, DVec3::ZERO),
-            ..Self::default()
-        }
+        Self { fall: (gravity * gravity_time).as_vec3(), kept: [kept as f32, spin_kept as f32] }
     }
 
-    fn motion(&self, body: &Body, velocity: Lanes, substep: f64) -> Motion {
-        let ((shift, turn), (velocity, spin)) = (parts(self.displacement), parts(velocity));
-        let mut motion = Motion { frame: body.motion.frame, velocity, spin };
-        motion.displace(shift, turn);
-        motion.spin = body.inertia.precessed(&motion, substep * SUBSTEPS as f64);
-        motion
+    fn kicked(&self, velocity: Lanes) -> Lanes {
+        let [linear, angular]: [Vec4; 2] = bytemuck::cast(velocity.0);
+        Lanes(bytemuck::cast([linear * self.kept[0] + self.fall.extend(0.0), angular * self.kept[1]]))
     }
+}
+
+fn moved(body: &Body, displacement: Lanes, velocity: Lanes, substep: f64) -> Motion {
+    let ((shift, turn), (velocity, spin)) = (parts(displacement), parts(velocity));
+    let mut motion = Motion { frame: body.motion.frame, velocity, spin };
+    motion.displace(shift, turn);
+    motion.spin = body.inertia.precessed(&motion, substep * SUBSTEPS as f64);
+    motion
 }
 
 #[inline(always)]
 fn run_pass<S: Simd>(
     simd: S,
-    pass: Pass,
+    recover: bool,
     batches: &mut [Batch],
     [velocities, drifts]: [&[SharedTwist]; 2],
     pace: Pace,
 ) {
-    for index in 0..batches.len() {
-        if let Some(next) = batches.get(index + 1) {
-            prefetch(next, batches[index].lines());
-        }
-        let batch = &mut batches[index];
-        if let Pass::WarmStart = pass {
-            batch.warm_start(simd, velocities);
-            continue;
-        }
-        if let Pass::Relax = pass {
+    let mut rest = batches;
+    while let Some((batch, later)) = rest.split_first_mut() {
+        if !recover {
             batch.update_gaps(simd, drifts);
         }
-        batch.solve(simd, velocities, pace, matches!(pass, Pass::Solve));
+        batch.solve(simd, velocities, pace, recover, later.first());
+        rest = later;
     }
 }

@@ -3,7 +3,7 @@
 //! Each round turns all the contacts that are closing around together, each by its own restitution. That may set
 //! others closing, and so the blow travels. Touching contacts with no restitution hold in every round, as joints do.
 
-use crate::physics::collision::{Contact, ContactForces, RESTING_SPEED};
+use crate::physics::collision::{Contact, ContactPoint, KeptForces, RESTING_SPEED};
 use crate::physics::solver::islands::{Island, Partition};
 use crate::physics::solver::mechanism::Mechanism;
 use crate::physics::world::World;
@@ -114,12 +114,15 @@ fn fastest_closing(world: &World, index: usize, window: f64) -> f64 {
 fn struck_part(world: &World, index: usize, window: f64, bounce: f64) -> Contact {
     let whole = &world.collisions.contacts[index];
     let mut part = whole.clone();
-    (part.forces, part.restitution) = (ContactForces::default(), bounce * whole.restitution);
-    part.points.retain(|point| {
+    (part.forces, part.restitution) = (KeptForces::default(), bounce * whole.restitution);
+    let takes_part = |&point: &ContactPoint| {
         let closing = whole.closing_speed(point, whole.bodies.map(|id| &world.bodies[id]));
-        let takes_part = closing > -RESTING_SPEED && whole.has_arrived(point, closing, window);
-        (point.gap, point.leeway) = (0.0, 0.0);
-        takes_part
-    });
+        closing > -RESTING_SPEED && whole.has_arrived(point, closing, window)
+    };
+    part.points.replace(whole.points.iter().filter(takes_part).map(|point| ContactPoint {
+        gap: 0.0,
+        leeway: 0.0,
+        ..point
+    }));
     part
 }

@@ -7,7 +7,7 @@ mod cascade;
 use super::Stepper;
 use super::islands::{Island, Partition};
 use crate::physics::body::{BodyId, Motion};
-use crate::physics::collision::{ContactForces, tumbling_rate};
+use crate::physics::collision::{KeptForces, tumbling_rate};
 use crate::physics::world::World;
 use cascade::Cascade;
 pub use cascade::ImpactModel;
@@ -29,7 +29,7 @@ pub struct Impacts {
     touching: Island,
     parts: Partition,
     /// Those of `touching`, before a span.
-    forces: Vec<ContactForces>,
+    forces: Vec<KeptForces>,
     /// The moving kinematic bodies that the island meets, as they were at the start of the step.
     kinematic: Vec<(BodyId, Motion)>,
 }
@@ -63,12 +63,7 @@ impl Impacts {
             if left <= SHORTEST_SPAN {
                 break;
             }
-            for &id in &island.bodies {
-                let body = &mut world.bodies[id];
-                if !body.waypoints.is_empty() {
-                    body.waypoints.push((duration - left, body.motion.frame));
-                }
-            }
+            island.bodies.iter().for_each(|&id| world.ways.bend(id, &world.bodies[id], duration - left));
             refresh(world, island, left);
         }
         self.kinematic.iter().for_each(|&(id, motion)| world.bodies[id].motion = motion);
@@ -91,7 +86,7 @@ impl Impacts {
         let share = (2.0 * span / world.settings.part_time()).min(1.0);
         for (&index, old) in self.touching.contacts.iter().zip(&self.forces) {
             let forces = &mut world.collisions.contacts[index].forces;
-            *forces = old.toward(forces, share);
+            *forces = old.toward(*forces, share as f32);
         }
         self.kinematic.iter().for_each(|&(id, _)| world.bodies[id].motion.drift(span));
     }

@@ -25,8 +25,8 @@ impl ContactPart {
         Self {
             index,
             bodies,
-            forces: contact.forces,
-            earlier: [contact.forces; 2],
+            forces: contact.forces.into(),
+            earlier: [contact.forces.into(); 2],
             patch,
             friction: contact.friction,
             restitution: contact.restitution,

@@ -243,7 +243,9 @@ impl Mechanism {
         }
         movers.iter().for_each(|mover| world.bodies[mover.id].steadying = mover.steadying);
         self.store_links(world);
-        self.contacts.iter().for_each(|part| world.collisions.contacts[part.index].forces = part.lasting_forces());
+        self.contacts
+            .iter()
+            .for_each(|part| world.collisions.contacts[part.index].forces = part.lasting_forces().into());
     }
 
     fn store_links(&self, world: &mut World) {

@@ -11,6 +11,7 @@ use super::row::{Mode, Purpose};
 use super::{Mechanism, System};
 use crate::physics::body::BodyId;
 use crate::physics::collision::Contact;
+use crate::physics::collision::ContactPoint;
 use crate::physics::joint::{DriveLaw, JointId};
 use crate::physics::solver::Island;
 use crate::physics::world::{World, link_holds};
@@ -80,9 +81,10 @@ impl World {
 /// A line of contact, such as a tyre's, may rock about its middle.
 fn footing(contact: &Contact) -> Contact {
     let mut footing = contact.clone();
-    if let [first, second] = &mut footing.points[..] {
-        first.anchors = [0, 1].map(|side| first.anchors[side].midpoint(second.anchors[side]));
-        footing.points.truncate(1);
+    if contact.points.len() == 2 {
+        let [first, second] = [0, 1].map(|index| contact.points.get(index));
+        let anchors = [0, 1].map(|side| first.anchors[side].midpoint(second.anchors[side]));
+        footing.points.replace([ContactPoint { anchors, ..first }]);
     }
     footing.ride = None;
     footing

@@ -1,0 +1,118 @@
+//! The points of a contact, in little memory: the first in `f64`, and the others as `f32` offsets from it.
+//!
+//! An offset is no longer than the smaller collider, so it is as precise on a huge floor as on a small one.
+
+use glam::{DVec3, Vec3};
+
+use crate::geometry::MAX_MANIFOLD_POINTS;
+
+#[derive(Clone, Copy)]
+pub struct ContactPoint {
+    /// On each body, in the frame of its centre of mass.
+    pub anchors: [DVec3; 2],
+    /// m; negative in overlap.
+    pub gap: f64,
+    /// m, added to the gap for the other solvers when an impact is foreseen here. They then leave it alone, unless
+    /// something brings it on much sooner.
+    pub leeway: f64,
+}
+
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct Points {
+    first: [DVec3; 2],
+    count: u8,
+    gaps: [f32; MAX_MANIFOLD_POINTS],
+    leeways: [f32; MAX_MANIFOLD_POINTS],
+    offsets: [[Vec3; 2]; MAX_MANIFOLD_POINTS - 1],
+}
+
+impl Points {
+    pub fn len(&self) -> usize {
+        self.count.into()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> ContactPoint {
+        let offsets = self.offsets_of(index);
+        ContactPoint {
+            anchors: [self.first[0] + offsets[0].as_dvec3(), self.first[1] + offsets[1].as_dvec3()],
+            gap: self.gaps[index].into(),
+            leeway: self.leeways[index].into(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = ContactPoint> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// The first point's.
+    pub fn anchors(&self) -> [DVec3; 2] {
+        self.first
+    }
+
+    /// From the first point, on each body.
+    #[inline]
+    pub fn offsets_of(&self, index: usize) -> [Vec3; 2] {
+        self.offsets.get(index.wrapping_sub(1)).copied().unwrap_or_default()
+    }
+
+    /// The gap, as the solvers take it.
+    #[inline]
+    pub fn room_at(&self, index: usize) -> f32 {
+        self.gaps[index] + self.leeways[index]
+    }
+
+    /// On each body, from the first point to the mean of all, weighted by their `forces`.
+    #[inline]
+    pub fn mean_offsets(&self, forces: &[f32; MAX_MANIFOLD_POINTS]) -> [DVec3; 2] {
+        if self.count == 1 {
+            return [DVec3::ZERO; 2];
+        }
+        let gaps = &self.gaps[..self.len()];
+        let deepest = gaps.iter().fold(f32::INFINITY, |least, &gap| if gap < least { gap } else { least });
+        // Before there is any force, the points that will land first stand in for it.
+        let weight = |index: usize| f64::from(forces[index]) + if gaps[index] <= deepest + 1e-3 { 1e-9 } else { 0.0 };
+        let (mut sums, mut total) = ([DVec3::ZERO; 2], weight(0));
+        for (index, [a, b]) in (1..gaps.len()).zip(&self.offsets) {
+            let weight = weight(index);
+            (sums, total) = ([sums[0] + a.as_dvec3() * weight, sums[1] + b.as_dvec3() * weight], total + weight);
+        }
+        sums.map(|sum| sum * total.recip())
+    }
+
+    /// `normals` is the normal in each body's axes, and `apart` how far the second centre lies along it from the first.
+    #[inline]
+    pub(super) fn measure_gaps(&mut self, normals: [DVec3; 2], apart: f64) {
+        let along = |[a, b]: [DVec3; 2]| b.dot(normals[1]) - a.dot(normals[0]);
+        let first = apart + along(self.first);
+        self.gaps[0] = first as f32;
+        for (index, [a, b]) in (1..self.len()).zip(&self.offsets) {
+            self.gaps[index] = (first + along([a.as_dvec3(), b.as_dvec3()])) as f32;
+        }
+    }
+
+    pub(super) fn set_leeway(&mut self, index: usize, leeway: f64) {
+        self.leeways[index] = leeway as f32;
+    }
+
+    pub(super) fn clear_leeways(&mut self) {
+        self.leeways = Default::default();
+    }
+
+    #[inline]
+    pub fn replace(&mut self, points: impl IntoIterator<Item = ContactPoint>) {
+        self.count = 0;
+        for (index, ContactPoint { anchors, gap, leeway }) in points.into_iter().enumerate() {
+            match index {
+                0 => self.first = anchors,
+                _ => self.offsets[index - 1] = [0, 1].map(|side| (anchors[side] - self.first[side]).as_vec3()),
+            }
+            (self.gaps[index], self.leeways[index], self.count) = (gap as f32, leeway as f32, index as u8 + 1);
+        }
+    }
+}
