@@ -77,7 +77,7 @@ fn growth() {
     let chains = |count: u32| scenes::chains(count, 20, DVec3::X, 1.0);
     let usual = |name: &str| scenes::by_name(name).expect("the scene exists");
     println!(
-        "| Scene | Bodies | µs a body | kB a body | With the document | Allocations in the last step |\n|---|---|---|---|---|---|"
+        "| Scene | Bodies | µs a body | kB a body | With the document | At its peak | Allocations in the last step |\n|---|---|---|---|---|---|---|"
     );
     for (name, larger) in [("pyramid", scenes::pyramid(44)), ("pile", scenes::pile(63)), ("chains", chains(2000))] {
         [usual(name), larger].iter().for_each(|workload| measure(name, workload));
@@ -95,7 +95,11 @@ fn measure(name: &str, workload: &Workload) {
     });
     sim.iter_mut().for_each(|sim| allocations = allocation_counter::measure(|| sim.step()).count_total);
     let [alone, whole] = [0.0, held].map(|more| (running.bytes_current as f64 + more) / count / 1e3);
-    println!("| {name} | {count} | {:.2} | {alone:.2} | {whole:.2} | {allocations} |", milliseconds * 1e3 / count);
+    let peak = (running.bytes_max as f64 + held) / count / 1e3;
+    println!(
+        "| {name} | {count} | {:.2} | {alone:.2} | {whole:.2} | {peak:.2} | {allocations} |",
+        milliseconds * 1e3 / count
+    );
 }
 
 /// An hour in the yard, with a control moved at random each second.

@@ -44,15 +44,7 @@ pub use crate::render::Quality;
 
 /// The scene from its own starting view, as a PNG file's bytes.
 pub fn snapshot(sim: &Sim, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
-    render::render_png(
-        &portray::portray(
-            sim,
-            Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])),
-            1.0,
-            &[],
-            &Default::default(),
-        ),
-        size,
-        quality,
-    )
+    let mut picture = render::Picture::new(Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])));
+    portray::portray(&mut picture, sim, 1.0, &[], &Default::default());
+    render::render_png(&picture, size, quality)
 }

@@ -10,7 +10,7 @@ use super::{slack, strain};
 use crate::editor::{frame_of, meters};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
-use crate::render::{BeltPattern, Material, Picture, Surface, Viewpoint};
+use crate::render::{BeltPattern, Material, Picture, Surface};
 use crate::scene::{Body, BodyKind, Finish, Object};
 use crate::sim::{Flight, Look, Sim, name_number};
 
@@ -27,16 +27,16 @@ const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
 /// A static box at least this wide (m) is taken for a floor.
 const FLOOR_WIDTH: f64 = 10.0;
 
-/// The scene at `share` of the way through its last step.
-pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String], overlays: &Overlays) -> Picture {
-    let (world, mut picture) = (sim.world(), Picture::new(viewpoint));
+/// Adds the scene at `share` of the way through its last step.
+pub fn portray(picture: &mut Picture, sim: &Sim, share: f64, selection: &[String], overlays: &Overlays) {
+    let world = sim.world();
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     // Of several on one body, the first is drawn.
     let belts: FxHashMap<BodyId, _> = sim.belts().rev().map(|(id, belt, travel)| (id, (belt, travel))).collect();
     for figure in sim.bodies_to_draw() {
         let (id, body, is_static) = (figure.id, world.body(figure.id), figure.is_static);
         let (pose, usual_color) = (body.pose_during_step(share), usual_color(is_static, figure.name_number));
-        let belt = belts.get(&id).filter(|_| !body.is_dynamic()).map(|&(belt, travel)| {
+        let belt = (!body.is_dynamic()).then(|| belts.get(&id)).flatten().map(|&(belt, travel)| {
             // The chevrons point the way that it runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - share) * belt.speed * sim.step_time());
             BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
@@ -56,18 +56,17 @@ pub fn portray(sim: &Sim, viewpoint: Viewpoint, share: f64, selection: &[String]
             );
         }
     }
-    sim.flights().for_each(|(body, id, flight)| add_trail(&mut picture, sim, body, id, flight));
+    sim.flights().for_each(|(body, id, flight)| add_trail(picture, sim, body, id, flight));
     add_soft_bodies(
-        &mut picture,
+        picture,
         sim,
         share,
         [&latchable, &selection.iter().filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
         overlays,
     );
-    add_triggers(&mut picture, sim, share);
-    selection.iter().for_each(|name| mark_selected(&mut picture, sim, name, share));
-    add_ropes(&mut picture, sim, share, overlays.shows(Overlay::Loads));
-    picture
+    add_triggers(picture, sim, share);
+    selection.iter().for_each(|name| mark_selected(picture, sim, name, share));
+    add_ropes(picture, sim, share, overlays.shows(Overlay::Loads));
 }
 
 fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {

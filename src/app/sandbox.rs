@@ -199,9 +199,10 @@ impl Sandbox {
         }
     }
 
-    pub fn picture(&self) -> Picture {
+    pub fn portray(&self, picture: &mut Picture) {
         let Lens { viewpoint, share, .. } = self.lens();
-        portray::portray(&self.sim, viewpoint, share, &self.editor.selection, &self.overlays)
+        picture.restart(viewpoint);
+        portray::portray(picture, &self.sim, share, &self.editor.selection, &self.overlays);
     }
 }
 

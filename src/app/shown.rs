@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Icon, Window};
@@ -13,6 +14,7 @@ use super::panels;
 use super::sandbox::Sandbox;
 use super::settings::Layout;
 use crate::editor::theme;
+use crate::render::{Picture, Viewpoint};
 
 /// In points.
 const SMALLEST: [f32; 2] = [860.0, 520.0];
@@ -24,6 +26,7 @@ pub struct Shown {
     pub input: egui_winit::State,
     window: Arc<Window>,
     title: String,
+    picture: Picture,
 }
 
 impl Shown {
@@ -35,7 +38,13 @@ impl Shown {
         let (scale, largest) = (window.scale_factor() as f32, display.largest_side() as usize);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
         window.request_redraw();
-        Ok(Self { window, display, input, title: String::new() })
+        Ok(Self {
+            window,
+            display,
+            input,
+            title: String::new(),
+            picture: Picture::new(Viewpoint { eye: DVec3::ZERO, target: DVec3::Z }),
+        })
     }
 
     /// Draws a frame, and returns how soon the next is needed, or what is wrong with the graphics device.
@@ -53,11 +62,11 @@ impl Shown {
             self.title = title;
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let picture = sandbox.picture();
+        sandbox.portray(&mut self.picture);
         sandbox.overlays.frame_times.finish_frame(started.elapsed().as_secs_f64());
         self.display.set_quality(sandbox.quality);
         let drawn = self.display.draw(
-            &picture,
+            &self.picture,
             sandbox.viewport,
             &shapes,
             &mut output.textures_delta,

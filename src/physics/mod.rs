@@ -12,6 +12,7 @@ mod joint;
 mod joint_frame;
 mod load;
 mod motion;
+mod pool;
 mod profile;
 mod queries;
 mod rope;

@@ -1,6 +1,9 @@
 //! Questions about the world as it stands.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::body::{Body, BodyId, Collider};
 use super::collision::ColliderId;
@@ -76,49 +79,33 @@ impl World {
     }
 
     /// `start`, and every dynamic body that joints and ropes tie to it through other dynamic bodies.
-    pub fn assembly(&self, start: BodyId) -> HashSet<BodyId> {
-        let joints = self.joints.iter().map(|(_, joint)| (joint.def.bodies.to_vec(), joint.broken));
-        let ropes = self.ropes.iter().map(|(_, rope)| (rope.bodies().collect(), rope.broken));
-        let mut neighbours: HashMap<BodyId, Vec<BodyId>> = HashMap::new();
-        for (ends, _) in
-            joints.chain(ropes).filter(|(ends, broken)| link_holds(&self.bodies, ends.iter().copied(), *broken))
-        {
-            for &end in &ends {
-                neighbours
-                    .entry(end)
-                    .or_default()
-                    .extend(ends.iter().filter(|&&other| self.bodies[other].is_dynamic()));
-            }
-        }
-        let (mut members, mut waiting) = (HashSet::new(), vec![start]);
-        while let Some(id) = waiting.pop() {
-            members.insert(id);
-            waiting.extend(neighbours.remove(&id).unwrap_or_default());
-        }
-        members
+    pub fn assembly(&self, start: BodyId) -> IndexSet<BodyId, FxBuildHasher> {
+        let ropes =
+            self.ropes.iter().map(|(_, rope)| rope).filter(|rope| link_holds(&self.bodies, rope.bodies(), rope.broken));
+        self.reached_from(
+            start,
+            ropes.flat_map(|rope| rope.bodies().flat_map(|from| rope.bodies().map(move |to| [from, to]))),
+        )
     }
 
-    /// `start`, and every dynamic body that joints alone tie to it, in a fixed order.
-    pub fn jointed_to(&self, start: BodyId) -> Vec<BodyId> {
-        let (mut members, mut is_member) = (vec![start], vec![false; self.bodies.index_limit()]);
-        is_member[start.index()] = true;
-        loop {
-            let count = members.len();
-            for (_, joint) in self.joints.iter() {
-                let [a, b] = joint.def.bodies;
-                let other = if is_member[a.index()] { b } else { a };
-                if is_member[a.index()] != is_member[b.index()]
-                    && self.bodies[other].is_dynamic()
-                    && link_holds(&self.bodies, [a, b], joint.broken)
-                {
-                    is_member[other.index()] = true;
-                    members.push(other);
-                }
-            }
-            if members.len() == count {
-                return members;
-            }
+    /// The same, by joints alone.
+    pub fn jointed_to(&self, start: BodyId) -> IndexSet<BodyId, FxBuildHasher> {
+        self.reached_from(start, std::iter::empty())
+    }
+
+    /// Along joints, and from the first to the second body of each of `ties`.
+    fn reached_from(&self, start: BodyId, ties: impl Iterator<Item = [BodyId; 2]>) -> IndexSet<BodyId, FxBuildHasher> {
+        let joints = self.joints.iter().filter(|(_, joint)| link_holds(&self.bodies, joint.def.bodies, joint.broken));
+        let both_ways = joints.map(|(_, joint)| joint.def.bodies).flat_map(|[a, b]| [[a, b], [b, a]]);
+        let mut ties: Vec<_> = both_ways.chain(ties).filter(|&[_, to]| self.bodies[to].is_dynamic()).collect();
+        ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
+        let (mut members, mut done) = (IndexSet::from_iter([start]), 0);
+        while let Some(&id) = members.get_index(done) {
+            let own = ties[ties.partition_point(|[from, _]| from.index() < id.index())..].iter();
+            members.extend(own.take_while(|&&[from, _]| from == id).map(|&[_, to]| to));
+            done += 1;
         }
+        members
     }
 
     pub fn is_touched(&self, id: BodyId) -> bool {

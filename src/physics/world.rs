@@ -9,6 +9,7 @@ use super::body::{Body, BodyDef, BodyId, BodyKind};
 use super::cache::Recent;
 use super::collision::Collisions;
 use super::joint::{Joint, JointDef, JointId};
+use super::pool::Pool;
 use super::rope::{Rope, RopeDef, RopeId};
 use super::soft::{Brace, Burden};
 use super::solver::{ImpactModel, Solver};
@@ -44,7 +45,7 @@ pub struct World {
     pub(super) soft_bodies: Vec<BodyId>,
     pub(super) braces: Vec<Brace>,
     /// What the soft bodies put on rigid ones in the present step.
-    pub(super) burdens: Vec<Burden>,
+    pub(super) burdens: Pool<Burden>,
     pub(super) collisions: Collisions,
     pub(super) solver: Solver,
     /// The bodies that the step moves, in order of their handles.
@@ -79,7 +80,7 @@ impl World {
             triggers: Arena::default(),
             soft_bodies: Vec::new(),
             braces: Vec::new(),
-            burdens: Vec::new(),
+            burdens: Pool::default(),
             collisions: Collisions::default(),
             solver: Solver::default(),
             active: Vec::new(),

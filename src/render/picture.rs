@@ -244,6 +244,16 @@ impl Picture {
         }
     }
 
+    /// Empties it for the next frame, but keeps its memory.
+    pub fn restart(&mut self, viewpoint: Viewpoint) {
+        self.viewpoint = viewpoint;
+        self.batches.retain(|_, instances| !instances.is_empty());
+        self.batches.values_mut().for_each(Vec::clear);
+        self.hulls.clear();
+        self.soft_vertices.clear();
+        self.soft_indices.clear();
+    }
+
     pub fn add_shape(&mut self, shape: &Shape, pose: Pose, material: Material) {
         let distance = pose.position.distance(self.viewpoint.eye);
         let fine_if = |is_seen| if is_seen { Detail::Fine } else { Detail::Coarse };

@@ -1,7 +1,5 @@
 //! Turns each control's input into values at paths, once a step.
 
-use indexmap::IndexMap;
-
 use super::latch::Hold;
 use super::{Happening, Sim};
 use crate::scene::{Control, ControlReading, Object, Path, Source};
@@ -18,6 +16,14 @@ pub struct ControlState {
     has_complained: bool,
 }
 
+/// A path that controls write to.
+#[derive(Clone, Default)]
+pub struct Output {
+    /// In this step, with the index of the first control that adds to it.
+    sum: Option<(f64, usize)>,
+    written: Option<f64>,
+}
+
 impl ControlState {
     pub fn new(control: &Control) -> Self {
         let position = control.travel.as_ref().map_or(0.0, |travel| travel.start);
@@ -27,11 +33,11 @@ impl ControlState {
 
 impl Sim {
     pub(super) fn work_controls(&mut self) {
-        let objects: Vec<_> = self.controls.keys().map(|name| self.live.objects[name.as_str()].clone()).collect();
-        let orders = self.guard_cranes();
-        let mut sums: IndexMap<&str, (f64, usize)> = IndexMap::new();
-        for (index, object) in objects.iter().enumerate() {
-            let Object::Control(control) = &**object else { continue };
+        let mut orders = std::mem::take(&mut self.orders);
+        self.guard_cranes(&mut orders);
+        for index in 0..self.controls.len() {
+            let object = self.live.objects[self.controls.keys()[index].as_str()].clone();
+            let Object::Control(control) = &*object else { continue };
             let mut input = if control.enabled { control.value } else { 0.0 };
             for &(_, ordered, is_sudden) in orders.inputs.iter().filter(|order| order.0 == index) {
                 input = ordered;
@@ -46,29 +52,34 @@ impl Sim {
             }
             let reading = &self.controls[index].reading;
             for output in control.outputs.iter().filter(|_| control.enabled) {
-                sums.entry(&output.path).or_insert((0.0, index)).0 += output.at(match output.from {
+                let place = self.outputs.get_index_of(output.path.as_str());
+                let place =
+                    place.unwrap_or_else(|| self.outputs.insert_full(output.path.as_str().into(), Output::default()).0);
+                self.outputs[place].sum.get_or_insert((0.0, index)).0 += output.at(match output.from {
                     Source::Level => reading.level,
                     Source::Travel => reading.position,
                     Source::Speed => reading.speed,
                 });
             }
         }
-        for (path, trim) in &orders.trims {
-            if let Some((sum, _)) = sums.get_mut(path.as_str()) {
-                *sum += trim;
-            }
+        for (jack, trim) in orders.trims.drain(..) {
+            let output = self.outputs.iter_mut().find(|(path, _)| path.strip_suffix(".x.drive.target") == Some(&jack));
+            output.into_iter().flat_map(|(_, output)| &mut output.sum).for_each(|(sum, _)| *sum += trim);
         }
-        for (path, (sum, index)) in sums {
-            self.write_output(path, sum, index);
-        }
+        orders.inputs.clear();
+        self.orders = orders;
+        (0..self.outputs.len()).for_each(|place| self.write_output(place));
     }
 
     /// Writes only changes, so that a machine at rest can sleep and a cue can set the same path.
-    fn write_output(&mut self, path: &str, value: f64, control: usize) {
-        if self.written.get(path) == Some(&value) {
+    fn write_output(&mut self, place: usize) {
+        let output = &mut self.outputs[place];
+        let Some((value, control)) =
+            output.sum.take().filter(|&(value, _)| output.written.replace(value) != Some(value))
+        else {
             return;
-        }
-        self.written.insert(path.to_owned(), value);
+        };
+        let path = &*self.outputs.keys()[place].clone();
         let Err(error) = self.assign(path, value) else { return };
         let was_removed = Path::parse(path).is_ok_and(|path| !self.live.has(path.name));
         if !was_removed && !std::mem::replace(&mut self.controls[control].has_complained, true) {

@@ -97,8 +97,9 @@ pub struct Sim {
     controls: IndexMap<String, ControlState>,
     cranes: IndexMap<String, CraneState>,
     flights: IndexMap<String, Flight>,
-    /// What the controls last wrote to each path.
-    written: HashMap<String, f64>,
+    outputs: IndexMap<Arc<str>, controls::Output>,
+    /// Empty between steps.
+    orders: crane::Orders,
     clock: Clock,
     /// Cues before this time have acted.
     cued_until: f64,
@@ -137,7 +138,8 @@ impl Sim {
             controls: IndexMap::new(),
             cranes: IndexMap::new(),
             flights: IndexMap::new(),
-            written: HashMap::new(),
+            outputs: IndexMap::new(),
+            orders: Default::default(),
             clock: Clock::default(),
             cued_until: 0.0,
             events: Vec::new(),

@@ -46,6 +46,10 @@ impl Sim {
                 self.seat(object, before, &old);
             }
         }
+        if !was_running && self.live.objects.keys().eq(scene.objects.keys()) {
+            // They are equal, and now share their memory too.
+            self.live.objects = scene.objects.clone();
+        }
         self.survey_cranes(0.0);
     }
 
@@ -83,7 +87,7 @@ impl Sim {
         self.refresh(name);
         self.flights.shift_remove(name);
         let Some((before, running)) = before.zip(self.live.objects.get(name).cloned()) else {
-            self.written.clear();
+            self.outputs.clear();
             self.live.objects.insert(object.clone());
             self.realize(name, None);
             return false;
@@ -101,7 +105,7 @@ impl Sim {
             if start(old) != start(new) {
                 self.controls[name].reading.position = start(new).unwrap_or(0.0);
             }
-            self.written.clear();
+            self.outputs.clear();
         }
         self.live.objects.insert(if self.live.accepts(&edited) { Arc::new(edited) } else { object.clone() });
         self.realize(name, Some(&running));
@@ -156,7 +160,7 @@ impl Sim {
         rekey_in_place(&mut self.triggers, old, new);
         rekey_in_place(&mut self.scripts, old, new);
         self.spawning.rename(old, new);
-        self.written.clear();
+        self.outputs.clear();
         let held = self.controls.values_mut().flat_map(|control| &mut control.hold).flat_map(|hold| &mut hold.bodies);
         let hosts = self.belts.values_mut().map(|belt| &mut belt.host).chain(self.triggers.values_mut().flatten());
         Arc::make_mut(&mut self.names)

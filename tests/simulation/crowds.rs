@@ -72,3 +72,40 @@ fn a_warm_step_allocates_nothing() {
     });
     assert_eq!(count, 0);
 }
+
+#[test]
+fn ropes_impacts_triggers_and_soft_bodies_allocate_nothing_once_warm() {
+    for name in ["cradle", "pulleys", "ragdolls", "elasticity"] {
+        let zone = object("trigger", "zone", "shapes = [{ type = 'box', size = [1, 9, 1] }]");
+        let counts = on_threads(1, || {
+            let mut sim = load(&format!("include = ['{name}']\nworld.sleep = false\n{zone}"));
+            sim.wait(4.0);
+            [(); 30].map(|()| allocation_counter::measure(|| sim.step()).count_total)
+        });
+        // A list may still reach a new length now and then.
+        assert!(counts.iter().filter(|&&count| count > 0).count() <= 3, "{name}: {counts:?}");
+    }
+}
+
+/// Unit cubes, `base` wide and either one or `base` deep. The top one is `top`.
+fn pyramid(base: u32, is_square: bool) -> Sim {
+    let layer = |level: u32| {
+        let (width, depth) = (base - level, if is_square { base - level } else { 1 });
+        let at = |index: u32, count: u32| 1.05 * (f64::from(index) - f64::from(count - 1) / 2.0);
+        (0..width * depth).map(move |index| {
+            let name = if width == 1 { "top".into() } else { format!("c{level}_{index}") };
+            cube(&name, dvec3(at(index % width, width), f64::from(level) + 0.5, at(index / width, depth)), "")
+        })
+    };
+    start(&(0..base).flat_map(layer).chain([ground("")]).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_pyramid_comes_to_rest_without_sleeping() {
+    for (base, is_square) in [(6, false), (10, false), (18, true)] {
+        let mut sim = pyramid(base, is_square);
+        sim.wait(6.0);
+        near!(largest(sim.watch(1.0, |sim| sim.number("top.velocity.length"))), 0.0, 1e-3);
+        near!(sim.vector("top.position"), DVec3::Y * (f64::from(base) - 0.5), 0.012);
+    }
+}

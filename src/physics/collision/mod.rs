@@ -169,16 +169,23 @@ impl Collisions {
         }
     }
 
-    /// The pairs that a body could make if it moved `distance` in any direction.
-    pub fn pairs_within(&self, id: BodyId, distance: f64, bodies: &Arena<Body>) -> Vec<[ColliderId; 2]> {
-        let mut pairs = Vec::new();
+    /// Visits the pairs that a body could make if it moved `distance` in any direction.
+    pub fn pairs_within(
+        &self,
+        id: BodyId,
+        distance: f64,
+        bodies: &Arena<Body>,
+        mut visit: impl FnMut([ColliderId; 2]),
+    ) {
         for (index, proxy) in bodies[id].proxies.iter().enumerate() {
             let (own, region) = (ColliderId { body: id, index: index as u32 }, proxy.bounds.grown(distance));
             self.broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |other| {
-                pairs.extend(own.paired_with(other).filter(|pair| may_touch(pair, bodies, &self.joined)));
+                own.paired_with(other)
+                    .filter(|pair| may_touch(pair, bodies, &self.joined))
+                    .into_iter()
+                    .for_each(&mut visit);
             });
         }
-        pairs
     }
 
     /// Makes a contact for the pair, unless it has one.

@@ -5,12 +5,13 @@
 
 use glam::DVec3;
 
-use super::coupling::Law;
+use super::coupling::{Law, Scratch};
 use super::links::{End, Link, Rigid};
 use super::newton::Newton;
 use super::touch::Site;
 use super::{Burden, Soft};
 use crate::physics::body::BodyId;
+use crate::physics::pool::Pool;
 use crate::physics::world::World;
 
 const MAX_ITERATIONS: usize = 20;
@@ -25,8 +26,11 @@ pub struct Group {
     pub newtons: Vec<Newton>,
     pub rigids: Vec<Rigid>,
     pub links: Vec<Link>,
-    pub laws: Vec<Law>,
-    pub burdens: Vec<Burden>,
+    pub laws: Pool<Law>,
+    pub burdens: Pool<Burden>,
+    pub coupling: Scratch,
+    /// By member, in the last iteration.
+    is_settled: Vec<bool>,
     /// By member and slot: how far the nodes have moved during the sweeps.
     pub moved: Vec<Vec<DVec3>>,
 }
@@ -57,13 +61,16 @@ impl Group {
         self.newtons.resize_with(self.members.len(), Newton::default);
         self.moved.resize_with(self.members.len(), Vec::new);
         self.gather_links(world, duration);
-        let softs: Vec<&Soft> = self.members.iter().map(|&id| soft_of(world, id)).collect();
-        let tolerance = TOLERANCE * softs.iter().map(|soft| soft.mesh.cell).fold(f64::INFINITY, f64::min);
-        (0..softs.len()).for_each(|member| {
-            self.newtons[member].prepare(world, self.members[member], softs[member], duration, is_jolted)
-        });
+        let cells = self.members.iter().map(|&id| soft_of(world, id).mesh.cell);
+        let tolerance = TOLERANCE * cells.fold(f64::INFINITY, f64::min);
+        for (newton, &id) in self.newtons.iter_mut().zip(&self.members) {
+            newton.prepare(world, id, soft_of(world, id), duration, is_jolted);
+        }
         for iteration in 0..MAX_ITERATIONS {
-            self.newtons.iter_mut().zip(&softs).for_each(|(newton, soft)| newton.refresh_factor(soft));
+            self.newtons
+                .iter_mut()
+                .zip(&self.members)
+                .for_each(|(newton, &id)| newton.refresh_factor(soft_of(world, id)));
             self.find_steps();
             for round in 0..MAX_ROUNDS {
                 if !(self.engage(tolerance) || round == 0 && self.links.iter().any(|link| link.is_engaged)) {
@@ -73,18 +80,19 @@ impl Group {
                 self.find_steps();
             }
             // The first step is taken whole, so that the later ones start clear of all obstacles.
-            let settled: Vec<bool> = self
-                .newtons
-                .iter_mut()
-                .zip(&softs)
-                .map(|(newton, soft)| newton.take_step(soft, iteration > 0))
-                .collect();
-            if !settled.contains(&false) {
+            let Self { newtons, members, is_settled, .. } = self;
+            let softs = || members.iter().map(|&id| soft_of(world, id));
+            is_settled.clear();
+            is_settled
+                .extend(newtons.iter_mut().zip(softs()).map(|(newton, soft)| newton.take_step(soft, iteration > 0)));
+            if !is_settled.contains(&false) {
                 break;
             }
-            (0..softs.len())
-                .filter(|&member| settled[member])
-                .for_each(|member| self.newtons[member].resume(softs[member]));
+            for ((newton, soft), _) in
+                newtons.iter_mut().zip(softs()).zip(is_settled).filter(|(_, is_settled)| **is_settled)
+            {
+                newton.resume(soft);
+            }
         }
     }
 

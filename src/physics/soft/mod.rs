@@ -18,6 +18,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod touch;
+mod triangle;
 
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::body::{BodyId, Collider, Motion};
 use crate::geometry::{Aabb, Grid, Pose, Stretch, outer};
-pub use coupling::Burden;
+pub use coupling::{Burden, MAX_COUPLED};
 use element::Element;
 pub use material::{Material, Model};
 use pins::Pin;

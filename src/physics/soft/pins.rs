@@ -42,14 +42,14 @@ pub struct Pin {
 
 impl Soft {
     /// Which nodes are held with no give.
-    pub(super) fn pinned(&self, world: &World) -> Vec<bool> {
-        let mut pinned = vec![false; self.positions.len()];
+    pub(super) fn mark_pinned(&self, world: &World, pinned: &mut Vec<bool>) {
+        pinned.clear();
+        pinned.resize(self.positions.len(), false);
         let rigid = self
             .pins
             .iter()
             .filter(|pin| !matches!(pin.holder, Holder::Hand { .. }) && world.bodies[pin.carrier].def.enabled);
         rigid.for_each(|pin| pinned[pin.node] = true);
-        pinned
     }
 
     /// The middle of what a hand holds.
@@ -95,7 +95,8 @@ impl World {
         let Some(&nearest) = best_by(&soft.mesh.surface, |&&node| -soft.positions[node].distance(point)) else {
             return;
         };
-        let (nodes, pinned) = (&soft.mesh.grid.nodes, soft.pinned(self));
+        let (nodes, mut pinned) = (&soft.mesh.grid.nodes, Vec::new());
+        soft.mark_pinned(self, &mut pinned);
         let reach = (HANDFUL * soft.mesh.cell).max(HANDFUL_SHARE * soft.bounds.size().length());
         let held = (0..nodes.len()).filter(|&node| !pinned[node] && nodes[node].distance(nodes[nearest]) <= reach);
         let pins: Vec<Pin> = held.map(|node| self.pin(soft, node, carrier, holder)).collect();

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::group::{Group, soft_of};
 use super::links::Pair;
+use super::touch::TouchScratch;
 use crate::physics::body::{Body, BodyId};
 use crate::physics::solver::UnionFind;
 use crate::physics::world::World;
@@ -22,25 +23,30 @@ pub struct Brace {
 pub struct SoftSolver {
     groups: Vec<Group>,
     sets: UnionFind,
+    touches: TouchScratch,
+    braces: Vec<Brace>,
 }
 
 impl World {
     /// Returns whether it woke anything, which may then touch more.
     pub(in crate::physics) fn find_soft_touches(&mut self, duration: f64) -> bool {
-        let mut sleepers = Vec::new();
+        let (mut sleepers, mut scratch) = (Vec::new(), std::mem::take(&mut self.solver.soft.touches));
         for index in 0..self.soft_bodies.len() {
             let id = self.soft_bodies[index];
             if self.bodies[id].is_asleep() {
                 let is_dragged = soft_of(self, id).neighbours().any(|other| self.bodies[other].is_active());
-                sleepers
-                    .extend((is_dragged || !self.touches_of(id, duration, Body::is_active).is_empty()).then_some(id));
+                sleepers.extend(
+                    (is_dragged || !self.touches_of(id, duration, Body::is_active, &mut scratch).is_empty())
+                        .then_some(id),
+                );
             } else {
-                let touches = self.touches_of(id, duration, |_| true);
-                self.bodies[id].soft.as_mut().expect("it is listed as soft").touches = touches;
+                let touches = self.touches_of(id, duration, |_| true, &mut scratch);
+                touches.clone_into(&mut self.bodies[id].soft.as_mut().expect("it is listed as soft").touches);
                 let neighbours = soft_of(self, id).neighbours().filter(|_| self.bodies[id].def.enabled);
                 sleepers.extend(neighbours.filter(|&other| self.bodies[other].is_asleep()));
             }
         }
+        self.solver.soft.touches = scratch;
         let has_woken = !sleepers.is_empty();
         self.wake_all(sleepers);
         has_woken
@@ -65,23 +71,28 @@ impl World {
         for (index, &id) in self.soft_bodies.iter().enumerate().filter(|(_, id)| self.bodies[**id].is_active()) {
             solver.groups[solver.sets.root(index)].members.push(id);
         }
-        let mut busy: Vec<&mut Group> = solver.groups.iter_mut().filter(|group| !group.members.is_empty()).collect();
-        match &mut busy[..] {
-            [] => {}
-            [only] => only.solve(self, duration),
-            many => many.par_iter_mut().for_each(|group| group.solve(self, duration)),
+        let is_busy = |group: &&mut Group| !group.members.is_empty();
+        match solver.groups.iter_mut().filter(is_busy).count() {
+            ..=1 => solver.groups.iter_mut().filter(is_busy).for_each(|group| group.solve(self, duration)),
+            _ => solver
+                .groups
+                .par_iter_mut()
+                .with_max_len(1)
+                .filter(is_busy)
+                .for_each(|group| group.solve(self, duration)),
         }
-        self.burdens.clear();
-        busy.iter_mut().for_each(|group| self.burdens.append(&mut group.burdens));
+        for burden in solver.groups.iter_mut().filter(is_busy).flat_map(|group| group.burdens.iter_mut()) {
+            std::mem::swap(self.burdens.add(), burden);
+        }
         self.solver.soft = solver;
     }
 
     pub(in crate::physics) fn finish_soft_bodies(&mut self, duration: f64) {
         let mut solver = std::mem::take(&mut self.solver.soft);
-        let mut braces = Vec::new();
+        let braces = &mut solver.braces;
         for group in solver.groups.iter_mut().filter(|group| !group.members.is_empty()) {
             group.follow_rigid_bodies(self, duration);
-            self.measure_braces(group, &mut braces, duration);
+            self.measure_braces(group, braces, duration);
             for (member, &id) in group.members.iter().enumerate() {
                 let body = &mut self.bodies[id];
                 let mut soft = body.soft.take().expect("a member is soft");
@@ -100,7 +111,7 @@ impl World {
         }
         // A sleeper's brace stands until it wakes.
         self.braces.retain(|brace| self.bodies.get(brace.body).is_some_and(Body::is_asleep));
-        self.braces.append(&mut braces);
+        self.braces.append(braces);
         self.burdens.clear();
         self.solver.soft = solver;
     }

@@ -3,6 +3,7 @@
 //! Its nodes meet shapes and other soft bodies' facets. Its facets meet the corners, edges and curves of shapes,
 //! which would otherwise slip between the nodes.
 
+use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
 use super::Soft;
@@ -21,6 +22,8 @@ const EMBEDDED: f64 = 0.25;
 const ENGULFED: f64 = 0.5;
 /// A body keeps at most this many, the nearest first.
 const MAX_TOUCHES: usize = 1024;
+/// A hull with more corners stands on eight of them.
+const MAX_TIPS: usize = 32;
 
 /// A point of a soft body, as a blend of nodes.
 #[derive(Clone, Copy)]
@@ -62,23 +65,55 @@ pub struct Touch {
     pub force: DVec3,
 }
 
+/// Working memory.
+#[derive(Default)]
+pub struct TouchScratch {
+    near: Vec<ColliderId>,
+    pinned: Vec<bool>,
+    found: Vec<Touch>,
+    rigid: Vec<Nearness>,
+    soft: Facing,
+}
+
+/// A node's gap from a shape, the way out of that shape, and the gap below which they may meet.
+#[derive(Clone, Copy, Default)]
+struct Nearness {
+    gap: f64,
+    outward: DVec3,
+    reach: f64,
+}
+
+#[derive(Default)]
+struct Facing {
+    /// By node, not unit.
+    normals: Vec<DVec3>,
+    /// Of the other body: each facet's nodes, its corners, its normal, and the box within which a node may meet it.
+    facets: Vec<([usize; 4], Quad, DVec3, Aabb)>,
+}
+
 struct Search<'a> {
     body: &'a Body,
     soft: &'a Soft,
-    pinned: Vec<bool>,
+    pinned: &'a [bool],
     duration: f64,
     /// m
     margin: f64,
-    found: Vec<Touch>,
+    found: &'a mut Vec<Touch>,
 }
 
 impl World {
     /// With the bodies that `counts` accepts. Each takes over the force of the one that it follows.
-    pub(super) fn touches_of(&self, id: BodyId, duration: f64, counts: impl Fn(&Body) -> bool) -> Vec<Touch> {
-        let body = &self.bodies[id];
-        let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return Vec::new() };
+    pub(super) fn touches_of<'a>(
+        &self,
+        id: BodyId,
+        duration: f64,
+        counts: impl Fn(&Body) -> bool,
+        scratch: &'a mut TouchScratch,
+    ) -> &'a [Touch] {
+        let (body, TouchScratch { near, pinned, found, rigid, soft: facing }) = (&self.bodies[id], scratch);
+        let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return &[] };
         let margin = MARGIN * soft.mesh.cell + self.settings.gravity.length() * duration * duration;
-        let (region, mut near) = (soft.swept_bounds(duration).grown(margin), Vec::new());
+        let region = soft.swept_bounds(duration).grown(margin);
         self.collisions.broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| {
             let other = &self.bodies[collider.body];
             near.extend(
@@ -86,20 +121,22 @@ impl World {
                     .then_some(collider),
             );
         });
-        let mut search = Search { body, soft, pinned: soft.pinned(self), duration, margin, found: Vec::new() };
-        for collider in near {
+        soft.mark_pinned(self, pinned);
+        found.clear();
+        let mut search = Search { body, soft, pinned, duration, margin, found };
+        for collider in near.drain(..) {
             match self.bodies[collider.body].soft() {
-                Some(other) => search.meet_soft(collider, &self.bodies[collider.body], other),
-                None => search.meet_rigid(collider, &self.bodies[collider.body]),
+                Some(other) => search.meet_soft(collider, &self.bodies[collider.body], other, facing),
+                None => search.meet_rigid(collider, &self.bodies[collider.body], rigid),
             }
         }
-        let mut found = search.found;
+
         if found.len() > MAX_TOUCHES {
             found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.key.cmp(&b.key)));
             found.truncate(MAX_TOUCHES);
         }
         found.sort_unstable_by_key(|touch| touch.key);
-        for touch in &mut found {
+        for touch in found.iter_mut() {
             touch.force = soft
                 .touches
                 .binary_search_by_key(&touch.key, |old| old.key)
@@ -131,7 +168,7 @@ impl Search<'_> {
         })
     }
 
-    fn meet_rigid(&mut self, collider: ColliderId, other: &Body) {
+    fn meet_rigid(&mut self, collider: ColliderId, other: &Body, nodes: &mut Vec<Nearness>) {
         let (soft, own) = (self.soft, &other.def.colliders[collider.index as usize]);
         let (shape, pose, cell) = (&own.shape, other.pose() * own.pose, soft.mesh.cell);
         let deepest = if soft.pins.iter().any(|pin| pin.carrier == collider.body) {
@@ -141,31 +178,30 @@ impl Search<'_> {
         } else {
             f64::MIN
         };
-        let mut distances = vec![(0.0, DVec3::ZERO); soft.positions.len()];
-        let (mut reaches, duration) = (vec![self.margin; soft.positions.len()], self.duration);
+        nodes.resize(soft.positions.len(), Nearness::default());
         // A blow travels, so a node may be sent on as fast as the body as a whole is met.
         let passing = self.body.motion.velocity.distance(other.motion.velocity);
         for &node in &soft.mesh.surface {
             let position = soft.positions[node];
             let speed = soft.velocities[node].distance(other.motion.velocity_at(position - other.center()));
             let (gap, outward) = shape.distance_to(pose.local_point(position));
-            (distances[node], reaches[node]) = ((gap, outward), self.margin + 1.5 * speed.max(passing) * duration);
-            if !self.pinned[node] && (deepest..reaches[node]).contains(&gap) {
+            nodes[node] = Nearness { gap, outward, reach: self.margin + 1.5 * speed.max(passing) * self.duration };
+            if !self.pinned[node] && (deepest..nodes[node].reach).contains(&gap) {
                 self.add((collider, other), node, Site::node(node), (gap, pose.rotation * outward));
             }
         }
         let tips = tips_of(shape);
         let middle = tips.iter().sum::<DVec3>() / tips.len().max(1) as f64;
         for (index, facet) in soft.mesh.grid.facets.iter().enumerate() {
-            let (corners, reach) = (facet.nodes.map(|node| distances[node]), reaches[facet.nodes[0]]);
+            let (corners, reach) = (facet.nodes.map(|node| nodes[node]), nodes[facet.nodes[0]].reach);
             // Distance is convex, so where all corners find the same slope, it is least at one of them.
-            if corners.iter().all(|corner| corner.1.dot(corners[0].1) > 1.0 - 1e-9)
+            if corners.iter().all(|corner| corner.outward.dot(corners[0].outward) > 1.0 - 1e-9)
                 || facet.nodes.iter().any(|&node| self.pinned[node])
             {
                 continue;
             }
             let quad = Quad(soft.quad(facet).0.map(|corner| pose.local_point(corner)));
-            let nearest_corner = corners.iter().map(|corner| corner.0).fold(f64::INFINITY, f64::min);
+            let nearest_corner = corners.iter().map(|corner| corner.gap).fold(f64::INFINITY, f64::min);
             if nearest_corner > reach + 2.0 * quad.radius() {
                 continue;
             }
@@ -192,48 +228,57 @@ impl Search<'_> {
     }
 
     /// Each node takes the nearest facet that it lies over, of those that face it.
-    fn meet_soft(&mut self, collider: ColliderId, other_body: &Body, other: &Soft) {
-        let (soft, mut normals) = (self.soft, vec![DVec3::ZERO; self.soft.positions.len()]);
+    fn meet_soft(
+        &mut self,
+        collider: ColliderId,
+        other_body: &Body,
+        other: &Soft,
+        Facing { normals, facets }: &mut Facing,
+    ) {
+        let (soft, pinned) = (self.soft, self.pinned);
+        normals.clear();
+        normals.resize(soft.positions.len(), DVec3::ZERO);
         for facet in &soft.mesh.grid.facets {
             let normal = soft.quad(facet).normal();
             facet.nodes.iter().for_each(|&node| normals[node] += normal);
         }
         let passing = self.body.motion.velocity.distance(other_body.motion.velocity);
         let (reach, depth) = (self.margin + 1.5 * passing * self.duration, 1.5 * other.mesh.cell);
-        let facets = other.mesh.grid.facets.iter().map(|facet| (facet, other.quad(facet)));
-        let facets =
-            facets.map(|(facet, quad)| (facet, quad, quad.normal(), Aabb::of_points(quad.0).grown(reach.max(depth))));
-        let facets: Vec<_> = facets.filter(|(.., bounds)| bounds.overlaps(&soft.bounds)).collect();
-        for &node in soft.mesh.surface.iter().filter(|&&node| !self.pinned[node]).collect::<Vec<_>>() {
+        let quads = other.mesh.grid.facets.iter().map(|facet| (facet.nodes, other.quad(facet)));
+        let boxed =
+            quads.map(|(nodes, quad)| (nodes, quad, quad.normal(), Aabb::of_points(quad.0).grown(reach.max(depth))));
+        facets.clear();
+        facets.extend(boxed.filter(|(.., bounds)| bounds.overlaps(&soft.bounds)));
+        for &node in soft.mesh.surface.iter().filter(|&&node| !pinned[node]) {
             let (position, facing) = (soft.positions[node], normals[node].normalize_or_zero());
             let near = facets.iter().filter(|(.., normal, bounds)| {
                 normal.dot(facing) < -0.3 && bounds.contains(&Aabb::around(position, DVec3::ZERO))
             });
-            let under = near.filter_map(|&(facet, quad, normal, _)| {
+            let under = near.filter_map(|&(nodes, quad, normal, _)| {
                 let over = quad.project(position);
                 let at = over.clamp(DVec2::ZERO, DVec2::ONE);
                 let (offset, gap) = (position - quad.point(at), (position - quad.point(at)).dot(normal));
                 (over.distance(at) < 0.25 && (-depth..reach).contains(&gap)).then_some((
                     offset.length(),
-                    facet,
+                    nodes,
                     at,
                     (gap, normal),
                 ))
             });
-            if let Some((_, facet, at, found)) = best_by(under, |(distance, ..)| -distance) {
+            if let Some((_, nodes, at, found)) = best_by(under, |(distance, ..)| -distance) {
                 self.add((collider, other_body), node, Site::node(node), found).other_site =
-                    Some(Site { nodes: facet.nodes, weights: Quad::weights(at) });
+                    Some(Site { nodes, weights: Quad::weights(at) });
             }
         }
     }
 }
 
 /// The points of a shape's core that it can stand on, apart from the one that is nearest.
-fn tips_of(shape: &Shape) -> Vec<DVec3> {
+fn tips_of(shape: &Shape) -> ArrayVec<DVec3, MAX_TIPS> {
     match shape {
-        Shape::Sphere { .. } => Vec::new(),
-        Shape::Capsule { .. } => [DVec3::Y, DVec3::NEG_Y].map(|way| shape.support(way)).into(),
-        Shape::Hull(hull) if hull.vertices.len() <= 32 => hull.vertices.clone(),
+        Shape::Sphere { .. } => ArrayVec::new(),
+        Shape::Capsule { .. } => [DVec3::Y, DVec3::NEG_Y].into_iter().map(|way| shape.support(way)).collect(),
+        Shape::Hull(hull) if hull.vertices.len() <= MAX_TIPS => hull.vertices.iter().copied().collect(),
         _ => (0..8).map(|corner| shape.support(Grid::corner(corner))).collect(),
     }
 }

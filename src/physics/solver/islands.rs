@@ -3,6 +3,7 @@
 use super::union_find::UnionFind;
 use crate::physics::body::{Body, BodyId};
 use crate::physics::joint::JointId;
+use crate::physics::pool::Pool;
 use crate::physics::rope::RopeId;
 use crate::physics::world::{World, link_holds};
 
@@ -54,8 +55,7 @@ const OUTSIDE: u32 = u32::MAX;
 /// A list of islands that keeps its memory when emptied.
 #[derive(Default)]
 pub struct Partition {
-    pool: Vec<Island>,
-    count: usize,
+    pool: Pool<Island>,
     sets: UnionFind,
     /// By body index: its place in the list being split, and then its island.
     places: Vec<u32>,
@@ -66,13 +66,13 @@ pub struct Partition {
 
 impl Partition {
     pub fn islands(&self) -> &[Island] {
-        &self.pool[..self.count]
+        &self.pool
     }
 
     /// Lists the connected parts of `whole`, whose constraints reach no dynamic body outside it.
     pub fn split(&mut self, whole: &Island, world: &World) {
-        let Self { pool, count, sets, places, owners, firsts } = self;
-        *count = 0;
+        let Self { pool, sets, places, owners, firsts } = self;
+        pool.clear();
         places.resize(world.bodies.index_limit(), OUTSIDE);
         whole.bodies.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
         let place = |id: BodyId| Some(places[id.index()]).filter(|&place| place != OUTSIDE).map(|place| place as usize);
@@ -89,18 +89,22 @@ impl Partition {
         firsts.extend(whole.joints.iter().map(|&id| sets.join_pair(world.joint_ends[id.index()].map(place))));
         whole.ropes.iter().for_each(|&id| _ = sets.join(of_rope(id)));
 
+        // The largest comes first, so that only one of the pool's islands ever needs much memory.
         owners.clear();
+        owners.resize(whole.bodies.len(), 0);
+        (0..owners.len()).for_each(|place| owners[sets.root(place)] += 1);
+        let largest = (0..owners.len()).rev().max_by_key(|&root| owners[root]);
+        largest.into_iter().for_each(|_| pool.add().clear());
         for (place, &id) in whole.bodies.iter().enumerate() {
-            let owner = owners.get(sets.root(place)).copied().unwrap_or_else(|| {
-                if *count == pool.len() {
-                    pool.push(Island::default());
+            owners[place] = match sets.root(place) {
+                root if Some(root) == largest => 0,
+                root if root < place => owners[root],
+                _ => {
+                    pool.add().clear();
+                    pool.len() - 1
                 }
-                pool[*count].clear();
-                *count += 1;
-                *count - 1
-            });
-            owners.push(owner);
-            pool[owner].bodies.push(id);
+            };
+            pool[owners[place]].bodies.push(id);
         }
         let owner = |first_place: Option<usize>| owners[first_place.expect("a listed constraint has a dynamic body")];
         whole.contacts.iter().zip(&*firsts).for_each(|(&index, &first)| pool[owners[first]].contacts.push(index));
@@ -112,7 +116,7 @@ impl Partition {
         whole.ropes.iter().for_each(|&id| pool[owner(of_rope(id).next())].ropes.push(id));
         whole.burdens.iter().for_each(|&index| pool[owner(of_burden(index).next())].burdens.push(index));
         whole.bodies.iter().for_each(|id| places[id.index()] = OUTSIDE);
-        pool.truncate(2 * *count + 256);
+        pool.keep_spare(pool.len() + 256);
     }
 }
 

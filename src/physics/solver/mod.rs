@@ -42,6 +42,7 @@ pub struct Solver {
     chains: Chains,
     stepper: Stepper,
     impacts: Impacts,
+    alerts: impacts::Alerts,
 }
 
 /// Moves islands through a span of time in which no impact comes.
@@ -50,6 +51,8 @@ struct Stepper {
     plan: Plan,
     heap: Heap,
     mechanisms: Vec<Mechanism>,
+    /// Spans since the mechanisms that were not needed were last freed, and the most that one of those spans needed.
+    lately: (usize, usize),
     /// By body index: whether a solver has moved it in this span.
     solved: Vec<bool>,
     /// The bodies that none has.
@@ -92,13 +95,19 @@ impl World {
 }
 
 impl Stepper {
+    fn provide_mechanisms(&mut self) {
+        const REMEMBERED_SPANS: usize = 120;
+        let (needed, (spans, most)) = (self.plan.mechanisms.islands().len(), self.lately);
+        let is_due = spans == REMEMBERED_SPANS;
+        self.mechanisms.resize_with(needed.max(if is_due { most } else { self.mechanisms.len() }), Mechanism::default);
+        self.lately = if is_due { (0, needed) } else { (spans + 1, most.max(needed)) };
+    }
+
     fn advance<'a>(&mut self, world: &mut World, islands: impl Iterator<Item = &'a Island> + Clone, duration: f64) {
-        let Self { plan, heap, mechanisms, solved, flying } = self;
-        plan.build(islands.clone(), world);
+        self.plan.build(islands.clone(), world);
+        self.provide_mechanisms();
+        let Self { plan, heap, mechanisms, solved, flying, .. } = self;
         let groups = plan.mechanisms.islands();
-        if mechanisms.len() < groups.len() {
-            mechanisms.resize_with(groups.len(), Mechanism::default);
-        }
         let mechanisms = &mut mechanisms[..groups.len()];
 
         heap.color(world, &plan.heap_contacts);

@@ -43,7 +43,7 @@ impl Sim {
         };
         let (axis, pivot) = (world.body(turret).pose().position, world.body(boom).pose().position);
         let sections: Vec<BodyId> = crane.sections.iter().filter_map(|name| self.find_body(name)).collect();
-        let mut rest = world.jointed_to(carrier);
+        let mut rest = Vec::from_iter(world.jointed_to(carrier));
         rest.retain(|id| *id != turret && !sections.contains(id));
         let machine = Machine {
             carrier: weigh(&rest, axis),

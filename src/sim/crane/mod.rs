@@ -41,11 +41,11 @@ impl CraneState {
 }
 
 /// What the cranes make of this step's inputs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Orders {
     /// By a control's index: the input that takes the place of its own, and whether it skips its ramp.
     pub inputs: Vec<(usize, f64, bool)>,
-    /// Paths, and what is added to the controls' outputs there.
+    /// Jacks, and what is added to the controls' outputs at their targets.
     pub trims: Vec<(String, f64)>,
 }
 
@@ -80,18 +80,17 @@ impl Sim {
         }
     }
 
-    pub(super) fn guard_cranes(&mut self) -> Orders {
-        let (mut cranes, mut orders) = (std::mem::take(&mut self.cranes), Orders::default());
+    pub(super) fn guard_cranes(&mut self, orders: &mut Orders) {
+        let mut cranes = std::mem::take(&mut self.cranes);
         for (name, state) in &mut cranes {
             if let Some(Object::Crane(crane)) = self.live.object(name) {
-                self.guard_motions(crane, state, &mut orders);
+                self.guard_motions(crane, state, orders);
                 self.level(crane, state);
-                let paths = crane.jacks.iter().map(|jack| format!("{jack}.x.drive.target"));
-                orders.trims.extend(paths.zip(state.trims.iter().copied()).filter(|(_, trim)| *trim > 0.0));
+                let trimmed = crane.jacks.iter().zip(&state.trims).filter(|(_, trim)| **trim > 0.0);
+                orders.trims.extend(trimmed.map(|(jack, &trim)| (jack.clone(), trim)));
             }
         }
         self.cranes = cranes;
-        orders
     }
 
     fn crane_control(&self, name: &Option<String>) -> Option<(usize, &Control)> {

@@ -15,10 +15,12 @@ impl Newton {
                 let slot = self.compliance.len();
                 self.influences.resize_with(self.influences.len().max(slot + 1), Rows::default);
                 self.matrix.half_solve(*node, &mut self.influences[slot]);
-                let column: Vec<DMat3> =
-                    self.influences[..=slot].iter().map(|other| other.times(&self.influences[slot])).collect();
-                self.compliance.iter_mut().zip(&column).for_each(|(other, block)| other.push(block.transpose()));
-                self.compliance.push(column);
+                self.compliance.add().clear();
+                for other in 0..=slot {
+                    let block = self.influences[other].times(&self.influences[slot]);
+                    self.compliance[other].extend((other < slot).then(|| block.transpose()));
+                    self.compliance[slot].push(block);
+                }
                 slot
             });
         }

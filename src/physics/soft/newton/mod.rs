@@ -9,6 +9,7 @@ use super::band::{BandMatrix, Rows};
 use super::element::{Deformed, Strain};
 use super::touch::Site;
 use super::{Mesh, Soft};
+use crate::physics::pool::Pool;
 
 /// It has settled when a step is shorter than this many cells.
 const TOLERANCE: f64 = 2e-4;
@@ -49,7 +50,7 @@ pub struct Newton {
     slots: Vec<Option<usize>>,
     influences: Vec<Rows>,
     /// How each of those nodes moves for a force on each, by the force's node first.
-    pub compliance: Vec<Vec<DMat3>>,
+    pub compliance: Pool<Vec<DMat3>>,
 }
 
 impl Newton {

@@ -128,17 +128,18 @@ impl Newton {
             soft.come_to_rest();
             return false;
         }
-        let change = |(node, &shift): (usize, &DVec3)| {
-            let velocity = (shift - soft.last_change_of(node, body, gravity, duration)[0] * self.carry) / self.span;
-            [shift, velocity - soft.velocities[node]]
-        };
-        let changes: Vec<[DVec3; 2]> = self.shifts.iter().enumerate().map(change).collect();
-        for (node, &[shift, change]) in changes.iter().enumerate() {
+        if soft.last_change.is_none() {
+            soft.last_change =
+                Some((0..self.shifts.len()).map(|node| soft.last_change_of(node, body, gravity, duration)).collect());
+        }
+        for (node, (last, &shift)) in soft.last_change.iter_mut().flatten().zip(&self.shifts).enumerate() {
+            let change = (shift - last[0] * self.carry) / self.span - soft.velocities[node];
             (soft.positions[node], soft.velocities[node]) =
                 (soft.positions[node] + shift, soft.velocities[node] + change);
+            *last = [shift, change];
         }
         soft.bounds = Aabb::of_points(soft.mesh.surface.iter().map(|&node| soft.positions[node]));
-        (soft.last_change, soft.last_push, soft.was_jolted) = (Some(changes), self.push, self.is_jolted);
+        (soft.last_push, soft.was_jolted) = (self.push, self.is_jolted);
         true
     }
 }

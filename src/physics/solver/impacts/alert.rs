@@ -12,6 +12,14 @@ use crate::physics::world::World;
 const MAX_ALERTED: usize = 128;
 const MAX_NEIGHBOURS: usize = 24;
 
+/// Working memory.
+#[derive(Default)]
+pub struct Alerts {
+    waiting: VecDeque<BodyId>,
+    moving: Vec<[ColliderId; 2]>,
+    fixed: Vec<[ColliderId; 2]>,
+}
+
 impl World {
     /// Looks for impacts among the contacts `fresh`, and adds the sleepers that they concern to `sleepers`.
     pub(in crate::physics) fn alert_bodies_near_impacts(
@@ -34,7 +42,9 @@ impl World {
     }
 
     fn spread_alert(&mut self, struck: [BodyId; 2], distance: f64, sleepers: &mut Vec<BodyId>) {
-        let (mut waiting, mut alerted) = (VecDeque::from(struck), 0);
+        let (Alerts { waiting, moving, fixed }, mut alerted) = (&mut self.solver.alerts, 0);
+        waiting.clear();
+        waiting.extend(struck);
         while let Some(id) = waiting.pop_front().filter(|_| alerted < MAX_ALERTED) {
             let body = &mut self.bodies[id];
             if !body.is_dynamic() || 1.5 * body.alert >= distance {
@@ -43,20 +53,19 @@ impl World {
             (body.alert, alerted) = (distance, alerted + 1);
             self.alerted.push(id);
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
-            let (mut moving, fixed): (Vec<_>, Vec<_>) = self
-                .collisions
-                .pairs_within(id, distance, &self.bodies)
-                .into_iter()
-                .partition(|pair| self.bodies[other(pair)].is_dynamic());
+            self.collisions.pairs_within(id, distance, &self.bodies, |pair| {
+                if self.bodies[other(&pair)].is_dynamic() { moving.push(pair) } else { fixed.push(pair) }
+            });
             let apart = |pair: &[ColliderId; 2]| {
                 let [a, b] = pair.map(|collider| &self.bodies[collider.body]);
                 a.motion.frame.position.distance(b.motion.frame.position) - a.reach - b.reach
             };
-            moving.sort_by(|a, b| apart(a).total_cmp(&apart(b)));
+            let rank = |pair: &[ColliderId; 2]| pair.map(|collider| (collider.body.index(), collider.index));
+            moving.sort_unstable_by(|a, b| apart(a).total_cmp(&apart(b)).then(rank(a).cmp(&rank(b))));
             moving.truncate(MAX_NEIGHBOURS);
             waiting.extend(moving.iter().map(other));
             sleepers.extend(moving.iter().map(other).filter(|&other| self.bodies[other].is_asleep()));
-            moving.into_iter().chain(fixed).for_each(|pair| self.collisions.introduce(pair, &self.bodies));
+            moving.drain(..).chain(fixed.drain(..)).for_each(|pair| self.collisions.introduce(pair, &self.bodies));
         }
     }
 }

@@ -9,6 +9,7 @@ use super::islands::{Island, Partition};
 use crate::physics::body::{BodyId, Motion};
 use crate::physics::collision::{KeptForces, tumbling_rate};
 use crate::physics::world::World;
+pub use alert::Alerts;
 use cascade::Cascade;
 pub use cascade::ImpactModel;
 

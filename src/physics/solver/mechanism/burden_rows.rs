@@ -1,14 +1,16 @@
 //! What a soft body puts on the rigid bodies that it touches: a steady force, and inertia along some directions.
 
+use arrayvec::ArrayVec;
+
 use super::block;
 use super::row::Stage;
 use super::system::{System, Term};
-use crate::physics::soft::Burden;
+use crate::physics::soft::{Burden, MAX_COUPLED};
 
 pub struct BurdenPart {
     /// Into the world's burdens.
     pub index: usize,
-    pub bodies: Vec<usize>,
+    pub bodies: ArrayVec<usize, MAX_COUPLED>,
 }
 
 impl BurdenPart {

@@ -12,6 +12,7 @@ mod guide_rows;
 mod joint_rows;
 mod mover;
 mod newton;
+mod ordering;
 mod probing;
 mod rope_rows;
 mod row;
@@ -59,6 +60,7 @@ pub struct Mechanism {
     ropes: Vec<RopePart>,
     contacts: Vec<ContactPart>,
     guides: Vec<GuidePart>,
+    spare_ropes: Vec<RopePart>,
     burdens: Vec<BurdenPart>,
     /// The cargo, host and belt of each guided ride.
     rides: Vec<(BodyId, BodyId, usize)>,
@@ -110,12 +112,12 @@ impl Mechanism {
             let bodies = joint.def.bodies.map(|id| place(movers, id));
             self.joints.push(JointPart::new(id, joint, bodies, joint.mounting(world.bodies_of(joint)), movers));
         }
-        self.ropes.clear();
+        self.spare_ropes.append(&mut self.ropes);
         self.broken_ropes.clear();
         for &id in &group.ropes {
             let path = world.ropes[id].def.path.iter();
             let points = path.map(|point| (place(movers, point.body), world.bodies[point.body].arm_to(point.anchor)));
-            self.ropes.push(RopePart::new(id, &world.ropes[id], points.collect()));
+            self.ropes.push(RopePart::new(id, &world.ropes[id], points, self.spare_ropes.pop()));
         }
         self.burdens.clear();
         for &index in &group.burdens {

@@ -40,7 +40,12 @@ pub struct RopePart {
 }
 
 impl RopePart {
-    pub fn new(id: RopeId, rope: &Rope, points: Vec<(usize, DVec3)>) -> Self {
+    /// It takes over the memory of a `spare` one.
+    pub fn new(id: RopeId, rope: &Rope, path: impl Iterator<Item = (usize, DVec3)>, spare: Option<Self>) -> Self {
+        let (mut points, mut sways) = spare.map(|spare| (spare.points, spare.sways)).unwrap_or_default();
+        points.clear();
+        points.extend(path);
+        sways.clear();
         Self {
             id,
             points,
@@ -49,7 +54,7 @@ impl RopePart {
             impulse: 0.0,
             is_severed: false,
             rows: 0..0,
-            sways: Vec::new(),
+            sways,
         }
     }
 

@@ -1,11 +1,11 @@
 //! Cholesky factorisation of a symmetric matrix of 6×6 blocks, shaped like a graph of bodies.
 //!
-//! Bodies are eliminated in order of least degree, so a chain or tree fills in nothing and costs linear time.
+//! A chain or tree costs linear time.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::block::{self, Block, Six};
+use super::ordering::Ordering;
 
 /// Holds the lower triangle in elimination order: the matrix, then its factor, then perhaps part of its inverse.
 #[derive(Default)]
@@ -20,6 +20,9 @@ pub struct SparseMatrix {
     rows: Vec<usize>,
     diagonal: Vec<Block>,
     below: Vec<Block>,
+    /// Working memory.
+    ordering: Ordering,
+    scaled: Vec<Block>,
 }
 
 impl SparseMatrix {
@@ -29,29 +32,16 @@ impl SparseMatrix {
             return;
         }
         edges.clone_into(&mut self.edges);
-        let mut neighbours = vec![BTreeSet::new(); count];
-        for &[a, b] in edges {
-            neighbours[a].insert(b);
-            neighbours[b].insert(a);
-        }
-        let mut queue: BTreeSet<(usize, usize)> = (0..count).map(|body| (neighbours[body].len(), body)).collect();
         self.order.clear();
         self.columns.clear();
         self.rows.clear();
         self.places.resize(count, 0);
-        while let Some((_, body)) = queue.pop_first() {
-            let clique = std::mem::take(&mut neighbours[body]);
-            for &other in &clique {
-                queue.remove(&(neighbours[other].len(), other));
-                neighbours[other].remove(&body);
-                neighbours[other].extend(clique.iter().filter(|&&third| third != other));
-                queue.insert((neighbours[other].len(), other));
-            }
+        self.ordering.run(count, edges, |body, clique| {
             self.places[body] = self.order.len();
             self.order.push(body);
             self.columns.push(self.rows.len()..self.rows.len() + clique.len());
             self.rows.extend(clique);
-        }
+        });
         self.rows.iter_mut().for_each(|row| *row = self.places[*row]);
         self.columns.iter().for_each(|column| self.rows[column.clone()].sort_unstable());
         self.diagonal.resize(count, block::ZERO);
@@ -109,7 +99,7 @@ impl SparseMatrix {
 
     /// Replaces the factor by the inverse's blocks on the same pattern (Takahashi's recurrence).
     pub fn invert_on_pattern(&mut self) {
-        let mut scaled: Vec<Block> = Vec::new();
+        let mut scaled = std::mem::take(&mut self.scaled);
         for column in (0..self.order.len()).rev() {
             let (entries, factor) = (self.columns[column].clone(), self.diagonal[column]);
             scaled.clear();
@@ -135,6 +125,7 @@ impl SparseMatrix {
             }
             self.diagonal[column] = own;
         }
+        self.scaled = scaled;
     }
 
     /// aᵀ·(the block of two bodies)·b, after [`Self::invert_on_pattern`].
