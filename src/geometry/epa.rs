@@ -1,5 +1,7 @@
 //! The depth of overlap of two convex cores, by the expanding polytope algorithm.
 
+use std::cell::RefCell;
+
 use glam::DVec3;
 
 use super::Separation;
@@ -21,8 +23,20 @@ pub fn penetration(difference: &Difference, mut simplex: Simplex) -> Separation 
         }
         simplex.push(vertex);
     }
-    let mut vertices = simplex.to_vec();
-    let mut polytope = Polytope::tetrahedron([0, 1, 2, 3].map(|index| simplex[index].point));
+    thread_local! {
+        static WORKING_MEMORY: RefCell<(Polytope, Vec<Vertex>)> = RefCell::default();
+    }
+    WORKING_MEMORY.with_borrow_mut(|(polytope, vertices)| expand(difference, &simplex, polytope, vertices))
+}
+
+fn expand(
+    difference: &Difference,
+    simplex: &[Vertex],
+    polytope: &mut Polytope,
+    vertices: &mut Vec<Vertex>,
+) -> Separation {
+    simplex.clone_into(vertices);
+    polytope.restart([0, 1, 2, 3].map(|index| simplex[index].point));
     let mut best = Separation { normal: DVec3::Y, distance: f64::NEG_INFINITY, on_a: simplex[0].on_a };
     for _ in 0..MAX_ITERATIONS {
         let Some(&nearest) = best_by(&polytope.triangles, |triangle| -triangle.offset) else { break };

@@ -79,7 +79,8 @@ fn wrap(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
     if normal.dot(d - a).abs() <= 10.0 * tolerance {
         return None;
     }
-    let mut polytope = Polytope::tetrahedron([a, b, c, d]);
+    let mut polytope = Polytope::default();
+    polytope.restart([a, b, c, d]);
     let mut outside = points.to_vec();
     while let Some(&next) = outside.last() {
         let seen = polytope.triangles.iter().find(|triangle| triangle.normal.dot(next) - triangle.offset > tolerance);

@@ -11,6 +11,7 @@ pub struct Triangle {
     pub offset: f64,
 }
 
+#[derive(Default)]
 pub struct Polytope {
     pub points: Vec<DVec3>,
     pub triangles: Vec<Triangle>,
@@ -18,14 +19,16 @@ pub struct Polytope {
 }
 
 impl Polytope {
-    pub fn tetrahedron(points: [DVec3; 4]) -> Self {
+    /// Becomes a tetrahedron.
+    pub fn restart(&mut self, points: [DVec3; 4]) {
         let [a, b, c, d] = points;
         let flipped = (b - a).cross(c - a).dot(d - a) > 0.0;
-        let mut polytope = Self { points: points.to_vec(), triangles: Vec::with_capacity(32), horizon: Vec::new() };
+        self.points.clear();
+        self.points.extend(points);
+        self.triangles.clear();
         for [i, j, k] in [[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]] {
-            polytope.push_triangle(if flipped { [i, k, j] } else { [i, j, k] });
+            self.push_triangle(if flipped { [i, k, j] } else { [i, j, k] });
         }
-        polytope
     }
 
     /// Takes in `point`, replacing the triangles that it stands more than `tolerance` above.

@@ -8,7 +8,7 @@ use super::filter::Filter;
 use super::step::Event;
 use super::ways::Way;
 use super::world::World;
-use crate::geometry::{Aabb, Pose, Separation, touches_on_the_way};
+use crate::geometry::{Aabb, Separation, touches_on_the_way};
 
 pub type TriggerId = Id<Trigger>;
 

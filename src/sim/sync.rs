@@ -46,7 +46,10 @@ impl Sim {
                 self.seat(object, before, &old);
             }
         }
-        if !was_running && self.live.objects.keys().eq(scene.objects.keys()) {
+        let is_same = |live: &Scene| {
+            live.objects.keys().eq(scene.objects.keys()) && live.objects.apart_from(&scene.objects).next().is_none()
+        };
+        if !was_running && is_same(&self.live) {
             // They are equal, and now share their memory too.
             self.live.objects = scene.objects.clone();
         }

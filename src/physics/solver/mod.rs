@@ -100,6 +100,12 @@ impl Stepper {
         let (needed, (spans, most)) = (self.plan.mechanisms.islands().len(), self.lately);
         let is_due = spans == REMEMBERED_SPANS;
         self.mechanisms.resize_with(needed.max(if is_due { most } else { self.mechanisms.len() }), Mechanism::default);
+        if is_due {
+            self.mechanisms
+                .iter_mut()
+                .filter(|mechanism| mechanism.is_oversized())
+                .for_each(|mechanism| *mechanism = Mechanism::default());
+        }
         self.lately = if is_due { (0, needed) } else { (spans + 1, most.max(needed)) };
     }
 

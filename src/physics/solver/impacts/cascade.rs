@@ -64,7 +64,7 @@ impl Cascade {
     fn measure(&mut self, world: &World, island: &Island, window: f64) {
         let speeds = island.contacts.iter().map(|&index| (index, fastest_closing(world, index, window)));
         self.touching.clear();
-        self.touching.extend(speeds.filter(|&(_, closing)| closing > -RESTING_SPEED));
+        self.touching.extend(speeds.filter(|&(index, closing)| takes_part(&world.collisions.contacts[index], closing)));
     }
 
     fn choose(&mut self, world: &World, island: &Island, model: ImpactModel, slowest: f64) {
@@ -100,6 +100,11 @@ impl Cascade {
     }
 }
 
+/// For a point that has arrived. One that bears a load with no bounce holds even if iteration has left it slowly parting.
+fn takes_part(contact: &Contact, closing: f64) -> bool {
+    closing > -RESTING_SPEED || closing.is_finite() && contact.restitution == 0.0 && contact.bears()
+}
+
 /// Over the points that have arrived; minus infinity if none has.
 fn fastest_closing(world: &World, index: usize, window: f64) -> f64 {
     let contact = &world.collisions.contacts[index];
@@ -115,11 +120,11 @@ fn struck_part(world: &World, index: usize, window: f64, bounce: f64) -> Contact
     let whole = &world.collisions.contacts[index];
     let mut part = whole.clone();
     (part.forces, part.restitution) = (KeptForces::default(), bounce * whole.restitution);
-    let takes_part = |&point: &ContactPoint| {
+    let is_struck = |&point: &ContactPoint| {
         let closing = whole.closing_speed(point, whole.bodies.map(|id| &world.bodies[id]));
-        closing > -RESTING_SPEED && whole.has_arrived(point, closing, window)
+        takes_part(whole, closing) && whole.has_arrived(point, closing, window)
     };
-    part.points.replace(whole.points.iter().filter(takes_part).map(|point| ContactPoint {
+    part.points.replace(whole.points.iter().filter(is_struck).map(|point| ContactPoint {
         gap: 0.0,
         leeway: 0.0,
         ..point

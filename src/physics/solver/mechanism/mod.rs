@@ -172,6 +172,11 @@ impl Mechanism {
         self.system.matrix.set_graph(*ground, edges);
     }
 
+    /// Whether it holds far more memory than its last group needed.
+    pub fn is_oversized(&self) -> bool {
+        self.contacts.capacity() > 4 * self.contacts.len().max(1)
+    }
+
     pub fn is_coupled(&self) -> bool {
         self.movers.iter().any(|mover| mover.shared)
     }
