@@ -108,8 +108,17 @@ fn every_built_in_scene_is_listed_valid_and_runs_from_an_empty_folder() {
 fn refusals_exit_with_1_and_wrong_usage_with_2() {
     for (line, wanted, words) in [
         ("check scene.toml missing.toml", 1, "missing.toml: there is no such file"),
-        ("run yrd --seconds 1", 1, "did you mean `yard`"),
-        ("run scene.toml --seconds 1 --csv no/folder.csv --probe line.length", 1, "cannot be written"),
+        ("run yrd --seconds 1", 1, "yrd: there is no such file or built-in scene; did you mean `yard`?"),
+        ("chek yard", 2, "unknown command `chek`; did you mean `check`?"),
+        ("scens", 1, "did you mean the command `scenes`?"),
+        ("yard cradle", 2, "cradle"),
+        ("run scene.toml --seconds -1", 2, "from 0 to"),
+        ("render scene.toml --output out.JPG", 2, "should end in .png"),
+        (
+            "run scene.toml --seconds 1 --csv no/folder.csv --probe line.length",
+            1,
+            "cannot be written: its folder does not exist\n",
+        ),
         ("run scene.toml", 2, "--seconds"),
         ("run scene.toml --seconds nan", 2, "seconds"),
         ("run scene.toml --seconds 1 --every 0", 2, "--every"),
@@ -118,6 +127,22 @@ fn refusals_exit_with_1_and_wrong_usage_with_2() {
     ] {
         let (status, _, message) = derrick(line);
         assert!(status == wanted && message.contains(words), "{line}: {status}, {message}");
+    }
+}
+
+#[test]
+fn a_script_in_place_of_a_scene_gets_one_line() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.lua"), "local a = 1\nlog(a)\n").unwrap();
+    let (status, _, message) = derrick_in(folder.path(), &["check", "a.lua"]);
+    assert!(status == 1 && message.lines().count() == 1 && message.starts_with("a.lua: this is a script"), "{message}");
+}
+
+#[test]
+fn each_command_says_what_a_scene_is() {
+    for command in ["run", "check", "render"] {
+        let (status, help, _) = derrick(&format!("{command} --help"));
+        assert!(status == 0 && help.contains("name of a built-in scene"), "{help}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::dialog::{Answer, Dialog, Purpose};
 use super::sandbox::Sandbox;
 use crate::editor::{DiskChange, Document, Recovered, Storage, write_atomically};
-use crate::scene::Scene;
+use crate::scene::{Scene, why_unwritable};
 
 /// Between looks at the disk, and between copies of unsaved work.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -95,9 +95,11 @@ impl Sandbox {
         self.timeline.traces.read_past(&self.timeline.history, Duration::MAX);
         match write_atomically(path, &self.timeline.traces.to_csv()) {
             Ok(()) => self.editor.notice = Some(format!("Wrote {}", path.display())),
-            Err(error) => {
-                self.refuse_path(Purpose::Export, path, format!("{} cannot be written: {error}", path.display()))
-            }
+            Err(error) => self.refuse_path(
+                Purpose::Export,
+                path,
+                format!("{} cannot be written: {}", path.display(), why_unwritable(&error)),
+            ),
         }
     }
 
@@ -201,7 +203,8 @@ impl Sandbox {
     pub fn watch_files(&mut self) -> bool {
         let has_changed = self.look_at_disk() | self.reload_scripts();
         if let Err(error) = self.tend_backup() {
-            self.editor.notice = Some(format!("No recovery copy can be kept, so save often: {error}"));
+            self.editor.notice =
+                Some(format!("No recovery copy can be kept, so save often: {}", why_unwritable(&error)));
         }
         self.files.watched_at = Instant::now();
         has_changed

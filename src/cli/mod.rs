@@ -1,5 +1,6 @@
 //! The command line.
 
+mod misspelling;
 mod progress;
 mod report;
 mod run;
@@ -9,10 +10,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::scene::{BUILT_IN, Scene, schema, shortened};
+use crate::scene::{BUILT_IN, Scene, schema, shortened, why_unwritable};
 use crate::sim::{Event, Happening, Sim, syntax_errors};
+use misspelling::command_meant_by;
+
+const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
 
 /// A physics sandbox with exact joints, ropes and machines.
 ///
@@ -35,7 +40,7 @@ enum Command {
     Run(run::Options),
     /// Validate scenes
     Check {
-        #[arg(value_name = "SCENE", required = true)]
+        #[arg(value_name = "SCENE", required = true, help = SCENE_HELP)]
         scenes: Vec<PathBuf>,
     },
     /// Draw a picture with no window
@@ -48,12 +53,13 @@ enum Command {
 
 #[derive(Args)]
 struct RenderOptions {
+    #[arg(help = SCENE_HELP)]
     scene: PathBuf,
     /// The picture to write
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = PathBufValueParser::new().try_map(refuse_other_formats))]
     output: PathBuf,
     /// Simulate this many seconds first
-    #[arg(long, value_name = "S", default_value = "0", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", default_value = "0", allow_negative_numbers = true, value_parser = parse_seconds)]
     at: f64,
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
@@ -92,16 +98,7 @@ impl From<crate::scene::SceneError> for Failure {
 
 /// Runs the `derrick` program on this process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let outcome = match arguments.command {
-        None => graphics::open_window(arguments.scene, arguments.jsonl),
-        Some(Command::Run(options)) => run::run(&options),
-        Some(Command::Check { scenes }) => check(&scenes),
-        Some(Command::Render(options)) => graphics::render(&options),
-        Some(Command::Scenes) => list_scenes(),
-        Some(Command::Schema) => writeln!(io::stdout(), "{:#}", schema()).map_err(Failure::Output),
-    };
-    let (status, message) = match outcome {
+    let (status, message) = match parse_arguments().and_then(carry_out) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
         Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
@@ -111,6 +108,33 @@ pub fn main() -> ExitCode {
     // With standard error gone too, the status is all that is left to give.
     _ = writeln!(io::stderr(), "{message}");
     ExitCode::from(status)
+}
+
+fn parse_arguments() -> Result<Arguments, Failure> {
+    Arguments::try_parse().map_err(|error| {
+        let first = PathBuf::from(std::env::args_os().nth(1).unwrap_or_default());
+        match command_meant_by(&first).filter(|_| error.use_stderr()) {
+            Some(meant) => Failure::Usage(format!("unknown command `{}`; did you mean `{meant}`?", first.display())),
+            None => error.exit(),
+        }
+    })
+}
+
+fn carry_out(arguments: Arguments) -> Result<(), Failure> {
+    if let Some(scene) = &arguments.scene
+        && let Some(meant) = command_meant_by(scene)
+    {
+        let cause = format!("there is no such file or built-in scene; did you mean the command `{meant}`?");
+        return Err(Failure::Refused(format!("{}: {cause}", scene.display())));
+    }
+    match arguments.command {
+        None => graphics::open_window(arguments.scene, arguments.jsonl),
+        Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Check { scenes }) => check(&scenes),
+        Some(Command::Render(options)) => graphics::render(&options),
+        Some(Command::Scenes) => list_scenes(),
+        Some(Command::Schema) => writeln!(io::stdout(), "{:#}", schema()).map_err(Failure::Output),
+    }
 }
 
 fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
@@ -148,6 +172,17 @@ fn parse_seconds(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|seconds| (0.0..=1e9).contains(seconds))
         .ok_or("expected a number of seconds from 0 to 1e9".into())
+}
+
+/// Any name will do, as a pipe's or a temporary file's, unless it promises another format.
+fn refuse_other_formats(path: PathBuf) -> Result<PathBuf, &'static str> {
+    const OTHERS: [&str; 14] =
+        ["jpg", "jpeg", "gif", "bmp", "webp", "tif", "tiff", "avif", "heic", "tga", "exr", "svg", "pdf", "mp4"];
+    let extension = path.extension().unwrap_or_default();
+    if OTHERS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
+        return Err("the picture is a PNG, so its name should end in .png");
+    }
+    Ok(path)
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {
@@ -206,5 +241,5 @@ mod graphics {
 }
 
 fn cannot_write(path: &std::path::Path, error: &io::Error) -> Failure {
-    Failure::Refused(format!("{}: cannot be written: {error}", path.display()))
+    Failure::Refused(format!("{}: cannot be written: {}", path.display(), why_unwritable(error)))
 }

@@ -9,24 +9,25 @@ use clap::Args;
 
 use super::progress::Progress;
 use super::table::Table;
-use super::{Failure, parse_seconds, refuse_if_any, report, step};
+use super::{Failure, SCENE_HELP, parse_seconds, refuse_if_any, report, step};
 use crate::scene::Scene;
 use crate::sim::Sim;
 
 #[derive(Args)]
 pub struct Options {
+    #[arg(help = SCENE_HELP)]
     scene: PathBuf,
     /// How long to simulate, rounded to the nearest step
-    #[arg(long, value_name = "S", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seconds)]
     seconds: f64,
     /// Print one JSON object a line instead of a summary
     #[arg(long)]
     jsonl: bool,
     /// Report step 0, every Nth step and the last
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, default_value = "1")]
     every: NonZeroU64,
     /// The result is the same for any number [default: one a core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Also write a table of the probes
     #[arg(long, value_name = "FILE", requires = "probe")]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::atomic::write_atomically;
-use crate::scene::{PathError, Scene, SceneError, read_text};
+use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
 
 const MAX_UNDOS: usize = 500;
 
@@ -164,7 +164,7 @@ impl Document {
         let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
         let path = std::path::absolute(path).map_err(|error| failed(&error))?;
         let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
-        write_atomically(&path, &written.text).map_err(|error| failed(&error))?;
+        write_atomically(&path, &written.text).map_err(|error| failed(&why_unwritable(&error)))?;
         (self.name, self.seen, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
         (self.path, self.has_unread_changes) = (Some(path), false);
         // The file's own order of objects is taken up only by the next load, so that nothing restarts.

@@ -1,6 +1,6 @@
 //! What is wrong with a scene or a path, and where.
 
-use std::fmt;
+use std::{fmt, io};
 
 /// Why a scene was refused: each mistake with its file, line and cause.
 #[derive(Clone, Debug)]
@@ -97,17 +97,35 @@ impl Faults {
 /// "unknown key `positon`; did you mean `position`?"
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let word = shortened(word, 60);
+    format!("unknown {what} `{word}`{}", suggestion(&word, known))
+}
+
+/// "; did you mean `position`?", or nothing if no word is known.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let lower = word.to_lowercase();
     let distance = |candidate: &&str| strsim::osa_distance(&lower, &candidate.to_lowercase());
     let known: Vec<&str> = known.into_iter().collect();
     match known.iter().copied().min_by_key(distance) {
-        Some(nearest) if distance(&nearest) <= 1 + word.chars().count() / 3 => {
-            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
-        }
-        Some(_) if known.len() <= 24 => format!("unknown {what} `{word}`; expected one of: {}", known.join(", ")),
-        Some(nearest) => format!("unknown {what} `{word}`; the nearest is `{nearest}`"),
-        None => format!("unknown {what} `{word}`"),
+        Some(nearest) if distance(&nearest) <= 1 + word.chars().count() / 3 => format!("; did you mean `{nearest}`?"),
+        Some(_) if known.len() <= 24 => format!("; expected one of: {}", known.join(", ")),
+        Some(nearest) => format!("; the nearest is `{nearest}`"),
+        None => String::new(),
     }
+}
+
+/// Why a file cannot be read, in words and without the system's number.
+pub fn why_unreadable(error: &io::Error) -> String {
+    if error.kind() == io::ErrorKind::NotFound {
+        return "there is no such file".into();
+    }
+    let text = error.to_string();
+    let mut letters = text.split(" (os error").next().unwrap_or_default().chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
+/// Likewise for writing, where only the folder can be missing.
+pub fn why_unwritable(error: &io::Error) -> String {
+    if error.kind() == io::ErrorKind::NotFound { "its folder does not exist".into() } else { why_unreadable(error) }
 }
 
 /// `FILE:LINE: cause`, with the line under it.

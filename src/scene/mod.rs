@@ -48,7 +48,7 @@ pub use collision::{Channel, Filter};
 pub use control::{Control, Cue, Key, Latch, Output, Readout, Source, Travel};
 pub use crane::{Crane, CraneReading};
 pub use edit::Subject;
-pub use error::{PathError, SceneError, shortened};
+pub use error::{PathError, SceneError, shortened, why_unwritable};
 pub(crate) use field::MAX_ENTRIES;
 pub use field::{Bounds, Field, angles_of, rotation_of};
 pub use form::{Entry, Form};

@@ -28,7 +28,12 @@ impl Scene {
     /// The error lists every mistake, each with its file and line.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
-        Self::read(Source::find(Some(path), &path.to_string_lossy())?)
+        let name = path.to_string_lossy();
+        Self::read(Source::find(Some(path), &name)?).map_err(|error| {
+            let is_script = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"));
+            let cause = "this is a script, not a scene; give the scene whose [[script]] names it";
+            if is_script { SceneError::whole_file(&name, cause) } else { error }
+        })
     }
 
     /// Reads a scene from TOML. It can include built-in scenes, but no files.

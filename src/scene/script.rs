@@ -57,7 +57,8 @@ impl Code {
         });
         depth.ok_or_else(outside)?;
         let path = folder.join(file);
-        let unreadable = |error| format!("the script {} cannot be read: {error}", path.display());
+        let unreadable =
+            |error| format!("the script {} cannot be read: {}", path.display(), super::error::why_unreadable(&error));
         // A link may lead out of the folder too.
         let (real_path, real_folder) =
             (path.canonicalize().map_err(unreadable)?, folder.join(".").canonicalize().map_err(unreadable)?);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::built_in::BUILT_IN;
-use super::error::{SceneError, quoting, unknown};
+use super::error::{SceneError, quoting, shortened, suggestion, why_unreadable};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -27,8 +27,8 @@ impl Source {
             (_, Some(scene)) => Ok(Self { name: scene.name.into(), text: scene.text.into(), folder: None }),
             _ if fallback.contains(['.', '/', '\\']) => Err(SceneError::whole_file(fallback, "there is no such file")),
             _ => {
-                let hint = unknown("built-in scene", fallback, BUILT_IN.iter().map(|scene| scene.name));
-                Err(SceneError::whole_file(fallback, format!("there is no such file, and it is an {hint}")))
+                let hint = suggestion(&shortened(fallback, 60), BUILT_IN.iter().map(|scene| scene.name));
+                Err(SceneError::whole_file(fallback, format!("there is no such file or built-in scene{hint}")))
             }
         }
     }
@@ -37,7 +37,8 @@ impl Source {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         let outcome = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        outcome.map_err(|error| SceneError::whole_file(&name, format!("cannot be read: {error}")))?;
+        outcome
+            .map_err(|error| SceneError::whole_file(&name, format!("cannot be read: {}", why_unreadable(&error))))?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(SceneError::whole_file(&name, format!("a file may be at most {} MB", MAX_FILE_BYTES >> 20)));
         }
