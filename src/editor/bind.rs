@@ -4,6 +4,8 @@ use crate::scene::{
     AXIS_KEYS, Control, DriveMode, Key, Object, Output, PathError, Scene, Source, Subject, Travel, Value,
 };
 
+pub const PURPOSE: &str = "Adds a control that works this with a pair of keys";
+
 const PAIRS: [[Key; 2]; 12] = [
     [Key::Up, Key::Down],
     [Key::Left, Key::Right],

@@ -43,7 +43,10 @@ pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: 
         .custom_formatter(|number, _| format_number(number))
         .custom_parser(parse)
         .update_while_editing(false);
+    // egui's least width would push a narrow row past its panel's edge.
+    let usual_width = std::mem::replace(&mut ui.spacing_mut().interact_size.x, width);
     let response = ui.add_sized(vec2(width, HEIGHT), widget.clip_text(true));
+    ui.spacing_mut().interact_size.x = usual_width;
     name(&response, Role::SpinButton, label);
     let edited = if response.dragged() { edited.clamp(*bounds.start(), *bounds.end()) } else { edited };
     unreadable.take().or((format_number(edited) != format_number(number) && !edited.is_nan()).then(|| edited.into()))
@@ -117,7 +120,7 @@ pub fn choice(
         .height(360.0)
         .truncate()
         .selected_text(chosen.or(unset).unwrap_or_default());
-    let shown = menu.show_ui(ui, |ui| {
+    let choices = |ui: &mut Ui| {
         if unset.is_some_and(|unset| ui.selectable_label(chosen.is_none(), unset).clicked()) {
             picked = Some(Value::Absent);
         }
@@ -126,7 +129,9 @@ pub fn choice(
                 picked = Some(Value::Text(word));
             }
         }
-    });
+    };
+    // A long choice is cut at the edge of the room that the menu is in, not at the menu's own width.
+    let shown = ui.allocate_ui(vec2(width.max(0.0), HEIGHT), |ui| menu.show_ui(ui, choices)).inner;
     name(&shown.response, Role::ComboBox, label);
     picked
 }

@@ -72,6 +72,8 @@ pub struct Editor {
     drag: Option<viewport::Drag>,
     clipboard: Scene,
     refusal: Option<inspector::Refusal>,
+    /// The object that the inspector last showed.
+    inspected: Option<String>,
     outliner: outliner::State,
     tunings: inspector::Tunings,
     /// Set when a plot is added, for the app to show it.
@@ -94,6 +96,7 @@ impl Editor {
             drag: None,
             clipboard: Scene::default(),
             refusal: None,
+            inspected: None,
             outliner: outliner::State::default(),
             tunings: Default::default(),
             has_new_plot: false,

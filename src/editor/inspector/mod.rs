@@ -5,6 +5,7 @@ mod live;
 mod request;
 mod rows;
 mod soft;
+mod steady;
 mod suggest;
 
 use egui::{RichText, Ui};
@@ -20,6 +21,14 @@ use rows::Rows;
 
 impl Editor {
     pub fn show_inspector(&mut self, ui: &mut Ui, sim: &mut Sim) {
+        // A panel grows to hold its contents, and rows grow to fill their panel. So they get a room that cannot grow.
+        let room = ui.available_rect_before_wrap();
+        let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(room));
+        self.show_subjects(&mut inner, sim);
+        ui.advance_cursor_after_rect(room);
+    }
+
+    fn show_subjects(&mut self, ui: &mut Ui, sim: &mut Sim) {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
         ui.spacing_mut().button_padding = egui::vec2(4.0, 2.0);
         ui.spacing_mut().indent = 10.0;
@@ -31,7 +40,12 @@ impl Editor {
                 .into(),
         };
         let mut requests = Vec::new();
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let mut scrolled = egui::ScrollArea::vertical().auto_shrink(false);
+        if self.inspected.as_ref() != self.selection.last() {
+            self.inspected = self.selection.last().cloned();
+            scrolled = scrolled.vertical_scroll_offset(0.0);
+        }
+        scrolled.show(ui, |ui| {
             for (title, subject) in &subjects {
                 ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
                 ui.push_id("live", |ui| self.show_live(ui, subject, sim, &mut requests));
@@ -74,12 +88,12 @@ impl Editor {
     }
 
     fn title_for(&self, object: &Object) -> String {
-        let title = format!(
-            "{}{} {}",
-            object.kind()[..1].to_uppercase(),
-            object.kind()[1..].replace('_', " "),
-            shortened(object.name(), 24)
-        );
+        let kind = object.kind()[..1].to_uppercase() + &object.kind()[1..].replace('_', " ");
+        let title = if object.name() == object.kind() {
+            kind
+        } else {
+            format!("{kind} “{}”", shortened(object.name(), 24))
+        };
         match self.fellows(object.name()).len() {
             1 => title,
             count => format!("{title}, and {} more", count - 1),

@@ -23,7 +23,7 @@ const SIDES: [(&str, DVec3); 6] = [
 pub fn shortcuts(ui: &mut Ui, soft: &SoftBody, requests: &mut Vec<Request>) {
     let mut set =
         |keys: &str, value: Value| requests.push(Request::Set(Subject::Object(soft.name.clone()), keys.into(), value));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label(muted("Make it"));
         let present = [soft.density, soft.young_modulus, soft.poisson_ratio, soft.damping];
         for (label, values) in MATERIALS {
@@ -38,7 +38,7 @@ pub fn shortcuts(ui: &mut Ui, soft: &SoftBody, requests: &mut Vec<Request>) {
         ui.label(muted(format!("{} elements", soft.element_count())).small());
     });
     let Some(bounds) = soft.shape.geometry().map(|shape| shape.bounds(&soft.shape.pose())) else { return };
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label(muted("Pin its"));
         for (label, side) in SIDES {
             if ui

@@ -4,16 +4,16 @@ mod binding;
 mod widget;
 
 use egui::collapsing_header::CollapsingState;
-use egui::{Label, RichText, Ui, vec2};
+use egui::{Label, RichText, TextStyle, Ui, vec2};
 
 use super::{Refusal, Request, suggest};
 use crate::editor::meters::muted;
 use crate::editor::{fields, theme};
-use crate::scene::{AXIS_KEYS, Entry, Form, Joint, Motion, Object, Scene, Subject, Value};
+use crate::scene::{AXIS_KEYS, Entry, Form, Joint, Motion, Object, Scene, Subject, Value, shortened};
 use crate::sim::Sim;
 
-/// In points.
-const LABEL_WIDTH: f32 = 112.0;
+/// In points: the least and the most room that the labels get.
+const LABEL_WIDTH: [f32; 2] = [112.0, 140.0];
 /// A longer list shows only its first entries.
 const MAX_LISTED: usize = 200;
 
@@ -54,6 +54,15 @@ fn under(keys: &str, key: impl std::fmt::Display) -> String {
     if keys.is_empty() { key.to_string() } else { format!("{keys}.{key}") }
 }
 
+fn text_width(ui: &Ui, text: String, style: TextStyle) -> f32 {
+    ui.painter().layout_no_wrap(text, style.resolve(ui.style()), theme::TEXT).size().x.ceil()
+}
+
+fn widest_label(ui: &Ui, form: &Form) -> f32 {
+    let Form::Table(entries) = form else { return 0.0 };
+    entries.iter().map(|entry| text_width(ui, entry.key.replace('_', " "), TextStyle::Body) + 2.0).fold(0.0, f32::max)
+}
+
 impl<'a> Rows<'a> {
     pub fn new(
         scene: &'a Scene,
@@ -67,7 +76,7 @@ impl<'a> Rows<'a> {
 
     pub fn show(&mut self, ui: &mut Ui) {
         let Some(form) = self.scene.form(self.subject) else { return };
-        self.column = ui.cursor().left() + LABEL_WIDTH;
+        self.column = ui.cursor().left() + widest_label(ui, &form).clamp(LABEL_WIDTH[0], LABEL_WIDTH[1]);
         let entry =
             Entry { key: "", doc: "Sets a path or removes an object at a given time.", bounds: 0.0..=0.0, form };
         self.contents(
@@ -187,7 +196,7 @@ impl<'a> Rows<'a> {
             (None, Value::List(items)) => items.len().to_string(),
             (None, table) => ["type", "path", "set", "remove"]
                 .iter()
-                .find_map(|key| if let Value::Text(text) = table.entry(key) { Some(text.clone()) } else { None })
+                .find_map(|key| if let Value::Text(text) = table.entry(key) { Some(shortened(text, 20)) } else { None })
                 .unwrap_or_default(),
         }
     }

@@ -1,24 +1,27 @@
 //! The right side of a row: the widget that suits its form, its unit and its plot button.
 
-use egui::Ui;
+use egui::{TextStyle, Ui};
 
-use super::{MAX_LISTED, Place, Rows, under};
+use super::{MAX_LISTED, Place, Rows, text_width, under};
 use crate::editor::fields;
 use crate::editor::inspector::live::{PLOT_BUTTON_WIDTH, plot_button};
 use crate::editor::inspector::{Request, suggest};
 use crate::editor::meters::muted;
 use crate::scene::{Entry, Form, Subject, Value, WORLD, angles_of};
 
-/// In points.
+/// In points. Units that fit in it line up.
 const UNIT_WIDTH: f32 = 34.0;
+const REMOVER_WIDTH: f32 = 24.0;
+/// Keeps the last button clear of the scroll bar.
+const RIGHT_MARGIN: f32 = 4.0;
 
 impl Rows<'_> {
     pub(super) fn widget(&mut self, ui: &mut Ui, place: Place, form: &Form, may_be_unset: bool) {
         let Place { keys, entry: Entry { bounds, key, .. }, .. } = place;
         let (unit, is_listed) = (place.unit(), matches!(place.parent, Value::List(_)));
-        let unit_width = if unit.chars().count() > 5 { UNIT_WIDTH + 30.0 } else { UNIT_WIDTH };
-        let width =
-            (ui.available_width() - unit_width - PLOT_BUTTON_WIDTH - if is_listed { 24.0 } else { 4.0 }).max(40.0);
+        let unit_width = text_width(ui, unit.into(), TextStyle::Small).max(UNIT_WIDTH);
+        let after = unit_width + PLOT_BUTTON_WIDTH + RIGHT_MARGIN + 2.0 * ui.spacing().item_spacing.x;
+        let width = (ui.available_width() - after - if is_listed { REMOVER_WIDTH } else { 0.0 }).max(40.0);
         let chosen = if let Value::Text(text) = place.value { Some(text.as_str()) } else { None };
         let edited = match (form, suggest::names_for(key)) {
             (Form::Number(number), _) => fields::number(ui, keys, *number, bounds, unit.starts_with('°'), width),
@@ -95,8 +98,11 @@ impl Rows<'_> {
         };
         let paths: Vec<String> = parts.iter().map(|part| format!("{name}.{keys}{part}")).collect();
         ui.add_space(
-            (ui.available_width() - PLOT_BUTTON_WIDTH - if keys.ends_with(char::is_numeric) { 28.0 } else { 4.0 })
-                .max(0.0),
+            (ui.available_width()
+                - PLOT_BUTTON_WIDTH
+                - RIGHT_MARGIN
+                - if keys.ends_with(char::is_numeric) { REMOVER_WIDTH } else { 0.0 })
+            .max(0.0),
         );
         plot_button(ui, self.scene, &paths, self.requests);
     }
