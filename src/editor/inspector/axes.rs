@@ -4,10 +4,11 @@ use egui::{Label, RichText, Stroke, Ui, pos2};
 
 use super::Request;
 use super::live::{Live, bounded};
+use super::steady::has_steady_load;
 use crate::editor::handle::AXIS_COLORS;
 use crate::editor::meters::{self, muted, quantity};
 use crate::editor::rounding::tidy_length;
-use crate::editor::{fields, theme};
+use crate::editor::{bind, fields, theme};
 use crate::physics::AxisGauge;
 use crate::scene::{AXIS_KEYS, DriveMode, Joint, Motion, Object, Value};
 use crate::sim::{Sim, Tuning};
@@ -118,6 +119,23 @@ impl Live<'_> {
         } else if let Some(Some(tuning)) = tunings.of(axis, self.sim).1.last() {
             self.row(ui, "moves", &[], |ui| _ = ui.label(quantity(tuning.driven.mass, kind.units[3])));
         }
+        self.keys(ui, &joint.name, axis);
+    }
+
+    /// The keys that work the axis, or a button that gives it some.
+    fn keys(&mut self, ui: &mut Ui, name: &str, axis: usize) {
+        let drive = format!("{}.drive", AXIS_KEYS[axis]);
+        let (control, mut binds) = (bind::bound_control(self.scene, name, &drive), false);
+        self.row(ui, "keys", &[], |ui| match control {
+            Some(control) => {
+                let words: Vec<&str> = control.keys.iter().map(|key| key.word()).collect();
+                ui.label(if words.is_empty() { "none".into() } else { words.join(", ") });
+            }
+            None => binds = ui.small_button("Bind keys").on_hover_text(bind::PURPOSE).clicked(),
+        });
+        if binds {
+            self.requests.push(Request::Bind(name.into(), drive));
+        }
     }
 
     fn tuning(&mut self, ui: &mut Ui, axis: usize, kind: &Kind, all: (&[String], &[Option<Tuning>])) {
@@ -152,14 +170,17 @@ impl Live<'_> {
             Some(sag) => {
                 preloads = ui
                     .small_button("Preload")
-                    .on_hover_text("Moves the target so that it comes to rest at zero")
+                    .on_hover_text("Moves the target so that it comes to rest at zero, under a steady load")
                     .clicked();
                 ui.label(quantity(sag * kind.scale, kind.units[0]))
                     .on_hover_text("How far past its target gravity takes it");
             }
             None => meters::badge(ui, "too weak to hold", theme::ERROR),
         });
-        if preloads {
+        if preloads && !has_steady_load(self.sim, all.0, axis) {
+            let advice = "Not preloaded, since the load is not steady. Let it settle, or rewind to where it stands.";
+            self.requests.push(Request::Tune(axis, Err(advice.into())));
+        } else if preloads {
             self.retune(axis, all, |tuning| {
                 Ok(Value::table([("target", tidy_length(tuning.preload() * kind.scale).into())]))
             });
