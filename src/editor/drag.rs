@@ -77,7 +77,7 @@ impl HandleDrag {
         match self.handle.effect {
             Effect::Move => MOVE,
             Effect::Rotate => ROTATE,
-            Effect::Resize { .. } => "Resize",
+            Effect::Resize { .. } | Effect::Scale { .. } => "Resize",
             _ => "Drag a handle",
         }
     }
@@ -114,6 +114,13 @@ impl HandleDrag {
                 self.names.iter().for_each(|name| {
                     arrange::resize(scene, name, DVec3::ONE + axes * (size / (2.0 * half_size) - 1.0))
                 });
+            }
+            Effect::Scale { size, doubling } => {
+                let wanted = size * (along / doubling).clamp(-10.0, 10.0).exp2();
+                // The grid's step may be as large as a small or distant body.
+                let scaled = snapped(wanted, step.min(10_f64.powf((wanted / 4.0).log10().floor())));
+                self.readout = format!("{scaled} m");
+                self.names.iter().for_each(|name| arrange::resize(scene, name, DVec3::splat(scaled / size)));
             }
             Effect::Number { keys, value, range } => {
                 let is_angle = matches!(self.handle.track, Track::Ring { .. });

@@ -14,6 +14,8 @@ use crate::sim::{Look, Sim};
 
 /// The length of an arrow, in points.
 const SIZE: f64 = 85.0;
+/// The points of dragging that make something twice as large all ways.
+const DOUBLING: f64 = 100.0;
 const LETTERS: [&str; 3] = ["X", "Y", "Z"];
 
 #[derive(Default)]
@@ -119,7 +121,8 @@ impl Builder<'_> {
             );
         }
         let right = (center - self.lens.viewpoint.eye).cross(DVec3::Y).normalize_or(DVec3::X);
-        let effect = Effect::Resize { axes: DVec3::ONE, half_size: half_size.max_element() };
+        let effect =
+            Effect::Scale { size: 2.0 * half_size.max_element(), doubling: self.lens.metres(center, DOUBLING) };
         self.push(center, Track::Line(right), Knob::Dot, theme::TEXT, "Resize all ways".into(), &effect);
     }
 

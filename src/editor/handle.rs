@@ -44,13 +44,18 @@ pub enum Knob {
 
 #[derive(Clone)]
 pub enum Effect {
-    /// These three act on the whole selection.
+    /// These four act on the whole selection.
     Move,
     Rotate,
     /// Along the axes that are 1 in `axes`. The selection is `half_size` metres from its origin to its face that way.
     Resize {
         axes: DVec3,
         half_size: f64,
+    },
+    /// All ways, from `size` metres. Each `doubling` metres of the drag double it, or halve it.
+    Scale {
+        size: f64,
+        doubling: f64,
     },
     /// Sets a key to `value` plus the metres or degrees dragged, within `range`.
     Number {

@@ -166,6 +166,18 @@ fn belts_triggers_and_ropes_have_handles() {
 }
 
 #[test]
+fn the_white_dot_halves_or_doubles_a_body_of_any_size_in_a_hundred_points() {
+    for (size, points, wanted) in [(1.0, -33.0, 0.8), (1.0, 100.0, 2.0), (0.04, -100.0, 0.02), (20.0, -100.0, 10.0)] {
+        let (mut editor, mut sim) =
+            open(&format!("[[body]]\nname = 'box'\nshapes = [{{ type = 'box', size = [{size}, {size}, {size}] }}]"));
+        (editor.selection, editor.tool) = (vec!["box".into()], Tool::Resize);
+        let right = DVec3::Y.cross(lens().viewpoint.eye).normalize();
+        drag(&mut editor, &mut sim, "Resize all ways", |at| at + right * lens().metres(at, points));
+        assert_eq!(sim.get("box.shapes.0.size").unwrap(), [wanted; 3].into());
+    }
+}
+
+#[test]
 fn among_very_many_joints_only_those_of_the_inspected_body_are_marked() {
     let link = |index: usize| {
         let body = format!(
