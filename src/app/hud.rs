@@ -1,102 +1,89 @@
 //! What floats over the scene: its hint, its keys, its readouts and its objects' labels.
 
-use egui::{Align2, FontId, RichText, Stroke, Ui, vec2};
+use egui::{Align2, FontId, Rect, RichText, Ui, Vec2};
 
 use super::sandbox::Sandbox;
-use super::{operator, strain};
-use crate::editor::{Lens, frame_of, theme};
-use crate::scene::{Control, Key};
-use crate::sim::Look;
+use super::{key_list, labels, operator, strain};
+use crate::editor::theme;
 
-const MARGIN: f32 = 14.0;
+/// In points: around the cards, and between them.
+const MARGIN: f32 = 10.0;
+const GAP: f32 = 6.0;
 const MAX_SCRIPT_LINES: usize = 6;
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     let notice = sandbox.notice().or_else(|| sandbox.editor.prompt()).or_else(|| latch_notice(sandbox));
     let scene = sandbox.sim.scene();
-    labels(ui, sandbox);
+    labels::show(ui, sandbox);
     sandbox.overlays.draw(ui, &sandbox.sim, &sandbox.lens());
     strain::show(ui, sandbox);
     let lines: Vec<&str> = sandbox.sim.shown_lines().take(MAX_SCRIPT_LINES).collect();
     let hint = Some(&scene.view.hint).filter(|hint| !hint.is_empty() && !sandbox.overlays.shows_any());
-    if hint.is_some() || !lines.is_empty() {
+    let heading = (hint.is_some() || !lines.is_empty()).then(|| {
         float(ui, Align2::CENTER_TOP, |ui| {
             hint.into_iter().for_each(|hint| _ = ui.label(hint));
             lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
-        });
-    }
-    let bound: Vec<&Control> = scene.controls().filter(|control| control.enabled && !control.keys.is_empty()).collect();
-    if sandbox.shows_keys && !bound.is_empty() && sandbox.viewport.height() > 20.0 * bound.len() as f32 + 170.0 {
-        float(ui, Align2::LEFT_BOTTOM, |ui| keys(ui, &bound, sandbox));
-    }
-    let crane = sandbox.sim.cranes().next();
-    crane.iter().for_each(|(_, survey)| operator::mark_landing(ui, &sandbox.sim, survey, &sandbox.lens()));
-    if crane.is_some() || scene.readouts().any(|readout| readout.enabled) {
-        float(ui, Align2::RIGHT_BOTTOM, |ui| {
-            readouts(ui, sandbox);
-            crane
-                .into_iter()
-                .for_each(|(crane, survey)| operator::show(ui, &sandbox.sim, crane, survey, sandbox.viewport.height()));
-        });
-    }
-    if let Some(notice) = notice {
-        float(ui, Align2::CENTER_BOTTOM, |ui| ui.label(RichText::new(notice).size(15.0).color(theme::GO)));
-    }
-}
-
-pub fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) {
-    let room = ui.max_rect().shrink(MARGIN);
-    let area = egui::Area::new(egui::Id::unique(corner)).pivot(corner).fixed_pos(corner.pos_in_rect(&room));
-    area.order(egui::Order::Background).interactable(false).fade_in(false).show(ui.ctx(), |ui| {
-        ui.set_max_width((room.width() - 24.0).max(40.0));
-        theme::card().show(ui, contents);
+        })
     });
+    let (room, display) = (ui.max_rect().shrink(MARGIN), display(ui, sandbox));
+    let room = heading.map_or(room, |heading| room.with_min_y(heading.bottom() + GAP));
+    let display_size = display.map_or(Vec2::ZERO, |display| display.size() + Vec2::splat(GAP));
+    let keys = sandbox.shows_keys.then(|| key_list::show(ui, sandbox, room, display_size)).flatten();
+    if let Some(notice) = notice {
+        show_notice(ui, notice, room, &Vec::from_iter(display.into_iter().chain(keys)));
+    }
 }
 
-fn or_name<'a>(label: &'a str, name: &'a str) -> &'a str {
+/// The readouts and the crane's display, if the scene has any.
+fn display(ui: &Ui, sandbox: &Sandbox) -> Option<Rect> {
+    let sim = &sandbox.sim;
+    let Some((crane, survey)) = sim.cranes().next() else {
+        let has_readouts = sim.scene().readouts().any(|readout| readout.enabled);
+        return has_readouts.then(|| float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sandbox)));
+    };
+    operator::mark_landing(ui, sim, survey, &sandbox.lens());
+    Some(float(ui, Align2::RIGHT_BOTTOM, |ui| {
+        operator::show(ui, sim, crane, survey, sandbox.viewport.size(), |ui| readouts(ui, sandbox))
+    }))
+}
+
+/// At the foot of `room`, or at its top if it would cover one of the `cards` there.
+fn show_notice(ui: &Ui, notice: String, room: Rect, cards: &[Rect]) {
+    let border = theme::card().total_margin().sum();
+    let text = ui.painter().layout(notice, FontId::proportional(15.0), theme::GO, (room.width() - border.x).max(40.0));
+    let foot = Align2::CENTER_BOTTOM.align_size_within_rect(text.size() + border, room);
+    let bottom =
+        if cards.iter().any(|card| card.intersects(foot)) { room.top() + foot.height() } else { room.bottom() };
+    float_in(ui, room.with_max_y(bottom), Align2::CENTER_BOTTOM, |ui| ui.label(text));
+}
+
+/// A card in a corner of the viewport. Returns where it lies.
+pub fn float<R>(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) -> Rect {
+    float_in(ui, ui.max_rect().shrink(MARGIN), corner, contents)
+}
+
+pub fn float_in<R>(ui: &Ui, room: Rect, corner: Align2, contents: impl FnOnce(&mut Ui) -> R) -> Rect {
+    let (id, at) = (egui::Id::unique(corner), corner.pos_in_rect(&room));
+    let before = ui.memory(|memory| memory.area_rect(id));
+    let area = egui::Area::new(id).pivot(corner).fixed_pos(at);
+    let shown = area.order(egui::Order::Background).interactable(false).fade_in(false).show(ui.ctx(), |ui| {
+        ui.set_max_width((room.width() - 24.0).max(40.0));
+        theme::card().show(ui, contents).response.rect.size()
+    });
+    // An area is placed by its size in the frame before, so a paused program needs one more frame.
+    if before.is_some_and(|before| (before.size() - shown.response.rect.size()).length() > 1.0) {
+        ui.ctx().request_repaint();
+    }
+    corner.anchor_size(at, shown.inner)
+}
+
+pub fn or_name<'a>(label: &'a str, name: &'a str) -> &'a str {
     if label.is_empty() { name } else { label }
 }
 
 fn latch_notice(sandbox: &Sandbox) -> Option<String> {
     let (control, body) = sandbox.sim.latchable().next()?;
     Some(format!("Press {} to latch {}", control.keys.first()?.word(), sandbox.sim.name_of(body)))
-}
-
-fn keys(ui: &mut Ui, bound: &[&Control], sandbox: &Sandbox) {
-    egui::Grid::new("keys").spacing([8.0, 2.0]).min_row_height(18.0).show(ui, |ui| {
-        for control in bound {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 4.0;
-                control.keys.iter().for_each(|&key| {
-                    keycap(ui, key, sandbox.keyboard.is_held(key) || (control.toggle && control.value > 0.5))
-                });
-            });
-            ui.label(RichText::new(or_name(&control.label, &control.name)).small());
-            ui.end_row();
-        }
-    });
-}
-
-fn keycap(ui: &mut Ui, key: Key, held: bool) {
-    let arrow = [
-        (Key::Up, vec2(0.0, -1.0)),
-        (Key::Down, vec2(0.0, 1.0)),
-        (Key::Left, vec2(-1.0, 0.0)),
-        (Key::Right, vec2(1.0, 0.0)),
-    ];
-    let arrow = arrow.into_iter().find(|&(named, _)| named == key).map(|(_, direction)| direction);
-    let width = if arrow.is_none() && key.word().len() > 1 { 48.0 } else { 22.0 };
-    let (rect, _) = ui.allocate_exact_size(vec2(width, 18.0), egui::Sense::hover());
-    let (fill, ink) = if held { (theme::ACCENT, theme::PANEL) } else { (theme::RAISED, theme::TEXT) };
-    ui.painter().rect_filled(rect, 4.0, fill);
-    match arrow {
-        Some(direction) => {
-            let (tip, back, side) = (rect.center() + direction * 5.5, direction * -4.0, direction.rot90() * 4.0);
-            ui.painter().line(vec![tip + back + side, tip, tip + back - side], Stroke::new(1.4, ink));
-            ui.painter().line_segment([tip - direction * 11.0, tip], Stroke::new(1.4, ink));
-        }
-        None => _ = ui.painter().text(rect.center(), Align2::CENTER_CENTER, key.word(), FontId::monospace(12.0), ink),
-    }
 }
 
 fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
@@ -115,20 +102,4 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
             ui.end_row();
         }
     });
-}
-
-/// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
-fn labels(ui: &Ui, sandbox: &Sandbox) {
-    let (sim, lens @ Lens { share, .. }, painter) = (&sandbox.sim, sandbox.lens(), ui.painter_at(sandbox.viewport));
-    let labelled = sim.bodies().filter(|body| body.has_label).filter_map(|body| sim.scene().body(sim.name_of(body.id)));
-    let bodies = labelled.map(|body| (&body.name, &body.label, sim.looks(&body.name)));
-    let bodies = bodies.chain(sim.soft_bodies().map(|(soft, ..)| (&soft.name, &soft.label, sim.looks(&soft.name))));
-    let triggers = sim.triggers().map(|(trigger, _, looks)| (&trigger.name, &trigger.label, looks));
-    for (name, label, looks) in bodies.chain(triggers).filter(|(_, label, _)| !label.is_empty()) {
-        let Some(pose) = frame_of(sim, name, share) else { continue };
-        let top = Look::bounds_of(looks, pose).map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
-        if let Some(anchor) = lens.project(top) {
-            theme::tag(&painter, Align2::CENTER_BOTTOM, anchor - vec2(0.0, 8.0), label.clone());
-        }
-    }
 }

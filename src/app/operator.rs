@@ -1,8 +1,9 @@
 //! The crane operator's display, and the mark where the hook will land.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
-use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2, vec2};
 use glam::DVec3;
 
 use crate::editor::meters::{muted, round_up};
@@ -11,7 +12,12 @@ use crate::geometry::Ray;
 use crate::scene::{Channel, Crane, CraneReading};
 use crate::sim::{Sim, Survey};
 
+/// In points: of the display as one column, and of its figures and its pictures when it is small.
 const WIDTH: f32 = 208.0;
+const SMALL_WIDTHS: [f32; 2] = [188.0, 152.0];
+/// In a viewport of this width one tall column would hide the work, so the pictures stand beside the figures.
+/// A narrower one has no room for them.
+const SIDE_BY_SIDE: Range<f32> = 730.0..900.0;
 /// In a viewport lower than this, the chart and the outriggers are left out.
 const FULL_HEIGHT: f32 = 470.0;
 /// The utilisation at the end of its bar.
@@ -25,10 +31,32 @@ fn color_of(reading: &CraneReading) -> Color32 {
     }
 }
 
-pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, room: f32) {
-    let reading = &survey.reading;
-    ui.set_width(WIDTH);
+/// `heading` goes above the figures.
+pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, viewport: Vec2, heading: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().item_spacing.y = 3.0;
+    let has_pictures = viewport.y >= FULL_HEIGHT && viewport.x >= SIDE_BY_SIDE.start;
+    let is_tall = has_pictures && !SIDE_BY_SIDE.contains(&viewport.x);
+    let pictures = |ui: &mut Ui, width: f32| {
+        chart(ui, survey, width);
+        outriggers(ui, survey, width);
+    };
+    ui.horizontal_top(|ui| {
+        ui.vertical(|ui| {
+            let width = if is_tall { WIDTH } else { SMALL_WIDTHS[0] };
+            ui.set_width(width);
+            heading(ui);
+            figures(ui, sim, crane, &survey.reading, width);
+            if is_tall {
+                pictures(ui, width);
+            }
+        });
+        if has_pictures && !is_tall {
+            ui.vertical(|ui| pictures(ui, SMALL_WIDTHS[1]));
+        }
+    });
+}
+
+fn figures(ui: &mut Ui, sim: &Sim, crane: &Crane, reading: &CraneReading, width: f32) {
     ui.horizontal(|ui| {
         ui.label(muted("Load"));
         ui.label(
@@ -36,7 +64,7 @@ pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, room: f32) {
         );
         ui.label(muted(format!("of {:.1} t", reading.rated_load / 1e3)));
     });
-    utilisation_bar(ui, crane, reading);
+    utilisation_bar(ui, crane, reading, width);
     let (status, color) = match (sim.is_on(&crane.controls.r#override), reading.blocks, reading.warns) {
         (true, ..) => ("Limiter overridden: it can tip", theme::ERROR),
         (_, true, _) => ("Overload: lower it or come closer", theme::ERROR),
@@ -49,7 +77,7 @@ pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, room: f32) {
         [("Radius", reading.radius, " m"), ("Boom", reading.boom_length, " m")],
         [("Hook", reading.hook_height, " m"), ("Angle", reading.boom_angle, "°")],
     ];
-    egui::Grid::new("crane").spacing([6.0, 0.0]).min_col_width(46.0).show(ui, |ui| {
+    egui::Grid::new("crane").spacing([6.0, 0.0]).min_col_width((width - 24.0) / 4.0).show(ui, |ui| {
         for row in figures {
             for (label, value, unit) in row {
                 ui.label(muted(label).small());
@@ -58,18 +86,14 @@ pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, room: f32) {
             ui.end_row();
         }
     });
-    if room >= FULL_HEIGHT {
-        chart(ui, survey);
-        outriggers(ui, survey);
-    }
 }
 
 fn small_text(ui: &Ui, at: egui::Pos2, anchor: Align2, text: String, color: Color32) {
     ui.painter().text(at, anchor, text, FontId::proportional(11.0), color);
 }
 
-fn utilisation_bar(ui: &mut Ui, crane: &Crane, reading: &CraneReading) {
-    let (row, _) = ui.allocate_exact_size(vec2(WIDTH, 12.0), Sense::hover());
+fn utilisation_bar(ui: &mut Ui, crane: &Crane, reading: &CraneReading, width: f32) {
+    let (row, _) = ui.allocate_exact_size(vec2(width, 12.0), Sense::hover());
     let bar = row.with_max_x(row.right() - 38.0);
     let x = |share: f64| bar.left() + bar.width() * (share / BAR_END).min(1.0) as f32;
     ui.painter().rect_filled(bar, 3.0, theme::RAISED);
@@ -87,9 +111,9 @@ fn utilisation_bar(ui: &mut Ui, crane: &Crane, reading: &CraneReading) {
 }
 
 /// The rated load against the radius, in the direction that the boom points.
-fn chart(ui: &mut Ui, Survey { reading, chart, .. }: &Survey) {
+fn chart(ui: &mut Ui, Survey { reading, chart, .. }: &Survey, width: f32) {
     const POINTS: u32 = 48;
-    let (frame, _) = ui.allocate_exact_size(vec2(WIDTH, 86.0), Sense::hover());
+    let (frame, _) = ui.allocate_exact_size(vec2(width, 86.0), Sense::hover());
     let plot = Rect::from_min_max(frame.min + vec2(26.0, 6.0), frame.max - vec2(2.0, 14.0));
     let far = (reading.radius / 5.0).ceil().max(3.0) * 5.0;
     let heavy = round_up(chart.rated_load(far / 5.0, 0.0).max(reading.load).max(1e3));
@@ -113,11 +137,11 @@ fn chart(ui: &mut Ui, Survey { reading, chart, .. }: &Survey) {
 }
 
 /// From above, with the carrier's front to the right.
-fn outriggers(ui: &mut Ui, Survey { reading, feet, .. }: &Survey) {
+fn outriggers(ui: &mut Ui, Survey { reading, feet, .. }: &Survey, width: f32) {
     if feet.is_empty() {
         return;
     }
-    let (frame, _) = ui.allocate_exact_size(vec2(WIDTH, 42.0), Sense::hover());
+    let (frame, _) = ui.allocate_exact_size(vec2(width, 42.0), Sense::hover());
     let truck = Rect::from_center_size(frame.center(), vec2(76.0, 16.0));
     ui.painter().rect_filled(truck, 3.0, theme::RAISED);
     ui.painter().rect_filled(truck.with_min_x(truck.right() - 12.0), 3.0, theme::MUTED);

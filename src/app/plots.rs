@@ -25,6 +25,8 @@ const ENERGIES: [&str; 4] = ["world.kinetic_energy", "world.potential_energy", "
 const STRETCHES: usize = 400;
 /// In points.
 const NARROWEST: f32 = 300.0;
+/// Right of a chart, for the half of its last time that sticks out.
+const OVERHANG: i8 = 16;
 
 /// The times that the charts show, in seconds.
 pub struct Window {
@@ -68,7 +70,10 @@ pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for row in Vec::from_iter(charts).chunks(columns) {
             ui.columns(columns, |columns| {
-                columns.iter_mut().zip(row).for_each(|(ui, (unit, traces))| chart(ui, sandbox, unit, traces, height));
+                columns.iter_mut().zip(row).for_each(|(ui, (unit, traces))| {
+                    let frame = egui::Frame::new().inner_margin(egui::Margin { right: OVERHANG, ..Default::default() });
+                    frame.show(ui, |ui| chart(ui, sandbox, unit, traces, height));
+                });
             });
         }
     });

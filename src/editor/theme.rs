@@ -1,6 +1,8 @@
 //! The app's colours and spacing.
 
-use egui::{Color32, CornerRadius, FontId, Frame, Margin, Stroke, TextStyle, vec2};
+use std::sync::Arc;
+
+use egui::{Color32, CornerRadius, FontId, Frame, Galley, Margin, Stroke, TextStyle, Vec2, vec2};
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 30, 36);
 pub const RAISED: Color32 = Color32::from_rgb(54, 59, 69);
@@ -10,6 +12,8 @@ pub const ACCENT: Color32 = Color32::from_rgb(245, 176, 20);
 pub const GO: Color32 = Color32::from_rgb(104, 230, 156);
 pub const LINK: Color32 = Color32::from_rgb(150, 205, 255);
 pub const ERROR: Color32 = Color32::from_rgb(255, 146, 130);
+/// Around a tag's text.
+pub const TAG_MARGIN: Vec2 = vec2(6.0, 3.0);
 
 pub fn install(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
@@ -52,8 +56,16 @@ pub fn panel() -> Frame {
 
 /// A line of text on a small card, whose `corner` lies at `at`.
 pub fn tag(painter: &egui::Painter, corner: egui::Align2, at: egui::Pos2, text: String) {
-    let text = painter.layout_no_wrap(text, FontId::proportional(13.0), TEXT);
-    let rect = corner.anchor_size(at, text.size());
-    painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 5.0, card().fill);
-    painter.galley(rect.min, text, TEXT);
+    let text = tag_text(painter, text);
+    draw_tag(painter, corner.anchor_size(at, text.size()).min, text);
+}
+
+pub fn tag_text(painter: &egui::Painter, text: String) -> Arc<Galley> {
+    painter.layout_no_wrap(text, FontId::proportional(13.0), TEXT)
+}
+
+/// The text starts at `at`.
+pub fn draw_tag(painter: &egui::Painter, at: egui::Pos2, text: Arc<Galley>) {
+    painter.rect_filled(egui::Rect::from_min_size(at, text.size()).expand2(TAG_MARGIN), 5.0, card().fill);
+    painter.galley(at, text, TEXT);
 }
