@@ -15,6 +15,8 @@ const CHASE_LAG: f64 = 0.45;
 /// Width over height.
 const WIDE: f64 = 1.5;
 const STEEPEST_PITCH: f64 = 1.55;
+/// Degrees that the boom has risen, or slewed, by the time that the cab camera has turned from the road to the hook.
+const UNSTOWED: [f64; 2] = [25.0, 45.0];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -152,7 +154,13 @@ fn mounted_view(sim: &Sim, mode: Mode, share: f64) -> Option<Viewpoint> {
     let outward = (tip - turret.position).with_y(0.0).normalize_or(DVec3::Z);
     Some(if mode == Mode::Cab {
         // It follows the hook's height but not its swing, which would make the horizon rock.
-        Viewpoint { eye: turret.point(crane.cab), target: tip.with_y(hook.y - 0.25 * survey.reading.radius) + outward }
+        let (eye, radius) = (turret.point(crane.cab), survey.reading.radius);
+        // A stowed hook hangs behind the driving cab, so the eye then looks over that.
+        let slew = outward.angle_between(body(&crane.body)?.pose_during_step(share).rotation * DVec3::Z).to_degrees();
+        let unstowed = (survey.reading.boom_angle / UNSTOWED[0]).max(slew / UNSTOWED[1]).clamp(0.0, 1.0);
+        let [ahead, at_hook] =
+            [eye + (radius + 1.0) * outward - 0.1 * radius * DVec3::Y, tip.with_y(hook.y - 0.25 * radius) + outward];
+        Viewpoint { eye, target: ahead.lerp(at_hook, unstowed) }
     } else {
         // Not quite straight down, so that the top of the picture lies away from the truck.
         let eye = tip + 0.5 * outward + 1.5 * DVec3::Y;

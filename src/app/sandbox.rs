@@ -15,12 +15,14 @@ use super::panels::Dock;
 use super::settings::Layout;
 use super::timeline::Timeline;
 use super::{plots, portray};
-use crate::editor::{Document, Editor, Lens, Storage};
+use crate::editor::{Action, Document, Editor, Lens, Storage};
 use crate::render::{Picture, Quality};
 use crate::sim::{Event, Happening, Sim};
 
 /// Real seconds for which a notice is shown.
 const NOTICE_TIME: f64 = 3.0;
+/// Of a tenth each, that the camera takes to bring something into view.
+const MAX_STEPS_BACK: usize = 60;
 
 pub struct Sandbox {
     pub editor: Editor,
@@ -86,6 +88,7 @@ impl Sandbox {
             Command::SaveAs => self.browse(Purpose::Save),
             Command::SaveByPath => self.ask_for_path(Purpose::Save),
             Command::Quit => self.depart(Departure::Quit),
+            Command::Edit(action @ (Action::Paste | Action::Duplicate)) => self.add_copy(action),
             Command::Edit(action) => self.editor.run(action, &mut self.sim),
             Command::Use(tool) => self.editor.choose(tool),
             Command::Pause => self.paused = !self.paused,
@@ -108,6 +111,24 @@ impl Sandbox {
             Command::ShowConsole => self.console.is_open = !self.console.is_open,
             Command::ShowPanels => self.shows_panels = !self.shows_panels,
             Command::ShowKeys => self.shows_keys = !self.shows_keys,
+        }
+    }
+
+    /// A copy goes where there is room, which may be out of sight. The camera then turns to it and its original.
+    fn add_copy(&mut self, action: Action) {
+        let original = self.editor.selection_bounds(&self.sim).filter(|_| action == Action::Duplicate);
+        let revision = self.editor.document.revision();
+        self.editor.run(action, &mut self.sim);
+        let copy = self.editor.selection_bounds(&self.sim).filter(|_| self.editor.document.revision() != revision);
+        if let Some(copy) = copy.filter(|copy| !self.lens().shows(copy)) {
+            let both = original.map_or(copy, |original| original.union(&copy));
+            self.camera.orbit_about(both.center());
+            for _ in 0..MAX_STEPS_BACK {
+                if self.lens().shows(&both) {
+                    break;
+                }
+                self.camera.zoom(1.1);
+            }
         }
     }
 

@@ -1,9 +1,9 @@
 //! Between the world and the viewport's points.
 
 use egui::{Pos2, Rect, vec2};
-use glam::{DVec2, DVec3};
+use glam::{BVec3, DVec2, DVec3};
 
-use crate::geometry::Ray;
+use crate::geometry::{Aabb, Ray};
 use crate::render::Viewpoint;
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,13 @@ impl Lens {
         let at =
             self.viewpoint.project(point, self.rect.aspect_ratio().into()).filter(|at| at.abs().max_element() < 1e3)?;
         Some(self.rect.center() + vec2(at.x as f32, -at.y as f32) * self.rect.size() / 2.0)
+    }
+
+    /// Whether all of a box lies in the picture.
+    pub fn shows(&self, bounds: &Aabb) -> bool {
+        let corner =
+            |bits: u8| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), bounds.max, bounds.min);
+        (0..8).all(|bits| self.project(corner(bits)).is_some_and(|at| self.rect.contains(at)))
     }
 
     pub fn ray(&self, pointer: Pos2) -> Ray {
