@@ -123,9 +123,9 @@ fn impact_models(ui: &mut Ui, sandbox: &mut Sandbox) {
 
 fn model_words(model: Impacts) -> (&'static str, &'static str) {
     match model {
-        Impacts::Propagating => ("Propagating", "Right for the cradle, and keeps symmetry"),
-        Impacts::Simultaneous => ("All at once", "Keeps symmetry, but fails the cradle"),
-        Impacts::Pairwise => ("Pair by pair", "Right for the cradle, but breaks symmetry"),
+        Impacts::Propagating => ("Propagating", "As a wave: right for the cradle, and keeps symmetry"),
+        Impacts::Simultaneous => ("Simultaneous", "All at once: keeps symmetry, but fails the cradle"),
+        Impacts::Pairwise => ("Pairwise", "Pair by pair: right for the cradle, but breaks symmetry"),
     }
 }
 

@@ -100,7 +100,13 @@ impl Command {
 
     /// Its keys, for people.
     pub fn shortcut(self) -> String {
-        self.words().1.replace('+', "Shift+").replace('^', &format!("{MODIFIER}+"))
+        match self.words().1 {
+            "Period" => ".".into(),
+            "Comma" => ",".into(),
+            "Minus" => "-".into(),
+            "Equal" => "=".into(),
+            keys => keys.replace('+', "Shift+").replace('^', &format!("{MODIFIER}+")),
+        }
     }
 
     /// Whether holding its keys does it again and again.

@@ -143,7 +143,10 @@ fn shortcuts(ui: &mut Ui) {
     egui::Grid::new("shortcuts").spacing([16.0, 3.0]).show(ui, |ui| {
         for index in 0..half {
             for (key, effect) in [index, index + half].into_iter().filter_map(|index| rows.get(index)) {
-                ui.label(RichText::new(key).color(theme::ACCENT));
+                // A bare full stop would pass for a speck.
+                let is_mark = key.chars().all(|letter| letter.is_ascii_punctuation());
+                let cap = || RichText::new(format!(" {key} ")).monospace().background_color(theme::RAISED);
+                ui.label(if is_mark { cap() } else { RichText::new(key) }.color(theme::ACCENT));
                 ui.label(*effect);
             }
             ui.end_row();
