@@ -51,6 +51,8 @@ pub(super) struct App {
     /// `None` from a failure of the graphics until they are started again.
     pub shown: Option<Shown>,
     shortcuts: Shortcuts,
+    /// As the desktop last gave it. On X11, winit's `Window::scale_factor` does not follow a change.
+    pub announced_scale: Option<f64>,
     /// Why the program has to end.
     pub failure: Option<String>,
     graphics_failures: Vec<Instant>,
@@ -72,6 +74,7 @@ impl App {
             window: None,
             shown: None,
             shortcuts: Shortcuts::default(),
+            announced_scale: None,
             failure: None,
             graphics_failures: Vec::new(),
             is_covered: false,
@@ -118,10 +121,17 @@ impl App {
         self.is_covered || size.width == 0 || size.height == 0 || window.is_minimized() == Some(true)
     }
 
+    /// What makes up for a scale factor that winit has left stale.
+    fn zoom(&self, window: &Window) -> f32 {
+        self.announced_scale.map_or(1.0, |scale| (scale / window.scale_factor()) as f32)
+    }
+
     fn frame(&mut self, window: &Window) {
+        let zoom = self.zoom(window);
         let (now, last) = (Instant::now(), self.last_frame.take());
         self.owes_frame = self.is_hidden(window) && !self.shortcuts.has_delayed();
         let Some(shown) = self.shown.as_mut().filter(|_| !self.owes_frame) else { return };
+        shown.input.egui_ctx().set_zoom_factor(zoom);
         self.sandbox.overlays.frame_times.start_frame();
         self.sandbox.advance(last.map_or(0.0, |last| (now - last).as_secs_f64()));
         self.notice = self.sandbox.notice();
@@ -196,7 +206,11 @@ impl App {
                 }
             }
             WindowEvent::Destroyed => self.stop("The window was lost.".into()),
-            WindowEvent::Resized(_) if !self.is_hidden(&window) => note_size(&window, &mut self.sandbox.layout),
+            WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.announced_scale = Some(*scale_factor),
+            // By a stale scale factor, the size would be remembered wrongly.
+            WindowEvent::Resized(_) if !self.is_hidden(&window) && self.zoom(&window) == 1.0 => {
+                note_size(&window, &mut self.sandbox.layout)
+            }
             WindowEvent::Occluded(is_covered) => self.is_covered = *is_covered,
             WindowEvent::ModifiersChanged(modifiers) => self.shortcuts.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.sandbox.keyboard.release_all(),

@@ -1,4 +1,4 @@
-//! The real event loop, with its surface and its device taken away and a panic in the middle.
+//! The real event loop, with its scale changed, its surface and its device taken away, and a panic in the middle.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -47,11 +47,13 @@ impl ApplicationHandler for Saboteur<'_> {
         let is_frame = event == WindowEvent::RedrawRequested && self.app.shown.is_some();
         self.frames += u32::from(is_frame);
         match (self.frames, &mut self.app.shown) {
+            (1, _) => self.app.announced_scale = Some(1.25),
             (3, Some(shown)) if is_frame => shown.display.lose_surface(),
             (6, Some(shown)) if is_frame => {
                 shown.display.destroy_device();
                 set_rate(&mut self.app, 70.0);
             }
+            (11, Some(shown)) if is_frame => assert!((shown.input.egui_ctx().pixels_per_point() - 1.25).abs() < 1e-5),
             (12, _) if is_frame => self.app.guard(event_loop, |app| {
                 set_rate(app, 80.0);
                 panic!("on purpose");
