@@ -53,6 +53,28 @@ fn the_joint_panel_shows_the_closed_form_values_and_its_marks() {
 }
 
 #[test]
+fn preload_is_refused_while_the_truck_pulls_away_or_takes_the_kerb() {
+    for (time, is_taken) in [(0.3, true), (0.7, false), (1.5, false), (2.5, false), (3.2, false), (3.6, false)] {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/kerb.toml");
+        let mut app = App::of(Document::open(path.as_ref()).unwrap());
+        let sandbox = app.0.state_mut();
+        sandbox.sim.run_until(time);
+        sandbox.editor.selection =
+            ["front_left", "front_right", "rear_left", "rear_right"].map(|axle| format!("axle_{axle}")).into();
+        let before = app.settle().value("axle_rear_left.y.drive.target");
+        app.enter(Role::SpinButton, "y frequency", "1.1").press("Preload");
+        let has_moved = app.value("axle_rear_left.y.drive.target") != before;
+        assert_eq!((has_moved, app.shows("not steady")), (is_taken, !is_taken), "at {time} s");
+    }
+}
+
+#[test]
+fn a_spring_that_only_bounces_can_be_preloaded() {
+    let mut app = App::of(Document::new(Scene::parse(SPRINGS).unwrap(), "test".into(), None));
+    assert_eq!(app.steps(5).press("spring").press("Preload").value("spring.x.drive.target"), "0.0981");
+}
+
+#[test]
 fn a_list_among_the_readings_can_be_plotted() {
     let mut app = App::of(Document::new(Scene::built_in("crane-truck").unwrap(), "test".into(), None));
     app.0.state_mut().editor.select("crane", false);

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod failures;
 mod inspecting;
+mod layout;
 
 use std::fs;
 
@@ -25,8 +26,15 @@ struct App(Harness<'static, Sandbox>);
 
 impl App {
     fn of(document: Document) -> Self {
-        let builder = Harness::builder().with_size([1280.0, 720.0]);
-        let harness = builder.build_ui_state(panels::show, Sandbox::new(document, Storage::new(None)));
+        Self::sized(Sandbox::new(document, Storage::new(None)), [1280.0, 720.0])
+    }
+
+    fn built_in(name: &str) -> Self {
+        Self::of(Document::new(Scene::built_in(name).unwrap(), "test".into(), None))
+    }
+
+    fn sized(sandbox: Sandbox, size: [f32; 2]) -> Self {
+        let harness = Harness::builder().with_size(size).build_ui_state(panels::show, sandbox);
         theme::install(&harness.ctx);
         let mut app = Self(harness);
         app.settle();
@@ -173,6 +181,48 @@ fn unsaved_work_is_asked_about_and_a_refused_file_changes_nothing() {
     assert!(app.shows("bad.toml:3: unknown key") && app.0.state().editor.document.name == "mine");
     app.press("Cancel").run(Command::Quit).press("Save");
     assert!(app.0.state().wants_to_quit && !fs::read_to_string(&path).unwrap().contains("ball"));
+}
+
+#[test]
+fn a_save_into_a_missing_folder_says_so_in_words() {
+    let (mut app, folder) = (App::new(), tempfile::tempdir().unwrap());
+    app.0.state_mut().save_as(&folder.path().join("missing/mine.toml"), false);
+    assert!(app.settle().shows("its folder does not exist") && !app.shows("os error"));
+}
+
+#[test]
+fn menus_and_titles_use_the_words_of_the_file_and_the_keyboard() {
+    let mut app = App::new();
+    assert!(app.press("arm").shows("Body “arm”"));
+    assert!(!app.press("+ Add").press("Script").shows("Script “"));
+    app.press("Impacts").click(Role::RadioButton, "Pairwise");
+    assert!(app.value("world.impacts") == "\"pairwise\"" && app.shows("Impacts: pairwise"));
+    app.run(Command::ShowShortcuts);
+    assert!(app.shows("Step back") && !["Period", "Comma", "Minus", "Equal"].iter().any(|word| app.shows(word)));
+}
+
+#[test]
+fn the_camera_moves_for_a_copy_only_if_that_is_out_of_sight() {
+    for (width, moves) in [(0.5, false), (8.0, true)] {
+        let scene = format!(
+            "view = {{ target = [0, 0, 0], yaw = 0, distance = 12 }}
+            [[body]]\nname = 'beam'\nshapes = [{{ type = 'box', size = [{width}, 1, 1] }}]"
+        );
+        let mut app = App::of(Document::new(Scene::parse(&scene).unwrap(), "test".into(), None));
+        let eye = app.0.state().lens().viewpoint.eye;
+        let sandbox = app.press("beam").run(Command::Edit(Action::Duplicate)).0.state();
+        assert!(sandbox.lens().shows(&sandbox.editor.selection_bounds(&sandbox.sim).unwrap()));
+        assert_eq!(sandbox.lens().viewpoint.eye != eye, moves);
+    }
+}
+
+#[test]
+fn with_the_boom_stowed_the_cab_camera_sees_the_road_ahead() {
+    let mut app = App::built_in("crane-truck");
+    let sandbox = app.run(Command::SwitchCamera).0.state();
+    let ray = sandbox.lens().ray(sandbox.viewport.center());
+    let first = sandbox.sim.world().cast_ray(&ray, 1e3, crate::scene::Channel::Visibility.bit(), |_| true);
+    assert_eq!(sandbox.sim.name_of(first.unwrap().0), "ground");
 }
 
 #[test]
