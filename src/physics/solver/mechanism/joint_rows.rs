@@ -206,7 +206,7 @@ impl JointPart {
                 row.stop(purpose, row.value, Rigidity::Joint, last_force);
             }
             Purpose::Impact if !stop.spring.acts() && gauge(def, &self.frame, slot) <= 10.0 * REACHED => {
-                self.add_row(def, system, slot, opening).rebound(0.0, stop.bounciness, Rigidity::Joint);
+                self.add_row(def, system, slot, opening).rebound_unless_parting(0.0, stop.bounciness, Rigidity::Joint);
             }
             Purpose::Correction | Purpose::Weighing | Purpose::Impact => {}
         }

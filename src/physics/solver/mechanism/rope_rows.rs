@@ -87,7 +87,7 @@ impl RopePart {
                     let paying_out =
                         if def.winch.wound(self.length, 1.0) == self.length { 0.0 } else { def.winch.speed };
                     let row = self.add_row(movers, system);
-                    row.rebound(-paying_out, 0.0, Rigidity::Joint);
+                    row.rebound_unless_parting(-paying_out, 0.0, Rigidity::Joint);
                     row.high = def.winch.max_force * BREAKING_TIME;
                 }
             }

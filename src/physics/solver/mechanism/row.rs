@@ -142,13 +142,17 @@ impl Row {
     }
 
     /// A stop in an impact. It gives at the rate `driven`, and is left at `restitution` times the speed that it is met with.
-    /// One that is already being left takes no part, since holding it would add energy.
     pub fn rebound(&mut self, driven: f64, restitution: f64, rigidity: Rigidity) {
         let closing = driven - self.last_rate;
-        if closing > -RESTING_SPEED {
-            self.rebound = restitution * closing.max(0.0);
-            (self.target, self.low) = (driven + self.rebound, 0.0);
-            self.make_rigid(rigidity).mode = if closing > 0.0 { Mode::Elastic } else { Mode::AtLow };
+        self.rebound = restitution * closing.max(0.0);
+        (self.target, self.low) = (driven + self.rebound, 0.0);
+        self.make_rigid(rigidity).mode = if closing > 0.0 { Mode::Elastic } else { Mode::AtLow };
+    }
+
+    /// One that is already being left takes no part, since holding it would add energy.
+    pub fn rebound_unless_parting(&mut self, driven: f64, restitution: f64, rigidity: Rigidity) {
+        if driven - self.last_rate > -RESTING_SPEED {
+            self.rebound(driven, restitution, rigidity);
         }
     }
 
