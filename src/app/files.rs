@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::dialog::{Answer, Dialog, Purpose};
 use super::sandbox::Sandbox;
-use crate::editor::{DiskChange, Document, Recovered, Storage, write_atomically};
+use crate::editor::{DiskChange, Document, Notice, Recovered, Storage, write_atomically};
 use crate::scene::{Scene, why_unwritable};
 
 /// Between looks at the disk, and between copies of unsaved work.
@@ -94,7 +94,7 @@ impl Sandbox {
     fn export(&mut self, path: &Path) {
         self.timeline.traces.read_past(&self.timeline.history, Duration::MAX);
         match write_atomically(path, &self.timeline.traces.to_csv()) {
-            Ok(()) => self.editor.notice = Some(format!("Wrote {}", path.display())),
+            Ok(()) => self.editor.notice = Some(Notice::news(format!("Wrote {}", path.display()))),
             Err(error) => self.refuse_path(
                 Purpose::Export,
                 path,
@@ -166,7 +166,7 @@ impl Sandbox {
         if before != *self.editor.scene() {
             self.editor.after_change(&before, &mut self.sim);
         }
-        self.editor.notice = Some(format!("Saved {}", path.display()));
+        self.editor.notice = Some(Notice::news(format!("Saved {}", path.display())));
         self.note_recent();
         self.files.storage.recovery.remove_backup();
         self.files.after_save.take().into_iter().for_each(|departure| self.depart_anyway(departure));
@@ -180,7 +180,7 @@ impl Sandbox {
         let before = self.editor.scene().clone();
         self.editor.document.reload(scene);
         self.editor.after_change(&before, &mut self.sim);
-        self.editor.notice = Some("Reloaded, since the file changed".into());
+        self.editor.notice = Some(Notice::news("Reloaded, since the file changed"));
     }
 
     /// Returns whether anything on screen may have changed.
@@ -203,8 +203,10 @@ impl Sandbox {
     pub fn watch_files(&mut self) -> bool {
         let has_changed = self.look_at_disk() | self.reload_scripts();
         if let Err(error) = self.tend_backup() {
-            self.editor.notice =
-                Some(format!("No recovery copy can be kept, so save often: {}", why_unwritable(&error)));
+            self.editor.notice = Some(Notice::trouble(format!(
+                "No recovery copy can be kept, so save often: {}",
+                why_unwritable(&error)
+            )));
         }
         self.files.watched_at = Instant::now();
         has_changed

@@ -4,7 +4,7 @@ use egui::{Align2, FontId, Rect, RichText, Ui, Vec2};
 
 use super::sandbox::Sandbox;
 use super::{key_list, labels, operator, strain};
-use crate::editor::theme;
+use crate::editor::{Notice, theme};
 
 /// In points: around the cards, and between them.
 const MARGIN: f32 = 10.0;
@@ -12,7 +12,8 @@ const GAP: f32 = 6.0;
 const MAX_SCRIPT_LINES: usize = 6;
 
 pub fn show(ui: &mut Ui, sandbox: &mut Sandbox) {
-    let notice = sandbox.notice().or_else(|| sandbox.editor.prompt()).or_else(|| latch_notice(sandbox));
+    let notice =
+        sandbox.notice().or_else(|| sandbox.editor.prompt().or_else(|| latch_notice(sandbox)).map(Notice::news));
     let scene = sandbox.sim.scene();
     labels::show(ui, sandbox);
     sandbox.overlays.draw(ui, &sandbox.sim, &sandbox.lens());
@@ -48,9 +49,10 @@ fn display(ui: &Ui, sandbox: &Sandbox) -> Option<Rect> {
 }
 
 /// At the foot of `room`, or at its top if it would cover one of the `cards` there.
-fn show_notice(ui: &Ui, notice: String, room: Rect, cards: &[Rect]) {
+fn show_notice(ui: &Ui, notice: Notice, room: Rect, cards: &[Rect]) {
     let border = theme::card().total_margin().sum();
-    let text = ui.painter().layout(notice, FontId::proportional(15.0), theme::GO, (room.width() - border.x).max(40.0));
+    let text =
+        ui.painter().layout(notice.text, FontId::proportional(15.0), notice.color, (room.width() - border.x).max(40.0));
     let foot = Align2::CENTER_BOTTOM.align_size_within_rect(text.size() + border, room);
     let bottom =
         if cards.iter().any(|card| card.intersects(foot)) { room.top() + foot.height() } else { room.bottom() };
@@ -90,7 +92,7 @@ fn readouts(ui: &mut Ui, sandbox: &Sandbox) {
     egui::Grid::new("readouts").spacing([12.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
         for readout in sandbox.sim.scene().readouts().filter(|readout| readout.enabled) {
             let decimals = readout.decimals as usize;
-            let value = sandbox.sim.get(&readout.path).ok().and_then(|value| value.number());
+            let value = sandbox.sim.number_at(&readout.path);
             let text = value.map_or("–".into(), |value| {
                 let (shown, place) = (value * readout.scale + readout.offset, 10_f64.powi(decimals as i32));
                 // Adding zero turns a rounded −0 into 0.

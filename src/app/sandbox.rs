@@ -15,7 +15,7 @@ use super::panels::Dock;
 use super::settings::Layout;
 use super::timeline::Timeline;
 use super::{plots, portray};
-use crate::editor::{Action, Document, Editor, Lens, Storage};
+use crate::editor::{Action, Document, Editor, Lens, Notice, Storage};
 use crate::render::{Picture, Quality};
 use crate::sim::{Event, Happening, Sim};
 
@@ -46,7 +46,7 @@ pub struct Sandbox {
     pub shows_keys: bool,
     pub shows_panels: bool,
     pub wants_to_quit: bool,
-    notice: Option<(String, Instant)>,
+    notice: Option<(Notice, Instant)>,
 }
 
 impl Sandbox {
@@ -105,7 +105,7 @@ impl Sandbox {
                     self.camera = Camera::new(&self.sim);
                 }
             }
-            Command::SwitchCamera => self.notice = Some((self.camera.switch(&self.sim).to_owned(), Instant::now())),
+            Command::SwitchCamera => self.notice = Some((Notice::news(self.camera.switch(&self.sim)), Instant::now())),
             Command::Frame => self.camera.frame(self.editor.selection_bounds(&self.sim), &self.sim),
             Command::ShowShortcuts => self.files.question = Some(Question::Shortcuts),
             Command::ShowConsole => self.console.is_open = !self.console.is_open,
@@ -175,19 +175,21 @@ impl Sandbox {
 
     pub fn report(&mut self, event: &Event) {
         self.console.add(event);
-        if matches!(event.happening, Happening::Break { .. } | Happening::Latch { .. } | Happening::Release { .. }) {
-            self.notice = Some((event.happening.to_string(), Instant::now()));
-        }
+        let notice = match event.happening {
+            Happening::Break { .. } => Notice::trouble,
+            Happening::Latch { .. } | Happening::Release { .. } => Notice::news,
+            _ => return,
+        };
+        self.notice = Some((notice(event.happening.to_string()), Instant::now()));
     }
 
     /// The latest thing worth a line over the scene, while it is fresh.
-    pub fn notice(&mut self) -> Option<String> {
-        self.notice =
-            self.editor.notice.take().map(|text| (text.replace('`', ""), Instant::now())).or(self.notice.take());
-        self.notice
-            .as_ref()
-            .filter(|(_, since)| since.elapsed().as_secs_f64() < NOTICE_TIME)
-            .map(|(text, _)| text.clone())
+    pub fn notice(&mut self) -> Option<Notice> {
+        if let Some(notice) = self.editor.notice.take() {
+            self.notice = Some((Notice { text: notice.text.replace('`', ""), ..notice }, Instant::now()));
+        }
+        let fresh = self.notice.as_ref().filter(|(_, since)| since.elapsed().as_secs_f64() < NOTICE_TIME);
+        fresh.map(|(notice, _)| notice.clone())
     }
 
     /// A script whose file has changed starts afresh, in the world as it stands. Returns whether any had.

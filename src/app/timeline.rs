@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::sandbox::Sandbox;
 use super::traces::Traces;
+use crate::editor::Notice;
 use crate::sim::{History, Sim};
 
 /// Simulated over real time.
@@ -126,7 +127,7 @@ impl Sandbox {
         let cues: Vec<_> = history.cues_before(time).filter(|cue| cue.at >= *kept_until).cloned().collect();
         let count = cues.len();
         if count == 0 {
-            self.editor.notice = Some("No key of this scene has been pressed since the start".into());
+            self.editor.notice = Some(Notice::trouble("No key of this scene has been pressed since the start"));
         } else if self.editor.add_cues(cues, &mut self.sim) {
             self.timeline.kept_until = time;
             let outcome = if is_exact {
@@ -134,7 +135,8 @@ impl Sandbox {
             } else {
                 "Edits and mouse pulls are not in them, so a replay will differ."
             };
-            self.editor.notice = Some(format!("Added {count} cues for {time:.2} s of driving. {outcome}"));
+            self.editor.notice =
+                Some(Notice::news(format!("Added {count} cues for {time:.2} s of driving. {outcome}")));
         }
     }
 }

@@ -15,7 +15,7 @@ use super::files::WATCH_INTERVAL;
 use super::sandbox::Sandbox;
 use super::shortcuts::Shortcuts;
 use super::shown::{Shown, note_size, open_window};
-use crate::editor::{Document, Storage};
+use crate::editor::{Document, Notice, Storage};
 use crate::sim::Sim;
 
 const NO_DISPLAY: &str = "Derrick needs a desktop: on Linux, Wayland or X11, with WAYLAND_DISPLAY or DISPLAY set.\n\
@@ -64,7 +64,7 @@ pub(super) struct App {
     next_frame: Option<Instant>,
     next_watch: Instant,
     /// As the last frame showed it.
-    notice: Option<String>,
+    notice: Option<Notice>,
 }
 
 impl App {
@@ -151,7 +151,7 @@ impl App {
         _ = self.sandbox.files.storage.recovery.back_up(&self.sandbox.editor.document);
         self.shown = None;
         self.sandbox.keyboard.release_all();
-        self.sandbox.editor.notice = Some("The graphics driver failed, and was started again".into());
+        self.sandbox.editor.notice = Some(Notice::trouble("The graphics driver failed, and was started again"));
         self.graphics_failures.retain(|time| time.elapsed() < FAILURE_MEMORY);
         self.graphics_failures.push(Instant::now());
         if self.graphics_failures.len() >= MAX_FAILURES {

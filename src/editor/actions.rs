@@ -1,7 +1,7 @@
 //! The commands of the Edit menu.
 
 use super::machine::machine_of;
-use super::{Editor, arrange, drag, keep};
+use super::{Editor, Notice, arrange, drag, keep};
 use crate::scene::Scene;
 use crate::sim::Sim;
 
@@ -64,7 +64,7 @@ impl Editor {
                     })
                     .is_some()
                 {
-                    self.notice = Some("The scene now starts in this pose".into());
+                    self.notice = Some(Notice::news("The scene now starts in this pose"));
                 }
             }
             Action::Cancel => {}

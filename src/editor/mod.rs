@@ -18,6 +18,7 @@ mod lens;
 mod machine;
 mod markers;
 pub mod meters;
+mod notice;
 mod outliner;
 mod palette;
 mod pick;
@@ -40,6 +41,7 @@ pub use handle::{draw_dot, draw_line};
 pub use icons::{Icon, icon_button};
 use join::Link;
 pub use lens::Lens;
+pub use notice::Notice;
 use palette::Item;
 pub use pick::frame_of;
 pub use recovery::Recovered;
@@ -59,7 +61,7 @@ pub struct Editor {
     /// Names. The last one is the one that the inspector and the gizmos are for.
     pub selection: Vec<String>,
     /// Why the last action did nothing, or what it did.
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
     tool: Tool,
     link: Link,
     uses_local_axes: bool,
@@ -140,7 +142,7 @@ impl Editor {
         sim: &mut Sim,
         change: impl FnOnce(&mut Scene, &Sim) -> Result<T, PathError>,
     ) -> Option<T> {
-        self.try_edit(label, sim, change).map_err(|error| self.notice = Some(error.to_string())).ok()
+        self.try_edit(label, sim, change).map_err(|error| self.notice = Some(Notice::trouble(error.to_string()))).ok()
     }
 
     fn try_edit<T>(

@@ -6,7 +6,7 @@ use super::drag::HandleDrag;
 use super::handle::Handle;
 use super::lens::Lens;
 use super::pick::{self, Spot};
-use super::{Editor, Tool, join};
+use super::{Editor, Notice, Tool, join};
 use crate::geometry::Pose;
 use crate::sim::Sim;
 
@@ -127,7 +127,7 @@ impl Editor {
                         .is_some_and(|bounds| bounds.size().length() < lens.metres(point, 45.0))
                     {
                         self.notice =
-                            Some("It is small from here. View > Frame the selection goes close to it.".into());
+                            Some(Notice::news("It is small from here. View > Frame the selection goes close to it."));
                     }
                     self.choose(if self.tool == Tool::Join { Tool::Move } else { self.tool });
                 }

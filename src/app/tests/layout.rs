@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::App;
 use crate::app::command::Command;
 use crate::app::sandbox::Sandbox;
-use crate::editor::{Document, Storage};
+use crate::editor::{Document, Notice, Storage};
 use crate::scene::{Object, Scene};
 
 impl App {
@@ -103,7 +103,8 @@ fn the_keys_the_display_and_a_notice_all_show_without_covering_each_other() {
         if has_plots {
             app.run(Command::ShowPlots);
         }
-        app.0.state_mut().editor.notice = Some("Added 6 cues for 6.78 s of driving. Reset to watch them.".into());
+        app.0.state_mut().editor.notice =
+            Some(Notice::news("Added 6 cues for 6.78 s of driving. Reset to watch them."));
         assert!(app.settle().shows(last_row), "{size:?}");
         let [keys, display, notice] =
             [Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM, Align2::CENTER_BOTTOM].map(|corner| app.card(corner));
