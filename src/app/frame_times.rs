@@ -21,7 +21,7 @@ impl FrameTimes {
         self.stepping += seconds;
     }
 
-    /// `seconds` have passed since the frame's start, and all that is left of it is the driver's.
+    /// The frame took `seconds`, with its steps but without the driver.
     pub fn finish_frame(&mut self, seconds: f64) {
         self.latest.push_back(seconds - self.stepping);
         self.latest.drain(..self.latest.len().saturating_sub(KEPT));

@@ -63,16 +63,14 @@ impl Shown {
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         sandbox.portray(&mut self.picture);
-        sandbox.overlays.frame_times.finish_frame(started.elapsed().as_secs_f64());
-        self.display.set_quality(sandbox.quality);
-        let drawn = self.display.draw(
-            &self.picture,
-            sandbox.viewport,
-            &shapes,
-            &mut output.textures_delta,
-            output.pixels_per_point,
-        )?;
-        Ok(match (drawn, sandbox.paused) {
+        let (drawn, driver_time) = sandbox.timeline.history.copy_during(&sandbox.sim, || {
+            let handed_over = Instant::now();
+            self.display.set_quality(sandbox.quality);
+            let (textures, scale) = (&mut output.textures_delta, output.pixels_per_point);
+            (self.display.draw(&self.picture, sandbox.viewport, &shapes, textures, scale), handed_over.elapsed())
+        });
+        sandbox.overlays.frame_times.finish_frame(started.elapsed().saturating_sub(driver_time).as_secs_f64());
+        Ok(match (drawn?, sandbox.paused) {
             (false, _) => RETRY,
             (true, false) => Duration::ZERO,
             (true, true) => {

@@ -172,6 +172,7 @@ impl Body {
     }
 
     /// The pose at `share` of the way through the last step.
+    #[inline]
     pub fn pose_during_step(&self, share: f64) -> Pose {
         let (from, to) = (&self.last_frame, &self.motion.frame);
         self.origin_of(&Pose::new(from.position.lerp(to.position, share), from.rotation.lerp(to.rotation, share)))

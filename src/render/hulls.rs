@@ -9,9 +9,9 @@ use std::sync::{Arc, Weak};
 
 use glam::{UVec3, Vec3};
 
+use super::batches::Detail;
 use super::gpu::Gpu;
 use super::mesh::hull_corners;
-use super::picture::Detail;
 use crate::geometry::Hull;
 
 /// Corners in one row of the texture.

@@ -8,8 +8,9 @@ use std::f32::consts::TAU;
 use glam::{DVec3, Vec3};
 use wgpu::util::DeviceExt;
 
+use super::batches::{Detail, MeshKey};
 use super::gpu::Gpu;
-use super::picture::{Detail, MeshKey, bevel_for};
+use super::picture::bevel_for;
 use crate::geometry::Hull;
 
 const SEGMENTS: u32 = 32;

@@ -1,5 +1,6 @@
 //! Draws a plain list of shapes and lines. It knows no physics.
 
+mod batches;
 mod gpu;
 mod hulls;
 mod mesh;

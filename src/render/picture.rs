@@ -1,4 +1,4 @@
-//! What to draw: a viewpoint, and instances sorted by mesh.
+//! What to draw: a viewpoint, and an instance for each shape.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,9 +6,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{DQuat, DVec2, DVec3, Mat4, Vec3};
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 
+use super::batches::{Batches, Detail, Family, Layer, MeshKey};
 use crate::geometry::{Hull, Pose, Ray, Shape};
 
 /// Vertical, in radians.
@@ -161,69 +160,10 @@ pub struct SoftVertex {
     surface: u8,
 }
 
-/// Only a fine mesh has bevels. A round one has half as many sides at each step down.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Detail {
-    Coarse,
-    Middling,
-    Fine,
-}
-
 /// The width (m) of the bevel on a shape that is twice `half_thickness` thick.
 pub fn bevel_for(half_thickness: f64) -> f64 {
     BEVEL.min(BEVEL_SHARE * half_thickness)
 }
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum MeshKey {
-    Box(Detail),
-    Sphere(Detail),
-    Cylinder(Detail),
-    /// A cylinder with no caps, and the upper half of a sphere.
-    Tube(Detail),
-    Dome,
-    /// So many triangles, whose corners each instance takes from its own hull.
-    Blank(u32),
-}
-
-/// Surfaces that share a fragment shader. They are drawn in this order, which puts first what usually hides the rest.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Family {
-    Plain,
-    Patterned,
-    Ribbed,
-    Stony,
-    Foliage,
-    Paving,
-}
-
-impl Family {
-    pub const ALL: [Self; 6] = [Self::Plain, Self::Patterned, Self::Ribbed, Self::Stony, Self::Foliage, Self::Paving];
-
-    fn of(material: &Material) -> Self {
-        match material.surface {
-            _ if material.belt.is_some() => Self::Patterned,
-            Surface::Planks | Surface::Tread => Self::Patterned,
-            Surface::Ribbed => Self::Ribbed,
-            Surface::Concrete | Surface::Asphalt => Self::Stony,
-            Surface::Foliage => Self::Foliage,
-            Surface::Grid => Self::Paving,
-            _ => Self::Plain,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Layer {
-    Solid(Family),
-    /// Solid, but it casts no shadow.
-    Ground(Family),
-    Outline,
-    Glass,
-}
-
-/// Each entry is one draw call.
-pub type Batches = IndexMap<(MeshKey, Layer), Vec<Instance>, FxBuildHasher>;
 
 pub struct Picture {
     pub viewpoint: Viewpoint,
@@ -247,8 +187,7 @@ impl Picture {
     /// Empties it for the next frame, but keeps its memory.
     pub fn restart(&mut self, viewpoint: Viewpoint) {
         self.viewpoint = viewpoint;
-        self.batches.retain(|_, instances| !instances.is_empty());
-        self.batches.values_mut().for_each(Vec::clear);
+        self.batches.clear();
         self.hulls.clear();
         self.soft_vertices.clear();
         self.soft_indices.clear();
@@ -285,13 +224,11 @@ impl Picture {
                 }
             }
             Shape::Capsule { radius, half_length } => {
-                self.add(MeshKey::Tube(round(radius)), pose, DVec3::new(radius, half_length, radius), material);
-                for end in [-half_length, half_length] {
-                    self.add_shape(
-                        &Shape::Sphere { radius },
-                        Pose { position: pose.point(DVec3::Y * end), ..pose },
-                        material,
-                    );
+                let detail = round(radius);
+                self.add(MeshKey::Tube(detail), pose, DVec3::new(radius, half_length, radius), material);
+                let along = pose.rotation * DVec3::Y * half_length;
+                for position in [pose.position - along, pose.position + along] {
+                    self.add(MeshKey::Sphere(detail), Pose { position, ..pose }, DVec3::splat(radius), material);
                 }
             }
             Shape::Hull(ref hull) => {
@@ -329,6 +266,8 @@ impl Picture {
         self.soft_indices.extend(triangles.as_flattened().iter().map(|index| first + index));
     }
 
+    // Inlined, each kind of mesh gets code without branches on its key.
+    #[inline(always)]
     fn add(&mut self, key: MeshKey, pose: Pose, scale: DVec3, material: Material) {
         let is_box = matches!(key, MeshKey::Box(_));
         let is_bevelled = matches!(key, MeshKey::Box(Detail::Fine) | MeshKey::Cylinder(Detail::Fine));
@@ -341,10 +280,11 @@ impl Picture {
         {
             layer = Layer::Ground(family);
         }
-        self.batches.entry((key, layer)).or_default().push(instance);
+        self.batches.list(key, layer).push(instance);
     }
 
     /// Of a mesh that reaches about `reach` from its origin before it is scaled.
+    #[inline(always)]
     fn instance(&self, pose: Pose, scale: DVec3, reach: f64, material: Material) -> (Layer, Instance) {
         let [red, green, blue] = material.color;
         let (layer, scale) = match material.surface {

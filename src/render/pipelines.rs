@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::{BindGroupLayout, BindingType, Face, RenderPipeline, TextureFormat, TextureSampleType, VertexBufferLayout};
 
+use super::batches::Family;
 use super::gpu::Gpu;
 use super::hulls::HULL_ROW;
-use super::picture::{Family, Instance, SoftVertex};
+use super::picture::{Instance, SoftVertex};
 use super::quality::Quality;
 use super::sun::MOST_CASCADES;
 

@@ -3,8 +3,9 @@
 use glam::{Mat4, Vec4};
 use wgpu::{BindGroup, CommandEncoder, RenderPass, StoreOp, TextureView};
 
+use super::batches::{Family, Layer};
 use super::gpu::Gpu;
-use super::picture::{Family, Layer, Picture, Viewpoint};
+use super::picture::{Picture, Viewpoint};
 use super::pipelines::{DEPTH_FORMAT, Frame, Pipelines};
 use super::quality::{Effort, Quality};
 use super::stock::Stock;

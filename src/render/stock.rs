@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use wgpu::{Buffer, BufferUsages, RenderPass, RenderPipeline};
 
+use super::batches::{Batches, Layer, MeshKey};
 use super::gpu::Gpu;
 use super::hulls::Hulls;
 use super::mesh::Mesh;
-use super::picture::{Batches, Instance, Layer, MeshKey, Picture};
+use super::picture::{Instance, Picture};
 
 /// One draw call.
 struct Run {
@@ -37,11 +38,11 @@ impl Stock {
 
     pub fn upload(&mut self, gpu: &Gpu, picture: &Picture) {
         let hulls = self.batch_hulls(gpu, picture);
-        let batches = || picture.batches.iter().chain(&hulls);
-        let kept = fill(gpu, &mut self.instances, batches().map(|(_, list)| bytemuck::cast_slice(list)));
+        let batches = || picture.batches.iter().chain(hulls.iter());
+        let kept = fill(gpu, &mut self.instances, batches().map(|(.., list)| bytemuck::cast_slice(list)));
         let (mut first, room) = (0, kept / size_of::<Instance>());
         self.runs.clear();
-        for (&(key, layer), list) in batches() {
+        for &(key, layer, ref list) in batches() {
             self.meshes.entry(key).or_insert_with(|| Mesh::new(gpu, key));
             let instances = first..room.min(first + list.len());
             first = instances.end;
@@ -60,7 +61,7 @@ impl Stock {
             let place = self.hulls.place(gpu, hull, *detail);
             if !place.is_empty() {
                 let key = MeshKey::Blank((place.len() as u32 / 3).next_power_of_two());
-                batches.entry((key, *layer)).or_default().push(instance.with_corners(place));
+                batches.list(key, *layer).push(instance.with_corners(place));
             }
         }
         self.hulls.upload(gpu);

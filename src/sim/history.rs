@@ -11,6 +11,9 @@ use crate::scene::Cue;
 const WANTED_SPAN: f64 = 150.0;
 /// …with copies this many seconds apart, at least and at most. A seek steps through that much.
 const SPACING: [f64; 2] = [0.25, 10.0];
+/// A copy of more bytes than this would hold up a frame, so it waits this many seconds for [`History::copy_during`].
+const QUICK_COPY: usize = 4 << 20;
+const PATIENCE: f64 = 1.0;
 /// Of events, and of settings of paths, at most this many are kept.
 const MAX_MARKS: usize = 4096;
 const MAX_SETTINGS: usize = 50_000;
@@ -114,11 +117,39 @@ impl History {
         self.end = (sim.step_count(), sim.time());
         let words = |event: &Event| crate::scene::shortened(&event.happening.to_string(), 100);
         self.marks.extend(events.iter().map(|event| (event.time, words(event), event.happening.parts().0)));
-        let last = &self.keyframes[self.keyframes.len() - 1];
-        let spacing = (WANTED_SPAN * last.size as f64 / self.budget as f64).clamp(SPACING[0], SPACING[1]);
-        if sim.has_reached(last.sim.time() + spacing) || last.size > self.budget / 2 && !last.inputs.is_empty() {
+        let last = self.last();
+        let due = self.next_copy_time() + if last.size > QUICK_COPY { PATIENCE } else { 0.0 };
+        if sim.has_reached(due) || last.size > self.budget / 2 && !last.inputs.is_empty() {
             self.keyframes.push_back(Keyframe::of(sim));
         }
+        self.keep_to_budget();
+    }
+
+    /// Does `work` on this thread. If a copy of `sim` is due, another thread makes it meanwhile.
+    pub fn copy_during<T>(&mut self, sim: &Sim, work: impl FnOnce() -> T) -> T {
+        let step = sim.step_count();
+        let has_had_inputs = Self::has_new_inputs(sim) || self.last().inputs.last().is_some_and(|&(at, _)| at == step);
+        if step != self.end.0 || has_had_inputs || !sim.has_reached(self.next_copy_time()) {
+            return work();
+        }
+        let outcome = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| self.keyframes.push_back(Keyframe::of(sim)));
+            work()
+        });
+        self.keep_to_budget();
+        outcome
+    }
+
+    fn last(&self) -> &Keyframe {
+        &self.keyframes[self.keyframes.len() - 1]
+    }
+
+    fn next_copy_time(&self) -> f64 {
+        let last = self.last();
+        last.sim.time() + (WANTED_SPAN * last.size as f64 / self.budget as f64).clamp(SPACING[0], SPACING[1])
+    }
+
+    fn keep_to_budget(&mut self) {
         let surplus = self.marks.len().saturating_sub(MAX_MARKS.min(self.budget / PER_MARK / 16));
         self.marks.drain(..surplus);
         while self.size() > self.budget && self.keyframes.len() > 1 {

@@ -118,6 +118,28 @@ fn edits_and_grabs_are_repeated_and_a_cut_forgets_them() {
 }
 
 #[test]
+fn a_large_scene_is_copied_beside_other_work_unless_it_has_had_inputs() {
+    let mut sim = load("include = ['pyramid']");
+    sim.step();
+    let mut history = History::new(&mut sim, 4 << 30);
+    let size_with_one_copy = history.size();
+    // The next copy is due after about half a second.
+    while history.size() < size_with_one_copy * 3 / 2 {
+        sim.step();
+        history.note_step(&sim, &[]);
+        if sim.step_count() < 50 {
+            sim.set("ball.mass", 1.0 + sim.time()).unwrap();
+        }
+        if sim.step_count().is_multiple_of(2) {
+            history.take_inputs(&mut sim);
+        }
+        assert_eq!(history.copy_during(&sim, || 7), 7);
+        history.take_inputs(&mut sim);
+    }
+    assert_eq!((sim.step_count(), history.restore(50, None).hash()), (50, sim.hash()));
+}
+
+#[test]
 fn a_recorded_drive_saved_as_cues_replays_to_the_same_hash() {
     let mut scene = Scene::parse(CRATE).unwrap();
     let mut driven = Sim::new(&scene);
