@@ -57,6 +57,8 @@ pub(super) struct App {
     pub failure: Option<String>,
     graphics_failures: Vec<Instant>,
     is_covered: bool,
+    /// Whether to ask again. On X11, asking waits until the server has taken in the last frame.
+    may_be_hidden: bool,
     /// Whether a frame was left out because nobody could see it.
     owes_frame: bool,
     /// `None` while paused or hidden, so that the time is not made up for.
@@ -78,6 +80,7 @@ impl App {
             failure: None,
             graphics_failures: Vec::new(),
             is_covered: false,
+            may_be_hidden: true,
             owes_frame: false,
             last_frame: None,
             next_frame: None,
@@ -129,7 +132,8 @@ impl App {
     fn frame(&mut self, window: &Window) {
         let zoom = self.zoom(window);
         let (now, last) = (Instant::now(), self.last_frame.take());
-        self.owes_frame = self.is_hidden(window) && !self.shortcuts.has_delayed();
+        self.may_be_hidden = self.may_be_hidden && self.is_hidden(window);
+        self.owes_frame = self.may_be_hidden && !self.shortcuts.has_delayed();
         let Some(shown) = self.shown.as_mut().filter(|_| !self.owes_frame) else { return };
         shown.input.egui_ctx().set_zoom_factor(zoom);
         self.sandbox.overlays.frame_times.start_frame();
@@ -172,6 +176,7 @@ impl App {
             window.request_redraw();
         }
         self.sandbox.keep_settings();
+        self.may_be_hidden = true;
         self.next_watch = Instant::now() + WATCH_INTERVAL;
     }
 
@@ -191,6 +196,8 @@ impl App {
         let Some(window) = self.window.clone() else { return };
         let context = self.shown.as_ref().map(|shown| shown.input.egui_ctx().clone()).unwrap_or_default();
         let mut is_for_panels = true;
+        self.may_be_hidden |=
+            matches!(event, WindowEvent::Resized(_) | WindowEvent::Occluded(_) | WindowEvent::Focused(_));
         match &event {
             WindowEvent::RedrawRequested => return self.frame(&window),
             WindowEvent::KeyboardInput {
