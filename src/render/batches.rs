@@ -89,7 +89,7 @@ impl Layer {
 pub struct Batches {
     /// In the order of their first use.
     lists: Vec<(MeshKey, Layer, Vec<Instance>)>,
-    /// Into `lists`, by mesh and layer. Hashing the two for each instance took a fifth of the time to make a picture.
+    /// Into `lists`, by mesh and layer. Hashing the two would add a fifth to the time to make a picture.
     places: [[Option<u16>; Layer::COUNT]; MeshKey::COUNT],
 }
 
@@ -100,13 +100,16 @@ impl Default for Batches {
 }
 
 impl Batches {
-    #[inline]
+    #[inline(always)]
     pub fn list(&mut self, key: MeshKey, layer: Layer) -> &mut Vec<Instance> {
-        let place = *self.places[key.index()][layer.index()].get_or_insert_with(|| {
-            self.lists.push((key, layer, Vec::new()));
-            self.lists.len() as u16 - 1
-        });
+        let place = self.places[key.index()][layer.index()].unwrap_or_else(|| self.start_list(key, layer));
         &mut self.lists[usize::from(place)].2
+    }
+
+    #[cold]
+    fn start_list(&mut self, key: MeshKey, layer: Layer) -> u16 {
+        self.lists.push((key, layer, Vec::new()));
+        *self.places[key.index()][layer.index()].insert(self.lists.len() as u16 - 1)
     }
 
     /// Keeps the memory of the lists that were in use.
