@@ -3,11 +3,13 @@
 mod common;
 
 use common::scenes::{self, Workload};
-use common::{scene_of, text_of, time};
+use common::{scene_of, time};
 use derrick::{Scene, Sim};
 use glam::DVec3;
 
 const RUNS: usize = 3;
+/// The parts of a run that are timed apart.
+const SPANS: usize = 10;
 
 fn parse(text: &str) -> Scene {
     Scene::parse(text).expect("the scene is valid")
@@ -80,26 +82,60 @@ fn growth() {
         "| Scene | Bodies | µs a body | kB a body | With the document | At its peak | Allocations in the last step |\n|---|---|---|---|---|---|---|"
     );
     for (name, larger) in [("pyramid", scenes::pyramid(44)), ("pile", scenes::pile(63)), ("chains", chains(2000))] {
-        [usual(name), larger].iter().for_each(|workload| measure(name, workload));
+        let workloads = [usual(name), larger];
+        let runs: Vec<_> = (0..RUNS).map(|_| run_in_turn(&workloads)).collect();
+        for size in 0..2 {
+            let best = |span: usize| runs.iter().map(|run| run[size].times[span]).fold(f64::INFINITY, f64::min);
+            let milliseconds = (0..SPANS).map(best).sum::<f64>() / SPANS as f64;
+            let Measured { document, running, peak, allocations, .. } = runs[0][size];
+            let count = workloads[size].parts.len() as f64;
+            let [alone, whole, peak] =
+                [running, running + document, peak + document].map(|bytes| bytes as f64 / count / 1e3);
+            let each = milliseconds * 1e3 / count;
+            println!("| {name} | {count} | {each:.2} | {alone:.2} | {whole:.2} | {peak:.2} | {allocations} |");
+        }
     }
 }
 
-/// Memory is what the running scene holds at the end, without and with the document that it runs.
-fn measure(name: &str, workload: &Workload) {
-    let (text, count) = (format!("world.sleep = false\n{}", text_of(workload)), workload.parts.len() as f64);
-    let (mut scene, mut milliseconds, mut allocations) = (None, 0.0, 0);
-    let held = allocation_counter::measure(|| scene = Some(parse(&text))).bytes_current as f64;
-    let mut sim = None;
-    let running = allocation_counter::measure(|| {
-        milliseconds = time(sim.insert(Sim::new(scene.as_ref().expect("it was read"))), workload.steps)
+#[derive(Default)]
+struct Measured {
+    /// In ms a step.
+    times: [f64; SPANS],
+    /// Bytes: what the document holds, and what the running scene holds at the end and at most.
+    document: i64,
+    running: i64,
+    peak: i64,
+    /// In the last step.
+    allocations: u64,
+}
+
+impl Measured {
+    fn count(&mut self, work: impl FnOnce()) {
+        let counted = allocation_counter::measure(work);
+        self.peak = self.peak.max(self.running + counted.bytes_max as i64);
+        self.running += counted.bytes_current;
+    }
+}
+
+/// A span of one and then a span of the other, so that both meet the same noise.
+fn run_in_turn(workloads: &[Workload; 2]) -> [Measured; 2] {
+    let mut runs = workloads.each_ref().map(|workload| {
+        let (mut measured, mut scene, mut sim) = (Measured::default(), None, None);
+        measured.document = allocation_counter::measure(|| scene = Some(scene_of(workload))).bytes_current;
+        measured.count(|| sim = scene.as_ref().map(Sim::new));
+        (measured, sim.expect("it was made"), workload.steps / SPANS)
     });
-    sim.iter_mut().for_each(|sim| allocations = allocation_counter::measure(|| sim.step()).count_total);
-    let [alone, whole] = [0.0, held].map(|more| (running.bytes_current as f64 + more) / count / 1e3);
-    let peak = (running.bytes_max as f64 + held) / count / 1e3;
-    println!(
-        "| {name} | {count} | {:.2} | {alone:.2} | {whole:.2} | {peak:.2} | {allocations} |",
-        milliseconds * 1e3 / count
-    );
+    for span in 0..SPANS {
+        for (measured, sim, steps) in &mut runs {
+            let mut milliseconds = 0.0;
+            measured.count(|| milliseconds = time(sim, *steps));
+            measured.times[span] = milliseconds;
+        }
+    }
+    runs.map(|(measured, mut sim, _)| Measured {
+        allocations: allocation_counter::measure(|| sim.step()).count_total,
+        ..measured
+    })
 }
 
 /// An hour in the yard, with a control moved at random each second.

@@ -9,7 +9,7 @@ use derrick::{Scene, Sim};
 use scenes::{Part, Pin, Solid, Workload};
 
 /// The parts are `p0`, `p1` and so on.
-pub fn text_of(workload: &Workload) -> String {
+fn text_of(workload: &Workload) -> String {
     let mut text = String::new();
     for (index, part) in workload.parts.iter().enumerate() {
         let Part { position, rotation, velocity, friction, restitution, .. } = part;

@@ -24,10 +24,10 @@ pub fn prefetch_lines<T>(value: &T, lines: std::ops::Range<usize>) {
     let _ = (value, lines);
 }
 
-/// For `count` items. The large lists grow by an eighth, where a `Vec` would double.
+/// For `count` items. The large lists grow by a sixteenth, where a `Vec` would double.
 pub fn make_room<T>(list: &mut Vec<T>, count: usize) {
     if count > list.capacity() {
-        list.reserve_exact(count + count / 8 + 4 - list.len());
+        list.reserve_exact(count + count / 16 + count.min(12) + 4 - list.len());
     }
 }
 
@@ -44,8 +44,8 @@ pub fn resize<T: Default>(list: &mut Vec<T>, count: usize) {
 
 /// Gives back the room that a list took while it was far longer, as when a pile fell.
 pub fn trim<T>(list: &mut Vec<T>) {
-    if list.capacity() > list.len() + list.len() / 4 + 65_536 / size_of::<T>() {
-        list.shrink_to(list.len() + list.len() / 16);
+    if list.capacity() > list.len() + list.len() / 8 + 65_536 / size_of::<T>() {
+        list.shrink_to(list.len() + list.len() / 32);
     }
 }
 

@@ -16,6 +16,7 @@ use glam::{DVec3, Vec3, Vec4};
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
 use crate::physics::cache::{prefetch, resize};
+use crate::physics::collision::Collisions;
 use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
 use batch::{Batch, Pace, RECOVERY};
@@ -134,16 +135,15 @@ impl Heap {
         for color in &coloring.colors {
             share_out(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
                 let ranges = &coloring.batches[color.start + first..];
-                dispatch!(Level::new(), simd => {
-                                    for (batch, range) in batches.iter_mut().zip(ranges) {
-                                        for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
-                                            world.collisions.contacts[ahead].prefetch(world.collisions.briefs[ahead].point_count);
-                                        }
-                                        let contacts = coloring.contacts[range.clone()].iter().map(|&index| &world.collisions.contacts[index]);
-                                        batch.fill(simd, contacts, places, responses, *substep as f32);
-                batch.warm_start(simd, velocities);
-                                    }
-                                });
+                let Collisions { contacts, briefs, .. } = &world.collisions;
+                dispatch!(Level::new(), simd => for (batch, range) in batches.iter_mut().zip(ranges) {
+                    for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
+                        contacts[ahead].prefetch(briefs[ahead].point_count);
+                    }
+                    let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
+                    batch.fill(simd, own, places, responses, *substep as f32);
+                    batch.warm_start(simd, velocities);
+                });
             });
         }
     }
