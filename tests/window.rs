@@ -27,9 +27,18 @@ struct Window {
 }
 
 fn xdotool(line: &str) -> String {
-    let output = Command::new("timeout").args(["120", "xdotool"]).args(line.split_whitespace()).output().unwrap();
-    assert!(output.status.success(), "xdotool {line} failed");
-    String::from_utf8(output.stdout).unwrap()
+    let mut tries_left = 5;
+    loop {
+        let output = Command::new("timeout").args(["120", "xdotool"]).args(line.split_whitespace()).output().unwrap();
+        if output.status.success() {
+            return String::from_utf8(output.stdout).unwrap();
+        }
+        // A search dies if any window, such as a dialog, closes while it walks the tree.
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let was_interrupted = line.starts_with("search --sync") && complaint.contains("X Error");
+        tries_left -= 1;
+        assert!(was_interrupted && tries_left > 0, "xdotool {line} failed: {complaint}");
+    }
 }
 
 impl Window {
