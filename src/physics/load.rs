@@ -69,9 +69,8 @@ pub struct LoadMeter {
 }
 
 impl LoadMeter {
-    /// The next recording starts a new mean. Until then the old one stands, as it does for a sleeper,
-    /// unless the link no longer `holds`.
-    pub fn begin_step(&mut self, holds: bool) {
+    /// For a link that may not have been closed at the end of the last step. One that no longer `holds` carries nothing.
+    pub fn restart(&mut self, holds: bool) {
         self.covered = 0.0;
         if !holds {
             *self = Self::default();
@@ -93,8 +92,17 @@ impl LoadMeter {
     }
 
     /// Spreads what has been recorded over the `duration` that has just passed.
-    pub fn close(&mut self, duration: f64) {
-        let Some(impulse) = self.open.take() else { return };
+    /// After the step's last part, the next recording starts a new mean. Until then the old one stands.
+    pub fn close(&mut self, duration: f64, ends_step: bool) {
+        if let Some(impulse) = self.open.take() {
+            self.spread(impulse, duration);
+        }
+        if ends_step {
+            self.covered = 0.0;
+        }
+    }
+
+    fn spread(&mut self, impulse: Load, duration: f64) {
         self.mean = (self.mean * self.covered + impulse) * (self.covered + duration).recip();
         self.is_detailed |= duration < 0.999 * BREAKING_TIME;
         if !self.is_detailed {

@@ -32,7 +32,8 @@ impl World {
         let mut profile = Profile::start();
         self.begin_step();
         let duration = self.settings.part_time();
-        for _ in 0..(self.settings.step_time / duration).round() as usize {
+        let parts = (self.settings.step_time / duration).round() as usize;
+        for part in 1..=parts {
             self.find_contacts(duration);
             while self.find_soft_touches(duration) {
                 self.find_contacts(duration);
@@ -51,7 +52,7 @@ impl World {
             profile.finish(Phase::Soft);
             self.move_kinematic_bodies(duration);
             self.update_triggers(duration);
-            self.finish_moving(duration);
+            self.finish_moving(duration, part == parts);
             profile.finish(Phase::Finishing);
         }
         self.put_quiet_islands_to_sleep();
@@ -65,14 +66,12 @@ impl World {
         self.collisions.tidy();
         if std::mem::take(&mut self.joints_changed) || self.activity_changed {
             for joint in self.joints.values_mut() {
-                joint.meter.begin_step(link_holds(&self.bodies, joint.def.bodies, joint.broken));
+                joint.meter.restart(link_holds(&self.bodies, joint.def.bodies, joint.broken));
             }
-        } else {
-            self.joints.change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.begin_step(true));
         }
         for rope in self.ropes.values_mut() {
             let holds = link_holds(&self.bodies, rope.bodies(), rope.broken);
-            rope.meter.begin_step(holds);
+            rope.meter.restart(holds);
         }
     }
 
@@ -104,11 +103,12 @@ impl World {
         }
     }
 
-    fn finish_moving(&mut self, duration: f64) {
+    fn finish_moving(&mut self, duration: f64, ends_step: bool) {
         self.alerted.drain(..).for_each(|id| self.bodies[id].alert = 0.0);
         self.collisions.follow(&mut self.bodies, &self.active, duration, |id| self.events.push(Event::Failed(id)));
-        self.joints.change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.close(duration));
-        self.ropes.values_mut().for_each(|rope| rope.meter.close(duration));
+        self.joints
+            .change_each(&self.working_joints, Joint::HOT_LINES, &|_, joint| joint.meter.close(duration, ends_step));
+        self.ropes.values_mut().for_each(|rope| rope.meter.close(duration, ends_step));
     }
 
     pub(super) fn break_joint(&mut self, id: JointId) {

@@ -16,6 +16,14 @@ pub fn share_out_pairs<A: Send, B: Send>(
     split(lists, 0, parts, work);
 }
 
+/// About as many as one core's share of the cache holds.
+pub const BODIES_PER_WAVE: usize = 2048;
+
+/// How many items to take through several passes before the next are begun, so that they stay in the cache between.
+pub fn per_wave(per_thread: usize) -> usize {
+    per_thread * rayon::current_num_threads()
+}
+
 pub fn parts_for(count: usize, least: usize) -> usize {
     if count < 2 * least { 1 } else { rayon::current_num_threads().min(count / least) }
 }

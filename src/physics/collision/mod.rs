@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet};
 use super::arena::Arena;
 use super::body::{Body, BodyId};
 use super::cache::{make_room, push, trim};
-use super::threads::{share_out, share_out_pairs};
+use super::threads::{BODIES_PER_WAVE, per_wave, share_out, share_out_pairs};
 
 pub use approach::tumbling_rate;
 pub use arrival::RESTING_SPEED;
@@ -213,21 +213,23 @@ impl Collisions {
         mut report: impl FnMut(BodyId),
     ) {
         let is_seen = |body: &Body| body.def.filter.physics || body.def.filter.query;
-        bodies.change_each(active, Body::LINES, &|_, body| {
-            if is_seen(body) {
-                body.odometer = body.odometer.advanced(body, duration);
-                body.followed_frame = body.motion.frame;
-                body.strays = broad_phase::is_straying(body, duration);
-            }
-        });
-        for &id in active {
-            let body = &mut bodies[id];
-            self.odometers[id.index()] = body.odometer;
-            if std::mem::take(&mut body.has_failed) {
-                report(id);
-            }
-            if std::mem::take(&mut body.strays) {
-                self.broad_phase.follow(id, body, duration);
+        for active in active.chunks(per_wave(BODIES_PER_WAVE)) {
+            bodies.change_each(active, Body::LINES, &|_, body| {
+                if is_seen(body) {
+                    body.odometer = body.odometer.advanced(body, duration);
+                    body.followed_frame = body.motion.frame;
+                    body.strays = broad_phase::is_straying(body, duration);
+                }
+            });
+            for &id in active {
+                let body = &mut bodies[id];
+                self.odometers[id.index()] = body.odometer;
+                if std::mem::take(&mut body.has_failed) {
+                    report(id);
+                }
+                if std::mem::take(&mut body.strays) {
+                    self.broad_phase.follow(id, body, duration);
+                }
             }
         }
     }

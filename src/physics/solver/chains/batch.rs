@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 
 use super::stage::{Chain, Link};
 use crate::physics::body::{Body, BodyId, BodyKind, Motion};
-use crate::physics::joint::{Joint, JointId};
+use crate::physics::joint::JointId;
 use crate::physics::solver::mechanism::{TURN_PER_SUBSTEP, turning_stiffness};
 use crate::physics::solver::wide::{Quaternion, Vector};
 use crate::physics::solver::{Flywheel, Island, SUBSTEPS};
@@ -52,11 +52,13 @@ struct Lane<'a> {
     substeps: usize,
 }
 
+/// It calls `meanwhile` at least eight times a link, spread over the arithmetic, during which memory is idle.
 pub fn run<'a>(
     world: &World,
     islands: impl Iterator<Item = &'a Island>,
     duration: f64,
     outcomes: &mut [Vec<Outcome>; LANES],
+    meanwhile: &mut impl FnMut(),
 ) {
     outcomes.iter_mut().for_each(Vec::clear);
     let mut lanes = ArrayVec::<Lane, LANES>::new();
@@ -68,7 +70,7 @@ pub fn run<'a>(
     }
     let mut substeps = lanes.iter().map(|lane| lane.substeps).max().unwrap_or(0);
     while !lanes.is_empty() && substeps <= MAX_SUBSTEPS {
-        dispatch!(Level::new(), simd => step(simd, &lanes, world.settings.gravity, duration, substeps, outcomes));
+        dispatch!(Level::new(), simd => step(simd, &lanes, world.settings.gravity, (duration, substeps), outcomes, meanwhile));
         lanes.retain(|lane| outcomes[lane.index].is_empty());
         substeps *= 2;
     }
@@ -77,8 +79,6 @@ pub fn run<'a>(
 impl<'a> Lane<'a> {
     /// Walks down from the static end. `None` if the island is no plain chain, or is too hard.
     fn follow(&mut self, world: &'a World, island: &Island, duration: f64) -> Option<()> {
-        island.bodies.iter().for_each(|&id| world.bodies.prefetch(id, Body::LINES));
-        island.joints.iter().for_each(|&id| world.joints.prefetch(id, Joint::HOT_LINES));
         let mut left: ArrayVec<(JointId, [BodyId; 2]), MAX_LINKS> =
             island.joints.iter().rev().map(|&id| (id, world.joint_ends[id.index()])).collect();
         let mut above =
@@ -141,9 +141,9 @@ fn step<S: Simd>(
     simd: S,
     lanes: &[Lane],
     gravity: DVec3,
-    duration: f64,
-    substeps: usize,
+    (duration, substeps): (f64, usize),
     outcomes: &mut [Vec<Outcome>; LANES],
+    meanwhile: &mut impl FnMut(),
 ) {
     let filled: [&Lane; LANES] = std::array::from_fn(|lane| &lanes[lane.min(lanes.len() - 1)]);
     let mut links = ArrayVec::<Link<S>, MAX_LINKS>::new();
@@ -168,7 +168,7 @@ fn step<S: Simd>(
         ));
     }
     let anchor = widened(simd, filled.map(|lane| lane.anchor));
-    let mut chain = Chain { simd, links: &mut links, anchor, gravity: widened(simd, [gravity; LANES]) };
+    let mut chain = Chain { simd, links: &mut links, anchor, gravity: widened(simd, [gravity; LANES]), meanwhile };
     let is_sound = chain.step(duration, substeps, [STARTING_TOLERANCE, TOLERANCE]);
     for (place, lane) in lanes.iter().enumerate().filter(|(place, _)| is_sound >> place & 1 == 1) {
         let (outcomes, drift) = (&mut outcomes[lane.index], duration / substeps as f64);

@@ -10,9 +10,10 @@ mod stage;
 use arrayvec::ArrayVec;
 
 use super::{Flywheel, Island};
-use crate::physics::joint::Joint;
+use crate::physics::body::{Body, BodyId};
+use crate::physics::joint::{Joint, JointId};
 use crate::physics::load::Load;
-use crate::physics::threads::share_out;
+use crate::physics::threads::{BODIES_PER_WAVE, per_wave, share_out};
 use crate::physics::world::World;
 use batch::{LANES, MAX_LINKS, Outcome};
 
@@ -23,9 +24,12 @@ pub struct Chains {
     batches: Vec<Batch>,
     /// By island.
     is_solved: Vec<bool>,
-    /// By their indices: where their outcomes are.
-    of_bodies: Vec<Option<Place>>,
-    of_joints: Vec<Option<Place>>,
+    /// Those that have outcomes in this wave.
+    bodies: Vec<BodyId>,
+    joints: Vec<JointId>,
+    /// By their indices: where those outcomes are.
+    of_bodies: Vec<Place>,
+    of_joints: Vec<Place>,
 }
 
 /// A batch, a lane and a link.
@@ -55,55 +59,80 @@ impl Chains {
                 .map(|index| (islands[index].joints.len(), index)),
         );
         self.candidates.sort_unstable();
-        let mut count = 0;
-        for alike in self.candidates.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.chunks(LANES)) {
-            self.batches.resize_with(self.batches.len().max(count + 1), Batch::default);
-            self.batches[count].islands = alike.iter().map(|&(_, index)| index).collect();
-            count += 1;
-        }
-        let run = |Batch { islands: own, outcomes }: &mut Batch| {
-            batch::run(world, own.iter().map(|&index| &islands[index]), duration, outcomes)
-        };
-        share_out(&mut self.batches[..count], 1, &|_, batches| batches.iter_mut().for_each(run));
         self.is_solved.clear();
         self.is_solved.resize(islands.len(), false);
-        let Self { batches, is_solved, of_bodies, of_joints, .. } = self;
-        of_bodies.resize(world.bodies.index_limit(), None);
-        of_joints.resize(world.joints.index_limit(), None);
+        let (candidates, mut count, mut links) = (std::mem::take(&mut self.candidates), 0, 0);
+        for alike in candidates.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.chunks(LANES)) {
+            self.batches.resize_with(self.batches.len().max(count + 1), Batch::default);
+            self.batches[count].islands = alike.iter().map(|&(_, index)| index).collect();
+            (count, links) = (count + 1, links + alike[0].0 * alike.len());
+            if links >= per_wave(BODIES_PER_WAVE) {
+                self.run_wave(world, islands, count, duration);
+                (count, links) = (0, 0);
+            }
+        }
+        self.run_wave(world, islands, count, duration);
+        self.candidates = candidates;
+        &self.is_solved
+    }
+
+    /// Moves the chains of the first `count` batches.
+    fn run_wave(&mut self, world: &mut World, islands: &[Island], count: usize, duration: f64) {
+        share_out(&mut self.batches[..count], 1, &|_, mut batches| {
+            batches.first().into_iter().for_each(|first| first.fetches(world, islands).for_each(drop));
+            while let Some((Batch { islands: own, outcomes }, later)) = batches.split_first_mut() {
+                let mut fetches = later.first().into_iter().flat_map(|next| next.fetches(world, islands));
+                let own = own.iter().map(|&index| &islands[index]);
+                batch::run(world, own, duration, outcomes, &mut || _ = fetches.next());
+                fetches.for_each(drop);
+                batches = later;
+            }
+        });
+        let Self { batches, is_solved, bodies, joints, of_bodies, of_joints, .. } = self;
+        of_bodies.resize(world.bodies.index_limit(), Place::default());
+        of_joints.resize(world.joints.index_limit(), Place::default());
         for (index, batch) in batches[..count].iter().enumerate() {
             for (lane, (&island, outcomes)) in batch.islands.iter().zip(&batch.outcomes).enumerate() {
                 is_solved[island] = !outcomes.is_empty();
                 for (link, outcome) in outcomes.iter().enumerate() {
-                    let place = Some((index as u32, lane as u8, link as u8));
+                    let place = (index as u32, lane as u8, link as u8);
                     (of_bodies[outcome.body.index()], of_joints[outcome.joint.index()]) = (place, place);
+                    bodies.push(outcome.body);
+                    joints.push(outcome.joint);
                 }
             }
         }
-        if is_solved.contains(&true) {
-            self.store(world, duration);
-        }
-        &self.is_solved
+        self.store(world, duration);
     }
 
     fn store(&mut self, world: &mut World, duration: f64) {
-        let World { bodies, joints, awake, working_joints, settings, .. } = world;
-        let outcome = |place: Option<Place>| {
-            place
-                .map(|(batch, lane, link)| &self.batches[batch as usize].outcomes[usize::from(lane)][usize::from(link)])
-        };
-        bodies.change_each(awake, 4, &|place, body| {
-            if let Some(outcome) = outcome(self.of_bodies[awake[place].index()]) {
-                body.accept(outcome.motion, settings.gravity, duration);
-                body.steadying = Flywheel::idle(outcome.stiffness, outcome.motion.spin);
-            }
+        let Self { batches, bodies, joints, of_bodies, of_joints, .. } = self;
+        let outcome =
+            |(batch, lane, link): Place| &batches[batch as usize].outcomes[usize::from(lane)][usize::from(link)];
+        let gravity = world.settings.gravity;
+        bodies.sort_unstable_by_key(|id| id.index());
+        world.bodies.change_each(bodies, 4, &|place, body| {
+            let outcome = outcome(of_bodies[bodies[place].index()]);
+            body.accept(outcome.motion, gravity, duration);
+            body.steadying = Flywheel::idle(outcome.stiffness, outcome.motion.spin);
         });
-        joints.change_each(working_joints, Joint::HOT_LINES, &|place, joint| {
-            if let Some(outcome) = outcome(self.of_joints[working_joints[place].index()]) {
-                joint.twist = 0.0;
-                joint.meter.record(Load { force: outcome.impulse, ..Load::default() });
-            }
+        joints.sort_unstable_by_key(|id| id.index());
+        world.joints.change_each(joints, Joint::HOT_LINES, &|place, joint| {
+            joint.twist = 0.0;
+            joint.meter.record(Load { force: outcome(of_joints[joints[place].index()]).impulse, ..Load::default() });
         });
-        awake.iter().for_each(|id| self.of_bodies[id.index()] = None);
-        working_joints.iter().for_each(|id| self.of_joints[id.index()] = None);
+        bodies.clear();
+        joints.clear();
+    }
+}
+
+impl Batch {
+    /// Each of its items brings one link into the cache.
+    fn fetches(&self, world: &World, islands: &[Island]) -> impl Iterator<Item = ()> {
+        let links = self.islands.iter().flat_map(|&index| islands[index].bodies.iter().zip(&islands[index].joints));
+        links.map(|(&body, &joint)| {
+            world.bodies.prefetch(body, Body::LINES);
+            world.joints.prefetch(joint, Joint::HOT_LINES);
+        })
     }
 }

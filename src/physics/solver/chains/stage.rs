@@ -82,14 +82,16 @@ impl<S: Simd> Link<S> {
     }
 }
 
-pub struct Chain<'a, S: Simd> {
+pub struct Chain<'a, S: Simd, F> {
     pub simd: S,
     pub links: &'a mut [Link<S>],
     pub anchor: Vectors<S>,
     pub gravity: Vectors<S>,
+    /// Called for each link in each trial.
+    pub meanwhile: F,
 }
 
-impl<S: Simd> Chain<'_, S> {
+impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
     /// Returns a bit for each lane whose joints were within the first tolerance at the start, and held to the second.
     #[inline(always)]
     pub fn step(&mut self, duration: f64, substeps: usize, [at_start, tolerance]: [f64; 2]) -> u64 {
@@ -176,6 +178,7 @@ impl<S: Simd> Chain<'_, S> {
         let none = Vector(zero, zero, zero);
         let (mut above, mut passed_on, mut worst) = (if DRIFTS { self.anchor } else { none }, none, zero);
         for index in 0..self.links.len() {
+            (self.meanwhile)();
             let below = if index + 1 < self.links.len() { self.links[index + 1].impulse } else { none };
             let link = &mut self.links[index];
             let velocity = (link.velocity + fall).plus(link.impulse - below, link.mobility);

@@ -85,6 +85,9 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Of the cache.
+    pub const LINES: usize = size_of::<Self>() / 64;
+
     /// For a loop that reads only the first few fields of each, which are fetched ahead.
     pub fn heads(batches: &[Self]) -> impl Iterator<Item = &Self> {
         batches.iter().enumerate().map(|(index, batch)| {
@@ -172,7 +175,8 @@ impl Batch {
         recover: bool,
         next: Option<&Self>,
     ) {
-        // Fetching all of the next batch at once would stall this one.
+        // Fetching all of the next batch at once would stall this one. Out of order, the processor would not see a
+        // stream to run ahead of, and a heap that outgrows the cache would be a sixth slower.
         const POINTS: usize = std::mem::offset_of!(Batch, points).div_ceil(64);
         let fetch = |lines| next.into_iter().for_each(|next| prefetch_lines(next, std::ops::Range::clone(&lines)));
         fetch(0..7);
@@ -185,7 +189,7 @@ impl Batch {
             (self.pressing.load(simd).full(), Vector(zero, zero, zero), zero, zero);
         let count = usize::from(self.point_count);
         for index in 0..count {
-            fetch(POINTS + 3 * index..POINTS + 3 * index + 3);
+            fetch(21 + 3 * index..24 + 3 * index);
             // In one order only, the passes would act as lopsided springs, on which a tall heap flutters.
             let point = &mut self.points[if recover { index } else { count - 1 - index }];
             let (y, x, gap, old) = (
@@ -215,7 +219,7 @@ impl Batch {
             self.friction.load(simd) * pressure,
             self.friction.load(simd) * leverage,
         );
-        fetch(21..POINTS);
+        fetch(21 + 3 * count..Self::LINES.min(POINTS + 3 * count));
         self.push(simd, bodies, [added, friction], velocities);
     }
 

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use super::batch::{Batch, Point, Side, give_for};
 use super::lanes::{LANES, Lanes, transposed};
 use crate::physics::body::Body;
-use crate::physics::cache::prefetch;
+use crate::physics::cache::{prefetch, prefetch_lines};
 use crate::physics::collision::{Contact, KeptForces};
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 
@@ -85,21 +85,26 @@ fn mass_for<S: Simd>(mobility: f32x8<S>, presence: f32x8<S>) -> Lanes {
 }
 
 impl Batch {
-    /// `places` gives each body's index in `responses`, by the body's own.
+    /// `places` gives each body's index in `responses`, by the body's own. It calls `fetch` with each lane's number,
+    /// spread over the work, so that memory is busy with the next batch all the while.
     #[inline(always)]
     pub fn fill<'a, S: Simd>(
         &mut self,
         simd: S,
         contacts: impl Iterator<Item = &'a Contact>,
-        places: &[u32],
-        responses: &[Response],
+        (places, responses): (&[u32], &[Response]),
         substep: f32,
+        fetch: impl Fn(usize),
     ) {
+        fetch(0);
         let mut packed = [Packed::default(); LANES];
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[super::STILL; LANES]; 2], [0; 2], 0, 0, false);
         for (lane, contact) in contacts.enumerate() {
             Packed::of(contact, &mut packed[lane]);
+            if matches!(lane, 1 | 3 | 5) {
+                fetch(1 + lane / 2);
+            }
             for side in 0..2 {
                 self.bodies[side][lane] = places[contact.bodies[side].index()];
                 self.movable[side] |= u8::from(contact.is_dynamic[side]) << lane;
@@ -107,6 +112,7 @@ impl Batch {
             self.point_count = self.point_count.max(contact.points.len() as u8);
             self.has_belts |= contact.may_ride;
         }
+        fetch(4);
         let rows = packed.each_ref().map(|packed| &packed.0);
         let [nx, ny, nz, friction, ax, ay, az, count] = columns(simd, rows, 0);
         let [bx, by, bz, _, fx, fy, fz, twist] = columns(simd, rows, 1);
@@ -119,6 +125,7 @@ impl Batch {
         let (normal, tangent) =
             (Vector(nx, ny, nz), Vector(one.plus(sign * nx, scaled), sign * ny * scaled, -sign * nx));
         let (basis, first_give) = self.fill_side(simd, 0, Vector(ax, ay, az), responses);
+        fetch(5);
         let (_, second_give) = self.fill_side(simd, 1, Vector(bx, by, bz), responses);
         self.give = Lanes::of(first_give.max(second_give));
         let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
@@ -126,7 +133,9 @@ impl Batch {
         (self.tangent, self.normal, self.friction) = (Vector::of(axes.0), Vector::of(axes.2), Lanes::of(friction));
         self.rubbing_impulse = Vector::of(Vector(sliding.0, sliding.1, twist) * substep);
         self.carried = [Lanes::of(carried.0), Lanes::of(carried.1)];
+        fetch(6);
         let mobility = self.fill_mobilities(simd, axes, count);
+        fetch(7);
 
         let (forces, across) = ([first, second, third, fourth], normal.cross(tangent));
         for pair in 0..usize::from(self.point_count).div_ceil(2) {
@@ -203,6 +212,12 @@ impl Batch {
         self.sliding_mass = mass_for(rubbing.diagonal.0.max(rubbing.diagonal.1), presence);
         self.twisting_mass = mass_for(rubbing.diagonal.2, presence);
         pressing
+    }
+
+    #[inline(always)]
+    pub fn prefetch_eighth(&self, which: usize) {
+        const PART: usize = Batch::LINES.div_ceil(8);
+        prefetch_lines(self, PART * which..Self::LINES.min(PART * (which + 1)));
     }
 
     pub fn prefetch_impulses(&self) {

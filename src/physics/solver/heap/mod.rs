@@ -16,7 +16,7 @@ use glam::{DVec3, Vec3, Vec4};
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
 use crate::physics::cache::{prefetch, resize};
-use crate::physics::collision::Collisions;
+
 use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
 use batch::{Batch, Pace, RECOVERY};
@@ -134,14 +134,17 @@ impl Heap {
         // A colour at a time, so that each thread fills the batches that it will solve.
         for color in &coloring.colors {
             share_out(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
-                let ranges = &coloring.batches[color.start + first..];
-                let Collisions { contacts, briefs, .. } = &world.collisions;
-                dispatch!(Level::new(), simd => for (batch, range) in batches.iter_mut().zip(ranges) {
-                    for &ahead in coloring.contacts[range.end..].iter().take(LANES) {
-                        contacts[ahead].prefetch(briefs[ahead].point_count);
-                    }
+                let (ranges, contacts) = (&coloring.batches[color.start + first..], &world.collisions.contacts);
+                dispatch!(Level::new(), simd => for (index, range) in ranges[..batches.len()].iter().enumerate() {
+                    let [batch, later @ ..] = &mut batches[index..] else { break };
+                    // It most likely has as many points as it had in the last step, and so has the next.
+                    let (points, coming) = (batch.point_count, &coloring.contacts[range.end..]);
+                    let fetch = |lane: usize| {
+                        coming.get(lane).into_iter().for_each(|&ahead| contacts[ahead].prefetch(points));
+                        later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
+                    };
                     let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
-                    batch.fill(simd, own, places, responses, *substep as f32);
+                    batch.fill(simd, own, (places, responses), *substep as f32, fetch);
                     batch.warm_start(simd, velocities);
                 });
             });
