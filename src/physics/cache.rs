@@ -1,6 +1,7 @@
 //! Sparing with memory, and with the time spent waiting for it, which would otherwise be half of a large step.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The first `lines` cache lines of `value`.
@@ -10,18 +11,30 @@ pub fn prefetch<T>(value: &T, lines: usize) {
 }
 
 #[inline(always)]
-pub fn prefetch_lines<T>(value: &T, lines: std::ops::Range<usize>) {
+pub fn prefetch_lines<T>(value: &T, lines: Range<usize>) {
+    hint(value, lines, false);
+}
+
+/// For what is needed after the next. It goes only to the outer caches, which can wait for more lines at once.
+#[inline(always)]
+pub fn prefetch_early<T>(value: &T, lines: Range<usize>) {
+    hint(value, lines, true);
+}
+
+#[inline(always)]
+fn hint<T>(value: &T, lines: Range<usize>, is_early: bool) {
     #[cfg(target_arch = "x86_64")]
     for line in lines {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T2, _mm_prefetch};
+        let address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line);
         // SAFETY: every x86-64 has SSE, and a prefetch is a hint that reads nothing, whatever the address.
         #[expect(unsafe_code)]
         unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line));
+            if is_early { _mm_prefetch::<_MM_HINT_T2>(address) } else { _mm_prefetch::<_MM_HINT_T0>(address) }
         }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (value, lines);
+    let _ = (value, lines, is_early);
 }
 
 /// For `count` items. The large lists grow by a sixteenth, where a `Vec` would double.

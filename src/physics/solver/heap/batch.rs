@@ -5,11 +5,13 @@
 //! vₙ + y·ω₁ − x·ω₂, which is kept from being negative. Sliding has the disc |λ| ≤ μ·Σλₙ, and twisting |λ| ≤ μ·Σλₙ·lever.
 //! All rows are solved in those six numbers, and the bodies are pushed once.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x8, prelude::*};
 
 use super::lanes::{LANES, Lanes, SharedTwist, Twists};
 use crate::geometry::MAX_MANIFOLD_POINTS;
-use crate::physics::cache::{prefetch, prefetch_lines};
+use crate::physics::cache::{prefetch, prefetch_early, prefetch_lines};
 use crate::physics::solver::MAX_RECOVERY_SPEED;
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector, Wide};
 
@@ -167,18 +169,15 @@ impl Batch {
 
     /// One Gauss-Seidel pass. Without `recover`, it takes back the speed that pushing out of overlap has added.
     #[inline(always)]
-    pub fn solve<S: Simd>(
-        &mut self,
-        simd: S,
-        velocities: &[SharedTwist],
-        pace: Pace,
-        recover: bool,
-        next: Option<&Self>,
-    ) {
+    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], pace: Pace, recover: bool, later: &[Self]) {
         // Fetching all of the next batch at once would stall this one. Out of order, the processor would not see a
         // stream to run ahead of, and a heap that outgrows the cache would be a sixth slower.
         const POINTS: usize = std::mem::offset_of!(Batch, points).div_ceil(64);
-        let fetch = |lines| next.into_iter().for_each(|next| prefetch_lines(next, std::ops::Range::clone(&lines)));
+        let (next, after) = (later.first(), later.get(1));
+        let fetch = |lines: Range<usize>| {
+            next.into_iter().for_each(|next| prefetch_lines(next, lines.clone()));
+            after.into_iter().for_each(|after| prefetch_early(after, lines.clone()));
+        };
         fetch(0..7);
         let (bodies, zero) = (self.gather(simd, velocities), f32x8::splat(simd, 0.0));
         fetch(7..14);

@@ -15,8 +15,8 @@ use glam::{DVec3, Vec3, Vec4};
 
 use super::SUBSTEPS;
 use crate::physics::body::{Body, BodyId, Motion, decay};
-use crate::physics::cache::{prefetch, resize};
-
+use crate::physics::cache::{prefetch, prefetch_early, resize};
+use crate::physics::collision::Contact;
 use crate::physics::threads::{share_out, share_out_pairs};
 use crate::physics::world::World;
 use batch::{Batch, Pace, RECOVERY};
@@ -141,6 +141,8 @@ impl Heap {
                     let (points, coming) = (batch.point_count, &coloring.contacts[range.end..]);
                     let fetch = |lane: usize| {
                         coming.get(lane).into_iter().for_each(|&ahead| contacts[ahead].prefetch(points));
+                        let after = coming.get(lane + LANES).map(|&ahead| &contacts[ahead]);
+                        after.into_iter().for_each(|after| prefetch_early(after, 0..size_of::<Contact>().div_ceil(64)));
                         later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
                     };
                     let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
@@ -308,7 +310,7 @@ fn run_pass<S: Simd>(
         if !recover {
             batch.update_gaps(simd, drifts);
         }
-        batch.solve(simd, velocities, pace, recover, later.first());
+        batch.solve(simd, velocities, pace, recover, later);
         rest = later;
     }
 }
