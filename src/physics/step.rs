@@ -16,6 +16,9 @@ pub enum Event {
     RopeBroke(RopeId),
     /// Its motion was not finite, and it has been stopped.
     Failed(BodyId),
+    /// So many bodies overlap around this one that only some of their contacts are kept.
+    #[allow(dead_code)]
+    Crushed(BodyId),
     Entered(TriggerId, Visit),
     Left(TriggerId, Visit),
 }

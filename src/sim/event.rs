@@ -76,6 +76,13 @@ impl Sim {
                 physics::Event::JointBroke(id) => self.note_break(Handle::Joint(id)),
                 physics::Event::RopeBroke(id) => self.note_break(Handle::Rope(id)),
                 physics::Event::Failed(id) => self.freeze(id),
+                physics::Event::Crushed(id) => {
+                    let name = self.name_of(id);
+                    let text = format!(
+                        "too many bodies overlap around {name}, so only some of their contacts count until they part"
+                    );
+                    self.note(Happening::Log { text });
+                }
                 physics::Event::Entered(trigger, visit) => self.note_crossing(trigger, visit, true),
                 physics::Event::Left(trigger, visit) => self.note_crossing(trigger, visit, false),
             }
