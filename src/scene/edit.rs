@@ -97,7 +97,7 @@ impl Scene {
     /// Puts the objects in order and checks what has changed since `before`, and all that could depend on it.
     pub(crate) fn settle(&mut self, before: &Self) -> Result<(), PathError> {
         self.objects.sort_by_kind();
-        let origin = Source { name: "scene".into(), text: Arc::default(), folder: self.folder.clone() };
+        let origin = Source { name: "scene".into(), text: Arc::default(), folder: self.folder.clone(), path: None };
         let doubtful = self.objects.changed_or_of_kinds(&before.objects, &DEPENDENT);
         for &(ref object, is_new) in &doubtful {
             let (name, mut faults) = (object.name(), Faults::default());

@@ -31,6 +31,8 @@ mod soft;
 mod source;
 mod survey;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod value;
 mod write;
@@ -83,6 +85,8 @@ pub struct Scene {
     pub(crate) text: Arc<str>,
     /// Where its includes and script files are; `None` if it came from no file.
     pub(crate) folder: Option<PathBuf>,
+    /// The scene's own file and those that it includes, at any depth.
+    pub(crate) files: Arc<[PathBuf]>,
     /// No more shapes than this start in any one place; `None` until an edit has had them counted.
     pub(crate) most_in_one_place: Option<usize>,
 }
@@ -97,6 +101,12 @@ impl PartialEq for Scene {
 impl Scene {
     pub(crate) fn object(&self, name: &str) -> Option<&Object> {
         self.objects.get(name).map(|object| &**object)
+    }
+
+    /// Every file on disk that the scene was read from: its own, its includes at any depth, and its scripts.
+    #[allow(dead_code)]
+    pub(crate) fn source_files(&self) -> Vec<PathBuf> {
+        self.files.iter().chain(self.code.values().filter_map(|code| code.path.as_ref())).cloned().collect()
     }
 
     /// Whether the two differ in nothing that a simulation depends on.

@@ -44,7 +44,8 @@ impl Scene {
     /// Reads `text` as if it were the file at `path`.
     pub(crate) fn parse_as(text: &str, path: Option<&Path>) -> Result<Self, SceneError> {
         let name = path.map_or("scene".into(), |path| path.display().to_string());
-        Self::read(Source { name, text: text.into(), folder: path.and_then(Path::parent).map(Path::to_owned) })
+        let folder = path.and_then(Path::parent).map(Path::to_owned);
+        Self::read(Source { name, text: text.into(), folder, path: path.map(Path::to_owned) })
     }
 
     pub(crate) fn built_in(name: &str) -> Result<Self, SceneError> {
@@ -55,6 +56,7 @@ impl Scene {
         let mut scene = Self { text: source.text.clone(), folder: source.folder.clone(), ..Self::default() };
         let mut documents = Vec::new();
         Document::new(source)?.gather(&mut Vec::new(), &mut documents)?;
+        scene.files = documents.iter().rev().filter_map(|document| document.source.path.clone()).collect();
 
         let mut added = Vec::new();
         for (table, blank) in Object::KINDS {

@@ -37,6 +37,8 @@ pub struct Code {
     pub first_line: usize,
     /// The scene's folder, if the text is from a file of its own in there.
     folder: Option<PathBuf>,
+    /// That file.
+    pub(super) path: Option<PathBuf>,
 }
 
 impl Code {
@@ -46,7 +48,7 @@ impl Code {
             let found = SCRIPTS.iter().find(|(name, _)| *name == file);
             let (_, text) =
                 found.ok_or("a scene that is not read from a file cannot read a script's `file`; use `source`")?;
-            return Ok(Self { text: (*text).into(), file: file.into(), first_line: 1, folder: None });
+            return Ok(Self { text: (*text).into(), file: file.into(), first_line: 1, folder: None, path: None });
         };
         let outside = || format!("a script's `file` must lie within the scene's folder, and {file:?} does not");
         let depth = Path::new(file).components().try_fold(0_usize, |depth, part| match part {
@@ -69,7 +71,7 @@ impl Code {
             return Err(format!("the script {} is not a plain file", path.display()));
         }
         let Source { name, text, .. } = Source::read(&path).map_err(|error: SceneError| error.to_string())?;
-        Ok(Self { text, file: name, first_line: 1, folder: Some(folder.to_owned()) })
+        Ok(Self { text, file: name, first_line: 1, folder: Some(folder.to_owned()), path: Some(path) })
     }
 }
 
@@ -92,6 +94,7 @@ impl Scene {
             file: script.name.clone(),
             first_line: 1,
             folder: None,
+            path: None,
         })
     }
 
@@ -107,6 +110,7 @@ impl Scene {
                 file: origin.name.clone(),
                 first_line,
                 folder: None,
+                path: None,
             }),
         };
         match code {

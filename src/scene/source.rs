@@ -15,6 +15,8 @@ pub struct Source {
     pub text: Arc<str>,
     /// Where the files that it includes are looked for.
     pub folder: Option<PathBuf>,
+    /// `None` for a built-in scene, and for text that is in no file.
+    pub path: Option<PathBuf>,
 }
 
 impl Source {
@@ -24,7 +26,7 @@ impl Source {
         match (path, built_in) {
             (Some(path), None) if path.exists() => Self::read(path),
             (Some(path), _) if path.is_file() => Self::read(path),
-            (_, Some(scene)) => Ok(Self { name: scene.name.into(), text: scene.text.into(), folder: None }),
+            (_, Some(scene)) => Ok(Self { name: scene.name.into(), text: scene.text.into(), folder: None, path: None }),
             _ if fallback.contains(['.', '/', '\\']) => Err(SceneError::whole_file(fallback, "there is no such file")),
             _ => {
                 let hint = suggestion(&shortened(fallback, 60), BUILT_IN.iter().map(|scene| scene.name));
@@ -47,7 +49,7 @@ impl Source {
             let line = format!("{}…", before.rsplit('\n').next().unwrap_or_default());
             SceneError { mistakes: vec![quoting(&name, 1 + before.matches('\n').count(), cause, &line)] }
         })?;
-        Ok(Self { name, text: text.into(), folder: path.parent().map(Path::to_owned) })
+        Ok(Self { name, text: text.into(), folder: path.parent().map(Path::to_owned), path: Some(path.to_owned()) })
     }
 }
 
