@@ -148,7 +148,7 @@ fn the_inspector_shows_every_kind_of_object_without_changing_it() {
         let mut app = App::of(Document::new(scene.clone(), "test".into(), None));
         let objects: Vec<_> = scene.objects.values().collect();
         for group in objects.chunk_by(|a, b| a.rank() == b.rank()) {
-            app.0.state_mut().editor.selection = vec![group[group.len() - 1].name().into()];
+            app.0.state_mut().editor.select(group[group.len() - 1].name(), false);
             assert!(app.settle().shows("name") && !app.0.state().editor.document.is_changed());
         }
     }
