@@ -65,6 +65,8 @@ fn an_error_names_its_file_line_and_cause() {
         ("\nget('probe.positon')", "scene.toml:17: unknown key `positon`; did you mean `position`?"),
         ("\nimpulse('probe', 3)", "scene.toml:17: argument 2 of `impulse` must be three numbers"),
         ("\n\nwhile true do end", "scene.toml:18: one call took more than 10 million instructions"),
+        ("\nerror({})", "scene.toml:17: the script raised a table as its error"),
+        ("\nerror(print)", "scene.toml:17: the script raised a function as its error"),
         ("set('logic.file', '/etc/passwd')", "cannot be changed"),
     ] {
         let error = error_of(source);
@@ -83,6 +85,11 @@ fn no_trick_outlasts_the_budgets() {
         "local x < --[[ ]] close > = setmetatable({}, { __close = F }); (F)()",
         "while true do spawn('probe') end",
         "setmetatable({}, { __gc = F })",
+        "coroutine.wrap(function() for _ in F, nil, nil, setmetatable({}, { __close = F }) do end end)()",
+        "local m = {} local v = setmetatable({}, m) m.__close = F coroutine.wrap(function() for _ in F, 0, 0, v do end end)()",
+        "getmetatable('').__close = F coroutine.wrap(function() for _ in F, nil, nil, '' do end end)()",
+        "local function f(n) if n > 0 then coroutine.wrap(f)(n - 1) coroutine.wrap(f)(n - 1) end end f(60)",
+        "table.concat(setmetatable({}, { __index = table.concat }), '', 1, 1e18)",
         "error(setmetatable({}, { __tostring = F }))",
         "local function f() return 1 + f() end f()",
         "local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1e6) .. i end",
@@ -96,6 +103,95 @@ fn no_trick_outlasts_the_budgets() {
         "for i = 1, 1e9 do remove(spawn('probe', { 0, 9, 0 })) end",
     ] {
         assert!(error_of(&format!("do end; {}", source.replace('F', FOREVER))).contains("scene.toml:"));
+    }
+}
+
+#[test]
+fn no_metatable_can_gain_a_key_that_the_collector_or_a_loop_would_act_on() {
+    let metatables = [
+        "local m = {} setmetatable({}, m)",
+        "local m = setmetatable({}, { __index = {} }) setmetatable({}, m)",
+        "local m = {} setmetatable({}, m) setmetatable(m, { __newindex = rawset })",
+        "local m = setmetatable({}, {}) setmetatable({}, m) setmetatable(m, nil)",
+        "local m = setmetatable({}, { __metatable = 0 }) setmetatable({}, m)",
+        "local m = {} setmetatable(m, m)",
+        "local m = getmetatable('')",
+        "local m = getmetatable(get('probe.position'))",
+        "local m = getmetatable(nx_current().GameObjectOwner)",
+    ];
+    let ways = [
+        "m.KEY = print",
+        "rawset(m, 'KEY', print)",
+        "setmetatable({}, { __newindex = m }).KEY = print",
+        "getmetatable(get('probe.position')).__newindex(m, 'KEY', print)",
+    ];
+    let mut source = String::new();
+    for (metatable, way) in metatables.iter().flat_map(|metatable| ways.map(|way| (metatable, way))) {
+        for key in ["__close", "__mode", "__gc"] {
+            let attempt = format!("select(2, pcall(function() {} end))", way.replace("KEY", key));
+            source += &format!("do {metatable} log({attempt}:match('not available'), rawget(m, '{key}')) end\n");
+        }
+    }
+    assert_eq!(logs(&source), vec!["not available\tnil"; metatables.len() * ways.len() * 3]);
+    assert!(error_of("local m = {} setmetatable({}, m)\nm.__mode = 'k'").contains("scene.toml:17: __mode is not"));
+}
+
+/// Classes with inheritance, whose metatables gain and lose methods after their instances are made.
+const CLASSES: &str = "local Base = {}
+    local early = setmetatable({ size = 2 }, Base)
+    Base.__index = Base
+    function Base:area() return self.size * self.size end
+    function Base.__add(a, b) return a.size + b.size end
+    local Maker = { __index = Base, __call = function(class, size) return setmetatable({ size = size }, class) end }
+    local Cube = setmetatable({}, Maker)
+    Cube.__index = Cube
+    local cube = Cube(3)
+    function Cube:volume() return self:area() * self.size end
+    function Maker.__tostring() return 'Cube' end
+    function Maker.__len() return 6 end
+    function report()
+      local keys = {}
+      for key in pairs(Cube) do keys[#keys + 1] = key end
+      return table.concat({ early:area(), early + cube, cube:volume(), Cube(1):volume(), tostring(Cube), #Cube,
+        tostring(getmetatable(Cube) == Maker and getmetatable(cube) == Cube and getmetatable(Base) == nil),
+        tostring(Cube == Base or cube.missing), table.concat(keys, ',') }, ' ')
+    end
+    function forget() Maker.__index, Maker.__len = nil return cube.area, #Cube, (pcall(function() return -Cube end)) end\n";
+
+#[test]
+fn classes_work_as_in_plain_lua() {
+    let plain: String = mlua::Lua::new().load(format!("{CLASSES} return report()")).eval().unwrap();
+    let logged = logs(&format!("{CLASSES} log(report()) log(forget())"));
+    // Plain Lua gives the keys in any order.
+    assert_eq!(logged[0], format!("{} __index,volume", plain.rsplit_once(' ').unwrap().0));
+    assert_eq!(logged[1], "nil\t0\tfalse");
+}
+
+#[test]
+fn classes_and_their_guards_survive_a_rewind() {
+    let source = format!(
+        "{CLASSES} local first = report()
+        function on_step()
+          assert(report() == first and not pcall(function() Cube.__mode = 'k' end) and not pcall(rawset, Base, '__gc', 0))
+          set('probe.friction', time())
+        end"
+    );
+    let mut sim = Sim::new(&Scene::parse(&format!("{PROBE}[[script]]\nname = 's'\nsource = '''{source}'''")).unwrap());
+    // The script's variables are saved after 1,024 calls.
+    sim.run_until(20.0);
+    let mut copy = sim.clone();
+    copy.run_until(21.0);
+    assert!(copy.get("probe.friction").unwrap().number().unwrap() > 20.9);
+}
+
+#[test]
+fn what_a_script_stores_in_an_object_outlasts_a_collection() {
+    for store in ["it.mark = 7", "rawset(it, 'mark', 7)", "setmetatable(it, { __index = { mark = 7 } })"] {
+        let source = format!(
+            "function on_step() local garbage = ('x'):rep(1e6) end
+            function on_trigger(_, _, it, _, entering) if entering then {store} else log(it.mark) end end"
+        );
+        assert_eq!(logs(&source), ["7"], "{store}");
     }
 }
 

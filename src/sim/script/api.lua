@@ -23,11 +23,19 @@ local function request(...)
 end
 
 -- A name has one object for as long as the script holds on to it, so objects can be compared and used as keys.
+-- Once the script changes any object, all are kept for good: else the change would last until the next collection.
 local objects = kernel.weak("v")
-local object_meta = { __tostring = function(object) return object.name end }
-local raw_setmetatable = setmetatable
+local object_meta = { __tostring = function(object) return object.name end, __newindex = raw_set }
+local rawequal, real_metatable, set_real_metatable = rawequal, kernel.real_metatable, kernel.set_real_metatable
+function kernel.before_change(value)
+  if rawequal(real_metatable(value), object_meta) then set_real_metatable(objects, nil) end
+end
+kernel.guard(kernel.list)
+kernel.guard(object_meta)
+
 local function object_named(name)
-  local object = objects[name] or raw_setmetatable({ name = name }, object_meta)
+  local object = objects[name] or set_real_metatable({}, object_meta)
+  kernel.plain_rawset(object, "name", name)
   objects[name], kernel.numbers[object] = object, name
   return object
 end

@@ -5,6 +5,7 @@ local kernel = ...
 local debug, load, collect, next, type = debug, load, collectgarbage, next, type
 local pack, unpack, dump, concat, math_type = string.pack, string.unpack, string.dump, table.concat, math.type
 _ENV.debug = nil
+kernel.real_metatable, kernel.set_real_metatable = debug.getmetatable, debug.setmetatable
 
 local MOST_VALUES = 50000
 local roots = { _ENV, kernel, getmetatable("") }

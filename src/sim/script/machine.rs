@@ -1,4 +1,4 @@
-//! One script's Lua state, with its budgets. `sandbox.lua`, `order.lua` and `api.lua` make the world that it sees.
+//! One script's Lua state, with its budgets. The Lua files in `PRELUDE` make the world that it sees.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -18,12 +18,15 @@ const LONGEST_CALL: Duration = Duration::from_secs(5);
 /// A request to the scene counts as this many instructions, and this many more for each byte that goes either way.
 const REQUEST_COST: u64 = 200;
 const BYTE_COST: u64 = 4;
+/// Making a coroutine counts as this many instructions, which is what the hook misses of it on average.
+const COROUTINE_COST: u64 = HOOK_INTERVAL as u64 / 2;
 /// The steps of matching a pattern that count as one instruction.
 const MATCH_STEPS: u64 = 8;
 /// The script's name for itself in Lua's messages.
 const CHUNK: &str = "<script>";
 
-const PRELUDE: [(&str, &str); 3] = [
+const PRELUDE: [(&str, &str); 4] = [
+    ("=metatables", include_str!("metatables.lua")),
     ("=sandbox", include_str!("sandbox.lua")),
     ("=order", include_str!("order.lua")),
     ("=api", include_str!("api.lua")),
@@ -143,10 +146,8 @@ impl Machine {
                 budget.spend(lua, steps / MATCH_STEPS)
             };
         kernel.set("pay_for_match", lua.create_function(pay_for_match)?)?;
-        let has_own_length = |_: &Lua, table: Table| {
-            table.metatable().map_or(Ok(false), |meta| Ok(!meta.raw_get::<mlua::Value>("__len")?.is_nil()))
-        };
-        kernel.set("has_own_length", lua.create_function(has_own_length)?)?;
+        let budget = self.budget.clone();
+        kernel.set("pay_for_coroutine", lua.create_function(move |lua, ()| budget.spend(lua, COROUTINE_COST))?)?;
         let (budget, cause) = (self.budget.clone(), self.out_of_memory());
         let may_catch = move |_: &Lua, is_out_of_memory: bool| {
             let mut budget = budget.lock();
@@ -229,14 +230,31 @@ impl Machine {
         };
         let named_line = whole.split(CHUNK).skip(1).find_map(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
         let message = whole.split("\nstack traceback:").next().unwrap_or_default();
-        let message = if message.starts_with("table: 0x") { "the script raised a table as its error" } else { message };
-        let places = [CHUNK, "sandbox", "order", "api"];
+        let raised = type_before_address(message).map(|kind| format!("the script raised a {kind} as its error"));
+        let message = raised.as_deref().unwrap_or(message);
+        let places = [CHUNK, "metatables", "sandbox", "order", "api"];
         let unplaced = places.iter().find_map(|place| message.strip_prefix(place)?.strip_prefix(':')?.split_once(": "));
         let cause =
             self.budget.lock().passed.clone().unwrap_or(unplaced.map_or(message, |(_, cause)| cause).to_owned());
         let line =
             self.code.first_line.saturating_add(self.budget.lock().line.or(named_line).unwrap_or(1).saturating_sub(1));
         format!("{}:{line}: {}", self.code.file, shortened(&cause, 400))
+    }
+}
+
+/// If `message` is how Lua prints a table, function or coroutine, its type. The address differs from run to run.
+///
+/// C's `%p` is `0x55d0c8a2b6f0` on Linux and macOS, and `000001D4A3C2B6F0` with MSVC.
+fn type_before_address(message: &str) -> Option<&'static str> {
+    let (name, address) = message.rsplit_once(": ")?;
+    let digits = address.strip_prefix("0x").unwrap_or(address);
+    let is_long = if digits == address { digits.len() == 2 * size_of::<usize>() } else { digits.len() > 8 };
+    match name {
+        _ if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => None,
+        "function" => Some("function"),
+        "thread" => Some("coroutine"),
+        // A metatable's `__name` takes the place of the type.
+        _ => (name == "table" || is_long && !name.starts_with(CHUNK)).then_some("table"),
     }
 }
 
@@ -252,4 +270,24 @@ fn find_closing_variable(text: &str) -> Option<usize> {
     text.find("close")?;
     let (place, _) = text.match_indices('<').find(|&(place, _)| is_attribute(text[place + 1..].trim_start()))?;
     Some(text[..place].matches('\n').count())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_recognised_as_each_c_library_prints_it() {
+        let msvc = format!("{:01$X}", 0xA3C2_B6F0_usize, 2 * size_of::<usize>());
+        for address in ["0x55d0c8a2b6f0", "0x600003a1c040", &msvc] {
+            for (name, kind) in
+                [("table", "table"), ("Crate", "table"), ("function", "function"), ("thread", "coroutine")]
+            {
+                assert_eq!(type_before_address(&format!("{name}: {address}")), Some(kind));
+            }
+        }
+        for own in ["table: too small", "mass: 12", "mask: 0xff00", "<script>:3: id: 0x55d0c8a2b6f0", "table: "] {
+            assert_eq!(type_before_address(own), None, "{own}");
+        }
+    }
 }

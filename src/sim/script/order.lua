@@ -6,7 +6,7 @@ local rawequal, rawget = rawequal, rawget
 local raw_next, raw_sort, raw_tostring = next, table.sort, tostring
 local concat, pack, unpack = table.concat, table.pack, table.unpack
 local find, format, gsub = string.find, string.format, string.gsub
-local weak = kernel.weak
+local weak, metamethod = kernel.weak, kernel.metamethod
 
 -- Tables, functions and coroutines are numbered as they are first met. The scene's objects have names instead.
 local numbers, count = weak(), 0
@@ -18,7 +18,6 @@ local function number_of(object)
   end
   return numbers[object]
 end
-
 
 for _, name in ipairs { "create", "wrap" } do
   local make = coroutine[name]
@@ -33,8 +32,7 @@ local is_plain = { ["nil"] = true, boolean = true, number = true, string = true 
 
 local function name_of(value)
   if is_plain[type(value)] then return raw_tostring(value) end
-  local meta = getmetatable(value)
-  if type(meta) == "table" and rawget(meta, "__tostring") then return raw_tostring(value) end
+  if metamethod(value, "__tostring") and type(value) == "table" then return raw_tostring(value) end
   return type(value) .. ": " .. number_of(value)
 end
 tostring = name_of

@@ -1,8 +1,8 @@
 -- Takes away what reaches outside, and closes the ways around the instruction count:
--- catching its error, code that runs with hooks off, and library calls that take long by themselves.
+-- catching its error, code that no hook counts, and library calls that take long by themselves.
 
 local kernel = ...
-local error, rawget, rawlen, select, type = error, rawget, rawlen, select, type
+local error, rawlen, select, type = error, rawlen, select, type
 local raw_pcall, may_catch = pcall, kernel.may_catch
 
 collectgarbage, dofile, load, loadfile, require, warn, string.dump = nil
@@ -28,14 +28,13 @@ for _, name in ipairs { "resume", "close" } do
   coroutine[name] = function(...) return caught(run(...)) end
 end
 
-local raw_setmetatable = setmetatable
-function kernel.weak(mode) return raw_setmetatable({}, { __mode = mode or "k" }) end
-
-function setmetatable(object, meta)
-  if type(meta) == "table" and (rawget(meta, "__gc") ~= nil or rawget(meta, "__mode") ~= nil) then
-    error("__gc and __mode are not available, since their timing is not repeatable", 2)
+-- Each coroutine counts its own instructions from zero, so a tree of short ones would never reach the hook.
+for _, name in ipairs { "create", "wrap" } do
+  local make = coroutine[name]
+  coroutine[name] = function(body)
+    kernel.pay_for_coroutine()
+    return make(body)
   end
-  return raw_setmetatable(object, meta)
 end
 
 local LONGEST_LOOP = 1 << 22
@@ -53,9 +52,10 @@ function table.move(list, first, last, ...)
 end
 
 -- These shift every element up to the length, which a few sparse keys or a __len can make astronomical.
-local insert, remove = table.insert, table.remove
+local insert, remove, metamethod = table.insert, table.remove, kernel.metamethod
 local function shiftable(list)
-  if kernel.has_own_length(list) or rawlen(list) > LONGEST_LOOP then error("this table is not a plain list", 3) end
+  if type(list) ~= "table" then return end
+  if metamethod(list, "__len") ~= nil or rawlen(list) > LONGEST_LOOP then error("this table is not a plain list", 3) end
 end
 function table.insert(list, ...)
   if select("#", ...) > 1 then shiftable(list) end
@@ -65,6 +65,17 @@ function table.remove(list, ...)
   if select("#", ...) > 0 then shiftable(list) end
   return remove(list, ...)
 end
+
+-- With a native function as its __index, a list could be read without end and without one Lua instruction.
+local concat, unpack = table.concat, table.unpack
+function table.concat(list, separator, first, last)
+  if type(list) == "table" and metamethod(list, "__index") ~= nil then
+    last = last or #list
+    if (tonumber(last) or 0) + 0.0 - (tonumber(first) or 1) > LONGEST_LOOP then error("too many elements to join", 2) end
+  end
+  return (concat(list, separator, first, last))
+end
+function table.unpack(...) return unpack(...) end
 
 -- A match is paid for in advance. A number may stand for a string, as in Lua's own library.
 local pay_for_match, tointeger = kernel.pay_for_match, math.tointeger
