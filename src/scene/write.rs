@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
+use toml_parser::lexer::{Token, TokenKind};
 
 use super::error::{Faults, SceneError};
 use super::field::{ANY, Field, angles_of};
@@ -64,13 +65,33 @@ impl Scene {
         write_list(&mut document, "cue", self.cues.iter().map(Cue::value).collect(), &|given| {
             filled(Cue::default(), given)
         });
-        let text = document.to_string();
-        if self.text.contains("\r\n") && !text.contains("'''") {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text
-        }
+        with_line_ends_of(&self.text, document.to_string())
     }
+}
+
+/// Gives `text` the line ends of `original`, which toml_edit has turned into LF.
+///
+/// Line ends inside strings are part of the values, so they stay as they are. If the original mixes LF and CRLF,
+/// a text that has changed gets the more common of the two.
+fn with_line_ends_of(original: &str, text: String) -> String {
+    if !original.contains('\r') {
+        return text;
+    }
+    if with_line_ends(original, "\n") == text {
+        return original.to_owned();
+    }
+    let line_ends = toml_parser::Source::new(original).lex().filter(|token| token.kind() == TokenKind::Newline);
+    let lead_of_crlf: isize = line_ends.map(|token| if token.span().len() == 2 { 1 } else { -1 }).sum();
+    if lead_of_crlf >= 0 { with_line_ends(&text, "\r\n") } else { text }
+}
+
+/// Replaces each line end of a TOML text that is outside strings.
+fn with_line_ends(text: &str, line_end: &str) -> String {
+    let piece = |token: Token| match token.kind() {
+        TokenKind::Newline => line_end,
+        _ => &text[token.span().start()..token.span().end()],
+    };
+    toml_parser::Source::new(text).lex().map(piece).collect()
 }
 
 /// Gives a table's value with all the keys that it leaves out at their defaults.

@@ -1,6 +1,7 @@
 //! Tests of the scene's files that need more than the public API.
 
 mod includes;
+mod line_ends;
 
 use tempfile::TempDir;
 
