@@ -13,6 +13,7 @@ mod edit;
 mod error;
 mod field;
 mod form;
+mod include;
 mod joint;
 mod object;
 mod objects;
@@ -87,6 +88,8 @@ pub struct Scene {
     pub(crate) folder: Option<PathBuf>,
     /// The scene's own file and those that it includes, at any depth.
     pub(crate) files: Arc<[PathBuf]>,
+    /// What looked wrong when it was read, but did not keep it from loading.
+    pub(crate) warnings: Arc<[String]>,
     /// No more shapes than this start in any one place; `None` until an edit has had them counted.
     pub(crate) most_in_one_place: Option<usize>,
 }
@@ -107,6 +110,11 @@ impl Scene {
     #[allow(dead_code)]
     pub(crate) fn source_files(&self) -> Vec<PathBuf> {
         self.files.iter().chain(self.code.values().filter_map(|code| code.path.as_ref())).cloned().collect()
+    }
+
+    /// What looked wrong when the scene was read but did not keep it from loading, each as `FILE: cause`.
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Whether the two differ in nothing that a simulation depends on.

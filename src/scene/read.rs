@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use super::error::{Faults, Mistake, SceneError, unknown};
 use super::field::{ANY, Field};
+use super::include::gather;
 use super::source::Source;
 use super::survey::{MAX_OBJECTS, too_many};
 use super::{Cue, Object, Scene, Value};
 
 /// The newest version of the format.
 pub const FORMAT: u8 = 1;
-pub const MAX_INCLUDES: usize = 16;
 
 /// One file's tables, and the mistakes found in them.
-struct Document {
-    source: Source,
+pub struct Document {
+    pub source: Source,
     tables: Value,
     /// Those of syntax.
     mistakes: Vec<Mistake>,
-    faults: Faults,
+    pub faults: Faults,
 }
 
 impl Scene {
@@ -54,8 +54,8 @@ impl Scene {
 
     fn read(source: Source) -> Result<Self, SceneError> {
         let mut scene = Self { text: source.text.clone(), folder: source.folder.clone(), ..Self::default() };
-        let mut documents = Vec::new();
-        Document::new(source)?.gather(&mut Vec::new(), &mut documents)?;
+        let (mut documents, warnings) = gather(Document::new(source)?)?;
+        scene.warnings = warnings.into();
         scene.files = documents.iter().rev().filter_map(|document| document.source.path.clone()).collect();
 
         let mut added = Vec::new();
@@ -101,7 +101,7 @@ impl Scene {
 }
 
 impl Document {
-    fn new(source: Source) -> Result<Self, SceneError> {
+    pub fn new(source: Source) -> Result<Self, SceneError> {
         let (tables, mistakes) = source.parse()?;
         let mut document = Self { source, tables, mistakes, faults: Faults::default() };
         let Value::Table(entries) = &document.tables else { return Ok(document) };
@@ -128,35 +128,17 @@ impl Document {
         self.source.refusal(self.mistakes, &self.faults.found)
     }
 
-    /// Lists the files or built-in scenes whose objects this one takes in, each once, and then this one.
-    fn gather(mut self, seen: &mut Vec<String>, documents: &mut Vec<Self>) -> Result<(), SceneError> {
+    pub fn has_objects(&self) -> bool {
+        Object::KINDS.iter().any(|(table, _)| matches!(self.tables.entry(table), Value::List(list) if !list.is_empty()))
+    }
+
+    /// The entries of its `include` list.
+    pub fn included_names(&mut self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         if let Some(value) = entry(&self.tables, "include") {
             self.faults.under("include", |faults| names.assign(value, &ANY, faults));
         }
-        for name in names {
-            let stem = name.strip_suffix(".toml").unwrap_or(&name);
-            if seen.iter().any(|known| known == stem) {
-                continue;
-            }
-            seen.push(stem.to_owned());
-            let cause = if seen.len() > MAX_INCLUDES {
-                format!("a scene may `include` at most {MAX_INCLUDES} others")
-            } else if name.contains(['/', '\\', ':']) {
-                format!("an included scene must lie in the same folder, and {name:?} does not")
-            } else {
-                match Source::find(self.source.folder.as_ref().map(|folder| folder.join(&name)).as_deref(), stem) {
-                    Ok(source) => {
-                        Self::new(source)?.gather(seen, documents)?;
-                        continue;
-                    }
-                    Err(error) => format!("cannot include {error}"),
-                }
-            };
-            self.faults.under("include", |faults| faults.report(cause));
-        }
-        documents.push(self);
-        Ok(())
+        names
     }
 
     /// Visits each entry of the `[[table]]` list.

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::field::{ANY, Bounds, Field, MAX_ENTRIES};
-use super::read::{FORMAT, MAX_INCLUDES};
+use super::include::MAX_INCLUDES;
+use super::read::FORMAT;
 use super::survey::MAX_OBJECTS;
 use super::{Cue, Entry, Form, Object, Value, View, WorldSettings};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Handle, Input, Sim};
+use super::{Handle, Happening, Input, Sim};
 use crate::geometry::Pose;
 use crate::scene::{Control, Field, Kind, Object, Scene, Subject, WorldSettings};
 
@@ -16,6 +16,9 @@ impl Sim {
         if !self.authored.behaves_like(scene) {
             let unshared = scene.objects.footprint_beside(&self.authored.objects);
             self.record(|| Input::Sync(Box::new(scene.clone()), unshared));
+        }
+        if scene.warnings() != self.authored.warnings() {
+            scene.warnings().iter().for_each(|text| self.note(Happening::Log { text: text.clone() }));
         }
         if let Some((old, new)) = self.authored.rename_to(scene) {
             self.rename(&old, &new);

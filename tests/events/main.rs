@@ -86,3 +86,14 @@ fn the_sorting_line_bins_every_parcel_rightly_for_five_minutes() {
     assert!(binned.len() >= 158, "{}", binned.len());
     assert!([0.6, 2.5, 6.0, 9.0, 15.0, 25.0].iter().all(|mass| binned.values().any(|found| found == mass)));
 }
+
+#[test]
+fn a_warning_about_an_include_is_logged_once_at_the_start() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("cradle.toml"), PROBE).unwrap();
+    std::fs::write(folder.path().join("scene.toml"), "include = ['cradle']").unwrap();
+    let run = Run::of_file(&folder.path().join("scene.toml"), 1.0);
+    let logs = run.events(&["log"]);
+    assert_eq!((run.status, logs.len()), (0, 1), "{}", run.errors);
+    assert!(logs[0]["text"].as_str().unwrap().contains("\"cradle.toml\"") && logs[0]["time"].as_f64().unwrap() < 0.02);
+}
