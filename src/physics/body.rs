@@ -94,6 +94,8 @@ pub struct Body {
     pub(super) strays: bool,
     /// Whether it was stopped in this step because its motion was not finite.
     pub(super) has_failed: bool,
+    /// Whether it overlaps so many other bodies that it gets contacts with only a few of them.
+    pub(super) is_crushed: bool,
     /// Whether nothing but gravity has been acting on it.
     is_falling: bool,
     /// Seconds for which it has barely moved.
@@ -145,6 +147,7 @@ impl Body {
             followed_frame: frame,
             centered,
             has_failed: false,
+            is_crushed: false,
             odometer: Odometer::default(),
             strays: false,
             proxies: Box::new([]),

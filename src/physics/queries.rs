@@ -70,8 +70,10 @@ impl World {
                 &|bounds| bounds.overlaps(&region),
                 |filter| filter.collides_with(&def.filter),
                 |id, other, other_pose| {
-                    has_room &= !self.bodies[id].is_dynamic()
-                        || Separation::between(shape, other, &pose.local_pose(&other_pose)).distance > -ALLOWED_OVERLAP;
+                    has_room = has_room
+                        && (!self.bodies[id].is_dynamic()
+                            || Separation::between(shape, other, &pose.local_pose(&other_pose)).distance
+                                > -ALLOWED_OVERLAP);
                 },
             );
         }

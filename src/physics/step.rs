@@ -17,7 +17,6 @@ pub enum Event {
     /// Its motion was not finite, and it has been stopped.
     Failed(BodyId),
     /// So many bodies overlap around this one that only some of their contacts are kept.
-    #[allow(dead_code)]
     Crushed(BodyId),
     Entered(TriggerId, Visit),
     Left(TriggerId, Visit),
@@ -37,10 +36,12 @@ impl World {
         let duration = self.settings.part_time();
         let parts = (self.settings.step_time / duration).round() as usize;
         for part in 1..=parts {
+            self.mark_crushed_soft_bodies();
             self.find_contacts(duration);
             while self.find_soft_touches(duration) {
                 self.find_contacts(duration);
             }
+            self.events.extend(self.collisions.take_new_crush().map(Event::Crushed));
             profile.finish(Phase::Contacts);
             self.predict_soft_bodies(duration);
             profile.finish(Phase::Soft);
@@ -83,7 +84,7 @@ impl World {
         let mut updated = 0;
         loop {
             self.list_active_bodies(duration);
-            self.collisions.find_pairs(&self.bodies, duration);
+            self.collisions.find_pairs(&mut self.bodies, updated == 0, duration);
             let mut sleepers = self.collisions.update_contacts(&self.bodies, updated, self.settings.gravity, duration);
             let fresh = updated..self.collisions.contacts.len();
             updated = fresh.end;

@@ -98,6 +98,8 @@ impl Trigger {
 pub struct TriggerScratch {
     thrown: Vec<BodyId>,
     near: Vec<BodyId>,
+    /// By body index: whether it is in the trigger at hand.
+    is_inside: Vec<bool>,
     times: Vec<f64>,
 }
 
@@ -139,8 +141,9 @@ impl World {
             return;
         }
         let Self { triggers, bodies, collisions, active, events, ways, solver, .. } = self;
-        let TriggerScratch { thrown, near, times } = &mut solver.triggers;
+        let TriggerScratch { thrown, near, is_inside, times } = &mut solver.triggers;
         let way_of = |id: BodyId| ways.of(id, &bodies[id], duration);
+        is_inside.resize(bodies.index_limit(), false);
         thrown.clear();
         thrown.extend(active.iter().filter(|&&id| way_of(id).is_bent()));
         for (id, trigger) in triggers.iter_mut() {
@@ -159,7 +162,9 @@ impl World {
                     .search(&|bounds| bounds.overlaps(&region), &mut |collider| near.push(collider.body));
                 near.extend(thrown.iter().filter(|&&body| way_of(body).bounds().overlaps(&region)));
             }
-            near.retain(|&body| fires(body, &trigger.def) && trigger.visits.iter().all(|visit| visit.body != body));
+            trigger.visits.iter().for_each(|visit| is_inside[visit.body.index()] = true);
+            near.retain(|&body| !is_inside[body.index()] && fires(body, &trigger.def));
+            trigger.visits.iter().for_each(|visit| is_inside[visit.body.index()] = false);
             near.sort_unstable_by_key(|body| body.index());
             near.dedup();
             let mut visits = std::mem::take(&mut trigger.visits);

@@ -6,6 +6,7 @@ mod clusters;
 mod conveyors;
 mod crane;
 mod crowds;
+mod crushes;
 mod editing;
 mod files;
 mod impacts;

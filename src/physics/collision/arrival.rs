@@ -44,7 +44,8 @@ impl Contact {
         let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
             + (a.motion.spin * a.reach).length_squared()
             + (b.motion.spin * b.reach).length_squared();
-        if self.restitution == 0.0 && squared_speeds < fast * fast {
+        // A crushed body is stopped without a bounce, since an impact would need all of its contacts.
+        if self.restitution == 0.0 && squared_speeds < fast * fast || a.is_crushed || b.is_crushed {
             return;
         }
         let slowest = if self.restitution > 0.0 { SLOWEST_BOUNCE } else { fast };

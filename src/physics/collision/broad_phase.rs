@@ -1,6 +1,9 @@
 //! Keeps a roomy box around every collider, and reports the boxes that newly overlap.
 
+use std::cell::Cell;
+
 use super::contact::CONTACT_MARGIN;
+use super::crush::CRUSH_OVERLAPS;
 use crate::geometry::{Aabb, LeafId, Tree};
 use crate::physics::arena::Arena;
 use crate::physics::body::{Body, BodyId, BodyKind};
@@ -18,6 +21,15 @@ pub struct ColliderId {
 }
 
 impl ColliderId {
+    /// Each collider of an enabled body.
+    pub(super) fn all_of(id: BodyId, body: &Body) -> impl Iterator<Item = Self> + use<> {
+        (0..body.proxies.len() as u32).map(move |index| Self { body: id, index })
+    }
+
+    pub(super) fn proxy_bounds(self, bodies: &Arena<Body>) -> Aabb {
+        bodies[self.body].proxies[self.index as usize].bounds
+    }
+
     /// In the order of their bodies' handles; `None` if they are on one body.
     pub(super) fn paired_with(self, other: Self) -> Option<[Self; 2]> {
         (self.body != other.body)
@@ -31,14 +43,30 @@ pub struct Proxy {
     pub bounds: Aabb,
 }
 
+/// Which tree a collider is in. A huge floor would spoil the tree of the things on it, and a crush would slow every
+/// search that comes near it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    Static,
+    Moving,
+    Crushed,
+}
+
+/// One result of the search for new pairs.
+#[derive(Clone, Copy)]
+pub enum Found {
+    /// In the order of its bodies' handles.
+    Pair([ColliderId; 2]),
+    /// A collider with so many new pairs that it may be in a crush. They have not been listed.
+    Crowded(ColliderId),
+}
+
 #[derive(Clone, Default)]
 pub struct BroadPhase {
-    /// Static colliders, then the rest: a huge floor would spoil the tree of the things on it.
-    trees: [Tree<ColliderId>; 2],
+    /// One for each [`Layer`].
+    trees: [Tree<ColliderId>; 3],
     /// Colliders whose pairs have to be looked for.
     moved: Vec<ColliderId>,
-    /// What the last search found, by its chunks.
-    found: Vec<Vec<[ColliderId; 2]>>,
 }
 
 impl BroadPhase {
@@ -60,7 +88,7 @@ impl BroadPhase {
 
     pub fn search_again(&mut self, id: BodyId, body: &Body) {
         if body.def.filter.physics {
-            self.moved.extend((0..body.proxies.len() as u32).map(|index| ColliderId { body: id, index }));
+            self.moved.extend(ColliderId::all_of(id, body));
         }
     }
 
@@ -81,28 +109,69 @@ impl BroadPhase {
         }
     }
 
-    /// Finds the `wanted` pairs that a moved proxy takes part in.
-    pub fn find_pairs(&mut self, bodies: &Arena<Body>, wanted: impl Fn(&[ColliderId; 2]) -> bool + Sync) {
+    /// Moves a body's proxies into the tree of the crushed, or out of it.
+    pub fn set_crushed(&mut self, id: BodyId, body: &mut Body, is_crushed: bool) {
+        let tree = self.tree_of(body);
+        body.proxies.iter().for_each(|proxy| tree.remove(proxy.leaf));
+        body.is_crushed = is_crushed;
+        let tree = self.tree_of(body);
+        for (collider, proxy) in ColliderId::all_of(id, body).zip(&mut body.proxies) {
+            proxy.leaf = tree.insert(proxy.bounds, collider);
+        }
+    }
+
+    /// Adds the `wanted` pairs of each proxy that has moved to `found`, which has a list for each parallel task.
+    /// A pair of two moved proxies is found twice.
+    pub fn find_pairs(
+        &mut self,
+        bodies: &Arena<Body>,
+        wanted: impl Fn(&[ColliderId; 2]) -> bool + Sync,
+        found: &mut Vec<Vec<Found>>,
+    ) {
         const CHUNK: usize = 64;
-        let (mut found, count) = (std::mem::take(&mut self.found), self.moved.len().div_ceil(CHUNK));
+        let count = self.moved.len().div_ceil(CHUNK);
         found.resize_with(found.len().max(count), Vec::new);
         share_out(&mut found[..count], 1, &|first, lists| {
-            for (pairs, moved) in lists.iter_mut().zip(self.moved.chunks(CHUNK).skip(first)) {
+            for (list, moved) in lists.iter_mut().zip(self.moved.chunks(CHUNK).skip(first)) {
                 for &collider in moved {
-                    let own = bodies[collider.body].proxies[collider.index as usize].bounds;
-                    self.search(&|bounds| bounds.overlaps(&own), &mut |other| {
-                        pairs.extend(collider.paired_with(other).filter(&wanted))
+                    let start = list.len();
+                    self.pairs_of(collider, bodies, |pair| {
+                        list.extend(wanted(&pair).then_some(Found::Pair(pair)));
+                        list.len() - start <= CRUSH_OVERLAPS
                     });
+                    if list.len() - start > CRUSH_OVERLAPS {
+                        list.truncate(start);
+                        list.push(Found::Crowded(collider));
+                    }
                 }
             }
         });
         self.moved.clear();
-        self.found = found;
     }
 
-    /// Takes them, each in the order of its bodies' handles, and some twice.
-    pub fn found(&mut self) -> impl Iterator<Item = [ColliderId; 2]> {
-        self.found.iter_mut().flat_map(|pairs| pairs.drain(..))
+    /// Visits the pairs of a collider with those that its proxy overlaps, while `visit` returns `true`.
+    /// Pairs with a crushed body are left out.
+    pub fn pairs_of(&self, collider: ColliderId, bodies: &Arena<Body>, mut visit: impl FnMut([ColliderId; 2]) -> bool) {
+        let (body, bounds) = (&bodies[collider.body], collider.proxy_bounds(bodies));
+        let mut visit = |other| collider.paired_with(other).is_none_or(&mut visit);
+        // Only a dynamic body can have a contact with a static one.
+        if !body.is_crushed && (!body.is_dynamic() || self.search_while(Layer::Static, &bounds, &mut visit)) {
+            self.search_while(Layer::Moving, &bounds, visit);
+        }
+    }
+
+    /// Visits the colliders of a layer whose proxies overlap `region`, while `visit` returns `true`.
+    /// Returns whether it came to the end.
+    pub fn search_while(&self, layer: Layer, region: &Aabb, mut visit: impl FnMut(ColliderId) -> bool) -> bool {
+        let goes_on = Cell::new(true);
+        self.search_layer(layer, &|bounds| goes_on.get() && bounds.overlaps(region), &mut |collider| {
+            goes_on.set(visit(collider))
+        });
+        goes_on.get()
+    }
+
+    pub fn search_layer(&self, layer: Layer, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
+        self.trees[layer as usize].search(meets, visit);
     }
 
     pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
@@ -114,7 +183,12 @@ impl BroadPhase {
     }
 
     fn tree_of(&mut self, body: &Body) -> &mut Tree<ColliderId> {
-        &mut self.trees[usize::from(body.def.kind != BodyKind::Static)]
+        let layer = match body.def.kind {
+            BodyKind::Static => Layer::Static,
+            _ if body.is_crushed => Layer::Crushed,
+            _ => Layer::Moving,
+        };
+        &mut self.trees[layer as usize]
     }
 }
 

@@ -4,6 +4,7 @@ mod approach;
 mod arrival;
 mod broad_phase;
 mod contact;
+mod crush;
 mod forces;
 mod known;
 mod patch;
@@ -17,12 +18,15 @@ use super::arena::Arena;
 use super::body::{Body, BodyId};
 use super::cache::{make_room, push, trim};
 use super::threads::{BODIES_PER_WAVE, per_wave, share_out, share_out_pairs};
+use crate::geometry::Aabb;
 
 pub use approach::tumbling_rate;
 pub use arrival::RESTING_SPEED;
-use broad_phase::BroadPhase;
-pub use broad_phase::{ColliderId, Proxy};
+use broad_phase::{BroadPhase, Found};
+pub use broad_phase::{ColliderId, Layer, Proxy};
 pub use contact::{Brief, Contact};
+use crush::Crush;
+pub use crush::is_centered_in;
 pub use forces::{ContactForces, KeptForces};
 pub use known::MAX_COLLIDERS;
 use known::{Kept, KnownPairs};
@@ -48,6 +52,9 @@ pub struct Collisions {
     dormant: Vec<Contact>,
     dormant_watches: Vec<Watch>,
     known: KnownPairs,
+    crush: Crush,
+    /// Scratch memory for the results of the broad phase.
+    found: Vec<Vec<Found>>,
     has_stale_watches: bool,
     /// The bodies that have entered since pairs were last looked for, and so have none.
     newcomers: FxHashSet<BodyId>,
@@ -61,6 +68,7 @@ pub struct Collisions {
 impl Collisions {
     pub fn enter(&mut self, id: BodyId, body: &mut Body) {
         self.newcomers.insert(id);
+        self.crush.add_body(id);
         let count = self.odometers.len().max(id.index() + 1);
         self.odometers.resize(count, Odometer::default());
         self.odometers[id.index()] = Odometer::default();
@@ -72,12 +80,13 @@ impl Collisions {
     /// Returns the bodies that it was touching, or `None` if no step has seen it.
     pub fn leave(&mut self, id: BodyId, body: &mut Body) -> Option<Vec<BodyId>> {
         self.broad_phase.remove(id, body);
+        self.crush.remove_body(id);
         if self.newcomers.remove(&id) {
             return None;
         }
         let touching = self.all().filter(|contact| contact.bodies.contains(&id) && contact.is_touching());
         let touched = touching.flat_map(|contact| contact.bodies).collect();
-        self.forget(|pair| pair.contains(&id));
+        self.forget(|pair| pair.iter().any(|collider| collider.body == id));
         Some(touched)
     }
 
@@ -93,6 +102,7 @@ impl Collisions {
             + self.odometers.len() * size_of::<Odometer>()
             + size_of_val(&self.briefs[..])
             + self.known.footprint()
+            + self.crush.footprint()
             + 2 * self.joined.capacity() * size_of::<[ColliderId; 2]>()
             + self.broad_phase.footprint()
     }
@@ -108,7 +118,7 @@ impl Collisions {
         let count = self.joined.entry(pair).or_default();
         if joined {
             *count += 1;
-            self.forget(|bodies| bodies == pair);
+            self.forget(|colliders| colliders.map(|collider| collider.body) == pair);
         } else {
             *count -= 1;
             if *count == 0 {
@@ -134,18 +144,21 @@ impl Collisions {
     }
 
     /// Watches each pair whose proxies have come to overlap, and makes a contact for each that has come near.
-    pub fn find_pairs(&mut self, bodies: &Arena<Body>, duration: f64) {
+    /// Contacts are dropped only in the search that `is_first` in its step, so that later ones keep their indices.
+    pub fn find_pairs(&mut self, bodies: &mut Arena<Body>, is_first: bool, duration: f64) {
         self.drop_stale_watches(bodies);
         if !self.newcomers.is_empty() {
             self.newcomers = FxHashSet::default();
         }
-        let Self { broad_phase, watches, known, joined, odometers, contacts, unsorted, .. } = self;
-        broad_phase.find_pairs(bodies, |pair| known.get(*pair).is_none() && may_touch(pair, bodies, joined));
-        for pair in broad_phase.found() {
-            if known.insert(pair, Kept::Watched).is_none() {
-                push(watches, Watch::new(pair));
-            }
+        if is_first {
+            let Self { crush, broad_phase, joined, .. } = self;
+            crush.release(bodies, broad_phase, |pair, bodies| may_touch(pair, bodies, joined), duration);
         }
+        self.watch_new_pairs(bodies);
+        if is_first && !self.crush.is_empty() {
+            self.ration_crushed_pairs(bodies);
+        }
+        let (Self { watches, known, odometers, contacts, unsorted, .. }, bodies) = (self, &*bodies);
         share_out(watches, CHUNK, &|_, watches| {
             for index in 0..watches.len() {
                 let ahead = watches.get(index + 8).filter(|watch| watch.is_due(odometers));
@@ -169,6 +182,62 @@ impl Collisions {
         }
     }
 
+    fn watch_new_pairs(&mut self, bodies: &mut Arena<Body>) {
+        let Self { broad_phase, watches, known, joined, crush, found, .. } = self;
+        let may_touch = |pair: &[ColliderId; 2], bodies: &Arena<Body>| may_touch(pair, bodies, joined);
+        broad_phase.find_pairs(bodies, |pair| known.get(*pair).is_none() && may_touch(pair, bodies), found);
+        let mut crowd = Vec::new();
+        for found in found.iter_mut().flat_map(|list| list.drain(..)) {
+            let pairs = match &found {
+                Found::Pair(pair) => std::slice::from_ref(pair),
+                &Found::Crowded(collider) => {
+                    crush.examine(collider, bodies, broad_phase, may_touch);
+                    crowd.clear();
+                    broad_phase.pairs_of(collider, bodies, |pair| {
+                        crowd.extend((known.get(pair).is_none() && may_touch(&pair, bodies)).then_some(pair));
+                        true
+                    });
+                    &crowd
+                }
+            };
+            for &pair in pairs {
+                let is_crushed = !crush.is_empty() && pair.iter().any(|collider| bodies[collider.body].is_crushed);
+                if is_crushed || known.insert(pair, Kept::Watched).is_some() {
+                    continue;
+                }
+                push(watches, Watch::new(pair));
+                for collider in pair {
+                    if crush.count_pair(collider) {
+                        crush.examine(collider, bodies, broad_phase, may_touch);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Replaces all the pairs of crushed bodies by their ration for this step.
+    fn ration_crushed_pairs(&mut self, bodies: &Arena<Body>) {
+        let may_touch = |pair: &[ColliderId; 2]| may_touch(pair, bodies, &self.joined);
+        let ration = self.crush.ration_pairs(self.all(), bodies, &self.broad_phase, &may_touch);
+        self.forget(|pair| pair.iter().any(|collider| bodies[collider.body].is_crushed) && !ration.contains(&pair));
+        for pair in ration {
+            if self.known.get(pair).is_none() {
+                self.known.insert(pair, Kept::Watched);
+                push(&mut self.watches, Watch::new(pair));
+            }
+        }
+    }
+
+    /// Notes that a soft body within `bounds` is crushed, so that the user is told as for rigid bodies.
+    pub fn report_crush(&mut self, id: BodyId, bounds: Aabb) {
+        self.crush.report(id, bounds);
+    }
+
+    /// A body in a crush that has begun since the last call.
+    pub fn take_new_crush(&mut self) -> Option<BodyId> {
+        self.crush.take_report()
+    }
+
     /// Visits the pairs that a body could make if it moved `distance` in any direction.
     pub fn pairs_within(
         &self,
@@ -179,12 +248,14 @@ impl Collisions {
     ) {
         for (index, proxy) in bodies[id].proxies.iter().enumerate() {
             let (own, region) = (ColliderId { body: id, index: index as u32 }, proxy.bounds.grown(distance));
-            self.broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |other| {
-                own.paired_with(other)
-                    .filter(|pair| may_touch(pair, bodies, &self.joined))
-                    .into_iter()
-                    .for_each(&mut visit);
-            });
+            for layer in [Layer::Static, Layer::Moving] {
+                self.broad_phase.search_layer(layer, &|bounds| bounds.overlaps(&region), &mut |other| {
+                    own.paired_with(other)
+                        .filter(|pair| may_touch(pair, bodies, &self.joined))
+                        .into_iter()
+                        .for_each(&mut visit);
+                });
+            }
         }
     }
 
@@ -295,14 +366,13 @@ impl Collisions {
         sleepers
     }
 
-    fn forget(&mut self, is_unwanted: impl Fn([BodyId; 2]) -> bool) {
+    fn forget(&mut self, is_unwanted: impl Fn([ColliderId; 2]) -> bool) {
         for list in [&mut self.contacts, &mut self.dormant] {
-            list.extract_if(.., |contact| is_unwanted(contact.bodies))
+            list.extract_if(.., |contact| is_unwanted(contact.colliders()))
                 .for_each(|contact| self.known.remove(contact.colliders()));
         }
         for list in [&mut self.watches, &mut self.dormant_watches] {
-            list.extract_if(.., |watch| is_unwanted(watch.pair.map(|collider| collider.body)))
-                .for_each(|watch| self.known.remove(watch.pair));
+            list.extract_if(.., |watch| is_unwanted(watch.pair)).for_each(|watch| self.known.remove(watch.pair));
         }
     }
 }

@@ -68,6 +68,8 @@ pub struct Soft {
     /// N: all that contacts and dynamic bodies put on it in the last step, and whether that was a sudden change.
     last_push: DVec3,
     was_jolted: bool,
+    /// Whether it lies in so many other soft bodies that it passes through them all.
+    is_crushed: bool,
     pins: Vec<Pin>,
     /// In order of their keys.
     touches: Vec<Touch>,
@@ -107,6 +109,7 @@ impl Soft {
             last_change: None,
             last_push: DVec3::ZERO,
             was_jolted: false,
+            is_crushed: false,
             pins: Vec::new(),
             touches: Vec::new(),
         }

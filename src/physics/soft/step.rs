@@ -6,9 +6,13 @@ use rayon::prelude::*;
 use super::group::{Group, soft_of};
 use super::links::Pair;
 use super::touch::TouchScratch;
+use crate::geometry::Aabb;
 use crate::physics::body::{Body, BodyId};
+use crate::physics::collision::is_centered_in;
 use crate::physics::solver::UnionFind;
 use crate::physics::world::World;
+
+const SOFT_CRUSH_OVERLAPS: usize = 2;
 
 /// All that acted on a rigid body in the last step, apart from soft bodies.
 #[derive(Clone)]
@@ -28,6 +32,29 @@ pub struct SoftSolver {
 }
 
 impl World {
+    /// Marks each soft body that holds the middles of several others. Contacts cannot part such bodies, and solving
+    /// them would take minutes a step.
+    pub(in crate::physics) fn mark_crushed_soft_bodies(&mut self) {
+        for &id in &self.soft_bodies {
+            let (body, bounds) = (&self.bodies[id], soft_of(self, id).bounds);
+            if !body.is_active() {
+                continue;
+            }
+            let others = self.soft_bodies.iter().filter(|&&other| other != id).map(|&other| &self.bodies[other]);
+            let mut inside = others.filter(|other| {
+                bounds.contains(&Aabb::around(other.center(), DVec3::ZERO))
+                    && other.def.enabled
+                    && other.def.filter.collides_with(&body.def.filter)
+                    && is_centered_in(other, body)
+            });
+            let is_crushed = inside.nth(SOFT_CRUSH_OVERLAPS).is_some();
+            self.bodies[id].soft.iter_mut().for_each(|soft| soft.is_crushed = is_crushed);
+            if is_crushed {
+                self.collisions.report_crush(id, bounds);
+            }
+        }
+    }
+
     /// Returns whether it woke anything, which may then touch more.
     pub(in crate::physics) fn find_soft_touches(&mut self, duration: f64) -> bool {
         let (mut sleepers, mut scratch) = (Vec::new(), std::mem::take(&mut self.solver.soft.touches));

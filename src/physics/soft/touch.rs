@@ -126,6 +126,7 @@ impl World {
         let mut search = Search { body, soft, pinned, duration, margin, found };
         for collider in near.drain(..) {
             match self.bodies[collider.body].soft() {
+                Some(other) if soft.is_crushed || other.is_crushed => {}
                 Some(other) => search.meet_soft(collider, &self.bodies[collider.body], other, facing),
                 None => search.meet_rigid(collider, &self.bodies[collider.body], rigid),
             }
