@@ -50,6 +50,12 @@ struct Fragment {
     @location(7) on_belt: vec3f,
 }
 
+struct DepthFragment {
+    @builtin(position) clip: vec4f,
+    // Metres along the view. A fragment's `clip.w` cannot serve: DirectX 12 gives the depth there, and others its inverse.
+    @location(0) depth: f32,
+}
+
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
@@ -71,19 +77,24 @@ fn project(position: vec3f) -> vec4f {
     return frame.view_projection * vec4f(position, 1.0);
 }
 
-@vertex
-fn shape_depth(vertex: Vertex) -> @builtin(position) vec4f {
-    return project(vertex.offset + rotate(vertex.rotation, corner_of(vertex)[0]));
+fn project_depth(position: vec3f) -> DepthFragment {
+    let clip = project(position);
+    return DepthFragment(clip, clip.w);
 }
 
 @vertex
-fn soft_depth(vertex: SoftVertex) -> @builtin(position) vec4f {
-    return project(vertex.position);
+fn shape_depth(vertex: Vertex) -> DepthFragment {
+    return project_depth(vertex.offset + rotate(vertex.rotation, corner_of(vertex)[0]));
+}
+
+@vertex
+fn soft_depth(vertex: SoftVertex) -> DepthFragment {
+    return project_depth(vertex.position);
 }
 
 @fragment
-fn distance_fragment(@builtin(position) pixel: vec4f) -> @location(0) u32 {
-    return bitcast<u32>(1.0 / pixel.w);
+fn distance_fragment(in: DepthFragment) -> @location(0) u32 {
+    return bitcast<u32>(in.depth);
 }
 
 @vertex

@@ -1,9 +1,22 @@
 //! Finding a graphics adapter.
 
-/// What to do when there is none.
-const ADVICE: &str = "Derrick needs a Vulkan, Metal, DirectX 12 or OpenGL ES 3 driver.\n\
-    On Debian or Ubuntu, install one that works on any machine with: sudo apt install mesa-vulkan-drivers\n\
-    `derrick run` and `derrick check` work without one.";
+use std::env::consts::OS;
+
+/// What to do when there is no adapter, on the operating system that `std::env::consts::OS` calls `system`.
+fn advice(system: &str) -> String {
+    let remedy = match system {
+        "windows" => {
+            "Derrick needs a DirectX 12 or Vulkan driver, on Windows 10 or later.\n\
+            Install the latest driver from the maker of your graphics card, or through Windows Update."
+        }
+        "macos" => "Derrick needs Metal. Update macOS or, in a virtual machine, turn on its graphics acceleration.",
+        _ => {
+            "Derrick needs a Vulkan or OpenGL ES 3 driver.\n\
+            On Debian or Ubuntu, install one that works on any machine with: sudo apt install mesa-vulkan-drivers"
+        }
+    };
+    format!("{remedy}\n`derrick run` and `derrick check` work without graphics.")
+}
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -20,12 +33,12 @@ impl Gpu {
         let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
         let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
         let (device, queue) = pollster::block_on(request)
-            .map_err(|error| format!("The graphics adapter could not be started: {error}\n{ADVICE}"))?;
+            .map_err(|error| format!("The graphics adapter could not be started: {error}\n{}", advice(OS)))?;
         Ok(Self { adapter, device, queue })
     }
 
     pub fn missing() -> String {
-        format!("No usable graphics adapter was found.\n{ADVICE}")
+        format!("No usable graphics adapter was found.\n{}", advice(OS))
     }
 
     /// The most pixels along one side of a picture.
@@ -76,5 +89,16 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_system_gets_its_own_advice() {
+        let remedies = [("windows", "Windows Update"), ("macos", "Metal"), ("linux", "apt install")];
+        for (system, _) in remedies {
+            assert!(remedies.iter().all(|(other, words)| super::advice(system).contains(words) == (*other == system)));
+        }
     }
 }

@@ -9,6 +9,8 @@ mod picture;
 mod pipelines;
 mod quality;
 mod renderer;
+#[cfg(test)]
+mod shader_tests;
 mod stock;
 mod sun;
 mod targets;

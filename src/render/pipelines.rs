@@ -112,14 +112,7 @@ impl Pipelines {
         let light_layout = layout(device, &[texture(TextureSampleType::Depth), comparison, image, filter]);
         let screen_layout = layout(device, &[texture(TextureSampleType::Uint), image, filter]);
 
-        let constants = format!(
-            "const QUALITY = {};\nconst CASCADES = {};\nconst HULL_ROW = {HULL_ROW}u;\nconst TARGET_IS_SRGB = {};\n",
-            quality as u32,
-            quality.effort().cascades,
-            format.is_srgb()
-        );
-        let [scene, screen] = [SCENE, SCREEN].map(|source| {
-            let source = [&constants, COMMON, source].concat();
+        let [scene, screen] = shader_sources(quality, format).map(|source| {
             let source = wgpu::ShaderSource::Wgsl(source.into());
             device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         });
@@ -195,6 +188,17 @@ impl Recipe<'_> {
             cache: None,
         })
     }
+}
+
+/// The WGSL of the scene's module and of the screen filters' module, for a target in `format`.
+pub fn shader_sources(quality: Quality, format: TextureFormat) -> [String; 2] {
+    let constants = format!(
+        "const QUALITY = {};\nconst CASCADES = {};\nconst HULL_ROW = {HULL_ROW}u;\nconst TARGET_IS_SRGB = {};\n",
+        quality as u32,
+        quality.effort().cascades,
+        format.is_srgb()
+    );
+    [SCENE, SCREEN].map(|source| [&constants, COMMON, source].concat())
 }
 
 fn entry_point(family: Family) -> &'static str {

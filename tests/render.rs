@@ -1,0 +1,58 @@
+//! `derrick render`, on every platform. It needs a graphics driver, though a software one will do, and no display.
+#![cfg(feature = "graphics")]
+
+use std::process::Command;
+
+const DERRICK: &str = env!("CARGO_BIN_EXE_derrick");
+
+#[test]
+#[ignore = "needs a graphics driver; scripts/test runs it"]
+fn render_draws_a_coloured_ball_with_its_shadow_under_the_sky() {
+    ["low", "medium", "high"].into_iter().for_each(check_the_ball);
+}
+
+fn check_the_ball(quality: &str) {
+    let scene = "view = { target = [0, 1, 0], yaw = 0, pitch = 10, distance = 10 }
+        [[body]]\nname = 'floor'\nkind = 'static'\nfinish = 'matte'\nshapes = [{ type = 'box', size = [99, 0.01, 99] }]
+        [[body]]\nname = 'ball'\nposition = [0, 6, 0]\ncolor = '#ff0000'\nshapes = [{ type = 'sphere', radius = 1 }]";
+    let pixel = render(scene, quality);
+    let (ball, sky, shade, floor) = (pixel(150, 100), pixel(150, 2), pixel(118, 124), pixel(200, 124));
+    assert!(
+        ball[0] > ball[1] + 100 && sky[2] > sky[0] + 20 && shade[0] < floor[0] - 30,
+        "{quality}: {ball:?} {sky:?} {shade:?} {floor:?}"
+    );
+}
+
+/// With no sun on it, only ambient occlusion can darken the foot of a wall. That needs each pixel's true depth.
+#[test]
+#[ignore = "needs a graphics driver; scripts/test runs it"]
+fn a_corner_is_darker_than_the_open_floor() {
+    let block = |name: &str, position: &str, size: &str| {
+        let look = "kind = 'static'\nfinish = 'matte'\ncolor = '#ffffff'";
+        format!(
+            "[[body]]\nname = '{name}'\n{look}\nposition = {position}\nshapes = [{{ type = 'box', size = {size} }}]\n"
+        )
+    };
+    let scene = "view = { target = [0, 0, 0], yaw = 0, pitch = 30, distance = 10 }\n".to_owned()
+        + &block("floor", "[0, -0.5, 0]", "[60, 1, 60]")
+        + &block("roof", "[0, 8, 0]", "[60, 1, 60]")
+        + &block("wall", "[0, 4, -0.5]", "[60, 8, 1]");
+    let pixel = render(&scene, "high");
+    let (corner, open) = (pixel(150, 102), pixel(150, 170));
+    assert!(corner[1] < open[1] - 10, "{corner:?} {open:?}");
+}
+
+/// The scene after three seconds at 301 by 200 pixels, as the colour at each column and row.
+fn render(scene: &str, quality: &str) -> impl Fn(usize, usize) -> [i32; 3] + use<> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+    let arguments = "render scene.toml --output out.png --size 301x200 --at 3 --quality".split(' ').chain([quality]);
+    assert!(
+        Command::new(DERRICK).args(arguments).current_dir(&folder).env_remove("DISPLAY").status().unwrap().success()
+    );
+    let file = std::io::Cursor::new(std::fs::read(folder.path().join("out.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut pixels = vec![0; 301 * 200 * 3];
+    assert_eq!(reader.next_frame(&mut pixels).map(|frame| (frame.width, frame.height)).unwrap(), (301, 200));
+    move |x, y| [0, 1, 2].map(|part| i32::from(pixels[3 * (301 * y + x) + part]))
+}
