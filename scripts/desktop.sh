@@ -1,7 +1,7 @@
 # Sourced by the other scripts. On Linux, gives them a display of their own and a scratch folder, both gone at exit.
 
 packages=(
-  xvfb xdotool zenity fonts-droid-fallback mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
+  xvfb xdotool weston zenity fonts-droid-fallback mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
   libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 )
 

@@ -16,6 +16,7 @@ mod cli;
 #[cfg(feature = "graphics")]
 mod editor;
 mod geometry;
+mod output;
 mod physics;
 #[cfg(feature = "graphics")]
 mod render;

@@ -85,6 +85,87 @@ fn a_table_keeps_names_as_text() {
 }
 
 #[test]
+fn a_table_can_go_to_standard_output_and_then_has_it_alone() {
+    let (status, table, summary) = derrick("run scene.toml --seconds 1 --every 60 --csv - --probe line.broken");
+    assert_eq!((status, &*table), (0, "time,line.broken\n0,false\n1,true\n"));
+    assert!(summary.contains("60 steps"), "{summary}");
+}
+
+#[test]
+fn a_table_has_a_byte_order_mark_if_any_of_it_is_not_ascii() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "[[body]]\nname = 'jeřáb'\nkind = 'static'\n[[body]]\nname = 'sign'\nkind = 'static'\nlabel = 'a'
+        [[cue]]\nat = 0.5\nset = 'sign.label'\nto = '货箱'";
+    std::fs::write(folder.path().join("names.toml"), scene).unwrap();
+    for (probe, wanted) in [
+        ("jeřáb.position.x", "\u{feff}time,jeřáb.position.x\n0,0\n1,0\n2,0\n"),
+        ("sign.label", "\u{feff}time,sign.label\n0,a\n1,货箱\n2,货箱\n"),
+    ] {
+        let line = format!("run names.toml --seconds 2 --every 60 --csv out.csv --probe {probe}");
+        assert_eq!(derrick_in(folder.path(), &Vec::from_iter(line.split(' '))).0, 0);
+        assert_eq!(std::fs::read_to_string(folder.path().join("out.csv")).unwrap(), wanted);
+    }
+}
+
+#[test]
+fn no_output_replaces_an_input_by_any_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    std::fs::create_dir(at("parts")).unwrap();
+    let inputs = [
+        ("main.toml", "include = ['parts/outer.toml']\n[[script]]\nname = 'a'\nfile = 'a.lua'"),
+        ("a.lua", "-- mine"),
+        ("parts/outer.toml", "include = ['inner.toml']"),
+        ("parts/inner.toml", "[[script]]\nname = 'b'\nfile = 'b.lua'"),
+        ("parts/b.lua", "-- mine too"),
+    ];
+    inputs.iter().for_each(|(name, text)| std::fs::write(at(name), text).unwrap());
+    for (index, (name, text)) in inputs.into_iter().enumerate() {
+        let mut spellings = vec![name.into(), format!("parts/../{name}"), at(name).display().to_string()];
+        spellings.push(format!("hard{index}"));
+        std::fs::hard_link(at(name), at(&spellings[3])).unwrap();
+        #[cfg(unix)]
+        {
+            spellings.push(format!("soft{index}"));
+            std::os::unix::fs::symlink(name, at(&spellings[4])).unwrap();
+        }
+        let commands = ["run main.toml --seconds 0 --probe world.rate --csv", "render main.toml --output"];
+        for command in &commands[..if cfg!(feature = "graphics") { 2 } else { 1 }] {
+            for output in &spellings {
+                let (status, _, message) =
+                    derrick_in(folder.path(), &Vec::from_iter(command.split(' ').chain([&**output])));
+                assert!(status == 1 && message.contains("the scene is read from"), "{command} {output}: {message}");
+                assert_eq!(std::fs::read_to_string(at(name)).unwrap(), text);
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_a_run_with_its_rows_whole_up_to_the_last_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "run cradle --seconds 1e9 --jsonl --every 50 --csv out.csv --probe world.energy world.momentum";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_derrick"));
+    command.args(line.split(' ')).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut run = command.spawn().unwrap();
+    let mut lines = BufReader::new(run.stdout.take().unwrap()).lines().map(Result::unwrap);
+    lines.nth(2).unwrap();
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap().success());
+    let rest: Vec<Value> = lines.take(10_000).map(|line| serde_json::from_str(&line).unwrap()).collect();
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+    let table = std::fs::read_to_string(folder.path().join("out.csv")).unwrap();
+    assert!(table.ends_with("]\"\n") && table.lines().count() == 4 + rest.len(), "{table}");
+}
+
+#[test]
+fn the_schema_goes_to_a_file_as_it_does_to_standard_output() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(derrick_in(folder.path(), &["schema", "--output", "schema.json"]), (0, String::new(), String::new()));
+    assert_eq!(std::fs::read_to_string(folder.path().join("schema.json")).unwrap(), derrick("schema").1);
+}
+
+#[test]
 fn every_built_in_scene_is_listed_valid_and_runs_from_an_empty_folder() {
     let (_, list, _) = derrick("scenes");
     let names: Vec<&str> = list.lines().map(|line| line.split(' ').next().unwrap()).collect();
@@ -119,6 +200,7 @@ fn refusals_exit_with_1_and_wrong_usage_with_2() {
             1,
             "cannot be written: its folder does not exist\n",
         ),
+        ("run scene.toml --seconds 1 --jsonl --csv - --probe line.length", 2, "cannot share standard output"),
         ("run scene.toml", 2, "--seconds"),
         ("run scene.toml --seconds nan", 2, "seconds"),
         ("run scene.toml --seconds 1 --every 0", 2, "--every"),

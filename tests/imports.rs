@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("geometry", &[]),
     ("physics", &["geometry"]),
     ("scene", &["geometry"]),
     ("sim", &["scene", "physics", "geometry"]),
+    ("output", &["scene"]),
     ("render", &["geometry"]),
     ("editor", &["sim", "render", "scene", "physics", "geometry"]),
-    ("app", &["editor", "sim", "render", "scene", "physics", "geometry"]),
-    ("cli", &["app", "sim", "scene"]),
+    ("app", &["editor", "output", "sim", "render", "scene", "physics", "geometry"]),
+    ("cli", &["app", "output", "sim", "scene"]),
 ];
 const GRAPHICS_CRATES: [&str; 7] = ["winit", "wgpu", "egui", "egui_plot", "egui_wgpu", "egui_winit", "rfd"];
 

@@ -1,4 +1,4 @@
-//! The real window and the renderer. These need X11, xdotool and a graphics driver, which `scripts/test` provides.
+//! The real window. These tests need X11, xdotool and a graphics driver, which `scripts/test` provides.
 #![cfg(all(target_os = "linux", feature = "graphics"))]
 
 use std::process::{Child, Command, Stdio};
@@ -223,33 +223,41 @@ fn the_next_window_has_the_size_and_panels_of_the_last() {
     assert_eq!([&kept["panels"], &kept["keys"]], [false, false]);
 }
 
-#[test]
-#[ignore = "needs a graphics driver; scripts/test runs it"]
-fn render_draws_a_coloured_ball_with_its_shadow_under_the_sky() {
-    ["low", "medium", "high"].into_iter().for_each(check_the_ball);
+/// Ends a helper program when the test does, however that ends.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
-fn check_the_ball(quality: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let scene = "view = { target = [0, 1, 0], yaw = 0, pitch = 10, distance = 10 }
-        [[body]]\nname = 'floor'\nkind = 'static'\nfinish = 'matte'\nshapes = [{ type = 'box', size = [99, 0.01, 99] }]
-        [[body]]\nname = 'ball'\nposition = [0, 6, 0]\ncolor = '#ff0000'\nshapes = [{ type = 'sphere', radius = 1 }]";
-    std::fs::write(folder.path().join("ball.toml"), scene).unwrap();
-    let arguments = "render ball.toml --output ball.png --size 301x200 --at 3 --quality".split(' ').chain([quality]);
-    assert!(
-        Command::new(DERRICK).args(arguments).current_dir(&folder).env_remove("DISPLAY").status().unwrap().success()
-    );
-
-    let file = std::io::Cursor::new(std::fs::read(folder.path().join("ball.png")).unwrap());
-    let mut reader = png::Decoder::new(file).read_info().unwrap();
-    let mut pixels = vec![0; 301 * 200 * 3];
-    assert_eq!(reader.next_frame(&mut pixels).map(|frame| (frame.width, frame.height)).unwrap(), (301, 200));
-    let pixel = |x: usize, y: usize| [0, 1, 2].map(|part| i32::from(pixels[3 * (301 * y + x) + part]));
-    let (ball, sky, shade, floor) = (pixel(150, 100), pixel(150, 2), pixel(118, 124), pixel(200, 124));
-    assert!(
-        ball[0] > ball[1] + 100 && sky[2] > sky[0] + 20 && shade[0] < floor[0] - 30,
-        "{quality}: {ball:?} {sky:?} {shade:?} {floor:?}"
-    );
+/// Weston runs in a window of the X server, and so passes xdotool's keys on.
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn under_wayland_it_runs_and_takes_keys() {
+    let (_desktop, home) = (DESKTOP.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir().unwrap());
+    let program = |name: &str| {
+        let mut command = Command::new(name);
+        command.envs(["XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME"].map(|variable| (variable, home.path())));
+        command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command
+    };
+    let options = "--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --socket=test --no-config";
+    let _weston = Running(program("weston").args(options.split(' ')).stderr(Stdio::null()).spawn().unwrap());
+    xdotool("search --sync --onlyvisible --name Weston windowfocus --sync sleep 1");
+    let mut command = program(DERRICK);
+    command.args(["cradle", "--jsonl"]).env_remove("DISPLAY").env("WAYLAND_DISPLAY", "test").stdout(Stdio::piped());
+    let mut derrick = Running(command.spawn().unwrap());
+    // A Wayland window cannot be looked for from outside. A key that changes the settings shows that it is there.
+    let is_open = (0..120).any(|_| {
+        xdotool("key F4 sleep 1");
+        home.path().join("derrick/settings.json").exists()
+    });
+    assert!(is_open, "no key reached the window");
+    xdotool("key p BackSpace period period sleep 0.5 key ctrl+q");
+    let state: Value = serde_json::from_reader(derrick.0.stdout.take().unwrap()).unwrap();
+    assert!(derrick.0.wait().unwrap().success() && state["step"] == 2, "{}", state["step"]);
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use crate::editor::{Action, Tool};
 
+/// Apple's keyboards differ: shortcuts use Cmd, and the key labelled "delete" is Backspace.
+pub const IS_APPLE: bool = cfg!(target_os = "macos");
 /// The name of the key that shortcuts use.
-pub const MODIFIER: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+pub const MODIFIER: &str = if IS_APPLE { "Cmd" } else { "Ctrl" };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -101,6 +103,7 @@ impl Command {
     /// Its keys, for people.
     pub fn shortcut(self) -> String {
         match self.words().1 {
+            "Backspace" if IS_APPLE => "Shift+Delete".into(),
             "Period" => ".".into(),
             "Comma" => ",".into(),
             "Minus" => "-".into(),

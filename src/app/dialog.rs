@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
+use winit::window::Window;
+
 /// The dialog answers "nothing" both when it is cancelled and when it is missing; nobody cancels this fast.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 
@@ -24,18 +26,21 @@ pub enum Answer {
 
 pub struct Dialog {
     pub purpose: Purpose,
+    /// Whether the scene that it was opened for has been replaced since. Not every desktop's dialog blocks its parent.
+    pub is_outdated: bool,
     /// The answer, and how long it took.
     answer: Receiver<(Option<PathBuf>, Duration)>,
 }
 
 impl Dialog {
-    /// It starts at `suggestion`'s folder and, for saving, with its name.
-    pub fn show(purpose: Purpose, suggestion: &Path) -> Self {
+    /// It starts at `suggestion`'s folder and, for saving, with its name. It stays in front of `parent`.
+    pub fn show(purpose: Purpose, suggestion: &Path, parent: Option<&Window>) -> Self {
         let ((sender, answer), started) = (channel(), Instant::now());
         let (kind, extension) = if purpose == Purpose::Export { ("Tables", "csv") } else { ("Scenes", "toml") };
         let dialog = rfd::AsyncFileDialog::new()
             .add_filter(kind, &[extension])
             .set_directory(suggestion.parent().unwrap_or(suggestion));
+        let dialog = parent.into_iter().fold(dialog, rfd::AsyncFileDialog::set_parent);
         let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
         let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
             Purpose::Open => Box::pin(dialog.set_title("Open a scene").pick_file()),
@@ -43,7 +48,15 @@ impl Dialog {
             Purpose::Export => Box::pin(dialog.set_title("Export the plots").set_file_name(name).save_file()),
         };
         std::thread::spawn(move || sender.send((pollster::block_on(choice).map(PathBuf::from), started.elapsed())));
-        Self { purpose, answer }
+        Self { purpose, is_outdated: false, answer }
+    }
+
+    /// A dialog in which `path` has been chosen.
+    #[cfg(test)]
+    pub fn answered(purpose: Purpose, path: &Path) -> Self {
+        let (sender, answer) = channel();
+        sender.send((Some(path.to_owned()), QUICKEST_CANCEL)).unwrap();
+        Self { purpose, is_outdated: false, answer }
     }
 
     pub fn answer(&self) -> Option<Answer> {

@@ -1,11 +1,15 @@
 //! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
 
 use std::path::{Path, PathBuf};
+use std::sync::Weak;
 use std::time::{Duration, Instant};
+
+use winit::window::Window;
 
 use super::dialog::{Answer, Dialog, Purpose};
 use super::sandbox::Sandbox;
 use crate::editor::{DiskChange, Document, Notice, Recovered, Storage, write_atomically};
+use crate::output::refuse_inputs;
 use crate::scene::{Scene, why_unwritable};
 
 /// Between looks at the disk, and between copies of unsaved work.
@@ -31,7 +35,9 @@ pub enum Question {
 pub struct Files {
     pub storage: Storage,
     pub question: Option<Question>,
-    dialog: Option<Dialog>,
+    pub dialog: Option<Dialog>,
+    /// The window that dialogs belong to.
+    pub parent: Weak<Window>,
     /// What the save under way is a step toward.
     pub after_save: Option<Departure>,
     watched_at: Instant,
@@ -48,6 +54,7 @@ impl Files {
             storage,
             question,
             dialog: None,
+            parent: Weak::new(),
             after_save: None,
             watched_at: Instant::now(),
             backed_up: 0,
@@ -69,7 +76,11 @@ impl Sandbox {
 
     pub fn browse(&mut self, purpose: Purpose) {
         if self.files.dialog.is_none() {
-            self.files.dialog = Some(Dialog::show(purpose, &self.suggested_path(purpose)));
+            let parent = self.files.parent.upgrade();
+            self.files.dialog = Some(Dialog::show(purpose, &self.suggested_path(purpose), parent.as_deref()));
+        } else {
+            self.files.after_save = None;
+            self.editor.notice = Some(Notice::trouble("A file dialog is already open. Finish or cancel that first."));
         }
     }
 
@@ -84,6 +95,9 @@ impl Sandbox {
         match purpose {
             Purpose::Open => self.open(path),
             Purpose::Save => self.save_as(path, may_replace),
+            Purpose::Export if let Err(problem) = refuse_inputs(path, self.editor.scene()) => {
+                self.refuse_path(purpose, path, problem)
+            }
             Purpose::Export if path.is_file() && !may_replace => {
                 self.files.question = Some(Question::Overwrite(purpose, path.to_owned()))
             }
@@ -130,7 +144,8 @@ impl Sandbox {
             Departure::Quit => self.wants_to_quit = true,
             Departure::To(document) => self.adopt(*document),
         }
-        self.files.backed_up = u64::MAX;
+        self.files.dialog.iter_mut().for_each(|dialog| dialog.is_outdated = true);
+        (self.files.after_save, self.files.backed_up) = (None, u64::MAX);
     }
 
     pub fn save(&mut self) {
@@ -185,11 +200,17 @@ impl Sandbox {
 
     /// Returns whether anything on screen may have changed.
     pub fn tend_files(&mut self) -> bool {
-        let answered = self.files.dialog.as_ref().and_then(|dialog| Some((dialog.purpose, dialog.answer()?)));
+        // An answer may raise a question of its own, so it waits for the one that is being asked.
+        let dialog = self.files.dialog.as_ref().filter(|_| self.files.question.is_none());
+        let answered = dialog.and_then(|dialog| Some((dialog.purpose, dialog.is_outdated, dialog.answer()?)));
         let has_answer = answered.is_some();
-        if let Some((purpose, answer)) = answered {
+        if let Some((purpose, is_outdated, answer)) = answered {
             self.files.dialog = None;
             match answer {
+                Answer::Chosen(path) if is_outdated && purpose != Purpose::Open => {
+                    let text = format!("{} was chosen for a scene that is no longer open.", path.display());
+                    self.files.question = Some(Question::Problem { title: "Nothing was saved", text });
+                }
                 Answer::Chosen(path) => self.use_path(purpose, &path, true),
                 Answer::Cancelled => self.files.after_save = None,
                 Answer::Missing => self.ask_for_path(purpose),

@@ -14,6 +14,7 @@ mod hud;
 mod key_list;
 mod keys;
 mod labels;
+mod launch;
 mod loads;
 mod operator;
 mod overlays;
@@ -22,6 +23,7 @@ mod plots;
 mod portray;
 mod questions;
 mod sandbox;
+mod screen_reader;
 mod settings;
 mod shortcuts;
 mod shown;
@@ -41,7 +43,6 @@ use crate::sim::Sim;
 use camera::Camera;
 pub use window::run;
 
-pub use crate::editor::Document;
 pub use crate::render::Quality;
 
 /// The scene from its own starting view, as a PNG file's bytes.

@@ -3,9 +3,10 @@
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, ModifiersState};
 
-use super::command::Command;
+use super::command::{Command, IS_APPLE};
 use super::files::Question;
 use super::sandbox::Sandbox;
+use crate::editor::Action;
 
 #[derive(Default)]
 pub struct Shortcuts {
@@ -17,12 +18,12 @@ pub struct Shortcuts {
 impl Shortcuts {
     /// Returns whether the panels should get the key too. Otherwise Space and the arrows would work their buttons.
     pub fn key(&mut self, sandbox: &mut Sandbox, code: KeyCode, event: &KeyEvent, context: &egui::Context) -> bool {
-        let with_modifier =
-            if cfg!(target_os = "macos") { self.modifiers.super_key() } else { self.modifiers.control_key() };
+        let with_modifier = if IS_APPLE { self.modifiers.super_key() } else { self.modifiers.control_key() };
         let (is_asking, is_typing) = (sandbox.files.question.is_some(), context.text_edit_focused());
         let is_for_panels = is_asking || is_typing || (code == KeyCode::Escape && context.any_popup_open());
-        let command =
-            Command::for_keys(&shortcut_of(code, &event.logical_key, with_modifier, self.modifiers.shift_key()));
+        let (with_shift, can_delete) = (self.modifiers.shift_key(), sandbox.editor.can(Action::Delete));
+        let meant = if IS_APPLE { meant_on_apple_keyboard(code, with_shift, can_delete) } else { code };
+        let command = Command::for_keys(&shortcut_of(meant, &event.logical_key, with_modifier, with_shift));
         match command {
             _ if !event.state.is_pressed() => sandbox.keyboard.release(code),
             Some(command @ Command::Quit) => self.run_after_typing(sandbox, command, context),
@@ -65,6 +66,12 @@ impl Shortcuts {
     }
 }
 
+/// The key labelled "delete" arrives as Backspace. It deletes the selection, and resets the run only with Shift or if
+/// nothing is selected.
+fn meant_on_apple_keyboard(code: KeyCode, with_shift: bool, can_delete: bool) -> KeyCode {
+    if code == KeyCode::Backspace && can_delete && !with_shift { KeyCode::Delete } else { code }
+}
+
 /// As [`Command::words`] writes it. With the modifier a letter goes by what is printed on the key, and else by its place.
 fn shortcut_of(code: KeyCode, printed: &Key, with_modifier: bool, with_shift: bool) -> String {
     let place = format!("{code:?}");
@@ -73,5 +80,22 @@ fn shortcut_of(code: KeyCode, printed: &Key, with_modifier: bool, with_shift: bo
     match with_modifier {
         false => place.to_owned(),
         true => format!("^{}{}", if with_shift { "+" } else { "" }, letter.unwrap_or(place).to_uppercase()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::keyboard::NamedKey;
+
+    use super::*;
+
+    #[test]
+    fn an_apple_keyboards_delete_key_deletes_the_selection_and_otherwise_resets() {
+        let (delete, reset) = (Command::Edit(Action::Delete), Command::Reset);
+        for (with_shift, can_delete, wanted) in [(false, true, delete), (false, false, reset), (true, true, reset)] {
+            let code = meant_on_apple_keyboard(KeyCode::Backspace, with_shift, can_delete);
+            let keys = shortcut_of(code, &Key::Named(NamedKey::Backspace), false, with_shift);
+            assert_eq!(Command::for_keys(&keys), Some(wanted));
+        }
     }
 }

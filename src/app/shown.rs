@@ -12,6 +12,7 @@ use super::display::Display;
 use super::fonts::SystemFonts;
 use super::panels;
 use super::sandbox::Sandbox;
+use super::screen_reader::ScreenReader;
 use super::settings::Layout;
 use crate::editor::theme;
 use crate::render::{Picture, Viewpoint};
@@ -48,12 +49,19 @@ impl Shown {
     }
 
     /// Draws a frame, and returns how soon the next is needed, or what is wrong with the graphics device.
-    pub fn draw(&mut self, sandbox: &mut Sandbox, started: Instant) -> Result<Duration, String> {
+    pub fn draw(
+        &mut self,
+        sandbox: &mut Sandbox,
+        screen_reader: &mut ScreenReader,
+        started: Instant,
+    ) -> Result<Duration, String> {
         const RETRY: Duration = Duration::from_millis(50);
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(&self.window);
         input.screen_rect.iter_mut().for_each(|rect| rect.max = rect.max.max(SMALLEST_LAYOUT.to_pos2()));
+        screen_reader.begin_frame(&context);
         let mut output = context.run_ui(input, |ui| panels::show(ui, sandbox));
+        screen_reader.end_frame(output.platform_output.accesskit_update.take());
         self.input.handle_platform_output(&self.window, output.platform_output);
         let document = &sandbox.editor.document;
         let title = format!("{}{} - Derrick", document.name, if document.is_changed() { "*" } else { "" });
@@ -80,13 +88,14 @@ impl Shown {
     }
 }
 
-/// As large as it last was, if there is still a screen that has room for that.
+/// As large as it last was, if there is still a screen that has room for that. It starts hidden.
 pub fn open_window(event_loop: &ActiveEventLoop, layout: &Layout) -> Result<Window, winit::error::OsError> {
     let screens = event_loop.available_monitors().map(|screen| screen.size().to_logical::<f32>(screen.scale_factor()));
     let room = screens.map(<[f32; 2]>::from).max_by(|a, b| a[0].total_cmp(&b[0])).unwrap_or(layout.window);
     let size = [0, 1].map(|side| layout.window[side].min(room[side]).max(SMALLEST[side]));
     let attributes = Window::default_attributes()
         .with_title("Derrick")
+        .with_visible(false)
         .with_window_icon(icon())
         .with_inner_size(LogicalSize::<f32>::from(size))
         .with_min_inner_size(LogicalSize::<f32>::from(SMALLEST))

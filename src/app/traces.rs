@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use crate::output::csv;
 use crate::scene::Value;
-use crate::sim::{History, Sim, csv_header, csv_row};
+use crate::sim::{History, Sim};
 
 pub struct Trace {
     pub path: String,
@@ -112,7 +113,7 @@ impl Traces {
             .times
             .iter()
             .enumerate()
-            .map(|(index, &time)| csv_row(time, self.all.iter().map(|trace| cell(trace.values[index]))));
-        [csv_header(&paths)].into_iter().chain(rows).map(|line| line + "\n").collect()
+            .map(|(index, &time)| csv::row(time, self.all.iter().map(|trace| cell(trace.values[index]))));
+        csv::table([csv::header(&paths)].into_iter().chain(rows))
     }
 }

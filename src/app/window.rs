@@ -1,34 +1,53 @@
 //! The event loop: when to draw, when to rest, and what to do when something fails.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use egui_winit::accesskit_winit::Event as AccessKitEvent;
 use winit::application::ApplicationHandler;
 use winit::event::{KeyEvent, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::PhysicalKey;
 use winit::window::{Window, WindowId};
 
 use super::command::Command;
 use super::files::WATCH_INTERVAL;
+use super::launch::Launch;
 use super::sandbox::Sandbox;
+use super::screen_reader::ScreenReader;
 use super::shortcuts::Shortcuts;
 use super::shown::{Shown, note_size, open_window};
 use crate::editor::{Document, Notice, Storage};
+use crate::scene::Scene;
 use crate::sim::Sim;
 
-const NO_DISPLAY: &str = "Derrick needs a desktop: on Linux, Wayland or X11, with WAYLAND_DISPLAY or DISPLAY set.\n\
+const NO_DISPLAY: &str = if cfg!(any(windows, target_os = "macos")) {
+    "Derrick's window needs a desktop session, which a service or a remote shell does not have.\n\
+    `derrick run` and `derrick render` work without one."
+} else {
+    "Derrick needs a desktop: Wayland or X11, with WAYLAND_DISPLAY or DISPLAY set.\n\
     On Debian or Ubuntu, install its libraries with: sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1\n\
-    With no screen, install xvfb and use `xvfb-run derrick`, or use `derrick run` and `derrick render`.";
+    With no screen, install xvfb and use `xvfb-run derrick`, or use `derrick run` and `derrick render`."
+};
 /// The graphics are started again after each failure, unless this many came within [`FAILURE_MEMORY`].
 const MAX_FAILURES: usize = 10;
 const FAILURE_MEMORY: Duration = Duration::from_secs(60);
 
-/// Shows the scene until the window is closed, and returns the simulation as it then stands.
-pub fn run(document: Document) -> Result<Sim, String> {
+/// Shows a scene, or else the yard, until the window is closed, and returns the simulation as it then stands.
+pub fn run(scene: Option<&Path>) -> Result<Sim, String> {
+    let launch = Launch::detect();
+    let outcome = catch_unwind(|| show(scene)).unwrap_or_else(|panic| Err(describe_panic(&*panic)));
+    outcome.inspect_err(|failure| launch.show_failure(failure))
+}
+
+fn show(scene: Option<&Path>) -> Result<Sim, String> {
+    let yard = || Scene::built_in("yard").map(|yard| Document::new(yard, "yard".into(), None));
+    let document = scene.map_or_else(yard, Document::open).map_err(|error| error.to_string())?;
     let event_loop = connect().ok_or(format!("No display could be opened.\n{NO_DISPLAY}"))?;
-    let mut app = App::new(Sandbox::new(document, Storage::of_user()));
+    let mut app = App::new(Sandbox::new(document, Storage::of_user()), event_loop.create_proxy());
     if let Err(error) = event_loop.run_app(&mut app) {
         app.stop(format!("The window was lost: {error}"));
     }
@@ -36,11 +55,23 @@ pub fn run(document: Document) -> Result<Sim, String> {
     app.failure.map_or(Ok(app.sandbox.sim), Err)
 }
 
+fn describe_panic(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("Derrick has stopped on a fault of its own: {}", text.unwrap_or("its cause is not known"))
+}
+
 /// winit panics, rather than fails, when X11's keyboard library is missing.
-fn connect() -> Option<EventLoop<()>> {
+fn connect() -> Option<EventLoop<AccessKitEvent>> {
+    let build = || {
+        let mut builder = EventLoop::with_user_event();
+        // The default menu takes Cmd+Q, and ends the process without asking about unsaved work.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    };
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let outcome = catch_unwind(EventLoop::new);
+    let outcome = catch_unwind(build);
     std::panic::set_hook(usual_hook);
     outcome.ok()?.ok()
 }
@@ -48,6 +79,9 @@ fn connect() -> Option<EventLoop<()>> {
 pub(super) struct App {
     pub sandbox: Sandbox,
     window: Option<Arc<Window>>,
+    screen_reader: Option<ScreenReader>,
+    /// Carries a screen reader's requests to the event loop.
+    proxy: EventLoopProxy<AccessKitEvent>,
     /// `None` from a failure of the graphics until they are started again.
     pub shown: Option<Shown>,
     shortcuts: Shortcuts,
@@ -70,10 +104,12 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(sandbox: Sandbox) -> Self {
+    pub fn new(sandbox: Sandbox, proxy: EventLoopProxy<AccessKitEvent>) -> Self {
         Self {
             sandbox,
             window: None,
+            screen_reader: None,
+            proxy,
             shown: None,
             shortcuts: Shortcuts::default(),
             announced_scale: None,
@@ -92,8 +128,10 @@ impl App {
     /// Does one event's work. A panic in it ends the program, but only after unsaved work is on disk.
     pub fn guard(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut Self)) {
         // An edit replaces the document's scene whole, so a panic cannot leave that half changed.
-        if self.failure.is_none() && catch_unwind(AssertUnwindSafe(|| work(self))).is_err() {
-            self.stop("Derrick has stopped on a fault of its own, which is described above.".into());
+        if self.failure.is_none()
+            && let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(self)))
+        {
+            self.stop(describe_panic(&*panic));
         }
         if self.sandbox.wants_to_quit || self.failure.is_some() {
             event_loop.exit();
@@ -115,7 +153,11 @@ impl App {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), String> {
         let window = open_window(event_loop, &self.sandbox.layout)
             .map_err(|error| format!("No window could be opened: {error}\n{NO_DISPLAY}"))?;
-        self.shown = Some(Shown::new(event_loop, self.window.insert(Arc::new(window)).clone())?);
+        let window = self.window.insert(Arc::new(window));
+        self.screen_reader = Some(ScreenReader::new(event_loop, window, self.proxy.clone()));
+        self.sandbox.files.parent = Arc::downgrade(window);
+        window.set_visible(true);
+        self.shown = Some(Shown::new(event_loop, window.clone())?);
         Ok(())
     }
 
@@ -135,11 +177,12 @@ impl App {
         self.may_be_hidden = self.may_be_hidden && self.is_hidden(window);
         self.owes_frame = self.may_be_hidden && !self.shortcuts.has_delayed();
         let Some(shown) = self.shown.as_mut().filter(|_| !self.owes_frame) else { return };
+        let Some(screen_reader) = &mut self.screen_reader else { return };
         shown.input.egui_ctx().set_zoom_factor(zoom);
         self.sandbox.overlays.frame_times.start_frame();
         self.sandbox.advance(last.map_or(0.0, |last| (now - last).as_secs_f64()));
         self.notice = self.sandbox.notice();
-        match shown.draw(&mut self.sandbox, now) {
+        match shown.draw(&mut self.sandbox, screen_reader, now) {
             Ok(delay) => self.next_frame = now.checked_add(delay),
             Err(cause) => return self.lose_graphics(&cause),
         }
@@ -148,6 +191,10 @@ impl App {
             self.next_frame = Some(now);
         }
         self.last_frame = (!self.sandbox.paused).then_some(now);
+        // Not left to `rest`, which Windows does not reach while the title bar or a border is being dragged.
+        if self.next_frame.take_if(|time| *time <= now).is_some() {
+            window.request_redraw();
+        }
     }
 
     fn lose_graphics(&mut self, cause: &str) {
@@ -195,6 +242,7 @@ impl App {
     fn handle(&mut self, event: WindowEvent) {
         let Some(window) = self.window.clone() else { return };
         let context = self.shown.as_ref().map(|shown| shown.input.egui_ctx().clone()).unwrap_or_default();
+        self.screen_reader.iter_mut().for_each(|reader| reader.note_event(&window, &event));
         let mut is_for_panels = true;
         self.may_be_hidden |=
             matches!(event, WindowEvent::Resized(_) | WindowEvent::Occluded(_) | WindowEvent::Focused(_));
@@ -232,7 +280,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler for App {
+impl ApplicationHandler<AccessKitEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
             self.guard(event_loop, |app| app.failure = app.open(event_loop).err());
@@ -241,6 +289,13 @@ impl ApplicationHandler for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.guard(event_loop, |app| app.handle(event));
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, event: AccessKitEvent) {
+        if let Some((reader, window)) = self.screen_reader.as_mut().zip(self.window.as_ref()) {
+            reader.take_request(event.window_event, self.shown.as_mut().map(|shown| &mut shown.input));
+            window.request_redraw();
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -252,6 +307,6 @@ impl ApplicationHandler for App {
         // macOS ends the process straight after this, when it is quit from the Dock.
         self.stop("The desktop closed the window.".into());
         self.sandbox.keep_settings();
-        (self.shown, self.window) = (None, None);
+        (self.shown, self.screen_reader, self.window) = (None, None, None);
     }
 }

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod destination;
+mod interrupt;
 mod misspelling;
 mod progress;
 mod report;
@@ -13,8 +15,9 @@ use std::process::ExitCode;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::scene::{BUILT_IN, Scene, schema, shortened, why_unwritable};
+use crate::scene::{BUILT_IN, Scene, schema, shortened};
 use crate::sim::{Event, Happening, Sim, syntax_errors};
+use destination::Destination;
 use misspelling::command_meant_by;
 
 const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
@@ -48,14 +51,18 @@ enum Command {
     /// List the built-in scenes
     Scenes,
     /// Print the scene format as a JSON Schema, for editors' completion
-    Schema,
+    Schema {
+        /// The file to write, in UTF-8
+        #[arg(long, value_name = "FILE.json", default_value = "-")]
+        output: PathBuf,
+    },
 }
 
 #[derive(Args)]
 struct RenderOptions {
     #[arg(help = SCENE_HELP)]
     scene: PathBuf,
-    /// The picture to write
+    /// The picture to write, or - for standard output
     #[arg(long, value_name = "FILE.png", value_parser = PathBufValueParser::new().try_map(refuse_other_formats))]
     output: PathBuf,
     /// Simulate this many seconds first
@@ -81,7 +88,10 @@ enum Failure {
     Refused(String),
     /// Exit status 2.
     Usage(String),
+    /// Standard output could not be written. Exit status 1, or 0 if its reader has only stopped early.
     Output(io::Error),
+    /// Ctrl+C ended a run at this simulated time (s).
+    Interrupted(f64),
 }
 
 impl From<io::Error> for Failure {
@@ -104,6 +114,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
         Err(Failure::Refused(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, format!("error: {message}")),
+        Err(Failure::Interrupted(time)) => (interrupt::EXIT_STATUS, format!("Interrupted at {time:.3} s.")),
     };
     // With standard error gone too, the status is all that is left to give.
     _ = writeln!(io::stderr(), "{message}");
@@ -133,7 +144,7 @@ fn carry_out(arguments: Arguments) -> Result<(), Failure> {
         Some(Command::Check { scenes }) => check(&scenes),
         Some(Command::Render(options)) => graphics::render(&options),
         Some(Command::Scenes) => list_scenes(),
-        Some(Command::Schema) => writeln!(io::stdout(), "{:#}", schema()).map_err(Failure::Output),
+        Some(Command::Schema { output }) => Destination::create(&output)?.write(format!("{:#}\n", schema()).as_bytes()),
     }
 }
 
@@ -194,16 +205,12 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 #[cfg(feature = "graphics")]
 mod graphics {
-    use super::{Failure, PathBuf, QualityOption, RenderOptions, Scene};
+    use super::{Destination, Failure, PathBuf, QualityOption, RenderOptions, Scene};
     use crate::app::{self, Quality};
     use crate::sim::Sim;
 
     pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
-        let document = match path {
-            Some(path) => app::Document::open(&path)?,
-            None => app::Document::new(Scene::built_in("yard")?, "yard".into(), None),
-        };
-        let last = app::run(document).map_err(Failure::Refused)?;
+        let last = app::run(path.as_deref()).map_err(Failure::Refused)?;
         if report {
             super::report::write_json_line(&last, &[], &mut std::io::stdout())?;
         }
@@ -211,7 +218,9 @@ mod graphics {
     }
 
     pub fn render(options: &RenderOptions) -> Result<(), Failure> {
-        let mut sim = Sim::new(&Scene::open(&options.scene)?);
+        let scene = Scene::open(&options.scene)?;
+        Destination::refuse_inputs(&options.output, &scene)?;
+        let mut sim = Sim::new(&scene);
         let mut failures = Vec::new();
         while !sim.has_reached(options.at) {
             super::step(&mut sim, &mut failures);
@@ -222,7 +231,7 @@ mod graphics {
             QualityOption::High => Quality::High,
         };
         let png = app::snapshot(&sim, options.size, quality).map_err(Failure::Refused)?;
-        std::fs::write(&options.output, png).map_err(|error| super::cannot_write(&options.output, &error))?;
+        Destination::create(&options.output)?.write(&png)?;
         super::refuse_if_any(&failures)
     }
 }
@@ -238,8 +247,4 @@ mod graphics {
     pub fn render(_: &RenderOptions) -> Result<(), Failure> {
         open_window(None, false)
     }
-}
-
-fn cannot_write(path: &std::path::Path, error: &io::Error) -> Failure {
-    Failure::Refused(format!("{}: cannot be written: {}", path.display(), why_unwritable(error)))
 }

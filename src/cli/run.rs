@@ -7,6 +7,8 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::destination::Destination;
+use super::interrupt::Interrupt;
 use super::progress::Progress;
 use super::table::Table;
 use super::{Failure, SCENE_HELP, parse_seconds, refuse_if_any, report, step};
@@ -29,7 +31,7 @@ pub struct Options {
     /// The result is the same for any number [default: one a core]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
-    /// Also write a table of the probes
+    /// Also write a table of the probes, or with - print it
     #[arg(long, value_name = "FILE", requires = "probe")]
     csv: Option<PathBuf>,
     /// Paths to tabulate, such as hoist_rope.tension
@@ -37,19 +39,33 @@ pub struct Options {
     probe: Vec<String>,
 }
 
+impl Options {
+    fn prints_table(&self) -> bool {
+        self.csv.as_deref().is_some_and(Destination::means_standard_output)
+    }
+}
+
 pub fn run(options: &Options) -> Result<(), Failure> {
+    if options.jsonl && options.prints_table() {
+        return Err(Failure::Usage("--jsonl and --csv - cannot share standard output; give --csv a file".into()));
+    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build();
     pool.map_err(|error| Failure::Refused(format!("cannot start the threads: {error}")))?.install(|| simulate(options))
 }
 
 fn simulate(options: &Options) -> Result<(), Failure> {
-    let mut sim = Sim::new(&Scene::open(&options.scene)?);
+    let scene = Scene::open(&options.scene)?;
+    options.csv.iter().try_for_each(|path| Destination::refuse_inputs(path, &scene))?;
+    let mut sim = Sim::new(&scene);
+    drop(scene);
+    let interrupt = Interrupt::watch();
     let mut table = options.csv.as_ref().map(|path| Table::create(path, &options.probe, &sim)).transpose()?;
-    let mut output = BufWriter::new(io::stdout().lock());
+    let stream: Box<dyn Write> = if options.prints_table() { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    let mut output = BufWriter::new(stream);
     let (started, mut events, mut event_count, mut failures) = (Instant::now(), Vec::new(), 0, Vec::new());
-    let mut progress = Progress::new(options.seconds, options.jsonl);
+    let mut progress = Progress::new(options.seconds, options.jsonl || options.prints_table());
     loop {
-        let is_last = sim.has_reached(options.seconds);
+        let is_last = sim.has_reached(options.seconds) || interrupt.has_come();
         if is_last || sim.step_count() % options.every == 0 {
             if options.jsonl {
                 report::write_json_line(&sim, &std::mem::take(&mut events), &mut output)?;
@@ -68,10 +84,10 @@ fn simulate(options: &Options) -> Result<(), Failure> {
         }
     }
     drop(progress);
-    table.map(Table::finish).transpose()?;
     if !options.jsonl {
         report::write_summary(&sim, &events, event_count, started.elapsed(), &mut output)?;
     }
     output.flush()?;
-    refuse_if_any(&failures)
+    refuse_if_any(&failures)?;
+    if sim.has_reached(options.seconds) { Ok(()) } else { Err(Failure::Interrupted(sim.time())) }
 }

@@ -1,16 +1,17 @@
-//! The CSV table of probes.
+//! The CSV table of probes, written a whole row at a time.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::{Failure, cannot_write};
-use crate::sim::{Sim, csv_header, csv_row};
+use super::Failure;
+use super::destination::Destination;
+use crate::output::csv;
+use crate::sim::Sim;
 
 pub struct Table<'a> {
-    path: &'a Path,
     probes: &'a [String],
-    file: BufWriter<File>,
+    destination: Destination<'a>,
+    /// Whether all that has been written is ASCII, so that the table has no byte order mark yet.
+    is_ascii: bool,
 }
 
 impl<'a> Table<'a> {
@@ -19,22 +20,18 @@ impl<'a> Table<'a> {
         for probe in probes {
             sim.get(probe).map_err(|error| Failure::Usage(format!("--probe {probe}: {error}")))?;
         }
-        let file = BufWriter::new(File::create(path).map_err(|error| cannot_write(path, &error))?);
-        let mut table = Self { path, probes, file };
-        table.write_line(&csv_header(probes))?;
-        Ok(table)
+        let (mut destination, header) = (Destination::create(path)?, csv::table([csv::header(probes)].into_iter()));
+        destination.write(header.as_bytes())?;
+        Ok(Self { probes, destination, is_ascii: header.is_ascii() })
     }
 
     /// A removed object's cells are empty.
     pub fn add_row(&mut self, sim: &Sim) -> Result<(), Failure> {
-        self.write_line(&csv_row(sim.time(), self.probes.iter().map(|probe| sim.get(probe).unwrap_or_default())))
-    }
-
-    pub fn finish(mut self) -> Result<(), Failure> {
-        self.file.flush().map_err(|error| cannot_write(self.path, &error))
-    }
-
-    fn write_line(&mut self, line: &str) -> Result<(), Failure> {
-        writeln!(self.file, "{line}").map_err(|error| cannot_write(self.path, &error))
+        let row = csv::row(sim.time(), self.probes.iter().map(|probe| sim.get(probe).unwrap_or_default()));
+        if self.is_ascii && !row.is_ascii() {
+            self.is_ascii = false;
+            self.destination.prepend(csv::BYTE_ORDER_MARK.as_bytes())?;
+        }
+        self.destination.write(row.as_bytes())
     }
 }

@@ -15,7 +15,6 @@ mod realize;
 mod script;
 mod spawning;
 mod sync;
-mod table;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -43,7 +42,6 @@ pub use readings::LinkLoad;
 use script::RunningScript;
 pub use script::syntax_errors;
 use spawning::Spawning;
-pub use table::{csv_header, csv_row};
 pub use translate::Look;
 pub use tuning::Tuning;
 

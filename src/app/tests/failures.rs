@@ -1,8 +1,10 @@
-//! The real event loop, with its scale changed, its surface and its device taken away, and a panic in the middle.
+//! The real event loop, with its scale changed, its surface and its device taken away, a screen reader listening, its
+//! title bar held, and a panic at the end.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use egui_winit::accesskit_winit::{Event as AccessKitEvent, WindowEvent as Request};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -38,7 +40,7 @@ fn kept_rate(folder: &Path) -> f64 {
     crate::scene::Scene::parse(kept["text"].as_str().unwrap()).unwrap().world.rate
 }
 
-impl ApplicationHandler for Saboteur<'_> {
+impl ApplicationHandler<AccessKitEvent> for Saboteur<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.app.resumed(event_loop);
     }
@@ -48,13 +50,23 @@ impl ApplicationHandler for Saboteur<'_> {
         self.frames += u32::from(is_frame);
         match (self.frames, &mut self.app.shown) {
             (1, _) => self.app.announced_scale = Some(1.25),
+            (2, _) => {
+                let event = AccessKitEvent { window_id: id, window_event: Request::InitialTreeRequested };
+                self.app.user_event(event_loop, event);
+            }
             (3, Some(shown)) if is_frame => shown.display.lose_surface(),
             (6, Some(shown)) if is_frame => {
                 shown.display.destroy_device();
                 set_rate(&mut self.app, 70.0);
             }
-            (11, Some(shown)) if is_frame => assert!((shown.input.egui_ctx().pixels_per_point() - 1.25).abs() < 1e-5),
-            (12, _) if is_frame => self.app.guard(event_loop, |app| {
+            (11, Some(shown)) if is_frame => {
+                let context = shown.input.egui_ctx();
+                assert!((context.pixels_per_point() - 1.25).abs() < 1e-5);
+                let output = context.run_ui(Default::default(), |ui| _ = ui.label("heard"));
+                assert!(output.platform_output.accesskit_update.is_some(), "the screen reader has been forgotten");
+                output.drop_without_applying_deltas();
+            }
+            (20, _) if is_frame => self.app.guard(event_loop, |app| {
                 set_rate(app, 80.0);
                 panic!("on purpose");
             }),
@@ -68,7 +80,10 @@ impl ApplicationHandler for Saboteur<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         assert!(self.started.elapsed() < PATIENCE, "drawing stopped after frame {}", self.frames);
-        self.app.about_to_wait(event_loop);
+        // From here on it is as when Windows' title bar is held: paint messages arrive, but this is never called.
+        if self.frames < 12 {
+            self.app.about_to_wait(event_loop);
+        }
     }
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
@@ -80,14 +95,16 @@ impl ApplicationHandler for Saboteur<'_> {
 #[test]
 #[ignore = "needs a display; scripts/test runs it"]
 fn drawing_outlives_a_lost_surface_and_device_and_a_panic_keeps_the_last_edit() {
-    let folder = tempfile::tempdir().unwrap();
+    let (folder, _desktop) = (tempfile::tempdir().unwrap(), super::claim_desktop());
+    let event_loop = EventLoop::with_user_event().with_x11().with_any_thread(true).build().unwrap();
     let storage = || Storage::new(Some(folder.path().into()));
-    let app = App::new(Sandbox::new(Document::blank(), storage()));
+    let app = App::new(Sandbox::new(Document::blank(), storage()), event_loop.create_proxy());
     let mut saboteur =
         Saboteur { app, folder: folder.path(), frames: 0, kept_at_loss: Vec::new(), started: Instant::now() };
-    EventLoop::builder().with_x11().with_any_thread(true).build().unwrap().run_app(&mut saboteur).unwrap();
-    assert_eq!((saboteur.frames, &saboteur.kept_at_loss[..]), (12, &[70.0][..]));
-    assert!(saboteur.app.failure.take().unwrap().contains("Your unsaved work is kept"));
+    event_loop.run_app(&mut saboteur).unwrap();
+    assert_eq!((saboteur.frames, &saboteur.kept_at_loss[..]), (20, &[70.0][..]));
+    let failure = saboteur.app.failure.take().unwrap();
+    assert!(failure.contains("on purpose") && failure.contains("Your unsaved work is kept"), "{failure}");
     drop(saboteur);
     assert_eq!(storage().recovery.find_recovered().unwrap().document.scene().world.rate, 80.0);
 }

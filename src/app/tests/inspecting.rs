@@ -6,8 +6,9 @@ use super::App;
 use crate::app::command::Command;
 use crate::app::dialog::Purpose;
 use crate::editor::Document;
+use crate::output::csv;
 use crate::scene::Scene;
-use crate::sim::{Sim, csv_row};
+use crate::sim::Sim;
 
 /// 10 kg on a spring of 1,000 N/m, which a key pulls up by 0.5 m; and 30 kg on a drive that is too weak for it.
 const SPRINGS: &str = "world.sleep = false
@@ -92,7 +93,7 @@ fn a_late_plot_gets_its_past_and_exports_what_a_run_without_a_window_gives() {
     app.0.state_mut().use_path(Purpose::Export, &path, false);
     let (mut sim, mut wanted) = (Sim::new(&Scene::parse(SPRINGS).unwrap()), "time,'=weight.position.y\n".to_owned());
     for _ in 0..=200 {
-        wanted += &(csv_row(sim.time(), sim.get("=weight.position.y")) + "\n");
+        wanted += &csv::row(sim.time(), sim.get("=weight.position.y"));
         sim.step();
     }
     assert_eq!(std::fs::read_to_string(path).unwrap(), wanted);

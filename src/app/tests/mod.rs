@@ -13,6 +13,7 @@ use egui_kittest::kittest::Queryable;
 use winit::keyboard::KeyCode;
 
 use super::command::Command;
+use super::dialog::{Dialog, Purpose};
 use super::panels;
 use super::sandbox::Sandbox;
 use crate::editor::{Action, Document, Storage, theme};
@@ -21,6 +22,13 @@ use crate::scene::{BUILT_IN, Scene};
 const SCENE: &str = "[[body]]\nname = 'arm'\nshapes = [{ type = 'box', size = [1, 1, 1] }]
 [[body]]\nname = 'ball'\nposition = [3, 0, 0]\nshapes = [{ type = 'sphere', radius = 0.5 }]
 [[joint]]\nname = 'pivot'\ntype = 'hinge'\nconnected_body = 'arm'\n";
+
+/// There is one keyboard, so the tests that open windows take turns.
+#[cfg(target_os = "linux")]
+pub fn claim_desktop() -> std::sync::MutexGuard<'static, ()> {
+    static DESKTOP: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    DESKTOP.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
 
 struct App(Harness<'static, Sandbox>);
 
@@ -181,6 +189,41 @@ fn unsaved_work_is_asked_about_and_a_refused_file_changes_nothing() {
     assert!(app.shows("bad.toml:3: unknown key") && app.0.state().editor.document.name == "mine");
     app.press("Cancel").run(Command::Quit).press("Save");
     assert!(app.0.state().wants_to_quit && !fs::read_to_string(&path).unwrap().contains("ball"));
+}
+
+#[test]
+fn a_dialog_that_is_confirmed_after_switching_scene_writes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    for (purpose, switches) in [(Purpose::Save, true), (Purpose::Export, true), (Purpose::Save, false)] {
+        fs::write(&path, "# precious").unwrap();
+        let mut app = App::new();
+        app.0.state_mut().files.dialog = Some(Dialog::answered(purpose, &path));
+        if switches {
+            app.run(Command::New);
+        }
+        app.0.state_mut().tend_files();
+        assert_eq!(app.settle().shows("Nothing was saved"), switches);
+        assert_eq!(fs::read_to_string(&path).unwrap() == "# precious", switches);
+    }
+}
+
+#[test]
+fn exported_plots_replace_none_of_the_scenes_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let main = "include = ['part.toml']\n[[script]]\nname = 'logic'\nfile = 'logic.lua'";
+    let files = [("main.toml", main), ("part.toml", SCENE), ("logic.lua", "-- mine")];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let mut app = App::of(Document::open(&folder.path().join("main.toml")).unwrap());
+    let refuses = |app: &mut App, name: &str| {
+        let (path, before) = (folder.path().join(name), fs::read(folder.path().join(name)).unwrap());
+        app.0.state_mut().use_path(Purpose::Export, &path, true);
+        assert!(app.settle().shows("the scene is read from") && fs::read(path).unwrap() == before, "{name}");
+        app.press("Cancel");
+    };
+    files.iter().for_each(|(name, _)| refuses(&mut app, name));
+    app.0.state_mut().save_as(&folder.path().join("copy.toml"), false);
+    refuses(&mut app, "copy.toml");
 }
 
 #[test]
