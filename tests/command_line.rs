@@ -213,6 +213,16 @@ fn refusals_exit_with_1_and_wrong_usage_with_2() {
 }
 
 #[test]
+fn check_warns_when_a_built_in_scene_is_included_in_place_of_a_file_of_nearly_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.toml"), "include = ['cradle']").unwrap();
+    assert_eq!(derrick_in(folder.path(), &["check", "main.toml"]), (0, "main.toml: ok\n".into(), String::new()));
+    std::fs::write(folder.path().join("cradle.toml"), "").unwrap();
+    let (status, _, message) = derrick_in(folder.path(), &["check", "main.toml"]);
+    assert!(status == 0 && message.starts_with("warning: ") && message.contains("cradle.toml"), "{message}");
+}
+
+#[test]
 fn a_script_in_place_of_a_scene_gets_one_line() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.lua"), "local a = 1\nlog(a)\n").unwrap();

@@ -151,7 +151,11 @@ fn carry_out(arguments: Arguments) -> Result<(), Failure> {
 fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
     let mut refusals = Vec::new();
     for scene in scenes {
-        let mistakes = Scene::open(scene).map_or_else(|error| vec![error.to_string()], |scene| syntax_errors(&scene));
+        let loaded = Scene::open(scene);
+        for warning in loaded.iter().flat_map(Scene::warnings) {
+            writeln!(io::stderr(), "warning: {warning}")?;
+        }
+        let mistakes = loaded.map_or_else(|error| vec![error.to_string()], |scene| syntax_errors(&scene));
         if mistakes.is_empty() {
             writeln!(io::stdout(), "{}: ok", scene.display())?;
         }
