@@ -9,6 +9,11 @@ const DRAFT_PREFIX: &str = ".derrick-";
 const DRAFT_SUFFIX: &str = ".tmp";
 /// No save takes this long, so the writer of an older draft was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+/// The waits, in milliseconds, between attempts to replace a file that another program holds: 1.27 s in all.
+const RETRY_DELAYS: [u64; 7] = [10, 20, 40, 80, 160, 320, 640];
+/// Windows' `ERROR_ACCESS_DENIED`, `ERROR_SHARING_VIOLATION` and `ERROR_LOCK_VIOLATION`. A rename fails with one of
+/// them while a virus scanner, an indexer or a sync client has either file open, which is usually for a moment.
+const WINDOWS_FILE_IN_USE: [i32; 3] = [5, 32, 33];
 
 /// Writes through a link, and keeps an old file's permissions.
 pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
@@ -33,9 +38,37 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
         // A full disk may say so only now.
         file.sync_all()?;
         drop(file);
-        fs::rename(&draft, &path)
+        let transient: &[i32] = if cfg!(windows) { &WINDOWS_FILE_IN_USE } else { &[] };
+        retry(transient, std::thread::sleep, || fs::rename(&draft, &path))
     };
-    write().inspect_err(|_| _ = fs::remove_file(&draft))
+    write().inspect_err(|_| _ = fs::remove_file(&draft))?;
+    path.parent().into_iter().for_each(sync_folder);
+    Ok(())
+}
+
+/// Repeats `operation`, for a bounded time, while it fails with one of the `transient` system error codes.
+fn retry(
+    transient: &[i32],
+    mut wait: impl FnMut(Duration),
+    mut operation: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
+    for delay in RETRY_DELAYS {
+        match operation() {
+            Err(error) if error.raw_os_error().is_some_and(|code| transient.contains(&code)) => {
+                wait(Duration::from_millis(delay))
+            }
+            outcome => return outcome,
+        }
+    }
+    operation()
+}
+
+/// Makes a rename in `folder` survive a power cut. Only Unix can sync a folder, and some of its file systems refuse.
+/// The new file is in place by now, so a refusal does not fail the save.
+fn sync_folder(folder: &Path) {
+    if cfg!(unix) {
+        _ = File::open(folder.join(".")).and_then(|folder| folder.sync_all());
+    }
 }
 
 fn remove_abandoned_drafts(folder: &Path) {
@@ -88,6 +121,26 @@ mod tests {
         });
         assert_eq!(outcome.unwrap_err().kind(), io::ErrorKind::StorageFull);
         assert_eq!((&*fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("old", 1));
+    }
+
+    /// Retries an operation that fails `failures` times with `code`. Returns the outcome and the time spent waiting.
+    fn retry_failing(code: i32, failures: usize) -> (Result<(), Option<i32>>, Duration) {
+        let (mut errors, mut waited) = (std::iter::repeat_n(code, failures), Duration::ZERO);
+        let operation = || errors.next().map_or(Ok(()), |code| Err(io::Error::from_raw_os_error(code)));
+        let outcome = retry(&WINDOWS_FILE_IN_USE, |delay| waited += delay, operation);
+        (outcome.map_err(|error| error.raw_os_error()), waited)
+    }
+
+    #[test]
+    fn a_file_that_is_in_use_is_waited_for_but_not_for_ever() {
+        for code in [5, 32, 33] {
+            assert_eq!(retry_failing(code, 0), (Ok(()), Duration::ZERO));
+            assert_eq!(retry_failing(code, 2), (Ok(()), Duration::from_millis(30)));
+            assert_eq!(retry_failing(code, 7), (Ok(()), Duration::from_millis(1270)));
+            assert_eq!(retry_failing(code, 8), (Err(Some(code)), Duration::from_millis(1270)));
+        }
+        let disk_full = 112;
+        assert_eq!(retry_failing(disk_full, 1), (Err(Some(disk_full)), Duration::ZERO));
     }
 
     /// Set for a run of the test below that is to save to this path until it is killed.

@@ -159,12 +159,23 @@ impl Document {
         std::mem::replace(&mut self.scene, scene)
     }
 
-    /// The old file is replaced only once the new one is whole and reads back the same.
+    /// The old file is replaced only once the new one is whole and reads back the same. An include or script file of
+    /// the scene is never replaced, and neither is one that the saved scene would use from its new folder.
     pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
         let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
         let path = std::path::absolute(path).map_err(|error| failed(&error))?;
         let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
+        for scene in [&self.scene, &written] {
+            check_not_a_dependency(scene, &path).map_err(|cause| failed(&cause))?;
+        }
+        let is_new = !path.exists();
         write_atomically(&path, &written.text).map_err(|error| failed(&why_unwritable(&error)))?;
+        // A new file takes the place of an included built-in scene of its name, and would then include itself.
+        // Only the file system knows which names it takes for the same, so this is found by loading the file.
+        if is_new && !Scene::open(&path).is_ok_and(|loaded| loaded == written) {
+            _ = std::fs::remove_file(&path);
+            return Err(failed(&"it would take the place of a scene that it includes; choose another name"));
+        }
         (self.name, self.seen, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
         (self.path, self.has_unread_changes) = (Some(path), false);
         // The file's own order of objects is taken up only by the next load, so that nothing restarts.
@@ -202,6 +213,21 @@ impl Document {
     /// Returns the script files that changed.
     pub fn reload_scripts(&mut self) -> Vec<String> {
         self.scene.reload_scripts()
+    }
+}
+
+/// Whether two paths lead to one existing file, through any spelling, symbolic link or hard link.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    // The comparison opens both, which would wait for ever on a named pipe.
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+fn check_not_a_dependency(scene: &Scene, path: &Path) -> Result<(), String> {
+    // A scene that was read from a file lists that file first.
+    let own_files = usize::from(scene.folder.is_some());
+    match scene.source_files().into_iter().skip(own_files).find(|file| is_same_file(file, path)) {
+        Some(file) => Err(format!("the scene needs {}, which this would replace; choose another name", file.display())),
+        None => Ok(()),
     }
 }
 

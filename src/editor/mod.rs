@@ -19,6 +19,7 @@ mod machine;
 mod markers;
 pub mod meters;
 mod notice;
+mod old_names;
 mod outliner;
 mod palette;
 mod pick;

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::*;
 use crate::scene::BUILT_IN;
@@ -25,6 +26,54 @@ fn any_scene_survives_saving_and_loading_and_stepping_changes_nothing_saved() {
             (0..5).for_each(|_| sim.step());
             editor.document.save_as(&path).unwrap();
             assert_eq!(fs::read(&path).unwrap(), text, "seed {seed}");
+        }
+    }
+}
+
+/// Ends its lines with LF, with CRLF, or with either at random.
+fn with_line_ends(text: &str, style: usize, random: &mut Rng) -> String {
+    let mut end = || if [false, true, random.bool()][style] { "\r\n" } else { "\n" };
+    text.lines().map(|line| line.to_owned() + end()).collect()
+}
+
+#[test]
+fn edits_survive_undo_saving_and_recovery_with_any_mix_of_line_ends() {
+    const CODE: &str = "local text = [[one\ntwo]]\nlog(text, 'a', \"b\")\n";
+    let embedded = |scene: &Scene| {
+        let mut scene = scene.clone();
+        scene.embed_scripts(|_| true);
+        scene
+    };
+    for seed in 0..27 {
+        let [folder, elsewhere, data] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+        let (mut random, path) = (Rng::with_seed(seed as u64), folder.path().join("a.toml"));
+        let quotes = ["\"\"\"", "'''"][seed % 2];
+        let scripts = format!(
+            "[[script]]\nname = 'filed'\nfile = 'a.lua'\n[[script]]\nname = 'inline'\nsource = {quotes}\n{CODE}{quotes}"
+        );
+        fs::write(&path, with_line_ends(&format!("{MIXED}\n{scripts}"), seed % 3, &mut random)).unwrap();
+        fs::write(folder.path().join("a.lua"), with_line_ends(CODE, seed / 3 % 3, &mut random)).unwrap();
+        let mut editor = Editor::new(Document::open(&path).unwrap());
+        let mut sim = Sim::new(editor.scene());
+        for target in [path, elsewhere.path().join("b.toml")] {
+            let typed = with_line_ends(&format!("{CODE}-- {}", random.u32(..)), seed / 9, &mut random);
+            if editor.scene().has("inline") {
+                set(&mut editor, &mut sim, "inline.source", typed.as_str());
+            }
+            (0..4).for_each(|_| edit_at_random(&mut editor, &mut sim, &mut random));
+            editor.run(Action::Undo, &mut sim);
+            editor.document.end_gesture();
+            editor.set_world("gravity.x", &random.f64().into(), &mut sim);
+            let wanted = embedded(editor.scene());
+
+            let recovery = || Storage::new(Some(data.path().into())).recovery;
+            recovery().back_up(&editor.document).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            let Recovered { document, copy } = recovery().find_recovered().unwrap();
+            assert!(embedded(document.scene()) == wanted, "seed {seed}");
+            copy.remove();
+
+            editor.document.save_as(&target).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            assert!(embedded(&Scene::open(&target).unwrap()) == wanted && !editor.document.is_changed(), "seed {seed}");
         }
     }
 }
@@ -101,6 +150,77 @@ fn a_failed_save_leaves_the_work_unsaved_and_no_litter() {
         assert!(editor.document.save_as(&folder.path().join(name)).unwrap_err().contains("cannot be saved"));
     }
     assert!(editor.document.is_changed() && folder.path().read_dir().unwrap().count() == 1);
+}
+
+/// A scene that includes a file, which includes another, and that runs a script from a subfolder.
+const PROJECT: [(&str, &str); 4] = [
+    ("main.toml", "include = ['parts.toml']\n[[script]]\nname = 's'\nfile = 'lua/s.lua'\n"),
+    ("parts.toml", "include = ['inner.toml']\n[[body]]\nname = 'part'\nkind = 'static'\n"),
+    ("inner.toml", "[[body]]\nname = 'inner'\nkind = 'static'\n"),
+    ("lua/s.lua", "log('hello')\n"),
+];
+
+fn write_project(folder: &Path) {
+    fs::create_dir_all(folder.join("lua")).unwrap();
+    PROJECT.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+}
+
+fn assert_project_is_intact(folder: &Path) {
+    PROJECT.iter().for_each(|(name, text)| assert_eq!(fs::read_to_string(folder.join(name)).unwrap(), *text));
+}
+
+/// Paths that all lead to the file `name` in `folder`. The links among them are made in `links`.
+fn aliases(folder: &Path, name: &str, links: &Path) -> Vec<PathBuf> {
+    let (file, hard) = (folder.join(name), links.join("hard.toml"));
+    fs::hard_link(&file, &hard).unwrap();
+    #[cfg(unix)]
+    let symbolic = {
+        std::os::unix::fs::symlink(&file, links.join("soft.toml")).unwrap();
+        std::os::unix::fs::symlink(folder, links.join("folder")).unwrap();
+        [links.join("soft.toml"), links.join("folder").join(name)]
+    };
+    // Windows lets only some users make them.
+    #[cfg(not(unix))]
+    let symbolic = [];
+    [file, hard, folder.join("lua/../.").join(name)].into_iter().chain(symbolic).collect()
+}
+
+#[test]
+fn nothing_is_written_over_an_include_or_a_script_by_any_path() {
+    let folder = tempfile::tempdir().unwrap();
+    write_project(folder.path());
+    for edits_an_include in [false, true] {
+        let mut document = Document::open(&folder.path().join("main.toml")).unwrap();
+        let subject = Subject::Object(if edits_an_include { "inner" } else { "s" }.into());
+        document.edit("Set", |scene| scene.assign(&subject, "enabled", &false.into())).unwrap();
+        for (name, _) in &PROJECT[1..] {
+            let links = tempfile::tempdir().unwrap();
+            for path in aliases(folder.path(), name, links.path()) {
+                assert!(document.save_as(&path).unwrap_err().contains("the scene needs"), "{path:?}");
+            }
+        }
+        assert!(document.is_changed());
+        assert_project_is_intact(folder.path());
+    }
+    let mut document = Document::open(&folder.path().join("main.toml")).unwrap();
+    for name in ["main.toml", "copy.toml", "main.toml"] {
+        document.save_as(&folder.path().join(name)).unwrap();
+    }
+}
+
+#[test]
+fn a_scene_is_not_saved_where_it_would_include_itself() {
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    folders.iter().for_each(|folder| write_project(folder.path()));
+    let mut document = Document::open(&folders[0].path().join("main.toml")).unwrap();
+    for (name, _) in &PROJECT[1..] {
+        assert!(document.save_as(&folders[1].path().join(name)).unwrap_err().contains("the scene needs"), "{name}");
+    }
+    assert_project_is_intact(folders[1].path());
+
+    let (mut yard, path) = (Document::open("yard".as_ref()).unwrap(), folders[1].path().join("crane-truck.toml"));
+    assert!(yard.save_as(&path).unwrap_err().contains("a scene that it includes"));
+    assert!(!path.exists() && yard.path().is_none());
 }
 
 #[test]
