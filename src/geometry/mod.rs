@@ -1,39 +1,36 @@
-//! Convex shapes and the questions asked of them. Lengths are in metres.
+//! Convex shapes and the geometric queries on them. Lengths are in metres.
+//!
+//! - `math`: poses, boxes, rays and matrix decompositions.
+//! - `shapes`: one file for each kind of shape, behind the [`Shape`] enum.
+//! - `queries`: distances, contact manifolds, ray casts and sweeps, for any pair of kinds.
+//! - `bvh`, `hex_mesh`: the broad phase's tree, and the volume mesh of a soft body.
+//! - `tolerances`: the thresholds that all of these use.
 
-mod aabb;
-mod box_box;
-mod epa;
-mod gjk;
-mod grid;
-mod hull;
-mod manifold;
-mod mass;
-mod polyline;
-mod polytope;
-mod pose;
-mod ray;
-mod seam;
-mod separation;
-mod shape;
-mod stretch;
-mod sweep;
-mod tree;
-
+mod bvh;
+mod hex_mesh;
+mod math;
+mod old_names;
+mod queries;
+mod shapes;
 #[cfg(test)]
 mod tests;
+mod tolerances;
 
-pub use aabb::Aabb;
-pub use grid::{Facet, Grid};
-pub use hull::Hull;
-pub use manifold::{MAX_MANIFOLD_POINTS, Manifold};
-pub use mass::MassProperties;
-pub use polyline::path_length;
-pub use polytope::best_by;
-pub use pose::Pose;
-pub use ray::{Ray, RayHit};
-pub use seam::Glide;
-pub use separation::{Separation, clearance};
-pub use shape::Shape;
-pub use stretch::{Stretch, contract, diagonal_of, eigen, outer};
-pub use sweep::touches_on_the_way;
-pub use tree::{LeafId, Tree};
+pub use bvh::{Bvh, LeafId};
+pub use hex_mesh::{Facet, HexMesh};
+pub use math::aabb::Aabb;
+pub use math::matrix::{Svd, diagonal_of, double_dot, outer, symmetric_eigen};
+pub use math::max_by_score;
+pub use math::polyline::path_length;
+pub use math::pose::Pose;
+pub use math::ray::{Ray, RayHit};
+#[allow(unused_imports)]
+pub use old_names::*;
+pub use queries::distance::distance_lower_bound;
+pub use queries::ghost_contacts::SlidingPair;
+pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};
+pub use queries::separation::Separation;
+pub use queries::sweep::sweep_touches;
+pub use shapes::Shape;
+pub use shapes::hull::Hull;
+pub use shapes::mass::MassProperties;

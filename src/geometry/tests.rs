@@ -139,7 +139,7 @@ fn rays_and_bounds_match_the_oracle() {
             (Some(hit), Some(wanted)) => {
                 assert!((hit.distance - wanted.time_of_impact).abs() < 1e-3, "case {case}");
                 assert!(vector(hit.normal).dot(wanted.normal) > 0.999, "case {case}");
-                assert!(ray.meets(&shape.bounds(&pose), hit.distance + 1e-9), "case {case}");
+                assert!(ray.intersects_aabb(&shape.bounds(&pose), hit.distance + 1e-9), "case {case}");
                 hits += 1;
             }
             (ours, theirs) => assert_eq!(ours.is_some(), theirs.is_some(), "case {case}"),
@@ -203,11 +203,11 @@ fn a_hull_of_lattice_points_is_a_box_and_a_flat_one_is_refused() {
 #[test]
 fn the_tree_finds_what_a_full_search_finds() {
     let mut random = Random::new(15);
-    let (mut tree, mut leaves) = (Tree::default(), Vec::new());
+    let (mut tree, mut leaves) = (Bvh::default(), Vec::new());
     for item in 0..3000 {
         let bounds = Aabb::around(random.vector(20.0), random.vector(2.0).abs());
         let mut found = Vec::new();
-        tree.search(&|other| other.overlaps(&bounds), &mut |item| found.push(item));
+        tree.query(&|other| other.overlaps(&bounds), &mut |item| found.push(item));
         found.sort_unstable();
         let wanted = leaves.iter().filter(|(_, other, _): &&(LeafId, Aabb, i32)| other.overlaps(&bounds));
         assert_eq!(found, wanted.map(|leaf| leaf.2).collect::<Vec<_>>());
@@ -221,7 +221,7 @@ fn the_tree_finds_what_a_full_search_finds() {
 #[test]
 fn the_tree_stays_shallow_for_a_row_and_for_a_pile_in_one_place() {
     for spacing in [1.0, 0.0] {
-        let mut tree = Tree::default();
+        let mut tree = Bvh::default();
         for item in 0..10_000 {
             tree.insert(Aabb::around(DVec3::X * spacing * f64::from(item), DVec3::splat(0.5)), item);
         }

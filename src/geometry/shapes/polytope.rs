@@ -4,10 +4,11 @@ use glam::DVec3;
 
 #[derive(Clone, Copy)]
 pub struct Triangle {
-    /// Anticlockwise from outside.
+    /// Indices into the polytope's points, anticlockwise seen from outside.
     pub corners: [usize; 3],
     pub normal: DVec3,
-    /// `normal · point` on the plane; infinite for a sliver, which is then never the nearest or seen.
+    /// The plane is `normal · point = offset`. A degenerate triangle gets an infinite offset, so that it is never the
+    /// nearest one, nor visible from a new point.
     pub offset: f64,
 }
 
@@ -15,11 +16,12 @@ pub struct Triangle {
 pub struct Polytope {
     pub points: Vec<DVec3>,
     pub triangles: Vec<Triangle>,
+    /// Scratch memory: the edges between the triangles that a new point sees and those that it does not.
     horizon: Vec<(usize, usize)>,
 }
 
 impl Polytope {
-    /// Becomes a tetrahedron.
+    /// Resets the polytope to a tetrahedron, keeping its memory.
     pub fn restart(&mut self, points: [DVec3; 4]) {
         let [a, b, c, d] = points;
         let flipped = (b - a).cross(c - a).dot(d - a) > 0.0;
@@ -31,12 +33,12 @@ impl Polytope {
         }
     }
 
-    /// Takes in `point`, replacing the triangles that it stands more than `tolerance` above.
+    /// Adds `point` as a vertex, replacing the triangles that it is more than `tolerance` (m) above.
     pub fn grow(&mut self, point: DVec3, tolerance: f64) {
         let mut horizon = std::mem::take(&mut self.horizon);
         self.triangles.retain(|triangle| {
-            let seen = triangle.normal.dot(point) - triangle.offset > tolerance;
-            if seen {
+            let is_visible = triangle.normal.dot(point) - triangle.offset > tolerance;
+            if is_visible {
                 let [a, b, c] = triangle.corners;
                 for (from, to) in [(a, b), (b, c), (c, a)] {
                     match horizon.iter().position(|&edge| edge == (to, from)) {
@@ -45,7 +47,7 @@ impl Polytope {
                     }
                 }
             }
-            !seen
+            !is_visible
         });
         self.points.push(point);
         for (from, to) in horizon.drain(..) {
@@ -61,10 +63,4 @@ impl Polytope {
             None => Triangle { corners, normal: DVec3::ZERO, offset: f64::INFINITY },
         });
     }
-}
-
-/// The item with the highest score; the first of equals.
-pub fn best_by<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {
-    let scored = items.into_iter().map(|item| (score(&item), item));
-    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, item)| item)
 }

@@ -1,6 +1,8 @@
+//! Axis-aligned bounding boxes.
+
 use glam::DVec3;
 
-/// An axis-aligned box.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     pub min: DVec3,
@@ -8,7 +10,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// Holds nothing, so that a union with it changes nothing.
+    /// The box that contains nothing, so that a union with it changes nothing.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     pub fn around(center: DVec3, half_size: DVec3) -> Self {
@@ -19,7 +21,7 @@ impl Aabb {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(&Self { min: point, max: point }))
     }
 
-    /// `None` if there are none.
+    /// The smallest box that contains all of `boxes`, or `None` if there are none.
     pub fn enclosing(boxes: impl Iterator<Item = Self>) -> Option<Self> {
         boxes.reduce(|all, one| all.union(&one))
     }
@@ -36,11 +38,12 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box with each face moved outward by `margin`.
     pub fn grown(&self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    /// All that the box passes through as it moves by `travel`.
+    /// The bounds of all that the box passes through as it moves by `travel`.
     pub fn swept(&self, travel: DVec3) -> Self {
         self.union(&Self { min: self.min + travel, max: self.max + travel })
     }
@@ -53,7 +56,7 @@ impl Aabb {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
 
-    /// Half the surface area: proportional to the chance that a query meets the box.
+    /// Half the surface area, which is proportional to the chance that a random query touches the box.
     pub fn half_area(&self) -> f64 {
         let size = self.size();
         size.x * size.y + size.y * size.z + size.z * size.x

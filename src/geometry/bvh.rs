@@ -1,8 +1,13 @@
-//! A bounding-volume tree that is kept up as leaves come and go.
+//! A dynamic bounding volume hierarchy (BVH): a binary tree of boxes, updated as leaves are inserted and removed.
 
-use super::Aabb;
+use super::math::aabb::Aabb;
 
+/// The node index that stands for no node.
 const NONE: u32 = u32::MAX;
+/// Siblings whose heights differ by more than this are rebalanced, whatever that costs in surface area.
+const MAX_HEIGHT_DIFFERENCE: u32 = 8;
+/// A new leaf is paired only with a subtree lower than this, so that boxes in one place do not form a long chain.
+const MAX_SIBLING_HEIGHT: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LeafId(u32);
@@ -22,19 +27,19 @@ enum Content<T> {
 }
 
 #[derive(Clone)]
-pub struct Tree<T> {
+pub struct Bvh<T> {
     nodes: Vec<Node<T>>,
-    unused: Vec<u32>,
+    free_nodes: Vec<u32>,
     root: u32,
 }
 
-impl<T> Default for Tree<T> {
+impl<T> Default for Bvh<T> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), unused: Vec::new(), root: NONE }
+        Self { nodes: Vec::new(), free_nodes: Vec::new(), root: NONE }
     }
 }
 
-impl<T: Copy> Tree<T> {
+impl<T: Copy> Bvh<T> {
     pub fn insert(&mut self, bounds: Aabb, item: T) -> LeafId {
         let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, content: Content::Leaf(item) });
         if self.root == NONE {
@@ -53,42 +58,43 @@ impl<T: Copy> Tree<T> {
 
     pub fn remove(&mut self, LeafId(leaf): LeafId) {
         let branch = self.node(leaf).parent;
-        self.unused.push(leaf);
+        self.free_nodes.push(leaf);
         let Some([first, second]) = (branch != NONE).then(|| self.children(branch)).flatten() else {
             self.root = NONE;
             return;
         };
         let parent = self.node(branch).parent;
         self.replace_child(parent, branch, if first == leaf { second } else { first });
-        self.unused.push(branch);
+        self.free_nodes.push(branch);
         self.refit_from(parent);
     }
 
-    /// Visits the item of every leaf for which `meets` accepts its box and all the boxes around it.
-    pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+    /// Visits the item of every leaf whose box passes `accepts`. A branch whose box fails it is skipped whole.
+    pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
         if self.root != NONE {
-            self.search_under(self.root, meets, visit);
+            self.query_under(self.root, accepts, visit);
         }
     }
 
-    fn search_under(&self, index: u32, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+    fn query_under(&self, index: u32, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
         let node = self.node(index);
-        if meets(&node.bounds) {
+        if accepts(&node.bounds) {
             match node.content {
                 Content::Leaf(item) => visit(item),
                 Content::Branch(children) => {
-                    children.into_iter().for_each(|child| self.search_under(child, meets, visit))
+                    children.into_iter().for_each(|child| self.query_under(child, accepts, visit))
                 }
             }
         }
     }
 
-    /// In bytes.
+    /// The memory that the nodes take, in bytes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.unused[..])
+        size_of_val(&self.nodes[..]) + size_of_val(&self.free_nodes[..])
     }
 
-    /// Walks down while that promises less added surface area than pairing with the node at hand.
+    /// The node to pair a new leaf with, by the surface area heuristic. It descends for as long as a child promises
+    /// less added area than the present node.
     fn cheapest_sibling(&self, bounds: &Aabb) -> u32 {
         let mut index = self.root;
         while let Some(children) = self.children(index) {
@@ -101,7 +107,7 @@ impl<T: Copy> Tree<T> {
                     if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() };
                 (cost_here - own.half_area() + below, node.height)
             });
-            if cost_here < first.0.min(second.0) && self.node(index).height < 4 {
+            if cost_here < first.0.min(second.0) && self.node(index).height < MAX_SIBLING_HEIGHT {
                 break;
             }
             index = children[usize::from(second < first)];
@@ -109,6 +115,7 @@ impl<T: Copy> Tree<T> {
         index
     }
 
+    /// Rotates and refits a node and all of its ancestors.
     fn refit_from(&mut self, mut index: u32) {
         while index != NONE {
             self.rotate(index);
@@ -126,16 +133,16 @@ impl<T: Copy> Tree<T> {
         }
     }
 
-    /// Swaps a child with one of its nephews where that shrinks the tree, or where the tree has grown lopsided.
+    /// Swaps a child with a grandchild on the other side, if that reduces the surface area or the tree is lopsided.
     fn rotate(&mut self, index: u32) {
-        const MAX_HEIGHT_DIFFERENCE: u32 = 8;
         let Some([first, second]) = self.children(index) else { return };
         let mut best = (0.0, None);
         for (uncle, branch) in [(first, second), (second, first)] {
             let Some([left, right]) = self.children(branch) else { continue };
-            let lean = self.node(branch).height.saturating_sub(self.node(uncle).height);
+            let imbalance = self.node(branch).height.saturating_sub(self.node(uncle).height);
             for (raised, kept) in [(left, right), (right, left)] {
-                let rebalances = lean > MAX_HEIGHT_DIFFERENCE && self.node(raised).height >= self.node(kept).height;
+                let rebalances =
+                    imbalance > MAX_HEIGHT_DIFFERENCE && self.node(raised).height >= self.node(kept).height;
                 let joined = self.node(uncle).bounds.union(&self.node(kept).bounds);
                 let saving =
                     if rebalances { f64::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
@@ -161,7 +168,7 @@ impl<T: Copy> Tree<T> {
     }
 
     fn allocate(&mut self, node: Node<T>) -> u32 {
-        if let Some(index) = self.unused.pop() {
+        if let Some(index) = self.free_nodes.pop() {
             *self.node_mut(index) = node;
             return index;
         }

@@ -1,13 +1,12 @@
-//! The separating axis test for two boxes.
+//! The separating axis test (SAT) for two boxes.
 
 use glam::{DMat3, DVec3};
 
-use super::Pose;
+use crate::geometry::math::pose::Pose;
+use crate::geometry::tolerances::{SAT_EDGE_BIAS, SAT_FACE_BIAS, SAT_PARALLEL_EDGES};
 
-/// A later axis must beat an earlier one by this share of the smaller box, so that resting faces keep their normal.
-const PREFERENCE: f64 = 1e-3;
-
-/// The best of the fifteen axes, from A toward B in A's frame, and the gap along it; `None` if that passes `margin`.
+/// Of the six face axes and nine edge axes, the one with the largest gap, and that gap. The axis points from A toward
+/// B. It is `None` if the gap exceeds `margin`.
 pub fn separating_axis(half_a: DVec3, half_b: DVec3, b_in_a: &Pose, margin: f64) -> Option<(DVec3, f64)> {
     let (basis, offset) = (DMat3::from_quat(b_in_a.rotation), b_in_a.position);
     let to_b = basis.transpose();
@@ -16,18 +15,18 @@ pub fn separating_axis(half_a: DVec3, half_b: DVec3, b_in_a: &Pose, margin: f64)
     if gaps_a.max(gaps_b).max_element() > margin {
         return None;
     }
-    let preference = PREFERENCE * half_a.min(half_b).min_element();
+    let bias = SAT_EDGE_BIAS * half_a.min(half_b).min_element();
     let (mut axis, mut gap) = (DVec3::AXES[gaps_a.max_position()], gaps_a.max_element());
-    if gaps_b.max_element() > gap + 0.01 * preference {
+    if gaps_b.max_element() > gap + SAT_FACE_BIAS * bias {
         (axis, gap) = (basis.col(gaps_b.max_position()), gaps_b.max_element());
     }
-    let mut to_beat = gap + preference;
+    let mut to_beat = gap + bias;
     for edge_a in DVec3::AXES {
         for edge_b in [basis.x_axis, basis.y_axis, basis.z_axis] {
             let across = edge_a.cross(edge_b);
             let length = across.length();
             let scaled_gap = across.dot(offset).abs() - across.abs().dot(half_a) - (to_b * across).abs().dot(half_b);
-            if length > 1e-4 && scaled_gap > to_beat * length {
+            if length > SAT_PARALLEL_EDGES && scaled_gap > to_beat * length {
                 (axis, gap) = (across / length, scaled_gap / length);
                 to_beat = gap;
             }

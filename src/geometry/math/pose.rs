@@ -1,8 +1,10 @@
+//! Rigid transforms.
+
 use std::ops::Mul;
 
 use glam::{DQuat, DVec3};
 
-/// A rigid placement: rotate, then translate.
+/// A rigid transform from a local frame to its parent frame: a rotation, and then a translation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
     pub position: DVec3,
@@ -16,31 +18,34 @@ impl Pose {
         Self { position, rotation }
     }
 
-    /// A point of this frame, in the parent frame.
+    /// Transforms a point from the local frame to the parent frame.
     #[inline]
     pub fn point(&self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }
 
-    /// A point of the parent frame, in this frame.
+    /// Transforms a point from the parent frame to the local frame.
     #[inline]
     pub fn local_point(&self, point: DVec3) -> DVec3 {
         self.local_vector(point - self.position)
     }
 
+    /// Rotates a direction from the parent frame to the local frame.
     #[inline]
     pub fn local_vector(&self, vector: DVec3) -> DVec3 {
         self.rotation.conjugate() * vector
     }
 
-    /// `other` as seen from this frame.
+    /// Expresses `other` in this pose's local frame: self⁻¹ · other.
     #[inline]
     pub fn local_pose(&self, other: &Self) -> Self {
         Self::new(self.local_point(other.position), self.rotation.conjugate() * other.rotation)
     }
 
-    pub fn lerp(&self, other: &Self, share: f64) -> Self {
-        Self::new(self.position.lerp(other.position, share), self.rotation.slerp(other.rotation, share))
+    /// Interpolates the position linearly and the rotation spherically. `fraction` runs from 0 at `self` to 1 at
+    /// `other`.
+    pub fn lerp(&self, other: &Self, fraction: f64) -> Self {
+        Self::new(self.position.lerp(other.position, fraction), self.rotation.slerp(other.rotation, fraction))
     }
 }
 

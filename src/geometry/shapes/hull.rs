@@ -1,0 +1,135 @@
+//! The convex hull of a set of points.
+
+use glam::{DMat3, DVec3};
+
+use super::convex::{Convex, Feature, MAX_FEATURE_CORNERS};
+use super::mass::{MassProperties, inertia_from_covariance};
+use super::quickhull::{convex_outline, quickhull};
+use crate::geometry::math::aabb::Aabb;
+use crate::geometry::math::matrix::outer;
+use crate::geometry::math::max_by_score;
+use crate::geometry::math::pose::Pose;
+use crate::geometry::math::ray::{Ray, RayInterval};
+use crate::geometry::tolerances::{HULL_FLATNESS, HULL_MERGE_COSINE};
+
+/// A convex polyhedron, with coplanar triangles merged into polygonal faces.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hull {
+    pub vertices: Vec<DVec3>,
+    pub faces: Vec<Face>,
+    /// The distance from the origin to the farthest vertex.
+    bounding_radius: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Face {
+    pub normal: DVec3,
+    /// The face's plane is `normal · point = offset`.
+    pub offset: f64,
+    /// The polygon, anticlockwise seen from outside.
+    pub corners: Vec<DVec3>,
+}
+
+impl Hull {
+    /// The hull of `points`, or `None` when they enclose no volume.
+    pub fn new(points: &[DVec3]) -> Option<Self> {
+        let tolerance = HULL_FLATNESS * Aabb::of_points(points.iter().copied()).size().length();
+        let polytope = quickhull(points, tolerance)?;
+        let mut faces: Vec<Face> = Vec::new();
+        for triangle in polytope.triangles.iter().filter(|triangle| triangle.offset.is_finite()) {
+            let corners = triangle.corners.map(|corner| polytope.points[corner]);
+            let is_coplanar = |face: &&mut Face| {
+                face.normal.dot(triangle.normal) > HULL_MERGE_COSINE
+                    && corners.iter().all(|&corner| (face.normal.dot(corner) - face.offset).abs() <= tolerance)
+            };
+            match faces.iter_mut().find(is_coplanar) {
+                Some(face) => face.corners.extend(corners),
+                None => {
+                    faces.push(Face { normal: triangle.normal, offset: triangle.offset, corners: corners.to_vec() })
+                }
+            }
+        }
+        let mut vertices = Vec::new();
+        for face in &mut faces {
+            face.corners = convex_outline(&face.corners, face.normal, tolerance);
+            for corner in &face.corners {
+                if !vertices.contains(corner) {
+                    vertices.push(*corner);
+                }
+            }
+        }
+        faces.retain(|face| face.corners.len() >= 3);
+        let bounding_radius = vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max);
+        Some(Self { vertices, faces, bounding_radius })
+    }
+
+    /// The face whose normal is nearest to `direction`.
+    fn support_face(&self, direction: DVec3) -> &Face {
+        max_by_score(&self.faces, |face| face.normal.dot(direction)).expect("a hull has faces")
+    }
+}
+
+impl Convex for Hull {
+    #[inline]
+    fn bounding_radius(&self) -> f64 {
+        self.bounding_radius
+    }
+
+    #[inline]
+    fn bounds(&self, pose: &Pose) -> Aabb {
+        Aabb::of_points(self.vertices.iter().map(|&vertex| pose.point(vertex)))
+    }
+
+    #[inline]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        max_by_score(self.vertices.iter().copied(), |vertex| vertex.dot(direction)).unwrap_or_default()
+    }
+
+    /// This is the distance to the farthest face plane, which is a little short beyond an edge or a corner.
+    #[inline]
+    fn signed_distance(&self, point: DVec3) -> (f64, DVec3) {
+        let heights = self.faces.iter().map(|face| (face.normal.dot(point) - face.offset, face.normal));
+        max_by_score(heights, |height| height.0).expect("a hull has faces")
+    }
+
+    /// Sums tetrahedra that share one vertex. About it, each has the covariance ∫xxᵀ = V/20 · (Σpᵢpᵢᵀ + (Σpᵢ)(Σpᵢ)ᵀ).
+    fn mass_properties(&self) -> MassProperties {
+        let apex = self.vertices[0];
+        let (mut mass, mut moment, mut covariance) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for face in &self.faces {
+            for edge in face.corners[1..].windows(2) {
+                let [a, b, c] = [face.corners[0] - apex, edge[0] - apex, edge[1] - apex];
+                let (volume, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+                mass += volume;
+                moment += sum * (volume / 4.0);
+                covariance += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (volume / 20.0);
+            }
+        }
+        let center = moment / mass;
+        MassProperties {
+            mass,
+            center: apex + center,
+            inertia: inertia_from_covariance(covariance - outer(center, center) * mass),
+        }
+    }
+
+    fn clip_ray(&self, ray: &Ray) -> Option<RayInterval> {
+        ray.clip_to_half_spaces(self.faces.iter().map(|face| (face.normal, face.offset)))
+    }
+
+    #[inline]
+    fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
+        Some(self.support_face(direction).normal)
+    }
+
+    #[inline]
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+        let face = self.support_face(direction);
+        (face.corners.iter().copied().step_by(face.corners.len().div_ceil(MAX_FEATURE_CORNERS)).collect(), face.normal)
+    }
+
+    #[inline]
+    fn face_normal(&self, index: usize) -> Option<DVec3> {
+        self.faces.get(index).map(|face| face.normal)
+    }
+}

@@ -1,0 +1,129 @@
+//! The kinds of shape. A new kind is a file that implements [`Convex`], a variant of [`Shape`], and a line in `dispatch!`.
+
+mod capsule;
+pub mod convex;
+mod cuboid;
+mod cylinder;
+pub mod hull;
+pub mod mass;
+pub mod polytope;
+mod quickhull;
+mod sphere;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::math::aabb::Aabb;
+use super::math::pose::Pose;
+use super::math::ray::{Ray, RayHit};
+use capsule::Capsule;
+use convex::{Convex, Feature};
+use cuboid::Cuboid;
+use cylinder::Cylinder;
+use hull::Hull;
+use mass::MassProperties;
+use sphere::Sphere;
+
+/// A convex solid in its own frame. Capsules and cylinders lie along Y.
+///
+/// Each is a *core* swept by a ball of [`Shape::convex_radius`]. A sphere's core is a point, a capsule's is a segment,
+/// and every other shape is its own core.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Box { half_size: DVec3 },
+    Sphere { radius: f64 },
+    Capsule { radius: f64, half_length: f64 },
+    Cylinder { radius: f64, half_length: f64 },
+    Hull(Arc<Hull>),
+}
+
+/// Calls a method of [`Convex`] on a shape's kind. Unlike a trait object, this lets the narrow phase inline the call.
+macro_rules! dispatch {
+    ($shape:ident.$($call:tt)+) => {
+        match *$shape {
+            Shape::Box { half_size } => Cuboid { half_size }.$($call)+,
+            Shape::Sphere { radius } => Sphere { radius }.$($call)+,
+            Shape::Capsule { radius, half_length } => Capsule { radius, half_length }.$($call)+,
+            Shape::Cylinder { radius, half_length } => Cylinder { radius, half_length }.$($call)+,
+            Shape::Hull(ref hull) => hull.$($call)+,
+        }
+    };
+}
+
+/// [`Convex`] describes the methods that only forward to it.
+impl Shape {
+    #[inline]
+    pub fn convex_radius(&self) -> f64 {
+        dispatch!(self.convex_radius())
+    }
+
+    #[inline]
+    pub fn bounding_radius(&self) -> f64 {
+        dispatch!(self.bounding_radius())
+    }
+
+    pub fn bounds(&self, pose: &Pose) -> Aabb {
+        dispatch!(self.bounds(pose))
+    }
+
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        dispatch!(self.support(direction))
+    }
+
+    /// The support point of the core with the shape at `pose`. The direction and the point are in the parent frame.
+    pub fn support_at(&self, pose: &Pose, direction: DVec3) -> DVec3 {
+        pose.point(self.support(pose.local_vector(direction)))
+    }
+
+    pub fn signed_distance(&self, point: DVec3) -> (f64, DVec3) {
+        dispatch!(self.signed_distance(point))
+    }
+
+    pub(super) fn mass_properties(&self) -> MassProperties {
+        dispatch!(self.mass_properties())
+    }
+
+    #[inline]
+    pub(super) fn closest_core_point(&self, point: DVec3) -> Option<DVec3> {
+        dispatch!(self.closest_core_point(point))
+    }
+
+    #[inline]
+    pub(super) fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
+        dispatch!(self.feature_normal(direction))
+    }
+
+    #[inline]
+    pub(super) fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+        dispatch!(self.support_feature(direction))
+    }
+
+    #[inline]
+    pub(super) fn has_small_features(&self) -> bool {
+        dispatch!(self.has_small_features())
+    }
+
+    /// The outward normals of the shape's flat faces.
+    pub(super) fn face_normals(&self) -> impl Iterator<Item = DVec3> {
+        (0..).map_while(move |index| dispatch!(self.face_normal(index)))
+    }
+}
+
+impl Ray {
+    /// Where the ray enters `shape` at `pose`. A ray that starts inside does not hit it.
+    pub fn hit(&self, shape: &Shape, pose: &Pose) -> Option<RayHit> {
+        let local = Self { origin: pose.local_point(self.origin), direction: pose.local_vector(self.direction) };
+        let entry = dispatch!(shape.clip_ray(&local))?.entry;
+        (entry.distance >= 0.0).then(|| RayHit { distance: entry.distance, normal: pose.rotation * entry.normal })
+    }
+}
+
+impl MassProperties {
+    /// The properties of several shapes together, at a density of 1 kg/m³, so that `mass` is their volume.
+    /// Where they overlap, each counts in full.
+    pub fn of_compound<'a>(parts: impl IntoIterator<Item = (&'a Shape, Pose)>) -> Self {
+        let parts = parts.into_iter().map(|(shape, pose)| shape.mass_properties().transformed(&pose));
+        Self::combined(&parts.collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,54 @@
+//! Building convex hulls, in space and in a plane.
+
+use glam::DVec3;
+
+use super::polytope::Polytope;
+use crate::geometry::math::max_by_score;
+use crate::geometry::tolerances::{HULL_MIN_THICKNESS, HULL_VISIBILITY};
+
+/// The triangulated hull of `points`, or `None` if they are flat. Points within `tolerance` (m) of it are left out. It
+/// always adds the point that is farthest above a triangle, which keeps slivers rare.
+pub fn quickhull(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
+    let farthest = |score: &dyn Fn(DVec3) -> f64| max_by_score(points.iter().copied(), |&point| score(point));
+    let a = farthest(&|point| point.x)?;
+    let b = farthest(&|point| point.distance_squared(a))?;
+    let c = farthest(&|point| (point - a).cross(b - a).length_squared())?;
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    let d = farthest(&|point| normal.dot(point - a).abs())?;
+    if normal.dot(d - a).abs() <= HULL_MIN_THICKNESS * tolerance {
+        return None;
+    }
+    let mut polytope = Polytope::default();
+    polytope.restart([a, b, c, d]);
+    let mut outside = points.to_vec();
+    while let Some(&next) = outside.last() {
+        let visible =
+            polytope.triangles.iter().find(|triangle| triangle.normal.dot(next) - triangle.offset > tolerance);
+        let index = match visible {
+            Some(triangle) => max_by_score(0..outside.len(), |&index| triangle.normal.dot(outside[index]))?,
+            None => outside.len() - 1,
+        };
+        let point = outside.swap_remove(index);
+        if visible.is_some() {
+            polytope.grow(point, HULL_VISIBILITY * tolerance);
+        }
+    }
+    Some(polytope)
+}
+
+/// Orders the coplanar points of a face anticlockwise about `normal`, and drops those that are not corners.
+pub fn convex_outline(points: &[DVec3], normal: DVec3, tolerance: f64) -> Vec<DVec3> {
+    let center = points.iter().sum::<DVec3>() / points.len() as f64;
+    let across = normal.any_orthonormal_vector();
+    let angle = |point: &DVec3| (*point - center).dot(normal.cross(across)).atan2((*point - center).dot(across));
+    let mut ring = points.to_vec();
+    ring.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+    ring.dedup();
+    while let Some(flat) = (0..ring.len()).find(|&index| {
+        let (before, after) = (ring[(index + ring.len() - 1) % ring.len()], ring[(index + 1) % ring.len()]);
+        ring.len() > 3 && (ring[index] - before).cross(after - before).dot(normal) <= tolerance * before.distance(after)
+    }) {
+        ring.remove(flat);
+    }
+    ring
+}

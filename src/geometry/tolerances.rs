@@ -1,0 +1,102 @@
+//! The thresholds and iteration limits of the geometry. Each has no unit unless its comment starts with one.
+//!
+//! Changing any of them changes the results of simulations.
+
+// Distance and penetration
+
+/// The most iterations of GJK. Polyhedra need a handful; a curved shape converges without ever being exact.
+pub const GJK_MAX_ITERATIONS: usize = 64;
+/// GJK stops once a new support point could shorten the squared distance by less than this fraction of it.
+pub const GJK_CONVERGENCE: f64 = 1e-12;
+/// m. Cores nearer than this count as overlapping and go to EPA, since the direction between them is mostly rounding.
+pub const GJK_TOUCHING: f64 = 1e-8;
+/// A simplex counts as flat if six times its volume is below this fraction of the product of three edge lengths. Its
+/// barycentric coordinates would be noise.
+pub const DEGENERATE_TETRAHEDRON: f64 = 1e-13;
+/// The most vertices that EPA adds. This bounds the cost of a deep overlap of curved shapes.
+pub const EPA_MAX_ITERATIONS: usize = 96;
+/// m. EPA stops once its upper and lower bounds on the depth are this close. A thinner Minkowski difference is flat.
+pub const EPA_TOLERANCE: f64 = 1e-8;
+/// m. How far above a triangle a new EPA vertex must be to replace it, so that rounding cannot open the polytope.
+pub const EPA_VISIBILITY: f64 = 1e-4 * EPA_TOLERANCE;
+/// m. Closest points nearer than this give no usable normal, so a closed form hands over to GJK and EPA.
+pub const COINCIDENT_POINTS: f64 = 1e-9;
+/// The squared sine of the angle below which two segments are parallel. The general formula divides by it.
+pub const PARALLEL_SEGMENTS: f64 = 1e-12;
+/// An iterated normal is replaced by a face's exact one if their cosine exceeds this (0.8°).
+pub const NORMAL_SNAP_COSINE: f64 = 0.9999;
+/// m. The most separation that such a replacement may lose, which allows for rounding only.
+pub const NORMAL_SNAP_SLACK: f64 = 1e-9;
+/// A direction whose cosine with a cylinder's axis exceeds this (about 45°) snaps to the cap's normal, not the side's.
+pub const CAP_NORMAL_COSINE: f64 = 0.7;
+
+// The separating axis test
+
+/// An edge axis must beat the best face axis by this fraction of the boxes' least half size, so that a resting box
+/// keeps its face normal from step to step.
+pub const SAT_EDGE_BIAS: f64 = 1e-3;
+/// A face of box B must beat a face of box A by this fraction of the edge bias, so that a tie does not flicker.
+pub const SAT_FACE_BIAS: f64 = 0.01;
+/// The sine of the angle below which two edges give no axis. The face axes cover that case.
+pub const SAT_PARALLEL_EDGES: f64 = 1e-4;
+
+// Contact manifolds
+
+/// The side of a capsule or cylinder touches along a line only if it is aligned with the contact to this cosine (2.6°).
+/// Otherwise it touches at one end, or at one point.
+pub const LINE_CONTACT_COSINE: f64 = 0.999;
+/// Two such sides share a line only if they stay within this fraction of the shorter one's length of each other.
+pub const LINE_CONTACT_WIDTH: f64 = 0.01;
+/// The least cosine (84°) between a reference face's normal and the contact's. Gaps are divided by it.
+pub const MIN_REFERENCE_COSINE: f64 = 0.1;
+/// Shape B gives the reference face only if its cosine with the normal beats A's by this, so that a tie does not
+/// flicker.
+pub const REFERENCE_FACE_BIAS: f64 = 1e-6;
+/// If clipping misses the true depth by more than this fraction of the smaller bounding radius, the deepest point is
+/// added to the manifold.
+pub const MISSED_DEPTH: f64 = 1e-5;
+/// A contact point is dropped if it adds less area than this fraction of the smaller bounding radius squared. It would
+/// only give the solver a redundant row.
+pub const MIN_MANIFOLD_AREA: f64 = 1e-6;
+/// The squared sine of the tilt below which a cylinder's cap has no lowest point to put a corner on.
+pub const UPRIGHT_CYLINDER: f64 = 1e-12;
+
+// Convex hulls
+
+/// A point nearer to a plane than this fraction of the hull's diagonal lies on it. This merges the triangles of a face
+/// whose corners were rounded.
+pub const HULL_FLATNESS: f64 = 1e-7;
+/// Points that span less than this many flatness tolerances in height enclose no volume, and are refused.
+pub const HULL_MIN_THICKNESS: f64 = 10.0;
+/// A new vertex replaces the triangles that it is above by this fraction of the flatness tolerance. It is far below
+/// that tolerance, so that the hull stays convex.
+pub const HULL_VISIBILITY: f64 = 1e-6;
+/// A triangle joins a face only if their normals agree to this cosine. A sliver can lie within a face's plane and yet
+/// point elsewhere.
+pub const HULL_MERGE_COSINE: f64 = 0.9;
+
+// Rays and sweeps
+
+/// The squared sine of the angle below which a ray runs along a cylinder's axis. The general formula divides by it.
+pub const RAY_ALONG_AXIS: f64 = 1e-24;
+/// The most steps of conservative advancement. A sweep that grazes for longer counts as a miss.
+pub const SWEEP_MAX_ITERATIONS: usize = 64;
+
+// Matrix decompositions
+
+/// The most sweeps of Jacobi's method. It converges quadratically, so this is only a safeguard.
+pub const JACOBI_MAX_SWEEPS: usize = 10;
+/// An off-diagonal entry below this fraction of the summed diagonal is rounding, and counts as zero.
+pub const JACOBI_NEGLIGIBLE: f64 = 1e-15;
+/// A matrix has rank one if the ratio of its two largest singular values, squared, is below this. Its second axis is
+/// then arbitrary.
+pub const SVD_RANK_ONE: f64 = 1e-20;
+
+// Hexahedral meshes
+
+/// A hull is meshed along its principal axes only if that shrinks its bounding box below this fraction of the volume.
+pub const MESH_PRINCIPAL_AXES_VOLUME: f64 = 0.9;
+/// A node is snapped to a hull's edge only if the cells around it grow by this factor, which rounding cannot give.
+pub const MESH_EDGE_SNAP_GAIN: f64 = 1.0 + 1e-6;
+/// Keeps the mapping onto a hull from dividing by zero at the block's centre. It has no unit.
+pub const MESH_MIN_DIVISOR: f64 = 1e-9;
