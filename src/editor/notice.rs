@@ -1,8 +1,8 @@
-//! A line that is shown over the scene for a moment.
+//! A message that is shown over the scene for a moment.
 
 use egui::Color32;
 
-use super::theme;
+use super::widgets::theme;
 
 #[derive(Clone, PartialEq)]
 pub struct Notice {
@@ -11,12 +11,12 @@ pub struct Notice {
 }
 
 impl Notice {
-    pub fn news(text: impl Into<String>) -> Self {
+    pub fn info(text: impl Into<String>) -> Self {
         Self { text: text.into(), color: theme::GO }
     }
 
-    /// Something was refused, or has failed.
-    pub fn trouble(text: impl Into<String>) -> Self {
+    /// A notice that something was refused, or has failed.
+    pub fn error(text: impl Into<String>) -> Self {
         Self { text: text.into(), color: theme::ERROR }
     }
 }

@@ -1,46 +1,75 @@
 //! Which objects are selected.
 
-use glam::{DMat3, DVec3};
+use std::ops::Deref;
 
-use super::{Editor, gizmo, pick};
-use crate::geometry::Aabb;
-use crate::scene::Object;
-use crate::sim::Sim;
+use crate::scene::{Object, Scene};
 
-impl Editor {
-    /// With `toggles`, it is added to the selection or taken out of it.
-    pub fn select(&mut self, name: &str, toggles: bool) {
-        let count = self.selection.len();
-        self.selection.retain(|other| toggles && other != name);
-        if !toggles || self.selection.len() == count {
-            self.selection.push(name.to_owned());
-        }
+/// The names of the selected objects. The last is the *active* one, which the inspector and the gizmos show.
+#[derive(Clone, Debug, Default)]
+pub struct Selection(Vec<String>);
+
+impl Selection {
+    pub fn only(name: &str) -> Self {
+        Self(vec![name.to_owned()])
     }
 
-    /// The one that is inspected is a conveyor or spawner if there is one, and else the first that has a place.
-    pub(super) fn select_new(&mut self, mut names: Vec<String>) {
-        names.sort_by_key(|name| match self.scene().object(name) {
+    /// Selects objects that were just added. The active one is a conveyor or spawner if there is one, and otherwise the
+    /// first that has shapes.
+    pub fn of_new(scene: &Scene, mut names: Vec<String>) -> Self {
+        names.sort_by_key(|name| match scene.object(name) {
             Some(Object::Conveyor(_) | Object::Spawner(_)) => 0,
             Some(Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_)) => 1,
             _ => 2,
         });
-        self.selection = names.into_iter().rev().collect();
+        names.into_iter().rev().collect()
     }
 
-    /// The selected objects of the same kind as `name`, or else just it.
-    pub(super) fn fellows(&self, name: &str) -> Vec<String> {
-        let rank = |name: &str| self.scene().object(name).map(Object::rank);
-        let alike: Vec<String> = self.selection.iter().filter(|other| rank(other) == rank(name)).cloned().collect();
+    pub fn active(&self) -> Option<&str> {
+        self.0.last().map(String::as_str)
+    }
+
+    /// The selection after a click on `name`. With `toggles`, the click adds it or takes it out, and the rest stay.
+    pub fn clicked(&self, name: &str, toggles: bool) -> Self {
+        let mut names: Vec<String> = self.iter().filter(|other| toggles && *other != name).cloned().collect();
+        if !toggles || names.len() == self.len() {
+            names.push(name.to_owned());
+        }
+        Self(names)
+    }
+
+    /// The objects that an edit of `name` applies to: if it is selected, all selected ones of its kind.
+    pub fn edited_with(&self, scene: &Scene, name: &str) -> Vec<String> {
+        let kind = |name: &str| scene.object(name).map(Object::rank);
+        let alike: Vec<String> = self.iter().filter(|other| kind(other) == kind(name)).cloned().collect();
         if alike.iter().any(|other| other == name) { alike } else { vec![name.to_owned()] }
     }
 
-    /// Around the selection as it stands.
-    pub fn selection_bounds(&self, sim: &Sim) -> Option<Aabb> {
-        let bounds = self.selection.iter().filter_map(|name| {
-            let frame = pick::frame_of(sim, name, 1.0)?;
-            let own = gizmo::own_bounds(sim, name).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ONE));
-            Some(Aabb::around(frame.point(own.center()), DMat3::from_quat(frame.rotation).abs() * own.size() / 2.0))
-        });
-        Aabb::enclosing(bounds)
+    /// Follows a rename from one version of the scene to the next, and drops the objects that are gone.
+    pub fn follow_change(&mut self, before: &Scene, after: &Scene) {
+        if let Some((old, new)) = before.rename_to(after) {
+            self.0.iter_mut().filter(|name| **name == old).for_each(|name| name.clone_from(&new));
+        }
+        self.0.retain(|name| after.objects.contains_key(name));
+    }
+}
+
+impl Deref for Selection {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl FromIterator<String> for Selection {
+    fn from_iter<Names: IntoIterator<Item = String>>(names: Names) -> Self {
+        Self(names.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+impl<const N: usize> PartialEq<[&str; N]> for Selection {
+    fn eq(&self, names: &[&str; N]) -> bool {
+        self.0 == names
     }
 }

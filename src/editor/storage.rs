@@ -1,21 +1,21 @@
-//! What the program keeps between runs, in the platform's usual folders.
+//! The settings, the recent files and the recovery copies, kept between runs in the platform's usual folders.
 //!
-//! Neither the recent files nor the settings are worth stopping the user for, so failures to keep them are passed over.
+//! A failure to store the settings or the recent files is not worth interrupting the user for, so it is ignored.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use super::atomic::write_atomically;
-use super::recovery::Recovery;
+use super::document::atomic::write_atomically;
+use super::document::recovery::Recovery;
 
 const MAX_RECENT: usize = 8;
 
 pub struct Storage {
     pub recent: Vec<PathBuf>,
     pub recovery: Recovery,
-    /// `None` if there is nowhere to keep things.
+    /// This and `settings_file` are `None` if the user has no home folder.
     recent_file: Option<PathBuf>,
     settings_file: Option<PathBuf>,
 }
@@ -31,7 +31,7 @@ impl Storage {
         }
     }
 
-    /// With everything in one folder.
+    /// Storage with everything in one folder, or with `None`, storage that keeps nothing.
     pub fn new(folder: Option<PathBuf>) -> Self {
         let [recent_file, settings_file] =
             ["recent.json", "settings.json"].map(|name| Some(folder.as_ref()?.join(name)));
@@ -39,6 +39,7 @@ impl Storage {
         Self { recent, recovery: Recovery::new(folder), recent_file, settings_file }
     }
 
+    /// Puts a file at the top of the recent files.
     pub fn note_recent(&mut self, path: &Path) {
         self.recent.retain(|known| known != path);
         self.recent.insert(0, path.to_owned());
@@ -46,7 +47,7 @@ impl Storage {
         write(self.recent_file.as_deref(), &self.recent.iter().filter_map(|path| path.to_str()).collect());
     }
 
-    /// Null if there are none, or they cannot be read.
+    /// The stored settings, or null if there are none or they cannot be read.
     pub fn settings(&self) -> Json {
         read(self.settings_file.as_deref())
     }

@@ -1,8 +1,8 @@
 use glam::DVec3;
 
-use super::super::pick::Spot;
 use super::*;
-use crate::scene::{Entry, Object};
+use crate::editor::edits::join::{LinkKind, SurfacePoint};
+use crate::scene::{Entry, JointType, Object};
 
 #[test]
 fn any_run_of_edits_is_undone_to_the_original_and_redone() {
@@ -81,7 +81,7 @@ fn a_rename_follows_into_cues_and_script_text_as_text() {
 fn a_copied_truck_has_its_own_joints_and_controls_and_deleting_takes_them_again() {
     let (mut editor, mut sim) = open("include = ['crane-truck']");
     let original = editor.scene().clone();
-    editor.selection = vec!["hook".into()];
+    editor.select("hook", false);
     for action in [Action::SelectMachine, Action::Copy, Action::Paste] {
         editor.run(action, &mut sim);
     }
@@ -90,7 +90,7 @@ fn a_copied_truck_has_its_own_joints_and_controls_and_deleting_takes_them_again(
     sim.set("throttle_2.value", 1.0).unwrap();
     sim.run_until(2.0);
     assert!(number(&sim, "chassis_2.position.z") > 1.0 && number(&sim, "chassis.velocity.length") < 0.01);
-    editor.selection.retain(|name| editor.document.scene().body(name).is_some());
+    editor.selection = editor.selection.iter().filter(|name| editor.scene().body(name).is_some()).cloned().collect();
     editor.run(Action::Delete, &mut sim);
     assert!(*editor.scene() == original);
 }
@@ -98,8 +98,8 @@ fn a_copied_truck_has_its_own_joints_and_controls_and_deleting_takes_them_again(
 #[test]
 fn an_edit_that_would_break_another_object_is_refused_whole() {
     let (mut editor, mut sim) = open(MIXED);
-    let edit = |scene: &mut Scene, _: &Sim| scene.assign(&Subject::Object("top_bed".into()), "kind", &"dynamic".into());
-    assert!(editor.try_edit("Set", &mut sim, edit).unwrap_err().to_string().starts_with("top would break"));
+    let change = |scene: &mut Scene| scene.assign(&Subject::Object("top_bed".into()), "kind", &"dynamic".into());
+    assert!(edit(&mut editor, &mut sim, change).unwrap_err().to_string().starts_with("top would break"));
     assert!(!editor.document.is_changed() && !editor.can(Action::Undo));
 }
 
@@ -114,7 +114,7 @@ fn a_kept_pose_starts_where_the_crane_stood_with_its_joints_reading_as_they_did(
     }
     let mut untouched = sim.clone();
     editor.run(Action::KeepPose, &mut sim);
-    editor.selection = vec!["hook".into()];
+    editor.select("hook", false);
     [Action::SelectMachine, Action::Delete, Action::Undo].into_iter().for_each(|action| editor.run(action, &mut sim));
     let mut restarted = Sim::new(editor.scene().written_for(None).as_ref().unwrap());
     restarted.run_until(2.0);
@@ -142,11 +142,10 @@ fn a_joint_made_in_mid_run_holds_the_same_after_a_reset() {
         [[body]]\nname = 'plate'\nposition = [5, 9, 0]\nshapes = [{ type = 'box', size = [2, 1, 0.2] }]";
     let (mut editor, mut sim) = open(bodies);
     sim.run_until(1.0);
-    let spot = |body: &str, point: DVec3| Spot { body: Some(body.into()), point, normal: DVec3::Z };
-    let spots = [spot("plate", DVec3::new(0.5, 0.0, 0.1)), spot("post", DVec3::new(0.0, 1.0, 0.5))];
-    editor
-        .edit("Join", &mut sim, |scene, sim| join::join(scene, sim, Link::Joint(JointType::Fixed), spots.each_ref()))
-        .unwrap();
+    let on = |body: &str, point: DVec3| SurfacePoint { body: Some(body.into()), point, normal: DVec3::Z };
+    let points = [on("plate", DVec3::new(0.5, 0.0, 0.1)), on("post", DVec3::new(0.0, 1.0, 0.5))];
+    editor.apply([Command::ChooseLink(LinkKind::Joint(JointType::Fixed))], &mut sim);
+    editor.apply(points.map(Command::PickJoinPoint), &mut sim);
     for mut sim in [sim, Sim::new(editor.scene())] {
         sim.run_until(2.0);
         let position = DVec3::from(sim.get("plate.position").unwrap().numbers().unwrap());

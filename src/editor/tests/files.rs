@@ -2,6 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::*;
+use crate::editor::document::recovery::Recovery;
 use crate::scene::BUILT_IN;
 
 fn text_of(editor: &Editor) -> String {
@@ -66,7 +67,7 @@ fn edits_survive_undo_saving_and_recovery_with_any_mix_of_line_ends() {
             editor.set_world("gravity.x", &random.f64().into(), &mut sim);
             let wanted = embedded(editor.scene());
 
-            let recovery = || Storage::new(Some(data.path().into())).recovery;
+            let recovery = || Recovery::new(Some(data.path().into()));
             recovery().back_up(&editor.document).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             let Recovered { document, copy } = recovery().find_recovered().unwrap();
             assert!(embedded(document.scene()) == wanted, "seed {seed}");
@@ -120,7 +121,7 @@ fn saving_keeps_comments_order_and_spelling() {
     set(&mut editor, &mut sim, "weight.shapes.0.size.y", 2.0);
     set(&mut editor, &mut sim, "last.rotation", [0.0, 30.0, 0.0]);
     set(&mut editor, &mut sim, "line.winch.max_force", 9.0);
-    editor.selection = vec!["spare".into()];
+    editor.select("spare", false);
     editor.run(Action::Delete, &mut sim);
     let wanted = COMMENTED
         .replace("1e3", "2.5")
@@ -230,7 +231,7 @@ fn an_edit_that_could_not_be_loaded_again_is_refused() {
     let gather = |scene: &mut Scene| scene.assign(&Subject::Object("b256".into()), "position.x", &0.0.into());
     assert!(editor.document.edit("Move", gather).unwrap_err().to_string().contains("in one place"));
 
-    // Also when the place fills up over many edits, most of which count nothing.
+    // The same holds if the place fills up over many edits, though most of those skip the count to save time.
     let (mut editor, _) =
         open(&(0..257).map(|index| ball(index) + &format!("position = [{}, 0, 0]\n", 3 * index)).collect::<String>());
     let mut gather = |index: &usize| {
@@ -244,13 +245,13 @@ fn an_edit_that_could_not_be_loaded_again_is_refused() {
 #[test]
 fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
     let folder = tempfile::tempdir().unwrap();
-    let storage = || Storage::new(Some(folder.path().into())).recovery;
-    let ((mut editor, mut sim), mut running) = (open(COMMENTED), storage());
+    let recovery = || Recovery::new(Some(folder.path().into()));
+    let ((mut editor, mut sim), mut running) = (open(COMMENTED), recovery());
     set(&mut editor, &mut sim, "anvil.mass", 2.5);
     running.back_up(&editor.document).unwrap();
-    assert!(storage().find_recovered().is_none());
+    assert!(recovery().find_recovered().is_none());
     drop(running);
-    let Recovered { document, copy } = storage().find_recovered().unwrap();
+    let Recovered { document, copy } = recovery().find_recovered().unwrap();
     assert!(document.scene() == editor.scene() && document.is_changed() && document.scene().text.contains("# a tonne"));
     copy.remove();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
@@ -259,12 +260,12 @@ fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
 #[test]
 fn recovered_work_knows_that_its_file_has_changed_since() {
     let folder = tempfile::tempdir().unwrap();
-    let (storage, path) = (|| Storage::new(Some(folder.path().into())).recovery, folder.path().join("a.toml"));
+    let (recovery, path) = (|| Recovery::new(Some(folder.path().into())), folder.path().join("a.toml"));
     let (mut editor, mut sim) = open(COMMENTED);
     editor.document.save_as(&path).unwrap();
     set(&mut editor, &mut sim, "anvil.mass", 2.5);
-    storage().back_up(&editor.document).unwrap();
-    assert!(!storage().find_recovered().unwrap().document.has_unread_changes);
+    recovery().back_up(&editor.document).unwrap();
+    assert!(!recovery().find_recovered().unwrap().document.has_unread_changes);
     fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert!(storage().find_recovered().unwrap().document.has_unread_changes);
+    assert!(recovery().find_recovered().unwrap().document.has_unread_changes);
 }

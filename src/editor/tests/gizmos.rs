@@ -1,36 +1,41 @@
 use glam::DVec3;
 
-use super::super::drag::HandleDrag;
-use super::super::gizmo::Gizmo;
 use super::*;
+use crate::editor::gizmos::builder::build_gizmo;
+use crate::editor::gizmos::drag::HandleDrag;
+use crate::editor::gizmos::handle::Gizmo;
+use crate::editor::tools::picking::marked_objects;
 use crate::geometry::Ray;
 use crate::render::Viewpoint;
 
-fn lens() -> Lens {
+pub fn projection() -> Projection {
     let viewpoint = Viewpoint { eye: DVec3::new(4.0, 5.0, 12.0), target: DVec3::ZERO };
-    Lens { viewpoint, rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(800.0, 600.0)), share: 1.0 }
+    Projection { viewpoint, rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(800.0, 600.0)), share: 1.0 }
 }
 
-fn handle_at(gizmo: &Gizmo, tip: &str) -> DVec3 {
-    gizmo.handles.iter().find(|handle| handle.tip == tip).unwrap_or_else(|| panic!("no handle {tip}")).at
+pub fn handle_at(gizmo: &Gizmo, tooltip: &str) -> DVec3 {
+    gizmo.handles.iter().find(|handle| handle.tooltip == tooltip).unwrap_or_else(|| panic!("no handle {tooltip}")).at
 }
 
-/// Drags the selection's handle `tip` to where `to` takes its place.
-fn drag(editor: &mut Editor, sim: &mut Sim, tip: &str, to: impl Fn(DVec3) -> DVec3) {
-    let handle = editor.gizmo(sim, &lens()).handles.into_iter().find(|handle| handle.tip == tip).unwrap();
-    let (eye, at) = (lens().viewpoint.eye, handle.at);
+/// Drags the selection's handle that has this tooltip to the point that `to` makes of its position.
+fn drag(editor: &mut Editor, sim: &mut Sim, tooltip: &str, to: impl Fn(DVec3) -> DVec3) {
+    let handle = build_gizmo(editor.view(sim), &projection())
+        .handles
+        .into_iter()
+        .find(|handle| handle.tooltip == tooltip)
+        .unwrap();
+    let (eye, at) = (projection().viewpoint.eye, handle.at);
     let ray = |at: DVec3| Ray { origin: eye, direction: (at - eye).normalize() };
     editor.document.end_gesture();
-    let mut drag = HandleDrag::new(handle, &ray(at), 0.1, editor, sim).unwrap();
+    let mut drag = HandleDrag::new(handle, &ray(at), 0.1, editor.view(sim)).unwrap();
     for point in [at.midpoint(to(at)), to(at)] {
-        let motion = editor.edit(drag.label(), sim, |scene, _| drag.follow(&ray(point), true, scene)).unwrap();
-        drag.hold_bodies(motion, sim);
+        editor.apply([Command::DragHandle(Box::new(drag.follow(&ray(point), true).unwrap()))], sim);
     }
-    editor.drag = Some(viewport::Drag::Handle(Box::new(drag)));
+    assert!(editor.notice.is_none());
 }
 
-/// A bob whose centre is `reach` along the joint's axis `toward`, on a joint in a frame that is turned every way.
-fn rig(random: &mut Rng, keys: &str, toward: usize, reach: f64) -> (Editor, Sim, glam::DQuat) {
+/// A bob whose centre is `distance` along the joint's axis `toward`, on a joint in a frame that is turned every way.
+fn rig(random: &mut Rng, keys: &str, toward: usize, distance: f64) -> (Editor, Sim, glam::DQuat) {
     let mut vector = || DVec3::from([(); 3].map(|()| random.f64() - 0.5));
     let (turned, own, axis, secondary) = (vector() * 360.0, vector() * 360.0, vector().normalize(), vector());
     let z = axis.cross(secondary).normalize();
@@ -41,10 +46,10 @@ fn rig(random: &mut Rng, keys: &str, toward: usize, reach: f64) -> (Editor, Sim,
         [[body]]\nname = 'post'\nkind = 'static'\nrotation = {turned}
         [[body]]\nname = 'bob'\nposition = {}\nrotation = {own}\nlinear_damping = 4\nangular_damping = 4\nshapes = [{{ type = 'sphere', radius = 0.2 }}]
         [[joint]]\nname = 'j'\nbody = 'post'\nconnected_body = 'bob'\naxis = {axis}\nsecondary_axis = {secondary}\n{}",
-        frame * DVec3::AXES[toward] * reach,
+        frame * DVec3::AXES[toward] * distance,
         keys.replace(';', "\n"),
     ));
-    editor.selection = vec!["j".into()];
+    editor.select("j", false);
     (editor, sim, frame)
 }
 
@@ -69,7 +74,9 @@ fn a_body_comes_to_rest_where_its_range_is_drawn_to_end() {
         for (end, sign) in [("low", -1.0), ("high", 1.0)] {
             let position = rest(&mut sim, frame * DVec3::AXES[axis] * sign);
             assert!(
-                position.distance(handle_at(&editor.gizmo(&sim, &lens()), &format!("{key} limit {end}"))) < 1e-4,
+                position
+                    .distance(handle_at(&build_gizmo(editor.view(&sim), &projection()), &format!("{key} limit {end}")))
+                    < 1e-4,
                 "seed {seed}"
             );
         }
@@ -78,7 +85,8 @@ fn a_body_comes_to_rest_where_its_range_is_drawn_to_end() {
         let (editor, mut sim, frame) = rig(&mut random, &keys, (axis + 1) % 3, 1.0);
         for (end, sign) in [("low", -1.0), ("high", 1.0)] {
             let position = rest(&mut sim, frame * DVec3::AXES[(axis + 2) % 3] * sign);
-            let drawn = handle_at(&editor.gizmo(&sim, &lens()), &format!("angular {key} limit {end}"));
+            let drawn =
+                handle_at(&build_gizmo(editor.view(&sim), &projection()), &format!("angular {key} limit {end}"));
             assert!(position.distance(drawn.normalize()) < 1e-4, "seed {seed}");
         }
     }
@@ -90,10 +98,10 @@ fn a_body_comes_to_rest_on_the_rim_of_its_cone_or_disc() {
         let mut random = Rng::with_seed(seed);
         let (sine, cosine) = (std::f64::consts::TAU * random.f64()).sin_cos();
         let disc = "type = 'fixed'; y.motion = 'limited'; z.motion = 'limited'; linear_limit.distance = 1";
-        for (keys, reach) in [("type = 'character'; swing_limit = { y = 55, z = 25 }", 1.0), (disc, 0.0)] {
-            let (editor, mut sim, frame) = rig(&mut random, keys, 0, reach);
+        for (keys, distance) in [("type = 'character'; swing_limit = { y = 55, z = 25 }", 1.0), (disc, 0.0)] {
+            let (editor, mut sim, frame) = rig(&mut random, keys, 0, distance);
             let position = rest(&mut sim, frame * DVec3::new(0.0, sine, cosine));
-            let lines = editor.gizmo(&sim, &lens()).lines;
+            let lines = build_gizmo(editor.view(&sim), &projection()).lines;
             let rim = &lines.iter().max_by_key(|(points, ..)| points.len()).unwrap().0;
             let off = |ends: &[DVec3; 2]| {
                 let [a, b] = ends.map(DVec3::normalize);
@@ -118,33 +126,6 @@ fn a_dragged_limit_stops_the_body_where_it_was_dropped() {
 }
 
 #[test]
-fn a_machine_moves_as_a_whole_with_what_holds_it_and_escape_puts_it_back() {
-    let (mut editor, mut sim) = open(
-        "[[body]]\nname = 'a'\nshapes = [{ type = 'sphere', radius = 0.1 }]
-        [[body]]\nname = 'b'\nposition = [1, 0, 0]\nshapes = [{ type = 'sphere', radius = 0.1 }]
-        [[joint]]\nname = 'pin'\ntype = 'hinge'\naxis = [0, 0, 1]\nconnected_body = 'a'
-        [[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'",
-    );
-    sim.run_until(0.3);
-    let (original, height) = (editor.scene().clone(), number(&sim, "b.position.y"));
-    (editor.selection, editor.tool) = (vec!["a".into()], Tool::Move);
-    for is_cancelled in [true, false] {
-        drag(&mut editor, &mut sim, "Move along Y", |at| at + DVec3::Y * 2.03);
-        assert!(
-            (number(&sim, "b.position.y") - height - 2.0).abs() < 1e-9 && number(&sim, "pin.position.length") < 1e-6
-        );
-        if is_cancelled {
-            editor.run(Action::Cancel, &mut sim);
-            assert!(*editor.scene() == original && !editor.can(Action::Undo) && number(&sim, "b.position.y") == height);
-        }
-        editor.drag = None;
-    }
-    assert_eq!(editor.scene().body("b").unwrap().position, DVec3::new(1.0, 2.0, 0.0));
-    editor.run(Action::Undo, &mut sim);
-    assert!(*editor.scene() == original && (number(&sim, "b.position.y") - height).abs() < 1e-9);
-}
-
-#[test]
 fn belts_triggers_and_ropes_have_handles() {
     let (mut editor, mut sim) = open(
         "[[body]]\nname = 'bed'\nkind = 'static'\nshapes = [{ type = 'box', size = [4, 1, 1] }]
@@ -152,15 +133,16 @@ fn belts_triggers_and_ropes_have_handles() {
         [[trigger]]\nname = 'gate'\nshapes = [{ type = 'box', size = [2, 2, 2] }]
         [[rope]]\nname = 'line'\nbody = 'bed'\nvia = [{ anchor = [0, 2, 0] }]",
     );
-    editor.tool = Tool::Move;
-    for (name, tip, path, wanted) in
+    editor.choose_tool(Tool::Move);
+    for (name, tooltip, path, wanted) in
         [("belt", "Speed", "speed", 1.5), ("line", "Move via 0 anchor along X", "via.0.anchor.x", 0.5)]
     {
-        editor.selection = vec![name.into()];
-        drag(&mut editor, &mut sim, tip, |at| at + DVec3::X * 0.5);
+        editor.select(name, false);
+        drag(&mut editor, &mut sim, tooltip, |at| at + DVec3::X * 0.5);
         assert_eq!(number(&sim, &format!("{name}.{path}")), wanted);
     }
-    (editor.selection, editor.tool) = (vec!["gate".into()], Tool::Resize);
+    editor.select("gate", false);
+    editor.choose_tool(Tool::Resize);
     drag(&mut editor, &mut sim, "Resize along its own X", |at| at + DVec3::X * 0.5);
     assert_eq!(sim.get("gate.shapes.0.size").unwrap(), [3.0, 2.0, 2.0].into());
 }
@@ -170,9 +152,10 @@ fn the_white_dot_halves_or_doubles_a_body_of_any_size_in_a_hundred_points() {
     for (size, points, wanted) in [(1.0, -33.0, 0.8), (1.0, 100.0, 2.0), (0.04, -100.0, 0.02), (20.0, -100.0, 10.0)] {
         let (mut editor, mut sim) =
             open(&format!("[[body]]\nname = 'box'\nshapes = [{{ type = 'box', size = [{size}, {size}, {size}] }}]"));
-        (editor.selection, editor.tool) = (vec!["box".into()], Tool::Resize);
-        let right = DVec3::Y.cross(lens().viewpoint.eye).normalize();
-        drag(&mut editor, &mut sim, "Resize all ways", |at| at + right * lens().metres(at, points));
+        editor.select("box", false);
+        editor.choose_tool(Tool::Resize);
+        let right = DVec3::Y.cross(projection().viewpoint.eye).normalize();
+        drag(&mut editor, &mut sim, "Resize all ways", |at| at + right * projection().world_length(at, points));
         assert_eq!(sim.get("box.shapes.0.size").unwrap(), [wanted; 3].into());
     }
 }
@@ -188,8 +171,8 @@ fn among_very_many_joints_only_those_of_the_inspected_body_are_marked() {
     };
     for (count, wanted) in [(4, &["j0", "j1", "j2", "j3"][..]), (301, &["j1", "j2"])] {
         let (mut editor, sim) = open(&(0..count).map(link).collect::<String>());
-        assert!(editor.marked(&sim).is_empty());
+        assert!(marked_objects(Tool::Grab, &editor.selection, &sim).is_empty());
         editor.select("b1", false);
-        assert_eq!(editor.marked(&sim), wanted);
+        assert_eq!(marked_objects(Tool::Grab, &editor.selection, &sim), wanted);
     }
 }

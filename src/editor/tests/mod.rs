@@ -1,11 +1,15 @@
 mod edits;
 mod files;
 mod gizmos;
+mod viewport;
 
 use fastrand::Rng;
 
-use super::*;
-use crate::scene::{Form, angles_of};
+use super::command::Command;
+use super::edits::prefabs::GROUPS;
+use super::{Action, Document, Editor, Projection, Recovered, Tool};
+use crate::scene::{Form, PathError, Scene, Subject, Value, angles_of};
+use crate::sim::Sim;
 
 fn open(text: &str) -> (Editor, Sim) {
     let scene = Scene::parse(text).unwrap_or_else(|error| panic!("{error}"));
@@ -13,17 +17,27 @@ fn open(text: &str) -> (Editor, Sim) {
     (Editor::new(Document::new(scene, "test".into(), None)), sim)
 }
 
+/// Edits the document without the inspector's extras, and passes the change on to the simulation.
+fn edit<T>(
+    editor: &mut Editor,
+    sim: &mut Sim,
+    change: impl FnOnce(&mut Scene) -> Result<T, PathError>,
+) -> Result<T, PathError> {
+    let before = editor.scene().clone();
+    editor.document.edit("Edit", change).inspect(|_| editor.sync_with_document(&before, sim))
+}
+
 fn set(editor: &mut Editor, sim: &mut Sim, path: &str, value: impl Into<Value>) {
     let (name, keys) = path.split_once('.').unwrap();
     editor.document.end_gesture();
-    editor.try_edit("Set", sim, |scene, _| scene.assign(&Subject::Object(name.into()), keys, &value.into())).unwrap();
+    edit(editor, sim, |scene| scene.assign(&Subject::Object(name.into()), keys, &value.into())).unwrap();
 }
 
 fn number(sim: &Sim, path: &str) -> f64 {
     sim.get(path).unwrap().number().unwrap()
 }
 
-/// Every key under `form` that holds a single value, each with a random one that its type takes.
+/// Collects the path of every single value under `form`, each with a random value of its type.
 fn random_values(
     form: &Form,
     keys: &str,
@@ -58,7 +72,7 @@ fn random_values(
     found.push((keys.to_owned(), value));
 }
 
-/// Something of every kind.
+/// A scene with objects of most kinds.
 const MIXED: &str = "include = ['sorting-line']
     [[preset]]\nname = 'ghost'
     [[body]]\nname = 'bob'\nposition = [0, 5, 9]\ncollision.preset = 'ghost'\nshapes = [{ type = 'hull', points = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]] }]
@@ -66,7 +80,7 @@ const MIXED: &str = "include = ['sorting-line']
     [[rope]]\nname = 'line'\nbody = 'bob'\nvia = [{ anchor = [1, 8, 9] }]
     [[cue]]\nat = 99\nset = 'line.winch.speed'\nto = 1";
 
-/// One edit of any kind. It may be refused.
+/// Makes one random edit of any kind, which may be refused.
 fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
     editor.document.end_gesture();
     let kind = random.usize(..crate::scene::Object::KINDS.len());
@@ -78,11 +92,9 @@ fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
         1 => editor.run(Action::Duplicate, sim),
         2 => editor.run(Action::KeepPose, sim),
         3 => {
-            let (_, items) = palette::GROUPS[[0, 1, 3][random.usize(..3)]];
+            let (_, items) = GROUPS[[0, 1, 3][random.usize(..3)]];
             let item = *random.choice(items).unwrap();
-            editor.edit("Add", sim, |scene, _| {
-                Ok(item.add_to(scene, glam::DVec3::Z * 30.0 * random.f64(), glam::DVec3::Y))
-            });
+            _ = edit(editor, sim, |scene| Ok(item.add_to(scene, glam::DVec3::Z * 30.0 * random.f64(), glam::DVec3::Y)));
         }
         choice => {
             let own = editor.selection.first().filter(|_| choice > 6).cloned().map(Subject::Object);
@@ -92,7 +104,7 @@ fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
             values.retain(|(keys, _)| keys != ".rate");
             random.shuffle(&mut values);
             for (keys, value) in values.iter().take(6) {
-                editor.edit("Set", sim, |scene, _| scene.assign(&subject, keys, value));
+                _ = edit(editor, sim, |scene| scene.assign(&subject, keys, value));
             }
         }
     }

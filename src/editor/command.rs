@@ -1,0 +1,85 @@
+//! What the panels and the menus can ask of the editor.
+
+use glam::DVec3;
+
+use super::edits::join::{LinkKind, SurfacePoint};
+use super::edits::prefabs::Prefab;
+use super::gizmos::drag::DragEdit;
+use super::notice::Notice;
+use super::selection::Selection;
+use super::tools::state::ToolSettings;
+use super::tools::tool::Tool;
+use crate::scene::{Subject, Value};
+
+/// An item of the Edit menu, which acts on the selection or on the whole document.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Undo,
+    Redo,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SelectAll,
+    SelectMachine,
+    KeepPose,
+    Cancel,
+}
+
+/// A request from a panel, as plain data. Each `keys` is a path within its subject, such as `shapes.0.size`.
+pub enum Command {
+    Select(Selection),
+    Notify(Notice),
+    /// Makes the next edit an undo step of its own.
+    EndGesture,
+
+    ChooseTool(Tool),
+    /// Chooses the Join tool, and what it makes.
+    ChooseLink(LinkKind),
+    SetToolSettings(ToolSettings),
+    /// Adds a prefab at once if it has no shapes, and otherwise waits for a click that places it.
+    ChoosePrefab(Prefab),
+
+    /// Adds the chosen prefab on a surface. If it is smaller than `visible_size` (m), the user is told how to find it.
+    PlacePrefab {
+        point: DVec3,
+        normal: DVec3,
+        visible_size: f64,
+    },
+    /// Gives the Join tool its first point, or its second, which makes the link.
+    PickJoinPoint(SurfacePoint),
+    DragHandle(Box<DragEdit>),
+    /// Takes hold of a running body at a point in the world. Like the next two, this does not edit the scene.
+    Grab {
+        body: String,
+        point: DVec3,
+    },
+    PullToward(DVec3),
+    Release,
+
+    /// Sets a key of `subject`, and of the other selected objects of its kind.
+    SetProperty {
+        subject: Subject,
+        keys: String,
+        value: Value,
+    },
+    /// Changes `shape`, which is the present value at `keys`, to the type `kind`.
+    ChangeShapeType {
+        subject: Subject,
+        keys: String,
+        shape: Value,
+        kind: String,
+    },
+    /// Adds a control that works the drive, winch or belt at `keys` of the object `name`.
+    BindKeys {
+        name: String,
+        keys: String,
+    },
+    /// Sets keys of one axis's drive on several joints. Each joint's name comes with a table of its new values.
+    TuneDrives {
+        axis: usize,
+        drives: Vec<(String, Value)>,
+    },
+    /// Plots a path, or stops plotting it.
+    TogglePlot(String),
+}

@@ -1,0 +1,229 @@
+//! The scene being edited, with its undo history and its file.
+
+pub mod atomic;
+pub mod history;
+pub mod recovery;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
+use atomic::write_atomically;
+use history::{Direction, UndoHistory};
+
+const BLANK: &str = r#"format = 1
+
+[view]
+target = [1, 2, 0]
+yaw = 12
+pitch = 26
+distance = 13
+
+[[body]]
+name = "ground"
+kind = "static"
+position = [0, -0.5, 0]
+shapes = [{ type = "box", size = [400, 1, 400] }]
+"#;
+
+pub struct Document {
+    pub name: String,
+    path: Option<PathBuf>,
+    scene: Scene,
+    /// The scene as its file, or the built-in scene that it came from, holds it. It is `None` for recovered work.
+    saved: Option<Scene>,
+    is_changed: bool,
+    /// Grows with every change of the scene, including undo and redo.
+    revision: u64,
+    history: UndoHistory,
+    /// The file's modification time when it was last read, written or checked.
+    modified_at: Option<SystemTime>,
+    /// Whether the file holds changes that were never loaded, which a save would destroy.
+    pub has_unread_changes: bool,
+}
+
+/// What the file holds after another program has changed it.
+pub enum DiskChange {
+    Valid(Box<Scene>),
+    Refused(SceneError),
+}
+
+impl Document {
+    pub fn new(scene: Scene, name: String, path: Option<PathBuf>) -> Self {
+        let modified_at = path.as_deref().and_then(modified);
+        Self {
+            name,
+            path,
+            saved: Some(scene.clone()),
+            scene,
+            is_changed: false,
+            revision: 0,
+            history: UndoHistory::default(),
+            modified_at,
+            has_unread_changes: false,
+        }
+    }
+
+    /// A new scene with nothing but the ground.
+    pub fn blank() -> Self {
+        Self::new(Scene::parse(BLANK).expect("the blank scene is valid"), "untitled".into(), None)
+    }
+
+    /// Opens the file at `path` or, if there is none, the built-in scene of that name.
+    pub fn open(path: &Path) -> Result<Self, SceneError> {
+        let scene = Scene::open(path)?;
+        let file = scene.folder.is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
+        Ok(Self::new(scene, name_of(path), file))
+    }
+
+    /// A document for work from a recovery copy, which was never saved to `path`.
+    pub fn recovered(scene: Scene, name: String, path: Option<PathBuf>) -> Self {
+        Self { saved: None, is_changed: true, ..Self::new(scene, name, path) }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Whether the document holds work that is not saved.
+    pub fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Applies `change` to a copy of the scene, validates that, and makes it the scene, as an undo step named `label`.
+    /// An edit that is refused, or that changes nothing, leaves no trace.
+    pub fn edit<T>(
+        &mut self,
+        label: &str,
+        change: impl FnOnce(&mut Scene) -> Result<T, PathError>,
+    ) -> Result<T, PathError> {
+        let mut scene = self.scene.clone();
+        let outcome = change(&mut scene)?;
+        scene.settle(&self.scene)?;
+        if scene != self.scene {
+            let before = self.replace(scene);
+            self.history.record(label, before);
+        }
+        Ok(outcome)
+    }
+
+    /// Makes the next edit an undo step of its own, even if it has the same label as the last.
+    pub fn end_gesture(&mut self) {
+        self.history.end_gesture();
+    }
+
+    /// Reverts the gesture that is going on, such as a drag, without leaving anything to redo.
+    pub fn cancel_gesture(&mut self) {
+        if let Some(scene) = self.history.cancel_gesture() {
+            self.replace(scene);
+        }
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        self.history.label(Direction::Undo)
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.history.label(Direction::Redo)
+    }
+
+    pub fn step_history(&mut self, direction: Direction) {
+        if let Some(scene) = self.history.step(direction, &self.scene) {
+            self.replace(scene);
+        }
+    }
+
+    /// Installs a new version of the scene, and returns the old one.
+    fn replace(&mut self, scene: Scene) -> Scene {
+        (self.is_changed, self.revision) = (self.saved.as_ref() != Some(&scene), self.revision + 1);
+        std::mem::replace(&mut self.scene, scene)
+    }
+
+    /// The old file is replaced only once the new one is whole and reads back the same. An include or script file of
+    /// the scene is never replaced, and neither is one that the saved scene would use from its new folder.
+    pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
+        let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
+        let path = std::path::absolute(path).map_err(|error| failed(&error))?;
+        let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
+        for scene in [&self.scene, &written] {
+            check_not_a_dependency(scene, &path).map_err(|cause| failed(&cause))?;
+        }
+        let is_new = !path.exists();
+        write_atomically(&path, &written.text).map_err(|error| failed(&why_unwritable(&error)))?;
+        // A new file takes the place of an included built-in scene of its name, and would then include itself.
+        // Only the file system knows which names it takes for the same, so this is found by loading the file.
+        if is_new && !Scene::open(&path).is_ok_and(|loaded| loaded == written) {
+            _ = std::fs::remove_file(&path);
+            return Err(failed(&"it would take the place of a scene that it includes; choose another name"));
+        }
+        (self.name, self.modified_at, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
+        (self.path, self.has_unread_changes) = (Some(path), false);
+        // The file may list the objects in another order. The present order is kept, so that the simulation is not disturbed.
+        let objects = self.scene.objects.keys().map(|name| written.objects[name.as_str()].clone()).collect();
+        self.replace(Scene { objects, ..written });
+        Ok(())
+    }
+
+    /// What the file holds, if another program has changed it since it was last checked.
+    pub fn change_on_disk(&mut self) -> Option<DiskChange> {
+        let path = self.path.as_deref()?;
+        if self.modified_at.replace(modified(path)?) == modified(path) {
+            return None;
+        }
+        let text = read_text(path).ok()?;
+        let is_known = self.saved.as_ref().is_some_and(|saved| saved.text == text);
+        self.has_unread_changes = !is_known;
+        (!is_known)
+            .then(|| Scene::open(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene))))
+    }
+
+    /// Takes the file's new contents, as an undo step.
+    pub fn reload(&mut self, scene: Scene) {
+        (self.saved, self.has_unread_changes) = (Some(scene.clone()), false);
+        let before = self.replace(scene);
+        self.history.end_gesture();
+        self.history.record("Reload", before);
+        self.history.end_gesture();
+    }
+
+    /// Keeps the present work, although the file now holds `scene`.
+    pub fn diverge_from(&mut self, scene: Scene) {
+        (self.is_changed, self.saved, self.has_unread_changes) = (scene != self.scene, Some(scene), false);
+    }
+
+    /// Reads the scripts' files again, and returns the names of those that changed.
+    pub fn reload_scripts(&mut self) -> Vec<String> {
+        self.scene.reload_scripts()
+    }
+}
+
+/// Whether two paths lead to one existing file, through any spelling, symbolic link or hard link.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    // The comparison opens both, which would wait for ever on a named pipe.
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+fn check_not_a_dependency(scene: &Scene, path: &Path) -> Result<(), String> {
+    // A scene that was read from a file lists that file first.
+    let own_files = usize::from(scene.folder.is_some());
+    match scene.source_files().into_iter().skip(own_files).find(|file| is_same_file(file, path)) {
+        Some(file) => Err(format!("the scene needs {}, which this would replace; choose another name", file.display())),
+        None => Ok(()),
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

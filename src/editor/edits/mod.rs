@@ -1,0 +1,11 @@
+//! Changes to a scene, as plain functions. They know nothing of undo, the selection or the interface.
+
+pub mod bounds;
+pub mod capture;
+pub mod join;
+pub mod key_binding;
+pub mod machine;
+pub mod prefabs;
+pub mod properties;
+pub mod rounding;
+pub mod transform;

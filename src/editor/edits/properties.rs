@@ -1,0 +1,80 @@
+//! Setting a key as the inspector does, together with the other keys that must follow it.
+
+use glam::{DQuat, DVec3};
+
+use super::key_binding::assign_with_control;
+use super::machine::machine_of;
+use super::transform::{motion, transform};
+use crate::scene::{Path, PathError, Scene, Subject, Value};
+
+/// Sets the path `keys` of `subject`. With `moves_machines`, a body's new position or rotation moves its machine too.
+pub fn set_property(
+    scene: &mut Scene,
+    subject: &Subject,
+    keys: &str,
+    value: &Value,
+    moves_machines: bool,
+) -> Result<(), PathError> {
+    let is_pose = keys.starts_with("position") || keys == "rotation";
+    match subject {
+        Subject::Object(name) if moves_machines && is_pose && scene.body(name).is_some() => {
+            set_pose_with_machine(scene, name, keys, value)
+        }
+        _ => set_key(scene, subject, keys, value),
+    }
+}
+
+fn set_pose_with_machine(scene: &mut Scene, name: &str, keys: &str, value: &Value) -> Result<(), PathError> {
+    let (subject, mut trial) = (Subject::Object(name.into()), scene.clone());
+    trial.assign(&subject, keys, value)?;
+    let [from, to] = [&*scene, &trial].map(|scene| scene.start_pose(Some(name)));
+    let turn = if keys == "rotation" { to.rotation * from.rotation.conjugate() } else { DQuat::IDENTITY };
+    transform(scene, &machine_of(scene, &[name.to_owned()]), motion(to.position - from.position, turn, from.position));
+    scene.assign(&subject, keys, value)
+}
+
+/// Sets a key, and clears the keys that it excludes, such as a script's `source` when its `file` is set.
+fn set_key(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> Result<(), PathError> {
+    assign_with_control(scene, subject, keys, value)?;
+    let (parent, key) = keys.rsplit_once('.').unwrap_or(("", keys));
+    let cleared: &[&str] = match (subject, key) {
+        _ if *value == Value::Absent => &[],
+        (Subject::Cues, "remove") => &["set", "to"],
+        (Subject::Cues, "set") => &["remove"],
+        (_, "file") => &["source"],
+        (_, "source") => &["file"],
+        _ => &[],
+    };
+    cleared.iter().try_for_each(|other| scene.assign(subject, &format!("{parent}.{other}"), &Value::Absent))?;
+    // A cue that gets a new path also gets the value that is there now, so that the cue stays valid.
+    if let (Subject::Cues, "set", Value::Text(path)) = (subject, key, value) {
+        let present = scene.get(&Path::parse(path)?, Value::Absent)?;
+        scene.assign(subject, &format!("{parent}.to"), &if present == Value::Absent { 1.0.into() } else { present })?;
+    }
+    Ok(())
+}
+
+/// Changes the type of `shape`, which is at the path `keys`, to `kind`. It gets that type's size keys, set so that it
+/// stays about as large as it was.
+pub fn change_shape_type(
+    scene: &mut Scene,
+    subject: &Subject,
+    keys: &str,
+    shape: &Value,
+    kind: &str,
+) -> Result<(), PathError> {
+    let (radius, length) = (shape.entry("radius").number(), shape.entry("length").number());
+    let round = radius.map(|radius| DVec3::splat(2.0 * radius).with_y(length.unwrap_or(2.0 * radius).max(radius)));
+    let size = shape.entry("size").numbers().map(DVec3::from).or(round).unwrap_or(DVec3::ONE);
+    let corner =
+        |index: usize| (size * DVec3::from([0, 1, 2].map(|axis| (index >> axis & 1) as f64 - 0.5))).to_array().into();
+    let when = |kinds: &[&str], value: Value| if kinds.contains(&kind) { value } else { Value::Absent };
+    let changes = [
+        ("type", kind.into()),
+        ("size", when(&["box"], size.to_array().into())),
+        ("radius", when(&["sphere", "capsule", "cylinder"], (size.x.min(size.z) / 2.0).into())),
+        ("length", when(&["capsule", "cylinder"], size.y.into())),
+        ("points", when(&["hull"], Value::List((0..8).map(corner).collect()))),
+    ];
+    scene.assign(subject, keys, &Value::table(changes))
+}

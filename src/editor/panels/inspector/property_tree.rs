@@ -1,0 +1,207 @@
+//! Walks the subject's [`Form`], and lays out a row for each key, with tables and lists as branches that fold.
+
+use egui::collapsing_header::CollapsingState;
+use egui::{Label, RichText, TextStyle, Ui, vec2};
+
+use super::context::Context;
+use super::property::{MAX_LISTED, Property, child_path, text_width};
+use super::{defaults, key_row, value_widget};
+use crate::editor::widgets::meters::muted;
+use crate::editor::widgets::{fields, theme};
+use crate::scene::{Entry, Form, Motion, PathError, Subject, Value, shortened};
+
+/// The least and the greatest width of the column of labels, in points.
+const LABEL_WIDTH: [f32; 2] = [112.0, 140.0];
+
+/// The reason why a value was refused, which is shown under its row.
+pub struct FieldError {
+    subject: Subject,
+    /// The path of the row. The components of a vector share one.
+    row: String,
+    reason: String,
+}
+
+impl FieldError {
+    pub fn new(subject: Subject, keys: &str, error: &PathError) -> Self {
+        let is_component = |(whole, part): &(&str, &str)| ["x", "y", "z"].contains(part) && *whole != "swing_limit";
+        let row = keys.rsplit_once('.').filter(is_component).map_or(keys, |(whole, _)| whole);
+        Self { subject, row: row.into(), reason: error.to_string().replace('`', "") }
+    }
+}
+
+pub fn show(ui: &mut Ui, context: &mut Context, error: Option<&FieldError>) {
+    let Context { scene, subject, .. } = *context;
+    let Some(form) = scene.form(subject) else { return };
+    let column = ui.cursor().left() + widest_label(ui, &form).clamp(LABEL_WIDTH[0], LABEL_WIDTH[1]);
+    let mut tree = PropertyTree { context, error: error.filter(|error| error.subject == *subject), column };
+    // Only the cues are a list at the top level, so only their rows show this explanation.
+    let entry = Entry { key: "", doc: "Sets a path or removes an object at a given time.", bounds: 0.0..=0.0, form };
+    tree.contents(
+        ui,
+        Property { keys: "", entry: &entry, value: &scene.value(subject), parent: &Value::Absent },
+        &entry.form,
+    );
+    tree.error_at(ui, "");
+}
+
+fn widest_label(ui: &Ui, form: &Form) -> f32 {
+    let Form::Table(entries) = form else { return 0.0 };
+    entries.iter().map(|entry| text_width(ui, entry.key.replace('_', " "), TextStyle::Body) + 2.0).fold(0.0, f32::max)
+}
+
+struct PropertyTree<'a, 'b> {
+    context: &'a mut Context<'b>,
+    error: Option<&'a FieldError>,
+    /// The screen x at which the labels end, so that the widgets line up at any depth.
+    column: f32,
+}
+
+impl PropertyTree<'_, '_> {
+    /// Shows a row for each key of a table, or for each entry of a list.
+    fn contents(&mut self, ui: &mut Ui, property: Property, form: &Form) {
+        match (form, property.value) {
+            (Form::Table(entries), table) => {
+                for entry in entries.iter().filter(|entry| defaults::is_relevant(entry.key, table)) {
+                    let keys = child_path(property.keys, entry.key);
+                    self.row(
+                        ui,
+                        Property { keys: &keys, entry, value: table.entry(entry.key), parent: table },
+                        &entry.form,
+                    );
+                }
+            }
+            (Form::List(forms, blank, _), Value::List(items)) => {
+                for (index, (form, value)) in forms.iter().zip(items).enumerate().take(MAX_LISTED) {
+                    self.row(
+                        ui,
+                        Property { keys: &child_path(property.keys, index), value, parent: property.value, ..property },
+                        form,
+                    );
+                }
+                let add = ui.button("+ Add");
+                add.widget_info(|| {
+                    egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Add to {}", property.keys))
+                });
+                if add.clicked() {
+                    let entry = defaults::next_entry(self.context.scene, property.entry.key, items, blank);
+                    self.context.set(property.keys, Value::List([items.clone(), vec![entry]].concat()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, property: Property, form: &Form) {
+        let (is_optional, is_set, inner) = match form {
+            Form::Optional { is_set, form } => (true, *is_set, &**form),
+            other => (false, true, other),
+        };
+        // An optional key gets a checkbox that sets it. A shape's sizes cannot be unset, and a choice or a text is unset
+        // through its own widget.
+        let is_needed =
+            *property.parent.entry("solid") != Value::Absent && !["color", "finish"].contains(&property.entry.key);
+        let has_checkbox = is_optional
+            && !is_needed
+            && (!matches!(inner, Form::Word(..) | Form::Text(_)) || property.entry.key == "source");
+        if matches!(inner, Form::Table(_) | Form::List(..)) && is_set {
+            let is_open = matches!(property.parent, Value::List(items) if items.len() < 3)
+                || has_checkbox
+                || self.starts_open(property);
+            let state = CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with(property.keys), is_open);
+            let mut toggles = false;
+            let mut header = state.show_header(ui, |ui| {
+                toggles = self.label(ui, property).clicked();
+                self.set_checkbox(ui, property, inner, has_checkbox);
+                ui.add(Label::new(muted(self.summary(property))).truncate());
+                self.remove_button(ui, property);
+            });
+            if toggles {
+                header.toggle();
+            }
+            header.body(|ui| {
+                key_row::show(ui, self.context, property, self.column);
+                self.contents(ui, property, inner);
+            });
+        } else {
+            ui.horizontal(|ui| {
+                self.label(ui, property);
+                self.set_checkbox(ui, property, inner, has_checkbox);
+                if is_set || !has_checkbox {
+                    value_widget::show(ui, self.context, property, inner, is_optional && !is_needed);
+                }
+                self.remove_button(ui, property);
+            });
+            if let (Value::Text(source), "source") = (property.value, property.entry.key) {
+                fields::text(ui, property.keys, source, ui.available_width(), true)
+                    .into_iter()
+                    .for_each(|text| self.context.set(property.keys, Value::Text(text)));
+            }
+            key_row::show(ui, self.context, property, self.column);
+        }
+        self.error_at(ui, property.keys);
+    }
+
+    fn starts_open(&self, property: Property) -> bool {
+        match self.context.axis_at(property.keys) {
+            Some((joint, axis)) => (0..6).filter(|&axis| joint.motion(axis) != Motion::Locked).eq([axis]),
+            None => {
+                matches!(property.value, Value::List(items) if items.len() < 3)
+                    || ["drive", "winch"].contains(&property.last_key())
+            }
+        }
+    }
+
+    /// A few words that describe a table or a list in its header.
+    fn summary(&self, property: Property) -> String {
+        match (self.context.axis_at(property.keys), property.value) {
+            (Some((joint, axis)), _) => joint.motion(axis).word().into(),
+            (None, Value::List(items)) => items.len().to_string(),
+            (None, table) => ["type", "path", "set", "remove"]
+                .iter()
+                .find_map(|key| if let Value::Text(text) = table.entry(key) { Some(shortened(text, 20)) } else { None })
+                .unwrap_or_default(),
+        }
+    }
+
+    fn label(&self, ui: &mut Ui, property: Property) -> egui::Response {
+        let text = Label::new(property.last_key().replace('_', " "))
+            .truncate()
+            .show_tooltip_when_elided(false)
+            .sense(egui::Sense::CLICK);
+        let size = vec2((self.column - ui.cursor().left()).max(30.0), 21.0);
+        let shown = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(text)
+        });
+        shown.inner.on_hover_ui(|ui| {
+            ui.label(property.entry.explanation());
+            ui.label(muted(property.keys).monospace());
+        })
+    }
+
+    /// The checkbox that sets or unsets an optional key.
+    fn set_checkbox(&mut self, ui: &mut Ui, property: Property, form: &Form, is_shown: bool) {
+        if is_shown
+            && let Some(is_set) = fields::flag(ui, &format!("Set {}", property.keys), *property.value != Value::Absent)
+        {
+            let first = || defaults::initial_value(self.context, property.keys, form, &property.entry.bounds);
+            self.context.set(property.keys, if is_set { first() } else { Value::Absent });
+        }
+    }
+
+    /// The button that removes an entry from its list. Other rows get none.
+    fn remove_button(&mut self, ui: &mut Ui, property: Property) {
+        let (Value::List(items), Ok(index)) = (property.parent, property.last_key().parse::<usize>()) else { return };
+        let button = ui.small_button("×").on_hover_text("Remove this entry");
+        button.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Remove {}", property.keys)));
+        if button.clicked() {
+            self.context.set(property.parent_keys(), Value::List([&items[..index], &items[index + 1..]].concat()));
+        }
+    }
+
+    fn error_at(&self, ui: &mut Ui, keys: &str) {
+        if let Some(error) = self.error.filter(|error| error.row == keys) {
+            ui.add(Label::new(RichText::new(&error.reason).color(theme::ERROR)).wrap());
+        }
+    }
+}

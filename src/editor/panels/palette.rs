@@ -1,0 +1,27 @@
+//! The "+ Add" menu, which has a column for each group of prefabs.
+
+use egui::{Align, Layout, Ui, vec2};
+
+use crate::editor::command::Command;
+use crate::editor::edits::prefabs::GROUPS;
+use crate::editor::widgets::meters::muted;
+
+/// The width of a column, in points.
+const COLUMN_WIDTH: f32 = 124.0;
+
+pub fn show(ui: &mut Ui) -> Option<Command> {
+    let mut chosen = None;
+    ui.horizontal_top(|ui| {
+        for (title, prefabs) in GROUPS {
+            ui.allocate_ui_with_layout(vec2(COLUMN_WIDTH, 0.0), Layout::top_down_justified(Align::Min), |ui| {
+                ui.label(muted(title).small());
+                for &prefab in prefabs {
+                    if ui.button(prefab.label).clicked() {
+                        chosen = Some(prefab);
+                    }
+                }
+            });
+        }
+    });
+    chosen.map(Command::ChoosePrefab)
+}

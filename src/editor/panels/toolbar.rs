@@ -1,0 +1,60 @@
+//! The editor's part of the toolbar: the tools, their settings and the palette.
+
+use egui::Ui;
+
+use super::palette;
+use crate::editor::command::Command;
+use crate::editor::edits::join::LinkKind;
+use crate::editor::tools::state::ToolState;
+use crate::editor::tools::tool::Tool;
+use crate::editor::widgets::icons::{Icon, icon_button};
+
+/// `modifier` is the name of the key that shortcuts use on this platform.
+pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
+    let mut commands = Vec::new();
+    for (number, tool) in (1..).zip(Tool::ALL) {
+        let (icon, label, purpose) = tool.description();
+        if icon_button(ui, icon, label, &format!("{purpose} ({modifier}+{number})"), tools.tool() == tool).clicked() {
+            commands.push(Command::ChooseTool(tool));
+        }
+    }
+    let choice =
+        egui::ComboBox::from_id_salt("link").width(104.0).height(400.0).selected_text(tools.link_kind().word());
+    choice
+        .show_ui(ui, |ui| {
+            for link in LinkKind::all() {
+                if ui.selectable_label(tools.link_kind() == link, link.word()).clicked() {
+                    commands.push(Command::ChooseLink(link));
+                }
+            }
+        })
+        .response
+        .on_hover_text("What the Join tool makes");
+    ui.menu_button("+ Add", |ui| commands.extend(palette::show(ui)));
+    ui.separator();
+    let mut settings = tools.settings;
+    for (icon, label, purpose, is_on) in [
+        (
+            Icon::Snap,
+            "Snap",
+            format!("Round lengths, and angles to 5°. Hold {modifier} for the opposite."),
+            &mut settings.snaps,
+        ),
+        (
+            Icon::Local,
+            "Local axes",
+            "Move and turn along the selection's own axes, and not the world's.".into(),
+            &mut settings.uses_local_axes,
+        ),
+        (
+            Icon::Machine,
+            "Move whole machines",
+            "Whatever is joined to the selection moves and turns with it.".into(),
+            &mut settings.moves_machines,
+        ),
+    ] {
+        *is_on ^= icon_button(ui, icon, label, &purpose, *is_on).clicked();
+    }
+    commands.extend((settings != tools.settings).then_some(Command::SetToolSettings(settings)));
+    commands
+}

@@ -1,0 +1,137 @@
+//! Turns the mouse's presses, drags and clicks in the viewport into commands.
+
+use egui::{Pos2, Response, Ui};
+
+use crate::editor::command::Command;
+use crate::editor::edits::join::SurfacePoint;
+use crate::editor::gizmos::builder::build_gizmo;
+use crate::editor::gizmos::drag::HandleDrag;
+use crate::editor::notice::Notice;
+use crate::editor::projection::Projection;
+use crate::editor::selection::Selection;
+use crate::editor::tools::picking::{marked_objects, objects_under};
+use crate::editor::tools::tool::Tool;
+use crate::editor::view::EditorView;
+use crate::geometry::Ray;
+
+/// A new object whose diagonal covers fewer points than this is easy to overlook.
+const VISIBLE_SIZE: f64 = 45.0;
+
+/// What the primary button is doing while it is held.
+pub enum Drag {
+    Handle(Box<HandleDrag>),
+    /// A body was pressed at this point, and is grabbed as soon as the pointer moves.
+    Pressed(SurfacePoint),
+    /// A body is being pulled toward the point under the pointer that is this far (m) from the eye.
+    Grab(f64),
+    /// The drag was cancelled, and the button does nothing more until it is released.
+    Cancelled,
+}
+
+#[derive(Default)]
+pub struct Viewport {
+    drag: Option<Drag>,
+}
+
+impl Viewport {
+    pub fn drag(&self) -> Option<&Drag> {
+        self.drag.as_ref()
+    }
+
+    /// Stops the drag, if there is one, and returns it so that its effects can be reverted.
+    pub fn cancel_drag(&mut self) -> Option<Drag> {
+        self.drag.as_mut().map(|drag| std::mem::replace(drag, Drag::Cancelled))
+    }
+
+    pub fn handle_input(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        projection: &Projection,
+        view: EditorView,
+    ) -> Vec<Command> {
+        let (pointer, press, is_down, modifiers) = ui.input(|input| {
+            let press = input.pointer.press_origin().filter(|_| input.pointer.primary_pressed());
+            (input.pointer.latest_pos(), press, input.pointer.primary_down(), input.modifiers)
+        });
+        let mut commands = Vec::new();
+        let was_on_handle = matches!(self.drag, Some(Drag::Handle(_) | Drag::Cancelled));
+        if let Some(origin) = press.filter(|_| response.is_pointer_button_down_on()) {
+            commands.push(Command::EndGesture);
+            self.press(origin, modifiers.shift, projection, view);
+        }
+        if let Some(pointer) = pointer {
+            let snaps = view.tools.settings.snaps != modifiers.command;
+            self.follow(&projection.ray(pointer), response.dragged(), snaps, view, &mut commands);
+            if response.clicked() && !was_on_handle {
+                commands.push(Command::EndGesture);
+                commands.extend(click(pointer, modifiers.shift || modifiers.command, projection, view));
+            }
+        }
+        if !is_down && self.drag.take().is_some() {
+            commands.push(Command::Release);
+        }
+        commands
+    }
+
+    /// Starts a drag on a handle, or on a dynamic body unless the press `pans` the camera.
+    fn press(&mut self, pointer: Pos2, pans: bool, projection: &Projection, view: EditorView) {
+        let EditorView { sim, tools, .. } = view;
+        if let Some(handle) = build_gizmo(view, projection).handle_under(pointer, projection) {
+            let drag = HandleDrag::new(handle.clone(), &projection.ray(pointer), projection.snap_step(handle.at), view);
+            self.drag = drag.map(|drag| Drag::Handle(Box::new(drag)));
+        } else if tools.tool() == Tool::Grab && tools.placing().is_none() && !pans {
+            let is_dynamic = |name: &String| sim.find_body(name).is_some_and(|id| sim.world().body(id).is_dynamic());
+            self.drag = SurfacePoint::under(pointer, projection, sim, false)
+                .filter(|pressed| pressed.body.as_ref().is_some_and(is_dynamic))
+                .map(Drag::Pressed);
+        }
+    }
+
+    /// Carries the drag on to the pointer's `ray`.
+    fn follow(&mut self, ray: &Ray, has_moved: bool, snaps: bool, view: EditorView, commands: &mut Vec<Command>) {
+        match &mut self.drag {
+            Some(Drag::Handle(drag)) => commands.push(match drag.follow(ray, snaps) {
+                Ok(edit) => Command::DragHandle(Box::new(edit)),
+                Err(error) => Command::Notify(Notice::error(error.to_string())),
+            }),
+            Some(Drag::Pressed(pressed)) if has_moved => {
+                let (point, _) = pressed.in_world(view.sim, 1.0);
+                // A script or a spawner may have removed the body since the press.
+                let body = pressed.body.take().filter(|name| view.sim.find_body(name).is_some());
+                self.drag = body.is_some().then(|| Drag::Grab(point.distance(ray.origin)));
+                commands.extend(body.map(|body| Command::Grab { body, point }));
+            }
+            _ => {}
+        }
+        if let Some(Drag::Grab(distance)) = self.drag {
+            commands.push(Command::PullToward(ray.at(distance)));
+        }
+    }
+}
+
+/// With `has_modifier`, a click extends the selection, or inverts snapping if it picks a surface point.
+fn click(pointer: Pos2, has_modifier: bool, projection: &Projection, view: EditorView) -> Option<Command> {
+    if !view.tools.wants_surface_point() {
+        return selection_after_click(pointer, has_modifier, projection, view).map(Command::Select);
+    }
+    let picked = SurfacePoint::under(pointer, projection, view.sim, view.tools.settings.snaps != has_modifier)?;
+    Some(if view.tools.placing().is_some() {
+        let (point, normal) = picked.in_world(view.sim, 1.0);
+        Command::PlacePrefab { point, normal, visible_size: projection.world_length(point, VISIBLE_SIZE) }
+    } else {
+        Command::PickJoinPoint(picked)
+    })
+}
+
+/// The new selection, if the click changes it. A click on the active object selects the next one under the pointer.
+fn selection_after_click(pointer: Pos2, extends: bool, projection: &Projection, view: EditorView) -> Option<Selection> {
+    let EditorView { selection, tools, sim, .. } = view;
+    let mut found = objects_under(pointer, projection, sim, &marked_objects(tools.tool(), selection, sim));
+    found.retain(|name| view.scene().has(name));
+    let active = found.iter().position(|name| selection.last() == Some(name)).filter(|_| !extends);
+    match found.get(active.map_or(0, |index| (index + 1) % found.len())) {
+        Some(name) => Some(selection.clicked(name, extends)),
+        None => (!extends).then(Selection::default),
+    }
+}

@@ -1,0 +1,82 @@
+//! What the editor draws over the scene: markers, the gizmo, the line to a grabbed body, and where a click would land.
+
+use std::f64::consts::TAU;
+
+use egui::{Align2, CursorIcon, Painter, Pos2, Response, Ui, vec2};
+
+use super::viewport::Drag;
+use crate::editor::edits::join::SurfacePoint;
+use crate::editor::gizmos::builder::build_gizmo;
+use crate::editor::gizmos::paint::{arc, draw_dot, draw_line};
+use crate::editor::placement::object_frame;
+use crate::editor::projection::Projection;
+use crate::editor::tools::picking::marked_objects;
+use crate::editor::view::EditorView;
+use crate::editor::widgets::theme;
+
+pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorView, drag: Option<&Drag>) {
+    let painter = &ui.painter_at(projection.rect);
+    let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.hovered() || drag.is_some());
+    draw_markers(painter, projection, view);
+    draw_gizmo(painter, pointer, projection, view, drag);
+    let Some(pointer) = pointer else { return };
+    if let (Some(held), Some(Drag::Grab(distance))) = (view.sim.held_point(projection.share), drag) {
+        draw_line(painter, projection, &[held, projection.ray(pointer).at(*distance)], 2.0, theme::TEXT);
+        draw_dot(painter, projection, held, 4.0, theme::ACCENT);
+        ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+    }
+    if view.tools.wants_surface_point() {
+        draw_aim(painter, pointer, projection, view);
+        ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+    }
+}
+
+/// Draws the dots by which joints and spawners are picked.
+fn draw_markers(painter: &Painter, projection: &Projection, view: EditorView) {
+    for name in marked_objects(view.tools.tool(), view.selection, view.sim) {
+        if let Some(frame) = object_frame(view.sim, name, projection.share) {
+            let is_selected = view.selection.iter().any(|selected| selected == name);
+            draw_dot(painter, projection, frame.position, 3.5, if is_selected { theme::ACCENT } else { theme::LINK });
+        }
+    }
+}
+
+/// Draws the gizmo. The handle that is dragged or hovered is highlighted, and named beside the pointer.
+fn draw_gizmo(
+    painter: &Painter,
+    pointer: Option<Pos2>,
+    projection: &Projection,
+    view: EditorView,
+    drag: Option<&Drag>,
+) {
+    let gizmo = build_gizmo(view, projection);
+    gizmo.lines.iter().for_each(|(points, width, color)| draw_line(painter, projection, points, *width, *color));
+    let highlighted = match drag {
+        Some(Drag::Handle(drag)) => Some((drag.tooltip(), format!("{}  {}", drag.tooltip(), drag.readout()))),
+        Some(_) => None,
+        None => pointer
+            .and_then(|pointer| gizmo.handle_under(pointer, projection))
+            .map(|handle| (handle.tooltip.as_str(), handle.tooltip.clone())),
+    };
+    for handle in &gizmo.handles {
+        handle.draw(painter, projection, highlighted.as_ref().is_some_and(|(tooltip, _)| *tooltip == handle.tooltip));
+    }
+    if let Some((pointer, (_, text))) = pointer.zip(highlighted) {
+        theme::tag(painter, Align2::LEFT_TOP, pointer + vec2(20.0, 18.0), text);
+    }
+}
+
+/// Draws a ring on the surface where a click would land, with the axis that a hinge would get there.
+fn draw_aim(painter: &Painter, pointer: Pos2, projection: &Projection, view: EditorView) {
+    let hovered = SurfacePoint::under(pointer, projection, view.sim, view.tools.settings.snaps);
+    let mut points = Vec::new();
+    for picked in view.tools.join_start().into_iter().chain(&hovered) {
+        let (point, normal) = picked.in_world(view.sim, projection.share);
+        let size = projection.world_length(point, 10.0);
+        let ring = arc(point, normal, normal.any_orthonormal_vector() * size, [0.0, TAU]);
+        draw_line(painter, projection, &ring, 2.0, theme::ACCENT);
+        draw_line(painter, projection, &[point, point + normal * size * 2.5], 2.0, theme::ACCENT);
+        points.push(point);
+    }
+    draw_line(painter, projection, &points, 1.0, theme::TEXT);
+}

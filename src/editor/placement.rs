@@ -1,0 +1,51 @@
+//! Where the objects of a running scene are now.
+//!
+//! Each `interpolation` runs from 0, before the last step, to 1, after it.
+
+use glam::{DMat3, DVec3};
+
+use crate::geometry::{Aabb, Pose};
+use crate::scene::{Object, Rope};
+use crate::sim::{Look, Sim};
+
+/// A body's pose in the world. `None` stands for the world itself.
+pub fn body_pose(sim: &Sim, body: Option<&str>, interpolation: f64) -> Pose {
+    body.and_then(|name| sim.find_body(name))
+        .map_or(Pose::IDENTITY, |id| sim.world().body(id).pose_during_step(interpolation))
+}
+
+/// The frame of a body, trigger or joint in the world, or a point on any other object that has a place.
+pub fn object_frame(sim: &Sim, name: &str, interpolation: f64) -> Option<Pose> {
+    let on = |body: &Option<String>, local: Pose| body_pose(sim, body.as_deref(), interpolation) * local;
+    Some(match sim.scene().object(name)? {
+        Object::Body(_) | Object::SoftBody(_) => body_pose(sim, Some(name), interpolation),
+        Object::Trigger(trigger) => on(&trigger.body, trigger.pose()),
+        Object::Joint(joint) => on(&joint.body, Pose::new(joint.anchor, joint.basis()?)),
+        Object::Rope(rope) => on(&rope.connected_body, Pose { position: rope.connected_anchor, ..Pose::IDENTITY }),
+        Object::Conveyor(belt) => body_pose(sim, Some(&belt.body), interpolation),
+        Object::Spawner(spawner) => Pose {
+            position: spawner.position.or_else(|| Some(sim.scene().body(spawner.bodies.first()?)?.position))?,
+            ..Pose::IDENTITY
+        },
+        _ => return None,
+    })
+}
+
+/// A rope's two ends and the pulleys between them, in the world.
+pub fn rope_points(sim: &Sim, rope: &Rope, interpolation: f64) -> Vec<DVec3> {
+    rope.path().map(|(body, anchor)| body_pose(sim, body, interpolation).point(anchor)).collect()
+}
+
+/// The bounds of a body's or trigger's shapes, in its own frame.
+pub fn local_bounds(sim: &Sim, name: &str) -> Option<Aabb> {
+    Look::bounds_of(sim.looks(name), Pose::IDENTITY)
+}
+
+/// The bounds of the named objects in the world. One that has a place but no shapes counts as a 2 m cube.
+pub fn world_bounds(sim: &Sim, names: &[String]) -> Option<Aabb> {
+    Aabb::enclosing(names.iter().filter_map(|name| {
+        let frame = object_frame(sim, name, 1.0)?;
+        let local = local_bounds(sim, name).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ONE));
+        Some(Aabb::around(frame.point(local.center()), DMat3::from_quat(frame.rotation).abs() * local.size() / 2.0))
+    }))
+}
