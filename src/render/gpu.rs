@@ -41,8 +41,8 @@ impl Gpu {
         format!("No usable graphics adapter was found.\n{}", advice(OS))
     }
 
-    /// The most pixels along one side of a picture.
-    pub fn largest_side(&self) -> u32 {
+    /// The most pixels along one side of a texture.
+    pub fn max_texture_size(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
 
@@ -60,7 +60,7 @@ impl Gpu {
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
             format,
-            // What is not copied into is drawn into.
+            // Every texture is either uploaded to or rendered to.
             usage: if usage.contains(wgpu::TextureUsages::COPY_DST) {
                 usage
             } else {
@@ -70,7 +70,7 @@ impl Gpu {
         })
     }
 
-    /// A group with these resources at bindings 0, 1 and so on.
+    /// A bind group with these resources at bindings 0, 1 and so on.
     pub(super) fn bind<const N: usize>(
         &self,
         layout: &wgpu::BindGroupLayout,

@@ -1,25 +1,34 @@
-//! Triangles for each kind of shape. The plain shapes reach from −1 to 1, and instances scale them.
+//! The triangle mesh of each kind of shape. The fixed meshes span −1 to 1, and each instance scales them.
 //!
-//! A bevel is a strip between two faces that takes its normals from both, so it shades as if round. On boxes and
-//! cylinders the strips have no width until the shader draws the faces in, by as much as each instance asks.
+//! A bevel is a strip between two faces that takes its normals from both, so it is shaded as if it were round. On boxes
+//! and cylinders the strips have no width until the vertex shader insets the faces, by as much as each instance asks.
 
 use std::f32::consts::TAU;
 
 use glam::{DVec3, Vec3};
 use wgpu::util::DeviceExt;
 
-use super::batches::{Detail, MeshKey};
+use super::batches::{Lod, MeshKey};
 use super::gpu::Gpu;
-use super::picture::bevel_for;
 use crate::geometry::Hull;
 
+/// The width of a bevel, in metres.
+const BEVEL: f64 = 0.024;
+/// A thin shape's bevel is at most this fraction of its half thickness.
+const BEVEL_FRACTION: f64 = 0.22;
+/// The number of sides of a round mesh at the fine level of detail.
 const SEGMENTS: u32 = 32;
 /// A hull with more corners than this is round enough without a bevel.
-const MOST_BEVELLED_CORNERS: usize = 40;
-/// The profile of a cylinder.
+const MAX_BEVELLED_CORNERS: usize = 40;
+/// The three parts of a cylinder's profile, for [`MeshBuilder::add_revolved`].
 const TOP: [[[f32; 2]; 2]; 2] = [[[0.0, 1.0], [0.0, 1.0]], [[1.0, 1.0], [0.0, 1.0]]];
 const WALL: [[[f32; 2]; 2]; 2] = [[[1.0, 1.0], [1.0, 0.0]], [[1.0, -1.0], [1.0, 0.0]]];
 const BOTTOM: [[[f32; 2]; 2]; 2] = [[[1.0, -1.0], [0.0, -1.0]], [[0.0, -1.0], [0.0, -1.0]]];
+
+/// The width (m) of the bevel on a shape that is twice `half_thickness` thick.
+pub fn bevel_for(half_thickness: f64) -> f64 {
+    BEVEL.min(BEVEL_FRACTION * half_thickness)
+}
 
 pub struct Mesh {
     pub vertices: wgpu::Buffer,
@@ -29,22 +38,22 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(gpu: &Gpu, key: MeshKey) -> Self {
-        let mut shape = Triangles::default();
+        let mut shape = MeshBuilder::default();
         match key {
-            MeshKey::Box(detail) => shape.add_box(detail),
-            MeshKey::Sphere(detail) => {
-                let segments = segments(detail);
+            MeshKey::Box(lod) => shape.add_box(lod),
+            MeshKey::Sphere(lod) => {
+                let segments = segments(lod);
                 shape.add_revolved(segments, (0..=segments / 2).map(|ring| ring_of_sphere(ring, segments)));
             }
             MeshKey::Dome => {
                 shape.add_revolved(SEGMENTS, (0..=SEGMENTS / 4).map(|ring| ring_of_sphere(ring, SEGMENTS)))
             }
-            MeshKey::Tube(detail) => shape.add_revolved(segments(detail), WALL),
-            MeshKey::Cylinder(Detail::Fine) => shape.add_revolved(SEGMENTS, [TOP, WALL, BOTTOM].concat()),
-            MeshKey::Cylinder(detail) => {
-                [TOP, WALL, BOTTOM].into_iter().for_each(|part| shape.add_revolved(segments(detail), part))
+            MeshKey::Tube(lod) => shape.add_revolved(segments(lod), WALL),
+            MeshKey::Cylinder(Lod::Fine) => shape.add_revolved(SEGMENTS, [TOP, WALL, BOTTOM].concat()),
+            MeshKey::Cylinder(lod) => {
+                [TOP, WALL, BOTTOM].into_iter().for_each(|part| shape.add_revolved(segments(lod), part))
             }
-            MeshKey::Blank(triangles) => {
+            MeshKey::Procedural(triangles) => {
                 shape.indices.extend(0..3 * triangles);
                 shape.vertices.resize(shape.indices.len(), [Vec3::ZERO; 2]);
             }
@@ -60,11 +69,11 @@ impl Mesh {
     }
 }
 
-/// Positions and normals, three to a triangle.
-pub fn hull_corners(hull: &Hull, detail: Detail) -> Vec<[Vec3; 2]> {
-    let mut shape = Triangles::default();
-    let wants_bevel = detail == Detail::Fine && hull.vertices.len() <= MOST_BEVELLED_CORNERS;
-    if !(wants_bevel && shape.add_wrapped(&inset_corners(hull))) {
+/// A hull's triangle list: a position and a normal for each vertex, three vertices to a triangle.
+pub fn hull_corners(hull: &Hull, lod: Lod) -> Vec<[Vec3; 2]> {
+    let mut shape = MeshBuilder::default();
+    let wants_bevel = lod == Lod::Fine && hull.vertices.len() <= MAX_BEVELLED_CORNERS;
+    if !(wants_bevel && shape.add_convex_hull(&inset_corners(hull))) {
         for face in &hull.faces {
             shape.add_polygon(face.corners.iter().map(|corner| corner.as_vec3()), face.normal.as_vec3());
         }
@@ -72,11 +81,11 @@ pub fn hull_corners(hull: &Hull, detail: Detail) -> Vec<[Vec3; 2]> {
     shape.indices.iter().map(|&index| shape.vertices[index as usize]).collect()
 }
 
-fn segments(detail: Detail) -> u32 {
-    match detail {
-        Detail::Coarse => SEGMENTS / 4,
-        Detail::Middling => SEGMENTS / 2,
-        Detail::Fine => SEGMENTS,
+fn segments(lod: Lod) -> u32 {
+    match lod {
+        Lod::Coarse => SEGMENTS / 4,
+        Lod::Medium => SEGMENTS / 2,
+        Lod::Fine => SEGMENTS,
     }
 }
 
@@ -84,7 +93,7 @@ fn ring_of_sphere(ring: u32, segments: u32) -> [[f32; 2]; 2] {
     [(TAU * ring as f32 / segments as f32).sin_cos().into(); 2]
 }
 
-/// Each face's corners, drawn in from its edges by the bevel, with the face's normal.
+/// Each face's corners, moved inward from its edges by the bevel's width, each with the face's normal.
 fn inset_corners(hull: &Hull) -> Vec<[DVec3; 2]> {
     let depth = |normal: DVec3| hull.vertices.iter().map(|vertex| -vertex.dot(normal)).fold(f64::MIN, f64::max);
     let thickness = hull.faces.iter().map(|face| face.offset + depth(face.normal)).fold(f64::MAX, f64::min);
@@ -103,23 +112,23 @@ fn inset_corners(hull: &Hull) -> Vec<[DVec3; 2]> {
     corners
 }
 
-/// Anticlockwise from outside.
+/// An indexed mesh under construction. Its triangles run anticlockwise seen from outside.
 #[derive(Default)]
-struct Triangles {
+struct MeshBuilder {
     /// Positions and normals.
     vertices: Vec<[Vec3; 2]>,
     indices: Vec<u32>,
 }
 
-impl Triangles {
+impl MeshBuilder {
     fn add_polygon(&mut self, corners: impl IntoIterator<Item = Vec3>, normal: Vec3) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(corners.into_iter().map(|corner| [corner, normal]));
         self.indices.extend((first + 2..self.vertices.len() as u32).flat_map(|last| [first, last - 1, last]));
     }
 
-    /// The convex hull of `corners`, each a position and a normal. Returns whether they have one.
-    fn add_wrapped(&mut self, corners: &[[DVec3; 2]]) -> bool {
+    /// Adds the convex hull of `corners`, each a position and a normal. Returns false if they enclose no volume.
+    fn add_convex_hull(&mut self, corners: &[[DVec3; 2]]) -> bool {
         let Some(hull) = Hull::new(&corners.iter().map(|[position, _]| *position).collect::<Vec<_>>()) else {
             return false;
         };
@@ -136,24 +145,25 @@ impl Triangles {
         true
     }
 
-    fn add_box(&mut self, detail: Detail) {
+    fn add_box(&mut self, lod: Lod) {
         let faces = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|normal| {
             let u = Vec3::new(normal.y, normal.z, normal.x);
             let v = normal.cross(u);
             (normal, [u + v, v - u, -u - v, u - v])
         });
-        if detail != Detail::Fine {
+        if lod != Lod::Fine {
             return faces.for_each(|(normal, corners)| self.add_polygon(corners.map(|corner| normal + corner), normal));
         }
-        // Wrapping finds the strips between shrunken faces, which then go back to their full size.
+        // The convex hull of the shrunken faces supplies the strips between them. The faces then get their full size back.
         let shrunken = faces.flat_map(|(normal, corners)| {
             corners.map(|corner| [normal + corner / 2.0, normal].map(|vector| vector.as_dvec3()))
         });
-        self.add_wrapped(&shrunken.collect::<Vec<_>>());
+        self.add_convex_hull(&shrunken.collect::<Vec<_>>());
         self.vertices.iter_mut().for_each(|[position, _]| *position = position.signum());
     }
 
-    /// Turns a profile about Y. Each entry is a position and a normal as `[radial, y]`, from the top down.
+    /// Adds a surface of revolution about Y. The profile runs from the top down, and each of its entries is a position
+    /// and a normal, both as `[radial, y]`.
     fn add_revolved(&mut self, segments: u32, profile: impl IntoIterator<Item = [[f32; 2]; 2]>) {
         let mut radial_above = None;
         for entry in profile {
@@ -162,7 +172,7 @@ impl Triangles {
                 let (sine, cosine) = (TAU * segment as f32 / segments as f32).sin_cos();
                 self.vertices.push(entry.map(|[radial, y]| Vec3::new(radial * sine, y, radial * cosine)));
                 let (here, next) = (first + segment, first + (segment + 1) % segments);
-                // A ring on the axis has no edges to make triangles of.
+                // A ring on the axis is a single point, so the triangles with an edge on it are left out.
                 if radial_above.is_some() && entry[0][0] > 1e-6 {
                     self.indices.extend([here - segments, here, next]);
                 }

@@ -1,22 +1,31 @@
-//! Draws a plain list of shapes and lines. It knows no physics.
+//! Draws a [`DrawList`] of shapes, lines and meshes with wgpu. It knows no physics.
+//!
+//! `renderer` has the passes of a frame, `scene_buffers` uploads a draw list, and `pipelines` builds the shaders.
 
 mod batches;
+mod draw_list;
 mod gpu;
-mod hulls;
+mod hull_atlas;
+mod material;
 mod mesh;
 mod offscreen;
-mod picture;
+mod old_names;
 mod pipelines;
 mod quality;
 mod renderer;
+mod scene_buffers;
 #[cfg(test)]
 mod shader_tests;
-mod stock;
-mod sun;
+mod shadows;
 mod targets;
+mod viewpoint;
 
+pub use draw_list::DrawList;
 pub use gpu::Gpu;
+pub use material::{BeltPattern, Material, Surface};
 pub use offscreen::render_png;
-pub use picture::{BeltPattern, Material, Picture, Surface, Viewpoint};
+#[allow(unused_imports)]
+pub use old_names::*;
 pub use quality::Quality;
 pub use renderer::Renderer;
+pub use viewpoint::Viewpoint;

@@ -1,18 +1,21 @@
-//! Pictures with no window.
+//! Renders to an image, with no window.
 
 use std::error::Error;
 
-use super::{Gpu, Picture, Quality, Renderer};
+use super::draw_list::DrawList;
+use super::gpu::Gpu;
+use super::quality::Quality;
+use super::renderer::Renderer;
 
-/// The picture as a PNG file's bytes.
-pub fn render_png(picture: &Picture, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
+/// Renders the draw list, and returns the bytes of a PNG file.
+pub fn render_png(draw_list: &DrawList, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
     let gpu = Gpu::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)?;
-    if size.iter().any(|&side| side > gpu.largest_side()) {
-        return Err(format!("this graphics adapter draws at most {} pixels a side", gpu.largest_side()));
+    if size.iter().any(|&side| side > gpu.max_texture_size()) {
+        return Err(format!("this graphics adapter draws at most {} pixels a side", gpu.max_texture_size()));
     }
     let scopes =
         [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation].map(|kind| gpu.device.push_error_scope(kind));
-    let pixels = draw(&gpu, picture, size, quality);
+    let pixels = draw(&gpu, draw_list, size, quality);
     let errors: Vec<wgpu::Error> =
         scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
     let outcome =
@@ -20,8 +23,13 @@ pub fn render_png(picture: &Picture, size: [u32; 2], quality: Quality) -> Result
     outcome.map_err(|error| format!("the picture could not be drawn: {error}"))
 }
 
-/// Red, green and blue for each pixel.
-fn draw(gpu: &Gpu, picture: &Picture, [width, height]: [u32; 2], quality: Quality) -> Result<Vec<u8>, Box<dyn Error>> {
+/// Returns three bytes for each pixel: red, green and blue.
+fn draw(
+    gpu: &Gpu,
+    draw_list: &DrawList,
+    [width, height]: [u32; 2],
+    quality: Quality,
+) -> Result<Vec<u8>, Box<dyn Error>> {
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let target = gpu.texture([width, height], format, 1, wgpu::TextureUsages::COPY_SRC);
     let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -32,7 +40,7 @@ fn draw(gpu: &Gpu, picture: &Picture, [width, height]: [u32; 2], quality: Qualit
         &mut encoder,
         &target,
         [0.0, 0.0, width as f32, height as f32],
-        picture,
+        draw_list,
     );
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
     encoder.copy_texture_to_buffer(

@@ -4,15 +4,16 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::{BindGroupLayout, BindingType, Face, RenderPipeline, TextureFormat, TextureSampleType, VertexBufferLayout};
 
-use super::batches::Family;
+use super::batches::{Instance, ShaderVariant};
+use super::draw_list::SoftVertex;
 use super::gpu::Gpu;
-use super::hulls::HULL_ROW;
-use super::picture::{Instance, SoftVertex};
+use super::hull_atlas::HULL_ROW;
 use super::quality::Quality;
-use super::sun::MOST_CASCADES;
+use super::shadows::MAX_CASCADES;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-/// The bits of a depth in metres. OpenGL ES can neither draw to floats nor read a depth texture plainly.
+/// Holds the bits of a linear depth in metres. OpenGL ES can neither render to a float texture nor read a depth texture
+/// without a comparison.
 pub const DISTANCE_FORMAT: TextureFormat = TextureFormat::R32Uint;
 pub const OCCLUSION_FORMAT: TextureFormat = TextureFormat::R8Unorm;
 
@@ -43,52 +44,53 @@ const SOFT_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Uint8x4],
 })];
 
-/// `Frame` in the shader, which describes the fields.
+/// The uniforms of a pass. `Frame` in `shaders/common.wgsl` describes the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Frame {
+pub struct FrameUniforms {
     pub view_projection: Mat4,
     pub clip_to_ray: Mat4,
     pub to_sun_frame: Mat4,
-    pub cascades: [Vec4; MOST_CASCADES],
+    pub cascades: [Vec4; MAX_CASCADES],
     pub sun: Vec4,
     pub lens: Vec4,
 }
 
-/// Two pipelines that do the same for instanced shapes and for soft meshes.
-pub struct Solids {
+/// The two pipelines of a depth pass: one for instanced shapes, and one for deforming meshes.
+pub struct OpaquePipelines {
     pub shapes: RenderPipeline,
     pub soft: RenderPipeline,
 }
 
 pub struct Pipelines {
-    pub shadows: Solids,
-    pub distances: Solids,
-    /// By family.
-    pub lit: [RenderPipeline; Family::ALL.len()],
+    pub shadows: OpaquePipelines,
+    pub distances: OpaquePipelines,
+    /// One pipeline for each of [`ShaderVariant::ALL`].
+    pub lit: [RenderPipeline; ShaderVariant::ALL.len()],
     pub lit_soft: RenderPipeline,
     pub outlines: RenderPipeline,
     pub glass: RenderPipeline,
     pub sky: RenderPipeline,
     pub occlusion: RenderPipeline,
     pub blur: RenderPipeline,
-    pub smoothing: RenderPipeline,
+    pub antialiasing: RenderPipeline,
     pub frame_layout: BindGroupLayout,
     pub hull_layout: BindGroupLayout,
-    /// The shadow maps, their sampler, the occlusion and its sampler.
+    /// Binds the shadow maps, their sampler, the ambient occlusion and its sampler.
     pub light_layout: BindGroupLayout,
-    /// The distances, an image and its sampler.
+    /// Binds the linear depth, a filter's input image and its sampler.
     pub screen_layout: BindGroupLayout,
 }
 
+/// The few settings in which the pipelines differ.
 #[derive(Clone, Copy)]
-struct Recipe<'a> {
+struct PipelineSpec<'a> {
     module: &'a wgpu::ShaderModule,
     groups: &'a [Option<&'a BindGroupLayout>],
     vertex: &'a str,
     buffers: &'a [Option<VertexBufferLayout<'a>>],
     fragment: Option<(&'a str, TextureFormat)>,
-    hidden_side: Option<Face>,
+    cull_mode: Option<Face>,
     samples: u32,
     tests_depth: bool,
     blends: bool,
@@ -116,37 +118,39 @@ impl Pipelines {
             let source = wgpu::ShaderSource::Wgsl(source.into());
             device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         });
-        let lit = Recipe {
+        let lit = PipelineSpec {
             module: &scene,
             groups: &[Some(&frame_layout), Some(&hull_layout), Some(&light_layout)],
             vertex: "shape_vertex",
             buffers: SHAPE_BUFFERS,
             fragment: Some(("plain_fragment", format)),
-            hidden_side: Some(Face::Back),
+            cull_mode: Some(Face::Back),
             samples,
             tests_depth: true,
             blends: false,
         };
-        let unlit = Recipe { groups: &lit.groups[..2], vertex: "shape_depth", fragment: None, samples: 1, ..lit };
-        let whole = Recipe { vertex: "screen_vertex", buffers: &[], ..lit };
+        let unlit = PipelineSpec { groups: &lit.groups[..2], vertex: "shape_depth", fragment: None, samples: 1, ..lit };
+        let whole = PipelineSpec { vertex: "screen_vertex", buffers: &[], ..lit };
         let groups = &[Some(&frame_layout), Some(&screen_layout)];
-        let filter = Recipe { module: &screen, groups, samples: 1, tests_depth: false, ..whole };
-        let with = |recipe: Recipe, entry, format| Recipe { fragment: Some((entry, format)), ..recipe }.build(device);
-        let soft = |recipe: Recipe, vertex| {
-            Recipe { vertex, buffers: SOFT_BUFFERS, hidden_side: None, ..recipe }.build(device)
+        let filter = PipelineSpec { module: &screen, groups, samples: 1, tests_depth: false, ..whole };
+        let with =
+            |spec: PipelineSpec, entry, format| PipelineSpec { fragment: Some((entry, format)), ..spec }.build(device);
+        let soft = |spec: PipelineSpec, vertex| {
+            PipelineSpec { vertex, buffers: SOFT_BUFFERS, cull_mode: None, ..spec }.build(device)
         };
-        let solids = |recipe: Recipe| Solids { shapes: recipe.build(device), soft: soft(recipe, "soft_depth") };
+        let solids =
+            |spec: PipelineSpec| OpaquePipelines { shapes: spec.build(device), soft: soft(spec, "soft_depth") };
         Self {
             shadows: solids(unlit),
-            distances: solids(Recipe { fragment: Some(("distance_fragment", DISTANCE_FORMAT)), ..unlit }),
-            lit: Family::ALL.map(|family| with(lit, entry_point(family), format)),
+            distances: solids(PipelineSpec { fragment: Some(("distance_fragment", DISTANCE_FORMAT)), ..unlit }),
+            lit: ShaderVariant::ALL.map(|variant| with(lit, entry_point(variant), format)),
             lit_soft: soft(lit, "soft_vertex"),
-            outlines: with(Recipe { hidden_side: Some(Face::Front), ..lit }, "outline_fragment", format),
-            glass: with(Recipe { hidden_side: None, blends: true, ..lit }, "glass_fragment", format),
+            outlines: with(PipelineSpec { cull_mode: Some(Face::Front), ..lit }, "outline_fragment", format),
+            glass: with(PipelineSpec { cull_mode: None, blends: true, ..lit }, "glass_fragment", format),
             sky: with(whole, "sky_fragment", format),
             occlusion: with(filter, "occlusion_fragment", OCCLUSION_FORMAT),
             blur: with(filter, "blur_fragment", OCCLUSION_FORMAT),
-            smoothing: with(filter, "smoothing_fragment", format),
+            antialiasing: with(filter, "smoothing_fragment", format),
             frame_layout,
             hull_layout,
             light_layout,
@@ -155,7 +159,7 @@ impl Pipelines {
     }
 }
 
-impl Recipe<'_> {
+impl PipelineSpec<'_> {
     fn build(self, device: &wgpu::Device) -> RenderPipeline {
         let blend = self.blends.then_some(wgpu::BlendState::ALPHA_BLENDING);
         let targets = [self.fragment.map(|(_, format)| wgpu::ColorTargetState { blend, ..format.into() })];
@@ -169,7 +173,7 @@ impl Recipe<'_> {
                 compilation_options: Default::default(),
                 buffers: self.buffers,
             },
-            primitive: wgpu::PrimitiveState { cull_mode: self.hidden_side, ..Default::default() },
+            primitive: wgpu::PrimitiveState { cull_mode: self.cull_mode, ..Default::default() },
             depth_stencil: self.tests_depth.then(|| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(!self.blends),
@@ -195,24 +199,24 @@ pub fn shader_sources(quality: Quality, format: TextureFormat) -> [String; 2] {
     let constants = format!(
         "const QUALITY = {};\nconst CASCADES = {};\nconst HULL_ROW = {HULL_ROW}u;\nconst TARGET_IS_SRGB = {};\n",
         quality as u32,
-        quality.effort().cascades,
+        quality.settings().cascades,
         format.is_srgb()
     );
     [SCENE, SCREEN].map(|source| [&constants, COMMON, source].concat())
 }
 
-fn entry_point(family: Family) -> &'static str {
-    match family {
-        Family::Plain => "plain_fragment",
-        Family::Patterned => "patterned_fragment",
-        Family::Ribbed => "ribbed_fragment",
-        Family::Stony => "stony_fragment",
-        Family::Foliage => "foliage_fragment",
-        Family::Paving => "paving_fragment",
+fn entry_point(variant: ShaderVariant) -> &'static str {
+    match variant {
+        ShaderVariant::Plain => "plain_fragment",
+        ShaderVariant::Patterned => "patterned_fragment",
+        ShaderVariant::Ribbed => "ribbed_fragment",
+        ShaderVariant::Stone => "stony_fragment",
+        ShaderVariant::Foliage => "foliage_fragment",
+        ShaderVariant::Paving => "paving_fragment",
     }
 }
 
-/// With these kinds at bindings 0, 1 and so on.
+/// A bind group layout with these kinds of resource at bindings 0, 1 and so on.
 fn layout(device: &wgpu::Device, kinds: &[BindingType]) -> BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
     let entries: Vec<_> = (0..)

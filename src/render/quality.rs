@@ -1,4 +1,4 @@
-//! How much work goes into a frame.
+//! The levels of rendering quality, and what each sets.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
@@ -7,23 +7,23 @@ pub enum Quality {
     High,
 }
 
-/// What a quality asks for.
+/// What a level of quality sets.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
-    /// Otherwise a filter smooths the finished picture's edges.
+pub(super) struct QualitySettings {
+    /// Whether edges get 4× MSAA. Without it, a post-processing filter antialiases them.
     pub multisamples: bool,
-    /// A larger picture is drawn at this size, and stretched.
-    pub most_pixels: f32,
+    /// A view with more pixels is drawn with this many, and scaled up.
+    pub max_pixels: f32,
     pub cascades: usize,
-    /// Texels along one side of a cascade.
-    pub shadow_side: u32,
-    /// Pixels along one side of a texel of ambient occlusion, if there is any.
-    pub occlusion_step: Option<u32>,
+    /// The width of one shadow cascade, in texels.
+    pub shadow_map_size: u32,
+    /// Ambient occlusion is computed at the view's resolution divided by this, or not at all.
+    pub occlusion_divisor: Option<u32>,
 }
 
 impl Quality {
-    /// The best that the adapter is likely to draw smoothly.
-    pub fn suiting(adapter: &wgpu::Adapter) -> Self {
+    /// The best quality that the adapter is likely to draw smoothly.
+    pub fn default_for(adapter: &wgpu::Adapter) -> Self {
         match adapter.get_info().device_type {
             wgpu::DeviceType::Cpu => Self::Low,
             wgpu::DeviceType::DiscreteGpu => Self::High,
@@ -31,19 +31,23 @@ impl Quality {
         }
     }
 
-    pub(super) fn effort(self) -> Effort {
-        let best = Effort {
+    pub(super) fn settings(self) -> QualitySettings {
+        let best = QualitySettings {
             multisamples: true,
-            most_pixels: f32::INFINITY,
+            max_pixels: f32::INFINITY,
             cascades: 4,
-            shadow_side: 2048,
-            occlusion_step: Some(1),
+            shadow_map_size: 2048,
+            occlusion_divisor: Some(1),
         };
         match self {
-            Self::Low => {
-                Effort { multisamples: false, most_pixels: 1e6, cascades: 2, shadow_side: 1024, occlusion_step: None }
-            }
-            Self::Medium => Effort { cascades: 3, shadow_side: 1536, occlusion_step: Some(2), ..best },
+            Self::Low => QualitySettings {
+                multisamples: false,
+                max_pixels: 1e6,
+                cascades: 2,
+                shadow_map_size: 1024,
+                occlusion_divisor: None,
+            },
+            Self::Medium => QualitySettings { cascades: 3, shadow_map_size: 1536, occlusion_divisor: Some(2), ..best },
             Self::High => best,
         }
     }

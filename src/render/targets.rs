@@ -1,4 +1,4 @@
-//! The textures that a frame is drawn through.
+//! The intermediate textures of a frame, and the bind groups that read them.
 
 use wgpu::BindingResource::{Sampler, TextureView as View};
 use wgpu::{BindGroup, TextureFormat, TextureUsages, TextureView};
@@ -6,35 +6,37 @@ use wgpu::{BindGroup, TextureFormat, TextureUsages, TextureView};
 use super::gpu::Gpu;
 use super::pipelines::{DEPTH_FORMAT, DISTANCE_FORMAT, OCCLUSION_FORMAT, Pipelines};
 
-/// What the textures depend on.
+/// The textures' sizes in pixels. The textures are made anew when these change.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Sizes {
-    /// A multisampled picture is as large as the target, into which it resolves.
+pub struct TargetSizes {
+    /// A multisampled image must be as large as the target that it resolves into, even if it fills only a part.
     pub color: [u32; 2],
     pub occlusion: [u32; 2],
 }
 
-pub struct Targets {
-    pub sizes: Sizes,
+pub struct RenderTargets {
+    pub sizes: TargetSizes,
     pub color: TextureView,
     pub depth: TextureView,
+    /// The linear depth that ambient occlusion is computed from.
     pub distances: TextureView,
     pub distances_depth: TextureView,
-    pub rough_occlusion: TextureView,
+    /// The ambient occlusion before it is blurred.
+    pub raw_occlusion: TextureView,
     pub occlusion: TextureView,
     pub light_group: BindGroup,
     pub occlusion_group: BindGroup,
     pub blur_group: BindGroup,
-    /// `None` when multisampling.
-    pub smoothing_group: Option<BindGroup>,
+    /// The input of the antialiasing filter. It is `None` with MSAA.
+    pub antialiasing_group: Option<BindGroup>,
 }
 
-impl Targets {
+impl RenderTargets {
     pub fn new(
         gpu: &Gpu,
         pipelines: &Pipelines,
         shadow_maps: &TextureView,
-        sizes: Sizes,
+        sizes: TargetSizes,
         format: TextureFormat,
         samples: u32,
     ) -> Self {
@@ -44,7 +46,7 @@ impl Targets {
             gpu.texture(size, format, samples, usage).create_view(&Default::default())
         };
         let [color, depth] = [format, DEPTH_FORMAT].map(|format| view(sizes.color, format, samples));
-        let [distances, distances_depth, rough_occlusion, occlusion] =
+        let [distances, distances_depth, raw_occlusion, occlusion] =
             [DISTANCE_FORMAT, DEPTH_FORMAT, OCCLUSION_FORMAT, OCCLUSION_FORMAT]
                 .map(|format| view(sizes.occlusion, format, 1));
         let [filter, comparison] = [None, Some(wgpu::CompareFunction::GreaterEqual)].map(|compare| {
@@ -63,14 +65,14 @@ impl Targets {
                 [View(shadow_maps), Sampler(&comparison), View(&occlusion), Sampler(&filter)],
             ),
             occlusion_group: screen_group(&occlusion),
-            blur_group: screen_group(&rough_occlusion),
-            smoothing_group: (samples == 1).then(|| screen_group(&color)),
+            blur_group: screen_group(&raw_occlusion),
+            antialiasing_group: (samples == 1).then(|| screen_group(&color)),
             sizes,
             color,
             depth,
             distances,
             distances_depth,
-            rough_occlusion,
+            raw_occlusion,
             occlusion,
         }
     }

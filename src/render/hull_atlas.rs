@@ -1,7 +1,7 @@
-//! Every hull's triangles in one texture, from which the vertex shader reads them.
+//! One texture that holds every hull's triangles, from which the vertex shader fetches them.
 //!
-//! Hulls all differ, so a vertex buffer each would mean a draw call each. This way, all hulls of about the same
-//! number of triangles are instances of one blank mesh.
+//! Hulls all differ, so a vertex buffer for each would mean a draw call for each. This way, all hulls with about the
+//! same number of triangles are instances of one mesh, which has indices but no vertex data of its own.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,62 +9,65 @@ use std::sync::{Arc, Weak};
 
 use glam::{UVec3, Vec3};
 
-use super::batches::Detail;
+use super::batches::Lod;
 use super::gpu::Gpu;
 use super::mesh::hull_corners;
 use crate::geometry::Hull;
 
-/// Corners in one row of the texture.
+/// The width of the texture. Each texel is one vertex.
 pub const HULL_ROW: usize = 2048;
-const FEWEST_ROWS: usize = 8;
+const MIN_ROWS: usize = 8;
 
-pub struct Hulls {
-    /// By the hull's address, which the weak pointer keeps from being used again.
-    places: HashMap<(usize, Detail), (Range<u32>, Weak<Hull>)>,
+pub struct HullAtlas {
+    /// Each hull's texels, by the hull's address and level of detail. The weak pointer keeps that address from being
+    /// reused.
+    ranges: HashMap<(usize, Lod), (Range<u32>, Weak<Hull>)>,
     texels: Vec<[u32; 4]>,
-    /// How many of the texels the texture has.
+    /// How many of `texels` are already in the texture.
     uploaded: usize,
     texture: wgpu::Texture,
     layout: wgpu::BindGroupLayout,
     pub group: wgpu::BindGroup,
 }
 
-impl Hulls {
+impl HullAtlas {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
-        let (texture, group) = allocate(gpu, layout, FEWEST_ROWS);
-        Self { places: HashMap::new(), texels: Vec::new(), uploaded: 0, texture, layout: layout.clone(), group }
+        let (texture, group) = allocate(gpu, layout, MIN_ROWS);
+        Self { ranges: HashMap::new(), texels: Vec::new(), uploaded: 0, texture, layout: layout.clone(), group }
     }
 
-    /// Starts afresh once most of the texture belongs to hulls that no longer exist.
-    pub fn forget_the_gone(&mut self) {
-        let living = self.places.values().filter(|(_, hull)| hull.strong_count() > 0);
-        if self.texels.len() > 2 * living.map(|(place, _)| place.len()).sum::<usize>() + FEWEST_ROWS * HULL_ROW {
-            self.places.clear();
+    /// Empties the atlas once most of it belongs to hulls that no longer exist. The living ones are added again as they
+    /// are drawn.
+    pub fn evict_dropped_hulls(&mut self) {
+        let living = self.ranges.values().filter(|(_, hull)| hull.strong_count() > 0);
+        if self.texels.len() > 2 * living.map(|(range, _)| range.len()).sum::<usize>() + MIN_ROWS * HULL_ROW {
+            self.ranges.clear();
             self.texels.clear();
             self.uploaded = 0;
         }
     }
 
-    /// Where its corners are. The range is empty if the adapter's largest texture has no room for them.
-    pub fn place(&mut self, gpu: &Gpu, hull: &Arc<Hull>, detail: Detail) -> Range<u32> {
-        let (place, _) = self.places.entry((Arc::as_ptr(hull).addr(), detail)).or_insert_with(|| {
-            let (first, corners) = (self.texels.len(), hull_corners(hull, detail));
-            if first + corners.len() <= HULL_ROW * gpu.largest_side() as usize {
+    /// The texels of a hull's vertices, which are added on first use. The range is empty if the adapter's largest
+    /// texture has no room for them.
+    pub fn range_of(&mut self, gpu: &Gpu, hull: &Arc<Hull>, lod: Lod) -> Range<u32> {
+        let (range, _) = self.ranges.entry((Arc::as_ptr(hull).addr(), lod)).or_insert_with(|| {
+            let (first, corners) = (self.texels.len(), hull_corners(hull, lod));
+            if first + corners.len() <= HULL_ROW * gpu.max_texture_size() as usize {
                 self.texels.extend(corners.into_iter().map(pack));
             }
             (first as u32..self.texels.len() as u32, Arc::downgrade(hull))
         });
-        place.clone()
+        range.clone()
     }
 
-    /// Sends the rows that have changed.
+    /// Copies the rows that have changed to the texture.
     pub fn upload(&mut self, gpu: &Gpu) {
         if self.uploaded == self.texels.len() {
             return;
         }
         let rows = self.texels.len().div_ceil(HULL_ROW);
         if rows > self.texture.height() as usize {
-            (self.texture, self.group) = allocate(gpu, &self.layout, (2 * rows).min(gpu.largest_side() as usize));
+            (self.texture, self.group) = allocate(gpu, &self.layout, (2 * rows).min(gpu.max_texture_size() as usize));
             self.uploaded = 0;
         }
         let first_row = self.uploaded / HULL_ROW;
@@ -89,7 +92,7 @@ fn allocate(gpu: &Gpu, layout: &wgpu::BindGroupLayout, rows: usize) -> (wgpu::Te
     (texture, group)
 }
 
-/// The position's bits, and the normal in ten bits a part.
+/// Packs a vertex into a texel: the bits of its position, and its normal at ten bits a component.
 fn pack([position, normal]: [Vec3; 2]) -> [u32; 4] {
     let [x, y, z] = position.to_array().map(f32::to_bits);
     [x, y, z, ((normal + 1.0) * 511.0).round().as_uvec3().dot(UVec3::new(1, 1 << 10, 1 << 20))]

@@ -1,13 +1,13 @@
-//! The sun, and the nested squares that its shadow maps cover.
+//! The sun's direction, and the cascades of its shadow map: nested squares that each cover more of the scene.
 
 use glam::{DMat3, DMat4, DVec3, Mat4, Vec4};
 
-use super::picture::Viewpoint;
+use super::viewpoint::Viewpoint;
 
 const TOWARD_SUN: DVec3 = DVec3::new(0.74, 0.63, 0.24);
-pub const MOST_CASCADES: usize = 4;
+pub const MAX_CASCADES: usize = 4;
 
-/// From the world to the sun's frame, whose Z points at the sun.
+/// The rotation from the world to the sun's frame, whose Z axis points at the sun.
 pub fn sun_frame() -> DMat3 {
     let sun = TOWARD_SUN.normalize();
     let right = DVec3::Y.cross(sun).normalize();
@@ -16,18 +16,19 @@ pub fn sun_frame() -> DMat3 {
 
 #[derive(Clone, Copy)]
 pub struct Cascade {
-    /// In the sun's frame, from the eye.
+    /// The centre relative to the eye, in the sun's frame.
     center: DVec3,
-    /// Half its width, in metres.
+    /// Half the width, in metres.
     radius: f64,
 }
 
 impl Cascade {
-    /// From the nearest out, each `side` texels wide.
+    /// The `count` cascades for a viewpoint, nearest first, each `side` texels wide.
     ///
-    /// Sizes change in steps and centres move by whole texels, so shadows do not crawl as the camera moves.
+    /// Their sizes change in steps and their centres move by whole texels, so shadows do not shimmer as the camera
+    /// moves.
     pub fn all(viewpoint: &Viewpoint, count: usize, side: u32) -> impl Iterator<Item = Self> {
-        // A square this big takes in the target.
+        // A cascade of this radius reaches the camera's target.
         let focus = 1.25_f64.powf((0.7 * viewpoint.distance().max(0.01)).log(1.25).ceil());
         let (nearest, farthest) = match count {
             ..=2 => (focus, (12.0 * focus).min(55.0)),
@@ -44,12 +45,13 @@ impl Cascade {
         })
     }
 
-    /// As the shader takes it.
+    /// The centre and the inverse of the radius, as the shader takes them.
     pub fn packed(&self) -> Vec4 {
         self.center.extend(self.radius.recip()).as_vec4()
     }
 
-    /// For positions relative to the eye. As in the picture, nearer is a greater depth. The shader has the same range.
+    /// The orthographic projection for eye-relative positions. Depth is reversed, as in the main view, and its range
+    /// must match the shader's.
     pub fn projection(&self) -> Mat4 {
         let scale = DVec3::new(1.0, 1.0, 1.0 / 64.0) / self.radius;
         let shift = DMat4::from_translation(DVec3::Z * 0.5 - self.center * scale);
@@ -72,7 +74,7 @@ mod tests {
             let in_texels = |cascade: Cascade| {
                 cascade.projection().transform_point3((point - eye).as_vec3()).truncate() * SIDE as f32 / 2.0
             };
-            Cascade::all(&viewpoint, MOST_CASCADES, SIDE).map(in_texels).collect::<Vec<_>>()
+            Cascade::all(&viewpoint, MAX_CASCADES, SIDE).map(in_texels).collect::<Vec<_>>()
         };
         let first = places();
         for _ in 0..20 {

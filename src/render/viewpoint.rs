@@ -1,0 +1,62 @@
+//! The camera's position and its perspective projection.
+
+use glam::camera::rh::{proj::directx, view};
+use glam::{DVec2, DVec3, Mat4, Vec3};
+
+use crate::geometry::Ray;
+
+/// The vertical field of view, in radians.
+const FIELD_OF_VIEW: f64 = 0.75;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub eye: DVec3,
+    /// The point that is looked at. Shadows are sharpest around it.
+    pub target: DVec3,
+}
+
+impl Viewpoint {
+    pub fn distance(&self) -> f64 {
+        self.eye.distance(self.target)
+    }
+
+    /// The height of the view, in metres, at a point's depth.
+    pub fn height_at(&self, point: DVec3) -> f64 {
+        2.0 * (FIELD_OF_VIEW / 2.0).tan()
+            * (point - self.eye).dot((self.target - self.eye).normalize_or(DVec3::Z)).max(1e-3)
+    }
+
+    /// The distance from which a sphere of this radius just fills the height of the view.
+    pub fn distance_to_fit(radius: f64) -> f64 {
+        radius / (FIELD_OF_VIEW / 2.0).sin()
+    }
+
+    /// The eye's right, up and forward directions, scaled so that ±right ± up + forward point at the corners of the
+    /// view.
+    pub(super) fn frustum(&self, aspect: f64) -> [DVec3; 3] {
+        let (forward, spread) = ((self.target - self.eye).normalize_or(DVec3::Z), (FIELD_OF_VIEW / 2.0).tan());
+        let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
+        [right * spread * aspect, right.cross(forward) * spread, forward]
+    }
+
+    /// The ray through a point given in normalised device coordinates, which run from −1 to 1 with Y up.
+    pub fn ray(&self, point: DVec2, aspect: f64) -> Ray {
+        let [right, up, forward] = self.frustum(aspect);
+        Ray { origin: self.eye, direction: (right * point.x + up * point.y + forward).normalize() }
+    }
+
+    /// A point's normalised device coordinates, or `None` if it is behind the eye.
+    pub fn project(&self, point: DVec3, aspect: f64) -> Option<DVec2> {
+        let [x, y, depth] = self.frustum(aspect).map(|axis| (point - self.eye).dot(axis) / axis.length_squared());
+        (depth > 0.0).then(|| DVec2::new(x, y) / depth)
+    }
+
+    /// The matrix from eye-relative positions to clip space. Depth is reversed and has no far plane, which keeps it
+    /// precise at every distance.
+    pub(super) fn view_projection(&self, aspect: f64) -> Mat4 {
+        let [_, up, forward] = self.frustum(aspect).map(|axis| axis.normalize().as_vec3());
+        let near = (0.02 * self.distance()).min(0.3);
+        directx::perspective_infinite_reverse(FIELD_OF_VIEW as f32, aspect as f32, near as f32)
+            * view::look_to_mat4(Vec3::ZERO, forward, up)
+    }
+}
