@@ -2,25 +2,31 @@
 
 use glam::DVec3;
 
-use super::joint::{DriveLaw, Freedom, Joint, JointId, Stop};
-use super::joint_frame::JointFrame;
-use super::world::{World, link_holds};
+use super::collision::forces::ContactForces;
+use super::constraints::joint::Joint;
+use super::constraints::joint_def::{DriveLaw, Freedom, Stop};
+use super::constraints::joint_frame::JointFrame;
+use super::constraints::rope::Rope;
+use super::constraints::set::ConstraintId;
+use super::handles::JointId;
+use super::solver::direct::probing::{DrivenMass, probe_driven_masses};
+use super::solver::state::SolverInput;
+use super::tuning::{AT_LIMIT_READING, CLOSED_GAP, SHORTEST_SPRING};
+use super::world::World;
 
-/// A limit nearer than this (m or rad) counts as reached.
-const AT_LIMIT: f64 = 2e-5;
-
-/// In m and N, or rad and N·m.
+/// The state of one axis of a joint, in m and N, or in rad and N·m.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AxisGauge {
     pub value: f64,
     pub speed: f64,
-    /// The drive's, as the last step's mean.
+    /// The force or torque of the axis's drive, as the mean over the last step.
     pub effort: f64,
     pub is_at_limit: bool,
     pub is_saturated: bool,
 }
 
-/// Of all the dynamic bodies together, in J, kg·m/s and kg·m²/s. Heights and arms are taken from the origin.
+/// The energies (J), momentum (kg·m/s) and angular momentum (kg·m²/s) of all the dynamic bodies together. Heights and
+/// arms are taken from the origin.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
     pub kinetic: f64,
@@ -31,11 +37,7 @@ pub struct Totals {
 }
 
 impl Joint {
-    pub(super) fn is_saturated(&self, axis: usize) -> bool {
-        self.def.axes[axis].drive.is_some_and(|drive| self.meter.efforts[axis].abs() >= 0.999 * drive.max_force)
-    }
-
-    /// The way left to the nearer limit of an axis, which is negative past it, and that limit's stop.
+    /// The distance to the nearer limit of an axis, which is negative past it, and what happens at that limit.
     fn gap(&self, frame: &JointFrame, axis: usize) -> Option<(f64, Stop)> {
         let (def, value) = (&self.def, frame.coordinates[axis]);
         match def.axes[axis].freedom {
@@ -46,7 +48,7 @@ impl Joint {
         }
     }
 
-    /// J in its drives' springs and its soft limits.
+    /// The energy (J) in the joint's spring drives and soft limits.
     fn elastic_energy(&self, frame: &JointFrame) -> f64 {
         let def = &self.def;
         let drives = def.working_drives().map(|(axis, drive)| {
@@ -73,17 +75,52 @@ fn stored(stiffness: f64, stretch: f64, bound: f64) -> f64 {
 
 impl World {
     pub fn gauges(&self, id: JointId) -> [AxisGauge; 6] {
-        let joint = &self.joints[id];
-        let (bodies @ [a, b], frame) = (self.bodies_of(joint), joint.frame(self.bodies_of(joint)));
+        let joint = &self.constraints[id];
+        let bodies @ [a, b] = self.bodies.pair(joint.def.bodies);
+        let frame = joint.frame(bodies);
         let sliding = b.motion.velocity_at(frame.arms[1]) - a.motion.velocity_at(frame.arms[0]);
-        let (turning, gradients) = (bodies[1].spin() - bodies[0].spin(), frame.gradients());
+        let (turning, gradients) = (bodies[1].angular_velocity() - bodies[0].angular_velocity(), frame.gradients());
         std::array::from_fn(|axis| AxisGauge {
             value: frame.coordinates[axis],
             speed: gradients[axis].dot(if axis < 3 { sliding } else { turning }),
             effort: joint.meter.efforts[axis],
-            is_at_limit: !joint.broken && joint.gap(&frame, axis).is_some_and(|(gap, _)| gap < AT_LIMIT),
+            is_at_limit: !joint.broken && joint.gap(&frame, axis).is_some_and(|(gap, _)| gap < AT_LIMIT_READING),
             is_saturated: joint.is_saturated(axis),
         })
+    }
+
+    /// The mass and the load that each of the given joint axes drives; `None` where something keeps it from moving.
+    pub fn driven_masses(&self, axes: &[(JointId, usize)]) -> Vec<Option<DrivenMass>> {
+        let Self { settings, bodies, constraints, collisions, activity, .. } = self;
+        probe_driven_masses(
+            &SolverInput { settings, bodies, constraints, contacts: collisions.contacts(), activity, couplings: &[] },
+            axes,
+        )
+    }
+
+    /// A hash that changes with any bit of any body's motion, joint's load or rope's state.
+    pub fn digest(&self) -> u64 {
+        let bodies = self.bodies.iter().flat_map(|(_, body)| {
+            let motion = &body.motion;
+            let vectors = [motion.frame.position, motion.velocity, motion.angular_velocity]
+                .into_iter()
+                .flat_map(|part| part.to_array());
+            vectors.chain(motion.frame.rotation.to_array()).chain([f64::from(body.is_asleep())])
+        });
+        let joints = self.constraints.joints().iter().flat_map(|(_, joint)| {
+            let load = joint.load();
+            [load.force.to_array(), load.torque.to_array(), [joint.twist, f64::from(joint.broken), 0.0]]
+                .into_iter()
+                .flatten()
+        });
+        let ropes =
+            self.constraints.ropes().iter().flat_map(|(_, rope)| [rope.length, rope.tension(), f64::from(rope.broken)]);
+        // FNV-1a, a word at a time, with a rotation so that high bits reach the low ones.
+        let mix = |hash: u64, number: f64| (hash ^ number.to_bits()).wrapping_mul(0x100_0000_01b3).rotate_left(29);
+        let nodes =
+            self.soft_bodies.ids().iter().filter_map(|&id| self.bodies[id].soft()).flat_map(|soft| soft.particles());
+        let nodes = nodes.flat_map(|(_, position, velocity)| [position, velocity]).flat_map(|part| part.to_array());
+        bodies.chain(nodes).chain(joints).chain(ropes).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
     pub fn totals(&self) -> Totals {
@@ -100,19 +137,24 @@ impl World {
                 continue;
             }
             let momentum = body.velocity() * body.mass();
-            let spin_momentum = body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments) * body.spin();
-            totals.kinetic += (momentum.dot(body.velocity()) + spin_momentum.dot(body.spin())) / 2.0;
+            let own_angular_momentum =
+                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments) * body.angular_velocity();
+            totals.kinetic += (momentum.dot(body.velocity()) + own_angular_momentum.dot(body.angular_velocity())) / 2.0;
             totals.momentum += momentum;
-            totals.angular_momentum += spin_momentum + body.center().cross(momentum);
+            totals.angular_momentum += own_angular_momentum + body.center().cross(momentum);
         }
-        for (_, joint) in
-            self.joints.iter().filter(|(_, joint)| link_holds(&self.bodies, joint.def.bodies, joint.broken))
-        {
-            totals.elastic += joint.elastic_energy(&joint.frame(self.bodies_of(joint)));
-        }
-        for (_, rope) in self.ropes.iter().filter(|(_, rope)| link_holds(&self.bodies, rope.bodies(), rope.broken)) {
-            let (stiffness, stretch) = (rope.def.stiffness.unwrap_or(0.0), self.path_of(&rope.def) - rope.length);
-            totals.elastic += stored(stiffness / rope.length.max(1e-3), stretch.max(0.0), f64::INFINITY);
+        for id in self.constraints.holding(&self.bodies) {
+            totals.elastic += match id {
+                ConstraintId::Joint(id) => {
+                    let joint = &self.constraints[id];
+                    joint.elastic_energy(&joint.frame(self.bodies.pair(joint.def.bodies)))
+                }
+                ConstraintId::Rope(id) => {
+                    let Rope { def, length, .. } = &self.constraints[id];
+                    let stiffness = def.stiffness.unwrap_or(0.0) / length.max(SHORTEST_SPRING);
+                    stored(stiffness, (def.path_length(&self.bodies) - length).max(0.0), f64::INFINITY)
+                }
+            };
         }
         totals
     }
@@ -120,20 +162,22 @@ impl World {
     /// Each point that touches, with the force (N) there on the upper of its two bodies, friction included.
     pub fn contact_forces(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
         self.collisions
+            .contacts()
             .all()
             .filter(|contact| contact.is_closed())
             .flat_map(|contact| {
-                let (frame, forces) = (
-                    self.bodies[contact.bodies[0]].motion.frame,
-                    super::collision::ContactForces::from(contact.forces),
-                );
+                let (frame, forces) =
+                    (self.bodies[contact.bodies[0]].motion.frame, ContactForces::from(contact.forces));
                 let normal = frame.rotation * contact.local_normal;
                 let per_newton = normal + forces.friction / forces.normal.iter().sum::<f64>().max(f64::MIN_POSITIVE);
                 let sign = if normal.dot(self.settings.gravity) > 0.0 { -1.0 } else { 1.0 };
-                let touching =
-                    contact.points.iter().zip(forces.normal).filter(|(point, force)| *force > 0.0 || point.gap < 1e-3);
+                let touching = contact
+                    .points
+                    .iter()
+                    .zip(forces.normal)
+                    .filter(|(point, force)| *force > 0.0 || point.gap < CLOSED_GAP);
                 touching.map(move |(point, force)| (frame.point(point.anchors[0]), per_newton * force * sign))
             })
-            .chain(self.soft_contact_forces())
+            .chain(self.soft_bodies.contact_forces(&self.bodies))
     }
 }

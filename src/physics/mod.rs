@@ -1,42 +1,43 @@
-//! Rigid and soft bodies, joints and ropes. SI units and radians throughout.
+//! Rigid and soft bodies, joints and ropes, in SI units and radians.
+//!
+//! A [`World`] holds all the state, in parts that each have a folder or file here. A `Pipeline` holds the scratch
+//! memory, and borrows those parts to take a step. Read `pipeline.rs` first.
 
-mod arena;
-mod body;
-mod cache;
+mod activity;
 mod collision;
-mod conveyor;
-mod digest;
-mod filter;
+mod constraints;
+mod dynamics;
+mod event;
 mod gauges;
-mod joint;
-mod joint_frame;
-mod load;
-mod motion;
-mod pool;
+mod handles;
+mod old_names;
+mod pipeline;
 mod profile;
 mod queries;
-mod rope;
-mod sleep;
+mod settings;
 mod soft;
 mod solver;
-mod step;
-mod threads;
-mod trigger;
-mod ways;
+mod triggers;
+mod tuning;
+mod util;
 mod world;
 
-pub use body::{Body, BodyDef, BodyId, BodyKind, Collider, Mass};
-pub use cache::{Recent, prefetch};
-pub use collision::MAX_COLLIDERS;
-pub use conveyor::{Belt, Guide};
-pub use filter::Filter;
+pub use constraints::joint_def::{Axis, Drive, DriveLaw, Freedom, JointDef, SlerpDrive, Spring, Stop};
+pub use constraints::joint_frame::rotation_at;
+pub use constraints::rope::{Rope, RopeDef, RopePoint, Winch};
+pub use dynamics::belt::{Belt, Guide};
+pub use dynamics::body::Body;
+pub use dynamics::body_def::{BodyDef, BodyKind, Collider, MAX_COLLIDERS, Mass};
+pub use dynamics::filter::Filter;
+pub use event::Event;
 pub use gauges::{AxisGauge, Totals};
-pub use joint::{Axis, Drive, DriveLaw, Freedom, JointDef, JointId, SlerpDrive, Spring, Stop};
-pub use joint_frame::rotation_at;
+pub use handles::{BodyId, JointId, RopeId, TriggerId};
+pub use old_names::{Recent, Soft, World};
 pub use profile::{Phase, Profile};
-pub use rope::{Rope, RopeDef, RopeId, RopePoint, Winch};
-pub use soft::{Holder, Material, Model, PinBox, Soft, SoftDef};
-pub use solver::{DrivenMass, ImpactModel};
-pub use step::Event;
-pub use trigger::{Trigger, TriggerDef, TriggerId, Visit};
-pub use world::{Settings, World};
+pub use settings::{ImpactModel, Settings};
+pub use soft::def::SoftDef;
+pub use soft::material::{Material, Model};
+pub use soft::pin::{Holder, PinBox};
+pub use solver::direct::probing::DrivenMass;
+pub use triggers::trigger::{Trigger, TriggerDef, Visit};
+pub use util::prefetch::prefetch;

@@ -18,7 +18,7 @@ impl Phase {
 
 #[derive(Clone)]
 pub struct Profile {
-    /// By phase, in the last step.
+    /// The time that each phase took in the last step.
     pub seconds: [f64; Phase::NAMES.len()],
     since: Instant,
 }

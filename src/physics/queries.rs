@@ -5,10 +5,14 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::body::{Body, BodyId, Collider};
-use super::collision::ColliderId;
-use super::filter::Filter;
-use super::world::{World, link_holds};
+use super::collision::broad_phase::ColliderId;
+use super::dynamics::body::Body;
+use super::dynamics::body_def::Collider;
+use super::dynamics::filter::Filter;
+use super::handles::BodyId;
+use super::soft::body::SoftBody;
+use super::tuning::SPAWN_OVERLAP;
+use super::world::World;
 use crate::geometry::{Aabb, Pose, Ray, RayHit, Separation, Shape};
 
 impl World {
@@ -61,8 +65,6 @@ impl World {
 
     /// Whether a copy of a body could stand at `pose` without cutting into a dynamic body that it collides with.
     pub fn has_room_for(&self, original: BodyId, pose: &Pose) -> bool {
-        /// m
-        const ALLOWED_OVERLAP: f64 = 1e-3;
         let (def, mut has_room) = (&self.bodies[original].def, true);
         for Collider { shape, pose: offset } in def.colliders.iter() {
             let (pose, region) = (*pose * *offset, shape.bounds(&(*pose * *offset)));
@@ -73,7 +75,7 @@ impl World {
                     has_room = has_room
                         && (!self.bodies[id].is_dynamic()
                             || Separation::between(shape, other, &pose.local_pose(&other_pose)).distance
-                                > -ALLOWED_OVERLAP);
+                                > -SPAWN_OVERLAP);
                 },
             );
         }
@@ -82,36 +84,17 @@ impl World {
 
     /// `start`, and every dynamic body that joints and ropes tie to it through other dynamic bodies.
     pub fn assembly(&self, start: BodyId) -> IndexSet<BodyId, FxBuildHasher> {
-        let ropes =
-            self.ropes.iter().map(|(_, rope)| rope).filter(|rope| link_holds(&self.bodies, rope.bodies(), rope.broken));
-        self.reached_from(
-            start,
-            ropes.flat_map(|rope| rope.bodies().flat_map(|from| rope.bodies().map(move |to| [from, to]))),
-        )
+        self.constraints.connected_bodies(start, &self.bodies, |_| true)
     }
 
-    /// The same, by joints alone.
+    /// `start`, and every dynamic body that joints alone tie to it through other dynamic bodies.
     pub fn jointed_to(&self, start: BodyId) -> IndexSet<BodyId, FxBuildHasher> {
-        self.reached_from(start, std::iter::empty())
-    }
-
-    /// Along joints, and from the first to the second body of each of `ties`.
-    fn reached_from(&self, start: BodyId, ties: impl Iterator<Item = [BodyId; 2]>) -> IndexSet<BodyId, FxBuildHasher> {
-        let joints = self.joints.iter().filter(|(_, joint)| link_holds(&self.bodies, joint.def.bodies, joint.broken));
-        let both_ways = joints.map(|(_, joint)| joint.def.bodies).flat_map(|[a, b]| [[a, b], [b, a]]);
-        let mut ties: Vec<_> = both_ways.chain(ties).filter(|&[_, to]| self.bodies[to].is_dynamic()).collect();
-        ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
-        let (mut members, mut done) = (IndexSet::from_iter([start]), 0);
-        while let Some(&id) = members.get_index(done) {
-            let own = ties[ties.partition_point(|[from, _]| from.index() < id.index())..].iter();
-            members.extend(own.take_while(|&&[from, _]| from == id).map(|&[_, to]| to));
-            done += 1;
-        }
-        members
+        self.constraints.connected_bodies(start, &self.bodies, |id| id.joint().is_some())
     }
 
     pub fn is_touched(&self, id: BodyId) -> bool {
-        self.collisions.touching(id).next().is_some() || self.bodies[id].soft().is_some_and(super::Soft::is_pressed)
+        self.collisions.contacts().touching(id).next().is_some()
+            || self.bodies[id].soft().is_some_and(SoftBody::is_pressed)
     }
 
     fn search(
@@ -120,7 +103,7 @@ impl World {
         answers: impl Fn(&Filter) -> bool,
         mut visit: impl FnMut(BodyId, &Shape, Pose),
     ) {
-        self.collisions.broad_phase.search(meets, &mut |ColliderId { body: id, index }| {
+        self.collisions.broad_phase().search(meets, &mut |ColliderId { body: id, index }| {
             let body = &self.bodies[id];
             if answers(&body.def.filter) {
                 let collider = &body.def.colliders[index as usize];

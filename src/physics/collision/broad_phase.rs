@@ -1,18 +1,17 @@
-//! Keeps a roomy box around every collider, and reports the boxes that newly overlap.
+//! The broad phase. It keeps a proxy, which is a box with some room to spare, around every collider in a
+//! bounding-volume tree, and finds the proxies that have come to overlap.
 
 use std::cell::Cell;
 
-use super::contact::CONTACT_MARGIN;
-use super::crush::CRUSH_OVERLAPS;
-use crate::geometry::{Aabb, LeafId, Tree};
-use crate::physics::arena::Arena;
-use crate::physics::body::{Body, BodyId, BodyKind};
-use crate::physics::threads::share_out;
-
-/// Room around a moving collider, as a share of its reach, so that small moves leave the tree alone.
-const ROOM: f64 = 0.1;
-/// A proxy is stretched along its velocity for this many steps.
-const FORESIGHT: f64 = 2.0;
+use super::speculative::rotation_travel;
+use crate::geometry::{Aabb, Tree};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::body_def::BodyKind;
+use crate::physics::dynamics::proxy::Proxy;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{CONTACT_MARGIN, CRUSH_OVERLAPS, PROXIES_PER_TASK, PROXY_MARGIN, PROXY_PREDICTION};
+use crate::physics::util::threads::for_each_part;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ColliderId {
@@ -26,21 +25,15 @@ impl ColliderId {
         (0..body.proxies.len() as u32).map(move |index| Self { body: id, index })
     }
 
-    pub(super) fn proxy_bounds(self, bodies: &Arena<Body>) -> Aabb {
+    pub(super) fn proxy_bounds(self, bodies: &Bodies) -> Aabb {
         bodies[self.body].proxies[self.index as usize].bounds
     }
 
-    /// In the order of their bodies' handles; `None` if they are on one body.
+    /// The two colliders in the order of their bodies' indices, or `None` if they are on the same body.
     pub(super) fn paired_with(self, other: Self) -> Option<[Self; 2]> {
         (self.body != other.body)
             .then(|| if self.body.index() < other.body.index() { [self, other] } else { [other, self] })
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Proxy {
-    leaf: LeafId,
-    pub bounds: Aabb,
 }
 
 /// Which tree a collider is in. A huge floor would spoil the tree of the things on it, and a crush would slow every
@@ -54,7 +47,7 @@ pub enum Layer {
 
 /// One result of the search for new pairs.
 #[derive(Clone, Copy)]
-pub enum Found {
+pub enum FoundPair {
     /// In the order of its bodies' handles.
     Pair([ColliderId; 2]),
     /// A collider with so many new pairs that it may be in a crush. They have not been listed.
@@ -65,7 +58,7 @@ pub enum Found {
 pub struct BroadPhase {
     /// One for each [`Layer`].
     trees: [Tree<ColliderId>; 3],
-    /// Colliders whose pairs have to be looked for.
+    /// The colliders whose proxies have changed since the last search for pairs.
     moved: Vec<ColliderId>,
 }
 
@@ -73,7 +66,7 @@ impl BroadPhase {
     pub fn add(&mut self, id: BodyId, body: &mut Body) {
         let tree = self.tree_of(body);
         let proxy = |index: usize| {
-            let bounds = reachable(body, index, 0.0);
+            let bounds = swept_bounds(body, index, 0.0);
             Proxy { leaf: tree.insert(bounds, ColliderId { body: id, index: index as u32 }), bounds }
         };
         body.proxies = (0..body.def.colliders.len()).map(proxy).collect();
@@ -92,12 +85,12 @@ impl BroadPhase {
         }
     }
 
-    pub fn follow(&mut self, id: BodyId, body: &mut Body, duration: f64) {
+    pub fn update_proxies(&mut self, id: BodyId, body: &mut Body, duration: f64) {
         for index in 0..body.proxies.len() {
-            let needed = reachable(body, index, duration);
+            let needed = swept_bounds(body, index, duration);
             if !body.proxies[index].bounds.contains(&needed) {
-                let room = ROOM * body.def.colliders[index].shape.reach().min(1.0);
-                let bounds = needed.grown(room).swept(body.motion.velocity * (FORESIGHT * duration));
+                let room = PROXY_MARGIN * body.def.colliders[index].shape.reach().min(1.0);
+                let bounds = needed.grown(room).swept(body.motion.velocity * (PROXY_PREDICTION * duration));
                 let collider = ColliderId { body: id, index: index as u32 };
                 let tree = self.tree_of(body);
                 tree.remove(body.proxies[index].leaf);
@@ -124,24 +117,23 @@ impl BroadPhase {
     /// A pair of two moved proxies is found twice.
     pub fn find_pairs(
         &mut self,
-        bodies: &Arena<Body>,
+        bodies: &Bodies,
         wanted: impl Fn(&[ColliderId; 2]) -> bool + Sync,
-        found: &mut Vec<Vec<Found>>,
+        found: &mut Vec<Vec<FoundPair>>,
     ) {
-        const CHUNK: usize = 64;
-        let count = self.moved.len().div_ceil(CHUNK);
+        let count = self.moved.len().div_ceil(PROXIES_PER_TASK);
         found.resize_with(found.len().max(count), Vec::new);
-        share_out(&mut found[..count], 1, &|first, lists| {
-            for (list, moved) in lists.iter_mut().zip(self.moved.chunks(CHUNK).skip(first)) {
+        for_each_part(&mut found[..count], 1, &|first, lists| {
+            for (list, moved) in lists.iter_mut().zip(self.moved.chunks(PROXIES_PER_TASK).skip(first)) {
                 for &collider in moved {
                     let start = list.len();
                     self.pairs_of(collider, bodies, |pair| {
-                        list.extend(wanted(&pair).then_some(Found::Pair(pair)));
+                        list.extend(wanted(&pair).then_some(FoundPair::Pair(pair)));
                         list.len() - start <= CRUSH_OVERLAPS
                     });
                     if list.len() - start > CRUSH_OVERLAPS {
                         list.truncate(start);
-                        list.push(Found::Crowded(collider));
+                        list.push(FoundPair::Crowded(collider));
                     }
                 }
             }
@@ -151,7 +143,7 @@ impl BroadPhase {
 
     /// Visits the pairs of a collider with those that its proxy overlaps, while `visit` returns `true`.
     /// Pairs with a crushed body are left out.
-    pub fn pairs_of(&self, collider: ColliderId, bodies: &Arena<Body>, mut visit: impl FnMut([ColliderId; 2]) -> bool) {
+    pub fn pairs_of(&self, collider: ColliderId, bodies: &Bodies, mut visit: impl FnMut([ColliderId; 2]) -> bool) {
         let (body, bounds) = (&bodies[collider.body], collider.proxy_bounds(bodies));
         let mut visit = |other| collider.paired_with(other).is_none_or(&mut visit);
         // Only a dynamic body can have a contact with a static one.
@@ -192,18 +184,16 @@ impl BroadPhase {
     }
 }
 
-/// Whether it may leave one of its proxies within `duration`.
-pub fn is_straying(body: &Body, duration: f64) -> bool {
-    body.proxies.iter().enumerate().any(|(index, proxy)| !proxy.bounds.contains(&reachable(body, index, duration)))
+/// Whether a body may leave any of its proxies within `duration`.
+pub fn may_leave_proxies(body: &Body, duration: f64) -> bool {
+    body.proxies.iter().enumerate().any(|(index, proxy)| !proxy.bounds.contains(&swept_bounds(body, index, duration)))
 }
 
-/// All that a collider may come within the contact margin of during `duration`.
-fn reachable(body: &Body, index: usize, duration: f64) -> Aabb {
+/// A box around all that a collider may come within the contact margin of during `duration`.
+fn swept_bounds(body: &Body, index: usize, duration: f64) -> Aabb {
     if let Some(soft) = &body.soft {
         return soft.swept_bounds(duration).grown(CONTACT_MARGIN);
     }
     let bounds = body.shape(index).bounds(&body.collider_pose(index, body.motion.frame));
-    bounds
-        .grown(CONTACT_MARGIN + super::approach::turning_travel(body, index, duration))
-        .swept(body.motion.velocity * duration)
+    bounds.grown(CONTACT_MARGIN + rotation_travel(body, index, duration)).swept(body.motion.velocity * duration)
 }

@@ -1,102 +1,96 @@
-//! A lasting manifold between two colliders, with the forces that it last carried.
+//! A persistent contact manifold between two colliders, with the forces that it last carried as a warm start.
 
 use arrayvec::ArrayVec;
 use glam::{DQuat, DVec3};
 
-use super::ColliderId;
-use super::approach::{Approach, nearness, turning_travel};
-use super::forces::KeptForces;
-use super::points::{ContactPoint, Points};
+use super::belt_contact::BeltContact;
+use super::broad_phase::ColliderId;
+use super::forces::CachedForces;
+use super::points::{ContactPoint, ContactPoints};
+use super::speculative::{Sweep, contact_margin, rotation_travel};
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose, Shape};
-use crate::physics::arena::Arena;
-use crate::physics::body::{Body, BodyId};
-use crate::physics::cache::prefetch;
-use crate::physics::conveyor::Ride;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{CLOSED_GAP, HIGH_MASS_RATIO, MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS};
+use crate::physics::util::prefetch::prefetch;
 
-/// Points this near (m) are kept though they do not touch, so that the solver stops a body just as it arrives.
-pub const CONTACT_MARGIN: f64 = 0.02;
-/// A manifold is kept while its bodies have moved less than this share of the smaller collider, or this many radians.
-const REUSE_TOLERANCE: f64 = 2e-3;
-
-/// A floor's edge up to this high (m), and this share of the smaller collider, is a seam rather than an obstacle.
-const SEAM_STEP: f64 = 2e-3;
-const SEAM_SHARE: f64 = 0.01;
-
-/// Iteration treats a light body under one this many times heavier as a spring.
-const LOPSIDED_MASS_RATIO: f64 = 8.0;
-
-/// What sorting a contact into an island and a colour needs. These are kept apart, so that those passes are quick.
+/// The few fields of a contact that islands and graph colouring need. Summaries have a list of their own, so that those
+/// passes read little memory.
 #[derive(Clone, Copy)]
-pub struct Brief {
+pub struct ContactSummary {
     pub bodies: [BodyId; 2],
     pub is_dynamic: [bool; 2],
-    pub is_lopsided: bool,
-    pub may_ride: bool,
+    pub has_high_mass_ratio: bool,
+    pub may_be_on_belt: bool,
     pub color: u8,
     pub point_count: u8,
-    /// Whether it touches a sleeper, and whether an impact is in sight.
-    pub disturbs: bool,
-    pub has_arrival: bool,
+    /// Whether the contact has points on a sleeping body, which must then wake.
+    pub touches_sleeper: bool,
+    /// Whether the contact has a predicted time of impact.
+    pub expects_impact: bool,
 }
 
-/// What every contact uses is at the start, and its spare points are at the end.
+/// The fields that every contact uses come first and the later points last, so that a contact with one point touches
+/// fewer cache lines.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Contact {
     pub bodies: [BodyId; 2],
     shapes: [u32; 2],
     pub is_dynamic: [bool; 2],
-    /// Whether both are dynamic, and one is far heavier.
-    pub is_lopsided: bool,
-    /// Its place in the heap solver's graph colouring.
+    /// Whether both bodies are dynamic, and one is too much heavier than the other for the iterative solver.
+    pub has_high_mass_ratio: bool,
+    /// Its colour in the iterative solver's graph colouring, which it keeps from step to step if it can.
     pub color: u8,
-    /// Whether one body has a conveyor.
-    pub may_ride: bool,
+    /// Whether one body has a belt. If not, `belt_contact` need not be loaded.
+    pub may_be_on_belt: bool,
 
     /// Whether neither shape is round, so that a manifold of any number of points can be kept.
-    is_angular: bool,
-    /// Seconds until its next impact; infinite if none is in sight.
-    pub arrival: f64,
+    is_polyhedral: bool,
+    /// Seconds until its next impact, or infinity if none is predicted.
+    pub time_of_impact: f64,
     pub friction: f64,
     pub restitution: f64,
-    /// The reach (m) of the smaller collider.
+    /// The bounding radius (m) of the smaller collider, which scales the contact's tolerances.
     pub size: f64,
 
-    pub forces: KeptForces,
-    /// The second body in the first one's frame, when the manifold was made.
+    pub forces: CachedForces,
+    /// The position and rotation of the second body in the first one's frame, when the manifold was made.
     made_at: ([f32; 3], [f32; 4]),
-    /// From the first body toward the second, in the first one's axes.
+    /// The unit normal from the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     /// Set while one body lies on the other's conveyor.
-    pub ride: Option<Box<Ride>>,
-    pub points: Points,
+    pub belt_contact: Option<Box<BeltContact>>,
+    pub points: ContactPoints,
 }
 
 const _: () = assert!(size_of::<Contact>() <= 5 * 64);
 
 impl Contact {
-    pub fn new(colliders: [ColliderId; 2], bodies: &Arena<Body>) -> Self {
+    pub fn new(colliders: [ColliderId; 2], bodies: &Bodies) -> Self {
+        debug_assert!(colliders[0].body.index() < colliders[1].body.index());
         let [a, b] = colliders.map(|collider| &bodies[collider.body].def);
         let shapes = colliders.map(|ColliderId { body, index }| &bodies[body].def.colliders[index as usize].shape);
-        let (reaches, masses) = (shapes.map(Shape::reach), colliders.map(|collider| bodies[collider.body].mass()));
+        let (radii, masses) = (shapes.map(Shape::reach), colliders.map(|collider| bodies[collider.body].mass()));
         let lighter = masses[0].min(masses[1]);
         Self {
             bodies: colliders.map(|collider| collider.body),
             shapes: colliders.map(|collider| collider.index),
             friction: (a.friction * b.friction).sqrt(),
             restitution: a.restitution.max(b.restitution),
-            size: reaches[0].min(reaches[1]),
-            arrival: f64::INFINITY,
-            ride: None,
+            size: radii[0].min(radii[1]),
+            time_of_impact: f64::INFINITY,
+            belt_contact: None,
             local_normal: DVec3::Y,
-            points: Points::default(),
-            forces: KeptForces::default(),
+            points: ContactPoints::default(),
+            forces: CachedForces::default(),
             color: u8::MAX,
             is_dynamic: masses.map(|mass| mass > 0.0),
-            is_lopsided: lighter > 0.0 && masses[0].max(masses[1]) > LOPSIDED_MASS_RATIO * lighter,
-            may_ride: false,
+            has_high_mass_ratio: lighter > 0.0 && masses[0].max(masses[1]) > HIGH_MASS_RATIO * lighter,
+            may_be_on_belt: false,
 
-            is_angular: shapes.iter().all(|shape| matches!(shape, Shape::Box { .. } | Shape::Hull(_))),
+            is_polyhedral: shapes.iter().all(|shape| matches!(shape, Shape::Box { .. } | Shape::Hull(_))),
             made_at: Default::default(),
         }
     }
@@ -105,84 +99,104 @@ impl Contact {
         [0, 1].map(|side| ColliderId { body: self.bodies[side], index: self.shapes[side] })
     }
 
-    /// Whether it touches, or may within the step.
+    /// Whether it has any points, which may be speculative ones that will only touch later in the step.
     pub fn is_touching(&self) -> bool {
         !self.points.is_empty()
     }
 
-    /// Whether the bodies really touch now.
+    /// Whether the bodies really touch now, rather than only speculatively.
     pub fn is_closed(&self) -> bool {
-        const CLOSED: f64 = 1e-3;
-        self.bears() || self.points.iter().any(|point| point.gap < CLOSED)
+        self.is_loaded() || self.points.iter().any(|point| point.gap < CLOSED_GAP)
     }
 
-    /// On each body, in the frame of its centre of mass.
+    /// The mean of the points, weighted by their forces. It is given on each body, in the frame of its centre of mass.
     #[inline]
     pub fn center_of_pressure(&self) -> [DVec3; 2] {
         let (first, mean) = (self.points.anchors(), self.points.mean_offsets(&self.forces.normal));
         [first[0] + mean[0], first[1] + mean[1]]
     }
 
-    pub fn bears(&self) -> bool {
+    /// Whether any of its points carried a force in the last solve.
+    pub fn is_loaded(&self) -> bool {
         self.forces.normal.iter().any(|&force| force > 0.0)
     }
 
-    pub fn update(&mut self, bodies: &Arena<Body>, gravity: DVec3, duration: f64) -> Brief {
+    /// The belt that it lies on, if that centres or aligns the cargo now.
+    pub fn guided_belt_contact(&self) -> Option<BeltContact> {
+        if self.may_be_on_belt {
+            self.belt_contact.as_deref().copied().filter(|belt_contact| belt_contact.is_guided && self.is_closed())
+        } else {
+            None
+        }
+    }
+
+    /// Whether it lies on a belt that is running.
+    pub fn is_carrying(&self) -> bool {
+        self.may_be_on_belt
+            && self.belt_contact.as_ref().is_some_and(|belt_contact| belt_contact.velocity != DVec3::ZERO)
+            && self.is_closed()
+    }
+
+    /// The narrow phase: renews the manifold if it is stale, and finds the gaps and the time of impact for the coming
+    /// `duration`.
+    pub fn update(&mut self, bodies: &Bodies, gravity: DVec3, duration: f64) -> ContactSummary {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
-        if !self.still_fits(&b_in_a, a.reach.min(b.reach)) {
-            self.rebuild([a, b], &b_in_a, gravity, duration);
+        if !self.can_reuse_manifold(&b_in_a, a.bounding_radius.min(b.bounding_radius)) {
+            self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
-        self.foresee_impact([a, b], gravity, duration);
+        self.predict_time_of_impact([a, b], gravity, duration);
         if std::mem::replace(
-            &mut self.may_ride,
+            &mut self.may_be_on_belt,
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
-        ) || self.may_ride
+        ) || self.may_be_on_belt
         {
-            match (Ride::find([a, b], self.local_normal).filter(|_| self.is_touching()), &mut self.ride) {
-                (Some(ride), Some(kept)) => **kept = ride,
-                (ride, kept) => *kept = ride.map(Box::new),
+            match (BeltContact::find([a, b], self.local_normal).filter(|_| self.is_touching()), &mut self.belt_contact)
+            {
+                (Some(belt_contact), Some(kept)) => **kept = belt_contact,
+                (belt_contact, kept) => *kept = belt_contact.map(Box::new),
             }
         }
-        Brief { disturbs: self.is_touching() && (a.is_asleep() || b.is_asleep()), ..self.brief() }
+        ContactSummary { touches_sleeper: self.is_touching() && (a.is_asleep() || b.is_asleep()), ..self.summary() }
     }
 
-    pub(super) fn brief(&self) -> Brief {
-        let Self { bodies, is_dynamic, is_lopsided, may_ride, color, .. } = *self;
-        Brief {
+    pub(super) fn summary(&self) -> ContactSummary {
+        let Self { bodies, is_dynamic, has_high_mass_ratio, may_be_on_belt, color, .. } = *self;
+        ContactSummary {
             bodies,
             is_dynamic,
-            is_lopsided,
-            may_ride,
+            has_high_mass_ratio,
+            may_be_on_belt,
             color,
             point_count: self.points.len() as u8,
-            disturbs: false,
-            has_arrival: self.arrival.is_finite(),
+            touches_sleeper: false,
+            expects_impact: self.time_of_impact.is_finite(),
         }
     }
 
-    /// Up to the end of its first `points`.
+    /// Prefetches the contact as far as a number of `points` needs.
     #[inline(always)]
     pub fn prefetch(&self, points: u8) {
         prefetch(self, 4 + usize::from(points > 1));
     }
 
-    /// On a round shape, only a face is kept: fewer points may be rolling, and must follow the surface.
-    fn still_fits(&self, b_in_a: &Pose, body_reach: f64) -> bool {
-        self.points.len() >= if self.is_angular { 1 } else { 3 } && {
+    /// Whether the bodies have moved so little since the manifold was made that it still serves. On a round shape only
+    /// a whole face is reused, since one or two points may be rolling and must follow the surface.
+    fn can_reuse_manifold(&self, b_in_a: &Pose, body_radius: f64) -> bool {
+        self.points.len() >= if self.is_polyhedral { 1 } else { 3 } && {
             let (position, rotation) =
                 (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
             let (anchor, change) = (self.points.anchors()[1], b_in_a.rotation.conjugate() * rotation);
             let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
-            shift.length() + 2.0 * change.xyz().length() * body_reach < REUSE_TOLERANCE * self.size
+            shift.length() + 2.0 * change.xyz().length() * body_radius < MANIFOLD_REUSE * self.size
         }
     }
 
-    fn rebuild(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
+    fn rebuild_manifold(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
-        // `None` where it would change nothing.
+        // A collider that is centred on its body has no offset, which saves transforming by it.
         let [offset_a, offset_b] = [(a, index_a), (b, index_b)]
             .map(|(body, index)| body.centered.is_none().then(|| body.collider_offset(index)));
         let into_a = |vector: DVec3| {
@@ -190,22 +204,22 @@ impl Contact {
             offset_a.map_or(in_body, |offset| offset.local_vector(in_body))
         };
         let start = b.collider_pose(index_b, *b_in_a);
-        let turning = turning_travel(a, index_a, duration) + turning_travel(b, index_b, duration);
-        let approach = Approach {
+        let turning = rotation_travel(a, index_a, duration) + rotation_travel(b, index_b, duration);
+        let sweep = Sweep {
             shapes: [a.shape(index_a), b.shape(index_b)],
             start: offset_a.map_or(start, |offset| offset.local_pose(&start)),
             travel: into_a(b.motion.velocity - a.motion.velocity) * duration,
-            near: nearness(self.size) + turning,
+            margin: contact_margin(self.size) + turning,
             turning,
         };
-        let (mut manifold, mut meeting) = approach.manifold();
+        let (mut manifold, mut meeting) = sweep.manifold();
         if self.is_dynamic != [true; 2] {
             let up = into_a(if self.is_dynamic[0] { gravity } else { -gravity }).normalize_or_zero();
-            (manifold, meeting) = approach
-                .over_seam(&manifold, (SEAM_SHARE * self.size).min(SEAM_STEP), up)
+            (manifold, meeting) = sweep
+                .over_seam(&manifold, (SEAM_HEIGHT_PER_RADIUS * self.size).min(SEAM_HEIGHT), up)
                 .unwrap_or((manifold, meeting));
         }
-        let smaller = usize::from(b.reach < a.reach);
+        let smaller = usize::from(b.bounding_radius < a.bounding_radius);
         let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
             self.points.iter().map(|point| point.anchors[smaller]).collect();
 
@@ -216,7 +230,7 @@ impl Contact {
                 placed(offset_b, meeting.local_point(point.on_a + manifold.normal * point.gap)),
             ],
             gap: point.gap,
-            leeway: 0.0,
+            impact_offset: 0.0,
         }));
         (self.local_normal, self.made_at) = (
             offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal),
@@ -227,14 +241,15 @@ impl Contact {
         }
     }
 
-    /// Each old point hands its force to the nearest new one on the `smaller` body, where sliding moves them least.
+    /// Warm starts a new manifold: each old point hands its force to the nearest new one. Distances are taken on the
+    /// `smaller` body (0 or 1), where sliding moves the points least.
     fn inherit_forces(&mut self, old_points: &[DVec3], smaller: usize) {
         let old_forces = std::mem::take(&mut self.forces.normal);
         for (old, force) in old_points.iter().zip(old_forces) {
             let distance = |index: &usize| self.points.get(*index).anchors[smaller].distance_squared(*old);
             match (0..self.points.len()).min_by(|i, j| distance(i).total_cmp(&distance(j))) {
                 Some(nearest) => self.forces.normal[nearest] += force,
-                None => self.forces = KeptForces::default(),
+                None => self.forces = CachedForces::default(),
             }
         }
     }

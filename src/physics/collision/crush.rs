@@ -12,24 +12,15 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::broad_phase::{BroadPhase, ColliderId, Layer};
 use super::contact::Contact;
+use super::pair_filter::PairFilter;
 use crate::geometry::{Aabb, Pose, Shape, clearance};
-use crate::physics::arena::Arena;
-use crate::physics::body::{Body, BodyId};
-
-pub const CRUSH_OVERLAPS: usize = 48;
-const CRUSH_RELEASE_OVERLAPS: usize = 24;
-const CRUSH_DEPTH: f64 = 0.25;
-const CRUSH_SIZE_RATIO: f64 = 2.0;
-const CRUSH_SUPPORTS: usize = 16;
-const CRUSH_PEERS: usize = 8;
-const CRUSH_PEER_CANDIDATES: usize = 24;
-const CRUSH_SEARCH_LIMIT: usize = 1024;
-const CRUSH_QUIET_TIME: f64 = 1.0;
-
-/// Says whether a pair of colliders may have a contact at all.
-pub trait PairFilter: Fn(&[ColliderId; 2]) -> bool {}
-
-impl<F: Fn(&[ColliderId; 2]) -> bool> PairFilter for F {}
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{
+    CRUSH_DEPTH, CRUSH_OVERLAPS, CRUSH_PEER_CANDIDATES, CRUSH_PEERS, CRUSH_QUIET_TIME, CRUSH_RELEASE_OVERLAPS,
+    CRUSH_SEARCH_LIMIT, CRUSH_SIZE_RATIO, CRUSH_SUPPORTS,
+};
 
 /// The crushed bodies, and what is needed to notice new ones.
 #[derive(Clone, Default)]
@@ -85,16 +76,15 @@ impl Crush {
     pub fn examine(
         &mut self,
         collider: ColliderId,
-        bodies: &mut Arena<Body>,
+        bodies: &mut Bodies,
         broad_phase: &mut BroadPhase,
-        may_touch: impl Fn(&[ColliderId; 2], &Arena<Body>) -> bool,
+        filter: &PairFilter,
     ) {
         let id = collider.body;
         if bodies[id].is_crushed || !bodies[id].is_dynamic() {
             return;
         }
-        let (cause, visits) =
-            find_cause(collider, CRUSH_OVERLAPS, bodies, broad_phase, &|pair| may_touch(pair, bodies));
+        let (cause, visits) = find_cause(collider, CRUSH_OVERLAPS, bodies, broad_phase, filter);
         // The next examination waits for as many new pairs as this one made visits, which keeps the total cost linear.
         self.credits[id.index()] = visits.max(CRUSH_OVERLAPS) as u32;
         let Some(cause) = cause else { return };
@@ -113,22 +103,14 @@ impl Crush {
     }
 
     /// Returns the bodies that have come far enough apart to the ordinary pair search.
-    pub fn release(
-        &mut self,
-        bodies: &mut Arena<Body>,
-        broad_phase: &mut BroadPhase,
-        may_touch: impl Fn(&[ColliderId; 2], &Arena<Body>) -> bool,
-        duration: f64,
-    ) {
+    pub fn release(&mut self, bodies: &mut Bodies, broad_phase: &mut BroadPhase, filter: &PairFilter, duration: f64) {
         self.quiet_time = if self.bodies.is_empty() { self.quiet_time + duration } else { 0.0 };
         if self.reported.take_if(|_| self.quiet_time > CRUSH_QUIET_TIME).is_some() {
             self.released = FxHashSet::default();
         }
         self.bodies.retain(|&id| {
-            let stays = ColliderId::all_of(id, &bodies[id]).any(|collider| {
-                let may_touch = |pair: &[ColliderId; 2]| may_touch(pair, bodies);
-                find_cause(collider, CRUSH_RELEASE_OVERLAPS, bodies, broad_phase, &may_touch).0.is_some()
-            });
+            let stays = ColliderId::all_of(id, &bodies[id])
+                .any(|collider| find_cause(collider, CRUSH_RELEASE_OVERLAPS, bodies, broad_phase, filter).0.is_some());
             if stays {
                 let proxies = bodies[id].proxies.iter();
                 self.reported = Aabb::enclosing(proxies.map(|proxy| proxy.bounds).chain(self.reported));
@@ -145,9 +127,9 @@ impl Crush {
     pub fn ration_pairs<'a>(
         &self,
         contacts: impl Iterator<Item = &'a Contact>,
-        bodies: &Arena<Body>,
+        bodies: &Bodies,
         broad_phase: &BroadPhase,
-        may_touch: &impl PairFilter,
+        filter: &PairFilter,
     ) -> IndexSet<[ColliderId; 2], FxBuildHasher> {
         let mut crushed = Vec::new();
         broad_phase.search_layer(Layer::Crushed, &|_| true, &mut |collider| crushed.push(collider));
@@ -162,7 +144,7 @@ impl Crush {
             for pair in following.filter_map(|&other| collider.paired_with(other)) {
                 ration.offer_peers(pair, |pair| {
                     let [a, b] = pair.map(|collider| Solid::of(collider, bodies));
-                    may_touch(pair) && a.is_deep_in(&b)
+                    filter.accepts(pair, bodies) && a.is_deep_in(&b)
                 });
             }
         }
@@ -171,11 +153,14 @@ impl Crush {
             let bounds = collider.proxy_bounds(bodies);
             let mut left = CRUSH_PEER_CANDIDATES;
             broad_phase.search_while(Layer::Crushed, &bounds, |other| {
-                collider.paired_with(other).into_iter().for_each(|pair| ration.offer_peers(pair, may_touch));
+                collider
+                    .paired_with(other)
+                    .into_iter()
+                    .for_each(|pair| ration.offer_peers(pair, |pair| filter.accepts(pair, bodies)));
                 left -= 1;
                 left > 0 && ration.has_room(collider.body)
             });
-            ration.add_nearest_uncrushed(collider, broad_phase, may_touch, &mut candidates);
+            ration.add_nearest_uncrushed(collider, broad_phase, filter, &mut candidates);
         }
         ration.pairs
     }
@@ -186,7 +171,7 @@ struct Ration<'a> {
     pairs: IndexSet<[ColliderId; 2], FxBuildHasher>,
     /// By body index: the number of its pairs with other crushed bodies.
     peers: Vec<usize>,
-    bodies: &'a Arena<Body>,
+    bodies: &'a Bodies,
 }
 
 impl Ration<'_> {
@@ -207,14 +192,14 @@ impl Ration<'_> {
         &mut self,
         collider: ColliderId,
         broad_phase: &BroadPhase,
-        may_touch: &impl PairFilter,
+        filter: &PairFilter,
         candidates: &mut [Vec<(f64, [ColliderId; 2])>; 2],
     ) {
         let (own, bounds) = (Solid::of(collider, self.bodies), collider.proxy_bounds(self.bodies));
         for layer in [Layer::Static, Layer::Moving] {
             let mut left = CRUSH_SEARCH_LIMIT;
             broad_phase.search_while(layer, &bounds, |other| {
-                if let Some(pair) = collider.paired_with(other).filter(may_touch) {
+                if let Some(pair) = collider.paired_with(other).filter(|pair| filter.accepts(pair, self.bodies)) {
                     let solid = Solid::of(other, self.bodies);
                     let is_support = !self.bodies[other.body].is_dynamic() || own.is_dwarfed_by(&solid);
                     candidates[usize::from(is_support)].push((solid.distance_to(own.middle), pair));
@@ -235,9 +220,9 @@ impl Ration<'_> {
 fn find_cause(
     collider: ColliderId,
     limit: usize,
-    bodies: &Arena<Body>,
+    bodies: &Bodies,
     broad_phase: &BroadPhase,
-    may_touch: &impl PairFilter,
+    filter: &PairFilter,
 ) -> (Option<ColliderId>, usize) {
     let (own, bounds) = (Solid::of(collider, bodies), collider.proxy_bounds(bodies));
     // Deep in a crush, enough colliders hold this one's middle, and they are much quicker to find than the rest.
@@ -245,7 +230,7 @@ fn find_cause(
     let is_buried = !broad_phase.search_while(Layer::Crushed, &Aabb::around(own.middle, DVec3::ZERO), |other| {
         let solid = Solid::of(other, bodies);
         let holds = !solid.is_dwarfed_by(&own) && solid.distance_to(own.middle) < 0.0;
-        holders += usize::from(holds && collider.paired_with(other).is_some_and(|pair| may_touch(&pair)));
+        holders += usize::from(holds && collider.paired_with(other).is_some_and(|pair| filter.accepts(&pair, bodies)));
         holders <= limit
     });
     if is_buried {
@@ -258,7 +243,9 @@ fn find_cause(
         broad_phase.search_while(layer, &bounds, |other| {
             visits += 1;
             let solid = Solid::of(other, bodies);
-            if solid.is_dwarfed_by(&own) || !collider.paired_with(other).is_some_and(|pair| may_touch(&pair)) {
+            if solid.is_dwarfed_by(&own)
+                || !collider.paired_with(other).is_some_and(|pair| filter.accepts(&pair, bodies))
+            {
                 return true;
             }
             crushed_neighbours += usize::from(layer == Layer::Crushed);
@@ -297,7 +284,7 @@ struct Solid<'a> {
 }
 
 impl<'a> Solid<'a> {
-    fn of(collider: ColliderId, bodies: &'a Arena<Body>) -> Self {
+    fn of(collider: ColliderId, bodies: &'a Bodies) -> Self {
         Self::new(&bodies[collider.body], collider.index as usize)
     }
 

@@ -1,4 +1,4 @@
-//! What the first body of a contact puts on the second: the solvers' warm start.
+//! The forces that the first body of a contact puts on the second, with which the solvers are warm started.
 
 use glam::{DVec3, Vec3};
 
@@ -14,30 +14,30 @@ pub struct ContactForces {
     pub twist: f64,
 }
 
-/// The same, as it is kept between steps.
+/// A contact's forces as they are kept between steps, in `f32` to save memory.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct KeptForces {
+pub struct CachedForces {
     pub normal: [f32; MAX_MANIFOLD_POINTS],
     pub friction: Vec3,
     pub twist: f32,
 }
 
-impl From<KeptForces> for ContactForces {
-    fn from(KeptForces { normal, friction, twist }: KeptForces) -> Self {
+impl From<CachedForces> for ContactForces {
+    fn from(CachedForces { normal, friction, twist }: CachedForces) -> Self {
         Self { normal: normal.map(f64::from), friction: friction.as_dvec3(), twist: twist.into() }
     }
 }
 
-impl From<ContactForces> for KeptForces {
+impl From<ContactForces> for CachedForces {
     fn from(ContactForces { normal, friction, twist }: ContactForces) -> Self {
         Self { normal: normal.map(|force| force as f32), friction: friction.as_vec3(), twist: twist as f32 }
     }
 }
 
-impl KeptForces {
-    pub fn toward(self, other: Self, share: f32) -> Self {
+impl CachedForces {
+    pub fn toward(self, other: Self, fraction: f32) -> Self {
         let [from, to]: [[f32; 8]; 2] = bytemuck::cast([self, other]);
-        bytemuck::cast::<[f32; 8], _>(std::array::from_fn(|part| from[part] * (1.0 - share) + to[part] * share))
+        bytemuck::cast::<[f32; 8], _>(std::array::from_fn(|part| from[part] * (1.0 - fraction) + to[part] * fraction))
     }
 }

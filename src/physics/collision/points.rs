@@ -5,29 +5,31 @@
 use glam::{DVec3, Vec3};
 
 use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::physics::tuning::CLOSED_GAP;
 
 #[derive(Clone, Copy)]
 pub struct ContactPoint {
-    /// On each body, in the frame of its centre of mass.
+    /// The point on each body, in the frame of that body's centre of mass.
     pub anchors: [DVec3; 2],
-    /// m; negative in overlap.
+    /// The distance (m) between the bodies along the normal. It is negative in overlap, and positive for a speculative
+    /// point.
     pub gap: f64,
-    /// m, added to the gap for the other solvers when an impact is foreseen here. They then leave it alone, unless
-    /// something brings it on much sooner.
-    pub leeway: f64,
+    /// A distance (m) that the solvers add to the gap while an impact is predicted here. They then leave the point to
+    /// the impact solver, unless something closes it much sooner.
+    pub impact_offset: f64,
 }
 
 #[derive(Clone, Default)]
 #[repr(C)]
-pub struct Points {
+pub struct ContactPoints {
     first: [DVec3; 2],
     count: u8,
     gaps: [f32; MAX_MANIFOLD_POINTS],
-    leeways: [f32; MAX_MANIFOLD_POINTS],
+    impact_offsets: [f32; MAX_MANIFOLD_POINTS],
     offsets: [[Vec3; 2]; MAX_MANIFOLD_POINTS - 1],
 }
 
-impl Points {
+impl ContactPoints {
     pub fn len(&self) -> usize {
         self.count.into()
     }
@@ -42,7 +44,7 @@ impl Points {
         ContactPoint {
             anchors: [self.first[0] + offsets[0].as_dvec3(), self.first[1] + offsets[1].as_dvec3()],
             gap: self.gaps[index].into(),
-            leeway: self.leeways[index].into(),
+            impact_offset: self.impact_offsets[index].into(),
         }
     }
 
@@ -50,24 +52,24 @@ impl Points {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// The first point's.
+    /// The first point, on each body.
     pub fn anchors(&self) -> [DVec3; 2] {
         self.first
     }
 
-    /// From the first point, on each body.
+    /// The offset of a point from the first one, on each body.
     #[inline]
     pub fn offsets_of(&self, index: usize) -> [Vec3; 2] {
         self.offsets.get(index.wrapping_sub(1)).copied().unwrap_or_default()
     }
 
-    /// The gap, as the solvers take it.
+    /// The gap (m) of a point with its impact offset added, which is what the solvers may close.
     #[inline]
-    pub fn room_at(&self, index: usize) -> f32 {
-        self.gaps[index] + self.leeways[index]
+    pub fn solver_gap(&self, index: usize) -> f32 {
+        self.gaps[index] + self.impact_offsets[index]
     }
 
-    /// On each body, from the first point to the mean of all, weighted by their `forces`.
+    /// The offset from the first point to the mean of all the points weighted by their `forces`, on each body.
     #[inline]
     pub fn mean_offsets(&self, forces: &[f32; MAX_MANIFOLD_POINTS]) -> [DVec3; 2] {
         if self.count == 1 {
@@ -76,7 +78,9 @@ impl Points {
         let gaps = &self.gaps[..self.len()];
         let deepest = gaps.iter().fold(f32::INFINITY, |least, &gap| if gap < least { gap } else { least });
         // Before there is any force, the points that will land first stand in for it.
-        let weight = |index: usize| f64::from(forces[index]) + if gaps[index] <= deepest + 1e-3 { 1e-9 } else { 0.0 };
+        let weight = |index: usize| {
+            f64::from(forces[index]) + if gaps[index] <= deepest + CLOSED_GAP as f32 { 1e-9 } else { 0.0 }
+        };
         let (mut sums, mut total) = ([DVec3::ZERO; 2], weight(0));
         for (index, [a, b]) in (1..gaps.len()).zip(&self.offsets) {
             let weight = weight(index);
@@ -85,7 +89,8 @@ impl Points {
         sums.map(|sum| sum * total.recip())
     }
 
-    /// `normals` is the normal in each body's axes, and `apart` how far the second centre lies along it from the first.
+    /// Updates the gaps for the bodies' present poses. `normals` is the normal in each body's axes, and `apart` is how
+    /// far the second centre of mass lies along it from the first.
     #[inline]
     pub(super) fn measure_gaps(&mut self, normals: [DVec3; 2], apart: f64) {
         let along = |[a, b]: [DVec3; 2]| b.dot(normals[1]) - a.dot(normals[0]);
@@ -96,23 +101,24 @@ impl Points {
         }
     }
 
-    pub(super) fn set_leeway(&mut self, index: usize, leeway: f64) {
-        self.leeways[index] = leeway as f32;
+    pub(super) fn set_impact_offset(&mut self, index: usize, impact_offset: f64) {
+        self.impact_offsets[index] = impact_offset as f32;
     }
 
-    pub(super) fn clear_leeways(&mut self) {
-        self.leeways = Default::default();
+    pub(super) fn clear_impact_offsets(&mut self) {
+        self.impact_offsets = Default::default();
     }
 
     #[inline]
     pub fn replace(&mut self, points: impl IntoIterator<Item = ContactPoint>) {
         self.count = 0;
-        for (index, ContactPoint { anchors, gap, leeway }) in points.into_iter().enumerate() {
+        for (index, ContactPoint { anchors, gap, impact_offset }) in points.into_iter().enumerate() {
             match index {
                 0 => self.first = anchors,
                 _ => self.offsets[index - 1] = [0, 1].map(|side| (anchors[side] - self.first[side]).as_vec3()),
             }
-            (self.gaps[index], self.leeways[index], self.count) = (gap as f32, leeway as f32, index as u8 + 1);
+            (self.gaps[index], self.impact_offsets[index], self.count) =
+                (gap as f32, impact_offset as f32, index as u8 + 1);
         }
     }
 }

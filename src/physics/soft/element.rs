@@ -1,9 +1,9 @@
-//! A hexahedron that does not lock.
+//! A hexahedral finite element that locks neither in shear nor in volume.
 //!
-//! The material is asked once, at the cell's mean deformation gradient. That is blind to four modes of each coordinate:
-//! bending, twisting and warping. They get the stiffness that a cell with incompatible modes has at small strain,
-//! in the frame that turns with it. So one cell through a beam's depth bends exactly, and no cell resists a change
-//! of volume more than once.
+//! The material is evaluated once, at the cell's mean deformation gradient. That misses four hourglass modes of each
+//! coordinate, which are bending, twisting and warping. They get the stiffness that an element with incompatible modes
+//! has at small strain, in the frame that rotates with the cell. So one cell through a beam's depth bends exactly, and
+//! no cell resists a change of volume more than once.
 
 use std::array::from_fn;
 
@@ -11,20 +11,18 @@ use glam::{DMat3, DVec3};
 
 use super::material::{Material, others};
 use crate::geometry::{Grid, Stretch, contract, diagonal_of, eigen, outer};
-
-/// Σσ of two axes counts as at least this, since a cell that is crushed flat has no rotation to speak of.
-const LEAST_SPAN: f64 = 1e-3;
+use crate::physics::tuning::MIN_STRETCH_SUM;
 
 pub struct Element {
     /// m³
     pub volume: f64,
-    /// F = Σ xₐ·gradientsₐᵀ
+    /// The mean deformation gradient is F = Σ xₐ·gradientsₐᵀ, over the corners xₐ.
     gradients: [DVec3; 8],
     /// The amplitudes of the modes ηζ, ζξ, ξη and ξηζ are Σ xₐ·weightsₐ.
     weights: [[f64; 8]; 4],
-    /// Between the modes.
+    /// The stiffness between each two hourglass modes.
     stiffness: [[DMat3; 4]; 4],
-    /// The same between corners, as a lower triangle by rows.
+    /// The hourglass stiffness between each two corners, as a lower triangle by rows.
     corner_stiffness: [DMat3; 36],
 }
 
@@ -38,16 +36,16 @@ pub struct Strain {
 
 impl Strain {
     /// self + share·(self − earlier)
-    pub fn carried_on(&self, earlier: &Self, share: f64) -> Self {
+    pub fn extrapolated(&self, earlier: &Self, fraction: f64) -> Self {
         Self {
-            stretch: self.stretch + (self.stretch - earlier.stretch) * share,
-            volume: self.volume + (self.volume - earlier.volume) * share,
-            modes: from_fn(|mode| earlier.modes[mode].lerp(self.modes[mode], 1.0 + share)),
+            stretch: self.stretch + (self.stretch - earlier.stretch) * fraction,
+            volume: self.volume + (self.volume - earlier.volume) * fraction,
+            modes: from_fn(|mode| earlier.modes[mode].lerp(self.modes[mode], 1.0 + fraction)),
         }
     }
 }
 
-/// A cell with its corners somewhere.
+/// A cell's principal stretches and strain, for given positions of its corners.
 #[derive(Clone, Copy)]
 pub struct Deformed {
     pub principal: Stretch,
@@ -120,10 +118,11 @@ impl Element {
             moment += outer(before.transpose() * strain.modes[mode], load);
             after * load
         });
-        // What is measured in the turning frame also works through the turn: dR = U·Ω·Vᵀ, Ωᵢⱼ = (dFᵢⱼ − dFⱼᵢ)/(σᵢ + σⱼ).
+        // What is measured in the turning frame also works through the turn: dR = U·Ω·Vᵀ, Ωᵢⱼ = (dFᵢⱼ − dFⱼᵢ)/(σᵢ +
+        // σⱼ).
         let skew = moment - moment.transpose();
         let DVec3 { x, y, z } =
-            DVec3::new(skew.y_axis.z, skew.z_axis.x, skew.x_axis.y) / (next + last).max(DVec3::splat(LEAST_SPAN));
+            DVec3::new(skew.y_axis.z, skew.z_axis.x, skew.x_axis.y) / (next + last).max(DVec3::splat(MIN_STRETCH_SUM));
         stress += DMat3::from_cols_array(&[0.0, z, -y, -z, 0.0, x, y, -x, 0.0]);
         let piola = after * stress * before.transpose();
         (
@@ -149,7 +148,7 @@ impl Element {
         let stretching = (positive_part(&response.stiffness) + viscous) * self.volume;
         let shear = response.shear.max(DVec3::ZERO) + 2.0 * mu * viscosity;
         let [next_stress, last_stress] = others(response.stress);
-        let turn = ((next_stress + last_stress) / (next + last).max(DVec3::splat(LEAST_SPAN))).max(DVec3::ZERO);
+        let turn = ((next_stress + last_stress) / (next + last).max(DVec3::splat(MIN_STRETCH_SUM))).max(DVec3::ZERO);
         let across =
             |DVec3 { x, y, z }: DVec3| DMat3::from_cols_array(&[0.0, z, y, z, 0.0, x, y, x, 0.0]) * (self.volume / 2.0);
         let (same, crossed) = (across(shear + turn), across(shear - turn));

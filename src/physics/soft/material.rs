@@ -10,7 +10,7 @@ pub enum Model {
     NeoHookean,
     /// ψ = μ·|E|² + λ/2·tr²E, on Green's strain E = (FᵀF − 1)/2.
     StVenantKirchhoff,
-    /// The same on the strain S − 1, where F = R·S.
+    /// ψ = μ·|E|² + λ/2·tr²E, on the strain E = S − 1, where F = R·S is the polar decomposition.
     Corotated,
     /// Springs along each cell's edges and its faces' diagonals. Its Poisson's ratio is always ¼.
     MassSpring,
@@ -26,17 +26,17 @@ pub struct Material {
     pub damping: f64,
 }
 
-pub struct Response {
+pub struct MaterialResponse {
     /// J/m³
     pub energy: f64,
-    /// ∂ψ/∂σ, and its own derivative.
+    /// The principal stresses ∂ψ/∂σ (Pa). `stiffness` is their derivative by σ.
     pub stress: DVec3,
     pub stiffness: DMat3,
     /// Against shear in the plane across each axis: (ψᵢ − ψⱼ)/(σᵢ − σⱼ).
     pub shear: DVec3,
 }
 
-/// For each part, the other two.
+/// A vector's two cyclic shifts, (y, z, x) and (z, x, y), which give each axis the values of the other two.
 pub fn others(vector: DVec3) -> [DVec3; 2] {
     [DVec3::new(vector.y, vector.z, vector.x), DVec3::new(vector.z, vector.x, vector.y)]
 }
@@ -50,7 +50,7 @@ impl Material {
     }
 
     /// Energies are summed from σ − 1, so that a stiff material's tiny strains are not lost in rounding.
-    pub fn respond(&self, stretches: DVec3) -> Response {
+    pub fn respond(&self, stretches: DVec3) -> MaterialResponse {
         let ((mu, lambda), [next, last], strain) = (self.lame(), others(stretches), stretches - 1.0);
         let green = strain + strain * strain / 2.0;
         let hooke = |strain: DVec3| {
@@ -61,14 +61,14 @@ impl Material {
             Model::Corotated | Model::MassSpring => {
                 let (energy, stress) = hooke(strain);
                 let stiffness = DMat3::IDENTITY * 2.0 * mu + outer(DVec3::ONE, DVec3::ONE) * lambda;
-                Response { energy, stress, stiffness, shear: DVec3::splat(2.0 * mu) }
+                MaterialResponse { energy, stress, stiffness, shear: DVec3::splat(2.0 * mu) }
             }
             Model::StVenantKirchhoff => {
                 let (energy, second) = hooke(green);
                 let stiffness = DMat3::from_diagonal(second + 2.0 * mu * stretches * stretches)
                     + outer(stretches, stretches) * lambda;
                 let shear = mu * (next * next + next * last + last * last - 1.0) + lambda * green.element_sum();
-                Response { energy, stress: stretches * second, stiffness, shear }
+                MaterialResponse { energy, stress: stretches * second, stiffness, shear }
             }
             Model::NeoHookean => {
                 // These agree with Hooke's law at small strain.
@@ -83,7 +83,7 @@ impl Material {
                 let stiffness = DMat3::from_cols_array(&[tension, z, y, z, tension, x, y, x, tension])
                     + outer(stretches, stretches) * (2.0 * mu / (growth + 4.0).powi(2))
                     + outer(areas, areas) * lambda;
-                Response {
+                MaterialResponse {
                     energy,
                     stress: tension * stretches + pressure * areas,
                     stiffness,
@@ -96,7 +96,7 @@ impl Material {
     /// The energy density (J/m³) and von Mises's stress (Pa) at a deformation gradient.
     pub fn density_and_stress(&self, deformation: &DMat3) -> (f64, f64) {
         let stretches = Stretch::of(deformation).stretches;
-        let Response { energy, stress, .. } = self.respond(stretches);
+        let MaterialResponse { energy, stress, .. } = self.respond(stretches);
         let cauchy = stress * stretches / stretches.element_product().abs().max(1e-3);
         (energy, ((cauchy - others(cauchy)[0]).length_squared() / 2.0).sqrt())
     }

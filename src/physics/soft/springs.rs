@@ -6,33 +6,33 @@ use glam::{DMat3, DVec3};
 
 use crate::geometry::{Grid, outer};
 
-pub struct Spring {
-    /// The larger index first.
+pub struct LatticeSpring {
+    /// The spring's two nodes, with the larger index first.
     pub nodes: [usize; 2],
-    /// m and N/m.
+    /// The rest length (m). The stiffness is in N/m.
     length: f64,
     stiffness: f64,
 }
 
 /// In cubes of side a, springs of 0.4·E·a on all edges and face diagonals are isotropic with the modulus E.
 /// A cell gives its share of each: a quarter of an edge, and half of a diagonal.
-pub fn lattice(grid: &Grid, young_modulus: f64) -> Vec<Spring> {
+pub fn spring_lattice(grid: &Grid, young_modulus: f64) -> Vec<LatticeSpring> {
     let mut shares = BTreeMap::<[usize; 2], f64>::new();
     for cell in &grid.cells {
         let volume = Grid::volume(cell, &grid.nodes);
         for (a, b) in (0..8_usize).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| a ^ b != 7) {
-            let share = if (a ^ b).is_power_of_two() { 0.1 } else { 0.4 };
-            *shares.entry([cell[a].max(cell[b]), cell[a].min(cell[b])]).or_default() += share * volume;
+            let fraction = if (a ^ b).is_power_of_two() { 0.1 } else { 0.4 };
+            *shares.entry([cell[a].max(cell[b]), cell[a].min(cell[b])]).or_default() += fraction * volume;
         }
     }
-    let spring = |(nodes @ [a, b], share): ([usize; 2], f64)| {
+    let spring = |(nodes @ [a, b], fraction): ([usize; 2], f64)| {
         let length = grid.nodes[a].distance(grid.nodes[b]);
-        Spring { nodes, length, stiffness: young_modulus * share / (length * length) }
+        LatticeSpring { nodes, length, stiffness: young_modulus * fraction / (length * length) }
     };
     shares.into_iter().map(spring).collect()
 }
 
-impl Spring {
+impl LatticeSpring {
     pub fn span(&self, positions: &[DVec3]) -> DVec3 {
         positions[self.nodes[0]] - positions[self.nodes[1]]
     }

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::Soft;
+use super::body::SoftBody;
 use crate::geometry::{Facet, Grid, Pose, Ray, RayHit, Shape, best_by};
 
 /// A facet's four corners, with the bilinear surface between them.
@@ -10,7 +10,7 @@ use crate::geometry::{Facet, Grid, Pose, Ray, RayHit, Shape, best_by};
 pub struct Quad(pub [DVec3; 4]);
 
 impl Quad {
-    /// Of the corners, at a point of the unit square.
+    /// The bilinear weights of the corners at a point of the unit square.
     pub fn weights(DVec2 { x, y }: DVec2) -> [f64; 4] {
         [(1.0 - x) * (1.0 - y), x * (1.0 - y), x * y, (1.0 - x) * y]
     }
@@ -32,7 +32,7 @@ impl Quad {
         (self.0[2] - self.0[0]).cross(self.0[3] - self.0[1]).normalize_or_zero()
     }
 
-    /// Where a point lies over it, seen along its normal; perhaps outside the unit square.
+    /// The coordinates of the point of the quad that `point` lies over. They may be outside the unit square.
     pub fn project(&self, point: DVec3) -> DVec2 {
         let [a, b, c, d] = self.0;
         (0..2).fold(DVec2::splat(0.5), |at, _| {
@@ -42,15 +42,16 @@ impl Quad {
         })
     }
 
-    /// The point that is nearest to a shape, or deepest in it, and its signed distance. Both are in one frame.
+    /// The coordinates of the quad's point that is nearest to a shape, or deepest in it, and its signed distance (m).
+    /// The quad must be given in the shape's frame.
     pub fn nearest_to(&self, shape: &Shape) -> (DVec2, f64) {
         let mut best = (DVec2::splat(0.5), shape.distance_to(self.center()).0);
         for stride in [0.5, 0.25, 0.12, 0.06, 0.03, 0.015] {
             let from = best.0;
-            for way in
+            for direction in
                 [0, 1, 2, 3, 5, 6, 7, 8].map(|index| DVec2::new(f64::from(index % 3 - 1), f64::from(index / 3 - 1)))
             {
-                let at = (from + way * stride).clamp(DVec2::ZERO, DVec2::ONE);
+                let at = (from + direction * stride).clamp(DVec2::ZERO, DVec2::ONE);
                 let distance = shape.distance_to(self.point(at)).0;
                 if distance < best.1 - 1e-9 {
                     best = (at, distance);
@@ -61,7 +62,7 @@ impl Quad {
     }
 }
 
-impl Soft {
+impl SoftBody {
     pub(super) fn quad(&self, facet: &Facet) -> Quad {
         Quad(facet.nodes.map(|node| self.positions[node]))
     }
@@ -78,20 +79,20 @@ impl Soft {
         best_by(hits, |(hit, _)| -hit.distance)
     }
 
-    /// The distance to a shape, negative in overlap, if it is at most `reach`.
-    pub(in crate::physics) fn distance_to(&self, shape: &Shape, pose: &Pose, reach: f64) -> Option<f64> {
-        if !shape.bounds(pose).grown(reach).overlaps(&self.bounds) {
+    /// The distance to a shape, negative in overlap, if it is at most `range`.
+    pub(in crate::physics) fn distance_to(&self, shape: &Shape, pose: &Pose, range: f64) -> Option<f64> {
+        if !shape.bounds(pose).grown(range).overlaps(&self.bounds) {
             return None;
         }
         let (mut least, mut is_around) = (f64::INFINITY, true);
         for facet in &self.mesh.grid.facets {
             let quad = Quad(self.quad(facet).0.map(|corner| pose.local_point(corner)));
             is_around &= quad.normal().dot(quad.center()) > 0.0;
-            if least >= 0.0 && shape.distance_to(quad.center()).0 - quad.radius() <= reach.min(least) {
+            if least >= 0.0 && shape.distance_to(quad.center()).0 - quad.radius() <= range.min(least) {
                 least = least.min(quad.nearest_to(shape).1);
             }
         }
-        Some(if is_around { least.min(0.0) } else { least }).filter(|&distance| distance <= reach)
+        Some(if is_around { least.min(0.0) } else { least }).filter(|&distance| distance <= range)
     }
 
     /// The deformation gradient in the middle of a facet.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
-use super::band::{BandMatrix, Rows};
 use super::element::Element;
-use super::{Material, Model, springs};
-use crate::geometry::{Grid, Hull, MassProperties, Pose, Shape, outer};
+use super::material::{Material, Model};
+use super::springs::spring_lattice;
+use crate::geometry::{Grid, Hull, MassProperties, Pose, Shape};
 use crate::testing::Random;
 
 const CONTINUA: [Model; 3] = [Model::NeoHookean, Model::StVenantKirchhoff, Model::Corotated];
@@ -31,10 +31,11 @@ fn each_materials_forces_are_the_gradient_of_its_energy() {
         let corners = shaken(rest.map(|corner| turn * (corner * stretch)), 0.2, &mut random);
         let relaxed = element.deformed(&shaken(rest, 0.2, &mut random)).strain;
         let energy = |corners: [DVec3; 8]| element.energy(&element.deformed(&corners), &material, 0.4, &relaxed);
-        let way = shaken([DVec3::ZERO; 8], 1.0, &mut random);
-        let [ahead, behind] =
-            [1e-6, -1e-6].map(|size| energy(std::array::from_fn(|corner| corners[corner] + way[corner] * size)).0);
-        let slope: f64 = energy(corners).1.iter().zip(way).map(|(gradient, way)| gradient.dot(way)).sum();
+        let direction = shaken([DVec3::ZERO; 8], 1.0, &mut random);
+        let [ahead, behind] = [1e-6, -1e-6]
+            .map(|size| energy(std::array::from_fn(|corner| corners[corner] + direction[corner] * size)).0);
+        let slope: f64 =
+            energy(corners).1.iter().zip(direction).map(|(gradient, direction)| gradient.dot(direction)).sum();
         assert!(((ahead - behind) / 2e-6 - slope).abs() < 1e-6, "{model:?}, case {case}");
     }
 }
@@ -42,10 +43,10 @@ fn each_materials_forces_are_the_gradient_of_its_energy() {
 #[test]
 fn a_springs_force_is_the_gradient_of_its_energy() {
     let (mut random, grid) = (Random::new(2), Grid::new(&Shape::Box { half_size: DVec3::ONE }, Some(2.0)));
-    for spring in springs::lattice(&grid, 1.0) {
-        let (span, way) = (random.vector(2.0), random.vector(1.0));
-        let [ahead, behind] = [1e-6, -1e-6].map(|size| spring.energy(span + way * size, 0.4, 1.5).0);
-        assert!(((ahead - behind) / 2e-6 - spring.energy(span, 0.4, 1.5).1.dot(way)).abs() < 1e-7);
+    for spring in spring_lattice(&grid, 1.0) {
+        let (span, direction) = (random.vector(2.0), random.vector(1.0));
+        let [ahead, behind] = [1e-6, -1e-6].map(|size| spring.energy(span + direction * size, 0.4, 1.5).0);
+        assert!(((ahead - behind) / 2e-6 - spring.energy(span, 0.4, 1.5).1.dot(direction)).abs() < 1e-7);
     }
 }
 
@@ -55,17 +56,17 @@ fn stiffness_is_the_derivative_of_the_forces_under_tension() {
     for model in CONTINUA {
         let (material, rest) = (material(model), shaken(std::array::from_fn(Grid::corner), 0.2, &mut random));
         let (element, turn) = (Element::new(&rest, &material), random.rotation());
-        let (corners, way) = (
+        let (corners, direction) = (
             rest.map(|corner| turn * (corner * DVec3::new(1.2, 1.1, 1.05))),
             shaken([DVec3::ZERO; 8], 1.0, &mut random),
         );
         let (deformed, mut predicted) = (element.deformed(&corners), [DVec3::ZERO; 8]);
         element.stiffness(&deformed, &material, 0.0, |a, b, block| {
-            predicted[a] += block * way[b];
-            predicted[b] += block.transpose() * way[a] * f64::from(a != b);
+            predicted[a] += block * direction[b];
+            predicted[b] += block.transpose() * direction[a] * f64::from(a != b);
         });
         let [ahead, behind] = [1e-6, -1e-6].map(|size| {
-            let moved = element.deformed(&std::array::from_fn(|corner| corners[corner] + way[corner] * size));
+            let moved = element.deformed(&std::array::from_fn(|corner| corners[corner] + direction[corner] * size));
             element.energy(&moved, &material, 0.0, &deformed.strain).1
         });
         assert!(
@@ -73,35 +74,6 @@ fn stiffness_is_the_derivative_of_the_forces_under_tension() {
             "{model:?}"
         );
     }
-}
-
-#[test]
-fn the_band_matrix_solves_and_gives_compliances() {
-    let (mut random, mut matrix, count) = (Random::new(4), BandMatrix::default(), 23);
-    let wanted: Vec<DVec3> = (0..count).map(|_| random.vector(1.0)).collect();
-    let mut x = wanted.clone();
-    matrix.reset(5, std::iter::repeat_n(1.0, count));
-    for _ in 0..60 {
-        let (a, [p, q]) = (random.below(count - 5), [random.vector(2.0), random.vector(2.0)]);
-        let b = a + 1 + random.below(5);
-        [(a, a, outer(p, p)), (b, b, outer(q, q)), (a, b, outer(p, q))]
-            .into_iter()
-            .for_each(|(row, column, block)| matrix.add(row, column, block));
-        let rate = p.dot(wanted[a]) + q.dot(wanted[b]);
-        (x[a], x[b]) = (x[a] + p * rate, x[b] + q * rate);
-    }
-    matrix.factor();
-    matrix.solve(&mut x);
-    assert!(x.iter().zip(&wanted).all(|(got, want)| got.distance(*want) < 1e-11));
-
-    let [mut near, mut far] = [Rows::default(), Rows::default()];
-    matrix.half_solve(3, &mut near);
-    matrix.half_solve(10, &mut far);
-    x.fill(DVec3::ZERO);
-    x[10] = wanted[0];
-    matrix.solve(&mut x);
-    let compliance: DMat3 = near.times(&far);
-    assert!((compliance * wanted[0]).distance(x[3]) < 1e-12);
 }
 
 #[test]

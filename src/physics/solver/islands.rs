@@ -1,93 +1,111 @@
-//! Groups the awake bodies into islands.
+//! Groups the awake bodies into islands, which are the connected parts of the graph of contacts and constraints.
 
-use super::union_find::UnionFind;
-use crate::physics::body::{Body, BodyId};
-use crate::physics::joint::JointId;
-use crate::physics::pool::Pool;
-use crate::physics::rope::RopeId;
-use crate::physics::world::{World, link_holds};
+use super::state::SolverInput;
+use crate::physics::collision::contact::ContactSummary;
+use crate::physics::constraints::set::{ConstraintId, Constraints};
+use crate::physics::dynamics::body::Body;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::SPARE_ISLANDS;
+use crate::physics::util::pool::Pool;
+use crate::physics::util::union_find::UnionFind;
 
-/// Dynamic bodies that act on each other, and all that acts on them.
+/// Dynamic bodies that act on each other, and all that acts on them. It also serves for a part of an island.
 #[derive(Default)]
 pub struct Island {
+    /// Sorted by index.
     pub bodies: Vec<BodyId>,
-    /// Indices into the world's working contacts.
+    /// Indices of working contacts.
     pub contacts: Vec<usize>,
-    pub joints: Vec<JointId>,
-    pub ropes: Vec<RopeId>,
-    /// Indices into the world's burdens.
-    pub burdens: Vec<usize>,
-    /// Bodies that go together for no other reason than that they sleep together. A part of an island has none.
-    pub ties: Vec<[BodyId; 2]>,
+    /// The joints come first.
+    pub constraints: Vec<ConstraintId>,
+    /// Indices of the step's soft couplings.
+    pub couplings: Vec<usize>,
+    /// Pairs of bodies that are joined only so that they sleep together. The results of a split have none.
+    ties: Vec<[BodyId; 2]>,
 }
 
 impl Island {
-    pub fn has_links(&self) -> bool {
-        !(self.joints.is_empty() && self.ropes.is_empty())
+    /// Becomes all that is awake. A contact that does not touch counts only where an impact may close it.
+    pub fn gather_awake(&mut self, input: &SolverInput, ties: impl Iterator<Item = [BodyId; 2]>) {
+        let SolverInput { bodies, constraints, contacts, activity, couplings, .. } = *input;
+        let may_close =
+            |[a, b]: [&Body; 2]| a.impact_margin + b.impact_margin > 0.0 && !a.is_asleep() && !b.is_asleep();
+        let counts = |contact: &ContactSummary| contact.point_count > 0 || may_close(bodies.pair(contact.bodies));
+        let is_working = |&id: &ConstraintId| {
+            constraints.bodies_of(id).any(|end| bodies[end].is_awake()) && constraints.holds(id, bodies)
+        };
+        self.clear();
+        self.bodies.extend(activity.awake());
+        self.contacts.extend(
+            contacts.summaries().iter().enumerate().filter(|(_, contact)| counts(contact)).map(|(index, _)| index),
+        );
+        self.constraints.extend(activity.working_joints().iter().copied().map(ConstraintId::Joint));
+        self.constraints.extend(constraints.ids_besides_joints().filter(is_working));
+        self.couplings.extend(0..couplings.len());
+        self.ties.extend(ties);
     }
 
-    /// Whether an impact may come to it in this step.
-    pub fn is_alert(&self, world: &World) -> bool {
-        !world.alerted.is_empty() && self.bodies.iter().any(|&id| world.bodies[id].alert > 0.0)
-    }
-
-    /// Becomes `whole` with only the links that still hold, and with no contacts.
-    pub fn copy_linkage(&mut self, whole: &Self, world: &World) {
+    /// Becomes `whole` without its contacts, and without the constraints that have broken.
+    pub fn copy_without_contacts(&mut self, whole: &Self, constraints: &Constraints) {
         self.clear();
         self.bodies.extend(&whole.bodies);
-        self.burdens.extend(&whole.burdens);
-        self.joints.extend(whole.joints.iter().filter(|&&id| !world.joints[id].broken));
-        self.ropes.extend(whole.ropes.iter().filter(|&&id| !world.ropes[id].broken));
+        self.constraints.extend(whole.constraints.iter().filter(|&&id| !constraints.is_broken(id)));
+        self.couplings.extend(&whole.couplings);
     }
 
     pub fn clear(&mut self) {
         self.bodies.clear();
         self.contacts.clear();
-        self.joints.clear();
-        self.ropes.clear();
-        self.burdens.clear();
+        self.constraints.clear();
+        self.couplings.clear();
         self.ties.clear();
     }
 }
 
+/// Marks a body that is not among those being split.
 const OUTSIDE: u32 = u32::MAX;
 
-/// A list of islands that keeps its memory when emptied.
+/// A list of islands, with the scratch memory that finding them needs.
 #[derive(Default)]
-pub struct Partition {
+pub struct IslandSet {
     pool: Pool<Island>,
     sets: UnionFind,
-    /// By body index: its place in the list being split, and then its island.
+    /// By body index: its place in the list of bodies that is being split.
     places: Vec<u32>,
+    /// By place: first the size of the set that it is the root of, and then the index of its island.
     owners: Vec<usize>,
-    /// For each contact and then each joint, the place of one of its bodies.
+    /// For each contact, then each constraint and then each coupling: the place of one of its bodies.
     firsts: Vec<usize>,
 }
 
-impl Partition {
+impl IslandSet {
     pub fn islands(&self) -> &[Island] {
         &self.pool
     }
 
-    /// Lists the connected parts of `whole`, whose constraints reach no dynamic body outside it.
-    pub fn split(&mut self, whole: &Island, world: &World) {
-        let Self { pool, sets, places, owners, firsts } = self;
+    /// Lists the connected parts of `whole`, which must hold every dynamic body that its constraints act on.
+    pub fn split(&mut self, whole: &Island, input: &SolverInput) {
+        // Each part keeps the order of `whole`, which need only be sorted within each of them.
+        let (Self { pool, sets, places, owners, firsts }, summaries) = (self, input.contacts.summaries());
         pool.clear();
-        places.resize(world.bodies.index_limit(), OUTSIDE);
+        places.resize(input.bodies.index_limit(), OUTSIDE);
         whole.bodies.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
         let place = |id: BodyId| Some(places[id.index()]).filter(|&place| place != OUTSIDE).map(|place| place as usize);
-        let of_rope = |id: RopeId| world.ropes[id].bodies().filter_map(place);
 
-        let of_burden = |index: usize| world.burdens[index].bodies.iter().copied().filter_map(place);
         sets.reset(whole.bodies.len());
-        whole.burdens.iter().for_each(|&index| _ = sets.join(of_burden(index)));
         whole.ties.iter().for_each(|tie| _ = sets.join(tie.iter().copied().filter_map(place)));
         firsts.clear();
+        firsts.extend(whole.contacts.iter().map(|&index| sets.join_pair(summaries[index].bodies.map(place))));
+        firsts.extend(whole.constraints.iter().map(|&id| match id.joint() {
+            Some(joint) => sets.join_pair(input.activity.joint_bodies(joint).map(place)),
+            None => join_all(sets, input.constraints.bodies_of(id).filter_map(place)),
+        }));
         firsts.extend(
-            whole.contacts.iter().map(|&index| sets.join_pair(world.collisions.briefs[index].bodies.map(place))),
+            whole
+                .couplings
+                .iter()
+                .map(|&index| join_all(sets, input.couplings[index].bodies.iter().copied().filter_map(place))),
         );
-        firsts.extend(whole.joints.iter().map(|&id| sets.join_pair(world.joint_ends[id.index()].map(place))));
-        whole.ropes.iter().for_each(|&id| _ = sets.join(of_rope(id)));
 
         // The largest comes first, so that only one of the pool's islands ever needs much memory.
         owners.clear();
@@ -106,38 +124,19 @@ impl Partition {
             };
             pool[owners[place]].bodies.push(id);
         }
-        let owner = |first_place: Option<usize>| owners[first_place.expect("a listed constraint has a dynamic body")];
-        whole.contacts.iter().zip(&*firsts).for_each(|(&index, &first)| pool[owners[first]].contacts.push(index));
-        whole
-            .joints
-            .iter()
-            .zip(&firsts[whole.contacts.len()..])
-            .for_each(|(&id, &first)| pool[owners[first]].joints.push(id));
-        whole.ropes.iter().for_each(|&id| pool[owner(of_rope(id).next())].ropes.push(id));
-        whole.burdens.iter().for_each(|&index| pool[owner(of_burden(index).next())].burdens.push(index));
+        let (of_contacts, rest) = firsts.split_at(whole.contacts.len());
+        let (of_constraints, of_couplings) = rest.split_at(whole.constraints.len());
+        whole.contacts.iter().zip(of_contacts).for_each(|(&index, &first)| pool[owners[first]].contacts.push(index));
+        whole.constraints.iter().zip(of_constraints).for_each(|(&id, &first)| pool[owners[first]].constraints.push(id));
+        whole.couplings.iter().zip(of_couplings).for_each(|(&index, &first)| pool[owners[first]].couplings.push(index));
         whole.bodies.iter().for_each(|id| places[id.index()] = OUTSIDE);
-        pool.keep_spare(pool.len() + 256);
+        pool.keep_spare(pool.len() + SPARE_ISLANDS);
     }
 }
 
-/// Takes in all that is awake. Contacts that do not touch count only where an impact may close them.
-pub fn gather_awake(all: &mut Island, world: &World) {
-    let is_awake = |id: BodyId| world.bodies[id].is_dynamic() && world.bodies[id].is_active();
-    let is_watched = |[a, b]: [&Body; 2]| a.alert + b.alert > 0.0 && !a.is_asleep() && !b.is_asleep();
-    all.clear();
-    all.bodies.extend(&world.awake);
-    all.burdens.extend(0..world.burdens.len());
-    all.ties.extend(world.soft_ties());
-    let contacts = world.collisions.briefs.iter().enumerate();
-    all.contacts.extend(
-        contacts
-            .filter(|(_, contact)| contact.point_count > 0 || is_watched(contact.bodies.map(|id| &world.bodies[id])))
-            .map(|(index, _)| index),
-    );
-    all.joints.extend(&world.working_joints);
-    for (id, rope) in world.ropes.iter() {
-        if rope.bodies().any(is_awake) && link_holds(&world.bodies, rope.bodies(), rope.broken) {
-            all.ropes.push(id);
-        }
-    }
+/// Puts the places of one constraint's bodies in one set, and returns the first of them.
+fn join_all(sets: &mut UnionFind, mut places: impl Iterator<Item = usize>) -> usize {
+    let first = places.next().expect("a listed constraint has a dynamic body");
+    sets.join([first].into_iter().chain(places));
+    first
 }

@@ -57,7 +57,7 @@ impl<T: Wide> Vector<T> {
         Self(self.0.plus(other.0, factor), self.1.plus(other.1, factor), self.2.plus(other.2, factor))
     }
 
-    /// Part by part.
+    /// The product, component by component.
     #[inline(always)]
     pub fn scaled(self, other: Self) -> Self {
         Self(self.0 * other.0, self.1 * other.1, self.2 * other.2)
@@ -136,7 +136,7 @@ impl<T: Wide> Matrix<T> {
 #[derive(Clone, Copy, Default)]
 pub struct Symmetric<T> {
     pub diagonal: Vector<T>,
-    /// Each is named by the index that it lacks.
+    /// The entries yz, xz and xy, so that each is at the index that it lacks.
     pub off: Vector<T>,
 }
 

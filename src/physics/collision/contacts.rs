@@ -1,0 +1,162 @@
+//! The list of all contacts, and the narrow phase that updates them.
+
+use std::ops::{Index, IndexMut};
+
+use glam::DVec3;
+
+use super::broad_phase::ColliderId;
+use super::contact::{Contact, ContactSummary};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{PAIRS_PER_TASK, UNSORTED_CONTACTS};
+use crate::physics::util::lists::{exchange, make_room, push, trim};
+use crate::physics::util::threads::for_each_part;
+
+/// Indexing gives the working contacts, which are those with an active body. An index is valid from the end of
+/// collision detection to the end of the step.
+#[derive(Clone, Default)]
+pub struct Contacts {
+    working: Vec<Contact>,
+    /// One for each working contact, once the narrow phase has run.
+    summaries: Vec<ContactSummary>,
+    /// The contacts in which neither body is active. They keep their forces for when the bodies wake.
+    dormant: Vec<Contact>,
+    /// How many contacts the pair search has added since the list was last sorted.
+    unsorted: usize,
+}
+
+impl Contacts {
+    #[inline]
+    pub fn working(&self) -> &[Contact] {
+        &self.working
+    }
+
+    /// The working contacts and the dormant ones.
+    pub fn all(&self) -> impl Iterator<Item = &Contact> {
+        self.working.iter().chain(&self.dormant)
+    }
+
+    /// By the index of the working contact.
+    #[inline]
+    pub fn summaries(&self) -> &[ContactSummary] {
+        debug_assert_eq!(self.summaries.len(), self.working.len());
+        &self.summaries
+    }
+
+    /// The summary of a contact that the narrow phase has seen, while newer contacts may still have none.
+    #[inline]
+    pub fn summary(&self, index: usize) -> &ContactSummary {
+        &self.summaries[index]
+    }
+
+    #[inline]
+    pub fn set_color(&mut self, index: usize, color: u8) {
+        (self.working[index].color, self.summaries[index].color) = (color, color);
+    }
+
+    /// The bodies that really touch the body `id`.
+    pub fn touching(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
+        let own = self.all().filter(move |contact| contact.bodies.contains(&id) && contact.is_closed());
+        own.map(move |contact| contact.bodies[usize::from(contact.bodies[0] == id)])
+    }
+
+    /// Runs the narrow phase on one contact, for the coming `duration`.
+    pub fn update_one(&mut self, index: usize, bodies: &Bodies, gravity: DVec3, duration: f64) {
+        self.summaries[index] = self.working[index].update(bodies, gravity, duration);
+    }
+
+    /// Adds a contact. One that is made only for an impact is not lasting, and is no reason to sort the list.
+    pub(super) fn add(&mut self, pair: [ColliderId; 2], bodies: &Bodies, is_lasting: bool) {
+        push(&mut self.working, Contact::new(pair, bodies));
+        self.unsorted += usize::from(is_lasting);
+    }
+
+    /// Runs the narrow phase on the contacts from the index `first` on, and returns the sleepers that they touch.
+    /// A contact that has no points left is removed and passed to `on_parting`, unless an impact may close it again.
+    pub(super) fn update(
+        &mut self,
+        first: usize,
+        bodies: &Bodies,
+        (gravity, duration): (DVec3, f64),
+        mut on_parting: impl FnMut([ColliderId; 2]),
+    ) -> Vec<BodyId> {
+        let Self { working, summaries, .. } = self;
+        summaries.truncate(working.len());
+        make_room(summaries, working.len());
+        summaries.extend(working[summaries.len()..].iter().map(Contact::summary));
+        for_each_part((&mut working[first..], &mut summaries[first..]), PAIRS_PER_TASK, &|_, (contacts, summaries)| {
+            for index in 0..contacts.len() {
+                // These summaries are the last step's, but most are still beside their contacts.
+                if let Some((contact, summary)) = contacts.get(index + 6).zip(summaries.get(index + 6)) {
+                    contact.prefetch(summary.point_count);
+                }
+                contacts
+                    .get(index + 3)
+                    .into_iter()
+                    .flat_map(|contact| contact.bodies)
+                    .for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
+                summaries[index] = contacts[index].update(bodies, gravity, duration);
+            }
+        });
+        let (mut sleepers, mut index) = (Vec::new(), first);
+        while let Some(summary) = summaries.get(index) {
+            if summary.touches_sleeper {
+                sleepers.extend(summary.bodies.iter().filter(|&&id| bodies[id].is_asleep()));
+            }
+            if summary.point_count > 0 || summary.bodies.iter().any(|&id| bodies[id].impact_margin > 0.0) {
+                index += 1;
+            } else {
+                summaries.swap_remove(index);
+                on_parting(working.swap_remove(index).colliders());
+            }
+        }
+        sleepers
+    }
+
+    /// Moves contacts between the working and the dormant list. `is_active` is by body index.
+    pub(super) fn sort_by_activity(&mut self, is_active: &[bool]) {
+        exchange(&mut self.working, &mut self.dormant, |contact| contact.bodies.iter().any(|id| is_active[id.index()]));
+    }
+
+    /// Keeps the contacts whose pairs `keep` accepts.
+    pub(super) fn retain(&mut self, mut keep: impl FnMut([ColliderId; 2]) -> bool) {
+        for list in [&mut self.working, &mut self.dormant] {
+            list.retain(|contact| keep(contact.colliders()));
+        }
+    }
+
+    /// Frees spare memory. Now and then, in a large scene, it also sorts the contacts by their bodies.
+    /// Neighbours in the list then share bodies, which stay in one core's cache.
+    pub(super) fn tidy(&mut self) {
+        trim(&mut self.working);
+        trim(&mut self.summaries);
+        if self.unsorted > UNSORTED_CONTACTS + self.working.len() / 4 {
+            self.working.sort_by_cached_key(|contact| {
+                [contact.bodies[usize::from(!contact.is_dynamic[0])].index() as u32, contact.bodies[1].index() as u32]
+            });
+            self.unsorted = 0;
+        }
+    }
+
+    /// The bytes that a clone takes.
+    pub(super) fn footprint(&self) -> usize {
+        size_of_val(&self.working[..]) + size_of_val(&self.dormant[..]) + size_of_val(&self.summaries[..])
+    }
+}
+
+impl Index<usize> for Contacts {
+    type Output = Contact;
+
+    #[inline]
+    fn index(&self, index: usize) -> &Contact {
+        &self.working[index]
+    }
+}
+
+impl IndexMut<usize> for Contacts {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut Contact {
+        &mut self.working[index]
+    }
+}

@@ -1,0 +1,129 @@
+//! What a joint or rope carries, averaged for reports and for breaking.
+
+use std::collections::VecDeque;
+use std::ops::{Add, Mul};
+
+use glam::DVec3;
+
+use crate::physics::tuning::{BREAKING_TIME, NEARLY_ALL};
+
+/// A force (N) and a torque (N·m), or their impulses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Load {
+    pub force: DVec3,
+    pub torque: DVec3,
+}
+
+impl Add for Load {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { force: self.force + other.force, torque: self.torque + other.torque }
+    }
+}
+
+impl Mul<f64> for Load {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { force: self.force * factor, torque: self.torque * factor }
+    }
+}
+
+impl Load {
+    /// A rope's tension or its impulse, which is kept as the X of the force.
+    pub fn along_x(size: f64) -> Self {
+        Self { force: DVec3::X * size, torque: DVec3::ZERO }
+    }
+
+    /// The fraction of the impulse `added` that a joint or rope can still pass on, if it has already carried `self`.
+    /// The strengths are in N and N·m.
+    pub fn bearable_fraction(self, added: Self, strength: f64, torque_strength: f64) -> f64 {
+        let fraction = |carried: DVec3, added: DVec3, strength: f64| {
+            let (before, after, most) = (carried.length(), (carried + added).length(), strength * BREAKING_TIME);
+            if after > most { (most - before).max(0.0) / (after - before).max(after - most) } else { 1.0 }
+        };
+        fraction(self.force, added.force, strength).min(fraction(self.torque, added.torque, torque_strength))
+    }
+}
+
+/// Averages the load of one joint or rope. The fields that every meter uses come first, so that most touch few cache
+/// lines.
+#[derive(Clone, Debug, Default)]
+#[repr(C)]
+pub struct LoadMeter {
+    /// The mean over the last step.
+    pub mean: Load,
+    /// The impulse since the last `close`, or `None` if the constraint has not been solved since.
+    open: Option<Load>,
+    /// Seconds that `mean` covers so far.
+    covered: f64,
+    /// Whether `history` or `efforts` has ever been used. If not, closing the meter does not load them.
+    is_detailed: bool,
+    /// Durations and loads, newest first; kept only when steps are shorter than [`BREAKING_TIME`].
+    history: VecDeque<(f64, Load)>,
+    /// The impulse from earlier steps that lies within [`BREAKING_TIME`] of the coming `close`.
+    earlier: Load,
+    /// What each axis's drive gave, in N or N·m, as the mean over the last step.
+    pub efforts: [f64; 6],
+    open_efforts: [f64; 6],
+}
+
+impl LoadMeter {
+    /// Starts a new mean, for a constraint whose meter may not have been closed at the end of the last step. One that
+    /// no longer `holds` is set to carry nothing.
+    pub fn restart(&mut self, holds: bool) {
+        self.covered = 0.0;
+        if !holds {
+            *self = Self::default();
+        }
+    }
+
+    pub fn record(&mut self, impulse: Load) {
+        self.open = Some(self.open.unwrap_or_default() + impulse);
+    }
+
+    pub fn record_efforts(&mut self, impulses: &[f64; 6]) {
+        self.is_detailed = true;
+        self.open_efforts.iter_mut().zip(impulses).for_each(|(sum, impulse)| *sum += impulse);
+    }
+
+    /// The impulse that already counts toward breaking.
+    pub fn carried(&self) -> Load {
+        self.earlier + self.open.unwrap_or_default()
+    }
+
+    /// Spreads what has been recorded over the `duration` that has just passed.
+    /// After the step's last part, the next recording starts a new mean. Until then the old one stands.
+    pub fn close(&mut self, duration: f64, ends_step: bool) {
+        if let Some(impulse) = self.open.take() {
+            self.spread(impulse, duration);
+        }
+        if ends_step {
+            self.covered = 0.0;
+        }
+    }
+
+    fn spread(&mut self, impulse: Load, duration: f64) {
+        self.mean = (self.mean * self.covered + impulse) * (self.covered + duration).recip();
+        self.is_detailed |= duration < NEARLY_ALL * BREAKING_TIME;
+        if !self.is_detailed {
+            self.covered += duration;
+            return;
+        }
+        for (effort, impulse) in self.efforts.iter_mut().zip(std::mem::take(&mut self.open_efforts)) {
+            *effort = (*effort * self.covered + impulse) / (self.covered + duration);
+        }
+        self.covered += duration;
+        self.earlier = Load::default();
+        if duration < NEARLY_ALL * BREAKING_TIME {
+            self.history.push_front((duration, impulse * duration.recip()));
+            let mut left = BREAKING_TIME - duration;
+            self.history.retain(|&(duration, load)| {
+                let counted = duration.min(left);
+                (left, self.earlier) = (left - counted, self.earlier + load * counted);
+                counted > 0.0
+            });
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Joints and ropes: their definitions and the state that they keep. Their equations are in `solver::direct::rows`.
+
+pub mod joint;
+pub mod joint_def;
+pub mod joint_frame;
+pub mod load;
+pub mod rope;
+pub mod set;

@@ -1,0 +1,209 @@
+//! The set of all lasting constraints, which are joints and ropes. Contacts come and go, and live in `collision`.
+//!
+//! Islands, sleeping and queries see a constraint only through a [`ConstraintId`], so they do not list the kinds.
+
+use std::ops::{Index, IndexMut};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::joint::Joint;
+use super::rope::{Rope, RopePoint};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::handles::{BodyId, JointId, RopeId};
+use crate::physics::util::arena::Arena;
+
+/// A constraint of any kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ConstraintId {
+    Joint(JointId),
+    Rope(RopeId),
+}
+
+impl ConstraintId {
+    #[inline]
+    pub fn joint(self) -> Option<JointId> {
+        if let Self::Joint(id) = self { Some(id) } else { None }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Constraints {
+    joints: Arena<Joint>,
+    ropes: Arena<Rope>,
+    /// The constraints that the solver has broken, until the step has dealt with the consequences.
+    newly_broken: Vec<ConstraintId>,
+}
+
+impl Constraints {
+    pub fn joints(&self) -> &Arena<Joint> {
+        &self.joints
+    }
+
+    pub fn ropes(&self) -> &Arena<Rope> {
+        &self.ropes
+    }
+
+    pub fn insert_joint(&mut self, joint: Joint) -> JointId {
+        self.joints.insert(joint)
+    }
+
+    pub fn remove_joint(&mut self, id: JointId) -> Option<Joint> {
+        self.joints.remove(id)
+    }
+
+    pub fn insert_rope(&mut self, rope: Rope) -> RopeId {
+        self.ropes.insert(rope)
+    }
+
+    pub fn remove_rope(&mut self, id: RopeId) -> Option<Rope> {
+        self.ropes.remove(id)
+    }
+
+    /// See [`Arena::par_for_each`].
+    pub fn par_for_each_joint(&mut self, ids: &[JointId], work: &(impl Fn(usize, &mut Joint) + Sync)) {
+        self.joints.par_for_each(ids, Joint::HOT_LINES, work);
+    }
+
+    /// All constraints, with the joints first.
+    pub fn ids(&self) -> impl Iterator<Item = ConstraintId> {
+        self.joints.iter().map(|(id, _)| ConstraintId::Joint(id)).chain(self.ids_besides_joints())
+    }
+
+    /// A scene has few of these, so they are listed afresh in each step, while the list of joints is cached.
+    pub fn ids_besides_joints(&self) -> impl Iterator<Item = ConstraintId> {
+        self.ropes.iter().map(|(id, _)| ConstraintId::Rope(id))
+    }
+
+    /// The bodies that a constraint acts on. A body may come more than once.
+    #[inline]
+    pub fn bodies_of(&self, id: ConstraintId) -> impl Iterator<Item = BodyId> + Clone {
+        let (pair, path): (&[BodyId], &[RopePoint]) = match id {
+            ConstraintId::Joint(id) => (&self.joints[id].def.bodies, &[]),
+            ConstraintId::Rope(id) => (&[], &self.ropes[id].def.path),
+        };
+        pair.iter().copied().chain(path.iter().map(|point| point.body))
+    }
+
+    pub fn is_broken(&self, id: ConstraintId) -> bool {
+        match id {
+            ConstraintId::Joint(id) => self.joints[id].broken,
+            ConstraintId::Rope(id) => self.ropes[id].broken,
+        }
+    }
+
+    /// Whether a constraint is in force: it is unbroken, and all its bodies are enabled.
+    pub fn holds(&self, id: ConstraintId, bodies: &Bodies) -> bool {
+        is_in_force(self.is_broken(id), self.bodies_of(id), bodies)
+    }
+
+    /// The constraints that are in force, with the joints first.
+    pub fn holding(&self, bodies: &Bodies) -> impl Iterator<Item = ConstraintId> {
+        self.ids().filter(|&id| self.holds(id, bodies))
+    }
+
+    /// `start`, and every dynamic body that is tied to it through other dynamic bodies, by the constraints that are in
+    /// force and that `counts` accepts.
+    pub fn connected_bodies(
+        &self,
+        start: BodyId,
+        bodies: &Bodies,
+        counts: impl Fn(&ConstraintId) -> bool,
+    ) -> IndexSet<BodyId, FxBuildHasher> {
+        let ends = self.holding(bodies).filter(counts).map(|id| self.bodies_of(id));
+        let all_pairs = ends.flat_map(|ends| ends.clone().flat_map(move |from| ends.clone().map(move |to| [from, to])));
+        let mut ties: Vec<_> = all_pairs.filter(|&[from, to]| from != to && bodies[to].is_dynamic()).collect();
+        ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
+        let (mut members, mut done) = (IndexSet::from_iter([start]), 0);
+        while let Some(&id) = members.get_index(done) {
+            let own = ties[ties.partition_point(|[from, _]| from.index() < id.index())..].iter();
+            members.extend(own.take_while(|&&[from, _]| from == id).map(|&[_, to]| to));
+            done += 1;
+        }
+        members
+    }
+
+    /// Whether a drive or a winch asks for motion, so that the constraint's bodies must not sleep.
+    pub fn is_driving(&self, id: ConstraintId, bodies: &Bodies) -> bool {
+        match id {
+            ConstraintId::Joint(id) => self.joints[id].is_driving(bodies.pair(self.joints[id].def.bodies)),
+            ConstraintId::Rope(id) => self.ropes[id].is_winding(),
+        }
+    }
+
+    pub fn mark_broken(&mut self, id: ConstraintId) {
+        debug_assert!(!self.is_broken(id), "a broken constraint was solved");
+        match id {
+            ConstraintId::Joint(id) => self.joints[id].broken = true,
+            ConstraintId::Rope(id) => self.ropes[id].broken = true,
+        }
+        self.newly_broken.push(id);
+    }
+
+    /// The constraints that have broken since the last call, in that order.
+    pub fn take_newly_broken(&mut self) -> Vec<ConstraintId> {
+        std::mem::take(&mut self.newly_broken)
+    }
+
+    /// Readies the load meters for a step. The joints' need it only if `joints_changed`, when some may have stopped
+    /// being solved part of the way through a step.
+    pub fn restart_meters(&mut self, bodies: &Bodies, joints_changed: bool) {
+        if joints_changed {
+            for joint in self.joints.values_mut() {
+                joint.meter.restart(is_in_force(joint.broken, joint.def.bodies, bodies));
+            }
+        }
+        for rope in self.ropes.values_mut() {
+            let holds = is_in_force(rope.broken, rope.bodies(), bodies);
+            rope.meter.restart(holds);
+        }
+    }
+
+    /// Turns the impulses of the last `duration` into mean loads.
+    pub fn close_meters(&mut self, working_joints: &[JointId], duration: f64, ends_step: bool) {
+        self.par_for_each_joint(working_joints, &|_, joint| joint.meter.close(duration, ends_step));
+        self.ropes.values_mut().for_each(|rope| rope.meter.close(duration, ends_step));
+    }
+
+    /// The bytes that a clone takes, at most.
+    pub fn footprint(&self) -> usize {
+        let paths = self.ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
+        self.joints.footprint() + self.ropes.footprint() + paths.sum::<usize>()
+    }
+}
+
+fn is_in_force(is_broken: bool, ends: impl IntoIterator<Item = BodyId>, bodies: &Bodies) -> bool {
+    !is_broken && ends.into_iter().all(|id| bodies[id].def.enabled)
+}
+
+impl Index<JointId> for Constraints {
+    type Output = Joint;
+
+    #[inline]
+    fn index(&self, id: JointId) -> &Joint {
+        &self.joints[id]
+    }
+}
+
+impl IndexMut<JointId> for Constraints {
+    #[inline]
+    fn index_mut(&mut self, id: JointId) -> &mut Joint {
+        &mut self.joints[id]
+    }
+}
+
+impl Index<RopeId> for Constraints {
+    type Output = Rope;
+
+    #[inline]
+    fn index(&self, id: RopeId) -> &Rope {
+        &self.ropes[id]
+    }
+}
+
+impl IndexMut<RopeId> for Constraints {
+    #[inline]
+    fn index_mut(&mut self, id: RopeId) -> &mut Rope {
+        &mut self.ropes[id]
+    }
+}

@@ -1,0 +1,101 @@
+//! The set of all bodies.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use super::body::Body;
+use super::body_def::BodyDef;
+use crate::geometry::Pose;
+use crate::physics::handles::BodyId;
+use crate::physics::soft::body::SoftBody;
+use crate::physics::util::arena::Arena;
+use crate::physics::util::interner::Interner;
+
+#[derive(Clone)]
+pub struct Bodies {
+    arena: Arena<Body>,
+    origin: BodyId,
+    /// Lets bodies that are alike share one definition.
+    defs: Interner<BodyDef>,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        let mut arena = Arena::default();
+        let origin = arena.insert(Body::new(Arc::default(), Pose::IDENTITY));
+        Self { arena, origin, defs: Interner::default() }
+    }
+}
+
+impl Bodies {
+    /// A static body with no shape at the origin. It has the index zero.
+    pub fn origin(&self) -> BodyId {
+        self.origin
+    }
+
+    pub fn insert(&mut self, def: BodyDef, pose: Pose) -> BodyId {
+        self.arena.insert(Body::new(self.defs.share(def.into()), pose))
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        debug_assert!(id != self.origin && self[id].proxies.is_empty());
+        self.arena.remove(id);
+    }
+
+    #[inline]
+    pub fn get(&self, id: BodyId) -> Option<&Body> {
+        self.arena.get(id)
+    }
+
+    #[inline]
+    pub fn pair(&self, ids: [BodyId; 2]) -> [&Body; 2] {
+        ids.map(|id| &self[id])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (BodyId, &Body)> {
+        self.arena.iter()
+    }
+
+    /// The length of a table that has a place for the index of every body.
+    pub fn index_limit(&self) -> usize {
+        self.arena.index_limit()
+    }
+
+    /// Prefetches the first `lines` cache lines of a body.
+    #[inline(always)]
+    pub fn prefetch(&self, id: BodyId, lines: usize) {
+        self.arena.prefetch(id, lines);
+    }
+
+    /// See [`Arena::par_for_each`].
+    pub fn par_for_each(&mut self, ids: &[BodyId], lines: usize, work: &(impl Fn(usize, &mut Body) + Sync)) {
+        self.arena.par_for_each(ids, lines, work);
+    }
+
+    /// The bytes that a clone takes, at most.
+    pub fn footprint(&self) -> usize {
+        let owned = |body: &Body| {
+            size_of_val(&body.proxies[..])
+                + size_of_val(&body.belts[..])
+                + 32
+                + body.soft().map_or(0, SoftBody::footprint)
+        };
+        self.arena.footprint() + self.iter().map(|(_, body)| owned(body)).sum::<usize>()
+    }
+}
+
+impl Index<BodyId> for Bodies {
+    type Output = Body;
+
+    #[inline]
+    fn index(&self, id: BodyId) -> &Body {
+        &self.arena[id]
+    }
+}
+
+impl IndexMut<BodyId> for Bodies {
+    #[inline]
+    fn index_mut(&mut self, id: BodyId) -> &mut Body {
+        &mut self.arena[id]
+    }
+}

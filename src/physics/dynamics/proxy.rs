@@ -1,0 +1,20 @@
+//! What collision detection keeps in each body, where it is in the cache when the body has just moved.
+
+use crate::geometry::{Aabb, LeafId};
+
+/// A collider's entry in the broad phase.
+#[derive(Clone, Copy)]
+pub struct Proxy {
+    pub leaf: LeafId,
+    /// A box around all that the collider may reach within the next few steps.
+    pub bounds: Aabb,
+}
+
+/// An upper bound on how far (m) any point of a body's surface has moved since the body was added.
+/// Two bodies cannot meet before their bounds have together grown by the distance between them.
+#[derive(Clone, Copy, Default)]
+pub struct MotionBound {
+    pub so_far: f64,
+    /// What it is expected to be at the end of the coming step.
+    pub predicted: f64,
+}

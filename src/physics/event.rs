@@ -1,0 +1,16 @@
+//! What the physics reports to the layer above it.
+
+use super::handles::{BodyId, JointId, RopeId, TriggerId};
+use super::triggers::trigger::Visit;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    JointBroke(JointId),
+    RopeBroke(RopeId),
+    /// Its motion was not finite, and it has been stopped.
+    Failed(BodyId),
+    /// So many bodies overlap around this one that only some of their contacts are kept.
+    Crushed(BodyId),
+    Entered(TriggerId, Visit),
+    Left(TriggerId, Visit),
+}

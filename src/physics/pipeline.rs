@@ -1,0 +1,154 @@
+//! One step of the world, in outline, and the scratch memory that it needs. `docs/physics.md` follows the same order.
+
+use super::collision::collisions::PairScratch;
+use super::dynamics::body::Body;
+use super::event::Event;
+use super::handles::BodyId;
+use super::profile::{Phase, Profile};
+use super::settings::Settings;
+use super::soft::solver::step::SoftSolver;
+use super::solver::impacts::impact_margin::ImpactMargins;
+use super::solver::rigid::RigidSolver;
+use super::solver::sleep::SleepTest;
+use super::solver::state::SolverState;
+use super::triggers::set::TriggerScratch;
+use super::triggers::swept_paths::SweptPaths;
+use super::tuning::BODIES_FOR_THREAD_POOL;
+use super::world::World;
+
+/// Steps a [`World`]. It holds only scratch memory, which is kept so that a step need not allocate.
+/// Nothing in it affects a later step, so any pipeline can step any world, and a clone starts empty.
+#[derive(Default)]
+pub struct Pipeline {
+    pairs: PairScratch,
+    impact_margins: ImpactMargins,
+    rigid: RigidSolver,
+    soft: SoftSolver,
+    swept_paths: SweptPaths,
+    triggers: TriggerScratch,
+}
+
+impl Clone for Pipeline {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Pipeline {
+    /// Advances the world by one step on the current rayon pool, and returns the time that each phase took.
+    /// The result does not depend on the number of threads.
+    pub fn step(&mut self, world: &mut World) -> Profile {
+        // From a thread outside the pool, every hand-off would put that thread to sleep.
+        if world.activity.active().len() > BODIES_FOR_THREAD_POOL && rayon::current_thread_index().is_none() {
+            return rayon::scope(|_| self.step(world));
+        }
+
+        let mut profile = Profile::start();
+        begin_step(world);
+        let (gravity, duration) = (world.settings.gravity, world.settings.part_time());
+        let parts = (world.settings.step_time / duration).round() as usize;
+        for part in 1..=parts {
+            self.detect_collisions(world, duration);
+            profile.finish(Phase::Contacts);
+            self.soft.predict(&world.soft_bodies, &world.bodies, gravity, duration);
+            profile.finish(Phase::Soft);
+            self.move_rigid_bodies(world, duration, &mut profile);
+            self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
+            profile.finish(Phase::Soft);
+            world.activity.move_kinematic_bodies(&mut world.bodies, duration);
+            self.update_triggers(world, duration);
+            self.finish_part(world, duration, part == parts);
+            profile.finish(Phase::Finishing);
+        }
+        self.put_islands_to_sleep(world);
+        profile.finish(Phase::Finishing);
+        profile
+    }
+
+    fn detect_collisions(&mut self, world: &mut World, duration: f64) {
+        world.soft_bodies.mark_crushed(&mut world.bodies, |id, bounds| world.collisions.report_crush(id, bounds));
+        loop {
+            self.find_rigid_contacts(world, duration);
+            let World { settings, bodies, collisions, activity, soft_bodies, .. } = world;
+            let sleepers =
+                self.soft.find_contacts(soft_bodies, bodies, collisions.broad_phase(), settings.gravity, duration);
+            if sleepers.is_empty() {
+                break;
+            }
+            activity.wake_all(bodies, sleepers);
+        }
+        world.events.extend(world.collisions.take_new_crush().map(Event::Crushed));
+    }
+
+    /// Repeats until no contact is new, since an island that wakes brings back contacts that may reach more sleepers.
+    fn find_rigid_contacts(&mut self, world: &mut World, duration: f64) {
+        let World { settings: Settings { gravity, .. }, bodies, constraints, collisions, activity, .. } = world;
+        let mut updated = 0;
+        loop {
+            if activity.refresh(bodies, constraints) {
+                collisions.sort_by_activity(bodies, activity.active());
+                collisions.update_proxies(bodies, activity.active(), duration, |_| {});
+            }
+            collisions.find_pairs(bodies, updated == 0, duration, &mut self.pairs);
+            let mut sleepers = collisions.update_contacts(updated, bodies, *gravity, duration);
+            let fresh = updated..collisions.contacts().working().len();
+            updated = fresh.end;
+            self.impact_margins.widen(fresh, bodies, collisions, (*gravity, duration), &mut sleepers);
+            if sleepers.is_empty() && collisions.contacts().working().len() == updated {
+                break;
+            }
+            activity.wake_all(bodies, sleepers);
+        }
+    }
+
+    fn move_rigid_bodies(&mut self, world: &mut World, duration: f64, profile: &mut Profile) {
+        let World { settings, bodies, constraints, collisions, activity, soft_bodies, triggers, .. } = world;
+        if !triggers.is_empty() {
+            activity.active().iter().for_each(|&id| self.swept_paths.start(id, &bodies[id]));
+        }
+        let (contacts, couplings) = (collisions.contacts_mut(), self.soft.couplings());
+        let mut state = SolverState { settings, bodies, constraints, contacts, activity, couplings };
+        self.rigid.build_islands(&state.input(), soft_bodies.ties(state.bodies), !self.impact_margins.is_empty());
+        profile.finish(Phase::Islands);
+        self.rigid.solve_islands_without_impacts(&mut state, duration);
+        profile.finish(Phase::Solving);
+        self.rigid.solve_islands_with_impacts(&mut state, &mut self.swept_paths, duration);
+        world.release_broken_constraints();
+        profile.finish(Phase::Impacts);
+    }
+
+    fn update_triggers(&mut self, world: &mut World, duration: f64) {
+        let World { bodies, collisions, activity, triggers, events, .. } = world;
+        if !triggers.is_empty() {
+            let path_of = |id: BodyId| self.swept_paths.of(id, &bodies[id], duration);
+            triggers.update((bodies, activity.active()), collisions.broad_phase(), path_of, &mut self.triggers, events);
+            activity.active().iter().for_each(|&id| self.swept_paths.end(id));
+        }
+    }
+
+    fn finish_part(&mut self, world: &mut World, duration: f64, ends_step: bool) {
+        let World { bodies, constraints, collisions, activity, events, .. } = world;
+        self.impact_margins.clear(bodies);
+        collisions.update_proxies(bodies, activity.active(), duration, |id| events.push(Event::Failed(id)));
+        constraints.close_meters(activity.working_joints(), duration, ends_step);
+    }
+
+    fn put_islands_to_sleep(&self, world: &mut World) {
+        let World { settings, bodies, constraints, collisions, activity, soft_bodies, .. } = world;
+        let has_soft_bodies = !soft_bodies.ids().is_empty();
+        let test =
+            SleepTest { constraints, contacts: collisions.contacts(), has_soft_bodies, step_time: settings.step_time };
+        for island in self.rigid.islands().iter().filter(|_| settings.sleep) {
+            if test.is_ready_to_sleep(island, bodies) {
+                activity.put_to_sleep(bodies, &island.bodies);
+            }
+        }
+    }
+}
+
+fn begin_step(World { bodies, constraints, collisions, activity, .. }: &mut World) {
+    // Bodies that have just gone to sleep are still listed as active, and need this too.
+    bodies.par_for_each(activity.active(), Body::MOVING_LINES, &|_, body| body.last_frame = body.motion.frame);
+    collisions.tidy();
+    constraints.restart_meters(bodies, activity.take_joints_changed());
+}

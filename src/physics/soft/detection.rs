@@ -1,0 +1,254 @@
+//! Finds where a soft body touches others, or may within the step.
+//!
+//! Its nodes meet shapes and other soft bodies' facets. Its facets meet the corners, edges and curves of shapes,
+//! which would otherwise slip between the nodes.
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3};
+
+use super::body::SoftBody;
+use super::contact::{MaterialPoint, SoftContact};
+use super::pinning::mark_pinned;
+use super::surface::Quad;
+use crate::geometry::{Aabb, Grid, Shape, best_by};
+use crate::physics::collision::belt_contact::BeltContact;
+use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{
+    FACET_EDGE_FACING, FACET_FACING, FACET_LEAD, MAX_SHAPE_CORNERS, MAX_SOFT_CONTACTS, SOFT_CONTACT_MARGIN,
+    SOFT_EMBEDDED_DEPTH, SOFT_ENGULFED_DEPTH, SOFT_PAIR_DEPTH, SOFT_PAIR_FACING, SOFT_PAIR_OVERHANG, SOFT_SPEED_MARGIN,
+};
+
+/// Finds the contacts of one soft body at a time. It holds only scratch memory.
+#[derive(Default)]
+pub struct SoftContactFinder {
+    near: Vec<ColliderId>,
+    pinned: Vec<bool>,
+    found: Vec<SoftContact>,
+    rigid: Vec<NodeDistance>,
+    soft: Facing,
+}
+
+/// A node's distance (m) from a shape, the direction out of that shape, and the distance within which the two may meet
+/// in this step.
+#[derive(Clone, Copy, Default)]
+struct NodeDistance {
+    gap: f64,
+    outward: DVec3,
+    range: f64,
+}
+
+#[derive(Default)]
+struct Facing {
+    /// The normal at each node of the searching body, not normalised.
+    normals: Vec<DVec3>,
+    /// For each nearby facet of the other body: its nodes, its corners, its normal, and the box within which a node may
+    /// meet it.
+    facets: Vec<([usize; 4], Quad, DVec3, Aabb)>,
+}
+
+struct ContactSearch<'a> {
+    body: &'a Body,
+    soft: &'a SoftBody,
+    pinned: &'a [bool],
+    duration: f64,
+    /// The distance (m) within which a contact is made, before what the speed adds.
+    margin: f64,
+    found: &'a mut Vec<SoftContact>,
+}
+
+impl SoftContactFinder {
+    /// The contacts of the soft body `id` with the bodies that `counts` accepts, sorted by key.
+    /// Each is warm started with the force of the last step's contact that has the same key.
+    pub fn find(
+        &mut self,
+        id: BodyId,
+        (bodies, broad_phase): (&Bodies, &BroadPhase),
+        (gravity, duration): (DVec3, f64),
+        counts: impl Fn(&Body) -> bool,
+    ) -> &[SoftContact] {
+        let (body, Self { near, pinned, found, rigid, soft: facing }) = (&bodies[id], self);
+        let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return &[] };
+        let margin = SOFT_CONTACT_MARGIN * soft.mesh.cell + gravity.length() * duration * duration;
+        let region = soft.swept_bounds(duration).grown(margin);
+        broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| {
+            let other = &bodies[collider.body];
+            near.extend(
+                (collider.body != id && body.def.filter.collides_with(&other.def.filter) && counts(other))
+                    .then_some(collider),
+            );
+        });
+        mark_pinned(soft, bodies, pinned);
+        found.clear();
+        let mut search = ContactSearch { body, soft, pinned, duration, margin, found };
+        for collider in near.drain(..) {
+            match bodies[collider.body].soft() {
+                Some(other) if soft.is_crushed || other.is_crushed => {}
+                Some(other) => search.collide_with_soft(collider, &bodies[collider.body], other, facing),
+                None => search.collide_with_rigid(collider, &bodies[collider.body], rigid),
+            }
+        }
+
+        if found.len() > MAX_SOFT_CONTACTS {
+            found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.key.cmp(&b.key)));
+            found.truncate(MAX_SOFT_CONTACTS);
+        }
+        found.sort_unstable_by_key(|contact| contact.key);
+        for contact in found.iter_mut() {
+            contact.force = soft
+                .contacts
+                .binary_search_by_key(&contact.key, |old| old.key)
+                .map_or(DVec3::ZERO, |old| soft.contacts[old].force);
+        }
+        found
+    }
+}
+
+impl ContactSearch<'_> {
+    fn add(
+        &mut self,
+        (collider, other): (ColliderId, &Body),
+        feature: usize,
+        point: MaterialPoint,
+        (gap, normal): (f64, DVec3),
+    ) -> &mut SoftContact {
+        let belt_contact = BeltContact::find([other, self.body], other.motion.frame.local_vector(normal));
+        self.found.push_mut(SoftContact {
+            key: [collider.body.index() as u32, collider.index, feature as u32],
+            other: collider.body,
+            point,
+            other_point: None,
+            normal,
+            gap,
+            friction: (self.body.def.friction * other.def.friction).sqrt(),
+            carried: belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity),
+            force: DVec3::ZERO,
+        })
+    }
+
+    fn collide_with_rigid(&mut self, collider: ColliderId, other: &Body, nodes: &mut Vec<NodeDistance>) {
+        let (soft, own) = (self.soft, &other.def.colliders[collider.index as usize]);
+        let (shape, pose, cell) = (&own.shape, other.pose() * own.pose, soft.mesh.cell);
+        let deepest = if soft.pins.iter().any(|pin| pin.carrier == collider.body) {
+            -SOFT_EMBEDDED_DEPTH * cell
+        } else if other.is_dynamic() {
+            -SOFT_ENGULFED_DEPTH * cell
+        } else {
+            f64::MIN
+        };
+        nodes.resize(soft.positions.len(), NodeDistance::default());
+        // A blow travels, so a node may be sent on as fast as the body as a whole is met.
+        let passing = self.body.motion.velocity.distance(other.motion.velocity);
+        for &node in &soft.mesh.surface {
+            let position = soft.positions[node];
+            let speed = soft.velocities[node].distance(other.motion.velocity_at(position - other.center()));
+            let (gap, outward) = shape.distance_to(pose.local_point(position));
+            nodes[node] = NodeDistance {
+                gap,
+                outward,
+                range: self.margin + SOFT_SPEED_MARGIN * speed.max(passing) * self.duration,
+            };
+            if !self.pinned[node] && (deepest..nodes[node].range).contains(&gap) {
+                self.add((collider, other), node, MaterialPoint::node(node), (gap, pose.rotation * outward));
+            }
+        }
+        let shape_corners = corners_of(shape);
+        let middle = shape_corners.iter().sum::<DVec3>() / shape_corners.len().max(1) as f64;
+        for (index, facet) in soft.mesh.grid.facets.iter().enumerate() {
+            let (corners, range) = (facet.nodes.map(|node| nodes[node]), nodes[facet.nodes[0]].range);
+            // Distance is convex, so where all corners find the same slope, it is least at one of them.
+            if corners.iter().all(|corner| corner.outward.dot(corners[0].outward) > 1.0 - 1e-9)
+                || facet.nodes.iter().any(|&node| self.pinned[node])
+            {
+                continue;
+            }
+            let quad = Quad(soft.quad(facet).0.map(|corner| pose.local_point(corner)));
+            let nearest_corner = corners.iter().map(|corner| corner.gap).fold(f64::INFINITY, f64::min);
+            if nearest_corner > range + 2.0 * quad.radius() {
+                continue;
+            }
+            // The shape's corners get contacts too, since with one point on each facet a small flat thing would rock
+            // for ever.
+            let (normal, first_key) = (quad.normal(), soft.positions.len() + soft.mesh.grid.facets.len());
+            for (number, &corner) in
+                shape_corners.iter().enumerate().filter(|_| normal.dot(middle - quad.center()) > 0.0)
+            {
+                let at = quad.project(corner);
+                let gap = (corner - quad.point(at)).dot(normal) - shape.rounding();
+                if at == at.clamp(DVec2::ZERO, DVec2::ONE) && (-SOFT_EMBEDDED_DEPTH * cell..range).contains(&gap) {
+                    let point = MaterialPoint { nodes: facet.nodes, weights: Quad::weights(at) };
+                    self.add((collider, other), first_key + number, point, (gap, pose.rotation * -normal));
+                }
+            }
+            let (at, distance) = quad.nearest_to(shape);
+            let (inward, outward) = (-quad.normal(), shape.distance_to(quad.point(at)).1);
+            let is_on_edge = at.min_element() == 0.0 || at.max_element() == 1.0;
+            let faces_it = inward.dot(outward) > if is_on_edge { FACET_EDGE_FACING } else { FACET_FACING };
+            if faces_it && (deepest..range).contains(&distance) && distance < nearest_corner - FACET_LEAD * cell {
+                let normal = if is_on_edge && distance > 0.0 { outward } else { inward };
+                let point = MaterialPoint { nodes: facet.nodes, weights: Quad::weights(at) };
+                self.add((collider, other), soft.positions.len() + index, point, (distance, pose.rotation * normal));
+            }
+        }
+    }
+
+    /// Gives each node a contact with the nearest facet of the other body that it lies over and that faces it.
+    fn collide_with_soft(
+        &mut self,
+        collider: ColliderId,
+        other_body: &Body,
+        other: &SoftBody,
+        Facing { normals, facets }: &mut Facing,
+    ) {
+        let (soft, pinned) = (self.soft, self.pinned);
+        normals.clear();
+        normals.resize(soft.positions.len(), DVec3::ZERO);
+        for facet in &soft.mesh.grid.facets {
+            let normal = soft.quad(facet).normal();
+            facet.nodes.iter().for_each(|&node| normals[node] += normal);
+        }
+        let passing = self.body.motion.velocity.distance(other_body.motion.velocity);
+        let (range, depth) =
+            (self.margin + SOFT_SPEED_MARGIN * passing * self.duration, SOFT_PAIR_DEPTH * other.mesh.cell);
+        let quads = other.mesh.grid.facets.iter().map(|facet| (facet.nodes, other.quad(facet)));
+        let boxed =
+            quads.map(|(nodes, quad)| (nodes, quad, quad.normal(), Aabb::of_points(quad.0).grown(range.max(depth))));
+        facets.clear();
+        facets.extend(boxed.filter(|(.., bounds)| bounds.overlaps(&soft.bounds)));
+        for &node in soft.mesh.surface.iter().filter(|&&node| !pinned[node]) {
+            let (position, facing) = (soft.positions[node], normals[node].normalize_or_zero());
+            let near = facets.iter().filter(|(.., normal, bounds)| {
+                normal.dot(facing) < -SOFT_PAIR_FACING && bounds.contains(&Aabb::around(position, DVec3::ZERO))
+            });
+            let under = near.filter_map(|&(nodes, quad, normal, _)| {
+                let over = quad.project(position);
+                let at = over.clamp(DVec2::ZERO, DVec2::ONE);
+                let (offset, gap) = (position - quad.point(at), (position - quad.point(at)).dot(normal));
+                (over.distance(at) < SOFT_PAIR_OVERHANG && (-depth..range).contains(&gap)).then_some((
+                    offset.length(),
+                    nodes,
+                    at,
+                    (gap, normal),
+                ))
+            });
+            if let Some((_, nodes, at, found)) = best_by(under, |(distance, ..)| -distance) {
+                self.add((collider, other_body), node, MaterialPoint::node(node), found).other_point =
+                    Some(MaterialPoint { nodes, weights: Quad::weights(at) });
+            }
+        }
+    }
+}
+
+/// The corners of a shape, without its rounding, that it can stand on.
+fn corners_of(shape: &Shape) -> ArrayVec<DVec3, MAX_SHAPE_CORNERS> {
+    match shape {
+        Shape::Sphere { .. } => ArrayVec::new(),
+        Shape::Capsule { .. } => {
+            [DVec3::Y, DVec3::NEG_Y].into_iter().map(|direction| shape.support(direction)).collect()
+        }
+        Shape::Hull(hull) if hull.vertices.len() <= MAX_SHAPE_CORNERS => hull.vertices.iter().copied().collect(),
+        _ => (0..8).map(|corner| shape.support(Grid::corner(corner))).collect(),
+    }
+}

@@ -1,0 +1,314 @@
+//! The contacts and pins of a group of soft bodies for one step, and the rigid bodies at their other ends.
+//!
+//! Symbols: a constraint acts at a blend Σ wᵢ·xᵢ of up to four nodes, and has the force f there and −f at its other
+//! end. u is a displacement over the step, n a contact's normal, and μ its friction coefficient.
+//!
+//! ```text
+//! offset   c = start + Σ wᵢ·uᵢ − (u of the other end)    J = wᵢ·1 on each node, and −(1, −[r]×) on a rigid body
+//! pin      c = 0
+//! contact  n·c ≥ 0,  0 ≤ n·f ≤ strength,  and friction opposes the rest of c with at most μ·(n·f)
+//! ```
+
+use arrayvec::ArrayVec;
+use glam::{DMat3, DVec3};
+
+use super::newton::NewtonSolver;
+use crate::geometry::{diagonal_of, outer};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::handles::BodyId;
+use crate::physics::soft::contact::MaterialPoint;
+use crate::physics::soft::coupling::SpatialPair;
+use crate::physics::soft::pin::Holder;
+use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
+use crate::physics::tuning::{
+    NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION, SOFT_RECOVERY_SPEED,
+    SOFT_STOPPED_SPEED,
+};
+
+pub struct RigidEnd {
+    pub id: BodyId,
+    /// The body's displacement over the step for each newton, and its rotation for each newton metre.
+    compliance: (f64, DMat3),
+    /// The body's displacement over the step if its velocity stayed as it is.
+    pub inertial: SpatialPair,
+    /// Its displacement under its external load alone.
+    pub free: SpatialPair,
+    /// Its displacement under that load and the present forces of the soft bodies.
+    pub displacement: SpatialPair,
+}
+
+#[derive(Clone, Copy)]
+pub enum OtherEnd {
+    /// A body that cannot be pushed, whose motion is already in the constraint's `start`.
+    Immovable,
+    /// A dynamic rigid body: its index in the group's list, and the arm from its centre of mass.
+    Rigid(usize, DVec3),
+    /// Another soft body: its index in the group, the point by nodes, and the point by the slots of its compliance
+    /// matrix.
+    Soft(usize, MaterialPoint, MaterialPoint),
+}
+
+/// A contact or a pin of the soft body `member`. Its offset is `start`, plus the displacement of `point`, less that of
+/// the other end.
+pub struct SoftConstraint {
+    pub member: usize,
+    /// The index among the soft body's contacts, or among its pins if there is no normal.
+    pub index: usize,
+    pub point: MaterialPoint,
+    /// `point`, with its nodes named by their slots in the soft body's compliance matrix.
+    pub slotted: MaterialPoint,
+    pub other: OtherEnd,
+    pub start: DVec3,
+    pub normal: Option<DVec3>,
+    pub friction: f64,
+    /// N: the most that a contact with a dynamic body pushes.
+    pub strength: f64,
+    /// The force (N) on `point`.
+    pub force: DVec3,
+    pub offset: DVec3,
+    /// Whether it is in the active set, because it carries a force or has been found to close.
+    pub is_active: bool,
+    /// The change of its offset (m) for each newton of its force.
+    pub compliance: DMat3,
+}
+
+/// The contacts and pins of one group, with the rigid bodies at their other ends.
+#[derive(Default)]
+pub struct SoftConstraints {
+    pub list: Vec<SoftConstraint>,
+    pub rigids: Vec<RigidEnd>,
+}
+
+impl SoftConstraints {
+    /// Starts again with the contacts and pins that the soft bodies `members` have now.
+    pub fn gather(
+        &mut self,
+        members: &[BodyId],
+        soft_bodies: &SoftBodies,
+        bodies: &Bodies,
+        (gravity, duration): (DVec3, f64),
+    ) {
+        self.rigids.clear();
+        self.list.clear();
+        // A rigid body with no measured load is taken to be under gravity alone if it has been falling.
+        let load_on = |id: BodyId| {
+            soft_bodies.external_load_on(id).unwrap_or([bodies[id].free_fall(gravity) * bodies[id].mass(), DVec3::ZERO])
+        };
+        for (member, &id) in members.iter().enumerate() {
+            let soft = soft_of(bodies, id);
+            let constraint = |index, point, (other, given): (OtherEnd, DVec3), start: DVec3, force| SoftConstraint {
+                member,
+                index,
+                point,
+                slotted: point,
+                other,
+                start: start - given,
+                normal: None,
+                friction: f64::INFINITY,
+                strength: f64::INFINITY,
+                force,
+                offset: DVec3::ZERO,
+                is_active: true,
+                compliance: DMat3::ZERO,
+            };
+            for (index, pin) in
+                soft.pins.iter().enumerate().filter(|(_, pin)| matches!(pin.holder, Holder::Pin | Holder::Latch))
+            {
+                let carrier = &bodies[pin.carrier];
+                if carrier.is_dynamic() && carrier.def.enabled {
+                    let anchor = carrier.pose().point(pin.anchor);
+                    let end = self.end_on(bodies, load_on, pin.carrier, anchor, duration);
+                    self.list.push(constraint(
+                        index,
+                        MaterialPoint::node(pin.node),
+                        end,
+                        soft.positions[pin.node] - anchor,
+                        pin.force,
+                    ));
+                }
+            }
+            let ((mu, lambda), cell_mass) = (soft.mesh.material.lame(), soft.mass() / soft.mesh.elements.len() as f64);
+            let strength = SOFT_CONTACT_STRENGTH * (2.0 * mu + lambda) * soft.mesh.cell.powi(2)
+                + cell_mass * SOFT_STOPPED_SPEED / duration
+                + soft.mass() * SOFT_HELD_ACCELERATION;
+            for (index, contact) in soft.contacts.iter().enumerate() {
+                let end = match contact.other_point.zip(members.iter().position(|&id| id == contact.other)) {
+                    Some((point, other)) => (OtherEnd::Soft(other, point, point), DVec3::ZERO),
+                    None => self.end_on(
+                        bodies,
+                        load_on,
+                        contact.other,
+                        contact.point.blend(&soft.positions) - contact.normal * contact.gap,
+                        duration,
+                    ),
+                };
+                let start = contact.normal * contact.gap.max(-SOFT_RECOVERY_SPEED * duration)
+                    - contact.carried.reject_from_normalized(contact.normal) * duration;
+                let (normal, friction, is_active) =
+                    (Some(contact.normal), contact.friction, contact.force != DVec3::ZERO);
+                let strength = if let OtherEnd::Rigid(..) = end.0 { strength } else { f64::INFINITY };
+                self.list.push(SoftConstraint {
+                    normal,
+                    friction,
+                    is_active,
+                    strength,
+                    ..constraint(index, contact.point, end, start, contact.force)
+                });
+            }
+        }
+    }
+
+    /// The end of a constraint at `point` on the body `id`. For an immovable body, it also returns that point's
+    /// displacement over the step.
+    fn end_on(
+        &mut self,
+        bodies: &Bodies,
+        load_on: impl Fn(BodyId) -> SpatialPair,
+        id: BodyId,
+        point: DVec3,
+        duration: f64,
+    ) -> (OtherEnd, DVec3) {
+        let (body, arm) = (&bodies[id], point - bodies[id].center());
+        if !body.is_dynamic() || body.soft.is_some() {
+            return (OtherEnd::Immovable, body.motion.velocity_at(arm) * duration);
+        }
+        let index = self.rigids.iter().position(|rigid| rigid.id == id).unwrap_or_else(|| {
+            let squared = duration * duration;
+            let compliance = (
+                squared / body.mass(),
+                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()) * squared,
+            );
+            let [force, torque] = load_on(id);
+            let inertial = [body.motion.velocity * duration, body.motion.angular_velocity * duration];
+            let free = [inertial[0] + force * compliance.0, inertial[1] + compliance.1 * torque];
+            self.rigids.push(RigidEnd { id, compliance, inertial, free, displacement: free });
+            self.rigids.len() - 1
+        });
+        (OtherEnd::Rigid(index, arm), DVec3::ZERO)
+    }
+
+    /// Finds each soft body's Newton step under the present forces, and each constraint's offset after it.
+    pub fn find_steps(&mut self, newtons: &mut [NewtonSolver]) {
+        let Self { list: constraints, rigids } = self;
+        newtons.iter_mut().for_each(|newton| newton.forces.fill(DVec3::ZERO));
+        rigids.iter_mut().for_each(|rigid| rigid.displacement = rigid.free);
+        for constraint in constraints.iter().filter(|constraint| constraint.is_active) {
+            constraint
+                .point
+                .parts()
+                .for_each(|(node, weight)| newtons[constraint.member].forces[node] += constraint.force * weight);
+            match constraint.other {
+                OtherEnd::Immovable => {}
+                OtherEnd::Rigid(index, arm) => rigids[index].push(-constraint.force, arm),
+                OtherEnd::Soft(other, point, _) => {
+                    point.parts().for_each(|(node, weight)| newtons[other].forces[node] -= constraint.force * weight)
+                }
+            }
+        }
+        newtons.iter_mut().for_each(NewtonSolver::find_step);
+        let after = |member: usize, point: &MaterialPoint| {
+            point.blend(&newtons[member].displacements) + point.blend(&newtons[member].step)
+        };
+        for constraint in constraints {
+            let other = match constraint.other {
+                OtherEnd::Immovable => DVec3::ZERO,
+                OtherEnd::Rigid(index, arm) => rigids[index].displacement_at(arm),
+                OtherEnd::Soft(other, point, _) => after(other, &point),
+            };
+            constraint.offset = constraint.start + after(constraint.member, &constraint.point) - other;
+        }
+    }
+
+    /// Adds the contacts that the Newton steps would close too far to the active set. Returns whether there were any.
+    pub fn activate_closing(&mut self, tolerance: f64) -> bool {
+        let closing = self.list.iter_mut().filter(|constraint| {
+            !constraint.is_active && constraint.normal.is_some_and(|normal| constraint.offset.dot(normal) < -tolerance)
+        });
+        closing.map(|constraint| constraint.is_active = true).count() > 0
+    }
+
+    /// Adds to `external_loads` the load on each rigid body apart from the soft bodies', found from its change of
+    /// momentum.
+    pub fn measure_external_loads(&self, bodies: &Bodies, duration: f64, external_loads: &mut Vec<ExternalLoad>) {
+        for rigid in &self.rigids {
+            if external_loads.iter().all(|external| external.body != rigid.id) {
+                let body = &bodies[rigid.id];
+                let [pushed, turned] = [
+                    body.motion.velocity - rigid.inertial[0] / duration,
+                    body.motion.angular_velocity - rigid.inertial[1] / duration,
+                ];
+                let inertia = body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments);
+                external_loads.push(ExternalLoad {
+                    body: rigid.id,
+                    load: [pushed * body.mass() / duration, inertia * turned / duration],
+                });
+            }
+        }
+        for constraint in self.list.iter().filter(|constraint| constraint.force.is_finite()) {
+            let Some((rigid, arm)) = constraint.rigid() else { continue };
+            for ExternalLoad { load, .. } in
+                external_loads.iter_mut().filter(|external| external.body == self.rigids[rigid].id)
+            {
+                *load = [load[0] + constraint.force, load[1] + arm.cross(constraint.force)];
+            }
+        }
+    }
+}
+
+impl RigidEnd {
+    pub fn push(&mut self, force: DVec3, arm: DVec3) {
+        self.displacement = [
+            self.displacement[0] + force * self.compliance.0,
+            self.displacement[1] + self.compliance.1 * arm.cross(force),
+        ];
+    }
+
+    pub fn displacement_at(&self, arm: DVec3) -> DVec3 {
+        self.displacement[0] + self.displacement[1].cross(arm)
+    }
+
+    pub fn compliance_at(&self, arm: DVec3) -> DMat3 {
+        let turning = DVec3::AXES.map(|axis| outer((self.compliance.1 * arm.cross(axis)).cross(arm), axis));
+        DMat3::IDENTITY * self.compliance.0 + turning.into_iter().sum::<DMat3>()
+    }
+}
+
+impl SoftConstraint {
+    pub fn rigid(&self) -> Option<(usize, DVec3)> {
+        if let OtherEnd::Rigid(index, arm) = self.other { Some((index, arm)) } else { None }
+    }
+
+    /// The directions in which it resists motion, each with its own compliance (m/N). Sliding counts as a damper with
+    /// the predicted force at the predicted slip, so it can never drive a body.
+    pub fn directions(&self) -> ArrayVec<(DVec3, f64), 3> {
+        let Some(normal) = self.normal else { return DVec3::AXES.map(|axis| (axis, 0.0)).into() };
+        let (pressure, friction_force) = (self.force.dot(normal), self.force.reject_from_normalized(normal).length());
+        let slip = if friction_force < NEARLY_ALL * self.friction * pressure {
+            0.0
+        } else {
+            self.offset.reject_from_normalized(normal).length() / friction_force
+        };
+        let (tangents, is_crushing) =
+            (<[DVec3; 2]>::from(normal.any_orthonormal_pair()), pressure >= NEARLY_ALL * self.strength);
+        let normal_row = (normal, if is_crushing { self.offset.dot(normal).abs() / pressure } else { 0.0 });
+        [normal_row]
+            .into_iter()
+            .chain(tangents.map(|tangent| (tangent, slip)))
+            .filter(|(_, compliance)| pressure > 0.0 && compliance.is_finite())
+            .collect()
+    }
+
+    /// The force that one Gauss-Seidel update gives at this offset. A pin closes all of it. A contact closes only its
+    /// gap, by pushing, and its slip as far as Coulomb's law allows.
+    pub fn force_for(&self, offset: DVec3) -> DVec3 {
+        let Some(normal) = self.normal else { return self.force - self.compliance.inverse() * offset };
+        let (along, old) = (self.compliance * normal, self.force.dot(normal));
+        let pressure = (old - offset.dot(normal) / along.dot(normal)).max(0.0).min(self.strength);
+        let slip = (offset + along * (pressure - old)).reject_from_normalized(normal);
+        // One factor for both tangents, so that sliding friction comes out exactly opposite to the slip.
+        let across = diagonal_of(&self.compliance).element_sum() - along.dot(normal);
+        normal * pressure
+            + (self.force - normal * old - slip / (SOFT_FRICTION_COMPLIANCE * across))
+                .clamp_length_max(self.friction * pressure)
+    }
+}

@@ -1,0 +1,133 @@
+//! Soft bodies that act on each other, solved together with the rigid bodies that they meet.
+//!
+//! Each Newton iteration finds the contact forces by Gauss-Seidel against the bodies' exact compliance. Rigid bodies
+//! take part as free bodies under the other forces that they last felt, and `response.rs` makes up for the rest.
+
+use glam::DVec3;
+
+use super::constraints::SoftConstraints;
+use super::gauss_seidel::GaussSeidel;
+use super::newton::NewtonSolver;
+use super::response::Linearization;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::handles::BodyId;
+use crate::physics::soft::coupling::SoftCoupling;
+use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
+use crate::physics::tuning::{MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_SWEEP_TOLERANCE};
+
+#[derive(Default)]
+pub struct SoftGroup {
+    members: Vec<BodyId>,
+    /// One for each member.
+    newtons: Vec<NewtonSolver>,
+    /// By member: whether it had converged in the last iteration.
+    has_converged: Vec<bool>,
+    constraints: SoftConstraints,
+    gauss_seidel: GaussSeidel,
+    linearization: Linearization,
+}
+
+impl SoftGroup {
+    pub fn clear(&mut self) {
+        self.members.clear();
+    }
+
+    pub fn add(&mut self, id: BodyId) {
+        self.members.push(id);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    pub fn couplings_mut(&mut self) -> &mut [SoftCoupling] {
+        self.linearization.couplings_mut()
+    }
+
+    /// Predicts the members' step. If a shock comes or goes in it, the step is solved again by backward Euler.
+    pub fn solve(&mut self, soft_bodies: &SoftBodies, bodies: &Bodies, gravity: DVec3, duration: f64) {
+        for has_shock in [false, true] {
+            self.constraints.gather(&self.members, soft_bodies, bodies, (gravity, duration));
+            self.iterate(bodies, gravity, duration, has_shock);
+            let mut must_repeat = false;
+            for (newton, &id) in self.newtons.iter_mut().zip(&self.members) {
+                must_repeat |= newton.detect_shock(&bodies[id], soft_of(bodies, id), duration);
+            }
+            if !must_repeat {
+                break;
+            }
+        }
+        self.linearization.build(&self.constraints, &self.newtons, duration);
+    }
+
+    /// Follows the rigid bodies' true motion, adds their external loads to `external_loads`, and stores the members'
+    /// new state.
+    pub fn finish(
+        &mut self,
+        bodies: &mut Bodies,
+        gravity: DVec3,
+        duration: f64,
+        external_loads: &mut Vec<ExternalLoad>,
+    ) {
+        self.linearization.follow_rigid_bodies(
+            &mut self.constraints,
+            (&mut self.newtons, &self.members),
+            bodies,
+            duration,
+        );
+        self.constraints.measure_external_loads(bodies, duration, external_loads);
+        for (member, &id) in self.members.iter().enumerate() {
+            let body = &mut bodies[id];
+            let (motion, Some(soft)) = (body.motion, body.soft.as_deref_mut()) else { continue };
+            let is_sound = self.newtons[member].store(soft, &motion, gravity, duration);
+            for constraint in self.constraints.list.iter().filter(|constraint| constraint.member == member) {
+                let kept = if constraint.normal.is_some() {
+                    &mut soft.contacts[constraint.index].force
+                } else {
+                    &mut soft.pins[constraint.index].force
+                };
+                *kept = if is_sound { constraint.force } else { DVec3::ZERO };
+            }
+            (body.motion, body.has_failed) = (soft.fitted_motion(), !is_sound);
+        }
+    }
+
+    fn iterate(&mut self, bodies: &Bodies, gravity: DVec3, duration: f64, has_shock: bool) {
+        self.newtons.resize_with(self.members.len(), NewtonSolver::default);
+        let cells = self.members.iter().map(|&id| soft_of(bodies, id).mesh.cell);
+        let tolerance = SOFT_SWEEP_TOLERANCE * cells.fold(f64::INFINITY, f64::min);
+        for (newton, &id) in self.newtons.iter_mut().zip(&self.members) {
+            newton.prepare(bodies, id, soft_of(bodies, id), (gravity, duration), has_shock);
+        }
+        for iteration in 0..MAX_SOFT_ITERATIONS {
+            self.newtons
+                .iter_mut()
+                .zip(&self.members)
+                .for_each(|(newton, &id)| newton.refresh_factor(soft_of(bodies, id)));
+            self.constraints.find_steps(&mut self.newtons);
+            for round in 0..MAX_SOFT_CONTACT_ROUNDS {
+                if !(self.constraints.activate_closing(tolerance)
+                    || round == 0 && self.constraints.list.iter().any(|constraint| constraint.is_active))
+                {
+                    break;
+                }
+                self.gauss_seidel.solve(&mut self.constraints, &mut self.newtons, tolerance);
+                self.constraints.find_steps(&mut self.newtons);
+            }
+            // The first step is taken whole, so that the later ones start clear of all obstacles.
+            let Self { newtons, members, has_converged, .. } = self;
+            let softs = || members.iter().map(|&id| soft_of(bodies, id));
+            has_converged.clear();
+            has_converged
+                .extend(newtons.iter_mut().zip(softs()).map(|(newton, soft)| newton.take_step(soft, iteration > 0)));
+            if !has_converged.contains(&false) {
+                break;
+            }
+            for ((newton, soft), _) in
+                newtons.iter_mut().zip(softs()).zip(has_converged).filter(|(_, has_converged)| **has_converged)
+            {
+                newton.resume(soft);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Steps the soft bodies by Newton's method, with their contact forces found against their exact compliance.
+
+mod band;
+mod constraints;
+mod dense;
+mod gauss_seidel;
+mod group;
+mod newton;
+mod response;
+pub mod step;

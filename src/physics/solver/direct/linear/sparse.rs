@@ -1,0 +1,210 @@
+//! Cholesky factorisation of a symmetric matrix of 6×6 blocks, shaped like a graph of bodies.
+//!
+//! A chain or tree costs linear time.
+
+use std::ops::Range;
+
+use super::block;
+use super::block::{Block, SpatialVector};
+use super::ordering::MinimumDegree;
+
+/// Holds the lower triangle in elimination order: the matrix, then its factor, then perhaps part of its inverse.
+#[derive(Default)]
+pub struct SparseMatrix {
+    /// The graph that the pattern was made for.
+    edges: Vec<[usize; 2]>,
+    /// The bodies in elimination order, and each body's place in it.
+    order: Vec<usize>,
+    places: Vec<usize>,
+    /// By column: its range in `rows` and `below`, which hold the row indices and the blocks below the diagonal.
+    columns: Vec<Range<usize>>,
+    rows: Vec<usize>,
+    diagonal: Vec<Block>,
+    below: Vec<Block>,
+    /// Scratch memory for the ordering. `scaled` is that for the inversion.
+    ordering: MinimumDegree,
+    scaled: Vec<Block>,
+}
+
+impl SparseMatrix {
+    /// Makes the pattern for `count` bodies and these couplings, unless it was made for the same graph.
+    pub fn set_graph(&mut self, count: usize, edges: &[[usize; 2]]) {
+        if self.order.len() == count && self.edges == edges {
+            return;
+        }
+        edges.clone_into(&mut self.edges);
+        self.order.clear();
+        self.columns.clear();
+        self.rows.clear();
+        self.places.resize(count, 0);
+        self.ordering.run(count, edges, |body, clique| {
+            self.places[body] = self.order.len();
+            self.order.push(body);
+            self.columns.push(self.rows.len()..self.rows.len() + clique.len());
+            self.rows.extend(clique);
+        });
+        self.rows.iter_mut().for_each(|row| *row = self.places[*row]);
+        self.columns.iter().for_each(|column| self.rows[column.clone()].sort_unstable());
+        self.diagonal.resize(count, block::ZERO);
+        self.below.resize(self.rows.len(), block::ZERO);
+    }
+
+    /// Starts a new matrix with these blocks on its diagonal.
+    pub fn reset(&mut self, diagonal: &[Block]) {
+        self.below.fill(block::ZERO);
+        diagonal.iter().zip(&self.places).for_each(|(block, &place)| self.diagonal[place] = *block);
+    }
+
+    /// Adds weight · a·bᵀ at the two bodies' block, and its mirror image when they differ.
+    pub fn add_outer(
+        &mut self,
+        (body_a, a): (usize, &SpatialVector),
+        (body_b, b): (usize, &SpatialVector),
+        weight: f64,
+    ) {
+        let (row, column) = (self.places[body_a], self.places[body_b]);
+        let (a, b) = if row >= column { (a, b) } else { (b, a) };
+        block::add_outer(self.block_mut(row.max(column), row.min(column)), a, b, weight);
+    }
+
+    pub fn factor(&mut self) {
+        for column in 0..self.order.len() {
+            let entries = self.columns[column].clone();
+            block::factor(&mut self.diagonal[column]);
+            for row in self.below[entries.clone()].iter_mut().flatten() {
+                block::solve_lower(&self.diagonal[column], row);
+            }
+            for first in entries.clone() {
+                let transposed = block::transposed(&self.below[first]);
+                for second in first..entries.end {
+                    let other = self.below[second];
+                    block::subtract_product(self.block_mut(self.rows[second], self.rows[first]), &other, &transposed);
+                }
+            }
+        }
+    }
+
+    /// Solves with the factor, in place. `x` is by body.
+    pub fn solve(&self, x: &mut [SpatialVector]) {
+        for (column, &body) in self.order.iter().enumerate() {
+            block::solve_lower(&self.diagonal[column], &mut x[body]);
+            for entry in self.columns[column].clone() {
+                let spill = block::times(&self.below[entry], &x[body]);
+                block::add_scaled(&mut x[self.order[self.rows[entry]]], &spill, -1.0);
+            }
+        }
+        for (column, &body) in self.order.iter().enumerate().rev() {
+            for entry in self.columns[column].clone() {
+                for (row, factor) in self.below[entry].iter().zip(x[self.order[self.rows[entry]]]) {
+                    block::add_scaled(&mut x[body], row, -factor);
+                }
+            }
+            block::solve_upper(&self.diagonal[column], &mut x[body]);
+        }
+    }
+
+    /// Replaces the factor by the inverse's blocks on the same pattern (Takahashi's recurrence).
+    pub fn invert_on_pattern(&mut self) {
+        let mut scaled = std::mem::take(&mut self.scaled);
+        for column in (0..self.order.len()).rev() {
+            let (entries, factor) = (self.columns[column].clone(), self.diagonal[column]);
+            scaled.clear();
+            scaled.extend(&self.below[entries.clone()]);
+            scaled.iter_mut().flatten().for_each(|row| block::solve_upper(&factor, row));
+            let mut own = block::ZERO;
+            for (index, row) in own.iter_mut().enumerate() {
+                row[index] = 1.0;
+                block::solve_lower(&factor, row);
+                block::solve_upper(&factor, row);
+            }
+            for (entry, own_scaled) in entries.clone().zip(&scaled) {
+                let mut inverse = block::ZERO;
+                for (other, other_scaled) in entries.clone().zip(&scaled) {
+                    block::subtract_product(
+                        &mut inverse,
+                        &self.block(self.rows[entry], self.rows[other]),
+                        other_scaled,
+                    );
+                }
+                block::subtract_product(&mut own, &block::transposed(own_scaled), &inverse);
+                self.below[entry] = inverse;
+            }
+            self.diagonal[column] = own;
+        }
+        self.scaled = scaled;
+    }
+
+    /// aᵀ·(the block of two bodies)·b, after [`Self::invert_on_pattern`].
+    pub fn form(&self, (body_a, a): (usize, &SpatialVector), (body_b, b): (usize, &SpatialVector)) -> f64 {
+        block::dot(a, &block::times(&self.block(self.places[body_a], self.places[body_b]), b))
+    }
+
+    fn block(&self, row: usize, column: usize) -> Block {
+        match row.cmp(&column) {
+            std::cmp::Ordering::Equal => self.diagonal[row],
+            std::cmp::Ordering::Greater => self.below[self.entry(row, column)],
+            std::cmp::Ordering::Less => block::transposed(&self.below[self.entry(column, row)]),
+        }
+    }
+
+    fn block_mut(&mut self, row: usize, column: usize) -> &mut Block {
+        if row == column {
+            return &mut self.diagonal[row];
+        }
+        let entry = self.entry(row, column);
+        &mut self.below[entry]
+    }
+
+    fn entry(&self, row: usize, column: usize) -> usize {
+        let entries = self.columns[column].clone();
+        let entry = entries.start + self.rows[entries.clone()].partition_point(|&other| other < row);
+        debug_assert!(
+            entries.contains(&entry) && self.rows[entry] == row,
+            "a row couples bodies that its graph does not"
+        );
+        entry
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Random;
+
+    #[test]
+    fn solves_and_inverts_random_graphs() {
+        let mut random = Random::new(3);
+        for count in 2..14 {
+            let edges: Vec<[usize; 2]> =
+                (0..2 * count).map(|_| [random.below(count), random.below(count)]).filter(|[a, b]| a != b).collect();
+            let mut vector = || block::join(random.vector(1.0), random.vector(1.0));
+            let rows: Vec<[SpatialVector; 2]> = edges.iter().map(|_| [vector(), vector()]).collect();
+            let wanted: Vec<SpatialVector> = (0..count).map(|_| vector()).collect();
+            let identity: Block = std::array::from_fn(|row| std::array::from_fn(|column| f64::from(row == column)));
+
+            // The matrix is 1 + 5·Σ JᵀJ, so its product with a vector can be had without forming it.
+            let mut matrix = SparseMatrix::default();
+            matrix.set_graph(count, &edges);
+            matrix.reset(&vec![identity; count]);
+            let mut x = wanted.clone();
+            for (&[a, b], [on_a, on_b]) in edges.iter().zip(&rows) {
+                for (first, second) in [((a, on_a), (a, on_a)), ((a, on_a), (b, on_b)), ((b, on_b), (b, on_b))] {
+                    matrix.add_outer(first, second, 5.0);
+                }
+                let rate = block::dot(on_a, &wanted[a]) + block::dot(on_b, &wanted[b]);
+                block::add_scaled(&mut x[a], on_a, 5.0 * rate);
+                block::add_scaled(&mut x[b], on_b, 5.0 * rate);
+            }
+            matrix.factor();
+            matrix.solve(&mut x);
+            assert!(x.iter().flatten().zip(wanted.iter().flatten()).all(|(got, want)| (got - want).abs() < 1e-10));
+
+            let Some((&[a, b], [on_a, on_b])) = edges.first().zip(rows.first()) else { continue };
+            let mut column = vec![[0.0; 6]; count];
+            column[b] = *on_b;
+            matrix.solve(&mut column);
+            matrix.invert_on_pattern();
+            assert!((matrix.form((a, on_a), (b, on_b)) - block::dot(on_a, &column[a])).abs() < 1e-10);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The one interface between the direct solver and each kind of constraint.
+//!
+//! A constraint is a function C(x) of its bodies' poses. Each of its rows has a Jacobian J with Ċ = J·v, where v holds
+//! each body's velocity and angular velocity, and an impulse λ that gives the bodies Jᵀ·λ.
+
+use std::ops::Range;
+
+use super::graph::BodyGraph;
+use crate::geometry::Pose;
+use crate::physics::collision::contacts::Contacts;
+use crate::physics::constraints::set::Constraints;
+use crate::physics::soft::coupling::SoftCoupling;
+use crate::physics::solver::direct::row::{Purpose, Row, Stage};
+use crate::physics::solver::direct::solver_body::SolverBody;
+use crate::physics::solver::direct::system::System;
+
+/// What a constraint may read while it is being solved.
+#[derive(Clone, Copy)]
+pub struct RowContext<'a> {
+    /// The world's joints and ropes, for their definitions and the loads that they have carried.
+    pub constraints: &'a Constraints,
+    pub couplings: &'a [SoftCoupling],
+    /// The bodies in their present poses. Constraints name them by their indices here.
+    pub bodies: &'a [SolverBody],
+    /// N or N·m: the force at which a servo or winch with no bound of its own stalls.
+    pub stall_force: f64,
+}
+
+/// A constraint as the direct solver holds it for one step. The methods are in the order in which they are called.
+/// Only the first two are required, and the others do nothing unless a kind overrides them.
+pub trait Constraint {
+    /// Declares which bodies its rows may act on together.
+    fn connect(&self, graph: &mut BodyGraph);
+
+    /// Adds its rows, each with its Jacobian and its law, at the bodies' present poses.
+    fn add_rows(&mut self, context: RowContext, system: &mut System, purpose: Purpose);
+
+    /// Calls `note` with the index of each row that feels curvature, and the value that its C would have at `frames`.
+    fn predict(&self, _context: RowContext, _frames: &[Pose], _rows: &[Row], _note: &mut impl FnMut(usize, f64)) {}
+
+    /// Adds the geometric stiffness of its force, which is the present impulse over `duration`, to its bodies.
+    /// Returns whether it has raised some virtual inertia of its own, so that the solve must be repeated.
+    fn add_geometric_stiffness(&mut self, _bodies: &mut [SolverBody], _system: &mut System, _duration: f64) -> bool {
+        false
+    }
+
+    /// The fraction of the present impulse that it can pass on without breaking.
+    fn bearable_fraction(&self, _context: RowContext, _system: &System) -> f64 {
+        1.0
+    }
+
+    /// Marks it as broken, and returns its rows.
+    fn sever(&mut self) -> Range<usize> {
+        0..0
+    }
+
+    fn is_severed(&self) -> bool {
+        false
+    }
+
+    /// Adds the solved impulse, of a substep or an impact, to the load that it will report.
+    fn accumulate_impulse(&mut self, _system: &System) {}
+
+    /// Keeps a substep's solved forces as the warm start of the next.
+    fn update_warm_start(&mut self, _system: &System, _stage: Stage) {}
+
+    /// Updates its own state after the bodies have moved for `duration` at the solved velocities.
+    fn follow_motion(&mut self, _context: RowContext, _system: &System, _duration: f64) {}
+
+    /// Whether its position error is worth correcting. An equality may be off by `tolerance` (m or rad).
+    fn needs_correction(&self, _context: RowContext, _tolerance: f64) -> bool {
+        false
+    }
+
+    /// Updates its own state after position correction has displaced the bodies by the system's velocities.
+    fn follow_correction(&mut self, _context: RowContext, _system: &System) {}
+
+    /// Writes its results to the world's joint or rope, after a step or a round of an impact.
+    fn store(&self, _constraints: &mut Constraints) {}
+
+    /// Writes its forces to the world's contact, after a step only.
+    fn store_contact_forces(&self, _contacts: &mut Contacts) {}
+}

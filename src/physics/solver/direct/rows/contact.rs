@@ -1,0 +1,161 @@
+//! The rows of a contact between the bodies A and B: one for each point, two for sliding and one for twisting.
+//!
+//! Symbols: n is the normal from A to B, t₁ and t₂ are tangents, and μ is the friction coefficient. r_A and r_B run
+//! from the centres of mass to a point, or for friction to the centre of pressure, from which point i is ℓᵢ away. h is
+//! the substep. Each Jacobian is by (v_A, ω_A, v_B, ω_B).
+//!
+//! ```text
+//! point     C = gap ≥ 0,  λᵢ ≥ 0               J = (−n, −r_A × n, n, r_B × n)
+//! sliding   J·v = a belt's speed, or 0         J = (−t, −r_A × t, t, r_B × t)     |(λ₁, λ₂)| ≤ μ·Σ λᵢ
+//! twisting  J·v = 0                            J = (0, −n, 0, n)                  |λ| ≤ μ·Σ λᵢ·ℓᵢ
+//! ```
+//!
+//! A speculative point, whose gap is still open, allows J·v ≥ −gap/h. In an impact with the restitution e, a point
+//! requires J·v ≥ e·(its closing speed).
+
+use super::constraint::{Constraint, RowContext};
+use super::graph::BodyGraph;
+use super::patch::Patch;
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::contacts::Contacts;
+use crate::physics::collision::forces::ContactForces;
+use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, Stage};
+use crate::physics::solver::direct::solver_body::SolverBodies;
+use crate::physics::solver::direct::system::System;
+use crate::physics::solver::state::SolverInput;
+use crate::physics::tuning::{CONTACT_SLOP, TWIST_SLIP_ONSET, WARM_START_SPIKE};
+
+pub struct ContactRows {
+    /// The index of the world's working contact.
+    index: usize,
+    pub bodies: [usize; 2],
+    forces: ContactForces,
+    /// The forces of the two stages before the last one.
+    earlier: [ContactForces; 2],
+    patch: Patch,
+    friction: f64,
+    restitution: f64,
+    first_row: usize,
+}
+
+impl ContactRows {
+    pub fn new(index: usize, contact: &Contact, input: &SolverInput, bodies: &mut SolverBodies) -> Self {
+        Self {
+            index,
+            bodies: contact.bodies.map(|id| bodies.place_of(id, input.bodies)),
+            forces: contact.forces.into(),
+            earlier: [contact.forces.into(); 2],
+            patch: Patch::new(contact, contact.bodies.map(|id| &input.bodies[id].motion.frame)),
+            friction: contact.friction,
+            restitution: contact.restitution,
+            first_row: 0,
+        }
+    }
+
+    fn add_friction(&mut self, system: &mut System, stage: Stage) {
+        let normals = self.first_row..system.rows.len();
+        let (mut friction_bound, mut twisting_bound) = (0.0, 0.0);
+        for ((row, point), force) in
+            system.rows[normals.clone()].iter_mut().zip(&self.patch.points).zip(self.forces.normal)
+        {
+            row.lever = point.lever;
+            (friction_bound, twisting_bound) =
+                (friction_bound + self.friction * force, twisting_bound + self.friction * force * point.lever);
+        }
+        let rows = system.rows.len()..system.rows.len() + 2;
+        for tangent in self.patch.tangents {
+            system.add_linear_row(self.bodies, self.patch.center_arms, tangent);
+        }
+        system.equalize_effective_masses(rows.clone());
+        for (row, tangent) in system.rows[rows.clone()].iter_mut().zip(self.patch.tangents) {
+            row.motor(stage, self.patch.carried.dot(tangent), self.forces.friction.dot(tangent)).curvature_fraction =
+                0.0;
+        }
+
+        system
+            .cone(rows, friction_bound * stage.velocity_dt, self.forces.friction.length() * stage.velocity_dt)
+            .friction_bound = Some(FrictionBound { normals, friction: self.friction });
+        let twist = system.add_angular_row(self.bodies, self.patch.normal);
+        twist
+            .motor(stage, 0.0, self.forces.twist)
+            .bound(stage, -twisting_bound, twisting_bound, TWIST_SLIP_ONSET * self.forces.twist)
+            .curvature_fraction = 0.0;
+    }
+
+    /// The forces with which to warm start the next step. A blow at the very end of this one is left out, since it
+    /// would upset the iterative solver.
+    fn lasting_forces(&self) -> ContactForces {
+        let total = |forces: &ContactForces| forces.normal.iter().sum::<f64>();
+        self.earlier
+            .into_iter()
+            .find(|earlier| total(&self.forces) > WARM_START_SPIKE * total(earlier))
+            .unwrap_or(self.forces)
+    }
+}
+
+impl Constraint for ContactRows {
+    fn connect(&self, graph: &mut BodyGraph) {
+        graph.couple(self.bodies.into_iter());
+    }
+
+    fn add_rows(&mut self, _: RowContext, system: &mut System, purpose: Purpose) {
+        self.first_row = system.rows.len();
+        for (point, force) in self.patch.points.iter().zip(self.forces.normal) {
+            let gap = match purpose {
+                Purpose::Motion(_) => point.gap,
+                Purpose::Correction => point.gap.max((point.gap + CONTACT_SLOP / 2.0).min(0.0)),
+                Purpose::EffectiveMass => return,
+                Purpose::Impact => {
+                    system.add_linear_row(self.bodies, point.arms, self.patch.normal).rebound(
+                        0.0,
+                        self.restitution,
+                        Rigidity::Contact,
+                    );
+                    continue;
+                }
+            };
+            let row = system.add_linear_row(self.bodies, point.arms, self.patch.normal);
+            row.unilateral(purpose, gap, Rigidity::Contact, force).curvature_fraction = 0.0;
+        }
+        match purpose {
+            Purpose::Motion(stage) if self.friction > 0.0 => self.add_friction(system, stage),
+            Purpose::Impact if self.friction > 0.0 => {
+                self.add_friction(system, Stage { velocity_dt: 0.0, position_dt: 0.0 })
+            }
+            _ => {}
+        }
+    }
+
+    fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, .. }: Stage) {
+        let mut forces = system.rows[self.first_row..].iter().map(|row| row.impulse / velocity_dt);
+        self.earlier = [self.earlier[1], std::mem::take(&mut self.forces)];
+        self.forces.normal[..self.patch.points.len()]
+            .iter_mut()
+            .zip(&mut forces)
+            .for_each(|(kept, force)| *kept = force);
+        if self.friction > 0.0 {
+            self.forces.friction =
+                self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
+            self.forces.twist = forces.next().unwrap_or(0.0);
+        }
+    }
+
+    fn follow_motion(&mut self, _: RowContext, system: &System, duration: f64) {
+        // Gaps follow the motion linearly, which is exact for a wheel at any speed.
+        for (point, row) in self.patch.points.iter_mut().zip(&system.rows[self.first_row..]) {
+            point.gap += system.rate(row, &system.velocities) * duration;
+        }
+    }
+
+    fn needs_correction(&self, _: RowContext, _: f64) -> bool {
+        self.patch.points.iter().any(|point| point.gap < -CONTACT_SLOP)
+    }
+
+    fn follow_correction(&mut self, context: RowContext, system: &System) {
+        self.follow_motion(context, system, 1.0);
+    }
+
+    fn store_contact_forces(&self, contacts: &mut Contacts) {
+        contacts[self.index].forces = self.lasting_forces().into();
+    }
+}

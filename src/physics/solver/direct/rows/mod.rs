@@ -1,0 +1,12 @@
+//! The equations of each kind of constraint. A new kind implements `Constraint` in a file here, and is listed in `set`.
+
+pub mod constraint;
+mod contact;
+pub mod graph;
+mod guide;
+mod joint;
+mod patch;
+pub mod rope;
+pub mod set;
+mod soft_coupling;
+mod transverse_inertia;

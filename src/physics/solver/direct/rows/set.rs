@@ -1,0 +1,99 @@
+//! The constraints of one direct solve. This is the only file of the solver that lists their kinds.
+
+use super::contact::ContactRows;
+use super::guide::GuideRows;
+use super::joint::JointRows;
+use super::rope::RopeRows;
+use super::soft_coupling::SoftCouplingRows;
+use crate::physics::collision::contact::Contact;
+use crate::physics::constraints::set::ConstraintId;
+use crate::physics::solver::direct::solver_body::SolverBodies;
+use crate::physics::solver::islands::Island;
+use crate::physics::solver::state::SolverInput;
+
+/// A list for each kind of [`Constraint`], so that every call to one is dispatched statically.
+#[derive(Default)]
+pub struct ConstraintSet {
+    pub joints: KindList<JointRows>,
+    pub ropes: KindList<RopeRows>,
+    pub contacts: KindList<ContactRows>,
+    pub guides: KindList<GuideRows>,
+    pub couplings: KindList<SoftCouplingRows>,
+}
+
+/// Runs `$body` with `$list` as each kind's [`KindList`] in turn, in the order in which their rows are added.
+macro_rules! for_each_kind {
+    ($set:expr, |$list:ident| $body:expr) => {{
+        let ConstraintSet { joints, ropes, contacts, guides, couplings } = $set;
+        for_each_kind!(@each $list, $body, joints ropes contacts guides couplings);
+    }};
+    (@each $list:ident, $body:expr, $($kind:ident)*) => {$({
+        let $list = $kind;
+        $body;
+    })*};
+}
+pub(in crate::physics::solver::direct) use for_each_kind;
+
+/// Runs `$body` with `$constraint` as each unbroken constraint of a borrowed set in turn.
+macro_rules! for_each_constraint {
+    (&mut $set:expr, |$constraint:ident| $body:expr) => {
+        for_each_kind!(&mut $set, |list| for $constraint in &mut list.intact {
+            $body;
+        })
+    };
+    (&$set:expr, |$constraint:ident| $body:expr) => {
+        for_each_kind!(&$set, |list| for $constraint in &list.intact {
+            $body;
+        })
+    };
+}
+pub(in crate::physics::solver::direct) use for_each_constraint;
+
+pub struct KindList<T> {
+    pub intact: Vec<T>,
+    /// The constraints that have broken in this step. They add no more rows, but their results are still stored.
+    pub broken: Vec<T>,
+}
+
+impl<T> Default for KindList<T> {
+    fn default() -> Self {
+        Self { intact: Vec::new(), broken: Vec::new() }
+    }
+}
+
+impl ConstraintSet {
+    /// Starts again with all of a group's constraints but its contacts.
+    /// `spare_ropes` keeps the memory of the last step's ropes for use by the new ones.
+    pub fn gather(
+        &mut self,
+        group: &Island,
+        input: &SolverInput,
+        bodies: &mut SolverBodies,
+        spare_ropes: &mut Vec<RopeRows>,
+    ) {
+        spare_ropes.append(&mut self.ropes.intact);
+        for_each_kind!(&mut *self, |list| {
+            list.intact.clear();
+            list.broken.clear();
+        });
+        for &id in &group.constraints {
+            match id {
+                ConstraintId::Joint(id) => self.joints.intact.push(JointRows::new(id, input, bodies)),
+                ConstraintId::Rope(id) => self.ropes.intact.push(RopeRows::new(id, input, bodies, spare_ropes.pop())),
+            }
+        }
+        self.couplings.intact.extend(group.couplings.iter().map(|&index| SoftCouplingRows::new(index, input, bodies)));
+    }
+
+    /// Adds the working contact `index`, as `contact` gives it, and the guides of a belt that it lies on.
+    pub fn add_contact(&mut self, index: usize, contact: &Contact, input: &SolverInput, bodies: &mut SolverBodies) {
+        let places = self.contacts.intact.push_mut(ContactRows::new(index, contact, input, bodies)).bodies;
+        let Some(belt_contact) = contact.guided_belt_contact() else { return };
+        let sides = [belt_contact.host, 1 - belt_contact.host];
+        let key = (sides.map(|side| contact.bodies[side]), belt_contact.belt);
+        // A body is guided once, however many of its shapes touch the belt.
+        if self.guides.intact.iter().all(|guide| guide.key != key) {
+            self.guides.intact.extend(GuideRows::both(key, input.bodies, sides.map(|side| places[side])));
+        }
+    }
+}

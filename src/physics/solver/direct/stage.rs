@@ -1,0 +1,83 @@
+//! One stage of RATTLE: the impulses that let every constraint hold at the end of the coming position update.
+//!
+//! Friction bounds, curvature, gyroscopic torque and virtual inertia all depend on the solution, so the solve is
+//! repeated in rounds until they settle.
+
+use super::linear::block;
+use super::problem::Problem;
+use super::row::{Purpose, Stage};
+use crate::physics::solver::state::SolverInput;
+use crate::physics::tuning::{
+    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
+    STIFFENING_FACTOR,
+};
+
+/// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it `moves`.
+/// Returns `false` if the motion is too fast for the substep and the caller `may_retry` with more substeps.
+pub fn run_stage(problem: &mut Problem, input: &SolverInput, stage: Stage, moves: bool, may_retry: bool) -> bool {
+    problem.load_bodies(stage.position_dt);
+    problem.build_rows(input, Purpose::Motion(stage));
+    let mut stiffenings = 0;
+    while !iterate(problem, input, stage, moves) {
+        if may_retry {
+            return false;
+        }
+        // As when a chain snaps straight, no motion of the light parts can take up the slack. More virtual inertia
+        // lets them stop the load instead.
+        stiffenings += 1;
+        problem.system.rows.iter_mut().for_each(|row| row.curvature = 0.0);
+        problem.system.solve();
+        if stiffenings > MAX_STIFFENINGS {
+            // Moving along the tangent can only lose energy, and the position error is corrected after the step.
+            iterate(problem, input, stage, false);
+            break;
+        }
+        problem.raise_virtual_inertia(stage, STIFFENING_FACTOR);
+        problem.system.solve();
+    }
+    problem.break_overloaded_constraints(input);
+    problem.accept_stage(input, stage, moves);
+    true
+}
+
+/// Solves in rounds, with the rows' curvature if `is_curved`. Returns `false` if the curvature diverges.
+fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: bool) -> bool {
+    let (mut last_change, mut is_violent) = (f64::INFINITY, false);
+    if is_curved {
+        problem.update_curvature(input, stage.position_dt);
+    }
+    for round in 1..=MAX_STAGE_ROUNDS {
+        is_violent = is_curved && problem.has_loops() && problem.system.reconcile_curvature();
+        problem.system.solve();
+        if round == MAX_STAGE_ROUNDS {
+            break;
+        }
+        problem.system.update_friction_bounds();
+        let mut again = !problem.system.is_settled() | update_gyroscopic_torques(problem, stage);
+        if is_curved {
+            if problem.raise_virtual_inertia(stage, 1.0) {
+                (again, last_change) = (true, f64::INFINITY);
+            }
+            let change = problem.update_curvature(input, stage.position_dt);
+            if change > CURVATURE_DIVERGENCE && (change > last_change || round + 1 == MAX_STAGE_ROUNDS) {
+                return false;
+            }
+            (again, last_change) = (again || change > CURVATURE_TOLERANCE, change);
+        }
+        if !again {
+            break;
+        }
+    }
+    !is_violent
+}
+
+/// Returns whether any body's gyroscopic torque has changed enough to solve again.
+fn update_gyroscopic_torques(Problem { bodies, system, .. }: &mut Problem, stage: Stage) -> bool {
+    let mut changed = false;
+    for ((body, momentum), velocity) in bodies.iter_mut().zip(&mut system.momenta).zip(&system.velocities) {
+        if body.update_gyroscopic_torque(block::split(velocity).1, stage.velocity_dt) > GYROSCOPIC_TOLERANCE {
+            (*momentum, changed) = (body.mass_and_momentum(stage.position_dt).1, true);
+        }
+    }
+    changed
+}

@@ -1,0 +1,239 @@
+//! The equations of one stage: M·v = momentum + Σ Jᵀ·λ(J·v), for the mass matrix M and each row's Jacobian J and law λ.
+//!
+//! With each law linearised, that is (M + Σ weight·JᵀJ)·v = b. The matrix has a block for each body and for each pair
+//! that a row couples. Its pattern does not depend on how many rows there are, or on the active set.
+
+use std::ops::Range;
+
+use glam::{DMat3, DVec3};
+
+use super::linear::block;
+use super::linear::block::{Block, SpatialVector};
+use super::linear::sparse::SparseMatrix;
+use super::row::{Cone, FrictionBound, Row, RowState};
+use crate::physics::tuning::{CONE_SLIP_ONSET, MAX_CURVATURE_RESPONSE, MIN_ARTICULATED_INVERSE_MASS, MIN_INVERSE_MASS};
+
+/// One body's part of a row's Jacobian.
+#[derive(Clone, Copy)]
+pub struct JacobianBlock {
+    pub body: usize,
+    pub jacobian: SpatialVector,
+}
+
+impl JacobianBlock {
+    /// The block that measures the velocity along `direction` of the point at `arm` from the body's centre of mass.
+    pub fn along(body: usize, arm: DVec3, direction: DVec3) -> Self {
+        Self { body, jacobian: block::join(direction, arm.cross(direction)) }
+    }
+}
+
+/// The first `masses.len()` bodies are dynamic and are solved for. The rest keep the velocities that they are given.
+#[derive(Default)]
+pub struct System {
+    pub masses: Vec<Block>,
+    /// By body: its inverse mass, and its inverse inertia tensor in world axes.
+    pub inverse_masses: Vec<(f64, DMat3)>,
+    pub momenta: Vec<SpatialVector>,
+    pub velocities: Vec<SpatialVector>,
+    pub rows: Vec<Row>,
+    pub cones: Vec<Cone>,
+    pub matrix: SparseMatrix,
+    /// Whether `matrix` holds the factor for the present masses, weights and active set.
+    pub factored: bool,
+    /// By body: the right-hand side of a linear solve, and afterward its solution.
+    pub(super) step: Vec<SpatialVector>,
+    /// The velocities of the last solve that converged.
+    pub(super) last_converged: Vec<SpatialVector>,
+    /// The speed, or in position correction the distance, by which the augmented Lagrangian may let a row give way.
+    pub tolerance: f64,
+    terms: Vec<JacobianBlock>,
+}
+
+impl System {
+    pub fn clear_rows(&mut self) {
+        self.rows.clear();
+        self.terms.clear();
+        self.cones.clear();
+        self.factored = false;
+    }
+
+    /// Adds a row that does nothing until it is given a law. Jacobian blocks on the same body are summed.
+    pub fn add_row(&mut self, terms: impl IntoIterator<Item = JacobianBlock>) -> &mut Row {
+        let first = self.terms.len();
+        for term in terms {
+            match self.terms[first..].iter_mut().find(|other| other.body == term.body) {
+                Some(other) => block::add_scaled(&mut other.jacobian, &term.jacobian, 1.0),
+                None => self.terms.push(term),
+            }
+        }
+        let mut row = Row {
+            terms: first..self.terms.len(),
+            slot: usize::MAX,
+            low: f64::NEG_INFINITY,
+            high: f64::INFINITY,
+            ..Row::default()
+        };
+        let mut least = f64::MIN_POSITIVE;
+        for term in self.free_terms(&row) {
+            let ((linear, angular), (inverse_mass, inverse_inertia)) =
+                (block::split(&term.jacobian), &self.inverse_masses[term.body]);
+            row.inverse_effective_mass +=
+                inverse_mass * linear.length_squared() + angular.dot(*inverse_inertia * angular);
+            least += MIN_INVERSE_MASS * inverse_mass;
+        }
+        row.inverse_effective_mass = row.inverse_effective_mass.max(least);
+        row.last_rate = self.rate(&row, &self.velocities);
+        self.rows.push_mut(row)
+    }
+
+    /// Adds a row that measures how fast the second body's point leaves the first one's along `direction`.
+    pub fn add_linear_row(&mut self, [a, b]: [usize; 2], arms: [DVec3; 2], direction: DVec3) -> &mut Row {
+        self.add_row([JacobianBlock::along(a, arms[0], -direction), JacobianBlock::along(b, arms[1], direction)])
+    }
+
+    /// Adds a row that measures how fast the second body turns about `axis`, relative to the first.
+    pub fn add_angular_row(&mut self, [a, b]: [usize; 2], axis: DVec3) -> &mut Row {
+        self.add_row(
+            [(a, -axis), (b, axis)]
+                .map(|(body, axis)| JacobianBlock { body, jacobian: block::join(DVec3::ZERO, axis) }),
+        )
+    }
+
+    /// Gives the rows the smallest of their effective masses, so that the same law gives them all the same weight.
+    pub fn equalize_effective_masses(&mut self, rows: Range<usize>) {
+        let largest = self.rows[rows.clone()].iter().map(|row| row.inverse_effective_mass).fold(0.0, f64::max);
+        self.rows[rows].iter_mut().for_each(|row| row.inverse_effective_mass = largest);
+    }
+
+    /// Bounds the length of the rows' impulse vector by `radius`. `last_size` is its last length, from which it is
+    /// guessed whether the bound will be reached.
+    pub fn cone(&mut self, rows: Range<usize>, radius: f64, last_size: f64) -> &mut Cone {
+        self.rows[rows.clone()].iter_mut().for_each(|row| row.state = RowState::InCone);
+        let mut cone = Cone { rows, radius, slide: None, friction_bound: None };
+        if last_size >= CONE_SLIP_ONSET * radius {
+            cone.linearize(cone.vector(&self.rows, |row| row.trial(row.last_rate - row.target)));
+        }
+        self.cones.push_mut(cone)
+    }
+
+    /// Bounds friction by the normal impulses that were just found.
+    pub fn update_friction_bounds(&mut self) {
+        for cone in &mut self.cones {
+            let Some(FrictionBound { normals, friction }) = cone.friction_bound.clone() else { continue };
+            let normals = &self.rows[normals];
+            cone.radius = friction * normals.iter().map(|row| row.impulse).sum::<f64>();
+            let twisting_bound = friction * normals.iter().map(|row| row.impulse * row.lever).sum::<f64>();
+            let twist = &mut self.rows[cone.rows.end];
+            (twist.low, twist.high) = (-twisting_bound, twisting_bound);
+        }
+    }
+
+    pub fn terms(&self, row: &Row) -> &[JacobianBlock] {
+        &self.terms[row.terms.clone()]
+    }
+
+    fn free_terms(&self, row: &Row) -> impl Iterator<Item = &JacobianBlock> + use<'_> {
+        self.terms(row).iter().filter(|term| term.body < self.masses.len())
+    }
+
+    /// J·v. Bodies past the end of `velocities` stand still.
+    pub fn rate(&self, row: &Row, velocities: &[SpatialVector]) -> f64 {
+        let rates =
+            self.terms(row).iter().filter_map(|term| Some(block::dot(&term.jacobian, velocities.get(term.body)?)));
+        rates.sum()
+    }
+
+    /// step += Σ Jᵀ·impulse
+    pub(super) fn add_impulses_to_step(&mut self, impulse: impl Fn(&Row) -> f64) {
+        for row in &self.rows {
+            let impulse = impulse(row);
+            for term in self.terms[row.terms.clone()].iter().filter(|_| impulse != 0.0) {
+                if let Some(sum) = self.step.get_mut(term.body) {
+                    block::add_scaled(sum, &term.jacobian, impulse);
+                }
+            }
+        }
+    }
+
+    pub(super) fn solve_step(&mut self) {
+        self.factor();
+        self.matrix.solve(&mut self.step);
+    }
+
+    fn factor(&mut self) {
+        if std::mem::replace(&mut self.factored, true) {
+            return;
+        }
+        let Self { matrix, masses, rows, cones, terms, .. } = self;
+        matrix.reset(masses);
+        let mut add = |terms: &[JacobianBlock], weight: f64| {
+            for (index, a) in terms.iter().enumerate().filter(|(_, term)| weight != 0.0 && term.body < masses.len()) {
+                for b in terms[index..].iter().filter(|term| term.body < masses.len()) {
+                    matrix.add_outer((a.body, &a.jacobian), (b.body, &b.jacobian), weight);
+                }
+            }
+        };
+        for row in rows.iter().filter(|row| row.state == RowState::Active) {
+            add(&terms[row.terms.clone()], row.weight);
+        }
+        for cone in cones.iter() {
+            let rows = &rows[cone.rows.clone()];
+            let weight = rows[0].weight * cone.slide.map_or(1.0, |slide| slide.fraction);
+            rows.iter().for_each(|row| add(&terms[row.terms.clone()], weight));
+            if let Some(slide) = cone.slide {
+                // At the bound the impulse is constant along its own direction, so that direction is taken out again.
+                let along = [0, 1].map(|side| {
+                    let mut term = JacobianBlock { jacobian: [0.0; 6], ..terms[rows[0].terms.start + side] };
+                    for (row, part) in rows.iter().zip(slide.direction.to_array()) {
+                        block::add_scaled(&mut term.jacobian, &terms[row.terms.start + side].jacobian, part);
+                    }
+                    term
+                });
+                add(&along, -weight);
+            }
+        }
+        self.matrix.factor();
+    }
+
+    /// Drops the part of the rigid rows' curvature that no motion can produce.
+    ///
+    /// In a closed loop, redundant rows would otherwise fight over that part and report forces that are not there.
+    /// Near a singular pose, such as a taut bridge's, it also drops what only a violent motion could produce.
+    /// Returns whether it had to.
+    pub fn reconcile_curvature(&mut self) -> bool {
+        let is_active = |row: &Row| row.is_rigid() && row.state == RowState::Active && row.curvature_fraction > 0.0;
+        self.step.clear();
+        self.step.resize(self.masses.len(), [0.0; 6]);
+        self.add_impulses_to_step(|row| if is_active(row) { row.weight * row.curvature } else { 0.0 });
+        self.solve_step();
+        let fraction = (MAX_CURVATURE_RESPONSE * self.size_of(&self.velocities) / self.size_of(&self.step)).min(1.0);
+        for index in 0..self.rows.len() {
+            if is_active(&self.rows[index]) {
+                self.rows[index].curvature = fraction * self.rate(&self.rows[index], &self.step);
+            }
+        }
+        fraction < 1.0
+    }
+
+    /// √(vᵀ·M·v)
+    fn size_of(&self, velocities: &[SpatialVector]) -> f64 {
+        self.masses.iter().zip(velocities).map(|(mass, v)| block::dot(v, &block::times(mass, v))).sum::<f64>().sqrt()
+    }
+
+    /// Gives each row that has no law its inverse effective mass through the whole machine, with the other rows acting.
+    pub fn find_articulated_masses(&mut self) {
+        self.factor();
+        self.matrix.invert_on_pattern();
+        self.factored = false;
+        for index in 0..self.rows.len() {
+            let row = &self.rows[index];
+            if row.weight == 0.0 {
+                let terms = || self.free_terms(row).map(|term| (term.body, &term.jacobian));
+                let inverse_effective_mass: f64 =
+                    terms().map(|a| terms().map(|b| self.matrix.form(a, b)).sum::<f64>()).sum();
+                self.rows[index].inverse_effective_mass =
+                    inverse_effective_mass.max(MIN_ARTICULATED_INVERSE_MASS * row.inverse_effective_mass);
+            }
+        }
+    }
+}

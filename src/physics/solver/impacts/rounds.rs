@@ -1,0 +1,123 @@
+//! The rounds of one instant's impact: generalized reflections (Smith, Kaufman, Vouga, Tamstorf and Grinspun 2012).
+//!
+//! Each round turns all the contacts that are closing around together, each by its own restitution. That may set
+//! others closing, and so the blow travels. Touching contacts with no restitution hold in every round, as joints do.
+
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::forces::CachedForces;
+use crate::physics::collision::points::ContactPoint;
+use crate::physics::settings::ImpactModel;
+use crate::physics::solver::direct::impulse::ImpulseSolver;
+use crate::physics::solver::islands::{Island, IslandSet};
+use crate::physics::solver::state::{SolverInput, SolverState};
+use crate::physics::tuning::{
+    IMPACT_CONTACTS_PER_WORK, MAX_IMPACT_ROUNDS, MAX_IMPACT_WORK, MAX_LAST_CONTACTS, MAX_ROUND_CONTACTS,
+    NEGLIGIBLE_CLOSING, RESTING_SPEED,
+};
+
+#[derive(Default)]
+pub struct ImpactRounds {
+    /// Each touching contact, with the speed at which it closes.
+    touching: Vec<(usize, f64)>,
+    round: Island,
+    groups: IslandSet,
+    solver: ImpulseSolver,
+}
+
+impl ImpactRounds {
+    /// Plays out the impact at the present instant. Contacts that would bounce within `window` seconds count as
+    /// touching. `work` counts the bodies and contacts that the island's impacts have solved so far in this step.
+    pub fn run(&mut self, state: &mut SolverState, island: &Island, window: f64, work: &mut usize) {
+        let (model, mut slowest) = (state.settings.impacts, 0.0);
+        for _ in 0..MAX_IMPACT_ROUNDS {
+            self.measure(state, island, window);
+            let fastest = self.touching.iter().map(|&(_, closing)| closing).fold(0.0, f64::max);
+            if fastest <= slowest {
+                return;
+            }
+            slowest = f64::max(slowest, NEGLIGIBLE_CLOSING * fastest);
+            self.choose(state, island, model, slowest);
+            *work += self.solve_groups(state, window, slowest, 1.0) + island.contacts.len() / IMPACT_CONTACTS_PER_WORK;
+            if model == ImpactModel::Simultaneous || *work > MAX_IMPACT_WORK {
+                break;
+            }
+        }
+        self.measure(state, island, 0.0);
+        self.choose(state, island, ImpactModel::Simultaneous, slowest);
+        if self.touching.len() <= MAX_LAST_CONTACTS {
+            self.solve_groups(state, 0.0, slowest, 0.0);
+        }
+    }
+
+    fn measure(&mut self, state: &SolverState, island: &Island, window: f64) {
+        let speeds = island.contacts.iter().map(|&index| (index, fastest_closing(state, index, window)));
+        self.touching.clear();
+        self.touching.extend(speeds.filter(|&(index, closing)| takes_part(&state.contacts[index], closing)));
+    }
+
+    fn choose(&mut self, state: &SolverState, island: &Island, model: ImpactModel, slowest: f64) {
+        let first = self.touching.iter().find(|&&(_, closing)| closing > slowest).map(|&(index, _)| index);
+        self.touching.retain(|&(index, closing)| {
+            state.contacts[index].restitution == 0.0
+                || match model {
+                    ImpactModel::Propagating => closing > slowest,
+                    ImpactModel::Simultaneous => true,
+                    ImpactModel::Pairwise => Some(index) == first,
+                }
+        });
+        if self.touching.len() > MAX_ROUND_CONTACTS {
+            self.touching.retain(|&(_, closing)| closing > slowest);
+            self.touching.sort_by(|a, b| b.1.total_cmp(&a.1));
+            self.touching.truncate(MAX_ROUND_CONTACTS);
+        }
+        self.round.copy_without_contacts(island, state.constraints);
+        self.round.contacts.extend(self.touching.iter().map(|&(index, _)| index));
+    }
+
+    /// Solves each group of the round in which something closes. Returns the work that this took.
+    fn solve_groups(&mut self, state: &mut SolverState, window: f64, slowest: f64, bounce: f64) -> usize {
+        self.groups.split(&self.round, &state.input());
+        let mut work = 0;
+        for group in self.groups.islands() {
+            if group.contacts.iter().any(|&index| fastest_closing(state, index, window) > slowest) {
+                self.solver.solve(state, group, |input, index| colliding_part(input, index, window, bounce));
+                work += group.bodies.len() + group.contacts.len();
+            }
+        }
+        work
+    }
+}
+
+/// Whether a point that has arrived takes part in a round. A loaded contact without restitution does so even if
+/// iteration has left it slowly parting.
+fn takes_part(contact: &Contact, closing: f64) -> bool {
+    closing > -RESTING_SPEED || closing.is_finite() && contact.restitution == 0.0 && contact.is_loaded()
+}
+
+/// The fastest closing speed (m/s) of a contact's points that have arrived, or minus infinity if none has.
+fn fastest_closing(state: &SolverState, index: usize, window: f64) -> f64 {
+    let contact = &state.contacts[index];
+    let speeds = contact.points.iter().filter_map(|point| {
+        let closing = contact.closing_speed(point, contact.bodies.map(|id| &state.bodies[id]));
+        contact.has_arrived(point, closing, window).then_some(closing)
+    });
+    speeds.fold(f64::NEG_INFINITY, f64::max)
+}
+
+/// A copy of a contact with only the points that have arrived and are not parting, and with the restitution scaled by
+/// `bounce`.
+fn colliding_part(input: &SolverInput, index: usize, window: f64, bounce: f64) -> Contact {
+    let whole = &input.contacts[index];
+    let mut part = whole.clone();
+    (part.forces, part.restitution) = (CachedForces::default(), bounce * whole.restitution);
+    let collides = |&point: &ContactPoint| {
+        let closing = whole.closing_speed(point, whole.bodies.map(|id| &input.bodies[id]));
+        takes_part(whole, closing) && whole.has_arrived(point, closing, window)
+    };
+    part.points.replace(whole.points.iter().filter(collides).map(|point| ContactPoint {
+        gap: 0.0,
+        impact_offset: 0.0,
+        ..point
+    }));
+    part
+}

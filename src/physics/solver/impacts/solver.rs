@@ -1,0 +1,124 @@
+//! An island in which something bounces, or strikes very fast, keeps its own time within the step. It moves up to each
+//! time of impact, has its contacts found again at that instant, takes the impact, and moves on.
+
+use super::rounds::ImpactRounds;
+use crate::physics::collision::contacts::Contacts;
+use crate::physics::collision::forces::CachedForces;
+use crate::physics::collision::speculative::tumbling_rate;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::handles::BodyId;
+use crate::physics::solver::islands::{Island, IslandSet};
+use crate::physics::solver::state::SolverState;
+use crate::physics::solver::stepper::IslandStepper;
+use crate::physics::triggers::swept_paths::SweptPaths;
+use crate::physics::tuning::{
+    FAR_IMPACT, FAR_IMPACT_AIM, INTERVAL_BUDGET, INTERVALS_PER_IMPACT, INTERVALS_PER_STEP, NEARLY_ALL,
+    SHORTEST_INTERVAL, TURN_PER_INTERVAL, WARM_START_BLEND,
+};
+
+#[derive(Default)]
+pub struct ImpactSolver {
+    rounds: ImpactRounds,
+    touching: Island,
+    parts: IslandSet,
+    /// The forces of the touching contacts before the interval at hand.
+    forces: Vec<CachedForces>,
+    /// The moving kinematic bodies that the island meets, as they were at the start of the step.
+    kinematic: Vec<(BodyId, Motion)>,
+}
+
+impl ImpactSolver {
+    /// Moves one island through `duration`, and notes in `paths` where each impact found its bodies.
+    pub fn advance_island(
+        &mut self,
+        state: &mut SolverState,
+        island: &Island,
+        stepper: &mut IslandStepper,
+        paths: &mut SweptPaths,
+        duration: f64,
+    ) {
+        self.borrow_kinematic_bodies(state, island);
+        let intervals = (INTERVAL_BUDGET / (island.bodies.len() + island.contacts.len()))
+            .clamp(INTERVALS_PER_STEP[0], INTERVALS_PER_STEP[1]);
+        let (mut left, mut work) = (duration, 0);
+        for intervals_left in (1..=intervals).rev() {
+            // With too many impacts to time each, those of one window are taken together at its start.
+            let is_crowded =
+                INTERVALS_PER_IMPACT * times_of_impact(state.contacts, island, left).count() > intervals_left;
+            let window = if is_crowded { left / intervals_left as f64 } else { 0.0 };
+            if times_of_impact(state.contacts, island, window).next().is_some() {
+                self.rounds.run(state, island, window, &mut work);
+                refresh(state, island, left);
+            }
+            let next = times_of_impact(state.contacts, island, left).fold(f64::INFINITY, f64::min);
+            // Forces bend the path, so a far impact is aimed short of, and predicted again from close by.
+            let aim = if next > FAR_IMPACT * duration { FAR_IMPACT_AIM * next } else { next };
+            let even = left / intervals_left as f64;
+            let interval = if intervals_left == 1 {
+                left
+            } else {
+                aim.min(turning_time(state.bodies, island).max(even)).max(window).min(left)
+            };
+            if interval > SHORTEST_INTERVAL {
+                self.advance(state, island, stepper, interval);
+            }
+            left -= interval;
+            if left <= SHORTEST_INTERVAL {
+                break;
+            }
+            island.bodies.iter().for_each(|&id| paths.deflect(id, &state.bodies[id], duration - left));
+            refresh(state, island, left);
+        }
+        self.kinematic.iter().for_each(|&(id, motion)| state.bodies[id].motion = motion);
+    }
+
+    fn advance(&mut self, state: &mut SolverState, island: &Island, stepper: &mut IslandStepper, interval: f64) {
+        self.touching.copy_without_contacts(island, state.constraints);
+        for &index in &island.contacts {
+            let contact = &mut state.contacts[index];
+            if contact.time_of_impact < NEARLY_ALL * interval {
+                contact.cancel_impact();
+            }
+            self.touching.contacts.extend(contact.is_touching().then_some(index));
+        }
+        self.parts.split(&self.touching, &state.input());
+        self.forces.clear();
+        self.forces.extend(self.touching.contacts.iter().map(|&index| state.contacts[index].forces));
+        stepper.advance(state, self.parts.islands().iter(), interval);
+        // A small impulse over a very short interval is a huge force, which would upset the next solve.
+        let fraction = (WARM_START_BLEND * interval / state.settings.part_time()).min(1.0);
+        for (&index, old) in self.touching.contacts.iter().zip(&self.forces) {
+            let forces = &mut state.contacts[index].forces;
+            *forces = old.toward(*forces, fraction as f32);
+        }
+        self.kinematic.iter().for_each(|&(id, _)| state.bodies[id].motion.integrate_position(interval));
+    }
+
+    fn borrow_kinematic_bodies(&mut self, state: &SolverState, island: &Island) {
+        let touched = island.contacts.iter().flat_map(|&index| state.contacts[index].bodies);
+        let joined = island.constraints.iter().flat_map(|&id| state.constraints.bodies_of(id));
+        let met = touched.chain(joined).map(|id| (id, &state.bodies[id]));
+        self.kinematic.clear();
+        self.kinematic.extend(met.filter(|(_, body)| body.is_moving_kinematic()).map(|(id, body)| (id, body.motion)));
+        self.kinematic.sort_unstable_by_key(|(id, _)| id.index());
+        self.kinematic.dedup_by_key(|(id, _)| *id);
+    }
+}
+
+/// The times of the impacts that are predicted within `horizon` seconds.
+fn times_of_impact(contacts: &Contacts, island: &Island, horizon: f64) -> impl Iterator<Item = f64> {
+    island.contacts.iter().map(|&index| contacts[index].time_of_impact).filter(move |&time| time <= horizon)
+}
+
+/// The time (s) for which the present contact points stay valid on the fastest tumbling body.
+fn turning_time(bodies: &Bodies, island: &Island) -> f64 {
+    island.bodies.iter().map(|&id| TURN_PER_INTERVAL / tumbling_rate(&bodies[id])).fold(f64::INFINITY, f64::min)
+}
+
+fn refresh(state: &mut SolverState, island: &Island, time_left: f64) {
+    island
+        .contacts
+        .iter()
+        .for_each(|&index| state.contacts.update_one(index, state.bodies, state.settings.gravity, time_left));
+}

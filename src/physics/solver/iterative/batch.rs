@@ -1,0 +1,274 @@
+//! A batch of eight contacts that share no dynamic body, solved together in SIMD lanes.
+//!
+//! A contact sees its bodies only through their relative motion at its centre of pressure, in its own axes t₁, t₂ and
+//! n. The *normal part* of that is (vₙ, ω₁, ω₂), and the *friction part* is (v₁, v₂, ωₙ). With a point at (x, y) from
+//! the centre, and the friction coefficient μ:
+//!
+//! ```text
+//! point: vₙ + y·ω₁ − x·ω₂ ≥ 0, so J = (1, y, −x) on the normal part, and λₙ ≥ 0
+//! sliding: (v₁, v₂) = 0, with |λ| ≤ μ·Σ λₙ
+//! twisting: ωₙ = 0, with |λ| ≤ μ·Σ λₙ·|(x, y)|
+//! ```
+//!
+//! All the rows are solved in those six numbers, and the bodies are then pushed once.
+
+use std::ops::Range;
+
+use fearless_simd::{f32x8, prelude::*};
+
+use super::lanes::{LANES, Lanes, SharedTwist, Twists};
+use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::physics::solver::wide::{Matrix, Symmetric, Vector, Wide};
+use crate::physics::tuning::{
+    CONTACT_SOFTNESS, CONTACT_SOFTNESS_FREE_POINTS, CONTACT_SOFTNESS_PER_POINT, MAX_RECOVERY_SPEED,
+};
+use crate::physics::util::prefetch::{prefetch, prefetch_early, prefetch_lines};
+
+/// The fraction of its impulse by which an overlapping point gives way, on a body that has this many `points` in all.
+/// Together with [`OVERLAP_RECOVERY`] it makes overlap a damped spring (Catto's soft step).
+pub fn softness_for(points: u8) -> f32 {
+    let [least, most] = CONTACT_SOFTNESS;
+    (least + CONTACT_SOFTNESS_PER_POINT * (f32::from(points) - CONTACT_SOFTNESS_FREE_POINTS)).clamp(least, most)
+}
+
+type Vectors<S> = Vector<f32x8<S>>;
+
+#[derive(Clone, Copy)]
+pub struct SubstepRates {
+    /// Seconds.
+    pub substep: f32,
+    /// 1/s: the speed at which an overlap is pushed out, over its depth.
+    pub recovery_rate: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BatchSide {
+    /// The arm from the centre of mass to the centre of pressure, in world axes.
+    pub arm: Vector<Lanes>,
+    pub inverse_mass: Lanes,
+    pub inverse_inertia: Symmetric<Lanes>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BatchPoint {
+    /// The angular entries y and −x of the point's Jacobian.
+    pub levers: [Lanes; 2],
+    /// The point's effective mass (kg), which is zero in a lane that has no such point.
+    pub mass: Lanes,
+    pub gap: Lanes,
+    pub impulse: Lanes,
+}
+
+/// The fields that every pass reads come first and the later points last, so that unused points are never fetched.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct ContactBatch {
+    /// For each side and lane: the body's place in the solver's lists. An empty lane has [`STILL`].
+    pub bodies: [[u32; LANES]; 2],
+    /// For each side, a bit for each lane whose body is dynamic.
+    pub movable: [u8; 2],
+    /// A bit for each lane that has pushed in any pass.
+    pub pushed: u8,
+    pub point_count: u8,
+    pub has_belts: bool,
+    /// The work of its closed points' impulses over the last position update, in N·s·m.
+    pub work: Lanes,
+    pub normal: Vector<Lanes>,
+    pub tangent: Vector<Lanes>,
+    pub sides: [BatchSide; 2],
+    /// The response of the normal part to its own impulses. `coupling` is that of the friction part to them, and
+    /// `twist_coupling` that of sliding to the twisting impulse.
+    pub inverse_effective_mass: Symmetric<Lanes>,
+    pub coupling: [Vector<Lanes>; 3],
+    pub twist_coupling: [Lanes; 2],
+    /// The effective mass of sliding. With the same one for both tangents, friction comes out exactly opposite to the
+    /// slip.
+    pub sliding_mass: Lanes,
+    pub twisting_mass: Lanes,
+    pub friction: Lanes,
+    pub softness: Lanes,
+    pub friction_impulse: Vector<Lanes>,
+    pub points: [BatchPoint; MAX_MANIFOLD_POINTS],
+    /// A belt's speed along each tangent.
+    pub belt_velocity: [Lanes; 2],
+}
+
+impl ContactBatch {
+    /// The number of cache lines in a batch.
+    pub const LINES: usize = size_of::<Self>() / 64;
+
+    /// Iterates over batches for a loop that reads only the first few fields of each, and prefetches those.
+    pub fn heads(batches: &[Self]) -> impl Iterator<Item = &Self> {
+        batches.iter().enumerate().map(|(index, batch)| {
+            batches.get(index + 8).into_iter().for_each(|ahead| prefetch(ahead, 3));
+            batch
+        })
+    }
+
+    #[inline(always)]
+    fn axes<S: Simd>(&self, simd: S) -> Matrix<f32x8<S>> {
+        let (tangent, normal) = (self.tangent.load(simd), self.normal.load(simd));
+        Matrix(tangent, normal.cross(tangent), normal)
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, all: &[SharedTwist]) -> [Twists<S>; 2] {
+        [Twists::gather(simd, all, &self.bodies[0]), Twists::gather(simd, all, &self.bodies[1])]
+    }
+
+    /// The normal part and the friction part of the bodies' relative motion.
+    #[inline(always)]
+    fn measure<S: Simd>(&self, simd: S, [a, b]: &[Twists<S>; 2]) -> [Vectors<S>; 2] {
+        let at_center = (b.linear + b.angular.cross(self.sides[1].arm.load(simd)))
+            - (a.linear + a.angular.cross(self.sides[0].arm.load(simd)));
+        let (linear, angular) = (self.axes(simd).project(at_center), self.axes(simd).project(b.angular - a.angular));
+        [Vector(linear.2, angular.0, angular.1), Vector(linear.0, linear.1, angular.2)]
+    }
+
+    /// Gives the second body these impulses, and the first their opposites.
+    #[inline(always)]
+    fn push<S: Simd>(
+        &self,
+        simd: S,
+        bodies: [Twists<S>; 2],
+        [normal_part, friction_part]: [Vectors<S>; 2],
+        all: &[SharedTwist],
+    ) {
+        let linear = self.axes(simd).times(Vector(friction_part.0, friction_part.1, normal_part.0));
+        let angular = self.axes(simd).times(Vector(normal_part.1, normal_part.2, friction_part.2));
+        let ([mut a, mut b], [first, second]) = (bodies, &self.sides);
+        a.linear = a.linear.plus(linear, -first.inverse_mass.load(simd));
+        a.angular = a.angular - first.inverse_inertia.load(simd).times(angular + first.arm.load(simd).cross(linear));
+        a.scatter(all, &self.bodies[0], self.movable[0]);
+        b.linear = b.linear.plus(linear, second.inverse_mass.load(simd));
+        b.angular = b.angular + second.inverse_inertia.load(simd).times(angular + second.arm.load(simd).cross(linear));
+        b.scatter(all, &self.bodies[1], self.movable[1]);
+    }
+
+    #[inline(always)]
+    pub fn warm_start<S: Simd>(&self, simd: S, velocities: &[SharedTwist]) {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut normal_part = Vector(zero, zero, zero);
+        for BatchPoint { levers: [y, x], impulse, .. } in &self.points[..self.point_count.into()] {
+            let impulse = impulse.load(simd);
+            normal_part = Vector(
+                normal_part.0 + impulse,
+                normal_part.1.plus(y.load(simd), impulse),
+                normal_part.2.plus(x.load(simd), impulse),
+            );
+        }
+        self.push(simd, self.gather(simd, velocities), [normal_part, self.friction_impulse.load(simd)], velocities);
+    }
+
+    /// Moves the gaps by the bodies' displacements in the last substep. That is done linearly, which is exact for
+    /// anything that rolls.
+    #[inline(always)]
+    pub fn update_gaps<S: Simd>(&mut self, simd: S, substep_displacements: &[SharedTwist]) {
+        let [moved, _] = self.measure(simd, &self.gather(simd, substep_displacements));
+        let (zero, mut work) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        for BatchPoint { levers: [y, x], gap, impulse, .. } in &mut self.points[..self.point_count.into()] {
+            let (old, opened) = (gap.load(simd), moved.0.plus(y.load(simd), moved.1).plus(x.load(simd), moved.2));
+            // Closing a speculative point's gap does not count.
+            work = work.plus(impulse.load(simd), opened + old.max(zero));
+            *gap = Lanes::of(old + opened);
+        }
+        self.work = Lanes::of(work);
+    }
+
+    /// One Gauss-Seidel pass. With `use_bias` it pushes out of overlap. Without, it is the relaxation pass, which takes
+    /// back the speed that this has added. `later` are the batches to prefetch.
+    #[inline(always)]
+    pub fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        velocities: &[SharedTwist],
+        rates: SubstepRates,
+        use_bias: bool,
+        later: &[Self],
+    ) {
+        // The prefetches are spread over the work, since all at once would stall it. They are in address order, or the
+        // processor would see no stream to run ahead of, and a pile that outgrows the cache would be a sixth slower.
+        const POINTS: usize = std::mem::offset_of!(ContactBatch, points).div_ceil(64);
+        let (next, after) = (later.first(), later.get(1));
+        let fetch = |lines: Range<usize>| {
+            next.into_iter().for_each(|next| prefetch_lines(next, lines.clone()));
+            after.into_iter().for_each(|after| prefetch_early(after, lines.clone()));
+        };
+        fetch(0..7);
+        let (bodies, zero) = (self.gather(simd, velocities), f32x8::splat(simd, 0.0));
+        fetch(7..14);
+        let [mut normal_part, friction_part] = self.measure(simd, &bodies);
+        fetch(14..21);
+        let (rate, softness) = if use_bias { (rates.recovery_rate, self.softness.load(simd)) } else { (0.0, zero) };
+        let (inverse_effective_mass, mut added, mut pressure, mut leverage) =
+            (self.inverse_effective_mass.load(simd).full(), Vector(zero, zero, zero), zero, zero);
+        let count = usize::from(self.point_count);
+        for index in 0..count {
+            fetch(21 + 3 * index..24 + 3 * index);
+            // If both passes took the points in the same order, they would act as uneven springs, on which a tall pile
+            // flutters.
+            let point = &mut self.points[if use_bias { index } else { count - 1 - index }];
+            let (y, x, gap, old) = (
+                point.levers[0].load(simd),
+                point.levers[1].load(simd),
+                point.gap.load(simd),
+                point.impulse.load(simd),
+            );
+            let apart = gap.simd_gt(zero);
+            let bias = apart.select(gap * rates.substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
+            let rigid =
+                old.minus(point.mass.load(simd), (normal_part.0 + bias).plus(y, normal_part.1).plus(x, normal_part.2));
+            let impulse = apart.select(rigid, rigid.minus(rigid, softness)).max(zero);
+            let change = impulse - old;
+            normal_part = normal_part.plus(
+                inverse_effective_mass.0.plus(inverse_effective_mass.1, y).plus(inverse_effective_mass.2, x),
+                change,
+            );
+            added = Vector(added.0 + change, added.1.plus(y, change), added.2.plus(x, change));
+            (point.impulse, pressure, leverage) =
+                (Lanes::of(impulse), pressure + impulse, leverage.plus(impulse, (x * x).plus(y, y).sqrt()));
+        }
+        self.pushed |= pressure.simd_gt(zero).to_bitmask() as u8;
+
+        let [first, second, third] = &self.coupling;
+        let friction_part = friction_part
+            .plus(first.load(simd), added.0)
+            .plus(second.load(simd), added.1)
+            .plus(third.load(simd), added.2);
+        let friction = self.solve_friction(
+            simd,
+            friction_part,
+            self.friction.load(simd) * pressure,
+            self.friction.load(simd) * leverage,
+        );
+        fetch(21 + 3 * count..Self::LINES.min(POINTS + 3 * count));
+        self.push(simd, bodies, [added, friction], velocities);
+    }
+
+    /// Solves twisting and then sliding within their bounds, and returns the change in the friction impulse.
+    #[inline(always)]
+    fn solve_friction<S: Simd>(
+        &mut self,
+        simd: S,
+        mut friction_part: Vectors<S>,
+        sliding_bound: f32x8<S>,
+        twisting_bound: f32x8<S>,
+    ) -> Vectors<S> {
+        let (old, mass) = (self.friction_impulse.load(simd), self.sliding_mass.load(simd));
+        if self.has_belts {
+            (friction_part.0, friction_part.1) = (
+                friction_part.0 - self.belt_velocity[0].load(simd),
+                friction_part.1 - self.belt_velocity[1].load(simd),
+            );
+        }
+        let twist =
+            old.2.minus(self.twisting_mass.load(simd), friction_part.2).min(twisting_bound).max(-twisting_bound);
+        let x = old.0.minus(mass, friction_part.0.plus(self.twist_coupling[0].load(simd), twist - old.2));
+        let y = old.1.minus(mass, friction_part.1.plus(self.twist_coupling[1].load(simd), twist - old.2));
+        let size = (x * x).plus(y, y).sqrt();
+        let fraction = size.simd_gt(sliding_bound).select(sliding_bound / size, f32x8::splat(simd, 1.0));
+        let impulse = Vector(x * fraction, y * fraction, twist);
+        self.friction_impulse = Vector::of(impulse);
+        impulse - old
+    }
+}

@@ -1,0 +1,78 @@
+//! A coarse correction for deep piles.
+//!
+//! A sweep carries a change of load only a layer or two, so a deep pile would bob on its contacts as on springs. Loaded
+//! rigid contacts do not move, so λᵀv = 0 for their impulses λ and velocities v. What is left of that sum is removed
+//! along λ itself, by adding β·λ with β = −λᵀv / λᵀAλ, where A is the inverse effective mass. Those are contact
+//! impulses like any others, and their sum on each body is already known.
+
+use super::batch::ContactBatch;
+use super::filling::PackedBody;
+use super::lanes::{STILL, SharedTwist};
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{COARSE_GAIN, MAX_COARSE_BOOST, MIN_COARSE_BODIES};
+
+#[derive(Clone, Copy, Default)]
+struct CoarseIsland {
+    /// λᵀv times the substep. The next field is λᵀAλ, and `boost` is the part of β that is applied.
+    work: f32,
+    inverse_effective_mass: f32,
+    boost: f32,
+}
+
+#[derive(Default)]
+pub struct CoarseCorrection {
+    /// One for each large island, after a first one that stands for all the bodies that get no correction.
+    groups: Vec<CoarseIsland>,
+    /// By a body's place in the solver's lists: the index of its group.
+    owners: Vec<u32>,
+}
+
+impl CoarseCorrection {
+    /// Makes a group of each large island. `places` gives each body's place by its index, and `count` is the number of
+    /// places.
+    pub fn group<'a>(&mut self, islands: impl Iterator<Item = &'a [BodyId]>, places: &[u32], count: usize) {
+        self.groups.clear();
+        self.groups.push(CoarseIsland::default());
+        self.owners.clear();
+        self.owners.resize(count, 0);
+        for bodies in islands.filter(|bodies| bodies.len() >= MIN_COARSE_BODIES) {
+            bodies.iter().for_each(|id| self.owners[places[id.index()] as usize] = self.groups.len() as u32);
+            self.groups.push(CoarseIsland::default());
+        }
+        self.owners[STILL as usize] = 0;
+    }
+
+    /// Finds each group's correction after a substep, in which the contacts have turned `free_velocities` into
+    /// `velocities`.
+    pub fn measure(
+        &mut self,
+        batches: &[ContactBatch],
+        packed_bodies: &[PackedBody],
+        [velocities, free_velocities]: [&[SharedTwist]; 2],
+        substep: f32,
+    ) {
+        if self.groups.len() == 1 {
+            return;
+        }
+        for batch in ContactBatch::heads(batches) {
+            for (lane, work) in batch.work.0.into_iter().enumerate() {
+                let [a, b] = [0, 1].map(|side| self.owners[batch.bodies[side][lane] as usize]);
+                self.groups[a.max(b) as usize].work += work;
+            }
+        }
+        for (place, &owner) in self.owners.iter().enumerate().filter(|&(_, &owner)| owner != 0) {
+            let [pushed, free] = [velocities, free_velocities].map(|list| glam::Vec3::from_slice(&list[place].get().0));
+            self.groups[owner as usize].inverse_effective_mass +=
+                pushed.distance_squared(free) / packed_bodies[place].inverse_mass();
+        }
+        for group in self.groups[1..].iter_mut().filter(|group| group.inverse_effective_mass > 0.0) {
+            group.boost = (-COARSE_GAIN * group.work / (substep * group.inverse_effective_mass))
+                .clamp(-MAX_COARSE_BOOST, MAX_COARSE_BOOST);
+        }
+    }
+
+    /// By place: the fraction of its contact impulses that a body gets once more.
+    pub fn boosts(&self) -> impl Iterator<Item = f32> {
+        self.owners.iter().map(|&owner| self.groups[owner as usize].boost)
+    }
+}

@@ -1,0 +1,256 @@
+//! Fills a batch from its contacts and bodies, and reads the contacts' forces back out of it.
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::{DVec3, Vec3};
+
+use super::batch::{BatchPoint, BatchSide, ContactBatch, softness_for};
+use super::lanes::{LANES, Lanes, STILL, transposed};
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::forces::CachedForces;
+use crate::physics::dynamics::body::Body;
+use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
+use crate::physics::util::prefetch::{prefetch, prefetch_lines};
+
+/// A body in two rows of eight numbers, ready to be transposed into lanes: its rotation, inverse mass and softness, and
+/// then its inverse inertia tensor.
+#[derive(Clone, Copy, Default)]
+pub struct PackedBody([Lanes; 2]);
+
+impl PackedBody {
+    pub fn inverse_mass(&self) -> f32 {
+        self.0[0].0[4]
+    }
+
+    pub fn of(body: &Body, points: u8) -> Self {
+        let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
+        if !body.is_dynamic() {
+            return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
+        }
+        let basis = glam::Mat3A::from_quat(glam::Quat::from_xyzw(x, y, z, w) * body.inertia.axes.as_quat());
+        let moments = body.inertia.moments.as_vec3().recip();
+        let tensor =
+            glam::Mat3A::from_cols(basis.x_axis * moments.x, basis.y_axis * moments.y, basis.z_axis * moments.z)
+                * basis.transpose();
+        let [xx, xy, xz, _, yy, yz, _, _, zz] = tensor.to_cols_array();
+        Self([
+            Lanes([x, y, z, w, (body.mass() as f32).recip(), softness_for(points), 0.0, 0.0]),
+            Lanes([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
+        ])
+    }
+}
+
+/// A contact's numbers in `f32`, in the order in which [`ContactBatch::fill`] takes them.
+#[derive(Clone, Copy, Default)]
+struct PackedContact([Lanes; 5]);
+
+impl PackedContact {
+    fn of(contact: &Contact, packed: &mut Self) {
+        let (first, mean) = (contact.points.anchors(), contact.points.mean_offsets(&contact.forces.normal));
+        let ([a, b], forces) = ([first[0] + mean[0], first[1] + mean[1]], &contact.forces);
+        let mut points = [[0.0; 4]; 4];
+        for (index, packed) in points.iter_mut().enumerate().take(contact.points.len()) {
+            *packed = (contact.points.offsets_of(index)[0] - mean[0].as_vec3())
+                .extend(contact.points.solver_gap(index))
+                .to_array();
+        }
+        let with = |vector: DVec3, last: f64| vector.as_vec3().extend(last as f32).to_array();
+        let belt_velocity = if contact.may_be_on_belt {
+            contact.belt_contact.as_ref().map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity)
+        } else {
+            DVec3::ZERO
+        };
+        let quarters = [
+            [with(contact.local_normal, contact.friction), with(a, contact.points.len() as f64)],
+            [with(b, 0.0), forces.friction.extend(forces.twist).to_array()],
+            [forces.normal, with(belt_velocity, 0.0)],
+            [points[0], points[1]],
+            [points[2], points[3]],
+        ];
+        packed.0.iter_mut().zip(quarters).for_each(|(lanes, halves)| lanes.0 = bytemuck::cast(halves));
+    }
+}
+
+#[inline(always)]
+fn columns<S: Simd, const PARTS: usize>(simd: S, rows: [&[Lanes; PARTS]; LANES], part: usize) -> [f32x8<S>; LANES] {
+    let mut loaded = [f32x8::splat(simd, 0.0); LANES];
+    for lane in 0..LANES {
+        loaded[lane] = rows[lane][part].load(simd);
+    }
+    transposed(loaded)
+}
+
+/// The reciprocal of an inverse effective mass, or zero in each lane where `presence` is not positive.
+#[inline(always)]
+fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x8<S>, presence: f32x8<S>) -> Lanes {
+    let zero = f32x8::splat(inverse_effective_mass.simd, 0.0);
+    Lanes::of(
+        presence.simd_gt(zero).select(f32x8::splat(inverse_effective_mass.simd, 1.0) / inverse_effective_mass, zero),
+    )
+}
+
+impl ContactBatch {
+    /// Fills the batch from up to eight contacts. `places` gives each body's place in `packed_bodies` by its index.
+    /// `fetch` is called with each lane's number, spread over the work, so that memory is busy with the next batch all
+    /// the while.
+    #[inline(always)]
+    pub fn fill<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        contacts: impl Iterator<Item = &'a Contact>,
+        (places, packed_bodies): (&[u32], &[PackedBody]),
+        substep: f32,
+        fetch: impl Fn(usize),
+    ) {
+        fetch(0);
+        let mut packed = [PackedContact::default(); LANES];
+        (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
+            ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
+        for (lane, contact) in contacts.enumerate() {
+            PackedContact::of(contact, &mut packed[lane]);
+            if matches!(lane, 1 | 3 | 5) {
+                fetch(1 + lane / 2);
+            }
+            for side in 0..2 {
+                self.bodies[side][lane] = places[contact.bodies[side].index()];
+                self.movable[side] |= u8::from(contact.is_dynamic[side]) << lane;
+            }
+            self.point_count = self.point_count.max(contact.points.len() as u8);
+            self.has_belts |= contact.may_be_on_belt;
+        }
+        fetch(4);
+        let rows = packed.each_ref().map(|packed| &packed.0);
+        let [nx, ny, nz, friction, ax, ay, az, count] = columns(simd, rows, 0);
+        let [bx, by, bz, _, fx, fy, fz, twist] = columns(simd, rows, 1);
+        let [first, second, third, fourth, cx, cy, cz, _] = columns(simd, rows, 2);
+
+        // Two tangents with no branch (Duff and others 2017), in the first body's axes.
+        let (one, substep) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, substep));
+        let sign = one.copysign(nz);
+        let scaled = -nx / (sign + nz);
+        let (normal, tangent) =
+            (Vector(nx, ny, nz), Vector(one.plus(sign * nx, scaled), sign * ny * scaled, -sign * nx));
+        let (basis, first_softness) = self.fill_side(simd, 0, Vector(ax, ay, az), packed_bodies);
+        fetch(5);
+        let (_, second_softness) = self.fill_side(simd, 1, Vector(bx, by, bz), packed_bodies);
+        self.softness = Lanes::of(first_softness.max(second_softness));
+        let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
+        let (sliding, belt_velocity) = (axes.project(Vector(fx, fy, fz)), axes.project(Vector(cx, cy, cz)));
+        (self.tangent, self.normal, self.friction) = (Vector::of(axes.0), Vector::of(axes.2), Lanes::of(friction));
+        self.friction_impulse = Vector::of(Vector(sliding.0, sliding.1, twist) * substep);
+        self.belt_velocity = [Lanes::of(belt_velocity.0), Lanes::of(belt_velocity.1)];
+        fetch(6);
+        let inverse_effective_mass = self.fill_inverse_effective_masses(simd, axes, count);
+        fetch(7);
+
+        let (forces, across) = ([first, second, third, fourth], normal.cross(tangent));
+        for pair in 0..usize::from(self.point_count).div_ceil(2) {
+            let [x0, y0, z0, gap0, x1, y1, z1, gap1] = columns(simd, rows, 3 + pair);
+            for (index, offset, gap) in [(2 * pair, Vector(x0, y0, z0), gap0), (2 * pair + 1, Vector(x1, y1, z1), gap1)]
+            {
+                let row = Vector(one, offset.dot(across), -offset.dot(tangent));
+                self.points[index] = BatchPoint {
+                    levers: [Lanes::of(row.1), Lanes::of(row.2)],
+                    mass: effective_mass_for(row.dot(inverse_effective_mass.times(row)), count - index as f32),
+                    gap: Lanes::of(gap),
+                    impulse: Lanes::of(forces[index] * substep),
+                };
+            }
+        }
+    }
+
+    /// Fills one side from its bodies, with the centre of pressure at `anchor` in their own axes. Returns their
+    /// rotation matrices and their softnesses.
+    #[inline(always)]
+    fn fill_side<S: Simd>(
+        &mut self,
+        simd: S,
+        side: usize,
+        anchor: Vector<f32x8<S>>,
+        packed_bodies: &[PackedBody],
+    ) -> (Matrix<f32x8<S>>, f32x8<S>) {
+        let rows = self.bodies[side].map(|place| &packed_bodies[place as usize].0);
+        let ([x, y, z, w, inverse_mass, softness, ..], [xx, yy, zz, yz, xz, xy, ..]) =
+            (columns(simd, rows, 0), columns(simd, rows, 1));
+        let basis = Quaternion(Vector(x, y, z), w).matrix(f32x8::splat(simd, 1.0));
+        let inverse_inertia = Symmetric::of(Symmetric { diagonal: Vector(xx, yy, zz), off: Vector(yz, xz, xy) });
+        self.sides[side] =
+            BatchSide { arm: Vector::of(basis.times(anchor)), inverse_mass: Lanes::of(inverse_mass), inverse_inertia };
+        (basis, softness)
+    }
+
+    /// Fills the effective masses and the couplings between the rows, and returns the inverse effective mass of the
+    /// normal part.
+    #[inline(always)]
+    fn fill_inverse_effective_masses<S: Simd>(
+        &mut self,
+        simd: S,
+        Matrix(first, second, normal): Matrix<f32x8<S>>,
+        presence: f32x8<S>,
+    ) -> Symmetric<f32x8<S>> {
+        let zero = f32x8::splat(simd, 0.0);
+        let none = Vector(zero, zero, zero);
+        let (mut normal_part, mut coupling, mut friction_part) =
+            (Symmetric { diagonal: none, off: none }, [none; 3], Symmetric { diagonal: none, off: none });
+        for side in &self.sides {
+            let (arm, inertia, inverse_mass) =
+                (side.arm.load(simd), side.inverse_inertia.load(simd), side.inverse_mass.load(simd));
+            // The torques that unit impulses give.
+            let (normal_torques, friction_torques) =
+                (Matrix(arm.cross(normal), first, second), Matrix(arm.cross(first), arm.cross(second), normal));
+            let [a, b, c] =
+                [inertia.times(normal_torques.0), inertia.times(normal_torques.1), inertia.times(normal_torques.2)];
+            let mut own =
+                Matrix(normal_torques.project(a), normal_torques.project(b), normal_torques.project(c)).lower_half();
+            own.diagonal.0 += inverse_mass;
+            normal_part = Symmetric { diagonal: normal_part.diagonal + own.diagonal, off: normal_part.off + own.off };
+            coupling = [
+                coupling[0] + friction_torques.project(a),
+                coupling[1] + friction_torques.project(b),
+                coupling[2] + friction_torques.project(c),
+            ];
+            let own = Matrix(
+                friction_torques.project(inertia.times(friction_torques.0)),
+                friction_torques.project(inertia.times(friction_torques.1)),
+                friction_torques.project(inertia.times(friction_torques.2)),
+            )
+            .lower_half();
+            friction_part = Symmetric {
+                diagonal: friction_part.diagonal + own.diagonal + Vector(inverse_mass, inverse_mass, zero),
+                off: friction_part.off + own.off,
+            };
+        }
+        self.inverse_effective_mass = Symmetric::of(normal_part);
+        self.coupling = [Vector::of(coupling[0]), Vector::of(coupling[1]), Vector::of(coupling[2])];
+        self.twist_coupling = [Lanes::of(friction_part.off.1), Lanes::of(friction_part.off.0)];
+        self.sliding_mass = effective_mass_for(friction_part.diagonal.0.max(friction_part.diagonal.1), presence);
+        self.twisting_mass = effective_mass_for(friction_part.diagonal.2, presence);
+        normal_part
+    }
+
+    #[inline(always)]
+    pub fn prefetch_eighth(&self, which: usize) {
+        const PART: usize = ContactBatch::LINES.div_ceil(8);
+        prefetch_lines(self, PART * which..Self::LINES.min(PART * (which + 1)));
+    }
+
+    pub fn prefetch_impulses(&self) {
+        prefetch(self, 5);
+        prefetch(&self.friction_impulse, 2);
+        self.points.iter().for_each(|point| prefetch(&point.impulse, 1));
+    }
+
+    pub fn forces(&self, lane: usize, per_substep: f32) -> CachedForces {
+        let vector = |lanes: &Vector<Lanes>| Vec3::new(lanes.0.0[lane], lanes.1.0[lane], lanes.2.0[lane]);
+        let (tangent, friction_part) = (vector(&self.tangent), vector(&self.friction_impulse) * per_substep);
+        let mut normal = [0.0; 4];
+        normal
+            .iter_mut()
+            .zip(&self.points[..self.point_count.into()])
+            .for_each(|(force, point)| *force = point.impulse.0[lane] * per_substep);
+        CachedForces {
+            normal,
+            friction: tangent * friction_part.x + vector(&self.normal).cross(tangent) * friction_part.y,
+            twist: friction_part.z,
+        }
+    }
+}

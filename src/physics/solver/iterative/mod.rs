@@ -1,0 +1,8 @@
+//! The iterative contact solver: projected Gauss-Seidel with warm starting and substeps, eight contacts at a time.
+
+mod batch;
+mod coarse;
+mod coloring;
+mod filling;
+mod lanes;
+pub mod solver;

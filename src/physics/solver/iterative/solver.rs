@@ -1,0 +1,321 @@
+//! The iterative solver's bodies and its passes: warm-started Gauss-Seidel in `f32`, one colour after another.
+//!
+//! It works on displacements from the start of the step, so its precision does not depend on the distance from the
+//! origin.
+
+use std::array::from_fn;
+
+use fearless_simd::{Level, Simd, dispatch};
+use glam::{DVec3, Vec3, Vec4};
+
+use super::batch::{ContactBatch, SubstepRates};
+use super::coarse::CoarseCorrection;
+use super::coloring::Coloring;
+use super::filling::PackedBody;
+use super::lanes::{LANES, Lanes, STILL, SharedTwist};
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::contacts::Contacts;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::motion::{Motion, decay};
+use crate::physics::handles::BodyId;
+use crate::physics::solver::state::{SolverInput, SolverState};
+use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, OVERLAP_RECOVERY, SUBSTEPS};
+use crate::physics::util::lists::resize;
+use crate::physics::util::prefetch::{prefetch, prefetch_early};
+use crate::physics::util::threads::for_each_part;
+
+/// What a substep does to a body that nothing pushes.
+#[derive(Clone, Copy, Default)]
+struct FreeMotion {
+    /// The velocity that gravity adds. `kept` has the fractions of the velocity and the angular velocity that damping
+    /// leaves.
+    fall: Vec3,
+    kept: [f32; 2],
+}
+
+#[derive(Default)]
+pub struct IterativeSolver {
+    coloring: Coloring,
+    coarse: CoarseCorrection,
+    batches: Vec<ContactBatch>,
+    /// By body index: its place in `ids` and in the lists that follow that.
+    places: Vec<u32>,
+    /// By body index: how many contact points it has.
+    point_counts: Vec<u8>,
+    ids: Vec<BodyId>,
+    free_motions: Vec<FreeMotion>,
+    packed_bodies: Vec<PackedBody>,
+    velocities: Vec<SharedTwist>,
+    /// What the velocities would be without this substep's contact impulses.
+    free_velocities: Vec<SharedTwist>,
+    /// By place: the displacement in the last substep. `displacements` has that since the start of the step.
+    substep_displacements: Vec<SharedTwist>,
+    displacements: Vec<Lanes>,
+    is_pushed: Vec<bool>,
+
+    substep: f64,
+    /// 1/s: the speed at which an overlap is pushed out, over its depth. It stays the same when an impact cuts a step
+    /// short.
+    recovery_rate: f64,
+}
+
+/// Packs a linear and an angular vector into eight numbers, with a zero after each.
+fn twist(linear: DVec3, angular: DVec3) -> Lanes {
+    Lanes(bytemuck::cast([linear, angular].map(|part| part.as_vec3().extend(0.0).to_array())))
+}
+
+fn parts(twist: Lanes) -> (DVec3, DVec3) {
+    (Vec3::from_slice(&twist.0).as_dvec3(), Vec3::from_slice(&twist.0[4..]).as_dvec3())
+}
+
+impl IterativeSolver {
+    /// Sorts the contacts with these `indices` into batches, and lists their bodies.
+    pub fn color(&mut self, bodies: &Bodies, contacts: &mut Contacts, indices: &[usize]) {
+        for id in self.ids.drain(..) {
+            (self.places[id.index()], self.point_counts[id.index()]) = (STILL, 0);
+            self.coloring.forget(id);
+        }
+        self.places.resize(bodies.index_limit(), STILL);
+        self.point_counts.resize(bodies.index_limit(), 0);
+        self.ids.push(bodies.origin());
+        let Self { coloring, places, point_counts, ids, .. } = self;
+        coloring.build(contacts, indices, bodies.index_limit(), |id, points| {
+            point_counts[id.index()] = point_counts[id.index()].saturating_add(points);
+            if std::mem::replace(&mut places[id.index()], u32::MAX) == STILL {
+                ids.push(id);
+            }
+        });
+        ids.sort_unstable_by_key(|id| id.index());
+        ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
+    }
+
+    /// Fills the batches, integrates the velocities for the first substep, and applies the warm start.
+    pub fn prepare<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a [BodyId]>, duration: f64) {
+        self.coarse.group(islands, &self.places, self.ids.len());
+        self.substep = duration / SUBSTEPS as f64;
+        self.recovery_rate = OVERLAP_RECOVERY * SUBSTEPS as f64 / input.settings.part_time();
+        let Self {
+            coloring,
+            batches,
+            places,
+            point_counts,
+            ids,
+            free_motions,
+            packed_bodies,
+            velocities,
+            free_velocities,
+            substep_displacements,
+            displacements,
+            substep,
+            ..
+        } = self;
+        [&mut *velocities, free_velocities, substep_displacements].into_iter().for_each(|list| resize(list, ids.len()));
+        resize(free_motions, ids.len());
+        displacements.clear();
+        resize(displacements, ids.len());
+        resize(packed_bodies, ids.len());
+        for_each_part((&mut packed_bodies[..], &mut free_motions[..]), BODIES_PER_TASK, &|first,
+                                                                                          (
+            packed_bodies,
+            free_motions,
+        )| {
+            for (place, (packed_body, free_motion)) in (first..).zip(packed_bodies.iter_mut().zip(free_motions)) {
+                ids.get(place + 6).into_iter().for_each(|&ahead| input.bodies.prefetch(ahead, Body::MOVING_LINES));
+                let body = &input.bodies[ids[place]];
+                (*packed_body, *free_motion) = (
+                    PackedBody::of(body, point_counts[ids[place].index()]),
+                    FreeMotion::of(body, input.settings.gravity, *substep),
+                );
+                let integrated = free_motion.integrated(twist(body.velocity(), body.angular_velocity()));
+                [&velocities[place], &free_velocities[place]].into_iter().for_each(|shared| shared.set(integrated));
+            }
+        });
+        resize(batches, coloring.batches.len());
+        // A colour at a time, so that each thread fills the batches that it will solve.
+        for color in &coloring.colors {
+            for_each_part(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
+                let (ranges, contacts) = (&coloring.batches[color.start + first..], input.contacts.working());
+                dispatch!(Level::new(), simd => for (index, range) in ranges[..batches.len()].iter().enumerate() {
+                    let [batch, later @ ..] = &mut batches[index..] else { break };
+                    // Prefetching guesses that the next batch has as many points as this one had in the last step.
+                    let (points, coming) = (batch.point_count, &coloring.contacts[range.end..]);
+                    let fetch = |lane: usize| {
+                        coming.get(lane).into_iter().for_each(|&ahead| contacts[ahead].prefetch(points));
+                        let after = coming.get(lane + LANES).map(|&ahead| &contacts[ahead]);
+                        after.into_iter().for_each(|after| prefetch_early(after, 0..size_of::<Contact>().div_ceil(64)));
+                        later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
+                    };
+                    let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
+                    batch.fill(simd, own, (places, packed_bodies), *substep as f32, fetch);
+                    batch.warm_start(simd, velocities);
+                });
+            });
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty()
+    }
+
+    pub fn holds(&self, id: BodyId) -> bool {
+        self.places[id.index()] != STILL
+    }
+
+    pub fn velocity(&self, id: BodyId) -> (DVec3, DVec3) {
+        parts(self.velocities[self.places[id.index()] as usize].get())
+    }
+
+    /// Sets the velocities of a shared body. Only the direct solver that has the body may call it, since several run at
+    /// once.
+    pub fn set_velocity(&self, id: BodyId, velocity: DVec3, angular_velocity: DVec3) {
+        let (place, new) = (self.places[id.index()] as usize, twist(velocity, angular_velocity));
+        let (old, free_velocities) = (self.velocities[place].get(), self.free_velocities[place].get());
+        self.free_velocities[place].set(Lanes(from_fn(|part| free_velocities.0[part] + (new.0[part] - old.0[part]))));
+        self.velocities[place].set(new);
+    }
+
+    /// Begins a substep after the first: applies gravity and damping, and warm starts with the last contact impulses.
+    /// Their sum on each body is known, so no contact need be read.
+    pub fn integrate_velocity(&mut self) {
+        let members = self.free_motions.iter().zip(self.coarse.boosts());
+        for ((free_motion, boost), (velocity, free_velocities)) in
+            members.zip(self.velocities.iter().zip(&self.free_velocities))
+        {
+            let (old, Lanes(last)) = (velocity.get(), free_velocities.get());
+            let (Lanes(integrated), pushed): (_, [f32; 8]) =
+                (free_motion.integrated(old), from_fn(|part| old.0[part] - last[part]));
+            let boosted: [f32; 8] = from_fn(|part| integrated[part] + boost * pushed[part]);
+            free_velocities.set(Lanes(boosted));
+            velocity.set(Lanes(from_fn(|part| boosted[part] + pushed[part])));
+        }
+    }
+
+    pub fn solve(&mut self) {
+        self.sweep(true);
+    }
+
+    pub fn integrate_position(&mut self) {
+        for (Lanes(total), (velocity, position_dt)) in
+            self.displacements.iter_mut().zip(self.velocities.iter().zip(&self.substep_displacements))
+        {
+            let moved = velocity.get().0.map(|part| part * self.substep as f32);
+            *total = from_fn(|part| total[part] + moved[part]);
+            position_dt.set(Lanes(moved));
+        }
+    }
+
+    pub fn relax(&mut self, is_first: bool) {
+        self.sweep(false);
+        if is_first {
+            self.coarse.measure(
+                &self.batches,
+                &self.packed_bodies,
+                [&self.velocities, &self.free_velocities],
+                self.substep as f32,
+            );
+        }
+    }
+
+    fn sweep(&mut self, use_bias: bool) {
+        let (level, rates) =
+            (Level::new(), SubstepRates { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32 });
+        let twists = [&self.velocities[..], &self.substep_displacements[..]];
+        for color in &self.coloring.colors {
+            for_each_part(
+                &mut self.batches[color.clone()],
+                BATCHES_PER_TASK,
+                &|_, batches| dispatch!(level, simd => run_pass(simd, use_bias, batches, twists, rates)),
+            );
+        }
+    }
+
+    /// Stores the contacts' forces, and moves and marks each body that a contact pushed and that is not yet marked in
+    /// `solved`.
+    pub fn store(&mut self, state: &mut SolverState, solved: &mut [bool]) {
+        let Self { coloring, batches, ids, displacements, velocities, is_pushed, substep, .. } = self;
+        is_pushed.clear();
+        is_pushed.resize(ids.len(), false);
+        for (batch, side) in ContactBatch::heads(batches).flat_map(|batch| [(batch, 0), (batch, 1)]) {
+            let lanes = batch.bodies[side].iter().enumerate();
+            lanes.for_each(|(lane, &place)| {
+                is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
+            });
+        }
+        for (is_pushed, id) in is_pushed.iter_mut().zip(ids.iter()).filter(|(is_pushed, _)| **is_pushed) {
+            *is_pushed = !std::mem::replace(&mut solved[id.index()], true);
+        }
+        let (bodies, contacts, gravity) = (&mut *state.bodies, &mut *state.contacts, state.settings.gravity);
+        let mut store_forces = || {
+            for (index, (batch, range)) in batches.iter().zip(&coloring.batches).enumerate() {
+                coloring.contacts[range.end..]
+                    .iter()
+                    .skip(LANES)
+                    .take(LANES)
+                    .for_each(|&ahead| prefetch(&contacts[ahead].forces, 1));
+                batches.get(index + 2).into_iter().for_each(ContactBatch::prefetch_impulses);
+                let lanes = coloring.contacts[range.clone()].iter().enumerate();
+                lanes.for_each(|(lane, &index)| contacts[index].forces = batch.forces(lane, substep.recip() as f32));
+            }
+        };
+        let mut store_motions = || {
+            bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
+                if is_pushed[place] {
+                    body.accept(
+                        moved(body, displacements[place], velocities[place].get(), *substep),
+                        gravity,
+                        *substep * SUBSTEPS as f64,
+                    );
+                }
+            })
+        };
+        if ids.len() > BODIES_PER_TASK {
+            rayon::join(store_forces, store_motions);
+        } else {
+            store_forces();
+            store_motions();
+        }
+    }
+}
+
+impl FreeMotion {
+    fn of(body: &Body, gravity: DVec3, substep: f64) -> Self {
+        if !body.is_dynamic() {
+            return Self { fall: Vec3::ZERO, kept: [1.0; 2] };
+        }
+        let ((kept, gravity_time), (angular_kept, _)) =
+            (decay(body.def.linear_damping, substep), decay(body.def.angular_damping, substep));
+        Self { fall: (gravity * gravity_time).as_vec3(), kept: [kept as f32, angular_kept as f32] }
+    }
+
+    fn integrated(&self, velocity: Lanes) -> Lanes {
+        let [linear, angular]: [Vec4; 2] = bytemuck::cast(velocity.0);
+        Lanes(bytemuck::cast([linear * self.kept[0] + self.fall.extend(0.0), angular * self.kept[1]]))
+    }
+}
+
+fn moved(body: &Body, displacement: Lanes, velocity: Lanes, substep: f64) -> Motion {
+    let ((shift, turn), (velocity, angular_velocity)) = (parts(displacement), parts(velocity));
+    let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
+    motion.displace(shift, turn);
+    motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, substep * SUBSTEPS as f64);
+    motion
+}
+
+#[inline(always)]
+fn run_pass<S: Simd>(
+    simd: S,
+    use_bias: bool,
+    batches: &mut [ContactBatch],
+    [velocities, substep_displacements]: [&[SharedTwist]; 2],
+    rates: SubstepRates,
+) {
+    let mut rest = batches;
+    while let Some((batch, later)) = rest.split_first_mut() {
+        if !use_bias {
+            batch.update_gaps(simd, substep_displacements);
+        }
+        batch.solve(simd, velocities, rates, use_bias, later);
+        rest = later;
+    }
+}

@@ -1,0 +1,18 @@
+//! The tolerances, thresholds and budgets of the physics, each with its unit, its effect and its reason.
+//!
+//! A value with no unit is a count or a ratio. Not listed are the constants of a formula, guards against division by
+//! zero and rounding, and the distances of prefetches, which stay beside their code.
+
+mod collision;
+mod direct;
+mod impacts;
+mod iterative;
+mod soft;
+mod step;
+
+pub use collision::*;
+pub use direct::*;
+pub use impacts::*;
+pub use iterative::*;
+pub use soft::*;
+pub use step::*;

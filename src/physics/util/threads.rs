@@ -1,0 +1,61 @@
+//! Divides work evenly among threads, so that a thread tends to get the same items, still in its cache, each time.
+
+use crate::physics::tuning::BODIES_PER_WAVE;
+
+/// Items that can be divided in two and handed to different threads.
+pub trait Divisible: Send + Sized {
+    fn count(&self) -> usize;
+
+    /// The items before the index `middle`, and the rest.
+    fn divide(self, middle: usize) -> (Self, Self);
+}
+
+impl<T: Send> Divisible for &mut [T] {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn divide(self, middle: usize) -> (Self, Self) {
+        self.split_at_mut(middle)
+    }
+}
+
+/// Two lists of the same length are divided at the same index.
+impl<A: Divisible, B: Divisible> Divisible for (A, B) {
+    fn count(&self) -> usize {
+        debug_assert_eq!(self.0.count(), self.1.count());
+        self.0.count()
+    }
+
+    fn divide(self, middle: usize) -> (Self, Self) {
+        let ((low_a, high_a), (low_b, high_b)) = (self.0.divide(middle), self.1.divide(middle));
+        ((low_a, low_b), (high_a, high_b))
+    }
+}
+
+/// Calls `work` on parts of `items` in parallel, each with the index of its first item.
+/// The items are divided only as far as leaves each part at least `least` of them.
+pub fn for_each_part<T: Divisible>(items: T, least: usize, work: &(impl Fn(usize, T) + Sync)) {
+    let parts = parts_for(items.count(), least);
+    run_parts(items, 0, parts, work);
+}
+
+/// How many of `count` bodies to take through several passes before the next are begun, so that they stay in the
+/// cache from one pass to the next.
+pub fn wave_length(count: usize) -> usize {
+    BODIES_PER_WAVE * parts_for(count, BODIES_PER_WAVE)
+}
+
+/// Asking rayon for its number of threads starts its pool, so that is left until there is work for two.
+fn parts_for(count: usize, least: usize) -> usize {
+    if count < 2 * least { 1 } else { rayon::current_num_threads().min(count / least) }
+}
+
+fn run_parts<T: Divisible>(items: T, first: usize, parts: usize, work: &(impl Fn(usize, T) + Sync)) {
+    if parts <= 1 {
+        return work(first, items);
+    }
+    let middle = items.count() * (parts / 2) / parts;
+    let (low, high) = items.divide(middle);
+    rayon::join(|| run_parts(low, first, parts / 2, work), || run_parts(high, first + middle, parts - parts / 2, work));
+}
