@@ -39,41 +39,48 @@ pub const MAX_FAULTS: usize = 50;
 
 /// Something wrong at a place in a file's text.
 pub struct Mistake {
-    /// In bytes.
+    /// In bytes from the start of the text.
     pub offset: usize,
     pub cause: String,
 }
 
-/// Something wrong with a key.
+/// Something wrong with a key's value. Its line is looked up later, from its trail.
 pub struct Fault {
     /// The keys and indices that lead from the top of the file to the mistake.
     pub trail: Vec<String>,
     pub cause: String,
-    /// Whether it may only follow from another mistake.
+    /// Whether it may be only a consequence of another mistake.
     pub is_doubtful: bool,
+    /// Whether `cause` still has to be prefixed with the key that it is about.
+    lacks_subject: bool,
 }
 
-/// Collects mistakes, and knows which key is being looked at.
+/// Collects the faults that a check finds. It allocates nothing while there are none.
 #[derive(Default)]
-pub struct Faults {
-    trail: Vec<String>,
-    pub found: Vec<Fault>,
-}
+pub struct Faults(Vec<Fault>);
 
 impl Faults {
-    pub fn under(&mut self, key: impl ToString, look: impl FnOnce(&mut Self)) {
-        if self.found.len() < MAX_FAULTS {
-            self.trail.push(key.to_string());
-            look(self);
-            self.trail.pop();
+    /// Runs `check` on what lies under `key`, and puts that key at the front of the trail of each fault that it finds.
+    pub fn under(&mut self, key: impl fmt::Display, check: impl FnOnce(&mut Self)) {
+        let before = self.0.len();
+        if before >= MAX_FAULTS {
+            return;
+        }
+        check(self);
+        for fault in &mut self.0[before..] {
+            let key = key.to_string();
+            if fault.lacks_subject && key.parse::<usize>().is_err() {
+                (fault.cause, fault.lacks_subject) = (format!("`{key}` {}", fault.cause), false);
+            }
+            fault.trail.insert(0, key);
         }
     }
 
     pub fn report(&mut self, cause: impl Into<String>) {
-        self.found.push(Fault { trail: self.trail.clone(), cause: cause.into(), is_doubtful: false });
+        self.0.push(Fault { trail: Vec::new(), cause: cause.into(), is_doubtful: false, lacks_subject: false });
     }
 
-    pub fn report_at(&mut self, key: impl ToString, cause: impl Into<String>) {
+    pub fn report_at(&mut self, key: impl fmt::Display, cause: impl Into<String>) {
         self.under(key, |faults| faults.report(cause));
     }
 
@@ -83,24 +90,35 @@ impl Faults {
         }
     }
 
-    /// Reports that the present key "must be …, not …".
+    /// Reports that the key being checked "must be …, not …".
     pub fn expected(&mut self, wanted: &str, found: &impl fmt::Display) {
-        let key = self.trail.iter().rfind(|key| key.parse::<usize>().is_err()).map_or("the value", String::as_str);
-        self.report(format!("`{key}` must be {wanted}, not {}", shortened(&found.to_string(), 60)));
+        let cause = format!("must be {wanted}, not {}", shortened(&found.to_string(), 60));
+        self.0.push(Fault { trail: Vec::new(), cause, is_doubtful: false, lacks_subject: true });
     }
 
+    pub fn found(&self) -> &[Fault] {
+        &self.0
+    }
+
+    /// Marks all but the first `count` faults as possible consequences of another.
+    pub fn doubt_after(&mut self, count: usize) {
+        self.0[count..].iter_mut().for_each(|fault| fault.is_doubtful = true);
+    }
+
+    /// The first fault, if there is one.
     pub fn into_result(self) -> Result<(), PathError> {
-        self.found.into_iter().next().map_or(Ok(()), |fault| Err(PathError(fault.cause)))
+        let Some(Fault { cause, lacks_subject, .. }) = self.0.into_iter().next() else { return Ok(()) };
+        Err(PathError(if lacks_subject { format!("`the value` {cause}") } else { cause }))
     }
 }
 
-/// "unknown key `positon`; did you mean `position`?"
+/// A message such as "unknown key `positon`; did you mean `position`?"
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let word = shortened(word, 60);
     format!("unknown {what} `{word}`{}", suggestion(&word, known))
 }
 
-/// "; did you mean `position`?", or nothing if no word is known.
+/// The end of a message about a misspelt word, such as "; did you mean `position`?". It is empty if `known` is.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let lower = word.to_lowercase();
     let distance = |candidate: &&str| strsim::osa_distance(&lower, &candidate.to_lowercase());
@@ -123,7 +141,7 @@ pub fn why_unreadable(error: &io::Error) -> String {
     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
-/// Likewise for writing, where only the folder can be missing.
+/// Why a file cannot be written, in words and without the system's number.
 pub fn why_unwritable(error: &io::Error) -> String {
     if error.kind() == io::ErrorKind::NotFound { "its folder does not exist".into() } else { why_unreadable(error) }
 }

@@ -1,45 +1,49 @@
-//! A run's past: copies of the sim now and then, and the inputs between them. Any step can be had again, bit for bit.
+//! A run's past: copies of the sim now and then, and the inputs between them. Any step can be restored, bit for bit.
 //!
 //! The state *at* a step is the one that the step before left, without the inputs that came after it.
 
 use std::collections::VecDeque;
 
-use super::{Event, Input, Sim};
+use super::Sim;
+use super::event::{Event, Input};
 use crate::scene::Cue;
 
-/// The budget is spread so that it lasts at least this many seconds…
+/// Keyframes are spaced so that the memory budget covers at least this many seconds.
 const WANTED_SPAN: f64 = 150.0;
-/// …with copies this many seconds apart, at least and at most. A seek steps through that much.
+/// The least and the most seconds between keyframes. A seek has to simulate up to that long.
 const SPACING: [f64; 2] = [0.25, 10.0];
-/// A copy of more bytes than this would hold up a frame, so it waits this many seconds for [`History::copy_during`].
+/// Copying a sim of more bytes than this would hold up a frame, so it is left to [`History::copy_during`].
 const QUICK_COPY: usize = 4 << 20;
+/// The seconds that such a copy waits for that call, before it is made anyway.
 const PATIENCE: f64 = 1.0;
-/// Of events, and of settings of paths, at most this many are kept.
+/// The most events that are kept as marks on the timeline.
 const MAX_MARKS: usize = 4096;
+/// The most settings of paths that are kept as cues.
 const MAX_SETTINGS: usize = 50_000;
-/// Bytes, with a name or a shortened text.
+/// The bytes that a mark or a cue is taken to need, its text included.
 const PER_MARK: usize = 512;
 
 struct Keyframe {
     sim: Sim,
-    /// In bytes, with the inputs.
+    /// The bytes that it holds, its inputs included.
     size: usize,
-    /// Up to the next keyframe, each with the step at which it came.
+    /// The inputs up to the next keyframe, each with the step at which it came.
     inputs: Vec<(u64, Input)>,
 }
 
 pub struct History {
-    /// In bytes.
+    /// The most memory that it may use, in bytes.
     pub budget: usize,
-    /// Never empty.
+    /// In order of time. There is always at least one.
     keyframes: VecDeque<Keyframe>,
     /// The last step, and its time.
     end: (u64, f64),
+    /// See [`Self::marks`].
     marks: VecDeque<(f64, String, &'static str)>,
     /// Every path that was set since the start, as cues.
     settings: Vec<Cue>,
-    /// When something first happened that cues cannot repeat.
-    meddled_at: Option<f64>,
+    /// The time of the first input that cues cannot repeat, such as an edit or a drag.
+    unrepeatable_from: Option<f64>,
 }
 
 impl History {
@@ -47,22 +51,22 @@ impl History {
 
     /// From now on, `sim` keeps its inputs for [`Self::take_inputs`].
     pub fn new(sim: &mut Sim, budget: usize) -> Self {
-        sim.inputs = Some(Vec::new());
+        sim.log.start_recording();
         let (end, keyframes) = ((sim.step_count(), sim.time()), [Keyframe::of(sim)].into());
-        Self { budget, keyframes, end, marks: VecDeque::new(), settings: Vec::new(), meddled_at: None }
+        Self { budget, keyframes, end, marks: VecDeque::new(), settings: Vec::new(), unrepeatable_from: None }
     }
 
-    /// The first and the last step that can be had.
+    /// The first and the last step that can be restored.
     pub fn steps(&self) -> [u64; 2] {
         [self.keyframes[0].sim.step_count(), self.end.0]
     }
 
-    /// Their times.
+    /// The times of the first and the last step that can be restored, in s.
     pub fn times(&self) -> [f64; 2] {
         [self.keyframes[0].sim.time(), self.end.1]
     }
 
-    /// In bytes.
+    /// The memory that it uses, in bytes.
     pub fn size(&self) -> usize {
         self.keyframes.iter().map(|keyframe| keyframe.size).sum::<usize>()
             + PER_MARK * (self.marks.len() + self.settings.len())
@@ -82,7 +86,7 @@ impl History {
     }
 
     pub fn has_new_inputs(sim: &Sim) -> bool {
-        sim.inputs.as_ref().is_some_and(|inputs| !inputs.is_empty())
+        sim.log.recorded_count() > 0
     }
 
     /// Makes `sim`'s present the end, and forgets what had come after it.
@@ -92,19 +96,19 @@ impl History {
         self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, _)| at < step));
         self.marks.retain(|&(at, ..)| at <= time);
         self.settings.retain(|cue| cue.at < time);
-        self.meddled_at.take_if(|at| *at >= time);
+        self.unrepeatable_from.take_if(|at| *at >= time);
         self.end = (step, time);
     }
 
-    /// `sim` must be at the end.
+    /// Stores the inputs that `sim` has had since the last call. It must be at the last step.
     pub fn take_inputs(&mut self, sim: &mut Sim) {
         let (step, at) = (sim.step_count(), sim.time());
-        for input in sim.inputs.iter_mut().flat_map(std::mem::take) {
+        for input in sim.log.take_inputs() {
             match &input {
                 Input::Set(path, to) if self.settings.len() < MAX_SETTINGS.min(self.budget / PER_MARK / 4) => {
                     self.settings.push(Cue { at, set: Some(path.clone()), to: to.clone(), ..Cue::default() })
                 }
-                _ => _ = self.meddled_at.get_or_insert(at),
+                _ => _ = self.unrepeatable_from.get_or_insert(at),
             }
             let last = self.keyframes.back_mut().expect("there is always a keyframe");
             last.size += 2 * input.footprint();
@@ -157,7 +161,7 @@ impl History {
         }
     }
 
-    /// The sim as it was at `step`, or at the nearest that is kept. `near` is used if it saves work.
+    /// The sim as it was at `step`, or at the nearest that is kept. It steps on from `near` if that saves work.
     pub fn restore(&self, step: u64, near: Option<Sim>) -> Sim {
         let step = step.clamp(self.steps()[0], self.end.0);
         let keyframe = &self.keyframes[self.keyframe_before(step)].sim;
@@ -175,7 +179,7 @@ impl History {
     fn repeat_inputs(&self, sim: &mut Sim) {
         let (step, inputs) = (sim.step_count(), &self.keyframes[self.keyframe_before(sim.step_count())].inputs);
         let from_here = &inputs[inputs.partition_point(|&(at, _)| at < step)..];
-        from_here.iter().take_while(|&&(at, _)| at == step).for_each(|(_, input)| sim.repeat(input));
+        from_here.iter().take_while(|&&(at, _)| at == step).for_each(|(_, input)| sim.replay(input));
     }
 
     /// Cues that set all that was set before `time`.
@@ -183,9 +187,9 @@ impl History {
         self.settings.iter().filter(move |cue| cue.at < time)
     }
 
-    /// Whether those cues are all that was done.
+    /// Whether cues can repeat all that was done to the sim before `time`.
     pub fn is_repeatable_before(&self, time: f64) -> bool {
-        self.meddled_at.is_none_or(|at| at >= time)
+        self.unrepeatable_from.is_none_or(|at| at >= time)
     }
 
     fn keyframe_before(&self, step: u64) -> usize {

@@ -117,3 +117,30 @@ fn the_hook_stops_short_of_the_tip() {
     assert!(tip(&sim).y - (sim.number("hook.position.y") + 0.36) > 0.2);
     near!(sim.number("crane.load"), 80.0, 5.0);
 }
+
+#[test]
+fn slewing_and_luffing_a_load_in_the_yard_allocates_nothing() {
+    on_threads(1, || {
+        // These cues put the outriggers down, switch anti-sway on, and latch and lift the crate.
+        let mut sim = Sim::new(&derrick::Scene::open(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lift.toml")).unwrap());
+        // A script's own calls allocate.
+        sim.put("foreman.enabled", false);
+        sim.wait(33.0);
+        let (mut allocating_steps, mut blocked_steps) = (Vec::new(), 0);
+        for step in 0..540 {
+            let phase = f64::from(step) / 50.0;
+            for control in ["slew", "luff", "steer", "brake"] {
+                sim.put(&format!("{control}.value"), 0.3 * phase.sin());
+            }
+            sim.put("outriggers.value", 1.0);
+            // For the middle third, the rating is so low that the limiter acts.
+            sim.put("crane.rating", if step / 180 == 1 { 0.01 } else { 0.75 });
+            if allocation_counter::measure(|| sim.step()).count_total > 0 {
+                allocating_steps.push(step);
+            }
+            blocked_steps += usize::from(sim.flag("crane.blocks"));
+        }
+        assert!(sim.flag("grab.latched") && sim.flag("crane.on_outriggers") && blocked_steps == 180, "{blocked_steps}");
+        assert_eq!(allocating_steps, [0; 0]);
+    });
+}

@@ -94,7 +94,7 @@ fn every_mix_of_line_ends_survives_saving_and_loading() {
                     scene.assign(&subject, key, &texts[index].as_str().into()).unwrap();
                 }
             }
-            scene.settle(&opened).unwrap();
+            scene.validate_edit(&opened).unwrap();
         }
 
         assert_eq!(texts_of(&Scene::parse(&scene.to_toml().unwrap()).unwrap()), texts, "{main:?}");

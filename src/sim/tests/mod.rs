@@ -1,5 +1,6 @@
 //! What the panels and the timeline are built on, and the yard as a player sees it.
 
+mod handles;
 mod history;
 mod readings;
 mod soft;

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::load;
-use crate::sim::{Happening, Sim};
+use crate::sim::{EventKind, Sim};
 
 struct Player {
     sim: Sim,
@@ -116,8 +116,8 @@ impl Player {
         let mut results = Vec::new();
         for event in self.sim.take_events() {
             match event.happening {
-                Happening::Log { text } => results.push(text),
-                Happening::ScriptError { text, .. } => panic!("{text}"),
+                EventKind::Log { text } => results.push(text),
+                EventKind::ScriptError { text, .. } => panic!("{text}"),
                 _ => {}
             }
         }
@@ -238,5 +238,5 @@ fn jobs_can_be_skipped_and_the_script_outlives_anything_removed() {
     }
     assert_eq!(player.line(), "");
     let events = player.sim.take_events();
-    assert!(!events.iter().any(|event| matches!(event.happening, Happening::ScriptError { .. })), "{events:?}");
+    assert!(!events.iter().any(|event| matches!(event.happening, EventKind::ScriptError { .. })), "{events:?}");
 }

@@ -1,0 +1,28 @@
+//! The rules for a shape: it has the keys that its type needs, and they enclose a volume.
+
+use crate::scene::error::Faults;
+use crate::scene::model::{Shape, ShapeType};
+use crate::scene::reflect::EXTENT;
+
+pub fn check_shape(shape: &Shape, faults: &mut Faults) {
+    let Some(kind) = shape.r#type else {
+        return faults.report("a shape needs a `type`: box, sphere, capsule, cylinder or hull");
+    };
+    let needed: &[&str] = match kind {
+        ShapeType::Box => &["size"],
+        ShapeType::Sphere => &["radius"],
+        ShapeType::Capsule | ShapeType::Cylinder => &["radius", "length"],
+        ShapeType::Hull => &["points"],
+    };
+    let keys = ["size", "radius", "length", "points"];
+    let given = [shape.size.is_some(), shape.radius.is_some(), shape.length.is_some(), shape.points.is_some()];
+    for (key, given) in keys.into_iter().zip(given).filter(|(key, given)| *given != needed.contains(key)) {
+        faults.report_at(key, format!("a {} {} `{key}`", kind.word(), if given { "has no" } else { "needs" }));
+    }
+    if kind == ShapeType::Cylinder && shape.length.is_some_and(|length| length < *EXTENT.start()) {
+        faults.report_at("length", format!("a cylinder's `length` must be at least {}", EXTENT.start()));
+    }
+    if kind == ShapeType::Hull && shape.points.is_some() && shape.geometry().is_none() {
+        faults.report_at("points", "a hull needs at least four `points` that do not lie in one plane");
+    }
+}

@@ -1,0 +1,50 @@
+//! Copying objects out of a scene, and pasting them into one.
+
+use std::collections::HashSet;
+
+use super::references::Renames;
+use crate::scene::model::{Object, Scene, find_preset};
+
+impl Scene {
+    /// A scene of the named objects, and of those that refer only to them, such as their joints, belts and controls.
+    /// Its references to other objects are left dangling, for [`Self::paste`] to resolve.
+    pub(crate) fn excerpt(&self, names: &[String]) -> Self {
+        let mut taken: HashSet<String> = names.iter().cloned().collect();
+        let is_shared = |name: &String| self.object(name).is_none_or(|object| matches!(object, Object::Preset(_)));
+        for (name, object) in self.objects.iter().filter(|(_, object)| object.start().is_none()) {
+            let references: Vec<String> = object.references().into_iter().filter(|name| !is_shared(name)).collect();
+            if !references.is_empty() && references.iter().all(|reference| taken.contains(reference)) {
+                taken.insert(name.clone());
+            }
+        }
+        let objects = self.objects.iter().filter(|(name, _)| taken.contains(*name));
+        let mut excerpt = Self {
+            objects: objects.map(|(_, object)| object.clone()).collect(),
+            code: self.code.clone(),
+            ..Self::default()
+        };
+        excerpt.embed_scripts(|_| true);
+        excerpt
+    }
+
+    /// Adds copies of an excerpt's objects under free names, and returns those. References among them go to the
+    /// copies, others stay as they are, and what refers to something that this scene lacks is left out.
+    pub(crate) fn paste(&mut self, excerpt: &Self) -> Vec<String> {
+        let mut copy = excerpt.clone();
+        let references = excerpt.objects.values().flat_map(|object| object.references());
+        copy.delete(
+            references
+                .filter(|name| !excerpt.has(name) && !self.has(name) && find_preset(&self.objects, name).is_none()),
+        );
+        let mut renames = Renames::new();
+        let mut given: HashSet<String> = copy.objects.keys().cloned().collect();
+        for name in copy.objects.keys().filter(|name| self.has(name)) {
+            let free = self.free_name(name, |candidate| given.contains(candidate));
+            given.insert(free.clone());
+            renames.insert(name.clone(), free);
+        }
+        copy.apply_renames(&renames);
+        self.objects.extend(copy.objects.values().cloned());
+        copy.objects.keys().cloned().collect()
+    }
+}

@@ -1,0 +1,36 @@
+//! The scenes that are compiled into the program.
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(super) text: &'static str,
+}
+
+macro_rules! built_in {
+    ($($name:literal: $summary:literal,)*) => {
+        &[$(BuiltIn { name: $name, summary: $summary, text: include_str!(concat!("../../../scenes/", $name, ".toml")) },)*]
+    };
+}
+
+pub const BUILT_IN: &[BuiltIn] = built_in! {
+    "yard": "The crane truck, with a run of jobs, a conveyor line and a giant cradle",
+    "crane-truck": "The truck alone on flat ground",
+    "joints": "A labelled gallery of every joint preset, limit and drive",
+    "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
+    "pulleys": "Tackles, Atwood's machine, and ropes that stretch or hang slack",
+    "ragdolls": "Three ragdolls and a flight of stairs",
+    "cradle": "Newton's cradle, with keys that lift one, two or three balls",
+    "billiards": "One ball striking two at once, and a full break",
+    "projectiles": "Shots that start again, with trails over their exact parabolas",
+    "sorting-line": "Belts, triggers and a script that sort parcels by mass",
+    "elasticity": "Soft cantilevers against beam theory, a press, and jelly to throw",
+    "triggers": "A trigger of each shape, and the rules of the collision filter",
+    "pyramid": "2,870 cubes in a pyramid, and a heavy ball to throw at it",
+    "pile": "4,000 boxes, balls and capsules dropped into a bin",
+};
+
+/// The script files of the built-in scenes, with their text.
+pub(super) const SCRIPTS: &[(&str, &str)] = &[
+    ("sorting-line.lua", include_str!("../../../scenes/sorting-line.lua")),
+    ("yard.lua", include_str!("../../../scenes/yard.lua")),
+];

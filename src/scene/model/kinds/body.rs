@@ -1,0 +1,198 @@
+//! Rigid bodies and their shapes.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::collision::Collision;
+use crate::geometry::{self, Hull, Pose};
+use crate::scene::error::Faults;
+use crate::scene::reflect::{Bounds, COORDINATE, EXTENT, Field, Form, SHARE, SPEED, Value};
+
+words! {
+    pub enum BodyKind {
+        Dynamic = "dynamic",
+        Static = "static",
+        Kinematic = "kinematic",
+    }
+}
+
+record! {
+    pub struct Body {
+        /// Unique in the scene. Whatever refers to it follows a change.
+        name: String;
+        /// Off, it stays in the scene and does nothing.
+        enabled: bool = true;
+        /// Dynamic bodies are moved by forces, kinematic ones keep their own velocity, and static ones stand still.
+        kind: BodyKind;
+        /// m: Where its origin starts.
+        position: DVec3, in COORDINATE;
+        /// °: How it starts, turned about Z, then X, then Y.
+        rotation: DQuat;
+        /// m/s: Of its centre of mass, at the start.
+        velocity: DVec3, in SPEED;
+        /// °/s: Its spin at the start.
+        angular_velocity: DVec3, in SPEED;
+        /// kg/m³: Gives its mass, unless that is set.
+        density: f64 = 1000.0, in 1e-3..=1e9;
+        /// kg: Spread evenly over its solid shapes. Unset: from the density.
+        mass: Option<f64>, in 1e-9..=1e12;
+        /// Coulomb's coefficient. A pair takes the geometric mean.
+        friction: f64 = 0.6, in 0.0..=100.0;
+        /// Parting speed over closing speed. A pair takes the larger.
+        restitution: f64, in SHARE;
+        /// 1/s: How fast its velocity dies away.
+        linear_damping: f64, in 0.0..=1e6;
+        /// 1/s: How fast its spin dies away.
+        angular_damping: f64, in 0.0..=1e6;
+        /// What it is made of.
+        shapes: Vec<Shape>;
+        /// What it collides with, and which triggers and rays it answers.
+        collision: Collision;
+        /// Once wholly outside this box, it goes back to its start.
+        respawn: Option<Region>;
+        /// Dots where its centre of mass has been.
+        trail: Option<Trail>;
+        /// For the shapes that give none.
+        color: Option<Color>;
+        /// For the shapes that give none.
+        finish: Option<Finish>;
+        /// Text shown above it.
+        label: String;
+    }
+}
+
+impl Body {
+    /// The starting pose of its origin.
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
+}
+
+record! {
+    /// A box along the world's axes.
+    pub struct Region {
+        /// m: The lowest corner.
+        min: DVec3 = DVec3::splat(*COORDINATE.start()), in COORDINATE;
+        /// m: The highest corner.
+        max: DVec3 = DVec3::splat(*COORDINATE.end()), in COORDINATE;
+    }
+}
+
+record! {
+    /// Dots where the body's centre of mass has been.
+    pub struct Trail {
+        /// s: How long each dot stays.
+        seconds: f64 = 3.0, in 0.0..=60.0;
+        /// Also draws the exact free flight from its start.
+        parabola: bool;
+    }
+}
+
+words! {
+    pub enum ShapeType {
+        Box = "box",
+        Sphere = "sphere",
+        Capsule = "capsule",
+        Cylinder = "cylinder",
+        Hull = "hull",
+    }
+}
+
+words! {
+    pub enum Finish {
+        Matte = "matte",
+        Gloss = "gloss",
+        Metal = "metal",
+        /// Lines a metre apart, for floors.
+        Grid = "grid",
+        /// Diagonal warning stripes.
+        Stripes = "stripes",
+        /// Boards in a frame.
+        Planks = "planks",
+        /// A tyre's tread, for cylinders.
+        Tread = "tread",
+        /// Gives its own light.
+        Lamp = "lamp",
+        /// Blotchy and rough.
+        Concrete = "concrete",
+        /// Grainy and worn.
+        Asphalt = "asphalt",
+        /// Mottled, for grass and leaves.
+        Foliage = "foliage",
+        /// Corrugated sheet, for containers and sheds.
+        Ribbed = "ribbed",
+        /// Tinted glass that mirrors the sky.
+        Window = "window",
+    }
+}
+
+record! {
+    pub struct Shape {
+        /// Capsules and cylinders lie along their own Y.
+        r#type: Option<ShapeType>;
+        /// m: In its owner's frame.
+        position: DVec3, in COORDINATE;
+        /// °: In its owner's frame.
+        rotation: DQuat;
+        /// m: Full edge lengths.
+        size: Option<DVec3>, in EXTENT;
+        /// m: Half its width.
+        radius: Option<f64>, in EXTENT;
+        /// m: Along Y. A capsule's is between the centres of its caps.
+        length: Option<f64>, in 0.0..=*EXTENT.end();
+        /// m: The shape is their convex hull.
+        points: Option<Vec<DVec3>>, in -*EXTENT.end()..=*EXTENT.end();
+        /// Off, it is only drawn: it has no mass and touches nothing.
+        solid: bool = true;
+        /// Off, it is not drawn.
+        visible: bool = true;
+        /// Unset: its owner's.
+        color: Option<Color>;
+        /// Unset: its owner's.
+        finish: Option<Finish>;
+    }
+}
+
+impl Shape {
+    /// Its pose in its owner's frame.
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
+
+    /// `None` when a key that its type needs is missing, or its points enclose nothing.
+    pub fn geometry(&self) -> Option<geometry::Shape> {
+        let half_length = self.length.map(|length| length / 2.0);
+        Some(match self.r#type? {
+            ShapeType::Box => geometry::Shape::Box { half_size: self.size? / 2.0 },
+            ShapeType::Sphere => geometry::Shape::Sphere { radius: self.radius? },
+            ShapeType::Capsule => geometry::Shape::Capsule { radius: self.radius?, half_length: half_length? },
+            ShapeType::Cylinder => geometry::Shape::Cylinder { radius: self.radius?, half_length: half_length? },
+            ShapeType::Hull => geometry::Shape::Hull(Arc::new(Hull::new(self.points.as_ref()?)?)),
+        })
+    }
+}
+
+/// sRGB, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Color(pub [u8; 3]);
+
+impl Field for Color {
+    fn form(&self) -> Form {
+        Form::Color(self.0)
+    }
+
+    fn value(&self) -> Value {
+        let [red, green, blue] = self.0;
+        Value::Text(format!("#{red:02x}{green:02x}{blue:02x}"))
+    }
+
+    fn assign(&mut self, value: &Value, _: &Bounds, faults: &mut Faults) {
+        let digits = if let Value::Text(text) = value { text.strip_prefix('#') } else { None };
+        let digits = digits.filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+        match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
+            Some([_, red, green, blue]) => self.0 = [red, green, blue],
+            None => faults.expected("a colour such as \"#e0a020\"", value),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The tables of the format, one file for each subject. A key's doc comment is shown to users, as its explanation.
+
+mod body;
+mod collision;
+mod control;
+mod conveyor;
+mod crane;
+mod joint;
+mod rope;
+mod script;
+mod settings;
+mod soft;
+mod spawner;
+mod trigger;
+
+pub use body::{Body, BodyKind, Color, Finish, Shape, ShapeType};
+pub use collision::{Channel, Collision, Presence, Preset, Response, Responses};
+pub use control::{Control, Cue, Key, Latch, Output, Readout, Source, Travel};
+pub use conveyor::{Conveyor, Space};
+pub use crane::{Crane, CraneReading, MAX_SUPPORTS};
+pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
+pub use rope::Rope;
+pub use script::{MAX_SCRIPTS, Script};
+pub use settings::{Impacts, View, WorldSettings};
+pub use soft::{Pin, SoftBody, SoftModel};
+pub use spawner::{MAX_COPIES, Spawner};
+pub use trigger::Trigger;

@@ -1,0 +1,277 @@
+//! The kinds of named object, and what they have in common.
+
+use glam::DVec3;
+
+use super::kinds::{
+    Body, Collision, Control, Conveyor, Crane, Joint, Preset, Readout, Rope, Script, SoftBody, Spawner, Trigger,
+};
+use super::readings::{
+    BodyReading, ControlReading, ConveyorReading, CountReading, JointReading, RopeReading, SoftReading,
+};
+use crate::geometry::Pose;
+use crate::scene::error::Faults;
+use crate::scene::reflect::{ANY, Field, Form, Value};
+
+/// Anything in a scene that has a name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Object {
+    Preset(Preset),
+    /// Unboxed, since most objects are bodies.
+    Body(Body),
+    SoftBody(Box<SoftBody>),
+    Joint(Box<Joint>),
+    Rope(Rope),
+    Conveyor(Conveyor),
+    Trigger(Trigger),
+    Spawner(Spawner),
+    Script(Script),
+    Control(Control),
+    Crane(Box<Crane>),
+    Readout(Readout),
+}
+
+/// The kinds of object, in the order of [`Object::KINDS`].
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Preset,
+    Body,
+    SoftBody,
+    Joint,
+    Rope,
+    Conveyor,
+    Trigger,
+    Spawner,
+    Script,
+    Control,
+    Crane,
+    Readout,
+}
+
+impl Kind {
+    /// The kinds whose objects can be attached to a body, and so are affected by its removal.
+    pub const ATTACHED: [Self; 7] =
+        [Self::SoftBody, Self::Joint, Self::Rope, Self::Conveyor, Self::Trigger, Self::Spawner, Self::Crane];
+    /// The kinds that connect bodies to each other.
+    pub const CONSTRAINTS: [Self; 2] = [Self::Joint, Self::Rope];
+}
+
+/// Where a rigid or soft body starts, and how it moves then.
+#[derive(Clone, Copy)]
+pub struct Start {
+    /// The pose of its origin.
+    pub pose: Pose,
+    /// m/s
+    pub velocity: DVec3,
+    /// °/s
+    pub angular_velocity: DVec3,
+}
+
+/// Makes an object of one kind, with every key at its default.
+pub type Blank = fn() -> Object;
+
+/// Runs the same expression on whichever record the object holds.
+macro_rules! with_record {
+    ($object:expr, $record:ident => $action:expr) => {
+        match $object {
+            Object::Preset($record) => $action,
+            Object::Body($record) => $action,
+            Object::SoftBody($record) => $action,
+            Object::Joint($record) => $action,
+            Object::Rope($record) => $action,
+            Object::Conveyor($record) => $action,
+            Object::Trigger($record) => $action,
+            Object::Spawner($record) => $action,
+            Object::Script($record) => $action,
+            Object::Control($record) => $action,
+            Object::Crane($record) => $action,
+            Object::Readout($record) => $action,
+        }
+    };
+}
+
+impl Object {
+    /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
+    pub(crate) const KINDS: [(&str, Blank); 12] = [
+        ("preset", || Self::Preset(Preset::default())),
+        ("body", || Self::Body(Body::default())),
+        ("soft_body", || Self::SoftBody(Box::default())),
+        ("joint", || Self::Joint(Box::default())),
+        ("rope", || Self::Rope(Rope::default())),
+        ("conveyor", || Self::Conveyor(Conveyor::default())),
+        ("trigger", || Self::Trigger(Trigger::default())),
+        ("spawner", || Self::Spawner(Spawner::default())),
+        ("script", || Self::Script(Script::default())),
+        ("control", || Self::Control(Control::default())),
+        ("crane", || Self::Crane(Box::default())),
+        ("readout", || Self::Readout(Readout::default())),
+    ];
+
+    /// The keys under which a file has lists of tables: the kinds of object, and cues.
+    pub(crate) fn lists() -> impl Iterator<Item = &'static str> + Clone {
+        Self::KINDS.into_iter().map(|(table, _)| table).chain(["cue"])
+    }
+
+    pub fn name(&self) -> &str {
+        with_record!(self, record => &record.name)
+    }
+
+    /// The index of its kind in [`Self::KINDS`].
+    pub fn rank(&self) -> usize {
+        let kind = match self {
+            Self::Preset(_) => Kind::Preset,
+            Self::Body(_) => Kind::Body,
+            Self::SoftBody(_) => Kind::SoftBody,
+            Self::Joint(_) => Kind::Joint,
+            Self::Rope(_) => Kind::Rope,
+            Self::Conveyor(_) => Kind::Conveyor,
+            Self::Trigger(_) => Kind::Trigger,
+            Self::Spawner(_) => Kind::Spawner,
+            Self::Script(_) => Kind::Script,
+            Self::Control(_) => Kind::Control,
+            Self::Crane(_) => Kind::Crane,
+            Self::Readout(_) => Kind::Readout,
+        };
+        kind as usize
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        match self {
+            Self::Preset(_) => true,
+            Self::Body(body) => body.enabled,
+            Self::SoftBody(soft) => soft.enabled,
+            Self::Joint(joint) => joint.enabled,
+            Self::Crane(crane) => crane.enabled,
+            Self::Rope(Rope { enabled, .. })
+            | Self::Conveyor(Conveyor { enabled, .. })
+            | Self::Trigger(Trigger { enabled, .. })
+            | Self::Spawner(Spawner { enabled, .. })
+            | Self::Script(Script { enabled, .. })
+            | Self::Control(Control { enabled, .. })
+            | Self::Readout(Readout { enabled, .. }) => *enabled,
+        }
+    }
+
+    /// `None` unless it is a rigid or a soft body.
+    pub fn start(&self) -> Option<Start> {
+        let (pose, velocity, angular_velocity) = match self {
+            Self::Body(body) => (body.pose(), body.velocity, body.angular_velocity),
+            Self::SoftBody(soft) => (soft.pose(), soft.velocity, soft.angular_velocity),
+            _ => return None,
+        };
+        Some(Start { pose, velocity, angular_velocity })
+    }
+
+    /// Does nothing to an object that has no start.
+    pub fn change_start(&mut self, change: impl FnOnce(Start) -> Start) {
+        let Some(Start { pose, velocity, angular_velocity }) = self.start().map(change) else { return };
+        let keys = (pose.position, pose.rotation, velocity, angular_velocity);
+        match self {
+            Self::Body(body) => (body.position, body.rotation, body.velocity, body.angular_velocity) = keys,
+            Self::SoftBody(soft) => (soft.position, soft.rotation, soft.velocity, soft.angular_velocity) = keys,
+            _ => {}
+        }
+    }
+
+    /// The name of its kind, which is also its table in a file.
+    pub fn kind(&self) -> &'static str {
+        Self::KINDS[self.rank()].0
+    }
+
+    pub(crate) fn name_mut(&mut self) -> &mut String {
+        with_record!(self, record => &mut record.name)
+    }
+
+    pub fn form(&self) -> Form {
+        self.record().form()
+    }
+
+    pub fn value(&self) -> Value {
+        self.record().value()
+    }
+
+    pub(crate) fn record(&self) -> &dyn Field {
+        match self {
+            Self::Preset(preset) => preset,
+            Self::Body(body) => body,
+            Self::SoftBody(soft) => &**soft,
+            Self::Joint(joint) => &**joint,
+            Self::Rope(rope) => rope,
+            Self::Conveyor(conveyor) => conveyor,
+            Self::Trigger(trigger) => trigger,
+            Self::Spawner(spawner) => spawner,
+            Self::Script(script) => script,
+            Self::Control(control) => control,
+            Self::Crane(crane) => &**crane,
+            Self::Readout(readout) => readout,
+        }
+    }
+
+    /// Makes on this object the changes that lead from `old` to `new`, and leaves its other keys as they are.
+    pub(crate) fn follow_edit(&mut self, old: &Self, new: &Self) {
+        if let Some(changes) = new.value().changes_from(&old.value()) {
+            self.record_mut().assign(&changes, &ANY, &mut Faults::default());
+        }
+    }
+
+    /// `None` for the kinds that have no collision filter.
+    pub(crate) fn collision(&self) -> Option<&Collision> {
+        match self {
+            Self::Body(body) => Some(&body.collision),
+            Self::SoftBody(soft) => Some(&soft.collision),
+            Self::Trigger(trigger) => Some(&trigger.collision),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn record_mut(&mut self) -> &mut dyn Field {
+        match self {
+            Self::Preset(preset) => preset,
+            Self::Body(body) => body,
+            Self::SoftBody(soft) => &mut **soft,
+            Self::Joint(joint) => &mut **joint,
+            Self::Rope(rope) => rope,
+            Self::Conveyor(conveyor) => conveyor,
+            Self::Trigger(trigger) => trigger,
+            Self::Spawner(spawner) => spawner,
+            Self::Script(script) => script,
+            Self::Control(control) => control,
+            Self::Crane(crane) => &mut **crane,
+            Self::Readout(readout) => readout,
+        }
+    }
+
+    /// The records of the readings that it has while a scene runs, with every reading at zero.
+    pub(crate) fn blank_readings(&self) -> Vec<Box<dyn Field>> {
+        match self {
+            Self::Body(_) => vec![Box::new(BodyReading::default())],
+            Self::SoftBody(_) => vec![Box::new(SoftReading::default()), Box::new(BodyReading::default())],
+            Self::Joint(_) => vec![Box::new(JointReading::default())],
+            Self::Rope(_) => vec![Box::new(RopeReading::default())],
+            Self::Control(_) => vec![Box::new(ControlReading::default())],
+            Self::Crane(crane) => vec![Box::new(crane.blank_reading())],
+            Self::Conveyor(_) => vec![Box::new(ConveyorReading::default())],
+            Self::Trigger(_) | Self::Spawner(_) => vec![Box::new(CountReading::default())],
+            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
+        }
+    }
+
+    /// The bodies that it is attached to. Removing one of them removes this object too.
+    pub fn bodies(&self) -> Vec<&str> {
+        match self {
+            Self::Joint(joint) => {
+                [&joint.body, &joint.connected_body].into_iter().filter_map(Option::as_deref).collect()
+            }
+            Self::Rope(rope) => rope.path().filter_map(|(body, _)| body).collect(),
+            Self::Conveyor(conveyor) => vec![&conveyor.body],
+            Self::Crane(crane) => vec![&crane.body, &crane.turret, &crane.hook],
+            Self::Trigger(trigger) => trigger.body.as_deref().into_iter().collect(),
+            Self::Spawner(spawner) => spawner.bodies.iter().map(String::as_str).collect(),
+            Self::Preset(_)
+            | Self::Body(_)
+            | Self::SoftBody(_)
+            | Self::Script(_)
+            | Self::Control(_)
+            | Self::Readout(_) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The scene as a value, and simple questions about it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::code::{Code, ScriptTexts};
+use super::kinds::{Body, Control, Cue, Readout, Rope, Script, View, WorldSettings};
+use super::object::{Kind, Object};
+use super::objects::Objects;
+use super::origin::Origin;
+use crate::geometry::{Pose, path_length};
+use crate::scene::check::Crowding;
+
+/// What a scene file holds. It is always valid, and cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub(crate) world: WorldSettings,
+    pub(crate) view: View,
+    /// Sorted by kind, and in the file's order within each kind.
+    pub(crate) objects: Objects,
+    pub(crate) cues: Arc<[Cue]>,
+    pub(crate) code: ScriptTexts,
+    /// The text that it was read from, whose comments and order a save keeps.
+    pub(crate) text: Arc<str>,
+    /// Where its includes and script files are; `None` if it came from no file.
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) origin: Origin,
+    pub(crate) crowding: Crowding,
+}
+
+/// Scenes are equal if they hold the same, wherever they were read from.
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.world, &self.view, &self.cues, &self.objects) == (&other.world, &other.view, &other.cues, &other.objects)
+    }
+}
+
+impl Scene {
+    pub(crate) fn object(&self, name: &str) -> Option<&Object> {
+        self.objects.get(name).map(|object| &**object)
+    }
+
+    /// Every file on disk that the scene was read from: its own, its includes at any depth, and its scripts.
+    #[allow(dead_code)]
+    pub(crate) fn source_files(&self) -> Vec<PathBuf> {
+        self.origin.files().iter().chain(self.code.paths()).cloned().collect()
+    }
+
+    /// What looked wrong when the scene was read but did not keep it from loading, each as `FILE: cause`.
+    pub(crate) fn warnings(&self) -> &[String] {
+        self.origin.warnings()
+    }
+
+    /// Whether the two differ in nothing that a simulation depends on.
+    pub(crate) fn behaves_like(&self, other: &Self) -> bool {
+        (&self.world, &self.cues) == (&other.world, &other.cues)
+            && self.objects.equals_in_order(&other.objects)
+            && self.code.has_same_texts(&other.code)
+    }
+
+    pub(crate) fn body(&self, name: &str) -> Option<&Body> {
+        match self.object(name)? {
+            Object::Body(body) => Some(body),
+            _ => None,
+        }
+    }
+
+    /// Where a body's origin starts. `None` stands for the world.
+    pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
+        match name.and_then(|name| self.object(name)) {
+            Some(Object::Body(body)) => body.pose(),
+            Some(Object::SoftBody(soft)) => soft.pose(),
+            _ => Pose::IDENTITY,
+        }
+    }
+
+    /// The rope's `length` or, if that is unset, the length of its path at the start, in m.
+    pub(crate) fn start_length(&self, rope: &Rope) -> f64 {
+        rope.length
+            .unwrap_or_else(|| path_length(rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor))))
+    }
+
+    pub(crate) fn controls(&self) -> impl Iterator<Item = &Control> {
+        self.objects.of_kinds(&[Kind::Control]).filter_map(|object| match object {
+            Object::Control(control) => Some(control),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn readouts(&self) -> impl Iterator<Item = &Readout> {
+        self.objects.of_kinds(&[Kind::Readout]).filter_map(|object| match object {
+            Object::Readout(readout) => Some(readout),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.objects.of_kinds(&[Kind::Script]).filter_map(|object| match object {
+            Object::Script(script) => Some(script),
+            _ => None,
+        })
+    }
+
+    /// The Lua text that a script runs, and where that came from.
+    pub(crate) fn code_of(&self, script: &Script) -> Code {
+        self.code.of(script)
+    }
+
+    /// Whether it is a soft body with pins. Its starting pose then also says where it is held.
+    pub(crate) fn is_pinned(&self, name: &str) -> bool {
+        matches!(self.object(name), Some(Object::SoftBody(soft)) if !soft.pins.is_empty())
+    }
+}

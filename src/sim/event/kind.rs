@@ -1,0 +1,53 @@
+//! The events that reports, the console and the timeline show.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The time at the end of the step in which it happened, in s.
+    pub time: f64,
+    pub happening: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EventKind {
+    Enter { trigger: String, body: String },
+    Exit { trigger: String, body: String },
+    Break { name: String },
+    Respawn { body: String },
+    Latch { body: String },
+    Release { body: String },
+    Log { text: String },
+    ScriptError { name: String, text: String },
+}
+
+impl EventKind {
+    /// Its kind in reports, and its details with their keys.
+    pub fn parts(&self) -> (&'static str, Vec<(&'static str, &str)>) {
+        match self {
+            Self::Enter { trigger, body } => ("enter", vec![("trigger", trigger), ("body", body)]),
+            Self::Exit { trigger, body } => ("exit", vec![("trigger", trigger), ("body", body)]),
+            Self::Break { name } => ("break", vec![("name", name)]),
+            Self::Respawn { body } => ("respawn", vec![("body", body)]),
+            Self::Latch { body } => ("latch", vec![("body", body)]),
+            Self::Release { body } => ("release", vec![("body", body)]),
+            Self::Log { text } => ("log", vec![("text", text)]),
+            Self::ScriptError { name, text } => ("script_error", vec![("name", name), ("text", text)]),
+        }
+    }
+}
+
+impl fmt::Display for EventKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Enter { trigger, body } => write!(formatter, "{body} entered {trigger}"),
+            Self::Exit { trigger, body } => write!(formatter, "{body} left {trigger}"),
+            Self::Break { name } => write!(formatter, "{name} broke"),
+            Self::Respawn { body } => write!(formatter, "{body} started again"),
+            Self::Latch { body } => write!(formatter, "Latched {body}"),
+            Self::Release { body } => write!(formatter, "Released {body}"),
+            Self::Log { text } => formatter.write_str(text),
+            Self::ScriptError { name, text } => write!(formatter, "{text} (the script `{name}` has stopped)"),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One step of a running scene.
+
+use super::Sim;
+use super::event::EventKind;
+use super::readings::Reader;
+use super::registry::Handle;
+use super::systems::Systems;
+use crate::physics::{self, BodyId, Profile};
+use crate::scene::{BodyKind, Object, Value};
+
+impl Sim {
+    /// As [`Self::step`], and returns how long each phase of the physics took.
+    pub(crate) fn profiled_step(&mut self) -> Profile {
+        self.log.drop_old_events();
+        self.run_cues();
+        self.run_controls();
+        self.run_scripts();
+        self.run_spawners();
+
+        let profile = self.world.step();
+
+        let events = self.world.take_events();
+        if events.iter().any(|event| matches!(event, physics::Event::JointBroke(_))) {
+            self.systems.cranes.forget_parts();
+        }
+        self.systems.belts.advance(self.clock.step_time());
+        self.measure_cranes(self.clock.step_time());
+        self.report(events);
+        self.run_trigger_handlers();
+        let Self { scenes, world, registry, systems, clock, log, .. } = self;
+        systems.trails.advance(scenes.live(), world, registry, clock.end_of_step(), &mut |event| log.add(clock, event));
+        clock.tick();
+        profile
+    }
+
+    fn run_cues(&mut self) {
+        let (due, cues) = (self.systems.cues.advance(&self.clock), self.scenes.live().cues.clone());
+        for cue in cues.iter().filter(|cue| cue.enabled && due.contains(&cue.at)) {
+            let outcome = match (&cue.set, &cue.remove) {
+                (Some(path), _) => self.assign(path, cue.to.clone()),
+                (None, name) => self.remove(name.as_deref().unwrap_or_default()),
+            };
+            if let Err(error) = outcome {
+                self.log.add_line(&self.clock, format!("the cue at {} s did nothing: {error}", cue.at));
+            }
+        }
+    }
+
+    /// Cranes act on the controls twice: on their inputs before the ramps, and on their outputs after them.
+    fn run_controls(&mut self) {
+        let Self { scenes, world, registry, systems, clock, log, .. } = self;
+        let (scene, Systems { controls, cranes, belts, spawners, .. }) = (scenes.live(), systems);
+        controls.bind(scene);
+        cranes.filter_inputs(controls, scene, world, registry, clock);
+        let reader = Reader { scene, world, registry, belts, spawners, cranes };
+        controls.advance(scene, clock.step_time(), |controls, feedback| reader.feedback(controls, feedback));
+        cranes.trim_outputs(controls);
+        if controls.toggle_latches(scene, world, registry, &mut |event| log.add(clock, event)) {
+            cranes.forget_parts();
+        }
+        (0..controls.outputs().count()).for_each(|output| self.write_output(output));
+    }
+
+    /// Sets the key that one output of the controls drives, if its value has changed.
+    fn write_output(&mut self, output: usize) {
+        let Some(write) = self.systems.controls.take_write(output) else { return };
+        let is_settled = write.key.as_ref().is_some_and(|key| self.assign_number(key, write.value) || write.is_muted);
+        if is_settled {
+            return;
+        }
+        // The path is needed to give an unset key its first value, and to word a refusal.
+        match self.assign(&write.path, write.value.into()) {
+            Ok(()) => self.systems.controls.rebind_output(output, self.scenes.live()),
+            Err(error) if !write.is_muted => {
+                self.systems.controls.mute(&write);
+                self.log.add_line(&self.clock, format!("a control could not set {}: {error}", write.path));
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn run_spawners(&mut self) {
+        let duration = self.clock.step_time();
+        for index in 0..self.systems.spawners.spawner_count() {
+            let emission = self.systems.spawners.next_emission(index, self.scenes.live(), duration);
+            // If the place is taken, the same copy is tried again in the next step.
+            let emission = emission.filter(|emission| {
+                self.registry.body(emission.original()).is_some_and(|id| self.world.has_room_for(id, emission.pose()))
+            });
+            if let Some(emission) = emission {
+                let copy = self.spawn(emission.original(), &emission.changes());
+                if let Err(error) = &copy {
+                    self.log.add_line(&self.clock, format!("{} made nothing: {error}", emission.spawner()));
+                }
+                self.systems.spawners.finish_emission(emission, copy.ok());
+            }
+            self.systems.spawners.count_down(index, duration);
+        }
+    }
+
+    /// `elapsed` is the time since the last measurement, in s.
+    pub(super) fn measure_cranes(&mut self, elapsed: f64) {
+        self.systems.cranes.measure(self.scenes.live(), &self.world, &self.registry, elapsed);
+    }
+
+    /// Logs the physics core's events under the names of their objects.
+    pub(super) fn report(&mut self, events: Vec<physics::Event>) {
+        for event in events {
+            let broken = |handle| self.registry.name(handle).map(|name| EventKind::Break { name: name.to_owned() });
+            let kind = match event {
+                physics::Event::JointBroke(id) => broken(Handle::Joint(id)),
+                physics::Event::RopeBroke(id) => broken(Handle::Rope(id)),
+                physics::Event::Failed(id) => self.freeze(id),
+                physics::Event::Crushed(id) => {
+                    let name = self.registry.body_name(id);
+                    let text = format!(
+                        "too many bodies overlap around {name}, so only some of their contacts count until they part"
+                    );
+                    Some(EventKind::Log { text })
+                }
+                physics::Event::Entered(trigger, visit) | physics::Event::Left(trigger, visit) => {
+                    let is_entry = matches!(event, physics::Event::Entered(..));
+                    self.systems.triggers.add_crossing(trigger, visit, is_entry, &self.registry, &self.visuals)
+                }
+            };
+            kind.into_iter().for_each(|kind| self.log.add(&self.clock, kind));
+        }
+    }
+
+    /// Stops a body whose motion is no longer finite: a rigid one becomes static, and a soft one is switched off.
+    fn freeze(&mut self, id: BodyId) -> Option<EventKind> {
+        let name = self.registry.body_name(id).to_owned();
+        let (key, value) = match self.scenes.live().object(&name)? {
+            Object::Body(body) if body.kind == BodyKind::Dynamic => ("kind", Value::from("static")),
+            Object::SoftBody(soft) if soft.enabled => ("enabled", false.into()),
+            _ => return None,
+        };
+        _ = self.assign(&format!("{name}.{key}"), value);
+        Some(EventKind::Log { text: format!("{name} is frozen, because its motion was no longer finite") })
+    }
+}
