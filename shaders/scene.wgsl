@@ -145,7 +145,7 @@ fn lit_dully(in: Fragment, local: Material) -> vec4f {
     return finish(in, local.color * diffuse_light(normal, sun, openness(in.position)), normal);
 }
 
-// There is an entry point for each `render::Family`, since a software renderer may run every branch of a shader.
+// There is an entry point for each `render::ShaderVariant`, since a software renderer may run every branch of a shader.
 
 @fragment
 fn plain_fragment(either_side: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {

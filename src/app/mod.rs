@@ -1,53 +1,28 @@
-//! The desktop program: window, clock, keys, cameras and panels.
+//! The desktop program.
+//!
+//! `platform` runs the window and hands its events to the `Sandbox`, which owns all else. The `session` is the open
+//! document with its running simulation, and `files` opens and saves it. `view` turns it into a draw list. The `panels`
+//! only read it, and return requests for the sandbox to carry out.
 
-mod bars;
-mod camera;
-mod clock;
-mod command;
-mod console;
-mod dialog;
-mod display;
 mod files;
-mod fonts;
-mod frame_times;
-mod hud;
-mod key_list;
-mod keys;
-mod labels;
-mod launch;
-mod loads;
-mod operator;
-mod overlays;
+mod input;
 mod panels;
-mod plots;
-mod portray;
-mod questions;
+mod platform;
 mod sandbox;
-mod screen_reader;
+mod session;
 mod settings;
-mod shortcuts;
-mod shown;
-mod skin;
-mod slack;
-mod steering;
-mod strain;
-#[cfg(test)]
-mod tests;
-mod timeline;
-mod traces;
-mod transport;
-mod window;
+mod storage;
+mod view;
 
 use crate::render;
-use crate::sim::Sim;
-use camera::Camera;
-pub use window::run;
-
 pub use crate::render::Quality;
+use crate::sim::Sim;
+pub use platform::run;
+use view::Camera;
 
 /// The scene from its own starting view, as a PNG file's bytes.
 pub fn snapshot(sim: &Sim, size: [u32; 2], quality: Quality) -> Result<Vec<u8>, String> {
-    let mut picture = render::Picture::new(Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])));
-    portray::portray(&mut picture, sim, 1.0, &[], &Default::default());
-    render::render_png(&picture, size, quality)
+    let mut list = render::DrawList::new(Camera::new(sim).viewpoint(sim, f64::from(size[0]) / f64::from(size[1])));
+    view::extract(&mut list, sim, 1.0, &[], Default::default());
+    render::render_png(&list, size, quality)
 }

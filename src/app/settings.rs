@@ -1,38 +1,50 @@
-//! The choices that are remembered from one run to the next.
+//! The choices that are remembered from one run to the next, in `settings.json`.
+
+use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::sandbox::Sandbox;
+use super::storage::JsonFile;
 use crate::render::Quality;
+use crate::sim::History;
 
-/// Sizes, in points.
-pub struct Layout {
-    /// The window's, when it is not maximised.
-    pub window: [f32; 2],
+/// The settings that belong to no panel and no tool.
+pub struct Preferences {
+    /// The window's size when it is not maximised, in points.
+    pub window_size: [f32; 2],
     pub is_maximized: bool,
-    pub outliner: f32,
-    pub inspector: f32,
-    pub dock: f32,
-    pub console: f32,
+    /// `None` leaves the choice to the graphics adapter.
+    pub quality: Option<Quality>,
+    /// The memory that the timeline may use, in bytes.
+    pub rewind_budget: usize,
 }
 
-impl Default for Layout {
+impl Default for Preferences {
     fn default() -> Self {
-        Self {
-            window: [1280.0, 720.0],
-            is_maximized: false,
-            outliner: 176.0,
-            inspector: 356.0,
-            dock: 240.0,
-            console: 170.0,
-        }
+        Self { window_size: [1280.0, 720.0], is_maximized: false, quality: None, rewind_budget: History::USUAL_BUDGET }
     }
 }
 
-enum Setting<'a> {
+impl Preferences {
+    pub fn settings(&mut self) -> [Entry<'_>; 5] {
+        let [width, height] = &mut self.window_size;
+        [
+            ("window_width", Setting::Points(width)),
+            ("window_height", Setting::Points(height)),
+            ("maximized", Setting::Flag(&mut self.is_maximized)),
+            ("quality", Setting::Quality(&mut self.quality)),
+            ("rewind_megabytes", Setting::Megabytes(&mut self.rewind_budget)),
+        ]
+    }
+}
+
+/// A key of the file, and the variable that it stands for. Each owner of settings lists its own.
+pub type Entry<'a> = (&'static str, Setting<'a>);
+
+pub enum Setting<'a> {
     Flag(&'a mut bool),
     Points(&'a mut f32),
-    /// Held in bytes.
+    /// The variable is in bytes, and the file in megabytes.
     Megabytes(&'a mut usize),
     Quality(&'a mut Option<Quality>),
 }
@@ -47,16 +59,16 @@ impl Setting<'_> {
         }
     }
 
-    /// A value that makes no sense leaves it as it is.
-    fn take(self, kept: &Json) -> Option<()> {
-        let number = kept.as_f64().filter(|number| (1.0..=16384.0).contains(number));
+    /// A value that makes no sense leaves the variable as it is.
+    fn set(&mut self, value: &Json) -> Option<()> {
+        let number = value.as_f64().filter(|number| (1.0..=16384.0).contains(number));
         match self {
-            Self::Flag(flag) => *flag = kept.as_bool()?,
-            Self::Points(points) => *points = number? as f32,
-            Self::Megabytes(bytes) => *bytes = (number? as usize).checked_mul(1 << 20)?,
+            Self::Flag(flag) => **flag = value.as_bool()?,
+            Self::Points(points) => **points = number? as f32,
+            Self::Megabytes(bytes) => **bytes = (number? as usize).checked_mul(1 << 20)?,
             Self::Quality(quality) => {
                 let all = [None, Some(Quality::Low), Some(Quality::Medium), Some(Quality::High)];
-                *quality = all.into_iter().find(|&quality| *kept == word_for(quality))?;
+                **quality = all.into_iter().find(|&quality| *value == word_for(quality))?;
             }
         }
         Some(())
@@ -67,78 +79,31 @@ fn word_for(quality: Option<Quality>) -> String {
     quality.map_or("automatic".into(), |quality| format!("{quality:?}").to_lowercase())
 }
 
-impl Sandbox {
-    fn settings(&mut self) -> impl Iterator<Item = (&'static str, Setting<'_>)> {
-        let Layout { window: [width, height], is_maximized, outliner, inspector, dock, console } = &mut self.layout;
-        let own = [
-            ("window_width", Setting::Points(width)),
-            ("window_height", Setting::Points(height)),
-            ("maximized", Setting::Flag(is_maximized)),
-            ("outliner_width", Setting::Points(outliner)),
-            ("inspector_width", Setting::Points(inspector)),
-            ("dock_height", Setting::Points(dock)),
-            ("console_height", Setting::Points(console)),
-            ("panels", Setting::Flag(&mut self.shows_panels)),
-            ("keys", Setting::Flag(&mut self.shows_keys)),
-            ("console", Setting::Flag(&mut self.console.is_open)),
-            ("quality", Setting::Quality(&mut self.quality)),
-            ("rewind_megabytes", Setting::Megabytes(&mut self.timeline.budget)),
-        ];
-        own.into_iter().chain(self.editor.switches().map(|(key, flag)| (key, Setting::Flag(flag))))
-    }
+pub fn to_json(entries: &[Entry]) -> Json {
+    entries.iter().map(|(key, setting)| (*key, setting.to_json())).collect()
+}
 
-    fn settings_json(&mut self) -> Json {
-        self.settings().map(|(key, setting)| (key, setting.to_json())).collect()
-    }
+pub struct SettingsFile {
+    file: JsonFile,
+    /// The settings as they were when last read or written.
+    known: Json,
+}
 
-    pub fn recall_settings(&mut self) {
-        let kept = self.files.storage.settings();
-        self.settings().for_each(|(key, setting)| _ = setting.take(&kept[key]));
-        self.files.kept_settings = self.settings_json();
+impl SettingsFile {
+    /// Sets `entries` from the file in `folder`.
+    pub fn load(folder: Option<&Path>, entries: &mut [Entry]) -> Self {
+        let file = JsonFile::new(folder, "settings.json");
+        let stored = file.read();
+        entries.iter_mut().for_each(|(key, setting)| _ = setting.set(&stored[*key]));
+        Self { file, known: to_json(entries) }
     }
 
     /// Writes only after a change, so that a second window that is left alone undoes nothing.
-    pub fn keep_settings(&mut self) {
-        let settings = self.settings_json();
-        if settings != self.files.kept_settings {
-            self.files.storage.keep_settings(&settings);
-            self.files.kept_settings = settings;
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::editor::{Document, Storage};
-
-    fn start_in(folder: &tempfile::TempDir) -> Sandbox {
-        Sandbox::new(Document::blank(), Storage::new(Some(folder.path().into())))
-    }
-
-    #[test]
-    fn every_setting_comes_back_in_the_next_run() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut first = start_in(&folder);
-        first.settings().for_each(|(_, setting)| match setting {
-            Setting::Flag(flag) => *flag ^= true,
-            Setting::Points(points) => *points += 10.0,
-            Setting::Megabytes(bytes) => *bytes *= 2,
-            Setting::Quality(quality) => *quality = Some(Quality::Medium),
-        });
-        first.keep_settings();
-        let mut second = start_in(&folder);
-        assert_eq!(second.settings_json(), first.settings_json());
-        assert!(second.layout.window == [1290.0, 730.0] && !second.shows_panels);
-    }
-
-    #[test]
-    fn what_makes_no_sense_in_the_file_is_passed_over() {
-        let folder = tempfile::tempdir().unwrap();
-        let usual = start_in(&folder).settings_json();
-        for text in ["", "{ \"keys\": fal", "[1]", r#"{ "window_width": -5, "keys": 3, "rewind_megabytes": 1e300 }"#] {
-            std::fs::write(folder.path().join("settings.json"), text).unwrap();
-            assert_eq!(start_in(&folder).settings_json(), usual, "{text}");
+    pub fn save(&mut self, entries: &[Entry]) {
+        let settings = to_json(entries);
+        if settings != self.known {
+            self.file.write(&settings);
+            self.known = settings;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Editing a scene while it runs.
 //!
-//! The panels read an [`EditorView`](view::EditorView) and return [`Command`](command::Command)s. [`Editor::apply`]
+//! The panels read an [`EditorView`] and return [`Command`]s. [`Editor::apply`]
 //! carries those out on the document, the selection and the tools, and passes each change on to the simulation.
 //!
 //! | Folder | Holds |
@@ -17,31 +17,27 @@ mod document;
 mod edits;
 mod gizmos;
 mod notice;
-mod old_names;
 mod panels;
 mod placement;
 mod projection;
 mod selection;
 mod state;
-mod storage;
-#[cfg(test)]
-mod tests;
 mod tools;
 mod view;
 mod widgets;
 
-pub use command::Action;
+pub use command::{Action, Command};
 pub use document::atomic::write_atomically;
-pub use document::recovery::Recovered;
+pub use document::recovery::{Recovered, Recovery};
 pub use document::{DiskChange, Document};
 pub use gizmos::paint::{draw_dot, draw_line};
 pub use notice::Notice;
-#[allow(unused_imports)]
-pub use old_names::*;
+pub use panels::inspector::Inspector;
+pub use panels::outliner::Outliner;
 pub use placement::object_frame;
 pub use projection::Projection;
 pub use state::Editor;
-pub use storage::Storage;
 pub use tools::tool::Tool;
+pub use view::EditorView;
 pub use widgets::icons::{Icon, icon_button};
 pub use widgets::{meters, theme};

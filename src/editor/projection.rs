@@ -12,7 +12,7 @@ pub struct Projection {
     /// The part of the window that shows the scene.
     pub rect: Rect,
     /// How far between the last two steps bodies are drawn, from 0 to 1.
-    pub share: f64,
+    pub interpolation: f64,
 }
 
 impl Projection {

@@ -3,7 +3,7 @@
 use super::document::Document;
 use super::selection::Selection;
 use super::tools::state::ToolState;
-use crate::scene::Scene;
+use crate::scene::{PathError, Scene, Subject};
 use crate::sim::Sim;
 
 /// A read-only view of the editor and the simulation, for the length of one panel's frame.
@@ -12,6 +12,7 @@ pub struct EditorView<'a> {
     pub document: &'a Document,
     pub selection: &'a Selection,
     pub tools: &'a ToolState,
+    pub field_error: Option<&'a FieldError>,
     pub sim: &'a Sim,
 }
 
@@ -19,5 +20,21 @@ impl<'a> EditorView<'a> {
     /// The scene being edited, which holds where things start. The simulation's own copy holds the present values.
     pub fn scene(self) -> &'a Scene {
         self.document.scene()
+    }
+}
+
+/// The reason why a value was refused, which is shown under its row.
+pub struct FieldError {
+    pub subject: Subject,
+    /// The path of the row. The components of a vector share one.
+    pub row: String,
+    pub reason: String,
+}
+
+impl FieldError {
+    pub fn new(subject: Subject, keys: &str, error: &PathError) -> Self {
+        let is_component = |(whole, part): &(&str, &str)| ["x", "y", "z"].contains(part) && *whole != "swing_limit";
+        let row = keys.rsplit_once('.').filter(is_component).map_or(keys, |(whole, _)| whole);
+        Self { subject, row: row.into(), reason: error.to_string().replace('`', "") }
     }
 }

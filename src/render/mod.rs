@@ -9,7 +9,6 @@ mod hull_atlas;
 mod material;
 mod mesh;
 mod offscreen;
-mod old_names;
 mod pipelines;
 mod quality;
 mod renderer;
@@ -24,8 +23,6 @@ pub use draw_list::DrawList;
 pub use gpu::Gpu;
 pub use material::{BeltPattern, Material, Surface};
 pub use offscreen::render_png;
-#[allow(unused_imports)]
-pub use old_names::*;
 pub use quality::Quality;
 pub use renderer::Renderer;
 pub use viewpoint::Viewpoint;

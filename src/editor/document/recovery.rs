@@ -91,7 +91,7 @@ impl Recovery {
     }
 
     /// Starts to copy the document if it has unsaved work, and removes the copy if not.
-    pub fn start_backup(&mut self, document: &Document) -> io::Result<()> {
+    fn start_backup(&mut self, document: &Document) -> io::Result<()> {
         // This copy supersedes the last one, however that went.
         _ = self.finish_backup();
         if !document.is_changed() {
@@ -113,12 +113,8 @@ impl Recovery {
         Ok(())
     }
 
-    pub fn is_writing(&self) -> bool {
-        self.writer.as_ref().is_some_and(|writer| !writer.is_finished())
-    }
-
     /// Waits for the copy that was last started, and says how it went.
-    pub fn finish_backup(&mut self) -> io::Result<()> {
+    fn finish_backup(&mut self) -> io::Result<()> {
         let Some(writer) = self.writer.take() else { return Ok(()) };
         let outcome = writer.join().unwrap_or_else(|_| Err(io::Error::other("an internal error stopped the writing")));
         self.failure = outcome.as_ref().err().map(why_unwritable);

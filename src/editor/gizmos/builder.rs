@@ -43,7 +43,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add(&mut self, name: &str) {
         let Some((object, frame)) =
-            self.sim.scene().object(name).zip(object_frame(self.sim, name, self.projection.share))
+            self.sim.scene().object(name).zip(object_frame(self.sim, name, self.projection.interpolation))
         else {
             return;
         };
@@ -148,7 +148,7 @@ impl Builder<'_> {
         JointGizmo::new(joint, frame, self.sim, self.projection.world_length(frame.position, ARROW_LENGTH * 1.2))
             .add_to(&mut self.gizmo);
         let [carrier, other] = [&joint.body, &joint.connected_body]
-            .map(|body| body_pose(self.sim, body.as_deref(), self.projection.share));
+            .map(|body| body_pose(self.sim, body.as_deref(), self.projection.interpolation));
         if self.tool != Tool::Grab {
             self.gizmo.handles.clear();
         }
@@ -192,11 +192,16 @@ impl Builder<'_> {
     }
 
     fn add_rope(&mut self, rope: &Rope) {
-        self.gizmo.lines.push((rope_points(self.sim, rope, self.projection.share), 2.0, theme::ACCENT));
+        self.gizmo.lines.push((rope_points(self.sim, rope, self.projection.interpolation), 2.0, theme::ACCENT));
         let pulleys = (0..rope.via.len()).map(|index| format!("via.{index}.anchor"));
         let keys = ["anchor".to_owned()].into_iter().chain(pulleys).chain(["connected_anchor".to_owned()]);
         for (keys, (body, anchor)) in keys.zip(rope.path()) {
-            self.add_point(&keys, body_pose(self.sim, body, self.projection.share), anchor, self.tool == Tool::Move);
+            self.add_point(
+                &keys,
+                body_pose(self.sim, body, self.projection.interpolation),
+                anchor,
+                self.tool == Tool::Move,
+            );
         }
     }
 

@@ -1,6 +1,6 @@
 //! The editor's panels. Each owns its interface state, reads the rest, and returns commands.
 //!
-//! A new panel is a file here, and a field and a method of `Editor` in `state.rs`, which the app's layout calls.
+//! A new panel is a file here, and a field and a call in `app/panels/mod.rs`.
 
 pub mod inspector;
 pub mod outliner;

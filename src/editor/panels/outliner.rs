@@ -6,6 +6,7 @@ use egui::{RichText, Ui};
 
 use crate::editor::command::Command;
 use crate::editor::selection::Selection;
+use crate::editor::view::EditorView;
 use crate::editor::widgets::theme;
 use crate::scene::{Object, Objects, Scene};
 
@@ -44,8 +45,8 @@ enum Row {
 }
 
 impl Outliner {
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, selection: &Selection) -> Vec<Command> {
-        let mut commands = Vec::new();
+    pub fn show(&mut self, ui: &mut Ui, view: EditorView) -> Vec<Command> {
+        let (scene, selection, mut commands) = (view.scene(), view.selection, Vec::new());
         let search = ui.add(
             egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY).margin(5),
         );

@@ -20,7 +20,7 @@ pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorV
     draw_markers(painter, projection, view);
     draw_gizmo(painter, pointer, projection, view, drag);
     let Some(pointer) = pointer else { return };
-    if let (Some(held), Some(Drag::Grab(distance))) = (view.sim.held_point(projection.share), drag) {
+    if let (Some(held), Some(Drag::Grab(distance))) = (view.sim.held_point(projection.interpolation), drag) {
         draw_line(painter, projection, &[held, projection.ray(pointer).at(*distance)], 2.0, theme::TEXT);
         draw_dot(painter, projection, held, 4.0, theme::ACCENT);
         ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
@@ -34,7 +34,7 @@ pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorV
 /// Draws the dots by which joints and spawners are picked.
 fn draw_markers(painter: &Painter, projection: &Projection, view: EditorView) {
     for name in marked_objects(view.tools.tool(), view.selection, view.sim) {
-        if let Some(frame) = object_frame(view.sim, name, projection.share) {
+        if let Some(frame) = object_frame(view.sim, name, projection.interpolation) {
             let is_selected = view.selection.iter().any(|selected| selected == name);
             draw_dot(painter, projection, frame.position, 3.5, if is_selected { theme::ACCENT } else { theme::LINK });
         }
@@ -71,7 +71,7 @@ fn draw_aim(painter: &Painter, pointer: Pos2, projection: &Projection, view: Edi
     let hovered = SurfacePoint::under(pointer, projection, view.sim, view.tools.settings.snaps);
     let mut points = Vec::new();
     for picked in view.tools.join_start().into_iter().chain(&hovered) {
-        let (point, normal) = picked.in_world(view.sim, projection.share);
+        let (point, normal) = picked.in_world(view.sim, projection.interpolation);
         let size = projection.world_length(point, 10.0);
         let ring = arc(point, normal, normal.any_orthonormal_vector() * size, [0.0, TAU]);
         draw_line(painter, projection, &ring, 2.0, theme::ACCENT);

@@ -114,15 +114,15 @@ pub fn objects_under(pointer: Pos2, projection: &Projection, sim: &Sim, marked: 
         };
         let rank = match object {
             Object::Joint(_) | Object::Spawner(_) if marked.contains(&name) => {
-                object_frame(sim, name, projection.share)
+                object_frame(sim, name, projection.interpolation)
                     .and_then(|frame| near(&[frame.position]))
                     .map(|distance| (0, distance))
             }
             Object::Rope(rope) if rope.enabled => {
-                near(&rope_points(sim, rope, projection.share)).map(|distance| (1, distance))
+                near(&rope_points(sim, rope, projection.interpolation)).map(|distance| (1, distance))
             }
             Object::Trigger(trigger) if trigger.enabled => {
-                let frame = object_frame(sim, name, projection.share).unwrap_or_default();
+                let frame = object_frame(sim, name, projection.interpolation).unwrap_or_default();
                 let hits = sim
                     .looks(name)
                     .iter()

@@ -16,29 +16,18 @@ use egui::{RichText, Ui};
 use crate::editor::command::Command;
 use crate::editor::view::EditorView;
 use crate::editor::widgets::theme;
-use crate::scene::{Object, PathError, Subject, WORLD, shortened};
+use crate::scene::{Object, Subject, WORLD, shortened};
 use context::Context;
 use drive_tuning::TuningCache;
-use property_tree::FieldError;
 
 #[derive(Default)]
 pub struct Inspector {
     /// The active object in the last frame. The panel scrolls to the top when it changes.
     last_shown: Option<String>,
-    error: Option<FieldError>,
     tunings: TuningCache,
 }
 
 impl Inspector {
-    /// Shows why a value was refused, under the field for `keys`, until the next edit.
-    pub fn show_error(&mut self, subject: Subject, keys: &str, error: &PathError) {
-        self.error = Some(FieldError::new(subject, keys, error));
-    }
-
-    pub fn clear_error(&mut self) {
-        self.error = None;
-    }
-
     pub fn show(&mut self, ui: &mut Ui, view: EditorView) -> Vec<Command> {
         // A panel grows to hold its contents, and rows grow to fill their panel. A child of fixed size breaks that loop.
         let (rect, mut commands) = (ui.available_rect_before_wrap(), Vec::new());
@@ -68,7 +57,7 @@ impl Inspector {
                 ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
                 let context = &mut Context { scene: view.scene(), sim: view.sim, subject, commands };
                 ui.push_id("live", |ui| self.show_live(ui, view, context));
-                ui.push_id(subject, |ui| property_tree::show(ui, context, self.error.as_ref()));
+                ui.push_id(subject, |ui| property_tree::show(ui, context, view.field_error));
                 ui.add_space(10.0);
             }
         });

@@ -6,28 +6,13 @@ use egui::{Label, RichText, TextStyle, Ui, vec2};
 use super::context::Context;
 use super::property::{MAX_LISTED, Property, child_path, text_width};
 use super::{defaults, key_row, value_widget};
+use crate::editor::view::FieldError;
 use crate::editor::widgets::meters::muted;
 use crate::editor::widgets::{fields, theme};
-use crate::scene::{Entry, Form, Motion, PathError, Subject, Value, shortened};
+use crate::scene::{Entry, Form, Motion, Value, shortened};
 
 /// The least and the greatest width of the column of labels, in points.
 const LABEL_WIDTH: [f32; 2] = [112.0, 140.0];
-
-/// The reason why a value was refused, which is shown under its row.
-pub struct FieldError {
-    subject: Subject,
-    /// The path of the row. The components of a vector share one.
-    row: String,
-    reason: String,
-}
-
-impl FieldError {
-    pub fn new(subject: Subject, keys: &str, error: &PathError) -> Self {
-        let is_component = |(whole, part): &(&str, &str)| ["x", "y", "z"].contains(part) && *whole != "swing_limit";
-        let row = keys.rsplit_once('.').filter(is_component).map_or(keys, |(whole, _)| whole);
-        Self { subject, row: row.into(), reason: error.to_string().replace('`', "") }
-    }
-}
 
 pub fn show(ui: &mut Ui, context: &mut Context, error: Option<&FieldError>) {
     let Context { scene, subject, .. } = *context;

@@ -1,0 +1,288 @@
+//! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
+
+mod dialog;
+mod question;
+mod recent;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Weak;
+use std::time::{Duration, Instant};
+
+use winit::window::Window;
+
+use super::session::Session;
+use crate::editor::{DiskChange, Document, Notice, Recovered, Recovery, write_atomically};
+use crate::output::refuse_inputs;
+use crate::scene::{Scene, why_unwritable};
+pub use dialog::Purpose;
+use dialog::{Dialog, Outcome};
+pub use question::{AfterClose, Answer, Question};
+use recent::RecentFiles;
+
+/// The time between checks for changed files, and between copies of unsaved work.
+pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+
+pub struct Files {
+    recent: RecentFiles,
+    recovery: Recovery,
+    question: Option<Question>,
+    /// The desktop's file dialog while one is open, with the generation of the session that it was opened for.
+    dialog: Option<(Dialog, u64)>,
+    /// The window that file dialogs belong to.
+    parent: Weak<Window>,
+    /// Set while a save is under way that the user asked for in order to close the document.
+    after_save: Option<AfterClose>,
+    watched_at: Instant,
+    wants_to_quit: bool,
+}
+
+impl Files {
+    /// `folder` holds the list of recent files and the recovery copies, if there is anywhere to keep them.
+    pub fn new(folder: Option<PathBuf>, document: &Document) -> Self {
+        let (mut recent, recovery) = (RecentFiles::load(folder.as_deref()), Recovery::new(folder));
+        recent.add(document);
+        Self {
+            question: recovery.find_recovered().map(|found| Question::Recover(Box::new(found))),
+            recent,
+            recovery,
+            dialog: None,
+            parent: Weak::new(),
+            after_save: None,
+            watched_at: Instant::now(),
+            wants_to_quit: false,
+        }
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        self.question.as_ref()
+    }
+
+    /// The files that were last opened or saved, newest first.
+    pub fn recent(&self) -> &[PathBuf] {
+        self.recent.paths()
+    }
+
+    /// Why unsaved work has no recovery copy, for as long as that is so.
+    pub fn recovery_warning(&self) -> Option<String> {
+        self.recovery.warning()
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.wants_to_quit
+    }
+
+    pub fn set_dialog_parent(&mut self, window: Weak<Window>) {
+        self.parent = window;
+    }
+
+    /// Returns once a recovery copy of the document's unsaved work is on disk.
+    pub fn back_up(&mut self, document: &Document) -> io::Result<()> {
+        self.recovery.back_up(document)
+    }
+
+    /// Asks for a path with the desktop's dialog.
+    pub fn browse(&mut self, purpose: Purpose, session: &mut Session) {
+        if self.dialog.is_none() {
+            let (suggestion, parent) = (self.suggested_path(purpose, session.document()), self.parent.upgrade());
+            self.dialog = Some((Dialog::show(purpose, &suggestion, parent.as_deref()), session.generation()));
+        } else {
+            self.after_save = None;
+            session.notify(Notice::error("A file dialog is already open. Finish or cancel that first."));
+        }
+    }
+
+    /// Stands in for a dialog in which `path` has just been chosen.
+    #[cfg(test)]
+    pub fn choose_in_dialog(&mut self, purpose: Purpose, path: &Path, session: &Session) {
+        self.dialog = Some((Dialog::answered(purpose, path), session.generation()));
+    }
+
+    /// Asks for a path to be typed in the window itself.
+    pub fn ask_for_path(&mut self, purpose: Purpose, document: &Document) {
+        let suggestion = (purpose != Purpose::Open).then(|| self.suggested_path(purpose, document));
+        let text = suggestion.unwrap_or_default().display().to_string();
+        self.question = Some(Question::Path { purpose, text, problem: None });
+    }
+
+    pub fn type_path(&mut self, typed: String) {
+        if let Some(Question::Path { text, .. }) = &mut self.question {
+            *text = typed;
+        }
+    }
+
+    pub fn answer(&mut self, answer: Answer, session: &mut Session) {
+        let Some(question) = self.question.take() else { return };
+        match (question, answer) {
+            (Question::Path { purpose, text, .. }, Answer::Yes) => match typed_path(&text) {
+                None => self.ask_for_path(purpose, session.document()),
+                Some(path) => self.use_path(purpose, &path, false, session),
+            },
+            (Question::Unsaved(next), Answer::Yes) => {
+                self.after_save = Some(next);
+                self.save(session);
+            }
+            (Question::Unsaved(next), Answer::No) => self.close_without_asking(next, session),
+            (Question::Overwrite(purpose, path), Answer::Yes) => self.use_path(purpose, &path, true, session),
+            (Question::ChangedOnDisk(scene), Answer::Yes) => reload(*scene, session),
+            (Question::ChangedOnDisk(scene), _) => session.edit(|editor, _| editor.diverge_from(*scene)),
+            (Question::Recover(found), Answer::Yes) => {
+                let Recovered { document, copy } = *found;
+                self.close_without_asking(AfterClose::Open(Box::new(document)), session);
+                if self.back_up(session.document()).is_ok() {
+                    copy.remove();
+                }
+            }
+            (Question::Recover(found), Answer::No) => found.copy.remove(),
+            _ => self.after_save = None,
+        }
+    }
+
+    /// `may_replace` says that the user has agreed to replace this very file.
+    pub fn use_path(&mut self, purpose: Purpose, path: &Path, may_replace: bool, session: &mut Session) {
+        let outcome = match purpose {
+            Purpose::Open => Document::open(path)
+                .map(|document| self.close(AfterClose::Open(Box::new(document)), session))
+                .map_err(|error| error.to_string()),
+            Purpose::Save => self.save_as(path, may_replace, session),
+            Purpose::Export => self.export(path, may_replace, session),
+        };
+        if let Err(problem) = outcome {
+            self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
+        }
+    }
+
+    /// Closes the document, after asking about any unsaved work.
+    pub fn close(&mut self, next: AfterClose, session: &mut Session) {
+        if session.document().is_changed() {
+            self.question = Some(Question::Unsaved(next));
+        } else {
+            self.close_without_asking(next, session);
+        }
+    }
+
+    pub fn save(&mut self, session: &mut Session) {
+        self.check_scene_file(session);
+        match session.document().path().map(Path::to_owned) {
+            _ if self.question.is_some() => self.after_save = None,
+            Some(path) => self.use_path(Purpose::Save, &path, false, session),
+            None => self.browse(Purpose::Save, session),
+        }
+    }
+
+    /// Takes a dialog's answer, and watches the files if that is due. Returns whether the window has news to show.
+    pub fn poll(&mut self, session: &mut Session) -> bool {
+        let has_answer = self.poll_dialog(session);
+        let is_due = self.watched_at.elapsed() >= WATCH_INTERVAL && !session.editor().is_dragging();
+        (is_due && self.watch(session)) || has_answer
+    }
+
+    /// Reloads changed files, and keeps the recovery copy up to date. Returns whether the window has news to show.
+    pub fn watch(&mut self, session: &mut Session) -> bool {
+        let has_changed = self.check_scene_file(session) | session.reload_scripts();
+        let notice = self.recovery.poll(session.document(), Instant::now());
+        self.watched_at = Instant::now();
+        notice.map(|notice| session.notify(notice)).is_some() || has_changed
+    }
+
+    /// The open file, or else a name for it beside the last file that was used.
+    fn suggested_path(&self, purpose: Purpose, document: &Document) -> PathBuf {
+        let last_folder = self.recent().first().and_then(|path| path.parent());
+        let folder = last_folder.map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
+        let path = document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned);
+        if purpose == Purpose::Export { path.with_extension("csv") } else { path }
+    }
+
+    fn close_without_asking(&mut self, next: AfterClose, session: &mut Session) {
+        self.recovery.remove_backup();
+        self.after_save = None;
+        match next {
+            AfterClose::Quit => self.wants_to_quit = true,
+            AfterClose::Open(document) => {
+                self.recent.add(&document);
+                session.open(*document);
+            }
+        }
+    }
+
+    /// A name with no extension gets one.
+    fn save_as(&mut self, path: &Path, may_replace: bool, session: &mut Session) -> Result<(), String> {
+        let document = session.document();
+        let is_own = |path: &Path| std::path::absolute(path).ok().as_deref() == document.path();
+        let needs_extension = path.extension().is_none() && !path.is_dir() && !is_own(path);
+        let full = if needs_extension { path.with_extension("toml") } else { path.to_owned() };
+        if full.is_file() && (!is_own(&full) || document.has_unread_changes) && !(may_replace && full == path) {
+            self.question = Some(Question::Overwrite(Purpose::Save, full));
+            return Ok(());
+        }
+        session.edit(|editor, sim| editor.save_as(&full, sim))?;
+        session.notify(Notice::info(format!("Saved {}", full.display())));
+        self.recent.add(session.document());
+        self.recovery.remove_backup();
+        self.after_save.take().into_iter().for_each(|next| self.close_without_asking(next, session));
+        Ok(())
+    }
+
+    fn export(&mut self, path: &Path, may_replace: bool, session: &mut Session) -> Result<(), String> {
+        refuse_inputs(path, session.document().scene())?;
+        if path.is_file() && !may_replace {
+            self.question = Some(Question::Overwrite(Purpose::Export, path.to_owned()));
+            return Ok(());
+        }
+        let table = session.play(|playback, _| playback.plots_as_csv());
+        write_atomically(path, &table).map_err(|error| format!("{} cannot be written: {}", path.display(), why_unwritable(&error)))?;
+        session.notify(Notice::info(format!("Wrote {}", path.display())));
+        Ok(())
+    }
+
+    /// Returns whether the dialog has closed.
+    fn poll_dialog(&mut self, session: &mut Session) -> bool {
+        // Its outcome may raise a question, so it waits for any that is being asked.
+        let Some((dialog, generation)) = self.dialog.as_ref().filter(|_| self.question.is_none()) else { return false };
+        let Some(outcome) = dialog.outcome() else { return false };
+        // Not every desktop's dialog blocks its parent, so another scene may have been opened meanwhile.
+        let (purpose, is_outdated) = (dialog.purpose(), *generation != session.generation());
+        self.dialog = None;
+        match outcome {
+            Outcome::Chosen(path) if is_outdated && purpose != Purpose::Open => {
+                let text = format!("{} was chosen for a scene that is no longer open.", path.display());
+                self.question = Some(Question::Problem { title: "Nothing was saved", text });
+            }
+            Outcome::Chosen(path) => self.use_path(purpose, &path, true, session),
+            Outcome::Cancelled => self.after_save = None,
+            Outcome::Unavailable => self.ask_for_path(purpose, session.document()),
+        }
+        true
+    }
+
+    /// Reloads the scene's file if another program has changed it, or asks first. Returns whether it had changed.
+    fn check_scene_file(&mut self, session: &mut Session) -> bool {
+        if !matches!(self.question, None | Some(Question::Problem { .. })) {
+            return false;
+        }
+        let Some(change) = session.edit(|editor, _| editor.change_on_disk()) else { return false };
+        self.question = match change {
+            DiskChange::Valid(scene) if session.document().is_changed() => Some(Question::ChangedOnDisk(scene)),
+            DiskChange::Valid(scene) => {
+                reload(*scene, session);
+                None
+            }
+            DiskChange::Refused(error) => {
+                Some(Question::Problem { title: "The file has changed, and cannot be loaded", text: error.to_string() })
+            }
+        };
+        true
+    }
+}
+
+fn reload(scene: Scene, session: &mut Session) {
+    session.edit(|editor, sim| editor.reload(scene, sim));
+    session.notify(Notice::info("Reloaded, since the file changed"));
+}
+
+/// The path that typed text means: without the quotes that a file manager adds, and with `~` as the home folder.
+fn typed_path(text: &str) -> Option<PathBuf> {
+    let text = text.trim().trim_matches('"');
+    let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    in_home.or((!text.is_empty()).then(|| text.into()))
+}

@@ -1,0 +1,144 @@
+//! The commands that have a shortcut or a menu item.
+
+use crate::editor::{Action, Icon, Tool};
+
+/// Apple's keyboards differ: shortcuts use Cmd, and the key labelled "delete" is Backspace.
+pub const IS_APPLE: bool = cfg!(target_os = "macos");
+/// The name of the key that shortcuts use.
+pub const MODIFIER: &str = if IS_APPLE { "Cmd" } else { "Ctrl" };
+
+/// A panel that the dock under the viewport can show. Its menu item, button and shortcut follow from this list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DockTab {
+    Plots,
+    Loads,
+}
+
+impl DockTab {
+    pub const ALL: [Self; 2] = [Self::Plots, Self::Loads];
+
+    pub fn icon(self) -> Icon {
+        match self {
+            Self::Plots => Icon::Plot,
+            Self::Loads => Icon::Loads,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    New,
+    Open,
+    OpenByPath,
+    Save,
+    SaveAs,
+    SaveByPath,
+    Quit,
+    Edit(Action),
+    Use(Tool),
+    Pause,
+    Step,
+    StepBack,
+    Slower,
+    Faster,
+    KeepDrive,
+    Export,
+    ShowDock(DockTab),
+    Reset,
+    SwitchCamera,
+    Frame,
+    ShowShortcuts,
+    ShowConsole,
+    ShowPanels,
+    ShowKeys,
+}
+
+impl Command {
+    /// In the order of the list of shortcuts.
+    #[rustfmt::skip]
+    pub fn all() -> impl Iterator<Item = Self> {
+        [
+            Self::New, Self::Open, Self::OpenByPath, Self::Save, Self::SaveAs, Self::SaveByPath, Self::Quit,
+            Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
+            Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
+            Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
+        ].into_iter()
+        .chain(Tool::ALL.map(Self::Use))
+        .chain([
+            Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::KeepDrive, Self::Export,
+            Self::Reset, Self::SwitchCamera, Self::Frame,
+            Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
+        ])
+        .chain(DockTab::ALL.map(Self::ShowDock))
+    }
+
+    /// The command with this shortcut, which is written as in [`Self::description`].
+    pub fn for_keys(keys: &str) -> Option<Self> {
+        Self::all().find(|command| command.description().1 == keys)
+    }
+
+    /// The command's label, its shortcut and what it does. In the shortcut, `^` is the modifier and `+` is Shift.
+    pub fn description(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::New => ("New", "^N", "Start from bare ground"),
+            Self::Open => ("Open…", "^O", "Choose a scene file"),
+            Self::OpenByPath => ("Open by path…", "^L", "Type the path of a scene file"),
+            Self::Save => ("Save", "^S", "Write the scene to its file"),
+            Self::SaveAs => ("Save as…", "^+S", "Choose a file to write the scene to"),
+            Self::SaveByPath => ("Save by path…", "^+L", "Type the path of a file to write the scene to"),
+            Self::Quit => ("Quit", "^Q", "Close Derrick"),
+            Self::Edit(Action::Undo) => ("Undo", "^Z", "Take back the last edit"),
+            Self::Edit(Action::Redo) => ("Redo", "^+Z", "Make an undone edit again"),
+            Self::Edit(Action::Copy) => ("Copy", "^C", "Copy the selection, with its joints, ropes and controls"),
+            Self::Edit(Action::Paste) => ("Paste", "^V", "Add what was copied, in a free place"),
+            Self::Edit(Action::Duplicate) => ("Duplicate", "^D", "Add a copy of the selection beside it"),
+            Self::Edit(Action::Delete) => ("Delete", "Delete", "Remove the selection, and all that hangs on it"),
+            Self::Edit(Action::SelectAll) => ("Select all", "^A", "Select every object"),
+            Self::Edit(Action::SelectMachine) => {
+                ("Select the machine", "^E", "Select all that is joined to the selection")
+            }
+            Self::Edit(Action::KeepPose) => ("Keep this pose", "^K", "Make the scene start as everything stands now"),
+            Self::Edit(Action::Cancel) => {
+                ("Cancel, or deselect", "Escape", "Take back the drag, or drop the selection")
+            }
+            Self::Use(tool) => {
+                (tool.description().1, ["^1", "^2", "^3", "^4", "^5"][tool as usize], tool.description().2)
+            }
+            Self::Pause => ("Pause", "P", "Pause or resume the simulation"),
+            Self::Step => ("Step", "Period", "Pause, and advance by one step"),
+            Self::StepBack => ("Step back", "Comma", "Pause, and go back by one step"),
+            Self::Slower => ("Slower", "Minus", "Let time pass more slowly"),
+            Self::Faster => ("Faster", "Equal", "Let time pass faster"),
+            Self::KeepDrive => {
+                ("Keep the drive as cues", "^R", "Add cues that work the controls as the keys have since the start")
+            }
+            Self::Export => ("Export the plots…", "^+E", "Write the plotted numbers to a CSV file"),
+            Self::ShowDock(DockTab::Plots) => ("Plots", "F5", "Show or hide the plots"),
+            Self::ShowDock(DockTab::Loads) => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
+            Self::Reset => ("Reset", "Backspace", "Start the scene again"),
+            Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, cab, boom tip and free"),
+            Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
+            Self::ShowShortcuts => ("Shortcuts", "F1", "List the keys"),
+            Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),
+            Self::ShowPanels => ("Panels", "F3", "Show or hide the outliner and the inspector"),
+            Self::ShowKeys => ("Scene's keys", "F4", "Show or hide the keys that work this scene"),
+        }
+    }
+
+    /// The shortcut as menus show it.
+    pub fn shortcut(self) -> String {
+        match self.description().1 {
+            "Backspace" if IS_APPLE => "Shift+Delete".into(),
+            "Period" => ".".into(),
+            "Comma" => ",".into(),
+            "Minus" => "-".into(),
+            "Equal" => "=".into(),
+            keys => keys.replace('+', "Shift+").replace('^', &format!("{MODIFIER}+")),
+        }
+    }
+
+    /// Whether holding the shortcut repeats the command.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Step | Self::StepBack | Self::Edit(Action::Undo | Action::Redo))
+    }
+}

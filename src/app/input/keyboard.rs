@@ -1,0 +1,119 @@
+//! The keys that scenes bind, by their place on the keyboard rather than their letter.
+
+use std::collections::{HashMap, HashSet};
+
+use winit::keyboard::KeyCode;
+
+use crate::scene::{Cue, Key};
+use crate::sim::Sim;
+
+#[derive(Default)]
+pub struct Keyboard {
+    held: HashSet<Key>,
+    /// Presses that no step has seen yet, so that a tap between two steps still counts.
+    tapped: HashSet<Key>,
+    /// What each control was last given. Only changes are passed on, so cues can work a control too.
+    given: HashMap<String, f64>,
+}
+
+impl Keyboard {
+    pub fn press(&mut self, code: KeyCode) {
+        self.tapped.extend(key_at(code).filter(|&key| self.held.insert(key)));
+    }
+
+    pub fn release(&mut self, code: KeyCode) {
+        self.held.retain(|&key| key_at(code) != Some(key));
+    }
+
+    pub fn release_all(&mut self) {
+        self.held.clear();
+        self.tapped.clear();
+    }
+
+    pub fn is_held(&self, key: Key) -> bool {
+        self.held.contains(&key)
+    }
+
+    /// Forgets what the controls were given, since the simulation starts afresh.
+    pub fn restart(&mut self) {
+        self.given.clear();
+        self.tapped.clear();
+    }
+
+    /// Takes what the controls were last given from `cues`, since the simulation goes on from that point in the past.
+    pub fn resume<'a>(&mut self, cues: impl Iterator<Item = &'a Cue>) {
+        let given = |cue: &Cue| Some((cue.set.as_ref()?.strip_suffix(".value")?.to_owned(), cue.to.number()?));
+        self.given = cues.filter_map(given).collect();
+    }
+
+    /// Sets the controls' inputs for the coming step.
+    pub fn apply(&mut self, sim: &mut Sim) {
+        let is_down =
+            |key: Option<&Key>| f64::from(key.is_some_and(|key| self.held.contains(key) || self.tapped.contains(key)));
+        let inputs = sim
+            .scene()
+            .controls()
+            .filter(|control| !control.toggle)
+            .map(|control| (&control.name, is_down(control.keys.first()) - is_down(control.keys.get(1))));
+        let changed = inputs.filter(|(name, input)| self.given.get(*name).unwrap_or(&0.0) != input);
+        for (name, input) in changed.map(|(name, input)| (name.clone(), input)).collect::<Vec<_>>() {
+            if sim.set(&format!("{name}.value"), input).is_ok() {
+                self.given.insert(name, input);
+            }
+        }
+        let switched = sim
+            .scene()
+            .controls()
+            .filter(|control| control.toggle && control.keys.iter().any(|key| self.tapped.contains(key)));
+        let switched: Vec<_> =
+            switched.map(|control| (format!("{}.value", control.name), f64::from(control.value <= 0.5))).collect();
+        switched.into_iter().for_each(|(path, input)| _ = sim.set(&path, input));
+        self.tapped.clear();
+    }
+}
+
+/// winit names a key as a scene does, apart from a prefix: `KeyW`, `Digit1`, `ArrowUp`, `Space`.
+fn key_at(code: KeyCode) -> Option<Key> {
+    let name = format!("{code:?}");
+    Key::from_word(["Key", "Digit", "Arrow"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Scene;
+
+    #[test]
+    fn keys_are_named_by_their_place() {
+        let codes = [KeyCode::KeyW, KeyCode::Digit1, KeyCode::ArrowUp, KeyCode::Space, KeyCode::Enter];
+        assert_eq!(codes.map(key_at), [Key::W, Key::Digit1, Key::Up, Key::Space, Key::Enter].map(Some));
+        assert_eq!(key_at(KeyCode::F1), None);
+    }
+
+    #[test]
+    fn each_press_switches_a_toggle_once_however_long_it_repeats() {
+        let mut sim = Sim::new(&Scene::parse("[[control]]\nname = 'lamp'\nkeys = ['T']\ntoggle = true").unwrap());
+        let mut keyboard = Keyboard::default();
+        for wanted in [1.0, 0.0] {
+            for _ in 0..2 {
+                keyboard.press(KeyCode::KeyT);
+                keyboard.apply(&mut sim);
+            }
+            keyboard.release(KeyCode::KeyT);
+            keyboard.apply(&mut sim);
+            assert_eq!(sim.get("lamp.value").unwrap().number(), Some(wanted));
+        }
+    }
+
+    #[test]
+    fn a_tap_between_steps_is_seen_by_exactly_one_step() {
+        let mut sim = Sim::new(&Scene::parse("[[control]]\nname = 'go'\nkeys = ['W', 'S']").unwrap());
+        let mut keyboard = Keyboard::default();
+        keyboard.press(KeyCode::KeyS);
+        keyboard.release(KeyCode::KeyS);
+        for wanted in [-1.0, 0.0] {
+            keyboard.apply(&mut sim);
+            assert_eq!(sim.get("go.value").unwrap().number(), Some(wanted));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The panels around the viewport. Each keeps its own interface state, reads the rest through an [`AppView`], and
+//! returns [`Request`]s.
+
+mod buttons;
+mod console;
+mod context;
+pub mod hud;
+mod layout;
+mod loads;
+mod menu_bar;
+mod playback_bar;
+mod plots;
+mod questions;
+mod shortcut_list;
+mod toolbar;
+
+use egui::{Panel, Ui};
+
+use super::input::DockTab;
+use super::session::EventLog;
+use crate::editor::{Inspector, Outliner, theme};
+use crate::scene::Scene;
+use console::Console;
+pub use context::{AppView, Request};
+pub use layout::Layout;
+use loads::LoadTable;
+use plots::Plots;
+
+#[derive(Default)]
+pub struct Panels {
+    layout: Layout,
+    outliner: Outliner,
+    inspector: Inspector,
+    console: Console,
+    plots: Plots,
+    loads: LoadTable,
+}
+
+impl Panels {
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn layout_mut(&mut self) -> &mut Layout {
+        &mut self.layout
+    }
+
+    /// Starts afresh for a scene that has just been opened. If it has plots, they are shown.
+    pub fn reset_for(&mut self, scene: &Scene) {
+        (self.outliner, self.inspector) = Default::default();
+        self.layout.dock = (!scene.view.plots.is_empty()).then_some(DockTab::Plots);
+    }
+
+    /// Opens the console if a script has failed since the last call.
+    pub fn reveal_new_errors(&mut self, log: &EventLog) {
+        self.layout.shows_console |= self.console.filter_for_new_errors(log);
+    }
+
+    /// Draws the bars and the panels, and leaves the rest of `ui` for the viewport.
+    #[must_use]
+    pub fn show(&mut self, ui: &mut Ui, view: AppView) -> Vec<Request> {
+        let mut requests = Vec::new();
+        Panel::top("bars").frame(theme::panel()).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            egui::MenuBar::new().ui(ui, |ui| menu_bar::show(ui, view, &mut requests));
+            ui.horizontal(|ui| toolbar::show(ui, view, &self.layout, &mut requests));
+        });
+        Panel::bottom("playback")
+            .frame(theme::panel())
+            .show(ui, |ui| ui.horizontal(|ui| playback_bar::show(ui, view, self.layout.dock, &mut requests)));
+        if self.layout.shows_editor {
+            self.show_editor(ui, view, &mut requests);
+        }
+        if self.layout.shows_console {
+            let frame = theme::panel().inner_margin(egui::Margin::symmetric(12, 8));
+            let panel = bottom_panel("console", self.layout.console_height, 80.0).frame(frame);
+            let shown = panel.show(ui, |ui| self.console.show(ui, view.playback().log(), &mut requests));
+            self.layout.console_height = shown.response.rect.height();
+        }
+        if let Some(tab) = self.layout.dock {
+            let shown = bottom_panel("dock", self.layout.dock_height, 120.0).show(ui, |ui| match tab {
+                DockTab::Plots => self.plots.show(ui, view, &mut requests),
+                DockTab::Loads => self.loads.show(ui, view, &mut requests),
+            });
+            self.layout.dock_height = shown.response.rect.height();
+        }
+        requests
+    }
+
+    /// Draws the question that is being asked, or else the list of shortcuts, over everything else.
+    #[must_use]
+    pub fn show_modal(&mut self, context: &egui::Context, view: AppView) -> Vec<Request> {
+        if let Some(question) = view.files.question() {
+            self.layout.shows_shortcuts = false;
+            return questions::show(context, question, &view.session.document().name);
+        }
+        self.layout.shows_shortcuts = self.layout.shows_shortcuts && shortcut_list::show(context);
+        Vec::new()
+    }
+
+    /// The inspector comes first, so that a field that is being left is applied before the selection changes.
+    fn show_editor(&mut self, ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
+        let panel = Panel::right("inspector").default_size(self.layout.inspector_width).size_range(300.0..=640.0);
+        let inspector = panel.frame(theme::panel()).show(ui, |ui| self.inspector.show(ui, view.editor()));
+        self.layout.inspector_width = inspector.response.rect.width();
+        let panel = Panel::left("outliner").default_size(self.layout.outliner_width).size_range(120.0..=400.0);
+        let outliner = panel.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, view.editor()));
+        self.layout.outliner_width = outliner.response.rect.width();
+        requests.extend([inspector.inner, outliner.inner].into_iter().flatten().map(Request::Edit));
+    }
+}
+
+/// Sizes are in points.
+fn bottom_panel(name: &'static str, height: f32, min_height: f32) -> Panel {
+    Panel::bottom(name).frame(theme::panel()).resizable(true).default_size(height).min_size(min_height)
+}

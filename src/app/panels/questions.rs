@@ -1,0 +1,101 @@
+//! The boxes that ask something and wait for the answer.
+
+use egui::{ModalResponse, RichText, Ui};
+
+use super::context::Request;
+use crate::app::files::{Answer, Purpose, Question};
+use crate::editor::meters::muted;
+use crate::editor::theme;
+
+/// `name` is the open document's.
+pub fn show(context: &egui::Context, question: &Question, name: &str) -> Vec<Request> {
+    let mut requests = Vec::new();
+    let shown = modal(context, |ui| {
+        let buttons = contents(ui, question, name, &mut requests);
+        ui.add_space(6.0);
+        let is_entered =
+            matches!(question, Question::Path { .. }) && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let clicked =
+            ui.horizontal(|ui| Vec::from_iter(buttons.iter().filter(|(label, _)| ui.button(*label).clicked())));
+        clicked.inner.first().map(|(_, answer)| *answer).or(is_entered.then_some(Answer::Yes))
+    });
+    requests.extend(shown.inner.or_else(|| shown.should_close().then_some(Answer::Cancel)).map(Request::Answer));
+    requests
+}
+
+/// A box in the middle of the window, which blocks all else.
+pub fn modal<T>(context: &egui::Context, contents: impl FnOnce(&mut Ui) -> T) -> ModalResponse<T> {
+    let frame = theme::card().fill(theme::PANEL).inner_margin(18);
+    egui::Modal::new(egui::Id::unique("question")).frame(frame).show(context, |ui| {
+        ui.set_width(560.0);
+        contents(ui)
+    })
+}
+
+/// Shows the question, and returns the label and the meaning of each of its buttons.
+fn contents(
+    ui: &mut Ui,
+    question: &Question,
+    name: &str,
+    requests: &mut Vec<Request>,
+) -> &'static [(&'static str, Answer)] {
+    let mut words = |title: &str, text: &str| {
+        ui.heading(title);
+        ui.label(muted(text));
+    };
+    match question {
+        Question::Path { purpose, text, problem } => {
+            match purpose {
+                Purpose::Open => words("Open a scene", "The path of a scene file, or the name of a built-in scene"),
+                Purpose::Save => words("Save the scene", "The path of the file to write"),
+                Purpose::Export => words("Export the plots", "The path of the CSV file to write"),
+            }
+            let mut typed = text.clone();
+            let field = ui.add(egui::TextEdit::singleline(&mut typed).desired_width(f32::INFINITY).margin(6));
+            requests.extend((typed != *text).then_some(Request::TypePath(typed)));
+            field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
+            if ui.memory(|memory| memory.focused().is_none()) {
+                field.request_focus();
+            }
+            problem.iter().for_each(|problem| mistakes(ui, problem));
+            if *purpose == Purpose::Open {
+                &[("Open", Answer::Yes), ("Cancel", Answer::Cancel)]
+            } else {
+                &[("Save", Answer::Yes), ("Cancel", Answer::Cancel)]
+            }
+        }
+        Question::Unsaved(_) => {
+            words(&format!("Save the changes to “{name}”?"), "They are lost otherwise.");
+            &[("Save", Answer::Yes), ("Don't save", Answer::No), ("Cancel", Answer::Cancel)]
+        }
+        Question::Overwrite(_, path) => {
+            words(
+                "Replace this file?",
+                &format!("{} holds something that is not open here, which would be lost.", path.display()),
+            );
+            &[("Replace", Answer::Yes), ("Cancel", Answer::Cancel)]
+        }
+        Question::ChangedOnDisk(_) => {
+            words(&format!("“{name}” has changed on disk"), "You have unsaved edits too. A reload can be undone.");
+            &[("Reload", Answer::Yes), ("Keep my edits", Answer::Cancel)]
+        }
+        Question::Recover(found) => {
+            words(
+                "Recover unsaved work?",
+                &format!("Derrick did not close properly while “{}” had changes.", found.document.name),
+            );
+            &[("Recover", Answer::Yes), ("Discard it", Answer::No), ("Later", Answer::Cancel)]
+        }
+        Question::Problem { title, text } => {
+            words(title, "The scene goes on as it was.");
+            mistakes(ui, text);
+            &[("Close", Answer::Cancel)]
+        }
+    }
+}
+
+fn mistakes(ui: &mut Ui, text: &str) {
+    egui::ScrollArea::vertical()
+        .max_height(240.0)
+        .show(ui, |ui| ui.label(RichText::new(text).monospace().color(theme::ERROR)));
+}

@@ -1,0 +1,132 @@
+use egui::Role;
+use egui_kittest::kittest::Queryable;
+use winit::keyboard::KeyCode;
+
+use super::App;
+use crate::app::files::Purpose;
+use crate::app::input::{Command, DockTab};
+use crate::app::panels::Request;
+use crate::app::session::Playback;
+use crate::editor::{self, Document};
+use crate::output::csv;
+use crate::scene::Scene;
+use crate::sim::Sim;
+
+/// 10 kg on a spring of 1,000 N/m, which a key pulls up by 0.5 m; and 30 kg on a drive that is too weak for it.
+const SPRINGS: &str = "world.sleep = false
+[[body]]\nname = '=weight'\nmass = 10\nshapes = [{ type = 'box', size = [1, 1, 1] }]
+[[body]]\nname = 'heavy'\nmass = 30\nposition = [3, 0, 0]\nshapes = [{ type = 'box', size = [1, 1, 1] }]
+[[joint]]\nname = 'spring'\ntype = 'slider'\nconnected_body = '=weight'\naxis = [0, 1, 0]\nbreak_force = 981
+x.drive = { spring = 1000, damper = 100 }
+[[joint]]\nname = 'jack'\ntype = 'slider'\nconnected_body = 'heavy'\naxis = [0, 1, 0]\nx.motion = 'limited'
+x.limit = { low = -0.2, high = 1 }\nx.drive = { mode = 'servo', max_force = 100 }
+[[control]]\nname = 'pull'\nkeys = ['W']\nramp = 1\noutputs = [{ path = 'spring.x.drive.target', scale = 0.5 }]";
+
+impl App {
+    fn springs() -> Self {
+        let mut app = Self::of(Document::new(Scene::parse(SPRINGS).unwrap(), "test".into(), None));
+        app.steps(180);
+        app
+    }
+
+    fn steps(&mut self, count: usize) -> &mut Self {
+        (0..count).for_each(|_| self.0.state_mut().session.play(Playback::step));
+        self.settle()
+    }
+}
+
+#[test]
+fn the_joint_panel_shows_the_closed_form_values_and_its_marks() {
+    let mut app = App::springs();
+    app.press("spring");
+    assert!(["-0.098 m", "98.1 N of 981 N", "10.0 kg"].iter().all(|text| app.shows(text)) && !app.shows("saturated"));
+    assert_eq!(app.0.get_by_label("x frequency").value().as_deref(), Some("1.59"));
+    assert_eq!(app.0.get_by_label("x damping ratio").value().as_deref(), Some("0.5"));
+    app.enter(Role::SpinButton, "x frequency", "2").enter(Role::SpinButton, "x damping ratio", "1").press("Preload");
+    assert_eq!(
+        ["spring", "damper", "target"].map(|key| app.value(&format!("spring.x.drive.{key}"))),
+        ["1579", "251.3", "0.062128"]
+    );
+
+    app.run(Command::ShowDock(DockTab::Loads));
+    let tops = ["jack", "spring"].map(|name| app.0.get_by_role_and_label(Role::Row, name).rect().top());
+    assert!(tops[0] < tops[1]);
+    app.click(Role::Row, "jack");
+    assert!(["saturated", "at limit", "100 N of 100 N"].iter().all(|text| app.shows(text)));
+}
+
+#[test]
+fn preload_is_refused_while_the_truck_pulls_away_or_takes_the_kerb() {
+    for (time, is_taken) in [(0.3, true), (0.7, false), (1.5, false), (2.5, false), (3.2, false), (3.6, false)] {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/kerb.toml");
+        let mut app = App::of(Document::open(path.as_ref()).unwrap());
+        app.run_until(time);
+        let axles = ["front_left", "front_right", "rear_left", "rear_right"].map(|axle| format!("axle_{axle}"));
+        app.0.state_mut().apply(Request::Edit(editor::Command::Select(axles.into_iter().collect())));
+        let before = app.settle().value("axle_rear_left.y.drive.target");
+        app.enter(Role::SpinButton, "y frequency", "1.1").press("Preload");
+        let has_moved = app.value("axle_rear_left.y.drive.target") != before;
+        assert_eq!((has_moved, app.shows("not steady")), (is_taken, !is_taken), "at {time} s");
+    }
+}
+
+#[test]
+fn a_spring_that_only_bounces_can_be_preloaded() {
+    let mut app = App::of(Document::new(Scene::parse(SPRINGS).unwrap(), "test".into(), None));
+    assert_eq!(app.steps(5).press("spring").press("Preload").value("spring.x.drive.target"), "0.0981");
+}
+
+#[test]
+fn a_list_among_the_readings_can_be_plotted() {
+    let mut app = App::of(Document::new(Scene::built_in("crane-truck").unwrap(), "test".into(), None));
+    app.select("crane");
+    assert!(app.settle().click(Role::DisclosureTriangle, "Readings").shows("Plot crane.jack_forces"));
+}
+
+#[test]
+fn a_late_plot_gets_its_past_and_exports_what_a_run_without_a_window_gives() {
+    let (mut app, folder) = (App::springs(), tempfile::tempdir().unwrap());
+    app.press("=weight").press("Plot =weight.position").press("=weight.position.y").steps(20);
+    assert!(
+        app.shows("Export CSV")
+            && app.0.state().session.document().scene().written_for(None).unwrap().text.contains("plots = [")
+    );
+    let path = folder.path().join("plots.csv");
+    app.use_path(Purpose::Export, &path, false);
+    let (mut sim, mut wanted) = (Sim::new(&Scene::parse(SPRINGS).unwrap()), "time,'=weight.position.y\n".to_owned());
+    for _ in 0..=200 {
+        wanted += &csv::row(sim.time(), sim.get("=weight.position.y"));
+        sim.step();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), wanted);
+}
+
+#[test]
+fn after_a_rewind_and_an_edit_the_earlier_run_stays_as_a_trace() {
+    let mut app = App::springs();
+    app.press("spring").press("Plot spring.position.x").0.state_mut().advance(0.0);
+    let hash = app.steps(10).0.state().session.sim().hash();
+    app.run(Command::StepBack).run(Command::StepBack).run(Command::Step).run(Command::Step);
+    assert_eq!(app.0.state().session.sim().hash(), hash);
+    while app.0.state().session.playback().timeline().traces().is_backfilling() {
+        app.0.state_mut().advance(0.0);
+    }
+    app.0.state_mut().session.play(|playback, editor| playback.seek(60, editor));
+    app.settle().press("Plot spring.velocity.x");
+    assert_eq!(app.0.state().session.playback().timeline().history().steps(), [0, 190]);
+    app.enter(Role::SpinButton, "x frequency", "3.1831").steps(130);
+    let trace = &app.0.state().session.playback().timeline().traces().all()[0];
+    assert!(trace.earlier[60] == trace.values[60] && (trace.earlier[190] / trace.values[190] - 4.0).abs() < 0.01);
+}
+
+#[test]
+fn a_drive_with_a_rewind_in_it_is_kept_as_cues_that_repeat_it() {
+    let mut app = App::springs();
+    app.0.state_mut().with_keyboard(|keys| keys.press(KeyCode::KeyW));
+    app.steps(50).0.state_mut().with_keyboard(|keys| keys.release(KeyCode::KeyW));
+    app.steps(30).0.state_mut().session.play(|playback, editor| playback.seek(210, editor));
+    // The key was down at that step, and is not now.
+    assert_eq!(app.steps(15).value("pull.value"), "0");
+    let hash = app.run(Command::KeepDrive).0.state().session.sim().hash();
+    assert_eq!(app.run(Command::Reset).steps(225).0.state().session.sim().hash(), hash);
+}

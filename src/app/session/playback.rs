@@ -1,0 +1,261 @@
+//! The running simulation, with all that decides when it steps and all that is recorded as it does.
+
+use std::time::{Duration, Instant};
+
+use super::clock::Clock;
+use super::event_log::EventLog;
+use super::profiler::Profiler;
+use super::timeline::Timeline;
+use super::trails::Trails;
+use crate::app::input::Keyboard;
+use crate::editor::{Editor, Notice};
+use crate::scene::Scene;
+use crate::sim::{Event, Happening, History, Sim};
+
+/// The speeds on offer, as simulated time over real time.
+pub const SPEEDS: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
+/// How much of each frame may go on replaying the history for a new plot.
+const BACKFILL_TIME: Duration = Duration::from_millis(8);
+
+pub struct Playback {
+    sim: Sim,
+    clock: Clock,
+    is_paused: bool,
+    /// Simulated time over real time.
+    speed: f64,
+    keyboard: Keyboard,
+    timeline: Timeline,
+    log: EventLog,
+    trails: Trails,
+    profiler: Profiler,
+    /// The latest event that is worth a notice, until the session takes it.
+    notice: Option<Notice>,
+    /// Whether a seek has replaced the simulation, until the session takes note.
+    has_jumped: bool,
+}
+
+impl Playback {
+    pub fn new(scene: &Scene) -> Self {
+        let mut sim = Sim::new(scene);
+        Self {
+            timeline: Timeline::new(&mut sim),
+            sim,
+            clock: Clock::default(),
+            is_paused: false,
+            speed: 1.0,
+            keyboard: Keyboard::default(),
+            log: EventLog::default(),
+            trails: Trails::default(),
+            profiler: Profiler::default(),
+            notice: None,
+            has_jumped: false,
+        }
+    }
+
+    pub fn sim(&self) -> &Sim {
+        &self.sim
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    pub fn log(&self) -> &EventLog {
+        &self.log
+    }
+
+    pub fn trails(&self) -> &Trails {
+        &self.trails
+    }
+
+    pub fn profiler(&self) -> &Profiler {
+        &self.profiler
+    }
+
+    pub fn keyboard(&self) -> &Keyboard {
+        &self.keyboard
+    }
+
+    pub fn keyboard_mut(&mut self) -> &mut Keyboard {
+        &mut self.keyboard
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        self.speed = speed;
+    }
+
+    /// Moves up or down [`SPEEDS`].
+    pub fn change_speed(&mut self, notches: isize) {
+        let present = SPEEDS.partition_point(|&speed| speed < self.speed);
+        self.speed = SPEEDS[present.saturating_add_signed(notches).min(SPEEDS.len() - 1)];
+    }
+
+    /// The share of the chosen speed that this machine achieves, from 0 to 1.
+    pub fn pace(&self) -> f64 {
+        self.clock.pace()
+    }
+
+    /// Where between the poses before and after the last step things are drawn, from 0 to 1.
+    pub fn interpolation(&self) -> f64 {
+        if self.is_paused { 1.0 } else { self.clock.interpolation() }
+    }
+
+    pub fn set_memory_budget(&mut self, bytes: usize) {
+        self.timeline.set_budget(bytes);
+    }
+
+    pub fn record_trails(&mut self, is_recording: bool) {
+        self.trails.set_recording(is_recording);
+    }
+
+    pub fn clear_log(&mut self) {
+        self.log.clear();
+    }
+
+    pub fn forget_earlier_run(&mut self) {
+        self.timeline.forget_earlier_run();
+    }
+
+    /// The plots as a CSV file's text.
+    pub fn plots_as_csv(&mut self) -> String {
+        self.timeline.backfill_traces(Duration::MAX);
+        self.timeline.traces().to_csv()
+    }
+
+    /// Takes the steps that fit in `elapsed` more seconds of real time.
+    pub fn advance(&mut self, elapsed: f64, editor: &Editor) {
+        self.profiler.start_frame();
+        self.record_changes(editor);
+        self.timeline.backfill_traces(BACKFILL_TIME);
+        if !self.is_paused {
+            let mut clock = self.clock;
+            clock.advance(elapsed, self.sim.step_time() / self.speed, || {
+                let started = Instant::now();
+                self.step(editor);
+                started.elapsed().as_secs_f64()
+            });
+            self.clock = clock;
+        }
+        self.sim.take_events().iter().for_each(|event| self.report(event));
+    }
+
+    /// Takes a new step, with the keys as they are held.
+    pub fn step(&mut self, editor: &Editor) {
+        self.branch_if_rewound(editor);
+        self.keyboard.apply(&mut self.sim);
+        self.timeline.record_inputs(&mut self.sim);
+        let started = Instant::now();
+        let profile = self.sim.profiled_step();
+        self.profiler.record_step(&profile, started.elapsed().as_secs_f64());
+        self.trails.record_step(&self.sim);
+        let events = self.sim.take_events();
+        self.timeline.record_step(&self.sim, &events);
+        events.iter().for_each(|event| self.report(event));
+    }
+
+    /// Pauses, and goes one step along the timeline. At its end, a step forward is a new one.
+    pub fn single_step(&mut self, forward: bool, editor: &Editor) {
+        let step = self.sim.step_count();
+        self.is_paused = true;
+        match forward {
+            true if step == self.timeline.history().steps()[1] => self.step(editor),
+            true => self.seek(step + 1, editor),
+            false => self.seek(step.saturating_sub(1), editor),
+        }
+    }
+
+    /// Pauses, and shows the run as it was at `step`.
+    pub fn seek(&mut self, step: u64, editor: &Editor) {
+        self.record_changes(editor);
+        self.is_paused = true;
+        if self.timeline.seek(step, &mut self.sim) {
+            self.sim.sync_view(editor.scene());
+            self.has_jumped = true;
+        }
+    }
+
+    /// Runs `draw`, which waits on the graphics driver, and uses that time to copy the simulation for the timeline.
+    /// `started` is when the frame began.
+    pub fn finish_frame<T>(&mut self, started: Instant, draw: impl FnOnce() -> T) -> T {
+        let (outcome, driver_time) = self.timeline.copy_keyframe_during(&self.sim, || {
+            let handed_over = Instant::now();
+            (draw(), handed_over.elapsed())
+        });
+        self.profiler.finish_frame(started.elapsed().saturating_sub(driver_time).as_secs_f64());
+        outcome
+    }
+
+    pub(super) fn into_sim(self) -> Sim {
+        self.sim
+    }
+
+    pub(super) fn restart(&mut self, scene: &Scene) {
+        (self.sim, self.clock) = (Sim::new(scene), Clock::default());
+        self.keyboard.restart();
+        self.timeline.restart(&mut self.sim);
+        self.log.clear();
+    }
+
+    /// [`Self::record_changes`] must follow.
+    pub(super) fn change_sim<T>(&mut self, change: impl FnOnce(&mut Sim) -> T) -> T {
+        change(&mut self.sim)
+    }
+
+    /// Takes what has been done to the simulation into the timeline, and follows the document's list of plots.
+    pub(super) fn record_changes(&mut self, editor: &Editor) {
+        if History::has_new_inputs(&self.sim) {
+            self.branch_if_rewound(editor);
+            self.timeline.record_inputs(&mut self.sim);
+        }
+        self.timeline.plot(&editor.scene().view.plots);
+    }
+
+    pub(super) fn mark_cues_kept(&mut self) {
+        self.timeline.mark_cues_kept(self.sim.time());
+    }
+
+    pub(super) fn report(&mut self, event: &Event) {
+        self.log.add(event);
+        let notice = match event.happening {
+            Happening::Break { .. } => Notice::error,
+            Happening::Latch { .. } | Happening::Release { .. } => Notice::info,
+            _ => return,
+        };
+        self.notice = Some(notice(event.happening.to_string()));
+    }
+
+    pub(super) fn take_notice(&mut self) -> Option<Notice> {
+        self.notice.take()
+    }
+
+    pub(super) fn take_has_jumped(&mut self) -> bool {
+        std::mem::take(&mut self.has_jumped)
+    }
+
+    /// Starts a new run from a rewound moment, with the document, the keys and the mouse as they are now.
+    fn branch_if_rewound(&mut self, editor: &Editor) {
+        if !self.timeline.is_rewound() {
+            return;
+        }
+        let time = self.sim.time();
+        self.timeline.branch(&self.sim);
+        self.keyboard.resume(self.timeline.history().cues_before(time));
+        self.log.forget_after(time);
+        self.sim.sync(editor.scene());
+        if !editor.is_dragging() {
+            self.sim.let_go();
+        }
+    }
+}

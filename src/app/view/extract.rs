@@ -1,0 +1,195 @@
+//! Turns a running scene into a draw list.
+
+use glam::{DQuat, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::overlays::{Overlay, Overlays, load_severity};
+use super::soft_mesh::SoftMesh;
+use super::{rope_curve, strain};
+use crate::editor::{meters, object_frame};
+use crate::geometry::{Pose, Shape};
+use crate::physics::BodyId;
+use crate::render::{BeltPattern, DrawList, Material, Surface};
+use crate::scene::{Body, BodyKind, Finish, Object};
+use crate::sim::{Flight, Look, Sim, name_number};
+
+/// The colours of moving bodies that state none. A body's name picks one, so it is the same in every run.
+const PALETTE: [[u8; 3]; 6] =
+    [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
+const CONCRETE: [u8; 3] = [132, 129, 123];
+const ASLEEP: [u8; 3] = [84, 124, 200];
+const SELECTED: [u8; 3] = [255, 255, 255];
+const LATCHABLE: [u8; 3] = [90, 255, 140];
+const TRIGGER: [u8; 3] = [40, 200, 235];
+const PARABOLA: [u8; 3] = [52, 58, 70];
+const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
+/// A static box at least this wide (m) is taken for a floor.
+const FLOOR_WIDTH: f64 = 10.0;
+
+/// Adds the scene to `list`, with each pose blended by `interpolation` from before the last step (0) to after it (1).
+pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[String], overlays: Overlays) {
+    let world = sim.world();
+    let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
+    // If a body has several belts, the first is drawn.
+    let belts: FxHashMap<BodyId, _> = sim.belts().rev().map(|(id, belt, travel)| (id, (belt, travel))).collect();
+    for figure in sim.bodies_to_draw() {
+        let (id, body, is_static) = (figure.id, world.body(figure.id), figure.is_static);
+        let (pose, usual_color) = (body.pose_during_step(interpolation), usual_color(is_static, figure.name_number));
+        let belt = (!body.is_dynamic()).then(|| belts.get(&id)).flatten().map(|&(belt, travel)| {
+            // The chevrons point the way that the belt runs.
+            let (sign, travel) = (belt.speed.signum(), travel - (1.0 - interpolation) * belt.speed * sim.step_time());
+            BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
+        });
+        let tint = (overlays.shows(Overlay::Sleepers) && body.is_asleep()).then_some(ASLEEP);
+        for look in figure.looks.iter().filter(|look| look.visible) {
+            let (color, highlighted) = (tint.or(look.color).unwrap_or(usual_color), latchable.contains(&id));
+            list.add_shape(
+                &look.shape,
+                pose * look.pose,
+                Material {
+                    color,
+                    surface: surface_of(look, is_static),
+                    highlighted,
+                    belt: belt.filter(|_| look.solid).map(|belt| belt_on(look, belt)),
+                },
+            );
+        }
+    }
+    sim.flights().for_each(|(body, id, flight)| add_trail(list, sim, body, id, flight));
+    add_soft_bodies(
+        list,
+        sim,
+        interpolation,
+        [&latchable, &selection.iter().filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
+        overlays,
+    );
+    add_triggers(list, sim, interpolation);
+    selection.iter().for_each(|name| mark_selected(list, sim, name, interpolation));
+    add_ropes(list, sim, interpolation, overlays.shows(Overlay::Loads));
+}
+
+fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
+    if is_static { CONCRETE } else { PALETTE[name_number % PALETTE.len()] }
+}
+
+/// `marked` lists the bodies that can be latched and those that are selected, which are drawn lighter.
+fn add_soft_bodies(list: &mut DrawList, sim: &Sim, interpolation: f64, marked: [&[BodyId]; 2], overlays: Overlays) {
+    let scale = strain::Scale::chosen(sim, overlays);
+    for (body, id, soft) in sim.soft_bodies() {
+        let tint = (overlays.shows(Overlay::Sleepers) && sim.world().body(id).is_asleep()).then_some(ASLEEP);
+        let mut plain = tint
+            .or(body.shape.color.or(body.color).map(|color| color.0))
+            .unwrap_or(usual_color(false, name_number(&body.name)));
+        for (_, light) in marked.iter().zip([LATCHABLE, SELECTED]).filter(|(ids, _)| ids.contains(&id)) {
+            plain = [0, 1, 2].map(|part| plain[part] / 3 * 2 + light[part] / 3);
+        }
+        let values = scale.map(|scale| scale.fractions(soft)).into_iter().flatten().chain(std::iter::repeat(0.0));
+        let nodes: Vec<_> = soft
+            .positions_during_step(interpolation)
+            .into_iter()
+            .zip(values)
+            .map(|(at, value)| at.extend(value))
+            .collect();
+        let mesh = SoftMesh::new(soft.grid(), &nodes);
+        let vertices = mesh
+            .vertices
+            .iter()
+            .map(|&(at, normal, value)| (at, normal, scale.map_or(plain, |_| strain::color(value))));
+        list.add_mesh(vertices, &mesh.triangles, if scale.is_some() { Surface::Matte } else { Surface::Gloss });
+    }
+}
+
+/// Outlines a selected object, or draws it as glass if it is otherwise not drawn solid.
+fn mark_selected(list: &mut DrawList, sim: &Sim, name: &str, interpolation: f64) {
+    let Some((object, frame)) = sim.scene().object(name).zip(object_frame(sim, name, interpolation)) else { return };
+    let (name, is_solid) = match object {
+        Object::SoftBody(soft) if soft.enabled => return,
+        Object::Conveyor(belt) => (belt.body.as_str(), true),
+        other => (name, matches!(other, Object::Body(body) if body.enabled)),
+    };
+    for look in sim.looks(name) {
+        let surface = if is_solid && look.visible { Surface::Outline } else { Surface::Glass };
+        list.add_shape(&look.shape, frame * look.pose, Material::plain(SELECTED, surface));
+    }
+}
+
+/// Takes a belt's pattern from its body's frame to the frame of one of its shapes.
+fn belt_on(look: &Look, belt: BeltPattern) -> BeltPattern {
+    let [up, direction] = [belt.up, belt.direction].map(|vector| look.pose.local_vector(vector));
+    BeltPattern { up, direction, travel: belt.travel - look.pose.position.dot(belt.direction) }
+}
+
+fn add_triggers(list: &mut DrawList, sim: &Sim, interpolation: f64) {
+    for (trigger, running, looks) in sim.triggers() {
+        let Some(frame) = object_frame(sim, &trigger.name, interpolation) else { continue };
+        for look in looks.iter().filter(|look| look.visible) {
+            let material = Material {
+                highlighted: running.visitors() > 0,
+                ..Material::plain(look.color.unwrap_or(TRIGGER), Surface::Glass)
+            };
+            list.add_shape(&look.shape, frame * look.pose, material);
+        }
+    }
+}
+
+fn add_ropes(list: &mut DrawList, sim: &Sim, interpolation: f64, by_load: bool) {
+    let severity = by_load.then(|| load_severity(sim));
+    let world = sim.world();
+    let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
+    for (name, rope) in sim.ropes().filter(|(_, rope)| !rope.is_broken()) {
+        let heat = severity.as_ref().zip(sim.load_of(name)).map(|(severity, load)| meters::heat(severity(&load)));
+        let material = heat.map_or(ROPE, |heat| Material::plain([heat.r(), heat.g(), heat.b()], Surface::Lamp));
+        let path: Vec<DVec3> = rope
+            .def()
+            .path
+            .iter()
+            .map(|point| world.body(point.body).pose_during_step(interpolation).point(point.anchor))
+            .collect();
+        // A rope under tension is straight, though its length is a step ahead of the drawn poses.
+        let length = if rope.tension() > 0.0 { 0.0 } else { rope.length() };
+        for ends in rope_curve::drape(&path, length, down).windows(2) {
+            list.add_line(
+                ends[0],
+                ends[1],
+                (0.002 * rope.length()).min(0.014) * if by_load { 2.0 } else { 1.0 },
+                material,
+            );
+        }
+    }
+}
+
+fn add_trail(list: &mut DrawList, sim: &Sim, body: &Body, id: BodyId, flight: &Flight) {
+    const PIECES: u32 = 48;
+    let Some(trail) = &body.trail else { return };
+    let color = body.color.map_or(usual_color(body.kind == BodyKind::Static, name_number(&body.name)), |color| color.0);
+    let glowing = |color| Material::plain(color, Surface::Lamp);
+    for dot in flight.dots() {
+        let radius = 0.003 * dot.distance(list.viewpoint.eye).min(list.viewpoint.distance() * 2.0);
+        list.add_shape(&Shape::Sphere { radius }, Pose::new(dot, DQuat::IDENTITY), glowing(color));
+    }
+    let at = |piece: u32| sim.parabola(flight, id, trail.seconds * f64::from(piece) / f64::from(PIECES));
+    for piece in (0..PIECES).filter(|_| trail.parabola) {
+        list.add_line(at(piece), at(piece + 1), 0.0, glowing(PARABOLA));
+    }
+}
+
+fn surface_of(look: &Look, is_static: bool) -> Surface {
+    let is_floor = is_static
+        && matches!(look.shape, Shape::Box { half_size } if 2.0 * half_size.x.min(half_size.z) >= FLOOR_WIDTH);
+    match look.finish {
+        None if is_floor => Surface::Grid,
+        None | Some(Finish::Matte) => Surface::Matte,
+        Some(Finish::Gloss) => Surface::Gloss,
+        Some(Finish::Metal) => Surface::Metal,
+        Some(Finish::Grid) => Surface::Grid,
+        Some(Finish::Stripes) => Surface::Stripes,
+        Some(Finish::Planks) => Surface::Planks,
+        Some(Finish::Tread) => Surface::Tread,
+        Some(Finish::Lamp) => Surface::Lamp,
+        Some(Finish::Concrete) => Surface::Concrete,
+        Some(Finish::Asphalt) => Surface::Asphalt,
+        Some(Finish::Foliage) => Surface::Foliage,
+        Some(Finish::Ribbed) => Surface::Ribbed,
+        Some(Finish::Window) => Surface::Window,
+    }
+}

@@ -1,0 +1,12 @@
+//! How a running scene is seen: the cameras, and the draw list that the renderer gets.
+
+mod camera;
+mod extract;
+mod overlays;
+mod rope_curve;
+mod soft_mesh;
+pub mod strain;
+
+pub use camera::Camera;
+pub use extract::extract;
+pub use overlays::{Overlay, Overlays, load_severity};
