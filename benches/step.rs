@@ -1,6 +1,8 @@
 //! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|soft|sleepers|growth|endurance]`.
 
 mod common;
+#[path = "common/random_driver.rs"]
+mod random_driver;
 
 use common::scenes::{self, Workload};
 use common::{scene_of, time};
@@ -140,37 +142,14 @@ fn run_in_turn(workloads: &[Workload; 2]) -> [Measured; 2] {
 
 /// An hour in the yard, with a control moved at random each second.
 fn endurance() {
-    let controls = [
-        "throttle",
-        "steer",
-        "brake",
-        "slew",
-        "luff",
-        "telescope",
-        "hoist",
-        "outriggers",
-        "grab",
-        "anti_sway",
-        "override",
-    ];
     let (mut random, mut sim, mut held) = (fastrand::Rng::with_seed(1), Sim::new(&parse("include = ['yard']")), 0);
     for minutes in (10..=60).step_by(10) {
         let (mut widest, mut milliseconds) = (0.0_f64, 0.0);
         let counted = allocation_counter::measure(|| {
             for _ in 0..600 {
-                let control = controls[random.usize(..controls.len())];
-                sim.set(&format!("{control}.value"), f64::from(random.i8(-1..=1))).expect("the control exists");
+                random_driver::move_a_control(&mut sim, &mut random);
                 milliseconds += time(&mut sim, 60) / 600.0;
-                let gap = |joint: &str| {
-                    sim.get(&format!("{joint}.position.length"))
-                        .ok()
-                        .and_then(|gap| gap.number())
-                        .unwrap_or(f64::INFINITY)
-                };
-                widest = ["cab_mount", "slew_ring", "boom_pin", "ram_eye", "ram_foot"]
-                    .map(gap)
-                    .into_iter()
-                    .fold(widest, f64::max);
+                widest = widest.max(random_driver::widest_gap(&sim));
             }
         });
         held += counted.bytes_current;

@@ -1,5 +1,8 @@
 //! Seeded scenes that nobody should build. None may panic, hang or report what is not a number.
 
+#[path = "../../benches/common/random_driver.rs"]
+mod random_driver;
+
 use derrick::{Sim, Value};
 use fastrand::Rng;
 
@@ -163,25 +166,8 @@ fn a_body_that_overflows_is_frozen_and_the_rest_goes_on() {
 #[test]
 fn the_truck_stays_in_one_piece_under_random_controls() {
     let (mut random, mut sim) = (Rng::with_seed(1), load("include = ['yard']"));
-    let controls = [
-        "throttle",
-        "steer",
-        "brake",
-        "slew",
-        "luff",
-        "telescope",
-        "hoist",
-        "outriggers",
-        "grab",
-        "anti_sway",
-        "override",
-    ];
     for _ in 0..60 {
-        sim.put(&format!("{}.value", controls[random.usize(..controls.len())]), f64::from(random.i8(-1..=1)));
-        let gaps = sim.watch(1.0, |sim| {
-            ["cab_mount", "slew_ring", "boom_pin", "ram_eye"]
-                .map(|joint| sim.number(&format!("{joint}.position.length")))
-        });
-        crate::near!(largest(gaps.into_iter().flatten()), 0.0, 1e-3);
+        random_driver::move_a_control(&mut sim, &mut random);
+        crate::near!(largest(sim.watch(1.0, random_driver::widest_gap)), 0.0, 1e-3);
     }
 }
