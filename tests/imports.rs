@@ -10,7 +10,7 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("sim", &["scene", "physics", "geometry"]),
     ("output", &["scene"]),
     ("render", &["geometry"]),
-    ("editor", &["sim", "render", "scene", "physics", "geometry"]),
+    ("editor", &["output", "sim", "render", "scene", "physics", "geometry"]),
     ("app", &["editor", "output", "sim", "render", "scene", "physics", "geometry"]),
     ("cli", &["app", "output", "sim", "scene"]),
 ];

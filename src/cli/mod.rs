@@ -16,7 +16,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use crate::scene::{BUILT_IN, Scene, schema, shortened};
-use crate::sim::{Event, Happening, Sim, syntax_errors};
+use crate::sim::{Event, EventKind, Sim, syntax_errors};
 use destination::Destination;
 use misspelling::command_meant_by;
 
@@ -172,8 +172,8 @@ fn refuse_if_any(causes: &[String]) -> Result<(), Failure> {
 fn step(sim: &mut Sim, failures: &mut Vec<String>) -> Vec<Event> {
     sim.step();
     let events = sim.take_events();
-    let failed = events.iter().filter(|event| matches!(event.happening, Happening::ScriptError { .. }));
-    failures.extend(failed.map(|event| shortened(&event.happening.to_string(), 1000)));
+    let failed = events.iter().filter(|event| matches!(event.kind, EventKind::ScriptError { .. }));
+    failures.extend(failed.map(|event| shortened(&event.kind.to_string(), 1000)));
     failures.truncate(report::LISTED);
     events
 }

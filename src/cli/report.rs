@@ -27,7 +27,7 @@ pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> 
 }
 
 fn event_json(event: &Event) -> Json {
-    let (kind, details) = event.happening.parts();
+    let (kind, details) = event.kind.parts();
     let mut object = json!({ "time": event.time, "kind": kind });
     details.into_iter().for_each(|(key, detail)| object[key] = detail.into());
     object
@@ -67,8 +67,7 @@ pub fn write_summary(
         let cells: String = columns.iter().map(|keys| format!("{:>14.3}", number(name, keys))).collect();
         list.push(format!("{name:<24}{cells}  {}", mark(name, flag)));
     }
-    let events: Vec<String> =
-        events.iter().map(|event| format!("{:>9.3} s  {}", event.time, event.happening)).collect();
+    let events: Vec<String> = events.iter().map(|event| format!("{:>9.3} s  {}", event.time, event.kind)).collect();
     write_section(output, "Moving bodies", &["x (m)", "y (m)", "z (m)", "speed (m/s)"], &bodies, bodies.len())?;
     write_section(
         output,

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use crate::geometry::{Aabb, Pose};
 use crate::scene::{Object, Rope};
-use crate::sim::{Look, Sim};
+use crate::sim::{Sim, VisualShape};
 
 /// A body's pose in the world. `None` stands for the world itself.
 pub fn body_pose(sim: &Sim, body: Option<&str>, interpolation: f64) -> Pose {
@@ -38,7 +38,7 @@ pub fn rope_points(sim: &Sim, rope: &Rope, interpolation: f64) -> Vec<DVec3> {
 
 /// The bounds of a body's or trigger's shapes, in its own frame.
 pub fn local_bounds(sim: &Sim, name: &str) -> Option<Aabb> {
-    Look::bounds_of(sim.looks(name), Pose::IDENTITY)
+    VisualShape::bounds_of(sim.visual_shapes(name), Pose::IDENTITY)
 }
 
 /// The bounds of the named objects in the world. One that has a place but no shapes counts as a 2 m cube.

@@ -9,7 +9,6 @@
 mod bvh;
 mod hex_mesh;
 mod math;
-mod old_names;
 mod queries;
 mod shapes;
 #[cfg(test)]
@@ -24,8 +23,6 @@ pub use math::max_by_score;
 pub use math::polyline::path_length;
 pub use math::pose::Pose;
 pub use math::ray::{Ray, RayHit};
-#[allow(unused_imports)]
-pub use old_names::*;
 pub use queries::distance::distance_lower_bound;
 pub use queries::ghost_contacts::SlidingPair;
 pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};

@@ -3,4 +3,4 @@
 pub mod csv;
 mod inputs;
 
-pub use inputs::refuse_inputs;
+pub use inputs::{is_same_file, refuse_inputs};

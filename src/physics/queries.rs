@@ -26,7 +26,7 @@ impl World {
     ) -> Option<(BodyId, RayHit)> {
         let mut first: Option<(BodyId, RayHit)> = None;
         self.search(
-            &|bounds| ray.meets(bounds, length),
+            &|bounds| ray.intersects_aabb(bounds, length),
             |filter| filter.query && filter.blocks & channel != 0,
             |id, shape, pose| {
                 let nearest = first.map_or(length, |(_, hit)| hit.distance);

@@ -14,7 +14,6 @@ mod edit;
 mod error;
 mod format;
 mod model;
-mod old_names;
 mod paths;
 #[cfg(test)]
 mod tests;

@@ -119,8 +119,8 @@ impl History {
     /// To be called after each new step, with its events.
     pub fn note_step(&mut self, sim: &Sim, events: &[Event]) {
         self.end = (sim.step_count(), sim.time());
-        let words = |event: &Event| crate::scene::shortened(&event.happening.to_string(), 100);
-        self.marks.extend(events.iter().map(|event| (event.time, words(event), event.happening.parts().0)));
+        let words = |event: &Event| crate::scene::shortened(&event.kind.to_string(), 100);
+        self.marks.extend(events.iter().map(|event| (event.time, words(event), event.kind.parts().0)));
         let last = self.last();
         let due = self.next_copy_time() + if last.size > QUICK_COPY { PATIENCE } else { 0.0 };
         if sim.has_reached(due) || last.size > self.budget / 2 && !last.inputs.is_empty() {

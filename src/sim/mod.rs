@@ -8,7 +8,6 @@ mod clock;
 mod event;
 mod history;
 mod objects;
-mod old_names;
 mod queries;
 mod readings;
 mod registry;
@@ -25,13 +24,12 @@ mod visuals;
 use glam::DVec3;
 
 use crate::geometry::Pose;
-use crate::physics::{BodyId, World};
+use crate::physics::{BodyId, Pipeline, World};
 use crate::scene::{PathError, Scene, Value};
 use clock::Clock;
 pub use event::{Event, EventKind};
 use event::{Input, Log};
 pub use history::History;
-pub use old_names::*;
 pub use readings::{ConstraintLoad, Tuning};
 use registry::Registry;
 use scenes::Scenes;
@@ -58,6 +56,7 @@ pub use visuals::{VisualShape, name_number};
 pub struct Sim {
     scenes: Scenes,
     world: World,
+    pipeline: Pipeline,
     registry: Registry,
     systems: Systems,
     visuals: Visuals,
@@ -72,6 +71,7 @@ impl Sim {
         let mut sim = Self {
             world: World::new(translate::settings(&scenes.live().world)),
             clock: Clock::new(scenes.live().world.rate),
+            pipeline: Pipeline::default(),
             scenes,
             registry: Registry::default(),
             systems: Systems::default(),
@@ -110,7 +110,8 @@ impl Sim {
         self.assign(path, value.clone()).map(|()| self.log.record(|| Input::Set(path.to_owned(), value)))
     }
 
-    /// Digests the whole physical state.
+    /// A digest of every body's motion, every joint's load and every rope's state, for comparing runs on one machine.
+    /// It leaves out contact forces, sleep timers, triggers, controls and scripts' variables.
     pub fn hash(&self) -> u64 {
         self.world.digest()
     }

@@ -95,7 +95,7 @@ impl Sim {
     }
 
     /// The enabled soft bodies.
-    pub(crate) fn soft_bodies(&self) -> impl Iterator<Item = (&SoftBody, BodyId, &physics::Soft)> {
+    pub(crate) fn soft_bodies(&self) -> impl Iterator<Item = (&SoftBody, BodyId, &physics::SoftBody)> {
         self.world.soft_bodies().iter().filter_map(|&id| match self.scene().object(self.name_of(id))? {
             Object::SoftBody(soft) if soft.enabled => Some((&**soft, id, self.world.body(id).soft()?)),
             _ => None,

@@ -17,7 +17,7 @@ impl Sim {
         self.run_scripts();
         self.run_spawners();
 
-        let profile = self.world.step();
+        let profile = self.pipeline.step(&mut self.world);
 
         let events = self.world.take_events();
         if events.iter().any(|event| matches!(event, physics::Event::JointBroke(_))) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::registry::Handle;
 use super::translate::BuiltShape;
 use crate::geometry::{Aabb, Pose, Shape};
-use crate::physics::{BodyId, Recent, TriggerId, World, prefetch};
+use crate::physics::{BodyId, Interner, TriggerId, World, prefetch};
 use crate::scene::{BodyKind, Color, Finish, Object};
 
 /// A shape as it is drawn.
@@ -33,7 +33,7 @@ impl VisualShape {
 #[derive(Clone)]
 pub struct BodyVisual {
     pub id: BodyId,
-    pub looks: Arc<[VisualShape]>,
+    pub shapes: Arc<[VisualShape]>,
     pub is_static: bool,
     pub has_label: bool,
     /// See [`name_number`].
@@ -52,13 +52,13 @@ pub struct Visuals {
     bodies: Vec<Option<BodyVisual>>,
     triggers: HashMap<TriggerId, Arc<[VisualShape]>>,
     /// Lets bodies that look alike share their shapes.
-    recent: Recent<[VisualShape]>,
+    recent: Interner<[VisualShape]>,
 }
 
 impl Visuals {
     /// Adds or replaces a rigid or soft body.
     pub fn set_body(&mut self, id: BodyId, object: &Object, shapes: &[BuiltShape]) {
-        let (rigid, looks) = match object {
+        let (rigid, shapes) = match object {
             Object::Body(body) => (Some(body), self.recent.share(visual_shapes(shapes, body.color, body.finish))),
             Object::SoftBody(soft) => (None, visual_shapes(shapes, soft.color, None)),
             _ => return,
@@ -66,7 +66,7 @@ impl Visuals {
         self.bodies.resize(self.bodies.len().max(id.index() + 1), None);
         self.bodies[id.index()] = Some(BodyVisual {
             id,
-            looks,
+            shapes,
             is_static: rigid.is_some_and(|body| body.kind == BodyKind::Static),
             has_label: rigid.is_some_and(|body| !body.label.is_empty()),
             name_number: name_number(object.name()),
@@ -102,7 +102,7 @@ impl Visuals {
         self.bodies().inspect(|body| {
             if let Some(Some(ahead)) = self.bodies.get(body.id.index() + 8) {
                 world.prefetch_body(ahead.id);
-                ahead.looks.first().into_iter().for_each(|shape| prefetch(shape, 2));
+                ahead.shapes.first().into_iter().for_each(|shape| prefetch(shape, 2));
             }
         })
     }
@@ -110,7 +110,7 @@ impl Visuals {
     /// The shapes of a body or a trigger, in the order of its `shapes`.
     pub fn shapes(&self, handle: Handle) -> &[VisualShape] {
         let shapes = match handle {
-            Handle::Body(id) => self.bodies[id.index()].as_ref().map(|body| &body.looks),
+            Handle::Body(id) => self.bodies[id.index()].as_ref().map(|body| &body.shapes),
             Handle::Trigger(id) => self.triggers.get(&id),
             Handle::Joint(_) | Handle::Rope(_) => None,
         };

@@ -230,7 +230,8 @@ impl Files {
             return Ok(());
         }
         let table = session.play(|playback, _| playback.plots_as_csv());
-        write_atomically(path, &table).map_err(|error| format!("{} cannot be written: {}", path.display(), why_unwritable(&error)))?;
+        write_atomically(path, &table)
+            .map_err(|error| format!("{} cannot be written: {}", path.display(), why_unwritable(&error)))?;
         session.notify(Notice::info(format!("Wrote {}", path.display())));
         Ok(())
     }

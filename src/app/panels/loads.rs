@@ -7,7 +7,7 @@ use crate::app::input::{Command, DockTab};
 use crate::app::view::load_severity;
 use crate::editor::meters::{self, quantity};
 use crate::editor::theme;
-use crate::sim::LinkLoad;
+use crate::sim::ConstraintLoad;
 
 const ROW_HEIGHT: f32 = 19.0;
 /// Each column's title, and where it ends as a share of the width.
@@ -21,7 +21,7 @@ pub struct LoadTable {
     names: Vec<String>,
 }
 
-fn size_in(load: &LinkLoad, column: usize) -> f64 {
+fn size_in(load: &ConstraintLoad, column: usize) -> f64 {
     [Some(load.force), load.torque, load.share()][column].unwrap_or(-1.0)
 }
 
@@ -49,7 +49,7 @@ impl LoadTable {
             });
         });
         if is_stale {
-            let mut loads: Vec<LinkLoad> = sim.loads().collect();
+            let mut loads: Vec<ConstraintLoad> = sim.loads().collect();
             loads.sort_by(|a, b| size_in(b, self.sorted_by).total_cmp(&size_in(a, self.sorted_by)));
             self.names = loads.iter().map(|load| load.name.to_owned()).collect();
         }

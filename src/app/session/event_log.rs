@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::scene::shortened;
-use crate::sim::{Event, Happening};
+use crate::sim::{Event, EventKind};
 
 /// The limit is for each kind of line, so that a flood of events cannot push an error out.
 const MAX_LINES: usize = 1000;
@@ -49,9 +49,9 @@ impl EventLog {
     }
 
     pub(super) fn add(&mut self, event: &Event) {
-        let kind = match event.happening {
-            Happening::ScriptError { .. } => LineKind::Error,
-            Happening::Log { .. } => LineKind::Log,
+        let kind = match event.kind {
+            EventKind::ScriptError { .. } => LineKind::Error,
+            EventKind::Log { .. } => LineKind::Log,
             _ => LineKind::Event,
         };
         self.errors_ever += u64::from(kind == LineKind::Error);
@@ -60,7 +60,7 @@ impl EventLog {
         } else if let Some(oldest) = self.lines.iter().position(|line| line.kind == kind) {
             self.lines.remove(oldest);
         }
-        self.lines.push_back(Line { time: event.time, kind, text: shortened(&event.happening.to_string(), 600) });
+        self.lines.push_back(Line { time: event.time, kind, text: shortened(&event.kind.to_string(), 600) });
     }
 
     /// Drops the lines after `time` (s), for a run that goes on from there.
@@ -81,9 +81,9 @@ mod tests {
     #[test]
     fn an_error_outlasts_a_flood_of_events() {
         let mut log = EventLog::default();
-        let event = |happening| Event { time: 0.0, happening };
-        log.add(&event(Happening::ScriptError { name: "logic".into(), text: "a.lua:3: broken".into() }));
-        (0..3 * MAX_LINES).for_each(|_| log.add(&event(Happening::Respawn { body: "shot".into() })));
+        let event = |kind| Event { time: 0.0, kind };
+        log.add(&event(EventKind::ScriptError { name: "logic".into(), text: "a.lua:3: broken".into() }));
+        (0..3 * MAX_LINES).for_each(|_| log.add(&event(EventKind::Respawn { body: "shot".into() })));
         assert!(log.errors_ever() == 1 && log.lines[0].text.starts_with("a.lua:3: broken"));
         assert_eq!(log.lines.len(), MAX_LINES + 1);
     }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use crate::editor::{Document, Editor, Notice};
 use crate::geometry::Aabb;
-use crate::sim::{Event, Happening, Sim};
+use crate::sim::{Event, EventKind, Sim};
 pub use event_log::{EventLog, LineKind};
 pub use playback::{Playback, SPEEDS};
 pub use profiler::Profiler;
@@ -123,8 +123,8 @@ impl Session {
     pub fn reload_scripts(&mut self) -> bool {
         let files = self.edit(Editor::reload_scripts);
         for file in &files {
-            let happening = Happening::Log { text: format!("Reloaded {file}") };
-            self.playback.report(&Event { time: self.sim().time(), happening });
+            let kind = EventKind::Log { text: format!("Reloaded {file}") };
+            self.playback.report(&Event { time: self.sim().time(), kind });
         }
         !files.is_empty()
     }

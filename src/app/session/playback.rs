@@ -10,7 +10,7 @@ use super::trails::Trails;
 use crate::app::input::Keyboard;
 use crate::editor::{Editor, Notice};
 use crate::scene::Scene;
-use crate::sim::{Event, Happening, History, Sim};
+use crate::sim::{Event, EventKind, History, Sim};
 
 /// The speeds on offer, as simulated time over real time.
 pub const SPEEDS: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
@@ -228,12 +228,12 @@ impl Playback {
 
     pub(super) fn report(&mut self, event: &Event) {
         self.log.add(event);
-        let notice = match event.happening {
-            Happening::Break { .. } => Notice::error,
-            Happening::Latch { .. } | Happening::Release { .. } => Notice::info,
+        let notice = match event.kind {
+            EventKind::Break { .. } => Notice::error,
+            EventKind::Latch { .. } | EventKind::Release { .. } => Notice::info,
             _ => return,
         };
-        self.notice = Some(notice(event.happening.to_string()));
+        self.notice = Some(notice(event.kind.to_string()));
     }
 
     pub(super) fn take_notice(&mut self) -> Option<Notice> {

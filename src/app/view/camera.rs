@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics::BodyKind;
 use crate::render::Viewpoint;
 use crate::scene::Channel;
-use crate::sim::{Look, Sim};
+use crate::sim::{Sim, VisualShape};
 
 /// The time constant (s) with which the chase camera follows its body's heading and height.
 const CHASE_LAG: f64 = 0.45;
@@ -149,19 +149,19 @@ impl Camera {
 }
 
 fn mounted_view(sim: &Sim, mode: Mode, interpolation: f64) -> Option<Viewpoint> {
-    let (crane, survey) = sim.cranes().next().filter(|_| matches!(mode, Mode::Cab | Mode::Tip))?;
+    let (crane, measurement) = sim.cranes().next().filter(|_| matches!(mode, Mode::Cab | Mode::Tip))?;
     let body = |name: &str| Some(sim.world().body(sim.find_body(name)?));
     let (turret, last_section) = (body(&crane.turret)?.pose_during_step(interpolation), body(crane.sections.last()?)?);
-    let tip = last_section.pose_during_step(interpolation).point(last_section.pose().local_point(survey.tip));
+    let tip = last_section.pose_during_step(interpolation).point(last_section.pose().local_point(measurement.tip));
     let hook = body(&crane.hook)?.pose_during_step(interpolation).position;
     let outward = (tip - turret.position).with_y(0.0).normalize_or(DVec3::Z);
     Some(if mode == Mode::Cab {
         // It follows the hook's height but not its swing, which would make the horizon rock.
-        let (eye, radius) = (turret.point(crane.cab), survey.reading.radius);
+        let (eye, radius) = (turret.point(crane.cab), measurement.reading.radius);
         // A stowed hook hangs behind the driving cab, so the eye then looks over that.
         let slew =
             outward.angle_between(body(&crane.body)?.pose_during_step(interpolation).rotation * DVec3::Z).to_degrees();
-        let unstowed = (survey.reading.boom_angle / UNSTOWED[0]).max(slew / UNSTOWED[1]).clamp(0.0, 1.0);
+        let unstowed = (measurement.reading.boom_angle / UNSTOWED[0]).max(slew / UNSTOWED[1]).clamp(0.0, 1.0);
         let [ahead, at_hook] =
             [eye + (radius + 1.0) * outward - 0.1 * radius * DVec3::Y, tip.with_y(hook.y - 0.25 * radius) + outward];
         Viewpoint { eye, target: ahead.lerp(at_hook, unstowed) }
@@ -186,9 +186,9 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
     let world = sim.world();
     let movers = sim
         .bodies()
-        .map(|body| (world.body(body.id), &body.looks))
+        .map(|body| (world.body(body.id), &body.shapes))
         .filter(|(body, _)| body.def().kind != BodyKind::Static);
-    let shapes = movers.filter_map(|(body, looks)| Look::bounds_of(looks, body.pose()));
+    let shapes = movers.filter_map(|(body, looks)| VisualShape::bounds_of(looks, body.pose()));
     let shapes = shapes.chain(sim.soft_bodies().map(|(.., soft)| soft.bounds()));
     let points = sim
         .ropes()

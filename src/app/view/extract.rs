@@ -11,7 +11,7 @@ use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
 use crate::render::{BeltPattern, DrawList, Material, Surface};
 use crate::scene::{Body, BodyKind, Finish, Object};
-use crate::sim::{Flight, Look, Sim, name_number};
+use crate::sim::{Sim, Trajectory, VisualShape, name_number};
 
 /// The colours of moving bodies that state none. A body's name picks one, so it is the same in every run.
 const PALETTE: [[u8; 3]; 6] =
@@ -32,16 +32,16 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
     let latchable: Vec<BodyId> = sim.latchable().map(|(_, body)| body).collect();
     // If a body has several belts, the first is drawn.
     let belts: FxHashMap<BodyId, _> = sim.belts().rev().map(|(id, belt, travel)| (id, (belt, travel))).collect();
-    for figure in sim.bodies_to_draw() {
-        let (id, body, is_static) = (figure.id, world.body(figure.id), figure.is_static);
-        let (pose, usual_color) = (body.pose_during_step(interpolation), usual_color(is_static, figure.name_number));
+    for visual in sim.bodies_to_draw() {
+        let (id, body, is_static) = (visual.id, world.body(visual.id), visual.is_static);
+        let (pose, usual_color) = (body.pose_during_step(interpolation), usual_color(is_static, visual.name_number));
         let belt = (!body.is_dynamic()).then(|| belts.get(&id)).flatten().map(|&(belt, travel)| {
             // The chevrons point the way that the belt runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - interpolation) * belt.speed * sim.step_time());
             BeltPattern { up: belt.up, direction: belt.heading(pose.rotation) * sign, travel: travel * sign }
         });
         let tint = (overlays.shows(Overlay::Sleepers) && body.is_asleep()).then_some(ASLEEP);
-        for look in figure.looks.iter().filter(|look| look.visible) {
+        for look in visual.shapes.iter().filter(|look| look.visible) {
             let (color, highlighted) = (tint.or(look.color).unwrap_or(usual_color), latchable.contains(&id));
             list.add_shape(
                 &look.shape,
@@ -55,7 +55,7 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
             );
         }
     }
-    sim.flights().for_each(|(body, id, flight)| add_trail(list, sim, body, id, flight));
+    sim.trajectories().for_each(|(body, id, trajectory)| add_trail(list, sim, body, id, trajectory));
     add_soft_bodies(
         list,
         sim,
@@ -107,14 +107,14 @@ fn mark_selected(list: &mut DrawList, sim: &Sim, name: &str, interpolation: f64)
         Object::Conveyor(belt) => (belt.body.as_str(), true),
         other => (name, matches!(other, Object::Body(body) if body.enabled)),
     };
-    for look in sim.looks(name) {
+    for look in sim.visual_shapes(name) {
         let surface = if is_solid && look.visible { Surface::Outline } else { Surface::Glass };
         list.add_shape(&look.shape, frame * look.pose, Material::plain(SELECTED, surface));
     }
 }
 
 /// Takes a belt's pattern from its body's frame to the frame of one of its shapes.
-fn belt_on(look: &Look, belt: BeltPattern) -> BeltPattern {
+fn belt_on(look: &VisualShape, belt: BeltPattern) -> BeltPattern {
     let [up, direction] = [belt.up, belt.direction].map(|vector| look.pose.local_vector(vector));
     BeltPattern { up, direction, travel: belt.travel - look.pose.position.dot(belt.direction) }
 }
@@ -158,22 +158,22 @@ fn add_ropes(list: &mut DrawList, sim: &Sim, interpolation: f64, by_load: bool) 
     }
 }
 
-fn add_trail(list: &mut DrawList, sim: &Sim, body: &Body, id: BodyId, flight: &Flight) {
+fn add_trail(list: &mut DrawList, sim: &Sim, body: &Body, id: BodyId, trajectory: &Trajectory) {
     const PIECES: u32 = 48;
     let Some(trail) = &body.trail else { return };
     let color = body.color.map_or(usual_color(body.kind == BodyKind::Static, name_number(&body.name)), |color| color.0);
     let glowing = |color| Material::plain(color, Surface::Lamp);
-    for dot in flight.dots() {
+    for dot in trajectory.dots() {
         let radius = 0.003 * dot.distance(list.viewpoint.eye).min(list.viewpoint.distance() * 2.0);
         list.add_shape(&Shape::Sphere { radius }, Pose::new(dot, DQuat::IDENTITY), glowing(color));
     }
-    let at = |piece: u32| sim.parabola(flight, id, trail.seconds * f64::from(piece) / f64::from(PIECES));
+    let at = |piece: u32| sim.parabola(trajectory, id, trail.seconds * f64::from(piece) / f64::from(PIECES));
     for piece in (0..PIECES).filter(|_| trail.parabola) {
         list.add_line(at(piece), at(piece + 1), 0.0, glowing(PARABOLA));
     }
 }
 
-fn surface_of(look: &Look, is_static: bool) -> Surface {
+fn surface_of(look: &VisualShape, is_static: bool) -> Surface {
     let is_floor = is_static
         && matches!(look.shape, Shape::Box { half_size } if 2.0 * half_size.x.min(half_size.z) >= FLOOR_WIDTH);
     match look.finish {

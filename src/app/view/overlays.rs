@@ -1,6 +1,6 @@
 //! Which overlays are switched on. Some colour the scene itself, and the rest are drawn over it by the HUD.
 
-use crate::sim::{LinkLoad, Sim};
+use crate::sim::{ConstraintLoad, Sim};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Overlay {
@@ -57,7 +57,7 @@ impl Overlays {
 
 /// Rates a joint's or rope's load from 0 to 1: its share of the breaking strength or, if it cannot break, of the
 /// largest force in the scene.
-pub fn load_severity(sim: &Sim) -> impl Fn(&LinkLoad) -> f64 + use<> {
+pub fn load_severity(sim: &Sim) -> impl Fn(&ConstraintLoad) -> f64 + use<> {
     let largest = sim.loads().map(|load| load.force).fold(1e-9, f64::max);
     move |load| load.share().unwrap_or(load.force / largest)
 }

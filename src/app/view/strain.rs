@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 use super::overlays::{Overlay, Overlays};
 use crate::editor::meters::round_up;
 use crate::geometry::double_dot;
-use crate::physics::Soft;
+use crate::physics::SoftBody;
 use crate::sim::Sim;
 
 /// The colour map, from zero to the maximum. It brightens all the way, so it can be read without telling hues apart.
@@ -34,7 +34,7 @@ impl Scale {
     }
 
     /// For each node, the mean value of the surface facets around it, as a fraction of the scale's maximum.
-    pub fn fractions(&self, soft: &Soft) -> Vec<f64> {
+    pub fn fractions(&self, soft: &SoftBody) -> Vec<f64> {
         let mut sums = vec![(0.0, 0.0); soft.grid().nodes.len()];
         for (index, facet) in soft.grid().facets.iter().enumerate() {
             let deformation = soft.deformation_at(index);

@@ -7,6 +7,7 @@ pub mod recovery;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::output::is_same_file;
 use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
 use atomic::write_atomically;
 use history::{Direction, UndoHistory};
@@ -72,7 +73,7 @@ impl Document {
     /// Opens the file at `path` or, if there is none, the built-in scene of that name.
     pub fn open(path: &Path) -> Result<Self, SceneError> {
         let scene = Scene::open(path)?;
-        let file = scene.folder.is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
+        let file = scene.folder().is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
         Ok(Self::new(scene, name_of(path), file))
     }
 
@@ -107,7 +108,7 @@ impl Document {
     ) -> Result<T, PathError> {
         let mut scene = self.scene.clone();
         let outcome = change(&mut scene)?;
-        scene.settle(&self.scene)?;
+        scene.validate_edit(&self.scene)?;
         if scene != self.scene {
             let before = self.replace(scene);
             self.history.record(label, before);
@@ -157,7 +158,7 @@ impl Document {
             check_not_a_dependency(scene, &path).map_err(|cause| failed(&cause))?;
         }
         let is_new = !path.exists();
-        write_atomically(&path, &written.text).map_err(|error| failed(&why_unwritable(&error)))?;
+        write_atomically(&path, written.text()).map_err(|error| failed(&why_unwritable(&error)))?;
         // A new file takes the place of an included built-in scene of its name, and would then include itself.
         // Only the file system knows which names it takes for the same, so this is found by loading the file.
         if is_new && !Scene::open(&path).is_ok_and(|loaded| loaded == written) {
@@ -167,8 +168,7 @@ impl Document {
         (self.name, self.modified_at, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
         (self.path, self.has_unread_changes) = (Some(path), false);
         // The file may list the objects in another order. The present order is kept, so that the simulation is not disturbed.
-        let objects = self.scene.objects.keys().map(|name| written.objects[name.as_str()].clone()).collect();
-        self.replace(Scene { objects, ..written });
+        self.replace(written.with_order_of(&self.scene));
         Ok(())
     }
 
@@ -179,7 +179,7 @@ impl Document {
             return None;
         }
         let text = read_text(path).ok()?;
-        let is_known = self.saved.as_ref().is_some_and(|saved| saved.text == text);
+        let is_known = self.saved.as_ref().is_some_and(|saved| saved.text() == &*text);
         self.has_unread_changes = !is_known;
         (!is_known)
             .then(|| Scene::open(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene))))
@@ -205,15 +205,9 @@ impl Document {
     }
 }
 
-/// Whether two paths lead to one existing file, through any spelling, symbolic link or hard link.
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    // The comparison opens both, which would wait for ever on a named pipe.
-    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
-}
-
 fn check_not_a_dependency(scene: &Scene, path: &Path) -> Result<(), String> {
     // A scene that was read from a file lists that file first.
-    let own_files = usize::from(scene.folder.is_some());
+    let own_files = usize::from(scene.folder().is_some());
     match scene.source_files().into_iter().skip(own_files).find(|file| is_same_file(file, path)) {
         Some(file) => Err(format!("the scene needs {}, which this would replace; choose another name", file.display())),
         None => Ok(()),

@@ -166,7 +166,7 @@ impl Recovery {
             let contents: Json = serde_json::from_str(&fs::read_to_string(&file).ok()?).ok()?;
             let (mut scene, path) =
                 (Scene::parse(contents["text"].as_str()?).ok()?, contents["path"].as_str().map(PathBuf::from));
-            scene.folder = path.as_deref().and_then(Path::parent).map(Path::to_owned);
+            scene.set_folder(path.as_deref().and_then(Path::parent));
             let mut document = Document::recovered(scene, contents["name"].as_str()?.into(), path);
             document.has_unread_changes =
                 document.modified_at.is_some() && contents["seen"] != modification_stamp(&document);

@@ -19,7 +19,7 @@ pub fn capture_state(scene: &mut Scene, sim: &Sim) {
         let running = sim.find_body(name).map(|id| sim.world().body(id)).filter(|running| running.is_dynamic());
         if let Some((running, body)) = running.zip(scene.object_mut(name)) {
             let (velocity, angular_velocity) =
-                (round_vector(running.velocity()), round_vector(running.spin().map(f64::to_degrees)));
+                (round_vector(running.velocity()), round_vector(running.angular_velocity().map(f64::to_degrees)));
             body.change_start(|start| Start { velocity, angular_velocity, ..start });
         }
     }

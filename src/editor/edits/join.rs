@@ -129,7 +129,7 @@ fn mating(scene: &Scene, sim: &Sim, part: &SurfacePoint, base: &SurfacePoint) ->
     if cosine < 0.7 {
         return (pose.point(part.point), turn);
     }
-    let looks = sim.looks(part.body.as_deref().unwrap_or_default());
+    let looks = sim.visual_shapes(part.body.as_deref().unwrap_or_default());
     let depth = 1.0
         + looks
             .iter()

@@ -9,7 +9,7 @@ use crate::scene::{BodyKind, Kind, Object, Scene};
 
 /// The scene's joints and ropes.
 pub fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
-    scene.objects.of_kinds(&Kind::LINKS)
+    scene.objects.of_kinds(&Kind::CONSTRAINTS)
 }
 
 /// The bodies that any joint or rope is attached to.

@@ -39,7 +39,7 @@ impl SurfacePoint {
         let size = body
             .as_deref()
             .and_then(|name| sim.find_body(name))
-            .map_or(f64::INFINITY, |id| sim.world().body(id).reach());
+            .map_or(f64::INFINITY, |id| sim.world().body(id).bounding_radius());
         // The grid is coarse enough that a click near one of the body's centre lines lands on it.
         let step = (2.0 * projection.snap_step(point)).min(size / 2.0);
         let round = if snaps { local.map(|part| snapped(part, step)) } else { local };
@@ -53,7 +53,7 @@ impl SurfacePoint {
         let index = self.normal.abs().max_position();
         let axis = Some(DVec3::AXES[index] * self.normal[index].signum())
             .filter(|axis| (0.9..1.0 - 1e-9).contains(&axis.dot(self.normal)))?;
-        sim.looks(self.body.as_ref()?).iter().filter(|look| look.solid).find_map(|look| {
+        sim.visual_shapes(self.body.as_ref()?).iter().filter(|look| look.solid).find_map(|look| {
             let aim = DVec3::select(self.normal.abs().cmpgt(DVec3::splat(1e-6)), look.pose.position, round);
             let ray = Ray { origin: aim + axis * 2.0 * look.shape.bounding_radius(), direction: -axis };
             let point =
@@ -124,7 +124,7 @@ pub fn objects_under(pointer: Pos2, projection: &Projection, sim: &Sim, marked: 
             Object::Trigger(trigger) if trigger.enabled => {
                 let frame = object_frame(sim, name, projection.interpolation).unwrap_or_default();
                 let hits = sim
-                    .looks(name)
+                    .visual_shapes(name)
                     .iter()
                     .filter(|look| look.visible)
                     .filter_map(|look| ray.hit(&look.shape, &(frame * look.pose)));

@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use super::speculative::rotation_travel;
-use crate::geometry::{Aabb, Tree};
+use crate::geometry::{Aabb, Bvh};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
@@ -57,7 +57,7 @@ pub enum FoundPair {
 #[derive(Clone, Default)]
 pub struct BroadPhase {
     /// One for each [`Layer`].
-    trees: [Tree<ColliderId>; 3],
+    trees: [Bvh<ColliderId>; 3],
     /// The colliders whose proxies have changed since the last search for pairs.
     moved: Vec<ColliderId>,
 }
@@ -89,7 +89,7 @@ impl BroadPhase {
         for index in 0..body.proxies.len() {
             let needed = swept_bounds(body, index, duration);
             if !body.proxies[index].bounds.contains(&needed) {
-                let room = PROXY_MARGIN * body.def.colliders[index].shape.reach().min(1.0);
+                let room = PROXY_MARGIN * body.def.colliders[index].shape.bounding_radius().min(1.0);
                 let bounds = needed.grown(room).swept(body.motion.velocity * (PROXY_PREDICTION * duration));
                 let collider = ColliderId { body: id, index: index as u32 };
                 let tree = self.tree_of(body);
@@ -163,18 +163,18 @@ impl BroadPhase {
     }
 
     pub fn search_layer(&self, layer: Layer, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
-        self.trees[layer as usize].search(meets, visit);
+        self.trees[layer as usize].query(meets, visit);
     }
 
     pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
-        self.trees.iter().for_each(|tree| tree.search(meets, visit));
+        self.trees.iter().for_each(|tree| tree.query(meets, visit));
     }
 
     pub fn footprint(&self) -> usize {
-        self.trees.iter().map(Tree::footprint).sum::<usize>() + size_of_val(&self.moved[..])
+        self.trees.iter().map(Bvh::footprint).sum::<usize>() + size_of_val(&self.moved[..])
     }
 
-    fn tree_of(&mut self, body: &Body) -> &mut Tree<ColliderId> {
+    fn tree_of(&mut self, body: &Body) -> &mut Bvh<ColliderId> {
         let layer = match body.def.kind {
             BodyKind::Static => Layer::Static,
             _ if body.is_crushed => Layer::Crushed,

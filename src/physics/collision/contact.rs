@@ -72,7 +72,8 @@ impl Contact {
         debug_assert!(colliders[0].body.index() < colliders[1].body.index());
         let [a, b] = colliders.map(|collider| &bodies[collider.body].def);
         let shapes = colliders.map(|ColliderId { body, index }| &bodies[body].def.colliders[index as usize].shape);
-        let (radii, masses) = (shapes.map(Shape::reach), colliders.map(|collider| bodies[collider.body].mass()));
+        let (radii, masses) =
+            (shapes.map(Shape::bounding_radius), colliders.map(|collider| bodies[collider.body].mass()));
         let lighter = masses[0].min(masses[1]);
         Self {
             bodies: colliders.map(|collider| collider.body),

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::broad_phase::{BroadPhase, ColliderId, Layer};
 use super::contact::Contact;
 use super::pair_filter::PairFilter;
-use crate::geometry::{Aabb, Pose, Shape, clearance};
+use crate::geometry::{Aabb, Pose, Shape, distance_lower_bound};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -292,7 +292,7 @@ impl<'a> Solid<'a> {
         let (shape, pose) = (body.shape(index), body.collider_pose(index, body.motion.frame));
         // A hull's own origin may lie anywhere, even outside it.
         let Shape::Hull(hull) = shape else {
-            return Self { shape, pose, middle: pose.position, radius: shape.reach() };
+            return Self { shape, pose, middle: pose.position, radius: shape.bounding_radius() };
         };
         let middle = hull.vertices.iter().sum::<DVec3>() / hull.vertices.len() as f64;
         let squared_radius = hull.vertices.iter().map(|vertex| vertex.distance_squared(middle)).fold(0.0, f64::max);
@@ -301,7 +301,7 @@ impl<'a> Solid<'a> {
 
     /// m, from its surface to a point in the world; negative inside.
     fn distance_to(&self, point: DVec3) -> f64 {
-        self.shape.distance_to(self.pose.local_point(point)).0
+        self.shape.signed_distance(self.pose.local_point(point)).0
     }
 
     fn is_dwarfed_by(&self, other: &Self) -> bool {
@@ -315,7 +315,8 @@ impl<'a> Solid<'a> {
         }
         other.distance_to(self.middle) < 0.0 || {
             let half_thickness = -self.distance_to(self.middle).max(other.distance_to(other.middle));
-            -clearance(self.shape, other.shape, &self.pose.local_pose(&other.pose)) > CRUSH_DEPTH * half_thickness
+            -distance_lower_bound(self.shape, other.shape, &self.pose.local_pose(&other.pose))
+                > CRUSH_DEPTH * half_thickness
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::broad_phase::ColliderId;
 use super::speculative::{contact_margin, rotation_travel};
-use crate::geometry::clearance;
+use crate::geometry::distance_lower_bound;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::proxy::MotionBound;
@@ -45,7 +45,8 @@ impl DistantPair {
             (self.pair.map(|collider| &bodies[collider.body]), self.pair.map(|collider| collider.index as usize));
         let shapes = [a.shape(first), b.shape(second)];
         let pose = a.collider_pose(first, a.motion.frame).local_pose(&b.collider_pose(second, b.motion.frame));
-        let room = clearance(shapes[0], shapes[1], &pose) - contact_margin(shapes[0].reach().min(shapes[1].reach()));
+        let room = distance_lower_bound(shapes[0], shapes[1], &pose)
+            - contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
         let turning = rotation_travel(a, first, duration) + rotation_travel(b, second, duration);
         self.safe_until = match room > turning + a.motion.velocity.distance(b.motion.velocity) * duration {
             false => f64::NEG_INFINITY,

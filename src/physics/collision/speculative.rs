@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::geometry::{Glide, Manifold, Pose, Separation, Shape};
+use crate::geometry::{Manifold, Pose, Separation, Shape, SlidingPair};
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
     ADVANCEMENT_TARGET, CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, MAX_ADVANCEMENTS, MIN_CONTACT_MARGIN,
@@ -66,13 +66,15 @@ impl Sweep<'_> {
         if !is_gliding && found.normal.dot(up) > SEAM_FLOOR_COSINE {
             return None;
         }
-        let glide = Glide { shapes: self.shapes, b_in_a: &self.start, travel: self.travel, step };
-        let face =
-            glide.face(if closing > deepest.gap { deepest.gap.max(0.0) / closing.max(1e-12) } else { 1.0 }, wanted)?;
+        let sliding = SlidingPair { shapes: self.shapes, b_in_a: &self.start, travel: self.travel, step_height: step };
+        let face = sliding.separating_face(
+            if closing > deepest.gap { deepest.gap.max(0.0) / closing.max(1e-12) } else { 1.0 },
+            wanted,
+        )?;
         let end = Pose { position: self.start.position + self.travel, ..self.start };
         let [now, later] = [self.start, end]
             .map(|pose| (Manifold::along(a, b, &pose, face, self.margin + self.travel.length()), pose));
-        if !now.0.points.is_empty() || glide.face(1.0, wanted).is_some() {
+        if !now.0.points.is_empty() || sliding.separating_face(1.0, wanted).is_some() {
             return Some(now);
         }
         Some(later).filter(|(manifold, _)| !manifold.points.is_empty())
@@ -101,7 +103,7 @@ pub fn rotation_travel(body: &Body, index: usize, duration: f64) -> f64 {
         Shape::Capsule { .. } | Shape::Cylinder { .. } => own_turn.with_y(0.0).length(),
         Shape::Box { .. } | Shape::Hull(_) => turn.length(),
     };
-    (swept + tumble * shape.reach()).min(body.bounding_radius)
+    (swept + tumble * shape.bounding_radius()).min(body.bounding_radius)
 }
 
 /// How fast (rad/s) a body's outline turns. That leaves out rotation that changes nothing, such as a wheel's about its

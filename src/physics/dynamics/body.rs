@@ -79,13 +79,14 @@ impl Body {
             (inertia.mass, inertia.center) = (soft.mass(), soft.rest_center());
             Box::new(soft)
         });
-        let radius_of = |collider: &Collider| collider.pose.position.distance(inertia.center) + collider.shape.reach();
+        let radius_of =
+            |collider: &Collider| collider.pose.position.distance(inertia.center) + collider.shape.bounding_radius();
         let frame = Pose::new(pose.point(inertia.center), pose.rotation);
         let centered = match &def.colliders[..] {
             [only] if only.pose == Pose::new(inertia.center, DQuat::IDENTITY) => Some(only.shape.clone()),
             _ => None,
         };
-        let core_radius_of = |collider: &Collider| radius_of(collider) - collider.shape.rounding();
+        let core_radius_of = |collider: &Collider| radius_of(collider) - collider.shape.convex_radius();
         Self {
             bounding_radius: def.colliders.iter().map(radius_of).fold(0.0, f64::max),
             core_radius: def.colliders.iter().map(core_radius_of).fold(0.0, f64::max),

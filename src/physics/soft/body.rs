@@ -13,13 +13,13 @@ use super::element::Element;
 use super::material::{Material, Model};
 use super::pin::{Holder, Pin};
 use super::springs::{LatticeSpring, spring_lattice};
-use crate::geometry::{Aabb, Grid, Pose, Shape, Stretch, outer};
+use crate::geometry::{Aabb, HexMesh, Pose, Shape, Svd, outer};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::BodyId;
 
 /// The part of a soft body that does not change as it moves, which clones share.
 pub(super) struct SoftMesh {
-    pub grid: Grid,
+    pub grid: HexMesh,
     pub material: Material,
     pub elements: Vec<Element>,
     /// The springs that take the place of the elements in the mass-spring model. Other models have none.
@@ -53,7 +53,7 @@ pub struct SoftBody {
 impl SoftBody {
     /// Meshes `shape`, which lies at `offset` in a body at `pose`, unstrained and at rest. `density` is in kg/m³.
     pub(in crate::physics) fn new(shape: &Shape, offset: Pose, pose: Pose, density: f64, def: &SoftDef) -> Self {
-        let (mut grid, material) = (Grid::new(shape, def.cell), def.material);
+        let (mut grid, material) = (HexMesh::new(shape, def.cell), def.material);
         grid.nodes.iter_mut().for_each(|node| *node = offset.point(*node));
         let elements: Vec<Element> =
             grid.cells.iter().map(|cell| Element::new(&cell.map(|node| grid.nodes[node]), &material)).collect();
@@ -98,7 +98,7 @@ impl SoftBody {
         is_alike
     }
 
-    pub fn grid(&self) -> &Grid {
+    pub fn grid(&self) -> &HexMesh {
         &self.mesh.grid
     }
 
@@ -133,7 +133,7 @@ impl SoftBody {
 
     /// m³
     pub fn volume(&self) -> f64 {
-        self.mesh.grid.cells.iter().map(|cell| Grid::volume(cell, &self.positions)).sum()
+        self.mesh.grid.cells.iter().map(|cell| HexMesh::volume(cell, &self.positions)).sum()
     }
 
     /// J
@@ -179,7 +179,7 @@ impl SoftBody {
         let mean: DMat3 = cells
             .map(|(cell, element)| element.deformation(&cell.map(|node| self.positions[node])) * element.volume)
             .sum();
-        let rotation = DQuat::from_mat3(&Stretch::of(&mean).rotation()).normalize();
+        let rotation = DQuat::from_mat3(&Svd::of(&mean).rotation()).normalize();
         Motion {
             frame: Pose::new(center, rotation),
             velocity: momentum / mass,

@@ -10,7 +10,7 @@ use super::body::SoftBody;
 use super::contact::{MaterialPoint, SoftContact};
 use super::pinning::mark_pinned;
 use super::surface::Quad;
-use crate::geometry::{Aabb, Grid, Shape, best_by};
+use crate::geometry::{Aabb, HexMesh, Shape, max_by_score};
 use crate::physics::collision::belt_contact::BeltContact;
 use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
 use crate::physics::dynamics::bodies::Bodies;
@@ -144,7 +144,7 @@ impl ContactSearch<'_> {
         for &node in &soft.mesh.surface {
             let position = soft.positions[node];
             let speed = soft.velocities[node].distance(other.motion.velocity_at(position - other.center()));
-            let (gap, outward) = shape.distance_to(pose.local_point(position));
+            let (gap, outward) = shape.signed_distance(pose.local_point(position));
             nodes[node] = NodeDistance {
                 gap,
                 outward,
@@ -176,14 +176,14 @@ impl ContactSearch<'_> {
                 shape_corners.iter().enumerate().filter(|_| normal.dot(middle - quad.center()) > 0.0)
             {
                 let at = quad.project(corner);
-                let gap = (corner - quad.point(at)).dot(normal) - shape.rounding();
+                let gap = (corner - quad.point(at)).dot(normal) - shape.convex_radius();
                 if at == at.clamp(DVec2::ZERO, DVec2::ONE) && (-SOFT_EMBEDDED_DEPTH * cell..range).contains(&gap) {
                     let point = MaterialPoint { nodes: facet.nodes, weights: Quad::weights(at) };
                     self.add((collider, other), first_key + number, point, (gap, pose.rotation * -normal));
                 }
             }
             let (at, distance) = quad.nearest_to(shape);
-            let (inward, outward) = (-quad.normal(), shape.distance_to(quad.point(at)).1);
+            let (inward, outward) = (-quad.normal(), shape.signed_distance(quad.point(at)).1);
             let is_on_edge = at.min_element() == 0.0 || at.max_element() == 1.0;
             let faces_it = inward.dot(outward) > if is_on_edge { FACET_EDGE_FACING } else { FACET_FACING };
             if faces_it && (deepest..range).contains(&distance) && distance < nearest_corner - FACET_LEAD * cell {
@@ -233,7 +233,7 @@ impl ContactSearch<'_> {
                     (gap, normal),
                 ))
             });
-            if let Some((_, nodes, at, found)) = best_by(under, |(distance, ..)| -distance) {
+            if let Some((_, nodes, at, found)) = max_by_score(under, |(distance, ..)| -distance) {
                 self.add((collider, other_body), node, MaterialPoint::node(node), found).other_point =
                     Some(MaterialPoint { nodes, weights: Quad::weights(at) });
             }
@@ -249,6 +249,6 @@ fn corners_of(shape: &Shape) -> ArrayVec<DVec3, MAX_SHAPE_CORNERS> {
             [DVec3::Y, DVec3::NEG_Y].into_iter().map(|direction| shape.support(direction)).collect()
         }
         Shape::Hull(hull) if hull.vertices.len() <= MAX_SHAPE_CORNERS => hull.vertices.iter().copied().collect(),
-        _ => (0..8).map(|corner| shape.support(Grid::corner(corner))).collect(),
+        _ => (0..8).map(|corner| shape.support(HexMesh::corner(corner))).collect(),
     }
 }

@@ -10,7 +10,7 @@ use std::array::from_fn;
 use glam::{DMat3, DVec3};
 
 use super::material::{Material, others};
-use crate::geometry::{Grid, Stretch, contract, diagonal_of, eigen, outer};
+use crate::geometry::{HexMesh, Svd, diagonal_of, double_dot, outer, symmetric_eigen};
 use crate::physics::tuning::MIN_STRETCH_SUM;
 
 pub struct Element {
@@ -48,27 +48,31 @@ impl Strain {
 /// A cell's principal stretches and strain, for given positions of its corners.
 #[derive(Clone, Copy)]
 pub struct Deformed {
-    pub principal: Stretch,
+    pub principal: Svd,
     pub strain: Strain,
 }
 
 impl Element {
     pub fn new(corners: &[DVec3; 8], material: &Material) -> Self {
         let (mut volume, mut gradients) = (0.0, [DVec3::ZERO; 8]);
-        for at in Grid::samples() {
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = Grid::jacobian(corners, at);
+        for at in HexMesh::gauss_points() {
+            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = HexMesh::jacobian(corners, at);
             let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
             volume += x.dot(y.cross(z));
-            gradients.iter_mut().zip(Grid::gradients(at)).for_each(|(sum, gradient)| *sum += cofactors * gradient);
+            gradients
+                .iter_mut()
+                .zip(HexMesh::shape_gradients(at))
+                .for_each(|(sum, gradient)| *sum += cofactors * gradient);
         }
         let gradients = gradients.map(|sum| sum / volume);
         let weights: [[f64; 8]; 4] = from_fn(|mode| {
             let pattern =
-                |corner: usize| Grid::corner(corner).element_product() * Grid::corner(corner).extend(1.0)[mode];
+                |corner: usize| HexMesh::corner(corner).element_product() * HexMesh::corner(corner).extend(1.0)[mode];
             let at_rest: DVec3 = (0..8).map(|corner| (corners[corner] - corners[0]) * pattern(corner)).sum();
             from_fn(|corner| (pattern(corner) - at_rest.dot(gradients[corner])) / 8.0)
         });
-        let stiffness = mode_stiffness(&Grid::jacobian(corners, DVec3::ZERO).inverse().transpose(), volume, material);
+        let stiffness =
+            mode_stiffness(&HexMesh::jacobian(corners, DVec3::ZERO).inverse().transpose(), volume, material);
         let mut corner_stiffness = [DMat3::ZERO; 36];
         for (block, (a, b)) in corner_stiffness.iter_mut().zip(lower_triangle()) {
             *block =
@@ -82,29 +86,33 @@ impl Element {
     }
 
     pub fn deformed(&self, corners: &[DVec3; 8]) -> Deformed {
-        let principal = Stretch::of(&self.deformation(corners));
+        let principal = Svd::of(&self.deformation(corners));
         let unturn = principal.rotation().transpose();
         let modes = self.weights.map(|weights| {
             unturn * (0..8).map(|corner| (corners[corner] - corners[0]) * weights[corner]).sum::<DVec3>()
         });
         Deformed {
             principal,
-            strain: Strain { stretch: principal.symmetric(), volume: principal.stretches.element_product(), modes },
+            strain: Strain {
+                stretch: principal.symmetric(),
+                volume: principal.singular_values.element_product(),
+                modes,
+            },
         }
     }
 
     /// The energy (J), and its gradient at each corner. With `viscosity` (the damping over the time step), it
     /// includes a potential whose gradient resists the change of strain from `relaxed`.
     pub fn energy(&self, cell: &Deformed, material: &Material, viscosity: f64, relaxed: &Strain) -> (f64, [DVec3; 8]) {
-        let (Deformed { principal: Stretch { before, stretches, after }, strain }, (mu, lambda)) =
+        let (Deformed { principal: Svd { u, singular_values: stretches, v }, strain }, (mu, lambda)) =
             (*cell, material.lame());
         let (response, [next, last]) = (material.respond(stretches), others(stretches));
         let (change, swelling) = (strain.stretch - relaxed.stretch, strain.volume - relaxed.volume);
-        let dissipation = viscosity * (mu * contract(&change, &change) + lambda / 2.0 * swelling * swelling);
+        let dissipation = viscosity * (mu * double_dot(&change, &change) + lambda / 2.0 * swelling * swelling);
         let mut energy = self.volume * (response.energy + dissipation);
 
         // Stresses are in the principal axes, and times the volume.
-        let viscous = before.transpose() * change * before * (2.0 * mu * viscosity * self.volume);
+        let viscous = v.transpose() * change * v * (2.0 * mu * viscosity * self.volume);
         let mut stress =
             DMat3::from_diagonal((response.stress + viscosity * lambda * swelling * next * last) * self.volume)
                 + viscous;
@@ -114,9 +122,9 @@ impl Element {
             let [elastic, viscous] = [&strain.modes, &changes]
                 .map(|amplitudes| (0..4).map(|other| self.stiffness[mode][other] * amplitudes[other]).sum::<DVec3>());
             energy += (elastic.dot(strain.modes[mode]) + viscosity * viscous.dot(changes[mode])) / 2.0;
-            let load = before.transpose() * (elastic + viscous * viscosity);
-            moment += outer(before.transpose() * strain.modes[mode], load);
-            after * load
+            let load = v.transpose() * (elastic + viscous * viscosity);
+            moment += outer(v.transpose() * strain.modes[mode], load);
+            u * load
         });
         // What is measured in the turning frame also works through the turn: dR = U·Ω·Vᵀ, Ωᵢⱼ = (dFᵢⱼ − dFⱼᵢ)/(σᵢ +
         // σⱼ).
@@ -124,7 +132,7 @@ impl Element {
         let DVec3 { x, y, z } =
             DVec3::new(skew.y_axis.z, skew.z_axis.x, skew.x_axis.y) / (next + last).max(DVec3::splat(MIN_STRETCH_SUM));
         stress += DMat3::from_cols_array(&[0.0, z, -y, -z, 0.0, x, y, -x, 0.0]);
-        let piola = after * stress * before.transpose();
+        let piola = u * stress * v.transpose();
         (
             energy,
             from_fn(|corner| {
@@ -142,7 +150,7 @@ impl Element {
         viscosity: f64,
         mut add: impl FnMut(usize, usize, DMat3),
     ) {
-        let (Stretch { before, stretches, after }, (mu, lambda)) = (cell.principal, material.lame());
+        let (Svd { u, singular_values: stretches, v }, (mu, lambda)) = (cell.principal, material.lame());
         let (response, [next, last]) = (material.respond(stretches), others(stretches));
         let viscous = (DMat3::IDENTITY * 2.0 * mu + outer(next * last, next * last) * lambda) * viscosity;
         let stretching = (positive_part(&response.stiffness) + viscous) * self.volume;
@@ -152,15 +160,15 @@ impl Element {
         let across =
             |DVec3 { x, y, z }: DVec3| DMat3::from_cols_array(&[0.0, z, y, z, 0.0, x, y, x, 0.0]) * (self.volume / 2.0);
         let (same, crossed) = (across(shear + turn), across(shear - turn));
-        let (gradients, unturn) = (self.gradients.map(|gradient| before.transpose() * gradient), after.transpose());
-        let to_principal = before.transpose() * (1.0 + viscosity);
+        let (gradients, unturn) = (self.gradients.map(|gradient| v.transpose() * gradient), u.transpose());
+        let to_principal = v.transpose() * (1.0 + viscosity);
         for (modes, (a, b)) in self.corner_stiffness.iter().zip(lower_triangle()) {
             let (first, second) = (gradients[a], gradients[b]);
             let column =
                 |axis: usize| stretching.col(axis) * first * second[axis] + crossed.col(axis) * second * first[axis];
             let block =
                 DMat3::from_cols(column(0), column(1), column(2)) + DMat3::from_diagonal(same * (first * second));
-            add(a, b, after * (block + to_principal * *modes * before) * unturn);
+            add(a, b, u * (block + to_principal * *modes * v) * unturn);
         }
     }
 }
@@ -174,7 +182,7 @@ fn positive_part(matrix: &DMat3) -> DMat3 {
     if x > 0.0 && x * y > matrix.x_axis.y.powi(2) && matrix.determinant() > 0.0 {
         return *matrix;
     }
-    let (values, axes) = eigen(matrix);
+    let (values, axes) = symmetric_eigen(matrix);
     axes * DMat3::from_diagonal(values.max(DVec3::ZERO)) * axes.transpose()
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::geometry::{Stretch, outer};
+use crate::geometry::{Svd, outer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Model {
@@ -95,7 +95,7 @@ impl Material {
 
     /// The energy density (J/m³) and von Mises's stress (Pa) at a deformation gradient.
     pub fn density_and_stress(&self, deformation: &DMat3) -> (f64, f64) {
-        let stretches = Stretch::of(deformation).stretches;
+        let stretches = Svd::of(deformation).singular_values;
         let MaterialResponse { energy, stress, .. } = self.respond(stretches);
         let cauchy = stress * stretches / stretches.element_product().abs().max(1e-3);
         (energy, ((cauchy - others(cauchy)[0]).length_squared() / 2.0).sqrt())

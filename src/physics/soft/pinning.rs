@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::body::SoftBody;
 use super::pin::{Holder, Pin, PinBox};
-use crate::geometry::{Aabb, best_by};
+use crate::geometry::{Aabb, max_by_score};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -29,7 +29,7 @@ pub fn pins_by_definition(bodies: &Bodies, id: BodyId) -> Vec<Pin> {
 /// New pins for a handful of the free nodes near `point`, in the world. A rigid body has none.
 pub fn pins_near(bodies: &Bodies, id: BodyId, point: DVec3, carrier: BodyId, holder: Holder) -> Vec<Pin> {
     let Some(soft) = bodies[id].soft() else { return Vec::new() };
-    let Some(&nearest) = best_by(&soft.mesh.surface, |&&node| -soft.positions[node].distance(point)) else {
+    let Some(&nearest) = max_by_score(&soft.mesh.surface, |&&node| -soft.positions[node].distance(point)) else {
         return Vec::new();
     };
     let (nodes, mut pinned) = (&soft.mesh.grid.nodes, Vec::new());

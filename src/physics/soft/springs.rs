@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DMat3, DVec3};
 
-use crate::geometry::{Grid, outer};
+use crate::geometry::{HexMesh, outer};
 
 pub struct LatticeSpring {
     /// The spring's two nodes, with the larger index first.
@@ -16,10 +16,10 @@ pub struct LatticeSpring {
 
 /// In cubes of side a, springs of 0.4·E·a on all edges and face diagonals are isotropic with the modulus E.
 /// A cell gives its share of each: a quarter of an edge, and half of a diagonal.
-pub fn spring_lattice(grid: &Grid, young_modulus: f64) -> Vec<LatticeSpring> {
+pub fn spring_lattice(grid: &HexMesh, young_modulus: f64) -> Vec<LatticeSpring> {
     let mut shares = BTreeMap::<[usize; 2], f64>::new();
     for cell in &grid.cells {
-        let volume = Grid::volume(cell, &grid.nodes);
+        let volume = HexMesh::volume(cell, &grid.nodes);
         for (a, b) in (0..8_usize).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| a ^ b != 7) {
             let fraction = if (a ^ b).is_power_of_two() { 0.1 } else { 0.4 };
             *shares.entry([cell[a].max(cell[b]), cell[a].min(cell[b])]).or_default() += fraction * volume;

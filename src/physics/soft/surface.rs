@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::body::SoftBody;
-use crate::geometry::{Facet, Grid, Pose, Ray, RayHit, Shape, best_by};
+use crate::geometry::{Facet, HexMesh, Pose, Ray, RayHit, Shape, max_by_score};
 
 /// A facet's four corners, with the bilinear surface between them.
 #[derive(Clone, Copy)]
@@ -45,14 +45,14 @@ impl Quad {
     /// The coordinates of the quad's point that is nearest to a shape, or deepest in it, and its signed distance (m).
     /// The quad must be given in the shape's frame.
     pub fn nearest_to(&self, shape: &Shape) -> (DVec2, f64) {
-        let mut best = (DVec2::splat(0.5), shape.distance_to(self.center()).0);
+        let mut best = (DVec2::splat(0.5), shape.signed_distance(self.center()).0);
         for stride in [0.5, 0.25, 0.12, 0.06, 0.03, 0.015] {
             let from = best.0;
             for direction in
                 [0, 1, 2, 3, 5, 6, 7, 8].map(|index| DVec2::new(f64::from(index % 3 - 1), f64::from(index / 3 - 1)))
             {
                 let at = (from + direction * stride).clamp(DVec2::ZERO, DVec2::ONE);
-                let distance = shape.distance_to(self.point(at)).0;
+                let distance = shape.signed_distance(self.point(at)).0;
                 if distance < best.1 - 1e-9 {
                     best = (at, distance);
                 }
@@ -76,7 +76,7 @@ impl SoftBody {
             let distance = Quad(corners).center().dot(normal) / ray.direction.dot(normal);
             (is_inside && distance >= 0.0).then_some((RayHit { distance, normal }, index))
         });
-        best_by(hits, |(hit, _)| -hit.distance)
+        max_by_score(hits, |(hit, _)| -hit.distance)
     }
 
     /// The distance to a shape, negative in overlap, if it is at most `range`.
@@ -88,7 +88,7 @@ impl SoftBody {
         for facet in &self.mesh.grid.facets {
             let quad = Quad(self.quad(facet).0.map(|corner| pose.local_point(corner)));
             is_around &= quad.normal().dot(quad.center()) > 0.0;
-            if least >= 0.0 && shape.distance_to(quad.center()).0 - quad.radius() <= range.min(least) {
+            if least >= 0.0 && shape.signed_distance(quad.center()).0 - quad.radius() <= range.min(least) {
                 least = least.min(quad.nearest_to(shape).1);
             }
         }
@@ -98,8 +98,8 @@ impl SoftBody {
     /// The deformation gradient in the middle of a facet.
     pub fn deformation_at(&self, facet: usize) -> DMat3 {
         let (grid, Facet { cell, side, .. }) = (&self.mesh.grid, self.mesh.grid.facets[facet]);
-        let [rest, now] =
-            [&grid.nodes, &self.positions].map(|nodes| Grid::jacobian(&grid.cells[cell].map(|node| nodes[node]), side));
+        let [rest, now] = [&grid.nodes, &self.positions]
+            .map(|nodes| HexMesh::jacobian(&grid.cells[cell].map(|node| nodes[node]), side));
         now * rest.inverse()
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::element::Element;
 use super::material::{Material, Model};
 use super::springs::spring_lattice;
-use crate::geometry::{Grid, Hull, MassProperties, Pose, Shape};
+use crate::geometry::{HexMesh, Hull, MassProperties, Pose, Shape};
 use crate::testing::Random;
 
 const CONTINUA: [Model; 3] = [Model::NeoHookean, Model::StVenantKirchhoff, Model::Corotated];
@@ -24,7 +24,7 @@ fn shaken(corners: [DVec3; 8], size: f64, random: &mut Random) -> [DVec3; 8] {
 fn each_materials_forces_are_the_gradient_of_its_energy() {
     let mut random = Random::new(1);
     for (case, model) in CONTINUA.into_iter().cycle().take(90).enumerate() {
-        let (material, rest) = (material(model), shaken(std::array::from_fn(Grid::corner), 0.2, &mut random));
+        let (material, rest) = (material(model), shaken(std::array::from_fn(HexMesh::corner), 0.2, &mut random));
         let (element, turn) = (Element::new(&rest, &material), random.rotation());
         // Half of the cells are inside out.
         let stretch = DVec3::new(1.3, 0.9, if case % 2 == 0 { 0.7 } else { -0.4 });
@@ -42,7 +42,7 @@ fn each_materials_forces_are_the_gradient_of_its_energy() {
 
 #[test]
 fn a_springs_force_is_the_gradient_of_its_energy() {
-    let (mut random, grid) = (Random::new(2), Grid::new(&Shape::Box { half_size: DVec3::ONE }, Some(2.0)));
+    let (mut random, grid) = (Random::new(2), HexMesh::new(&Shape::Box { half_size: DVec3::ONE }, Some(2.0)));
     for spring in spring_lattice(&grid, 1.0) {
         let (span, direction) = (random.vector(2.0), random.vector(1.0));
         let [ahead, behind] = [1e-6, -1e-6].map(|size| spring.energy(span + direction * size, 0.4, 1.5).0);
@@ -54,7 +54,7 @@ fn a_springs_force_is_the_gradient_of_its_energy() {
 fn stiffness_is_the_derivative_of_the_forces_under_tension() {
     let mut random = Random::new(3);
     for model in CONTINUA {
-        let (material, rest) = (material(model), shaken(std::array::from_fn(Grid::corner), 0.2, &mut random));
+        let (material, rest) = (material(model), shaken(std::array::from_fn(HexMesh::corner), 0.2, &mut random));
         let (element, turn) = (Element::new(&rest, &material), random.rotation());
         let (corners, direction) = (
             rest.map(|corner| turn * (corner * DVec3::new(1.2, 1.1, 1.05))),
@@ -89,8 +89,8 @@ fn every_shape_is_filled_with_sound_cells() {
             3 => (Shape::Cylinder { radius, half_length }, 1e-9),
             _ => (Shape::Hull(Arc::new(Hull::new(&points).unwrap())), 0.1),
         };
-        let grid = Grid::new(&shape, (case % 2 == 0).then_some(0.25));
-        let volumes: Vec<f64> = grid.cells.iter().map(|cell| Grid::volume(cell, &grid.nodes)).collect();
+        let grid = HexMesh::new(&shape, (case % 2 == 0).then_some(0.25));
+        let volumes: Vec<f64> = grid.cells.iter().map(|cell| HexMesh::volume(cell, &grid.nodes)).collect();
         let error = volumes.iter().sum::<f64>() / MassProperties::of_compound([(&shape, Pose::IDENTITY)]).mass - 1.0;
         assert!(volumes.iter().all(|&volume| volume > 0.0) && error.abs() < tolerance, "case {case}: {error}");
     }

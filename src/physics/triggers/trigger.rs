@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::swept_paths::SweptPath;
-use crate::geometry::{Aabb, Separation, touches_on_the_way};
+use crate::geometry::{Aabb, Separation, sweep_touches};
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::Collider;
 use crate::physics::dynamics::filter::Filter;
@@ -79,7 +79,7 @@ impl Trigger {
             let ends = stretch.map(in_carrier);
             self.find_pair(body, |own, index| {
                 let (shape, offset) = (&body.def.colliders[index].shape, body.collider_offset(index));
-                touches_on_the_way(
+                sweep_touches(
                     &own.shape,
                     shape,
                     offset,

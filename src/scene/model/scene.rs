@@ -1,6 +1,6 @@
 //! The scene as a value, and simple questions about it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::code::{Code, ScriptTexts};
@@ -21,11 +21,11 @@ pub struct Scene {
     pub(crate) cues: Arc<[Cue]>,
     pub(crate) code: ScriptTexts,
     /// The text that it was read from, whose comments and order a save keeps.
-    pub(crate) text: Arc<str>,
+    pub(in crate::scene) text: Arc<str>,
     /// Where its includes and script files are; `None` if it came from no file.
-    pub(crate) folder: Option<PathBuf>,
-    pub(crate) origin: Origin,
-    pub(crate) crowding: Crowding,
+    pub(in crate::scene) folder: Option<PathBuf>,
+    pub(in crate::scene) origin: Origin,
+    pub(in crate::scene) crowding: Crowding,
 }
 
 /// Scenes are equal if they hold the same, wherever they were read from.
@@ -40,8 +40,26 @@ impl Scene {
         self.objects.get(name).map(|object| &**object)
     }
 
+    /// The text that the scene was read from, or was last written as.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where its includes and script files are looked for. `None` if it came from no file.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    pub(crate) fn set_folder(&mut self, folder: Option<&Path>) {
+        self.folder = folder.map(Path::to_owned);
+    }
+
+    /// The same scene with its objects in the order of `other`, which must have the same names.
+    pub(crate) fn with_order_of(self, other: &Self) -> Self {
+        Self { objects: other.objects.keys().map(|name| self.objects[name.as_str()].clone()).collect(), ..self }
+    }
+
     /// Every file on disk that the scene was read from: its own, its includes at any depth, and its scripts.
-    #[allow(dead_code)]
     pub(crate) fn source_files(&self) -> Vec<PathBuf> {
         self.origin.files().iter().chain(self.code.paths()).cloned().collect()
     }

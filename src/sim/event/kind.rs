@@ -6,7 +6,7 @@ use std::fmt;
 pub struct Event {
     /// The time at the end of the step in which it happened, in s.
     pub time: f64,
-    pub happening: EventKind,
+    pub kind: EventKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]

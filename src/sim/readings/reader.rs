@@ -103,7 +103,11 @@ impl Reader<'_> {
 
 /// The start that would put a body where it is now, moving as it does.
 pub fn state_of(body: &physics::Body) -> Start {
-    Start { pose: body.pose(), velocity: body.velocity(), angular_velocity: body.spin().map(f64::to_degrees) }
+    Start {
+        pose: body.pose(),
+        velocity: body.velocity(),
+        angular_velocity: body.angular_velocity().map(f64::to_degrees),
+    }
 }
 
 fn of_body(body: &physics::Body) -> BodyReading {
@@ -111,7 +115,7 @@ fn of_body(body: &physics::Body) -> BodyReading {
     BodyReading { position, rotation, velocity, angular_velocity, mass: body.mass(), asleep: body.is_asleep() }
 }
 
-fn of_soft(soft: &physics::Soft) -> SoftReading {
+fn of_soft(soft: &physics::SoftBody) -> SoftReading {
     let Aabb { min, max } = soft.bounds();
     SoftReading { min, max, volume: soft.volume(), strain_energy: soft.strain_energy() }
 }

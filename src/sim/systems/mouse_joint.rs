@@ -49,8 +49,10 @@ impl MouseJoint {
             target: 0.0,
             max_force: mass * MAX_ACCELERATION,
         };
-        let damper =
-            Spring { stiffness: 0.0, damping: ANGULAR_DAMPING * body.mass() * body.reach() * body.reach() / 2.0 };
+        let damper = Spring {
+            stiffness: 0.0,
+            damping: ANGULAR_DAMPING * body.mass() * body.bounding_radius() * body.bounding_radius() / 2.0,
+        };
         let def = JointDef {
             axes: std::array::from_fn(|axis| Axis { freedom: Freedom::Free, drive: (axis < 3).then_some(drive) }),
             slerp: Some(SlerpDrive { spring: damper, target: Default::default(), max_torque: f64::INFINITY }),

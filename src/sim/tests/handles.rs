@@ -119,7 +119,7 @@ fn a_refused_output_is_logged_once_and_leaves_the_key_as_it_was() {
     });
     assert_eq!(lows, [0.5, 0.5, 0.5, -1.0]);
     let text = "a control could not set rail.x.limit.low: the limit's `low` (1.5) is above its `high` (1)".into();
-    assert_eq!(Vec::from_iter(sim.take_events().into_iter().map(|event| event.happening)), [EventKind::Log { text }]);
+    assert_eq!(Vec::from_iter(sim.take_events().into_iter().map(|event| event.kind)), [EventKind::Log { text }]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn recorded(sim: &mut Sim, budget: usize, steps: u64, meddle: impl Fn(&mut Sim))
         history.take_inputs(sim);
         sim.step();
         let events = sim.take_events();
-        assert!(events.iter().all(|event| event.happening.parts().0 != "script_error"), "{events:?}");
+        assert!(events.iter().all(|event| event.kind.parts().0 != "script_error"), "{events:?}");
         history.note_step(sim, &events);
         hashes.push(sim.hash());
     }
@@ -145,7 +145,7 @@ fn a_recorded_drive_saved_as_cues_replays_to_the_same_hash() {
     let mut driven = Sim::new(&scene);
     let (history, _) = recorded(&mut driven, History::USUAL_BUDGET, 330, lift);
     scene.cues = history.cues_before(driven.time()).cloned().collect();
-    let mut replay = load(&scene.written_for(None).unwrap().text);
+    let mut replay = load(scene.written_for(None).unwrap().text());
     replay.run_until(driven.time());
     assert_eq!((replay.hash(), scene.cues.len()), (driven.hash(), 6));
 }

@@ -115,7 +115,7 @@ impl Player {
     fn score(&mut self, job: u32) -> [f64; 5] {
         let mut results = Vec::new();
         for event in self.sim.take_events() {
-            match event.happening {
+            match event.kind {
                 EventKind::Log { text } => results.push(text),
                 EventKind::ScriptError { text, .. } => panic!("{text}"),
                 _ => {}
@@ -238,5 +238,5 @@ fn jobs_can_be_skipped_and_the_script_outlives_anything_removed() {
     }
     assert_eq!(player.line(), "");
     let events = player.sim.take_events();
-    assert!(!events.iter().any(|event| matches!(event.happening, EventKind::ScriptError { .. })), "{events:?}");
+    assert!(!events.iter().any(|event| matches!(event.kind, EventKind::ScriptError { .. })), "{events:?}");
 }

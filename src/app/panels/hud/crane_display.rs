@@ -10,7 +10,7 @@ use crate::editor::meters::{muted, round_up};
 use crate::editor::{Projection, draw_dot, draw_line, theme};
 use crate::geometry::Ray;
 use crate::scene::{Channel, Crane, CraneReading};
-use crate::sim::{Sim, Survey};
+use crate::sim::{CraneMeasurement, Sim};
 
 /// The display's width as one tall column, in points.
 const WIDTH: f32 = 208.0;
@@ -33,20 +33,27 @@ fn color_of(reading: &CraneReading) -> Color32 {
 }
 
 /// `heading` goes above the figures.
-pub fn show(ui: &mut Ui, sim: &Sim, crane: &Crane, survey: &Survey, viewport: Vec2, heading: impl FnOnce(&mut Ui)) {
+pub fn show(
+    ui: &mut Ui,
+    sim: &Sim,
+    crane: &Crane,
+    measurement: &CraneMeasurement,
+    viewport: Vec2,
+    heading: impl FnOnce(&mut Ui),
+) {
     ui.spacing_mut().item_spacing.y = 3.0;
     let has_pictures = viewport.y >= FULL_HEIGHT && viewport.x >= SIDE_BY_SIDE.start;
     let is_tall = has_pictures && !SIDE_BY_SIDE.contains(&viewport.x);
     let pictures = |ui: &mut Ui, width: f32| {
-        chart(ui, survey, width);
-        outriggers(ui, survey, width);
+        chart(ui, measurement, width);
+        outriggers(ui, measurement, width);
     };
     ui.horizontal_top(|ui| {
         ui.vertical(|ui| {
             let width = if is_tall { WIDTH } else { SMALL_WIDTHS[0] };
             ui.set_width(width);
             heading(ui);
-            figures(ui, sim, crane, &survey.reading, width);
+            figures(ui, sim, crane, &measurement.reading, width);
             if is_tall {
                 pictures(ui, width);
             }
@@ -112,7 +119,7 @@ fn utilisation_bar(ui: &mut Ui, crane: &Crane, reading: &CraneReading, width: f3
 }
 
 /// The rated load against the radius, in the direction that the boom points.
-fn chart(ui: &mut Ui, Survey { reading, chart, .. }: &Survey, width: f32) {
+fn chart(ui: &mut Ui, CraneMeasurement { reading, chart, .. }: &CraneMeasurement, width: f32) {
     const POINTS: u32 = 48;
     let (frame, _) = ui.allocate_exact_size(vec2(width, 86.0), Sense::hover());
     let plot = Rect::from_min_max(frame.min + vec2(26.0, 6.0), frame.max - vec2(2.0, 14.0));
@@ -138,7 +145,7 @@ fn chart(ui: &mut Ui, Survey { reading, chart, .. }: &Survey, width: f32) {
 }
 
 /// The force on each outrigger, seen from above with the carrier's front to the right.
-fn outriggers(ui: &mut Ui, Survey { reading, feet, .. }: &Survey, width: f32) {
+fn outriggers(ui: &mut Ui, CraneMeasurement { reading, feet, .. }: &CraneMeasurement, width: f32) {
     if feet.is_empty() {
         return;
     }
@@ -169,17 +176,18 @@ fn outriggers(ui: &mut Ui, Survey { reading, feet, .. }: &Survey, width: f32) {
 }
 
 /// A ring on the first surface under the boom's tip, where the hook will hang once it stops swinging.
-pub fn mark_landing(ui: &Ui, sim: &Sim, survey: &Survey, projection: &Projection) {
+pub fn mark_landing(ui: &Ui, sim: &Sim, measurement: &CraneMeasurement, projection: &Projection) {
     const RADIUS: f64 = 0.45;
     let world = sim.world();
-    let hook = world.body(survey.hanging[0]);
-    if hook.is_asleep() && !survey.reading.on_outriggers {
+    let hook = world.body(measurement.hanging[0]);
+    if hook.is_asleep() && !measurement.reading.on_outriggers {
         return;
     }
-    let ray = Ray { origin: survey.tip.with_y(hook.center().y), direction: DVec3::NEG_Y };
-    let is_carried = |body: &_| survey.hanging.iter().any(|&id| std::ptr::eq(world.body(id), body));
+    let ray = Ray { origin: measurement.tip.with_y(hook.center().y), direction: DVec3::NEG_Y };
+    let is_carried = |body: &_| measurement.hanging.iter().any(|&id| std::ptr::eq(world.body(id), body));
     let Some((_, hit)) = world.cast_ray(&ray, 1e3, Channel::Visibility.bit(), |body| !is_carried(body)) else { return };
-    let (center, painter, color) = (ray.at(hit.distance), ui.painter_at(projection.rect), color_of(&survey.reading));
+    let (center, painter, color) =
+        (ray.at(hit.distance), ui.painter_at(projection.rect), color_of(&measurement.reading));
     let sight =
         Ray { origin: projection.viewpoint.eye, direction: (center - projection.viewpoint.eye).normalize_or(DVec3::Y) };
     let is_hidden =

@@ -3,7 +3,7 @@
 use egui::{Align2, Pos2, Rect, Stroke, Ui, vec2};
 
 use crate::editor::{Projection, object_frame, theme};
-use crate::sim::{Look, Sim};
+use crate::sim::{Sim, VisualShape};
 
 /// A label that would have to rise by more points than this is left out, since nobody could tell what it names.
 const HIGHEST_RISE: f32 = 100.0;
@@ -50,14 +50,16 @@ fn raised_clear_of(mut place: Rect, taken: &[Rect]) -> Rect {
 /// Each label stands above the shapes of its body or trigger, or at the origin of a body that has none.
 fn anchors<'a>(sim: &'a Sim, projection: &Projection) -> Vec<(Pos2, &'a str)> {
     let labelled = sim.bodies().filter(|body| body.has_label).filter_map(|body| sim.scene().body(sim.name_of(body.id)));
-    let bodies = labelled.map(|body| (&body.name, &body.label, sim.looks(&body.name)));
-    let bodies = bodies.chain(sim.soft_bodies().map(|(soft, ..)| (&soft.name, &soft.label, sim.looks(&soft.name))));
+    let bodies = labelled.map(|body| (&body.name, &body.label, sim.visual_shapes(&body.name)));
+    let bodies =
+        bodies.chain(sim.soft_bodies().map(|(soft, ..)| (&soft.name, &soft.label, sim.visual_shapes(&soft.name))));
     let triggers = sim.triggers().map(|(trigger, _, looks)| (&trigger.name, &trigger.label, looks));
     let named = bodies.chain(triggers).filter(|(_, label, _)| !label.is_empty());
     named
         .filter_map(|(name, label, looks)| {
             let pose = object_frame(sim, name, projection.interpolation)?;
-            let top = Look::bounds_of(looks, pose).map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
+            let top = VisualShape::bounds_of(looks, pose)
+                .map_or(pose.position, |bounds| bounds.center().with_y(bounds.max.y));
             Some((projection.project(top)?, label.as_str()))
         })
         .collect()

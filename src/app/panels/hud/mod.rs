@@ -44,13 +44,13 @@ pub fn show(ui: &mut Ui, view: AppView, projection: &Projection, shows_keys: boo
 
 /// Shows the readouts and the crane's display, if the scene has any, and returns where they lie.
 fn display(ui: &Ui, sim: &Sim, projection: &Projection) -> Option<Rect> {
-    let Some((crane, survey)) = sim.cranes().next() else {
+    let Some((crane, measurement)) = sim.cranes().next() else {
         let has_readouts = sim.scene().readouts().any(|readout| readout.enabled);
         return has_readouts.then(|| float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sim)));
     };
-    crane_display::mark_landing(ui, sim, survey, projection);
+    crane_display::mark_landing(ui, sim, measurement, projection);
     Some(float(ui, Align2::RIGHT_BOTTOM, |ui| {
-        crane_display::show(ui, sim, crane, survey, projection.rect.size(), |ui| readouts(ui, sim))
+        crane_display::show(ui, sim, crane, measurement, projection.rect.size(), |ui| readouts(ui, sim))
     }))
 }
 

@@ -7,7 +7,7 @@ use crate::app::view::Overlays;
 use crate::app::view::strain::{Scale, color, green_strain};
 use crate::editor::meters::{muted, quantity};
 use crate::editor::{Projection, theme};
-use crate::physics::Soft;
+use crate::physics::SoftBody;
 use crate::scene::Channel;
 use crate::sim::Sim;
 
@@ -59,7 +59,7 @@ fn legend(ui: &mut Ui, Scale { is_stress, most }: Scale) {
     egui::Sides::new().show(ui, |ui| ui.label(muted("0").small()), |ui| ui.label(muted(top).small()));
 }
 
-fn figures(ui: &mut Ui, soft: &Soft, facet: usize) {
+fn figures(ui: &mut Ui, soft: &SoftBody, facet: usize) {
     let deformation = soft.deformation_at(facet);
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);

@@ -89,7 +89,7 @@ fn a_late_plot_gets_its_past_and_exports_what_a_run_without_a_window_gives() {
     app.press("=weight").press("Plot =weight.position").press("=weight.position.y").steps(20);
     assert!(
         app.shows("Export CSV")
-            && app.0.state().session.document().scene().written_for(None).unwrap().text.contains("plots = [")
+            && app.0.state().session.document().scene().written_for(None).unwrap().text().contains("plots = [")
     );
     let path = folder.path().join("plots.csv");
     app.use_path(Purpose::Export, &path, false);

@@ -6,7 +6,7 @@ use crate::editor::document::recovery::Recovery;
 use crate::scene::BUILT_IN;
 
 fn text_of(editor: &Editor) -> String {
-    editor.scene().written_for(None).unwrap_or_else(|error| panic!("{error}")).text.to_string()
+    editor.scene().written_for(None).unwrap_or_else(|error| panic!("{error}")).text().to_string()
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn edits_survive_undo_saving_and_recovery_with_any_mix_of_line_ends() {
 fn an_unedited_scene_is_written_as_it_was_read() {
     for built_in in BUILT_IN {
         let scene = Scene::built_in(built_in.name).unwrap();
-        assert_eq!(scene.written_for(None).unwrap().text, scene.text, "{}", built_in.name);
+        assert_eq!(scene.written_for(None).unwrap().text(), scene.text(), "{}", built_in.name);
     }
 }
 
@@ -134,7 +134,7 @@ fn saving_keeps_comments_order_and_spelling() {
 
 #[test]
 fn an_include_stays_until_something_in_it_is_edited() {
-    let (mut editor, mut sim) = open(&Scene::built_in("yard").unwrap().text);
+    let (mut editor, mut sim) = open(Scene::built_in("yard").unwrap().text());
     set(&mut editor, &mut sim, "crate.friction", 0.3);
     assert!(text_of(&editor).contains("include =") && !text_of(&editor).contains("hoist_rope"));
     set(&mut editor, &mut sim, "hook.friction", 0.3);
@@ -252,7 +252,9 @@ fn unsaved_work_is_recovered_only_once_its_program_is_gone() {
     assert!(recovery().find_recovered().is_none());
     drop(running);
     let Recovered { document, copy } = recovery().find_recovered().unwrap();
-    assert!(document.scene() == editor.scene() && document.is_changed() && document.scene().text.contains("# a tonne"));
+    assert!(
+        document.scene() == editor.scene() && document.is_changed() && document.scene().text().contains("# a tonne")
+    );
     copy.remove();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::body::{Color, Shape};
 use super::collision::Collision;
-use crate::geometry::{Grid, Pose};
+use crate::geometry::{HexMesh, Pose};
 use crate::scene::reflect::{COORDINATE, EXTENT, SPEED};
 
 words! {
@@ -77,6 +77,6 @@ impl SoftBody {
 
     /// How many finite elements its shape is divided into.
     pub fn element_count(&self) -> f64 {
-        self.shape.geometry().map_or(0.0, |shape| Grid::counts(&shape, self.cell).element_product())
+        self.shape.geometry().map_or(0.0, |shape| HexMesh::counts(&shape, self.cell).element_product())
     }
 }
