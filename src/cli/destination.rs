@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use super::Failure;
+use super::failure::Failure;
 use crate::output;
 use crate::scene::{Scene, why_unwritable};
 

@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use clap::CommandFactory;
-
-use super::Arguments;
 use crate::scene::BUILT_IN;
 
-/// The command that `word` is a slip away from, unless it names a command or a scene as it is.
-pub fn command_meant_by(word: &Path) -> Option<String> {
+/// The command of `parser` that `word` seems to be a typo for, unless it names a command or a scene as it is.
+pub fn command_meant_by(word: &Path, mut parser: clap::Command) -> Option<String> {
     let typed = word.to_str().filter(|_| !word.is_file())?;
-    let mut parser = Arguments::command();
-    // This adds `help`.
+    // Building adds the `help` command.
     parser.build();
     if parser.find_subcommand(typed).is_some() || BUILT_IN.iter().any(|scene| scene.name.eq_ignore_ascii_case(typed)) {
         return None;

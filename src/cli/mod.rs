@@ -1,6 +1,7 @@
 //! The command line.
 
 mod destination;
+mod failure;
 mod interrupt;
 mod misspelling;
 mod progress;
@@ -13,14 +14,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::scene::{BUILT_IN, Scene, schema, shortened};
-use crate::sim::{Event, EventKind, Sim, syntax_errors};
+use crate::scene::{BUILT_IN, Scene, schema};
+use crate::sim::syntax_errors;
 use destination::Destination;
+use failure::{Failure, refuse_if_any};
 use misspelling::command_meant_by;
-
-const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
+use run::{SCENE_HELP, parse_seconds};
 
 /// A physics sandbox with exact joints, ropes and machines.
 ///
@@ -83,29 +84,6 @@ enum QualityOption {
     High,
 }
 
-enum Failure {
-    /// Exit status 1.
-    Refused(String),
-    /// Exit status 2.
-    Usage(String),
-    /// Standard output could not be written. Exit status 1, or 0 if its reader has only stopped early.
-    Output(io::Error),
-    /// Ctrl+C ended a run at this simulated time (s).
-    Interrupted(f64),
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
-    }
-}
-
-impl From<crate::scene::SceneError> for Failure {
-    fn from(error: crate::scene::SceneError) -> Self {
-        Self::Refused(error.to_string())
-    }
-}
-
 /// Runs the `derrick` program on this process's arguments.
 pub fn main() -> ExitCode {
     let (status, message) = match parse_arguments().and_then(carry_out) {
@@ -124,7 +102,7 @@ pub fn main() -> ExitCode {
 fn parse_arguments() -> Result<Arguments, Failure> {
     Arguments::try_parse().map_err(|error| {
         let first = PathBuf::from(std::env::args_os().nth(1).unwrap_or_default());
-        match command_meant_by(&first).filter(|_| error.use_stderr()) {
+        match command_meant_by(&first, Arguments::command()).filter(|_| error.use_stderr()) {
             Some(meant) => Failure::Usage(format!("unknown command `{}`; did you mean `{meant}`?", first.display())),
             None => error.exit(),
         }
@@ -133,7 +111,7 @@ fn parse_arguments() -> Result<Arguments, Failure> {
 
 fn carry_out(arguments: Arguments) -> Result<(), Failure> {
     if let Some(scene) = &arguments.scene
-        && let Some(meant) = command_meant_by(scene)
+        && let Some(meant) = command_meant_by(scene, Arguments::command())
     {
         let cause = format!("there is no such file or built-in scene; did you mean the command `{meant}`?");
         return Err(Failure::Refused(format!("{}: {cause}", scene.display())));
@@ -164,29 +142,8 @@ fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
     refuse_if_any(&refusals)
 }
 
-fn refuse_if_any(causes: &[String]) -> Result<(), Failure> {
-    if causes.is_empty() { Ok(()) } else { Err(Failure::Refused(causes.join("\n"))) }
-}
-
-/// Takes a step and returns its events. Scripts that fail in it are added to `failures`.
-fn step(sim: &mut Sim, failures: &mut Vec<String>) -> Vec<Event> {
-    sim.step();
-    let events = sim.take_events();
-    let failed = events.iter().filter(|event| matches!(event.kind, EventKind::ScriptError { .. }));
-    failures.extend(failed.map(|event| shortened(&event.kind.to_string(), 1000)));
-    failures.truncate(report::LISTED);
-    events
-}
-
 fn list_scenes() -> Result<(), Failure> {
     Ok(BUILT_IN.iter().try_for_each(|scene| writeln!(io::stdout(), "{:<15} {}", scene.name, scene.summary))?)
-}
-
-fn parse_seconds(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e9).contains(seconds))
-        .ok_or("expected a number of seconds from 0 to 1e9".into())
 }
 
 /// Any name will do, as a pipe's or a temporary file's, unless it promises another format.
@@ -227,7 +184,7 @@ mod graphics {
         let mut sim = Sim::new(&scene);
         let mut failures = Vec::new();
         while !sim.has_reached(options.at) {
-            super::step(&mut sim, &mut failures);
+            super::run::step(&mut sim, &mut failures);
         }
         let quality = match options.quality {
             QualityOption::Low => Quality::Low,

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::scene::{Object, shortened};
 use crate::sim::{Event, Sim};
 
-/// A summary lists at most this many of each thing.
+/// A summary lists at most this many bodies, joints, ropes or events.
 pub const LISTED: usize = 20;
 
 pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> io::Result<()> {
@@ -33,7 +33,7 @@ fn event_json(event: &Event) -> Json {
     object
 }
 
-/// `events` are the first of `event_count`.
+/// The run had `event_count` events, of which `events` are the first.
 pub fn write_summary(
     sim: &Sim,
     events: &[Event],

@@ -8,12 +8,15 @@ use std::time::Instant;
 use clap::Args;
 
 use super::destination::Destination;
+use super::failure::{Failure, refuse_if_any};
 use super::interrupt::Interrupt;
 use super::progress::Progress;
+use super::report;
 use super::table::Table;
-use super::{Failure, SCENE_HELP, parse_seconds, refuse_if_any, report, step};
-use crate::scene::Scene;
-use crate::sim::Sim;
+use crate::scene::{Scene, shortened};
+use crate::sim::{Event, EventKind, Sim};
+
+pub const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
 
 #[derive(Args)]
 pub struct Options {
@@ -90,4 +93,21 @@ fn simulate(options: &Options) -> Result<(), Failure> {
     output.flush()?;
     refuse_if_any(&failures)?;
     if sim.has_reached(options.seconds) { Ok(()) } else { Err(Failure::Interrupted(sim.time())) }
+}
+
+/// Takes a step and returns its events. Scripts that fail in it are added to `failures`.
+pub fn step(sim: &mut Sim, failures: &mut Vec<String>) -> Vec<Event> {
+    sim.step();
+    let events = sim.take_events();
+    let failed = events.iter().filter(|event| matches!(event.kind, EventKind::ScriptError { .. }));
+    failures.extend(failed.map(|event| shortened(&event.kind.to_string(), 1000)));
+    failures.truncate(report::LISTED);
+    events
+}
+
+pub fn parse_seconds(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e9).contains(seconds))
+        .ok_or("expected a number of seconds from 0 to 1e9".into())
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::Failure;
 use super::destination::Destination;
+use super::failure::Failure;
 use crate::output::csv;
 use crate::sim::Sim;
 

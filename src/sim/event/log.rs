@@ -17,7 +17,7 @@ pub struct Log {
 impl Log {
     /// Adds an event of the step that is under way or comes next.
     pub fn add(&mut self, clock: &Clock, kind: EventKind) {
-        self.events.push(Event { time: clock.end_of_step(), kind: kind });
+        self.events.push(Event { time: clock.end_of_step(), kind });
     }
 
     /// Adds a line of text for the user.
