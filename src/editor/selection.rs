@@ -39,7 +39,7 @@ impl Selection {
 
     /// The objects that an edit of `name` applies to: if it is selected, all selected ones of its kind.
     pub fn edited_with(&self, scene: &Scene, name: &str) -> Vec<String> {
-        let kind = |name: &str| scene.object(name).map(Object::rank);
+        let kind = |name: &str| scene.object(name).map(Object::kind_index);
         let alike: Vec<String> = self.iter().filter(|other| kind(other) == kind(name)).cloned().collect();
         if alike.iter().any(|other| other == name) { alike } else { vec![name.to_owned()] }
     }

@@ -112,7 +112,9 @@ impl Activity {
         self.joint_bodies.resize(constraints.joints().index_limit(), [bodies.origin(); 2]);
         for (id, joint) in constraints.joints().iter() {
             let ends = joint.def.bodies;
-            if ends.iter().any(|&end| bodies[end].is_awake()) && constraints.holds(ConstraintId::Joint(id), bodies) {
+            if ends.iter().any(|&end| bodies[end].is_awake())
+                && constraints.is_in_force(ConstraintId::Joint(id), bodies)
+            {
                 self.working_joints.push(id);
                 self.joint_bodies[id.index()] = ends;
             }
@@ -123,7 +125,7 @@ impl Activity {
     /// Wakes the sleepers that a joint or rope ties to something that moves, such as a kinematic body.
     fn wake_constrained_bodies(&mut self, bodies: &mut Bodies, constraints: &Constraints) {
         let moves = |&id: &ConstraintId| {
-            constraints.bodies_of(id).any(|end| bodies[end].is_active()) && constraints.holds(id, bodies)
+            constraints.bodies_of(id).any(|end| bodies[end].is_active()) && constraints.is_in_force(id, bodies)
         };
         let ends = constraints.ids().filter(moves).flat_map(|id| constraints.bodies_of(id));
         let sleepers: Vec<BodyId> = ends.filter(|&end| bodies[end].is_asleep()).collect();

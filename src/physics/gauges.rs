@@ -16,7 +16,7 @@ use super::world::World;
 
 /// The state of one axis of a joint, in m and N, or in rad and N·m.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct AxisGauge {
+pub struct AxisState {
     pub value: f64,
     pub speed: f64,
     /// The force or torque of the axis's drive, as the mean over the last step.
@@ -74,13 +74,13 @@ fn stored(stiffness: f64, stretch: f64, bound: f64) -> f64 {
 }
 
 impl World {
-    pub fn gauges(&self, id: JointId) -> [AxisGauge; 6] {
+    pub fn gauges(&self, id: JointId) -> [AxisState; 6] {
         let joint = &self.constraints[id];
         let bodies @ [a, b] = self.bodies.pair(joint.def.bodies);
         let frame = joint.frame(bodies);
         let sliding = b.motion.velocity_at(frame.arms[1]) - a.motion.velocity_at(frame.arms[0]);
         let (turning, gradients) = (bodies[1].angular_velocity() - bodies[0].angular_velocity(), frame.gradients());
-        std::array::from_fn(|axis| AxisGauge {
+        std::array::from_fn(|axis| AxisState {
             value: frame.coordinates[axis],
             speed: gradients[axis].dot(if axis < 3 { sliding } else { turning }),
             effort: joint.meter.efforts[axis],
@@ -143,7 +143,7 @@ impl World {
             totals.momentum += momentum;
             totals.angular_momentum += own_angular_momentum + body.center().cross(momentum);
         }
-        for id in self.constraints.holding(&self.bodies) {
+        for id in self.constraints.ids_in_force(&self.bodies) {
             totals.elastic += match id {
                 ConstraintId::Joint(id) => {
                     let joint = &self.constraints[id];

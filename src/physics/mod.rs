@@ -29,7 +29,7 @@ pub use dynamics::body::Body;
 pub use dynamics::body_def::{BodyDef, BodyKind, Collider, MAX_COLLIDERS, Mass};
 pub use dynamics::filter::Filter;
 pub use event::Event;
-pub use gauges::{AxisGauge, Totals};
+pub use gauges::{AxisState, Totals};
 pub use handles::{BodyId, JointId, RopeId, TriggerId};
 pub use pipeline::Pipeline;
 pub use profile::{Phase, Profile};

@@ -130,7 +130,7 @@ impl Pipeline {
         let World { bodies, constraints, collisions, activity, events, .. } = world;
         self.impact_margins.clear(bodies);
         collisions.update_proxies(bodies, activity.active(), duration, |id| events.push(Event::Failed(id)));
-        constraints.close_meters(activity.working_joints(), duration, ends_step);
+        constraints.average_loads(activity.working_joints(), duration, ends_step);
     }
 
     fn put_islands_to_sleep(&self, world: &mut World) {

@@ -130,7 +130,7 @@ impl World {
     }
 
     /// Applies an impulse (N·s) at `point` in the world, or else at the centre of mass. Only a dynamic body feels it.
-    pub fn push(&mut self, id: BodyId, impulse: DVec3, point: Option<DVec3>) {
+    pub fn apply_impulse(&mut self, id: BodyId, impulse: DVec3, point: Option<DVec3>) {
         let body = &self.bodies[id];
         if body.is_dynamic() {
             let (motion, arm) = (body.motion, point.map_or(DVec3::ZERO, |point| point - body.center()));
@@ -219,8 +219,8 @@ impl World {
     }
 
     /// Makes a joint measure as if it had been made with its bodies at `poses`.
-    pub fn seat_joint(&mut self, id: JointId, poses: [Pose; 2]) {
-        self.constraints[id].seat(poses);
+    pub fn set_joint_rest_frames(&mut self, id: JointId, poses: [Pose; 2]) {
+        self.constraints[id].set_rest_frames(poses);
         self.wake_all(self.constraints[id].def.bodies);
     }
 

@@ -18,8 +18,8 @@ const QUICK_COPY: usize = 4 << 20;
 const PATIENCE: f64 = 1.0;
 /// The most events that are kept as marks on the timeline.
 const MAX_MARKS: usize = 4096;
-/// The most settings of paths that are kept as cues.
-const MAX_SETTINGS: usize = 50_000;
+/// The most assignments to paths that are kept as cues.
+const MAX_ASSIGNMENTS: usize = 50_000;
 /// The bytes that a mark or a cue is taken to need, its text included.
 const PER_MARK: usize = 512;
 
@@ -41,7 +41,7 @@ pub struct History {
     /// See [`Self::marks`].
     marks: VecDeque<(f64, String, &'static str)>,
     /// Every path that was set since the start, as cues.
-    settings: Vec<Cue>,
+    assignments: Vec<Cue>,
     /// The time of the first input that cues cannot repeat, such as an edit or a drag.
     unrepeatable_from: Option<f64>,
 }
@@ -53,7 +53,7 @@ impl History {
     pub fn new(sim: &mut Sim, budget: usize) -> Self {
         sim.log.start_recording();
         let (end, keyframes) = ((sim.step_count(), sim.time()), [Keyframe::of(sim)].into());
-        Self { budget, keyframes, end, marks: VecDeque::new(), settings: Vec::new(), unrepeatable_from: None }
+        Self { budget, keyframes, end, marks: VecDeque::new(), assignments: Vec::new(), unrepeatable_from: None }
     }
 
     /// The first and the last step that can be restored.
@@ -69,7 +69,7 @@ impl History {
     /// The memory that it uses, in bytes.
     pub fn size(&self) -> usize {
         self.keyframes.iter().map(|keyframe| keyframe.size).sum::<usize>()
-            + PER_MARK * (self.marks.len() + self.settings.len())
+            + PER_MARK * (self.marks.len() + self.assignments.len())
     }
 
     /// Each event's time, words and kind.
@@ -95,7 +95,7 @@ impl History {
         self.keyframes.truncate(self.keyframe_before(step) + 1);
         self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, _)| at < step));
         self.marks.retain(|&(at, ..)| at <= time);
-        self.settings.retain(|cue| cue.at < time);
+        self.assignments.retain(|cue| cue.at < time);
         self.unrepeatable_from.take_if(|at| *at >= time);
         self.end = (step, time);
     }
@@ -105,8 +105,8 @@ impl History {
         let (step, at) = (sim.step_count(), sim.time());
         for input in sim.log.take_inputs() {
             match &input {
-                Input::Set(path, to) if self.settings.len() < MAX_SETTINGS.min(self.budget / PER_MARK / 4) => {
-                    self.settings.push(Cue { at, set: Some(path.clone()), to: to.clone(), ..Cue::default() })
+                Input::Set(path, to) if self.assignments.len() < MAX_ASSIGNMENTS.min(self.budget / PER_MARK / 4) => {
+                    self.assignments.push(Cue { at, set: Some(path.clone()), to: to.clone(), ..Cue::default() })
                 }
                 _ => _ = self.unrepeatable_from.get_or_insert(at),
             }
@@ -184,7 +184,7 @@ impl History {
 
     /// Cues that set all that was set before `time`.
     pub fn cues_before(&self, time: f64) -> impl Iterator<Item = &Cue> {
-        self.settings.iter().filter(move |cue| cue.at < time)
+        self.assignments.iter().filter(move |cue| cue.at < time)
     }
 
     /// Whether cues can repeat all that was done to the sim before `time`.

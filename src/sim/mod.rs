@@ -82,7 +82,7 @@ impl Sim {
         sim
     }
 
-    /// Advances by one over the world's `rate`. It uses the current rayon pool, whose size does not affect the result.
+    /// Advances by one step of 1/`rate` seconds. It uses the current rayon pool, whose size does not affect the result.
     pub fn step(&mut self) {
         self.profiled_step();
     }

@@ -25,8 +25,8 @@ impl Scenes {
         &mut self.live
     }
 
-    /// Whether either scene has the name. A spawned copy must avoid both, so that an edit cannot be taken for one of
-    /// it.
+    /// Whether either scene has the name. A spawned copy must avoid both, or an edit of the document's object of that
+    /// name would be applied to the copy.
     pub fn is_name_taken(&self, name: &str) -> bool {
         self.live.has(name) || self.authored.has(name)
     }

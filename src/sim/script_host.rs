@@ -90,7 +90,7 @@ impl Sim {
             "impulse" => {
                 self.scenes.live().named(text(0)?)?;
                 let id = self.find_body(text(0)?).ok_or_else(|| wrong(0, "a body"))?;
-                self.world.push(id, vector(1)?, is_given(2).then(|| vector(2)).transpose()?);
+                self.world.apply_impulse(id, vector(1)?, is_given(2).then(|| vector(2)).transpose()?);
             }
             "show" => self.systems.scripts.show(script, shortened(text(0)?, LONGEST_LINE)),
             "listen" => {

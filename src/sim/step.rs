@@ -64,14 +64,15 @@ impl Sim {
     /// Sets the key that one output of the controls drives, if its value has changed.
     fn write_output(&mut self, output: usize) {
         let Some(write) = self.systems.controls.take_write(output) else { return };
-        let is_settled = write.key.as_ref().is_some_and(|key| self.assign_number(key, write.value) || write.is_muted);
-        if is_settled {
+        let is_done =
+            write.key.as_ref().is_some_and(|key| self.assign_number(key, write.value) || write.is_error_logged);
+        if is_done {
             return;
         }
         // The path is needed to give an unset key its first value, and to word a refusal.
         match self.assign(&write.path, write.value.into()) {
             Ok(()) => self.systems.controls.rebind_output(output, self.scenes.live()),
-            Err(error) if !write.is_muted => {
+            Err(error) if !write.is_error_logged => {
                 self.systems.controls.mute(&write);
                 self.log.add_line(&self.clock, format!("a control could not set {}: {error}", write.path));
             }

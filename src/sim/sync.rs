@@ -54,7 +54,7 @@ impl Sim {
             .objects
             .keys()
             .rev()
-            .filter(|name| new.object(name).map(Object::rank) != old.object(name).map(Object::rank));
+            .filter(|name| new.object(name).map(Object::kind_index) != old.object(name).map(Object::kind_index));
         gone.chain(displaced).for_each(|name| self.discard(name));
     }
 
@@ -62,7 +62,8 @@ impl Sim {
         let mut moved_bodies = HashSet::new();
         // An object that is itself unchanged may still be a script whose file changed, or a constraint whose body
         // moved.
-        let candidates = new.objects.changed_or_of_kinds(&old.objects, &[Kind::Joint, Kind::Rope, Kind::Script]);
+        let kinds = [&Kind::CONSTRAINTS[..], &[Kind::Script]].concat();
+        let candidates = new.objects.changed_or_of_kinds(&old.objects, &kinds);
         for (object, is_changed) in &candidates {
             let (name, bodies) = (object.name(), object.bodies());
             let is_edited =
@@ -71,7 +72,7 @@ impl Sim {
             if !is_affected || bodies.iter().any(|body| self.scenes.live().body(body).is_none()) {
                 continue;
             }
-            let before = old.object(name).filter(|before| before.rank() == object.rank());
+            let before = old.object(name).filter(|before| before.kind_index() == object.kind_index());
             if is_edited && self.apply_edit(before, object) {
                 moved_bodies.insert(name);
             }
@@ -107,7 +108,7 @@ impl Sim {
     fn set_rest_state(&mut self, object: &Object, before: Option<&Object>, old: &Scene) {
         match (object, self.registry.handle(object.name())) {
             (Object::Joint(joint), Some(Handle::Joint(id))) if joint.enabled => {
-                self.world.seat_joint(
+                self.world.set_joint_rest_frames(
                     id,
                     [&joint.body, &joint.connected_body].map(|body| self.scenes.authored().start_pose(body.as_deref())),
                 );

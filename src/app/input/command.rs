@@ -41,7 +41,7 @@ pub enum Command {
     StepBack,
     Slower,
     Faster,
-    KeepDrive,
+    RecordCues,
     Export,
     ShowDock(DockTab),
     Reset,
@@ -65,7 +65,7 @@ impl Command {
         ].into_iter()
         .chain(Tool::ALL.map(Self::Use))
         .chain([
-            Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::KeepDrive, Self::Export,
+            Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::RecordCues, Self::Export,
             Self::Reset, Self::SwitchCamera, Self::Frame,
             Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
         ])
@@ -109,7 +109,7 @@ impl Command {
             Self::StepBack => ("Step back", "Comma", "Pause, and go back by one step"),
             Self::Slower => ("Slower", "Minus", "Let time pass more slowly"),
             Self::Faster => ("Faster", "Equal", "Let time pass faster"),
-            Self::KeepDrive => {
+            Self::RecordCues => {
                 ("Keep the drive as cues", "^R", "Add cues that work the controls as the keys have since the start")
             }
             Self::Export => ("Export the plots…", "^+E", "Write the plotted numbers to a CSV file"),

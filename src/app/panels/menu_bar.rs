@@ -44,7 +44,7 @@ fn edit_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
     menu_items(ui, view, [Action::Copy, Action::Paste, Action::Duplicate, Action::Delete].map(Command::Edit), requests);
     ui.separator();
     menu_items(ui, view, [Action::SelectAll, Action::SelectMachine, Action::KeepPose].map(Command::Edit), requests);
-    menu_items(ui, view, [Command::KeepDrive], requests);
+    menu_items(ui, view, [Command::RecordCues], requests);
 }
 
 fn view_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {

@@ -180,7 +180,7 @@ impl Sandbox {
             }
             Command::Slower => self.session.play(|playback, _| playback.change_speed(-1)),
             Command::Faster => self.session.play(|playback, _| playback.change_speed(1)),
-            Command::KeepDrive => self.session.keep_drive(),
+            Command::RecordCues => self.session.record_cues(),
             Command::Reset => {
                 self.session.restart();
                 if self.camera.is_chasing() {

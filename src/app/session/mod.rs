@@ -100,7 +100,7 @@ impl Session {
         outcome
     }
 
-    /// Works the playback, and turns the events of any steps that this takes into notices.
+    /// Runs `work` on the playback, and turns the events of any steps that it takes into notices.
     pub fn play<T>(&mut self, work: impl FnOnce(&mut Playback, &Editor) -> T) -> T {
         let outcome = work(&mut self.playback, &self.editor);
         if self.playback.take_has_jumped() {
@@ -130,7 +130,7 @@ impl Session {
     }
 
     /// Adds cues to the scene that work its controls as the keys have, up to now.
-    pub fn keep_drive(&mut self) {
+    pub fn record_cues(&mut self) {
         let time = self.sim().time();
         let (cues, is_exact) = self.playback.timeline().unkept_cues(time);
         let count = cues.len();

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::key_binding::assign_with_control;
 use super::machine::machine_of;
 use super::transform::{motion, transform};
-use crate::scene::{Path, PathError, Scene, Subject, Value};
+use crate::scene::{Path, PathError, Scene, ShapeType, Subject, Value};
 
 /// Sets the path `keys` of `subject`. With `moves_machines`, a body's new position or rotation moves its machine too.
 pub fn set_property(
@@ -68,13 +68,14 @@ pub fn change_shape_type(
     let size = shape.entry("size").numbers().map(DVec3::from).or(round).unwrap_or(DVec3::ONE);
     let corner =
         |index: usize| (size * DVec3::from([0, 1, 2].map(|axis| (index >> axis & 1) as f64 - 0.5))).to_array().into();
-    let when = |kinds: &[&str], value: Value| if kinds.contains(&kind) { value } else { Value::Absent };
+    let needed = ShapeType::from_word(kind).map_or(&[][..], ShapeType::size_keys);
+    let if_needed = |key, value: Value| (key, if needed.contains(&key) { value } else { Value::Absent });
     let changes = [
         ("type", kind.into()),
-        ("size", when(&["box"], size.to_array().into())),
-        ("radius", when(&["sphere", "capsule", "cylinder"], (size.x.min(size.z) / 2.0).into())),
-        ("length", when(&["capsule", "cylinder"], size.y.into())),
-        ("points", when(&["hull"], Value::List((0..8).map(corner).collect()))),
+        if_needed("size", size.to_array().into()),
+        if_needed("radius", (size.x.min(size.z) / 2.0).into()),
+        if_needed("length", size.y.into()),
+        if_needed("points", Value::List((0..8).map(corner).collect())),
     ];
     scene.assign(subject, keys, &Value::table(changes))
 }

@@ -73,8 +73,8 @@ pub enum Effect {
     /// Translates along the track.
     Move,
     Rotate,
-    /// Scales along the axes that are 1 in `axes`. That way, the active object's face is `half_size` metres from its
-    /// origin.
+    /// Scales along the axes that are 1 in `axes`. `half_size` is the distance (m) from the active object's origin to
+    /// the face that is dragged.
     Resize {
         axes: DVec3,
         half_size: f64,

@@ -84,9 +84,9 @@ impl Outliner {
             search.is_empty() || object.name().to_lowercase().contains(&search) || object.kind() == search
         };
         let objects: Vec<&Object> = scene.objects.values().map(|object| &**object).filter(matches).collect();
-        for group in objects.chunk_by(|a, b| a.rank() == b.rank()) {
-            rows.push(Row::Heading(group[0].rank(), group.len()));
-            let shown = group.iter().filter(|object| !self.folded[object.rank()] || !search.is_empty());
+        for group in objects.chunk_by(|a, b| a.kind_index() == b.kind_index()) {
+            rows.push(Row::Heading(group[0].kind_index(), group.len()));
+            let shown = group.iter().filter(|object| !self.folded[object.kind_index()] || !search.is_empty());
             rows.extend(shown.map(|object| Row::Object(object.name().to_owned())));
         }
         rows

@@ -17,7 +17,7 @@ use crate::geometry::Aabb;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
-use crate::physics::util::threads::wave_length;
+use crate::physics::util::threads::cache_block_size;
 
 #[derive(Clone, Default)]
 pub struct Collisions {
@@ -72,7 +72,7 @@ impl Collisions {
         if self.newcomers.remove(&id) {
             return None;
         }
-        let touching = self.contacts.all().filter(|contact| contact.bodies.contains(&id) && contact.is_touching());
+        let touching = self.contacts.all().filter(|contact| contact.bodies.contains(&id) && contact.has_points());
         let touched = touching.flat_map(|contact| contact.bodies).collect();
         self.forget(|pair| pair.iter().any(|collider| collider.body == id));
         Some(touched)
@@ -127,7 +127,7 @@ impl Collisions {
         duration: f64,
         mut on_failure: impl FnMut(BodyId),
     ) {
-        for active in active.chunks(wave_length(active.len())) {
+        for active in active.chunks(cache_block_size(active.len())) {
             bodies.par_for_each(active, Body::LINES, &|_, body| {
                 if body.def.filter.physics || body.def.filter.query {
                     advance_motion_bound(body, duration);
@@ -244,11 +244,11 @@ impl Collisions {
         }
     }
 
-    /// Replaces all the pairs of crushed bodies by their ration for this step.
+    /// Replaces all the pairs of crushed bodies by their budget for this step.
     fn ration_crushed_pairs(&mut self, bodies: &Bodies) {
-        let ration = self.crush.ration_pairs(self.contacts.all(), bodies, &self.broad_phase, &self.filter);
-        self.forget(|pair| pair.iter().any(|collider| bodies[collider.body].is_crushed) && !ration.contains(&pair));
-        for pair in ration {
+        let budget = self.crush.select_capped_pairs(self.contacts.all(), bodies, &self.broad_phase, &self.filter);
+        self.forget(|pair| pair.iter().any(|collider| bodies[collider.body].is_crushed) && !budget.contains(&pair));
+        for pair in budget {
             if self.pair_cache.get(pair).is_none() {
                 self.pair_cache.insert(pair, PairState::Distant);
                 self.distant_pairs.add(pair);

@@ -101,7 +101,7 @@ impl Contact {
     }
 
     /// Whether it has any points, which may be speculative ones that will only touch later in the step.
-    pub fn is_touching(&self) -> bool {
+    pub fn has_points(&self) -> bool {
         !self.points.is_empty()
     }
 
@@ -154,13 +154,12 @@ impl Contact {
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
         ) || self.may_be_on_belt
         {
-            match (BeltContact::find([a, b], self.local_normal).filter(|_| self.is_touching()), &mut self.belt_contact)
-            {
+            match (BeltContact::find([a, b], self.local_normal).filter(|_| self.has_points()), &mut self.belt_contact) {
                 (Some(belt_contact), Some(kept)) => **kept = belt_contact,
                 (belt_contact, kept) => *kept = belt_contact.map(Box::new),
             }
         }
-        ContactSummary { touches_sleeper: self.is_touching() && (a.is_asleep() || b.is_asleep()), ..self.summary() }
+        ContactSummary { touches_sleeper: self.has_points() && (a.is_asleep() || b.is_asleep()), ..self.summary() }
     }
 
     pub(super) fn summary(&self) -> ContactSummary {

@@ -3,7 +3,7 @@
 //!
 //! A dynamic body is *crushed* when dozens of colliders that are not much smaller lie deep inside one of its own, or
 //! deep inside each other next to it. Touching many things is not enough, so floors, tubs and piles are never crushed.
-//! A crushed body takes no part in the ordinary pair search. In each step it is given a fixed ration of pairs instead:
+//! A crushed body takes no part in the ordinary pair search. In each step it is given a fixed budget of pairs instead:
 //! the nearest things that it could stand on, and a few of the bodies that it has to be pushed out of.
 
 use glam::DVec3;
@@ -124,7 +124,7 @@ impl Crush {
     }
 
     /// Chooses all the pairs that the crushed bodies have in this step. `contacts` are the last step's.
-    pub fn ration_pairs<'a>(
+    pub fn select_capped_pairs<'a>(
         &self,
         contacts: impl Iterator<Item = &'a Contact>,
         bodies: &Bodies,
@@ -133,16 +133,16 @@ impl Crush {
     ) -> IndexSet<[ColliderId; 2], FxBuildHasher> {
         let mut crushed = Vec::new();
         broad_phase.search_layer(Layer::Crushed, &|_| true, &mut |collider| crushed.push(collider));
-        let mut ration = Ration { pairs: IndexSet::default(), peers: vec![0; bodies.index_limit()], bodies };
+        let mut budget = PairBudget { pairs: IndexSet::default(), peers: vec![0; bodies.index_limit()], bodies };
         // Two bodies stay paired until they have parted, or each push would undo the last.
         for contact in contacts.filter(|contact| contact.bodies.iter().all(|&id| bodies[id].is_crushed)) {
-            ration.offer_peers(contact.colliders(), |_| contact.is_closed());
+            budget.offer_peers(contact.colliders(), |_| contact.is_closed());
         }
         // Neighbours in the tree are near in space. A search would pair every collider with the same few leaves.
         for (place, &collider) in crushed.iter().enumerate() {
             let following = crushed[place + 1..].iter().take(CRUSH_PEER_CANDIDATES);
             for pair in following.filter_map(|&other| collider.paired_with(other)) {
-                ration.offer_peers(pair, |pair| {
+                budget.offer_peers(pair, |pair| {
                     let [a, b] = pair.map(|collider| Solid::of(collider, bodies));
                     filter.accepts(pair, bodies) && a.is_deep_in(&b)
                 });
@@ -156,25 +156,25 @@ impl Crush {
                 collider
                     .paired_with(other)
                     .into_iter()
-                    .for_each(|pair| ration.offer_peers(pair, |pair| filter.accepts(pair, bodies)));
+                    .for_each(|pair| budget.offer_peers(pair, |pair| filter.accepts(pair, bodies)));
                 left -= 1;
-                left > 0 && ration.has_room(collider.body)
+                left > 0 && budget.has_room(collider.body)
             });
-            ration.add_nearest_uncrushed(collider, broad_phase, filter, &mut candidates);
+            budget.add_nearest_uncrushed(collider, broad_phase, filter, &mut candidates);
         }
-        ration.pairs
+        budget.pairs
     }
 }
 
 /// The pairs that have been chosen so far for the crushed bodies.
-struct Ration<'a> {
+struct PairBudget<'a> {
     pairs: IndexSet<[ColliderId; 2], FxBuildHasher>,
     /// By body index: the number of its pairs with other crushed bodies.
     peers: Vec<usize>,
     bodies: &'a Bodies,
 }
 
-impl Ration<'_> {
+impl PairBudget<'_> {
     fn has_room(&self, id: BodyId) -> bool {
         self.peers[id.index()] < CRUSH_PEERS
     }
@@ -187,7 +187,7 @@ impl Ration<'_> {
     }
 
     /// Pairs a crushed collider with the nearest ones that are not crushed. Supports, which are immovable or much
-    /// larger, have a ration of their own, so that loose bodies never crowd out the floor.
+    /// larger, have a budget of their own, so that loose bodies never crowd out the floor.
     fn add_nearest_uncrushed(
         &mut self,
         collider: ColliderId,
@@ -237,7 +237,8 @@ fn find_cause(
         return (Some(collider), holders);
     }
     let (mut cause, mut visits, mut inside, mut crushed_neighbours) = (None, 0, 0, 0);
-    // The tree yields a clump's members one after another, so a clump shows as a run that lies deep in its first.
+    // Colliders that are near each other are adjacent in the tree's order. `run` therefore counts the consecutive ones
+    // that deeply overlap the first of them.
     let mut run: Option<(ColliderId, Solid, usize)> = None;
     for layer in [Layer::Crushed, Layer::Moving, Layer::Static] {
         broad_phase.search_while(layer, &bounds, |other| {

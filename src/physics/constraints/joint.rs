@@ -87,12 +87,12 @@ impl Joint {
             driven_masses: [0.0; 6],
             broken: false,
         };
-        joint.seat(poses);
+        joint.set_rest_frames(poses);
         joint
     }
 
     /// Makes the joint measure its coordinates as if it had been made with its bodies' origins at these poses.
-    pub(in crate::physics) fn seat(&mut self, [a, b]: [Pose; 2]) {
+    pub(in crate::physics) fn set_rest_frames(&mut self, [a, b]: [Pose; 2]) {
         let (def, a_in_b) = (&self.def, b.local_pose(&a));
         self.anchor_b = def.anchor_b.unwrap_or(a_in_b.point(def.anchor_a));
         self.rest = a_in_b.rotation.conjugate();

@@ -38,7 +38,7 @@ impl Load {
 
     /// The fraction of the impulse `added` that a joint or rope can still pass on, if it has already carried `self`.
     /// The strengths are in N and N·m.
-    pub fn bearable_fraction(self, added: Self, strength: f64, torque_strength: f64) -> f64 {
+    pub fn fraction_before_break(self, added: Self, strength: f64, torque_strength: f64) -> f64 {
         let fraction = |carried: DVec3, added: DVec3, strength: f64| {
             let (before, after, most) = (carried.length(), (carried + added).length(), strength * BREAKING_TIME);
             if after > most { (most - before).max(0.0) / (after - before).max(after - most) } else { 1.0 }

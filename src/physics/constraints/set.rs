@@ -72,7 +72,9 @@ impl Constraints {
 
     /// A scene has few of these, so they are listed afresh in each step, while the list of joints is cached.
     pub fn ids_besides_joints(&self) -> impl Iterator<Item = ConstraintId> {
-        self.ropes.iter().map(|(id, _)| ConstraintId::Rope(id))
+        // Every field is named, so that a new kind cannot be left out and go unsolved.
+        let Self { ropes, joints: _, newly_broken: _ } = self;
+        ropes.iter().map(|(id, _)| ConstraintId::Rope(id))
     }
 
     /// The bodies that a constraint acts on. A body may come more than once.
@@ -93,13 +95,13 @@ impl Constraints {
     }
 
     /// Whether a constraint is in force: it is unbroken, and all its bodies are enabled.
-    pub fn holds(&self, id: ConstraintId, bodies: &Bodies) -> bool {
+    pub fn is_in_force(&self, id: ConstraintId, bodies: &Bodies) -> bool {
         is_in_force(self.is_broken(id), self.bodies_of(id), bodies)
     }
 
     /// The constraints that are in force, with the joints first.
-    pub fn holding(&self, bodies: &Bodies) -> impl Iterator<Item = ConstraintId> {
-        self.ids().filter(|&id| self.holds(id, bodies))
+    pub fn ids_in_force(&self, bodies: &Bodies) -> impl Iterator<Item = ConstraintId> {
+        self.ids().filter(|&id| self.is_in_force(id, bodies))
     }
 
     /// `start`, and every dynamic body that is tied to it through other dynamic bodies, by the constraints that are in
@@ -110,7 +112,7 @@ impl Constraints {
         bodies: &Bodies,
         counts: impl Fn(&ConstraintId) -> bool,
     ) -> IndexSet<BodyId, FxBuildHasher> {
-        let ends = self.holding(bodies).filter(counts).map(|id| self.bodies_of(id));
+        let ends = self.ids_in_force(bodies).filter(counts).map(|id| self.bodies_of(id));
         let all_pairs = ends.flat_map(|ends| ends.clone().flat_map(move |from| ends.clone().map(move |to| [from, to])));
         let mut ties: Vec<_> = all_pairs.filter(|&[from, to]| from != to && bodies[to].is_dynamic()).collect();
         ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
@@ -145,30 +147,32 @@ impl Constraints {
         std::mem::take(&mut self.newly_broken)
     }
 
-    /// Readies the load meters for a step. The joints' need it only if `joints_changed`, when some may have stopped
-    /// being solved part of the way through a step.
+    /// Resets the load meters for a step. The joints' meters are reset only if `joints_changed`, because only then can
+    /// a joint have stopped being solved part of the way through the last step.
     pub fn restart_meters(&mut self, bodies: &Bodies, joints_changed: bool) {
+        let Self { joints, ropes, newly_broken: _ } = self;
         if joints_changed {
-            for joint in self.joints.values_mut() {
+            for joint in joints.values_mut() {
                 joint.meter.restart(is_in_force(joint.broken, joint.def.bodies, bodies));
             }
         }
-        for rope in self.ropes.values_mut() {
-            let holds = is_in_force(rope.broken, rope.bodies(), bodies);
-            rope.meter.restart(holds);
+        for rope in ropes.values_mut() {
+            let in_force = is_in_force(rope.broken, rope.bodies(), bodies);
+            rope.meter.restart(in_force);
         }
     }
 
     /// Turns the impulses of the last `duration` into mean loads.
-    pub fn close_meters(&mut self, working_joints: &[JointId], duration: f64, ends_step: bool) {
+    pub fn average_loads(&mut self, working_joints: &[JointId], duration: f64, ends_step: bool) {
         self.par_for_each_joint(working_joints, &|_, joint| joint.meter.close(duration, ends_step));
         self.ropes.values_mut().for_each(|rope| rope.meter.close(duration, ends_step));
     }
 
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
-        let paths = self.ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
-        self.joints.footprint() + self.ropes.footprint() + paths.sum::<usize>()
+        let Self { joints, ropes, newly_broken: _ } = self;
+        let paths = ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
+        joints.footprint() + ropes.footprint() + paths.sum::<usize>()
     }
 }
 

@@ -14,8 +14,9 @@ use crate::physics::tuning::{
 /// which is that stiffness times the line's length.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GeometricStiffness {
+    /// The stiffness in the present substep.
     present: f64,
-    /// h² times the part of `present` that was there in the last substep too. Only that part brings momentum with it,
+    /// The stiffness that is kept from the last substep, times the substep h squared. Only this inertia carries momentum,
     /// so a change of virtual inertia never adds energy.
     carried: f64,
 }

@@ -32,7 +32,7 @@ impl Island {
             |[a, b]: [&Body; 2]| a.impact_margin + b.impact_margin > 0.0 && !a.is_asleep() && !b.is_asleep();
         let counts = |contact: &ContactSummary| contact.point_count > 0 || may_close(bodies.pair(contact.bodies));
         let is_working = |&id: &ConstraintId| {
-            constraints.bodies_of(id).any(|end| bodies[end].is_awake()) && constraints.holds(id, bodies)
+            constraints.bodies_of(id).any(|end| bodies[end].is_awake()) && constraints.is_in_force(id, bodies)
         };
         self.clear();
         self.bodies.extend(activity.awake());

@@ -48,4 +48,4 @@ pub const COARSE_GAIN: f32 = 0.07;
 
 /// The largest fraction by which the coarse correction scales the contact impulses, so that a sudden blow cannot make
 /// it overshoot.
-pub const MAX_COARSE_BOOST: f32 = 0.5;
+pub const MAX_COARSE_SCALE: f32 = 0.5;

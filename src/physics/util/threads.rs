@@ -1,6 +1,6 @@
 //! Divides work evenly among threads, so that a thread tends to get the same items, still in its cache, each time.
 
-use crate::physics::tuning::BODIES_PER_WAVE;
+use crate::physics::tuning::BODIES_PER_CACHE_BLOCK;
 
 /// Items that can be divided in two and handed to different threads.
 pub trait Divisible: Send + Sized {
@@ -42,8 +42,8 @@ pub fn for_each_part<T: Divisible>(items: T, least: usize, work: &(impl Fn(usize
 
 /// How many of `count` bodies to take through several passes before the next are begun, so that they stay in the
 /// cache from one pass to the next.
-pub fn wave_length(count: usize) -> usize {
-    BODIES_PER_WAVE * parts_for(count, BODIES_PER_WAVE)
+pub fn cache_block_size(count: usize) -> usize {
+    BODIES_PER_CACHE_BLOCK * parts_for(count, BODIES_PER_CACHE_BLOCK)
 }
 
 /// Asking rayon for its number of threads starts its pool, so that is left until there is work for two.

@@ -1,4 +1,5 @@
-//! The limit on shapes that start in one place. Each pair of them is a contact, so the cost grows with their square.
+//! The limit on shapes that start in one place. So many are almost surely a mistake, which is better refused with
+//! its cause than run as a crush in which most contacts are dropped.
 
 use std::collections::HashMap;
 

@@ -8,12 +8,7 @@ pub fn check_shape(shape: &Shape, faults: &mut Faults) {
     let Some(kind) = shape.r#type else {
         return faults.report("a shape needs a `type`: box, sphere, capsule, cylinder or hull");
     };
-    let needed: &[&str] = match kind {
-        ShapeType::Box => &["size"],
-        ShapeType::Sphere => &["radius"],
-        ShapeType::Capsule | ShapeType::Cylinder => &["radius", "length"],
-        ShapeType::Hull => &["points"],
-    };
+    let needed = kind.size_keys();
     let keys = ["size", "radius", "length", "points"];
     let given = [shape.size.is_some(), shape.radius.is_some(), shape.length.is_some(), shape.points.is_some()];
     for (key, given) in keys.into_iter().zip(given).filter(|(key, given)| *given != needed.contains(key)) {

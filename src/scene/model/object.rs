@@ -1,5 +1,7 @@
 //! The kinds of named object, and what they have in common.
 
+use std::borrow::{Borrow, BorrowMut};
+
 use glam::DVec3;
 
 use super::kinds::{
@@ -12,39 +14,76 @@ use crate::geometry::Pose;
 use crate::scene::error::Faults;
 use crate::scene::reflect::{ANY, Field, Form, Value};
 
-/// Anything in a scene that has a name.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Object {
-    Preset(Preset),
-    /// Unboxed, since most objects are bodies.
-    Body(Body),
-    SoftBody(Box<SoftBody>),
-    Joint(Box<Joint>),
-    Rope(Rope),
-    Conveyor(Conveyor),
-    Trigger(Trigger),
-    Spawner(Spawner),
-    Script(Script),
-    Control(Control),
-    Crane(Box<Crane>),
-    Readout(Readout),
+/// Declares [`Object`] and [`Kind`] from one list. Each line has a record's name, the type in which it is stored, and
+/// its table in a file.
+macro_rules! object_kinds {
+    ($($record:ident($stored:ty) = $table:literal,)*) => {
+        /// Anything in a scene that has a name.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Object {
+            $($record($stored),)*
+        }
+
+        /// The kinds of object, in the order of [`Object::KINDS`].
+        #[derive(Clone, Copy)]
+        pub enum Kind {
+            $($record,)*
+        }
+
+        impl Object {
+            /// Each kind's table in the file, and a blank object of it.
+            pub(crate) const KINDS: [(&str, Blank); [$($table),*].len()] =
+                [$(($table, || Self::$record(Default::default())),)*];
+
+            /// The index of its kind in [`Self::KINDS`].
+            pub fn kind_index(&self) -> usize {
+                match self {
+                    $(Self::$record(_) => Kind::$record as usize,)*
+                }
+            }
+
+            pub fn name(&self) -> &str {
+                match self {
+                    $(Self::$record(record) => &record.name,)*
+                }
+            }
+
+            pub(crate) fn name_mut(&mut self) -> &mut String {
+                match self {
+                    $(Self::$record(record) => &mut record.name,)*
+                }
+            }
+
+            pub(crate) fn record(&self) -> &dyn Field {
+                match self {
+                    $(Self::$record(record) => Borrow::<$record>::borrow(record),)*
+                }
+            }
+
+            pub(crate) fn record_mut(&mut self) -> &mut dyn Field {
+                match self {
+                    $(Self::$record(record) => BorrowMut::<$record>::borrow_mut(record),)*
+                }
+            }
+        }
+    };
 }
 
-/// The kinds of object, in the order of [`Object::KINDS`].
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Preset,
-    Body,
-    SoftBody,
-    Joint,
-    Rope,
-    Conveyor,
-    Trigger,
-    Spawner,
-    Script,
-    Control,
-    Crane,
-    Readout,
+// Objects are built in this order, so a kind may depend on those above it. The records that are larger than a body's
+// are boxed, since most objects are bodies.
+object_kinds! {
+    Preset(Preset) = "preset",
+    Body(Body) = "body",
+    SoftBody(Box<SoftBody>) = "soft_body",
+    Joint(Box<Joint>) = "joint",
+    Rope(Rope) = "rope",
+    Conveyor(Conveyor) = "conveyor",
+    Trigger(Trigger) = "trigger",
+    Spawner(Spawner) = "spawner",
+    Script(Script) = "script",
+    Control(Control) = "control",
+    Crane(Box<Crane>) = "crane",
+    Readout(Readout) = "readout",
 }
 
 impl Kind {
@@ -69,69 +108,10 @@ pub struct Start {
 /// Makes an object of one kind, with every key at its default.
 pub type Blank = fn() -> Object;
 
-/// Runs the same expression on whichever record the object holds.
-macro_rules! with_record {
-    ($object:expr, $record:ident => $action:expr) => {
-        match $object {
-            Object::Preset($record) => $action,
-            Object::Body($record) => $action,
-            Object::SoftBody($record) => $action,
-            Object::Joint($record) => $action,
-            Object::Rope($record) => $action,
-            Object::Conveyor($record) => $action,
-            Object::Trigger($record) => $action,
-            Object::Spawner($record) => $action,
-            Object::Script($record) => $action,
-            Object::Control($record) => $action,
-            Object::Crane($record) => $action,
-            Object::Readout($record) => $action,
-        }
-    };
-}
-
 impl Object {
-    /// Each kind's table in the file, and a blank object of it. Later kinds may depend on earlier ones.
-    pub(crate) const KINDS: [(&str, Blank); 12] = [
-        ("preset", || Self::Preset(Preset::default())),
-        ("body", || Self::Body(Body::default())),
-        ("soft_body", || Self::SoftBody(Box::default())),
-        ("joint", || Self::Joint(Box::default())),
-        ("rope", || Self::Rope(Rope::default())),
-        ("conveyor", || Self::Conveyor(Conveyor::default())),
-        ("trigger", || Self::Trigger(Trigger::default())),
-        ("spawner", || Self::Spawner(Spawner::default())),
-        ("script", || Self::Script(Script::default())),
-        ("control", || Self::Control(Control::default())),
-        ("crane", || Self::Crane(Box::default())),
-        ("readout", || Self::Readout(Readout::default())),
-    ];
-
     /// The keys under which a file has lists of tables: the kinds of object, and cues.
     pub(crate) fn lists() -> impl Iterator<Item = &'static str> + Clone {
         Self::KINDS.into_iter().map(|(table, _)| table).chain(["cue"])
-    }
-
-    pub fn name(&self) -> &str {
-        with_record!(self, record => &record.name)
-    }
-
-    /// The index of its kind in [`Self::KINDS`].
-    pub fn rank(&self) -> usize {
-        let kind = match self {
-            Self::Preset(_) => Kind::Preset,
-            Self::Body(_) => Kind::Body,
-            Self::SoftBody(_) => Kind::SoftBody,
-            Self::Joint(_) => Kind::Joint,
-            Self::Rope(_) => Kind::Rope,
-            Self::Conveyor(_) => Kind::Conveyor,
-            Self::Trigger(_) => Kind::Trigger,
-            Self::Spawner(_) => Kind::Spawner,
-            Self::Script(_) => Kind::Script,
-            Self::Control(_) => Kind::Control,
-            Self::Crane(_) => Kind::Crane,
-            Self::Readout(_) => Kind::Readout,
-        };
-        kind as usize
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -174,11 +154,7 @@ impl Object {
 
     /// The name of its kind, which is also its table in a file.
     pub fn kind(&self) -> &'static str {
-        Self::KINDS[self.rank()].0
-    }
-
-    pub(crate) fn name_mut(&mut self) -> &mut String {
-        with_record!(self, record => &mut record.name)
+        Self::KINDS[self.kind_index()].0
     }
 
     pub fn form(&self) -> Form {
@@ -187,23 +163,6 @@ impl Object {
 
     pub fn value(&self) -> Value {
         self.record().value()
-    }
-
-    pub(crate) fn record(&self) -> &dyn Field {
-        match self {
-            Self::Preset(preset) => preset,
-            Self::Body(body) => body,
-            Self::SoftBody(soft) => &**soft,
-            Self::Joint(joint) => &**joint,
-            Self::Rope(rope) => rope,
-            Self::Conveyor(conveyor) => conveyor,
-            Self::Trigger(trigger) => trigger,
-            Self::Spawner(spawner) => spawner,
-            Self::Script(script) => script,
-            Self::Control(control) => control,
-            Self::Crane(crane) => &**crane,
-            Self::Readout(readout) => readout,
-        }
     }
 
     /// Makes on this object the changes that lead from `old` to `new`, and leaves its other keys as they are.
@@ -220,23 +179,6 @@ impl Object {
             Self::SoftBody(soft) => Some(&soft.collision),
             Self::Trigger(trigger) => Some(&trigger.collision),
             _ => None,
-        }
-    }
-
-    pub(crate) fn record_mut(&mut self) -> &mut dyn Field {
-        match self {
-            Self::Preset(preset) => preset,
-            Self::Body(body) => body,
-            Self::SoftBody(soft) => &mut **soft,
-            Self::Joint(joint) => &mut **joint,
-            Self::Rope(rope) => rope,
-            Self::Conveyor(conveyor) => conveyor,
-            Self::Trigger(trigger) => trigger,
-            Self::Spawner(spawner) => spawner,
-            Self::Script(script) => script,
-            Self::Control(control) => control,
-            Self::Crane(crane) => &mut **crane,
-            Self::Readout(readout) => readout,
         }
     }
 

@@ -25,14 +25,14 @@ pub struct Objects {
 #[derive(Clone, Debug, Default)]
 struct NameIndex {
     /// Each name, with the index of its object's kind.
-    ranks: IndexMap<String, usize>,
+    kind_indices: IndexMap<String, usize>,
     /// For each kind, the places of its objects. It is built when it is first needed.
     places: OnceLock<[Vec<usize>; Object::KINDS.len()]>,
 }
 
 impl Objects {
     pub fn len(&self) -> usize {
-        self.names.ranks.len()
+        self.names.kind_indices.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -40,11 +40,11 @@ impl Objects {
     }
 
     pub fn contains_key(&self, name: &str) -> bool {
-        self.names.ranks.contains_key(name)
+        self.names.kind_indices.contains_key(name)
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<Object>> {
-        self.at(self.names.ranks.get_index_of(name)?)
+        self.at(self.names.kind_indices.get_index_of(name)?)
     }
 
     pub fn at(&self, place: usize) -> Option<&Arc<Object>> {
@@ -53,12 +53,12 @@ impl Objects {
 
     /// It stays the same until an object is removed, or the objects are sorted.
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        self.names.ranks.get_index_of(name)
+        self.names.kind_indices.get_index_of(name)
     }
 
     /// The caller must not change the object's name or kind.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Arc<Object>> {
-        self.names.ranks.get_index_of(name).map(|place| self.at_mut(place))
+        self.names.kind_indices.get_index_of(name).map(|place| self.at_mut(place))
     }
 
     /// The caller must not change the object's name or kind.
@@ -67,7 +67,7 @@ impl Objects {
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &String> + Clone {
-        self.names.ranks.keys()
+        self.names.kind_indices.keys()
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Arc<Object>> + Clone {
@@ -90,7 +90,7 @@ impl Objects {
     fn places(&self) -> &[Vec<usize>] {
         self.names.places.get_or_init(|| {
             let mut places: [Vec<usize>; Object::KINDS.len()] = Default::default();
-            self.names.ranks.values().enumerate().for_each(|(place, &rank)| places[rank].push(place));
+            self.names.kind_indices.values().enumerate().for_each(|(place, &kind_index)| places[kind_index].push(place));
             places
         })
     }
@@ -138,9 +138,9 @@ impl Objects {
 
     /// Replaces the object of the same name or, if there is none, adds this one at the end.
     pub fn insert(&mut self, object: Arc<Object>) {
-        let known = self.names.ranks.get_full(object.name()).map(|(place, _, &rank)| (place, rank));
-        if known.is_none_or(|(_, rank)| rank != object.rank()) {
-            self.ranks_mut().insert(object.name().to_owned(), object.rank());
+        let known = self.names.kind_indices.get_full(object.name()).map(|(place, _, &kind_index)| (place, kind_index));
+        if known.is_none_or(|(_, kind_index)| kind_index != object.kind_index()) {
+            self.kind_indices_mut().insert(object.name().to_owned(), object.kind_index());
         }
         match (known, self.pages.last_mut()) {
             (Some((place, _)), _) => *self.at_mut(place) = object,
@@ -152,10 +152,10 @@ impl Objects {
     /// Removes the named objects, and keeps the order of the others.
     pub fn remove_all<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
         let mut is_kept = vec![true; self.len()];
-        names.filter_map(|name| self.names.ranks.get_index_of(name)).for_each(|place| is_kept[place] = false);
+        names.filter_map(|name| self.names.kind_indices.get_index_of(name)).for_each(|place| is_kept[place] = false);
         let Some(first_page) = is_kept.iter().position(|is_kept| !is_kept).map(|place| place / PAGE) else { return };
         let mut verdicts = is_kept.iter();
-        self.ranks_mut().retain(|_, _| verdicts.next() == Some(&true));
+        self.kind_indices_mut().retain(|_, _| verdicts.next() == Some(&true));
         let later = self.pages.split_off(first_page).into_iter().flat_map(Arc::unwrap_or_clone);
         let mut kept =
             later.zip(&is_kept[first_page * PAGE..]).filter_map(|(object, is_kept)| is_kept.then_some(object));
@@ -165,7 +165,7 @@ impl Objects {
 
     /// Removes an object in constant time, by moving the last one into its place.
     pub fn swap_remove(&mut self, name: &str) {
-        let Some((place, ..)) = self.ranks_mut().swap_remove_full(name) else { return };
+        let Some((place, ..)) = self.kind_indices_mut().swap_remove_full(name) else { return };
         let last = self.pages.last_mut().and_then(|page| Arc::make_mut(page).pop());
         self.pages.pop_if(|page| page.is_empty());
         if let Some(last) = last.filter(|_| place < self.len()) {
@@ -181,10 +181,10 @@ impl Objects {
         }
     }
 
-    fn ranks_mut(&mut self) -> &mut IndexMap<String, usize> {
+    fn kind_indices_mut(&mut self) -> &mut IndexMap<String, usize> {
         let names = Arc::make_mut(&mut self.names);
         names.places.take();
-        &mut names.ranks
+        &mut names.kind_indices
     }
 }
 
@@ -231,7 +231,7 @@ mod tests {
         match random.u32(..200) {
             0 => {
                 objects.sort_by_kind();
-                plain.sort_by_key(|_, object| object.rank());
+                plain.sort_by_key(|_, object| object.kind_index());
             }
             1..30 => {
                 let names = [name, random.usize(..5 * PAGE).to_string()];

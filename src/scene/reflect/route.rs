@@ -7,11 +7,11 @@ use super::field::{ANY, Bounds, Field};
 /// No number in the format lies deeper than this.
 const MAX_DEPTH: usize = 8;
 
-/// The way from a record to one number inside it.
+/// The field and list indices that lead from a record to one number inside it.
 #[derive(Clone)]
 pub struct Route {
     indices: ArrayVec<usize, MAX_DEPTH>,
-    /// Whether the number is the length of the vector at the end of the way.
+    /// Whether the number is the length of the vector that the indices lead to.
     is_length: bool,
     bounds: Bounds,
 }

@@ -35,7 +35,7 @@ impl<'a> ConstraintLoad<'a> {
                 let strength = [rope.def().break_force, f64::INFINITY];
                 Self { name, force: rope.tension(), torque: None, strength, is_broken: rope.is_broken() }
             }
-            _ => return None,
+            Handle::Body(_) | Handle::Trigger(_) => return None,
         })
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::geometry::{Aabb, Pose};
-use crate::physics::{self, AxisGauge, JointId, World};
+use crate::physics::{self, AxisState, JointId, World};
 use crate::scene::{
     BodyReading, ConveyorReading, CountReading, Field, JointReading, Object, Path, PathError, RopeReading, Scene,
     SoftReading, Start, Value, WORLD, WorldReading,
@@ -122,7 +122,7 @@ fn of_soft(soft: &physics::SoftBody) -> SoftReading {
 
 fn of_joint(world: &World, id: JointId) -> JointReading {
     let (joint, gauges) = (world.joint(id), world.gauges(id));
-    let parts = |part: fn(&AxisGauge) -> f64| {
+    let parts = |part: fn(&AxisState) -> f64| {
         [0, 3].map(|first| DVec3::from([0, 1, 2].map(|axis| part(&gauges[first + axis]))))
     };
     let ([position, angles], [velocity, angular_velocity]) = (parts(|gauge| gauge.value), parts(|gauge| gauge.speed));

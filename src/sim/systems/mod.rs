@@ -40,7 +40,7 @@ pub struct Systems {
 }
 
 impl Systems {
-    /// Has every handle resolved again before its next use. Any change to the scene but one of numbers calls for it.
+    /// Has every handle resolved again before its next use. Call it after any change other than setting a number.
     pub fn unbind(&mut self) {
         self.controls.unbind();
         self.cranes.unbind();

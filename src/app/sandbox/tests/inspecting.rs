@@ -127,6 +127,6 @@ fn a_drive_with_a_rewind_in_it_is_kept_as_cues_that_repeat_it() {
     app.steps(30).0.state_mut().session.play(|playback, editor| playback.seek(210, editor));
     // The key was down at that step, and is not now.
     assert_eq!(app.steps(15).value("pull.value"), "0");
-    let hash = app.run(Command::KeepDrive).0.state().session.sim().hash();
+    let hash = app.run(Command::RecordCues).0.state().session.sim().hash();
     assert_eq!(app.run(Command::Reset).steps(225).0.state().session.sim().hash(), hash);
 }

@@ -162,7 +162,7 @@ fn the_inspector_shows_every_kind_of_object_without_changing_it() {
         let scene = Scene::built_in(built_in.name).unwrap();
         let mut app = App::of(Document::new(scene.clone(), "test".into(), None));
         let objects: Vec<_> = scene.objects.values().collect();
-        for group in objects.chunk_by(|a, b| a.rank() == b.rank()) {
+        for group in objects.chunk_by(|a, b| a.kind_index() == b.kind_index()) {
             app.select(group[group.len() - 1].name());
             assert!(app.settle().shows("name") && !app.0.state().session.document().is_changed());
         }

@@ -11,7 +11,7 @@ use crate::editor::edits::key_binding::bound_control;
 use crate::editor::widgets::fields;
 use crate::editor::widgets::meters::{self, muted, quantity};
 use crate::editor::widgets::theme::{self, AXIS_COLORS};
-use crate::physics::AxisGauge;
+use crate::physics::AxisState;
 use crate::scene::{AXIS_KEYS, DriveMode, Joint, Motion, Object};
 
 /// Shows a card for each axis of the joint `name` that is not locked.
@@ -37,7 +37,7 @@ fn show_axis(
     context: &mut Context,
     joint: &Joint,
     axis: usize,
-    gauge: AxisGauge,
+    gauge: AxisState,
     tunings: &mut TuningCache,
 ) {
     let (units, drive) = (if axis < 3 { &LINEAR } else { &ANGULAR }, &joint.axes()[axis].drive);

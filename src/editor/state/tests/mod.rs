@@ -85,7 +85,7 @@ fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
     editor.document.end_gesture();
     let kind = random.usize(..crate::scene::Object::KINDS.len());
     let names: Vec<&String> =
-        editor.scene().objects.iter().filter(|(_, object)| object.rank() == kind).map(|(name, _)| name).collect();
+        editor.scene().objects.iter().filter(|(_, object)| object.kind_index() == kind).map(|(name, _)| name).collect();
     editor.selection = random.choice(names).cloned().into_iter().collect();
     match random.u8(..24) {
         0 => editor.run(Action::Delete, sim),

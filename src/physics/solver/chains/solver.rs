@@ -12,18 +12,18 @@ use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::MAX_CHAIN_LINKS;
 use crate::physics::util::pool::Pool;
-use crate::physics::util::threads::{for_each_part, wave_length};
+use crate::physics::util::threads::{cache_block_size, for_each_part};
 
 #[derive(Default)]
 pub struct ChainSolver {
     /// The length and the index of each island that may be a chain, sorted.
     candidates: Vec<(usize, usize)>,
-    wave: Wave,
+    block: CacheBlock,
 }
 
 /// As many batches as fit in the cache, which are solved and then stored before the next are begun.
 #[derive(Default)]
-struct Wave {
+struct CacheBlock {
     batches: Pool<ChainBatch>,
     /// The bodies and joints that have results.
     bodies: Vec<BodyId>,
@@ -53,7 +53,7 @@ impl ChainSolver {
                 && island.bodies.len() <= MAX_CHAIN_LINKS
                 && island.constraints.last().is_some_and(|last| last.joint().is_some())
         };
-        let Self { candidates, wave } = self;
+        let Self { candidates, block } = self;
         candidates.clear();
         candidates.extend(
             (0..islands.len())
@@ -61,20 +61,20 @@ impl ChainSolver {
                 .map(|index| (islands[index].bodies.len(), index)),
         );
         candidates.sort_unstable();
-        let (mut links, links_per_wave) = (0, wave_length(candidates.iter().map(|&(length, _)| length).sum()));
+        let (mut links, links_per_block) = (0, cache_block_size(candidates.iter().map(|&(length, _)| length).sum()));
         for alike in candidates.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.chunks(LANES)) {
-            wave.batches.add().islands = alike.iter().map(|&(_, index)| index).collect();
+            block.batches.add().islands = alike.iter().map(|&(_, index)| index).collect();
             links += alike[0].0 * alike.len();
-            if links >= links_per_wave {
-                wave.run(state, islands, is_taken, duration);
+            if links >= links_per_block {
+                block.run(state, islands, is_taken, duration);
                 links = 0;
             }
         }
-        wave.run(state, islands, is_taken, duration);
+        block.run(state, islands, is_taken, duration);
     }
 }
 
-impl Wave {
+impl CacheBlock {
     /// Moves the chains of all its batches, marks their islands in `is_solved`, and empties itself.
     fn run(&mut self, state: &mut SolverState, islands: &[Island], is_solved: &mut [bool], duration: f64) {
         let input = &state.input();

@@ -70,9 +70,9 @@ fn all_that_moves_with(input: &SolverInput, axes: &[(JointId, usize)]) -> (Islan
     let mut group = Island::default();
     group.bodies.extend(&members);
     group.bodies.sort_by_key(|id| id.index());
-    group
-        .constraints
-        .extend(constraints.holding(bodies).filter(|&id| constraints.bodies_of(id).any(|end| members.contains(&end))));
+    group.constraints.extend(
+        constraints.ids_in_force(bodies).filter(|&id| constraints.bodies_of(id).any(|end| members.contains(&end))),
+    );
     let own = loaded().filter(|contact| contact.bodies.iter().any(|id| members.contains(id)));
     (group, own.map(as_support).collect())
 }
@@ -137,7 +137,7 @@ fn probe(problem: &mut Problem, input: &SolverInput, probed: &[(usize, usize)]) 
 fn add_gauges(problem: &mut Problem, input: &SolverInput, axes: &[(usize, usize)]) -> Vec<usize> {
     let (joints, system) = (&problem.constraints.joints.intact, &mut problem.system);
     axes.iter()
-        .map(|&(joint, axis)| joints[joint].add_gauge_row(&input.constraints[joints[joint].id].def, system, axis))
+        .map(|&(joint, axis)| joints[joint].add_probe_row(&input.constraints[joints[joint].id].def, system, axis))
         .collect()
 }
 

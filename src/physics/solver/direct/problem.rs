@@ -149,7 +149,12 @@ impl Problem {
                 change = change.max((curvature - last).abs() * (row.weight * row.inverse_effective_mass).min(1.0));
             }
         };
-        for_each_constraint!(&*constraints, |constraint| constraint.predict(context, frames, &system.rows, &mut note));
+        for_each_constraint!(&*constraints, |constraint| constraint.predict_errors(
+            context,
+            frames,
+            &system.rows,
+            &mut note
+        ));
         system.rows.iter_mut().zip(curvatures).for_each(|(row, curvature)| row.curvature = *curvature);
         change
     }
@@ -163,15 +168,15 @@ impl Problem {
         loop {
             let mut least = 1.0_f64;
             for_each_constraint!(&self.constraints, |constraint| {
-                least = least.min(constraint.bearable_fraction(context, system))
+                least = least.min(constraint.fraction_before_break(context, system))
             });
             if least == 1.0 {
                 return;
             }
             let mut rows = None;
             for_each_constraint!(&mut self.constraints, |constraint| {
-                if rows.is_none() && constraint.bearable_fraction(context, system) == least {
-                    rows = Some(constraint.sever());
+                if rows.is_none() && constraint.fraction_before_break(context, system) == least {
+                    rows = Some(constraint.mark_broken());
                 }
             });
             let Some(rows) = rows else { return };
@@ -211,10 +216,10 @@ impl Problem {
             }
             let context = context(input, bodies, *stall_force);
             for_each_constraint!(&mut *constraints, |constraint| {
-                constraint.follow_motion(context, system, stage.position_dt);
+                constraint.after_integration(context, system, stage.position_dt);
             });
         }
-        for_each_kind!(constraints, |list| list.broken.extend(list.intact.extract_if(.., |own| own.is_severed())));
+        for_each_kind!(constraints, |list| list.broken.extend(list.intact.extract_if(.., |own| own.is_broken())));
     }
 
     /// Whether any constraint has a position error that is worth correcting.
@@ -233,7 +238,8 @@ impl Problem {
             body.motion.frame = body.frame_after(displacement, 1.0);
         }
         let context = context(input, &self.bodies, self.stall_force);
-        for_each_constraint!(&mut self.constraints, |constraint| constraint.follow_correction(context, &self.system));
+        for_each_constraint!(&mut self.constraints, |constraint| constraint
+            .after_position_correction(context, &self.system));
     }
 
     /// Writes the loads and warm starts of the joints and ropes to the world, and marks those that broke.

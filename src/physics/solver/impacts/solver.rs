@@ -80,7 +80,7 @@ impl ImpactSolver {
             if contact.time_of_impact < NEARLY_ALL * interval {
                 contact.cancel_impact();
             }
-            self.touching.contacts.extend(contact.is_touching().then_some(index));
+            self.touching.contacts.extend(contact.has_points().then_some(index));
         }
         self.parts.split(&self.touching, &state.input());
         self.forces.clear();

@@ -9,14 +9,16 @@ use super::batch::ContactBatch;
 use super::filling::PackedBody;
 use super::lanes::{STILL, SharedTwist};
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{COARSE_GAIN, MAX_COARSE_BOOST, MIN_COARSE_BODIES};
+use crate::physics::tuning::{COARSE_GAIN, MAX_COARSE_SCALE, MIN_COARSE_BODIES};
 
 #[derive(Clone, Copy, Default)]
 struct CoarseIsland {
-    /// λᵀv times the substep. The next field is λᵀAλ, and `boost` is the part of β that is applied.
+    /// λᵀv times the substep.
     work: f32,
+    /// λᵀAλ.
     inverse_effective_mass: f32,
-    boost: f32,
+    /// The part of β that is applied.
+    impulse_scale: f32,
 }
 
 #[derive(Default)]
@@ -66,13 +68,13 @@ impl CoarseCorrection {
                 pushed.distance_squared(free) / packed_bodies[place].inverse_mass();
         }
         for group in self.groups[1..].iter_mut().filter(|group| group.inverse_effective_mass > 0.0) {
-            group.boost = (-COARSE_GAIN * group.work / (substep * group.inverse_effective_mass))
-                .clamp(-MAX_COARSE_BOOST, MAX_COARSE_BOOST);
+            group.impulse_scale = (-COARSE_GAIN * group.work / (substep * group.inverse_effective_mass))
+                .clamp(-MAX_COARSE_SCALE, MAX_COARSE_SCALE);
         }
     }
 
     /// By place: the fraction of its contact impulses that a body gets once more.
     pub fn boosts(&self) -> impl Iterator<Item = f32> {
-        self.owners.iter().map(|&owner| self.groups[owner as usize].boost)
+        self.owners.iter().map(|&owner| self.groups[owner as usize].impulse_scale)
     }
 }

@@ -90,8 +90,7 @@ fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x8<S>, presence: f32x8
 
 impl ContactBatch {
     /// Fills the batch from up to eight contacts. `places` gives each body's place in `packed_bodies` by its index.
-    /// `fetch` is called with each lane's number, spread over the work, so that memory is busy with the next batch all
-    /// the while.
+    /// `fetch` is called with each lane's number at intervals, so that loading the next batch overlaps with this work.
     #[inline(always)]
     pub fn fill<'a, S: Simd>(
         &mut self,

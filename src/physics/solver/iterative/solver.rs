@@ -179,15 +179,15 @@ impl IterativeSolver {
     /// Their sum on each body is known, so no contact need be read.
     pub fn integrate_velocity(&mut self) {
         let members = self.free_motions.iter().zip(self.coarse.boosts());
-        for ((free_motion, boost), (velocity, free_velocities)) in
+        for ((free_motion, impulse_scale), (velocity, free_velocities)) in
             members.zip(self.velocities.iter().zip(&self.free_velocities))
         {
             let (old, Lanes(last)) = (velocity.get(), free_velocities.get());
             let (Lanes(integrated), pushed): (_, [f32; 8]) =
                 (free_motion.integrated(old), from_fn(|part| old.0[part] - last[part]));
-            let boosted: [f32; 8] = from_fn(|part| integrated[part] + boost * pushed[part]);
-            free_velocities.set(Lanes(boosted));
-            velocity.set(Lanes(from_fn(|part| boosted[part] + pushed[part])));
+            let scaled: [f32; 8] = from_fn(|part| integrated[part] + impulse_scale * pushed[part]);
+            free_velocities.set(Lanes(scaled));
+            velocity.set(Lanes(from_fn(|part| scaled[part] + pushed[part])));
         }
     }
 

@@ -99,6 +99,18 @@ words! {
     }
 }
 
+impl ShapeType {
+    /// The keys that give a shape of this type its size. It must have all of them, and none of the others.
+    pub fn size_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Box => &["size"],
+            Self::Sphere => &["radius"],
+            Self::Capsule | Self::Cylinder => &["radius", "length"],
+            Self::Hull => &["points"],
+        }
+    }
+}
+
 words! {
     pub enum Finish {
         Matte = "matte",

@@ -37,7 +37,7 @@ struct ControlState {
     /// What another system has set the level to for this step, past the ramp.
     forced_level: Option<f64>,
     /// Whether one of its outputs has been refused. Only the first refusal is logged.
-    is_muted: bool,
+    is_error_logged: bool,
 }
 
 /// A control's name and paths, resolved.
@@ -176,7 +176,7 @@ impl Controls {
 
     /// Ends an output's step. Returns what has to be written, if its sum has changed.
     pub fn take_write(&mut self, output: usize) -> Option<Write> {
-        self.outputs.take_write(output, |control| self.states[control].is_muted)
+        self.outputs.take_write(output, |control| self.states[control].is_error_logged)
     }
 
     /// Resolves an output's path again, after a write that gave its key a first value.
@@ -186,7 +186,7 @@ impl Controls {
 
     /// Notes that the refusal of a write has been logged.
     pub fn mute(&mut self, write: &Write) {
-        self.states[write.control].is_muted = true;
+        self.states[write.control].is_error_logged = true;
     }
 
     /// Opens or closes the latch of each control that was pressed in this step. Returns whether there was any.

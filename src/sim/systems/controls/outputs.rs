@@ -29,7 +29,7 @@ pub struct Write {
     pub key: Option<KeyHandle>,
     pub value: f64,
     /// Whether a refusal is to go unreported, because the control has already had one logged.
-    pub is_muted: bool,
+    pub is_error_logged: bool,
     /// The index of that control.
     pub(super) control: usize,
 }
@@ -72,7 +72,7 @@ impl Outputs {
         self.0[index].sum.iter_mut().for_each(|(sum, _)| *sum += offset);
     }
 
-    pub(super) fn take_write(&mut self, index: usize, is_muted: impl Fn(usize) -> bool) -> Option<Write> {
+    pub(super) fn take_write(&mut self, index: usize, is_error_logged: impl Fn(usize) -> bool) -> Option<Write> {
         let (path, output) = self.0.get_index_mut(index)?;
         let (value, control) = output.sum.take()?;
         let has_changed = output.last_written.replace(value) != Some(value);
@@ -80,7 +80,7 @@ impl Outputs {
             path: path.clone(),
             key: output.key.clone(),
             value,
-            is_muted: is_muted(control),
+            is_error_logged: is_error_logged(control),
             control,
         })
     }

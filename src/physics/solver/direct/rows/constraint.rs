@@ -32,11 +32,18 @@ pub trait Constraint {
     /// Declares which bodies its rows may act on together.
     fn connect(&self, graph: &mut BodyGraph);
 
-    /// Adds its rows, each with its Jacobian and its law, at the bodies' present poses.
+    /// Adds its rows, each with its Jacobian, target, weight and impulse bounds, at the bodies' present poses.
     fn add_rows(&mut self, context: RowContext, system: &mut System, purpose: Purpose);
 
-    /// Calls `note` with the index of each row that feels curvature, and the value that its C would have at `frames`.
-    fn predict(&self, _context: RowContext, _frames: &[Pose], _rows: &[Row], _note: &mut impl FnMut(usize, f64)) {}
+    /// For each row with a curvature correction, calls `note` with its index and the value of its C at `frames`.
+    fn predict_errors(
+        &self,
+        _context: RowContext,
+        _frames: &[Pose],
+        _rows: &[Row],
+        _note: &mut impl FnMut(usize, f64),
+    ) {
+    }
 
     /// Adds the geometric stiffness of its force, which is the present impulse over `duration`, to its bodies.
     /// Returns whether it has raised some virtual inertia of its own, so that the solve must be repeated.
@@ -45,16 +52,16 @@ pub trait Constraint {
     }
 
     /// The fraction of the present impulse that it can pass on without breaking.
-    fn bearable_fraction(&self, _context: RowContext, _system: &System) -> f64 {
+    fn fraction_before_break(&self, _context: RowContext, _system: &System) -> f64 {
         1.0
     }
 
     /// Marks it as broken, and returns its rows.
-    fn sever(&mut self) -> Range<usize> {
+    fn mark_broken(&mut self) -> Range<usize> {
         0..0
     }
 
-    fn is_severed(&self) -> bool {
+    fn is_broken(&self) -> bool {
         false
     }
 
@@ -65,7 +72,7 @@ pub trait Constraint {
     fn update_warm_start(&mut self, _system: &System, _stage: Stage) {}
 
     /// Updates its own state after the bodies have moved for `duration` at the solved velocities.
-    fn follow_motion(&mut self, _context: RowContext, _system: &System, _duration: f64) {}
+    fn after_integration(&mut self, _context: RowContext, _system: &System, _duration: f64) {}
 
     /// Whether its position error is worth correcting. An equality may be off by `tolerance` (m or rad).
     fn needs_correction(&self, _context: RowContext, _tolerance: f64) -> bool {
@@ -73,7 +80,7 @@ pub trait Constraint {
     }
 
     /// Updates its own state after position correction has displaced the bodies by the system's velocities.
-    fn follow_correction(&mut self, _context: RowContext, _system: &System) {}
+    fn after_position_correction(&mut self, _context: RowContext, _system: &System) {}
 
     /// Writes its results to the world's joint or rope, after a step or a round of an impact.
     fn store(&self, _constraints: &mut Constraints) {}

@@ -140,7 +140,7 @@ impl Constraint for ContactRows {
         }
     }
 
-    fn follow_motion(&mut self, _: RowContext, system: &System, duration: f64) {
+    fn after_integration(&mut self, _: RowContext, system: &System, duration: f64) {
         // Gaps follow the motion linearly, which is exact for a wheel at any speed.
         for (point, row) in self.patch.points.iter_mut().zip(&system.rows[self.first_row..]) {
             point.gap += system.rate(row, &system.velocities) * duration;
@@ -151,8 +151,8 @@ impl Constraint for ContactRows {
         self.patch.points.iter().any(|point| point.gap < -CONTACT_SLOP)
     }
 
-    fn follow_correction(&mut self, context: RowContext, system: &System) {
-        self.follow_motion(context, system, 1.0);
+    fn after_position_correction(&mut self, context: RowContext, system: &System) {
+        self.after_integration(context, system, 1.0);
     }
 
     fn store_contact_forces(&self, contacts: &mut Contacts) {

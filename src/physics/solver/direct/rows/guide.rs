@@ -104,7 +104,7 @@ impl Constraint for GuideRows {
         self.force = system.rows[self.row].impulse / stage.velocity_dt;
     }
 
-    fn follow_motion(&mut self, _: RowContext, system: &System, duration: f64) {
+    fn after_integration(&mut self, _: RowContext, system: &System, duration: f64) {
         self.stretch += system.rate(&system.rows[self.row], &system.velocities) * duration;
     }
 }

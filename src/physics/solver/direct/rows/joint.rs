@@ -50,7 +50,7 @@ pub struct JointRows {
     drive_impulses: [f64; 6],
     /// By axis: the speed (m/s or rad/s) that is planned for its servo in this step.
     pub servo_speeds: [f64; 6],
-    is_severed: bool,
+    is_broken: bool,
     mounting: JointMounting,
     counts_turns: bool,
     rows: Range<usize>,
@@ -72,7 +72,7 @@ impl JointRows {
             impulse: Load::default(),
             drive_impulses: [0.0; 6],
             servo_speeds: [0.0; 6],
-            is_severed: false,
+            is_broken: false,
             mounting,
             counts_turns: joint.def.hinge_axis().is_some(),
             rows: 0..0,
@@ -230,7 +230,7 @@ impl JointRows {
     }
 
     /// Adds a row with no law that measures an axis, and returns its index.
-    pub fn add_gauge_row(&self, def: &JointDef, system: &mut System, axis: usize) -> usize {
+    pub fn add_probe_row(&self, def: &JointDef, system: &mut System, axis: usize) -> usize {
         self.add_row(def, system, slot::DRIVE + axis, self.frame.gradients()[axis]);
         system.rows.len() - 1
     }
@@ -327,7 +327,7 @@ impl Constraint for JointRows {
         self.rows = first..system.rows.len();
     }
 
-    fn predict(&self, context: RowContext, frames: &[Pose], rows: &[Row], note: &mut impl FnMut(usize, f64)) {
+    fn predict_errors(&self, context: RowContext, frames: &[Pose], rows: &[Row], note: &mut impl FnMut(usize, f64)) {
         let def = &context.constraints[self.id].def;
         let frame = self.mounting.measure(self.bodies.map(|body| &frames[body]), self.frame.twist());
         for index in self.rows.clone().filter(|&index| rows[index].curvature_fraction > 0.0) {
@@ -348,22 +348,22 @@ impl Constraint for JointRows {
         TransverseInertia::raise(self.transverse.as_slice(), system, &mut self.warm_start.ball_tension, tension)
     }
 
-    fn bearable_fraction(&self, context: RowContext, system: &System) -> f64 {
+    fn fraction_before_break(&self, context: RowContext, system: &System) -> f64 {
         let joint = &context.constraints[self.id];
         let JointDef { break_force, break_torque, .. } = joint.def;
-        if self.is_severed || break_force.min(break_torque).is_infinite() {
+        if self.is_broken || break_force.min(break_torque).is_infinite() {
             return 1.0;
         }
-        (joint.meter.carried() + self.impulse).bearable_fraction(self.impulse_in(system), break_force, break_torque)
+        (joint.meter.carried() + self.impulse).fraction_before_break(self.impulse_in(system), break_force, break_torque)
     }
 
-    fn sever(&mut self) -> Range<usize> {
-        self.is_severed = true;
+    fn mark_broken(&mut self) -> Range<usize> {
+        self.is_broken = true;
         self.rows.clone()
     }
 
-    fn is_severed(&self) -> bool {
-        self.is_severed
+    fn is_broken(&self) -> bool {
+        self.is_broken
     }
 
     fn accumulate_impulse(&mut self, system: &System) {
@@ -383,7 +383,7 @@ impl Constraint for JointRows {
         self.warm_start.ball_tension.advance(self.warm_start.forces[slot::BALL], position_dt);
     }
 
-    fn follow_motion(&mut self, context: RowContext, _: &System, _: f64) {
+    fn after_integration(&mut self, context: RowContext, _: &System, _: f64) {
         self.measure(context.bodies);
     }
 
@@ -392,7 +392,7 @@ impl Constraint for JointRows {
         in_lock > tolerance || past_limit > LIMIT_REACHED
     }
 
-    fn follow_correction(&mut self, context: RowContext, _: &System) {
+    fn after_position_correction(&mut self, context: RowContext, _: &System) {
         self.measure(context.bodies);
     }
 
@@ -402,7 +402,7 @@ impl Constraint for JointRows {
             (self.warm_start, self.frame.twist(), self.driven_masses);
         joint.meter.record_efforts(&self.drive_impulses);
         joint.meter.record(self.impulse);
-        if self.is_severed {
+        if self.is_broken {
             constraints.mark_broken(ConstraintId::Joint(self.id));
         }
     }

@@ -40,7 +40,7 @@ pub struct RopeRows {
     warm_start: RopeWarmStart,
     /// The impulse (N·s) of its tension so far in this step.
     impulse: f64,
-    is_severed: bool,
+    is_broken: bool,
     /// Its own rows: the tension, and perhaps one for the end of the rope on the drum.
     rows: Range<usize>,
     transverse: Vec<TransverseInertia>,
@@ -64,7 +64,7 @@ impl RopeRows {
             length: rope.length,
             warm_start: rope.warm_start,
             impulse: 0.0,
-            is_severed: false,
+            is_broken: false,
             rows: 0..0,
             transverse,
         }
@@ -181,7 +181,7 @@ impl Constraint for RopeRows {
         }
     }
 
-    fn predict(&self, _: RowContext, frames: &[Pose], _: &[Row], note: &mut impl FnMut(usize, f64)) {
+    fn predict_errors(&self, _: RowContext, frames: &[Pose], _: &[Row], note: &mut impl FnMut(usize, f64)) {
         let value = -path_length(self.points.iter().map(|&(body, arm)| frames[body].point(arm)));
         self.rows.clone().for_each(|row| note(row, value));
     }
@@ -201,24 +201,24 @@ impl Constraint for RopeRows {
         TransverseInertia::raise(&self.transverse, system, &mut self.warm_start.stabilized_tension, tension)
     }
 
-    fn bearable_fraction(&self, context: RowContext, system: &System) -> f64 {
+    fn fraction_before_break(&self, context: RowContext, system: &System) -> f64 {
         let rope = &context.constraints[self.id];
-        let strength = if self.is_severed { f64::INFINITY } else { rope.def.break_force };
-        (rope.meter.carried() + Load::along_x(self.impulse)).bearable_fraction(
+        let strength = if self.is_broken { f64::INFINITY } else { rope.def.break_force };
+        (rope.meter.carried() + Load::along_x(self.impulse)).fraction_before_break(
             Load::along_x(self.impulse_in(system)),
             strength,
             strength,
         )
     }
 
-    fn sever(&mut self) -> Range<usize> {
-        self.is_severed = true;
+    fn mark_broken(&mut self) -> Range<usize> {
+        self.is_broken = true;
         // The two rows of virtual inertia across each span follow its own.
         self.rows.start..self.rows.end + 2 * self.transverse.len()
     }
 
-    fn is_severed(&self) -> bool {
-        self.is_severed
+    fn is_broken(&self) -> bool {
+        self.is_broken
     }
 
     fn accumulate_impulse(&mut self, system: &System) {
@@ -230,7 +230,7 @@ impl Constraint for RopeRows {
         self.warm_start.stabilized_tension.advance(self.warm_start.tension, position_dt);
     }
 
-    fn follow_motion(&mut self, context: RowContext, system: &System, duration: f64) {
+    fn after_integration(&mut self, context: RowContext, system: &System, duration: f64) {
         let (def, solver_bodies) = (&context.constraints[self.id].def, context.bodies);
         let farthest = def.winch.max_length.max(self.length);
         self.length = def.winch.wound(self.length, duration);
@@ -249,7 +249,7 @@ impl Constraint for RopeRows {
         let rope = &mut constraints[self.id];
         (rope.warm_start, rope.length) = (self.warm_start, self.length);
         rope.meter.record(Load::along_x(self.impulse));
-        if self.is_severed {
+        if self.is_broken {
             constraints.mark_broken(ConstraintId::Rope(self.id));
         }
     }

@@ -1,4 +1,4 @@
-//! The constraints of one direct solve. This is the only file of the solver that lists their kinds.
+//! The constraints of one direct solve. The stages reach every kind through the macros here, and name none.
 
 use super::contact::ContactRows;
 use super::guide::GuideRows;
