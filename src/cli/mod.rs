@@ -130,9 +130,7 @@ fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
     let mut refusals = Vec::new();
     for scene in scenes {
         let loaded = Scene::open(scene);
-        for warning in loaded.iter().flat_map(Scene::warnings) {
-            writeln!(io::stderr(), "warning: {warning}")?;
-        }
+        loaded.iter().for_each(print_warnings);
         let mistakes = loaded.map_or_else(|error| vec![error.to_string()], |scene| syntax_errors(&scene));
         if mistakes.is_empty() {
             writeln!(io::stdout(), "{}: ok", scene.display())?;
@@ -140,6 +138,10 @@ fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
         refusals.extend(mistakes);
     }
     refuse_if_any(&refusals)
+}
+
+fn print_warnings(scene: &Scene) {
+    scene.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
 }
 
 fn list_scenes() -> Result<(), Failure> {
@@ -180,6 +182,7 @@ mod graphics {
 
     pub fn render(options: &RenderOptions) -> Result<(), Failure> {
         let scene = Scene::open(&options.scene)?;
+        super::print_warnings(&scene);
         Destination::refuse_inputs(&options.output, &scene)?;
         let mut sim = Sim::new(&scene);
         let mut failures = Vec::new();

@@ -13,7 +13,7 @@ use winit::window::Window;
 
 use super::session::Session;
 use crate::editor::{DiskChange, Document, Notice, Recovered, Recovery, write_atomically};
-use crate::output::refuse_inputs;
+use crate::output::{is_same_file, refuse_inputs};
 use crate::scene::{Scene, why_unwritable};
 pub use dialog::Purpose;
 use dialog::{Dialog, Outcome};
@@ -224,6 +224,10 @@ impl Files {
     }
 
     fn export(&mut self, path: &Path, may_replace: bool, session: &mut Session) -> Result<(), String> {
+        // After an undo or a recovery, the scene does not know the file that the document has been saved to.
+        if session.document().path().is_some_and(|own| is_same_file(own, path)) {
+            return Err(format!("{}: cannot be written: it is the file that the scene is read from", path.display()));
+        }
         refuse_inputs(path, session.document().scene())?;
         if path.is_file() && !may_replace {
             self.question = Some(Question::Overwrite(Purpose::Export, path.to_owned()));

@@ -36,7 +36,7 @@ impl<'a> AppView<'a> {
     }
 }
 
-/// Something that a panel wants done. The sandbox carries requests out in order, once the panels have been drawn.
+/// Something that a panel wants done. The sandbox carries requests out in order, once the panel has been drawn.
 pub enum Request {
     /// Anything that also has a key or a menu item.
     Run(Command),

@@ -26,6 +26,8 @@ pub use layout::Layout;
 use loads::LoadTable;
 use plots::Plots;
 
+type ShowGroup = fn(&mut Panels, &mut Ui, AppView) -> Vec<Request>;
+
 #[derive(Default)]
 pub struct Panels {
     layout: Layout,
@@ -56,9 +58,12 @@ impl Panels {
         self.layout.shows_console |= self.console.filter_for_new_errors(log);
     }
 
-    /// Draws the bars and the panels, and leaves the rest of `ui` for the viewport.
-    #[must_use]
-    pub fn show(&mut self, ui: &mut Ui, view: AppView) -> Vec<Request> {
+    /// The groups of panels, in the order in which they are drawn. Each group's requests are carried out before the next
+    /// is drawn, because one click can reach two groups: it may undo an edit, end the typing in a field of the
+    /// inspector, or select the object which that field has just renamed.
+    pub const GROUPS: [ShowGroup; 3] = [Self::show_bars, Self::show_inspector, Self::show_lists];
+
+    fn show_bars(&mut self, ui: &mut Ui, view: AppView) -> Vec<Request> {
         let mut requests = Vec::new();
         Panel::top("bars").frame(theme::panel()).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
@@ -68,8 +73,27 @@ impl Panels {
         Panel::bottom("playback")
             .frame(theme::panel())
             .show(ui, |ui| ui.horizontal(|ui| playback_bar::show(ui, view, self.layout.dock, &mut requests)));
+        requests
+    }
+
+    fn show_inspector(&mut self, ui: &mut Ui, view: AppView) -> Vec<Request> {
+        if !self.layout.shows_editor {
+            return Vec::new();
+        }
+        let panel = Panel::right("inspector").default_size(self.layout.inspector_width).size_range(300.0..=640.0);
+        let shown = panel.frame(theme::panel()).show(ui, |ui| self.inspector.show(ui, view.editor()));
+        self.layout.inspector_width = shown.response.rect.width();
+        shown.inner.into_iter().map(Request::Edit).collect()
+    }
+
+    /// The outliner, the console and the dock.
+    fn show_lists(&mut self, ui: &mut Ui, view: AppView) -> Vec<Request> {
+        let mut requests = Vec::new();
         if self.layout.shows_editor {
-            self.show_editor(ui, view, &mut requests);
+            let panel = Panel::left("outliner").default_size(self.layout.outliner_width).size_range(120.0..=400.0);
+            let shown = panel.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, view.editor()));
+            self.layout.outliner_width = shown.response.rect.width();
+            requests.extend(shown.inner.into_iter().map(Request::Edit));
         }
         if self.layout.shows_console {
             let frame = theme::panel().inner_margin(egui::Margin::symmetric(12, 8));
@@ -96,17 +120,6 @@ impl Panels {
         }
         self.layout.shows_shortcuts = self.layout.shows_shortcuts && shortcut_list::show(context);
         Vec::new()
-    }
-
-    /// The inspector comes first, so that a field that is being left is applied before the selection changes.
-    fn show_editor(&mut self, ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
-        let panel = Panel::right("inspector").default_size(self.layout.inspector_width).size_range(300.0..=640.0);
-        let inspector = panel.frame(theme::panel()).show(ui, |ui| self.inspector.show(ui, view.editor()));
-        self.layout.inspector_width = inspector.response.rect.width();
-        let panel = Panel::left("outliner").default_size(self.layout.outliner_width).size_range(120.0..=400.0);
-        let outliner = panel.frame(theme::panel()).show(ui, |ui| self.outliner.show(ui, view.editor()));
-        self.layout.outliner_width = outliner.response.rect.width();
-        requests.extend([inspector.inner, outliner.inner].into_iter().flatten().map(Request::Edit));
     }
 }
 

@@ -35,10 +35,17 @@ impl AppWindow {
             .with_visible(false)
             .with_window_icon(icon())
             .with_inner_size(LogicalSize::<f32>::from(size))
-            .with_min_inner_size(LogicalSize::<f32>::from(SMALLEST))
-            .with_maximized(preferences.is_maximized);
+            .with_min_inner_size(LogicalSize::<f32>::from(SMALLEST));
         let handle = Arc::new(event_loop.create_window(attributes)?);
         Ok(Self { handle, announced_scale: None, is_covered: false, may_be_hidden: true })
+    }
+
+    /// X11's window managers ignore a request to maximise a window that is not visible yet, so that comes second.
+    pub fn show(&self, is_maximized: bool) {
+        self.handle.set_visible(true);
+        if is_maximized {
+            self.handle.set_maximized(true);
+        }
     }
 
     pub fn handle(&self) -> &Arc<Window> {

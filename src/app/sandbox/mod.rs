@@ -139,7 +139,9 @@ impl Sandbox {
             self.apply(Request::Edit(editor::Command::EndGesture));
         }
         self.panels.reveal_new_errors(self.session.playback().log());
-        self.with_panels(&ui.ctx().clone(), |panels, view| panels.show(ui, view));
+        for show in Panels::GROUPS {
+            self.with_panels(&ui.ctx().clone(), |panels, view| show(panels, ui, view));
+        }
         egui::CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui));
         self.with_panels(ui.ctx(), |panels, view| panels.show_modal(ui.ctx(), view));
     }

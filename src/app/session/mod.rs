@@ -35,7 +35,10 @@ pub struct Session {
 
 impl Session {
     pub fn new(document: Document) -> Self {
-        Self { playback: Playback::new(document.scene()), editor: Editor::new(document), notice: None, generation: 0 }
+        let playback = Playback::new(document.scene());
+        let mut session = Self { playback, editor: Editor::new(document), notice: None, generation: 0 };
+        session.announce_warnings();
+        session
     }
 
     pub fn editor(&self) -> &Editor {
@@ -80,6 +83,14 @@ impl Session {
         self.playback.forget_earlier_run();
         self.playback.set_paused(false);
         self.generation += 1;
+        self.announce_warnings();
+    }
+
+    /// The scene's warnings are in the log, but the console may be closed.
+    fn announce_warnings(&mut self) {
+        if let Some(warning) = self.document().scene().warnings().first() {
+            self.notify(Notice::error(warning.replace('`', "")));
+        }
     }
 
     /// Starts the document's scene again from time zero.

@@ -129,7 +129,7 @@ impl Recovery {
     /// Deletes this run's copy, once the work in it has been saved or given up.
     pub fn remove_backup(&mut self) {
         _ = self.finish_backup();
-        (self.attempt, self.failure) = (None, None);
+        (self.attempt, self.failure, self.has_warned) = (None, None, false);
         if let Some((file, lock)) = self.backup.take() {
             drop(lock);
             Backup(file).remove();

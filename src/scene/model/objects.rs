@@ -90,7 +90,11 @@ impl Objects {
     fn places(&self) -> &[Vec<usize>] {
         self.names.places.get_or_init(|| {
             let mut places: [Vec<usize>; Object::KINDS.len()] = Default::default();
-            self.names.kind_indices.values().enumerate().for_each(|(place, &kind_index)| places[kind_index].push(place));
+            self.names
+                .kind_indices
+                .values()
+                .enumerate()
+                .for_each(|(place, &kind_index)| places[kind_index].push(place));
             places
         })
     }

@@ -155,9 +155,10 @@ impl App {
         let window = AppWindow::open(event_loop, self.sandbox.view().preferences)
             .map_err(|error| format!("No window could be opened: {error}\n{NO_DISPLAY}"))?;
         let handle = window.handle().clone();
-        self.window = Some((window, ScreenReader::new(event_loop, &handle, self.proxy.clone())));
+        let screen_reader = ScreenReader::new(event_loop, &handle, self.proxy.clone());
+        window.show(self.sandbox.view().preferences.is_maximized);
+        self.window = Some((window, screen_reader));
         self.sandbox.set_dialog_parent(Arc::downgrade(&handle));
-        handle.set_visible(true);
         self.graphics = Some(Graphics::new(event_loop, handle)?);
         Ok(())
     }

@@ -133,6 +133,24 @@ fn a_bad_value_is_refused_in_place_with_the_reason() {
 }
 
 #[test]
+fn a_click_in_the_outliner_that_ends_a_rename_selects_by_the_new_name() {
+    let mut app = App::new();
+    app.press("arm").click(Role::TextInput, "name").0.event(egui::Event::Text("s".into()));
+    app.settle().0.get_by_label("ball").click_modifiers(Modifiers::COMMAND);
+    assert_eq!(app.settle().0.state().view().editor().selection[..], ["arms", "ball"]);
+}
+
+#[test]
+fn a_scenes_warning_is_shown_when_it_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("cradle.toml"), "").unwrap();
+    fs::write(folder.path().join("main.toml"), "include = ['cradle']").unwrap();
+    let mut app = App::new();
+    app.0.state_mut().open(&folder.path().join("main.toml"));
+    assert!(app.settle().shows("cradle.toml"));
+}
+
+#[test]
 fn a_shape_changes_type_and_a_drive_gets_keys() {
     let mut app = App::new();
     app.press("arm").click(Role::ComboBox, "shapes.0.type").press("cylinder");
@@ -229,8 +247,10 @@ fn exported_plots_replace_none_of_the_scenes_files() {
         app.press("Cancel");
     };
     files.iter().for_each(|(name, _)| refuses(&mut app, name));
+    app.press("ball").run(Command::Edit(Action::Delete));
     app.use_path(Purpose::Save, &folder.path().join("copy.toml"), false);
     refuses(&mut app, "copy.toml");
+    refuses(app.run(Command::Edit(Action::Undo)), "copy.toml");
 }
 
 #[test]
