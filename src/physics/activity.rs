@@ -83,6 +83,13 @@ impl Activity {
         ids.into_iter().for_each(|id| self.wake(bodies, id));
     }
 
+    pub fn wake_everything(&mut self, bodies: &mut Bodies) {
+        for body in bodies.values_mut() {
+            body.sleep_timer = 0.0;
+            self.is_stale |= body.sleeping_island.take().is_some();
+        }
+    }
+
     /// Stops the bodies of an island, which will then wake together.
     pub fn put_to_sleep(&mut self, bodies: &mut Bodies, island: &[BodyId]) {
         let members = Arc::new(island.to_vec());

@@ -86,7 +86,7 @@ impl Pipeline {
         let mut updated = 0;
         loop {
             if activity.refresh(bodies, constraints) {
-                collisions.sort_by_activity(bodies, activity.active());
+                collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
                 collisions.update_proxies(bodies, activity.active(), duration, |_| {});
             }
             collisions.find_pairs(bodies, updated == 0, duration, &mut self.pairs);

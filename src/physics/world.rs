@@ -8,7 +8,7 @@ use super::activity::Activity;
 use super::collision::collisions::Collisions;
 use super::constraints::joint::Joint;
 use super::constraints::joint_def::JointDef;
-use super::constraints::rope::{Rope, RopeDef};
+use super::constraints::rope::{Rope, RopeDef, RopePoint};
 use super::constraints::set::{ConstraintId, Constraints};
 use super::dynamics::belt::Belt;
 use super::dynamics::bodies::Bodies;
@@ -79,8 +79,7 @@ impl World {
 
     pub fn set_settings(&mut self, settings: Settings) {
         if std::mem::replace(&mut self.settings, settings) != settings {
-            let all: Vec<BodyId> = self.bodies.iter().map(|(id, _)| id).collect();
-            self.wake_all(all);
+            self.activity.wake_everything(&mut self.bodies);
         }
     }
 
@@ -107,14 +106,16 @@ impl World {
 
     /// Gives a body a new definition, and keeps its pose and velocities.
     pub fn redefine_body(&mut self, id: BodyId, def: BodyDef) {
-        let old = &self.bodies[id];
-        if *old.def != def {
-            self.rebuild_body(id, def.into(), None);
+        if *self.bodies[id].def != def {
+            self.withdraw(id);
+            *Arc::make_mut(&mut self.bodies[id].def) = def;
+            self.rebuild_body(id, None);
         }
     }
 
     pub fn place_body(&mut self, id: BodyId, pose: Pose) {
-        self.rebuild_body(id, self.bodies[id].def.clone(), Some(pose));
+        self.withdraw(id);
+        self.rebuild_body(id, Some(pose));
     }
 
     /// Sets a body's velocity (m/s) and angular velocity (rad/s). A static body stays still.
@@ -149,11 +150,10 @@ impl World {
         self.activity.invalidate();
     }
 
-    /// Makes a body anew from `def`. With no `pose` it stays where it is, and a soft body keeps its strain if it keeps
-    /// its mesh.
-    fn rebuild_body(&mut self, id: BodyId, def: Arc<BodyDef>, pose: Option<Pose>) {
-        self.withdraw(id);
-        let new = Body::new(def, pose.unwrap_or(self.bodies[id].pose()));
+    /// Makes a withdrawn body anew from its definition. With no `pose` it stays where it is, and a soft body keeps its
+    /// strain if it keeps its mesh.
+    fn rebuild_body(&mut self, id: BodyId, pose: Option<Pose>) {
+        let new = Body::new(self.bodies[id].def.clone(), pose.unwrap_or(self.bodies[id].pose()));
         let Body { motion: old, belts, soft, .. } = std::mem::replace(&mut self.bodies[id], new);
         let body = &mut self.bodies[id];
         body.belts = belts;
@@ -168,12 +168,16 @@ impl World {
 
     /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
     fn withdraw(&mut self, id: BodyId) {
-        let Some(mut affected) = self.collisions.remove_body(id, &mut self.bodies[id]) else { return };
-        affected.push(id);
-        self.disturb_soft_bodies_on(id, false);
-        let ends = self.constraints.ids().map(|constraint| self.constraints.bodies_of(constraint));
-        affected.extend(ends.filter(|ends| ends.clone().any(|end| end == id)).flatten());
-        self.wake_all(affected);
+        if !self.collisions.is_newcomer(id) {
+            let Self { bodies, constraints, collisions, activity, .. } = self;
+            let near =
+                collisions.contacts().all().filter(|contact| contact.bodies.contains(&id) && contact.has_points());
+            let ends = constraints.ids().map(|constraint| constraints.bodies_of(constraint));
+            let tied = ends.filter(|ends| ends.clone().any(|end| end == id)).flatten();
+            activity.wake_all(bodies, near.flat_map(|contact| contact.bodies).chain(tied).chain([id]));
+            self.disturb_soft_bodies_on(id, false);
+        }
+        self.collisions.remove_body(id, &mut self.bodies[id]);
     }
 
     pub fn joint(&self, id: JointId) -> &Joint {
@@ -244,7 +248,9 @@ impl World {
     }
 
     /// Adds a rope of the given unstretched `length` (m), or else as long as its path is now.
-    pub fn add_rope(&mut self, def: RopeDef, length: Option<f64>) -> RopeId {
+    pub fn add_rope(&mut self, def: RopeDef<impl IntoIterator<Item = RopePoint>>, length: Option<f64>) -> RopeId {
+        let (mut def, path) = def.with_path(Vec::new());
+        def.path.extend(path);
         let length = length.unwrap_or_else(|| def.path_length(&self.bodies));
         let rope = Rope::new(def, length);
         self.activity.invalidate();
@@ -254,18 +260,30 @@ impl World {
 
     /// Gives a rope new settings. With no `length` it keeps what it has paid out, unless its winch's least length rises
     /// past that.
-    pub fn redefine_rope(&mut self, id: RopeId, def: RopeDef, length: Option<f64>) {
-        let rope = &mut self.constraints[id];
+    pub fn redefine_rope(
+        &mut self,
+        id: RopeId,
+        def: RopeDef<impl IntoIterator<Item = RopePoint>>,
+        length: Option<f64>,
+    ) {
+        let Self { constraints, activity, bodies, .. } = self;
+        let rope = &mut constraints[id];
         let least = if rope.length >= rope.def.winch.min_length { def.winch.min_length } else { 0.0 };
         let length = length.unwrap_or(rope.length.max(least));
-        if rope.def != def || rope.length != length {
-            let affected: Vec<BodyId> = rope.def.path.iter().chain(&def.path).map(|point| point.body).collect();
-            if rope.def.path != def.path {
-                self.activity.invalidate();
-            }
-            (rope.def, rope.length) = (def, length);
-            self.wake_all(affected);
+        // The new path is appended to the old one, in the same memory, so that the two can be compared.
+        let old_count = rope.def.path.len();
+        let (def, path) = def.with_path(Vec::new());
+        let mut points = std::mem::take(&mut rope.def.path);
+        points.extend(path);
+        let is_rerouted = points[..old_count] != points[old_count..];
+        if is_rerouted {
+            activity.invalidate();
         }
+        if is_rerouted || rope.def != def || rope.length != length {
+            activity.wake_all(bodies, points.iter().map(|point| point.body));
+        }
+        points.drain(..old_count);
+        (rope.def, rope.length) = (RopeDef { path: points, ..def }, length);
     }
 
     pub fn remove_rope(&mut self, id: RopeId) {
@@ -290,13 +308,18 @@ impl World {
 
     /// Replaces a body's belts, and wakes just the bodies that touch it. Where several belts could carry a contact, the
     /// first does.
-    pub fn set_belts(&mut self, host: BodyId, belts: Vec<Belt>) {
-        if *self.bodies[host].belts != *belts {
-            self.bodies[host].belts = belts.into();
-            let touching: Vec<BodyId> = self.collisions.contacts().touching(host).collect();
-            self.wake_all(touching);
-            self.disturb_soft_bodies_on(host, false);
+    pub fn set_belts<'a>(&mut self, host: BodyId, belts: impl Iterator<Item = &'a Belt> + Clone) {
+        let own = &mut self.bodies[host].belts;
+        if own.iter().eq(belts.clone()) {
+            return;
         }
+        if own.len() == belts.clone().count() {
+            own.iter_mut().zip(belts).for_each(|(own, belt)| own.clone_from(belt));
+        } else {
+            *own = belts.cloned().collect();
+        }
+        self.activity.wake_all(&mut self.bodies, self.collisions.contacts().touching(host));
+        self.disturb_soft_bodies_on(host, false);
     }
 
     pub fn trigger(&self, id: TriggerId) -> &Trigger {

@@ -68,7 +68,8 @@ mod tests {
         let _desktop = crate::app::platform::claim_desktop();
         let shown = std::thread::spawn(|| Launch::Desktop.show_failure("No usable graphics adapter was found."));
         let close = "120 xdotool search --sync --onlyvisible --name has.stopped windowfocus --sync sleep 1 key Escape";
-        assert!(Command::new("timeout").args(close.split(' ')).status().unwrap().success());
+        // The search dies if any window closes while it walks the tree, as the toolkit's helper windows do.
+        assert!((0..5).any(|_| Command::new("timeout").args(close.split(' ')).status().unwrap().success()));
         shown.join().unwrap();
     }
 }

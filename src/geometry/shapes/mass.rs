@@ -22,14 +22,14 @@ impl MassProperties {
     }
 
     /// The properties of `parts` as one solid, by the parallel axis theorem.
-    pub(super) fn combined(parts: &[Self]) -> Self {
-        let mass: f64 = parts.iter().map(|part| part.mass).sum();
-        let center = parts.iter().map(|part| part.center * (part.mass / mass)).sum();
-        let about_center = |part: &Self| {
+    pub(super) fn combined(parts: impl Iterator<Item = Self> + Clone) -> Self {
+        let mass: f64 = parts.clone().map(|part| part.mass).sum();
+        let center = parts.clone().map(|part| part.center * (part.mass / mass)).sum();
+        let about_center = |part: Self| {
             let arm: DVec3 = part.center - center;
             part.inertia + inertia_from_covariance(outer(arm, arm) * part.mass)
         };
-        Self { mass, center, inertia: parts.iter().map(about_center).sum() }
+        Self { mass, center, inertia: parts.map(about_center).sum() }
     }
 
     /// The same solid with its density multiplied by `factor`.

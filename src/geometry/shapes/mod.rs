@@ -122,8 +122,7 @@ impl Ray {
 impl MassProperties {
     /// The properties of several shapes together, at a density of 1 kg/m³, so that `mass` is their volume.
     /// Where they overlap, each counts in full.
-    pub fn of_compound<'a>(parts: impl IntoIterator<Item = (&'a Shape, Pose)>) -> Self {
-        let parts = parts.into_iter().map(|(shape, pose)| shape.mass_properties().transformed(&pose));
-        Self::combined(&parts.collect::<Vec<_>>())
+    pub fn of_compound<'a>(parts: impl IntoIterator<Item = (&'a Shape, Pose), IntoIter: Clone>) -> Self {
+        Self::combined(parts.into_iter().map(|(shape, pose)| shape.mass_properties().transformed(&pose)))
     }
 }

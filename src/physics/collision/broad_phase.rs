@@ -60,22 +60,28 @@ pub struct BroadPhase {
     trees: [Bvh<ColliderId>; 3],
     /// The colliders whose proxies have changed since the last search for pairs.
     moved: Vec<ColliderId>,
+    /// The memory of the last removed body's proxies, which the same body takes back when it is only being rebuilt.
+    spare_proxies: Vec<Proxy>,
 }
 
 impl BroadPhase {
     pub fn add(&mut self, id: BodyId, body: &mut Body) {
+        let mut proxies = std::mem::take(&mut self.spare_proxies);
         let tree = self.tree_of(body);
         let proxy = |index: usize| {
             let bounds = swept_bounds(body, index, 0.0);
             Proxy { leaf: tree.insert(bounds, ColliderId { body: id, index: index as u32 }), bounds }
         };
-        body.proxies = (0..body.def.colliders.len()).map(proxy).collect();
+        proxies.reserve_exact(body.def.colliders.len());
+        proxies.extend((0..body.def.colliders.len()).map(proxy));
+        body.proxies = proxies.into();
         self.search_again(id, body);
     }
 
     pub fn remove(&mut self, id: BodyId, body: &mut Body) {
-        let tree = self.tree_of(body);
-        std::mem::take(&mut body.proxies).iter().for_each(|proxy| tree.remove(proxy.leaf));
+        let (tree, mut proxies) = (self.tree_of(body), std::mem::take(&mut body.proxies).into_vec());
+        proxies.drain(..).for_each(|proxy| tree.remove(proxy.leaf));
+        self.spare_proxies = proxies;
         self.moved.retain(|collider| collider.body != id);
     }
 

@@ -33,13 +33,15 @@ pub struct Collisions {
     newcomers: FxHashSet<BodyId>,
 }
 
-/// Scratch memory for [`Collisions::find_pairs`].
+/// Scratch memory for finding and sorting pairs.
 #[derive(Default)]
 pub struct PairScratch {
     /// The results of the broad phase, with a list for each parallel task.
     found: Vec<Vec<FoundPair>>,
     /// The new pairs of one crowded collider.
     crowd: Vec<[ColliderId; 2]>,
+    /// By body index.
+    is_active: Vec<bool>,
 }
 
 impl Collisions {
@@ -65,17 +67,17 @@ impl Collisions {
         }
     }
 
-    /// Returns the bodies that it was touching, or `None` if no step has seen it.
-    pub fn remove_body(&mut self, id: BodyId, body: &mut Body) -> Option<Vec<BodyId>> {
+    /// Whether no step has seen the body yet, so that nothing can rest on it.
+    pub fn is_newcomer(&self, id: BodyId) -> bool {
+        self.newcomers.contains(&id)
+    }
+
+    pub fn remove_body(&mut self, id: BodyId, body: &mut Body) {
         self.broad_phase.remove(id, body);
         self.crush.remove_body(id);
-        if self.newcomers.remove(&id) {
-            return None;
+        if !self.newcomers.remove(&id) {
+            self.forget(|pair| pair.iter().any(|collider| collider.body == id));
         }
-        let touching = self.contacts.all().filter(|contact| contact.bodies.contains(&id) && contact.has_points());
-        let touched = touching.flat_map(|contact| contact.bodies).collect();
-        self.forget(|pair| pair.iter().any(|collider| collider.body == id));
-        Some(touched)
     }
 
     /// Starts or ends one joint's ban on contact between two bodies.
@@ -111,11 +113,13 @@ impl Collisions {
     }
 
     /// Sets aside the pairs that have no active body, and brings back the others, after bodies have woken or slept.
-    pub fn sort_by_activity(&mut self, bodies: &Bodies, active: &[BodyId]) {
-        let mut is_active = vec![false; bodies.index_limit()];
+    pub fn sort_by_activity(&mut self, bodies: &Bodies, active: &[BodyId], scratch: &mut PairScratch) {
+        let is_active = &mut scratch.is_active;
+        is_active.clear();
+        is_active.resize(bodies.index_limit(), false);
         active.iter().for_each(|id| is_active[id.index()] = true);
-        self.contacts.sort_by_activity(&is_active);
-        self.distant_pairs.sort_by_activity(&is_active);
+        self.contacts.sort_by_activity(is_active);
+        self.distant_pairs.sort_by_activity(is_active);
     }
 
     /// Keeps the active bodies' proxies around all that they may reach within `duration`.
@@ -152,7 +156,9 @@ impl Collisions {
     pub fn find_pairs(&mut self, bodies: &mut Bodies, is_first: bool, duration: f64, scratch: &mut PairScratch) {
         self.drop_stale_pairs(bodies);
         if !self.newcomers.is_empty() {
-            self.newcomers = FxHashSet::default();
+            // A few places are kept, for the bodies that controls move in every step.
+            self.newcomers.clear();
+            self.newcomers.shrink_to(64);
         }
         if is_first {
             self.crush.release(bodies, &mut self.broad_phase, &self.filter, duration);
@@ -213,7 +219,7 @@ impl Collisions {
     }
 
     /// Lists the pairs that the broad phase finds, and looks for a crush wherever one collider gains many.
-    fn add_new_pairs(&mut self, bodies: &mut Bodies, PairScratch { found, crowd }: &mut PairScratch) {
+    fn add_new_pairs(&mut self, bodies: &mut Bodies, PairScratch { found, crowd, .. }: &mut PairScratch) {
         let Self { broad_phase, filter, pair_cache, distant_pairs, crush, .. } = self;
         broad_phase.find_pairs(bodies, |pair| pair_cache.get(*pair).is_none() && filter.accepts(pair, bodies), found);
         for found in found.iter_mut().flat_map(|list| list.drain(..)) {

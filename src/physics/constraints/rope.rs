@@ -34,10 +34,11 @@ impl Winch {
     }
 }
 
+/// The world takes the path as an iterator, so that changing a rope need not allocate.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RopeDef {
+pub struct RopeDef<Path = Vec<RopePoint>> {
     /// One end, the pulleys, and the other end.
-    pub path: Vec<RopePoint>,
+    pub path: Path,
     /// The axial stiffness EA (N), or `None` for a rope that does not stretch.
     pub stiffness: Option<f64>,
     /// Seconds: the damping coefficient of the stretch over its stiffness.
@@ -45,6 +46,14 @@ pub struct RopeDef {
     pub winch: Winch,
     /// N; may be infinite.
     pub break_force: f64,
+}
+
+impl<Path> RopeDef<Path> {
+    /// The same settings on another path, and the path that it had.
+    pub(in crate::physics) fn with_path<Other>(self, other: Other) -> (RopeDef<Other>, Path) {
+        let Self { path, stiffness, damping, winch, break_force } = self;
+        (RopeDef { path: other, stiffness, damping, winch, break_force }, path)
+    }
 }
 
 impl RopeDef {

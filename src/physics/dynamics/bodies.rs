@@ -56,6 +56,10 @@ impl Bodies {
         self.arena.iter()
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Body> {
+        self.arena.values_mut()
+    }
+
     /// The length of a table that has a place for the index of every body.
     pub fn index_limit(&self) -> usize {
         self.arena.index_limit()

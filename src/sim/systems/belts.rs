@@ -55,7 +55,7 @@ impl Belts {
     fn install_on(&self, host: &str, world: &mut World, registry: &Registry) {
         if let Some(id) = registry.body(host) {
             let own = self.0.values().filter(|running| running.host == host);
-            world.set_belts(id, own.filter_map(|running| running.belt.clone()).collect());
+            world.set_belts(id, own.filter_map(|running| running.belt.as_ref()));
         }
     }
 

@@ -70,15 +70,13 @@ fn a_handle_reads_what_its_path_reads_and_allocates_nothing() {
     }
 }
 
-/// Whether a change at `path` has the physics core build something anew, or restarts a script.
+/// Whether a change at `path` makes a new mesh for a soft body, or restarts a script.
 fn is_rebuilt(scene: &Scene, path: &str) -> bool {
     let Path { name, keys } = Path::parse(path).unwrap();
     match scene.object(name) {
-        Some(Object::Body(_) | Object::SoftBody(_)) => {
-            !["velocity", "angular_velocity", "respawn", "trail"].contains(&keys[0])
-        }
-        Some(Object::Rope(_) | Object::Conveyor(_) | Object::Script(_)) | None => true,
-        Some(_) => false,
+        Some(Object::SoftBody(_)) => !["velocity", "angular_velocity", "respawn", "trail"].contains(&keys[0]),
+        Some(Object::Script(_)) => true,
+        _ => false,
     }
 }
 

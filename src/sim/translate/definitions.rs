@@ -206,10 +206,10 @@ fn drive(drive: &AxisDrive, unit: f64) -> Option<Drive> {
     (drive.max_force > 0.0).then_some(Drive { law, target: drive.target * unit, max_force: drive.max_force })
 }
 
-pub fn rope(rope: &scene::Rope, body_id: impl Fn(Option<&str>) -> BodyId) -> RopeDef {
+pub fn rope(rope: &scene::Rope, body_id: impl Fn(Option<&str>) -> BodyId) -> RopeDef<impl Iterator<Item = RopePoint>> {
     let winch = &rope.winch;
     RopeDef {
-        path: rope.path().map(|(body, anchor)| RopePoint { body: body_id(body), anchor }).collect(),
+        path: rope.path().map(move |(body, anchor)| RopePoint { body: body_id(body), anchor }),
         stiffness: rope.stiffness,
         damping: rope.damping,
         winch: Winch {

@@ -336,5 +336,6 @@ fn a_saved_script_file_restarts_even_a_failed_script_and_leaves_the_world_runnin
 
     fs::write(&script, "show(('%.2f'):format(get('ball.velocity.y')))").unwrap();
     app.0.state_mut().session.reload_scripts();
-    assert_eq!(app.run(Command::Step).0.state().session.sim().shown_lines().collect::<Vec<_>>(), ["-9.81"]);
+    app.0.state_mut().session.edit(|_, sim| sim.step());
+    assert_eq!(app.0.state().session.sim().shown_lines().collect::<Vec<_>>(), ["-9.81"]);
 }
