@@ -113,10 +113,10 @@ fn no_output_replaces_an_input_by_any_path() {
     let at = |name: &str| folder.path().join(name);
     std::fs::create_dir(at("parts")).unwrap();
     let inputs = [
-        ("main.toml", "include = ['parts/outer.toml']\n[[script]]\nname = 'a'\nfile = 'a.lua'"),
+        ("main.toml", "include = ['outer.toml']\n[[script]]\nname = 'a'\nfile = 'a.lua'"),
         ("a.lua", "-- mine"),
-        ("parts/outer.toml", "include = ['inner.toml']"),
-        ("parts/inner.toml", "[[script]]\nname = 'b'\nfile = 'b.lua'"),
+        ("outer.toml", "include = ['inner.toml']"),
+        ("inner.toml", "[[script]]\nname = 'b'\nfile = 'parts/b.lua'"),
         ("parts/b.lua", "-- mine too"),
     ];
     inputs.iter().for_each(|(name, text)| std::fs::write(at(name), text).unwrap());

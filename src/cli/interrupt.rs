@@ -14,8 +14,8 @@ impl Interrupt {
     pub fn watch() -> Self {
         let has_come = Arc::new(AtomicBool::new(false));
         let flag = has_come.clone();
-        // This fails if the signal is ignored, as it is in a shell's background job, and then it should stay ignored.
-        _ = ctrlc::try_set_handler(move || {
+        // This fails only if a program that calls `main` has a handler of its own, which then stays.
+        _ = ctrlc::set_handler(move || {
             if flag.swap(true, Ordering::Relaxed) {
                 std::process::exit(EXIT_STATUS.into());
             }

@@ -377,8 +377,7 @@ impl World {
 
     /// Wakes the soft bodies that touch a body or are pinned to it. If it `is_removed`, they lose those pins.
     fn disturb_soft_bodies_on(&mut self, other: BodyId, is_removed: bool) {
-        let disturbed = self.soft_bodies.detach_from(other, is_removed, &mut self.bodies);
-        self.wake_all(disturbed);
+        self.soft_bodies.detach_from(other, is_removed, &mut self.bodies, &mut self.activity);
     }
 
     fn wake_all(&mut self, ids: impl IntoIterator<Item = BodyId>) {

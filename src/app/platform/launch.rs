@@ -59,6 +59,7 @@ fn release_own_console() -> bool {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use std::process::Command;
+    use std::time::{Duration, Instant};
 
     use super::*;
 
@@ -67,9 +68,14 @@ mod tests {
     fn after_a_double_click_a_failure_is_shown_in_a_box() {
         let _desktop = crate::app::platform::claim_desktop();
         let shown = std::thread::spawn(|| Launch::Desktop.show_failure("No usable graphics adapter was found."));
-        let close = "120 xdotool search --sync --onlyvisible --name has.stopped windowfocus --sync sleep 1 key Escape";
-        // The search dies if any window closes while it walks the tree, as the toolkit's helper windows do.
-        assert!((0..5).any(|_| Command::new("timeout").args(close.split(' ')).status().unwrap().success()));
+        // Its status says little: it fails if any window closes while it searches, or before the key is let go.
+        let close = "search --onlyvisible --name has.stopped getwindowname %1 windowfocus %1 sleep 1 key Escape";
+        let (deadline, mut titles) = (Instant::now() + Duration::from_secs(300), Vec::new());
+        while !shown.is_finished() && Instant::now() < deadline {
+            titles.extend(Command::new("xdotool").args(close.split(' ')).output().unwrap().stdout);
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        assert!(shown.is_finished() && titles.starts_with(b"Derrick has stopped"));
         shown.join().unwrap();
     }
 }

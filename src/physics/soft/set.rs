@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::body::SoftBody;
 use super::coupling::SpatialPair;
 use crate::geometry::Aabb;
+use crate::physics::activity::Activity;
 use crate::physics::collision::crush::is_centered_in;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
@@ -54,17 +55,15 @@ impl SoftBodies {
     }
 
     /// Drops all contacts with the body `other`, and the pins to it too if it `is_removed`.
-    /// Returns the soft bodies that had either.
-    pub fn detach_from(&self, other: BodyId, is_removed: bool, bodies: &mut Bodies) -> Vec<BodyId> {
-        let mut disturbed = Vec::new();
+    /// Wakes the soft bodies that had either.
+    pub fn detach_from(&self, other: BodyId, is_removed: bool, bodies: &mut Bodies, activity: &mut Activity) {
         for &id in &self.ids {
             if let Some(soft) = bodies[id].soft.as_mut().filter(|soft| soft.neighbours().any(|id| id == other)) {
                 soft.contacts.retain(|contact| contact.other != other);
                 soft.pins.retain(|pin| !is_removed || pin.carrier != other);
-                disturbed.push(id);
+                activity.wake(bodies, id);
             }
         }
-        disturbed
     }
 
     /// Each awake soft body, with each dynamic body that must sleep and wake with it.

@@ -213,11 +213,17 @@ fn nothing_is_written_over_an_include_or_a_script_by_any_path() {
 fn a_scene_is_not_saved_where_it_would_include_itself() {
     let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
     folders.iter().for_each(|folder| write_project(folder.path()));
-    let mut document = Document::open(&folders[0].path().join("main.toml")).unwrap();
-    for (name, _) in &PROJECT[1..] {
-        assert!(document.save_as(&folders[1].path().join(name)).unwrap_err().contains("the scene needs"), "{name}");
-    }
+    let open = || Document::open(&folders[0].path().join("main.toml")).unwrap();
+    assert!(open().save_as(&folders[1].path().join("lua/s.lua")).unwrap_err().contains("the scene needs"));
     assert_project_is_intact(folders[1].path());
+    // Over another project's file of an include's name, the included objects are written out instead.
+    for name in ["parts.toml", "inner.toml"] {
+        write_project(folders[1].path());
+        open().save_as(&folders[1].path().join(name)).unwrap();
+        let saved = Scene::open(folders[1].path().join(name)).unwrap();
+        assert!(saved.has("part") && saved.has("inner") && !saved.text().contains("include"), "{name}");
+    }
+    assert_project_is_intact(folders[0].path());
 
     let (mut yard, path) = (Document::open("yard".as_ref()).unwrap(), folders[1].path().join("crane-truck.toml"));
     assert!(yard.save_as(&path).unwrap_err().contains("a scene that it includes"));
