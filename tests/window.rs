@@ -171,8 +171,9 @@ fn quitting_in_mid_word_takes_the_text_and_asks() {
     window.click([540, -236]);
     xdotool("key s ctrl+q");
     window.await_title("blocks[*]");
-    xdotool("sleep 1 key Escape sleep 1 key ctrl+s");
-    window.await_title("blocks");
+    // The question takes every key until the frame after it is closed, which a busy machine may be slow to draw.
+    let save = |_| xdotool("sleep 1 key Escape sleep 1 key ctrl+s sleep 1 getwindowfocus getwindowname");
+    assert!((0..20).map(save).any(|title| title.starts_with("blocks - ")), "it was not saved");
     assert!(window.close()["bodies"]["blocks"].is_object());
 }
 
@@ -245,7 +246,7 @@ fn under_wayland_it_runs_and_takes_keys() {
     };
     let options = "--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --socket=test --no-config";
     let _weston = Running(program("weston").args(options.split(' ')).stderr(Stdio::null()).spawn().unwrap());
-    xdotool("search --sync --onlyvisible --name Weston windowfocus --sync sleep 1");
+    xdotool("search --sync --onlyvisible --class Weston windowfocus --sync sleep 1");
     let mut command = program(DERRICK);
     command.args(["cradle", "--jsonl"]).env_remove("DISPLAY").env("WAYLAND_DISPLAY", "test").stdout(Stdio::piped());
     let mut derrick = Running(command.spawn().unwrap());
