@@ -214,8 +214,6 @@ fn a_scene_is_not_saved_where_it_would_include_itself() {
     let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
     folders.iter().for_each(|folder| write_project(folder.path()));
     let open = || Document::open(&folders[0].path().join("main.toml")).unwrap();
-    assert!(open().save_as(&folders[1].path().join("lua/s.lua")).unwrap_err().contains("the scene needs"));
-    assert_project_is_intact(folders[1].path());
     // Over another project's file of an include's name, the included objects are written out instead.
     for name in ["parts.toml", "inner.toml"] {
         write_project(folders[1].path());
@@ -224,6 +222,12 @@ fn a_scene_is_not_saved_where_it_would_include_itself() {
         assert!(saved.has("part") && saved.has("inner") && !saved.text().contains("include"), "{name}");
     }
     assert_project_is_intact(folders[0].path());
+
+    let [scene, script] =
+        ["scripted.toml", "top.lua"].map(|name| folders.each_ref().map(|folder| folder.path().join(name)));
+    script.iter().for_each(|path| fs::write(path, "log('top')").unwrap());
+    fs::write(&scene[0], "[[script]]\nname = 's'\nfile = 'top.lua'").unwrap();
+    assert!(Document::open(&scene[0]).unwrap().save_as(&script[1]).unwrap_err().contains("the scene needs"));
 
     let (mut yard, path) = (Document::open("yard".as_ref()).unwrap(), folders[1].path().join("crane-truck.toml"));
     assert!(yard.save_as(&path).unwrap_err().contains("a scene that it includes"));
