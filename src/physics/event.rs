@@ -11,6 +11,11 @@ pub enum Event {
     Failed(BodyId),
     /// So many bodies overlap around this one that only some of their contacts are kept.
     Crushed(BodyId),
+    /// The body's island is too large to solve accurately, and the body sinks into its neighbour by `overlap` metres.
+    Unresolved {
+        body: BodyId,
+        overlap: f64,
+    },
     Entered(TriggerId, Visit),
     Left(TriggerId, Visit),
 }

@@ -114,6 +114,7 @@ impl Pipeline {
         profile.finish(Phase::Solving);
         self.rigid.solve_islands_with_impacts(&mut state, &mut self.swept_paths, duration);
         world.release_broken_constraints();
+        world.events.extend(self.rigid.take_reports());
         profile.finish(Phase::Impacts);
     }
 

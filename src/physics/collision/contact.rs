@@ -11,17 +11,23 @@ use super::speculative::{Sweep, contact_margin, rotation_travel};
 use crate::geometry::{MAX_MANIFOLD_POINTS, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::body_def::BodyKind;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{CLOSED_GAP, HIGH_MASS_RATIO, MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS};
+use crate::physics::tuning::{
+    CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH, MANIFOLD_REUSE,
+    SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, UNIT_LOAD,
+};
 use crate::physics::util::prefetch::prefetch;
 
-/// The few fields of a contact that islands and graph colouring need. Summaries have a list of their own, so that those
-/// passes read little memory.
+/// The colour of a contact that the iterative solver did not have in the last step.
+pub const NO_COLOR: u8 = u8::MAX;
+
+/// The few fields of a contact that islands, the choice of solver and graph colouring need. Summaries have a list of
+/// their own, so that those passes read little memory.
 #[derive(Clone, Copy)]
 pub struct ContactSummary {
     pub bodies: [BodyId; 2],
     pub is_dynamic: [bool; 2],
-    pub has_high_mass_ratio: bool,
     pub may_be_on_belt: bool,
     pub color: u8,
     pub point_count: u8,
@@ -29,6 +35,22 @@ pub struct ContactSummary {
     pub touches_sleeper: bool,
     /// Whether the contact has a predicted time of impact.
     pub expects_impact: bool,
+    /// Whether it bears a load or may soon. One that does not is *idle*.
+    pub is_engaged: bool,
+    /// Whether it is engaged and [`Contact::is_hooked`].
+    pub is_hooked: bool,
+    /// Whether one of its bodies is kinematic.
+    pub has_kinematic: bool,
+    /// m: its deepest overlap, which is negative if it has none.
+    pub depth: f32,
+    /// m/s²: its lasting force times the sum of its bodies' inverse masses. Iteration gives way in proportion to this.
+    pub load: f32,
+    /// See [`Contact::thickness`].
+    pub thickness: f32,
+    /// The second body's mass over the first one's, if both are dynamic.
+    pub mass_ratio: f32,
+    /// m/s: the relative speed of the two centres of mass.
+    pub speed: f32,
 }
 
 /// The fields that every contact uses come first and the later points last, so that a contact with one point touches
@@ -37,10 +59,8 @@ pub struct ContactSummary {
 #[repr(C, align(64))]
 pub struct Contact {
     pub bodies: [BodyId; 2],
-    shapes: [u32; 2],
+    shapes: [u16; 2],
     pub is_dynamic: [bool; 2],
-    /// Whether both bodies are dynamic, and one is too much heavier than the other for the iterative solver.
-    pub has_high_mass_ratio: bool,
     /// Its colour in the iterative solver's graph colouring, which it keeps from step to step if it can.
     pub color: u8,
     /// Whether one body has a belt. If not, `belt_contact` need not be loaded.
@@ -48,6 +68,11 @@ pub struct Contact {
 
     /// Whether neither shape is round, so that a manifold of any number of points can be kept.
     is_polyhedral: bool,
+    /// Whether no solver has seen it yet.
+    is_new: bool,
+    pub has_kinematic: bool,
+    /// m: the least width of its dynamic colliders, against which its error is measured.
+    pub thickness: f32,
     /// Seconds until its next impact, or infinity if none is predicted.
     pub time_of_impact: f64,
     pub friction: f64,
@@ -58,6 +83,8 @@ pub struct Contact {
     pub forces: CachedForces,
     /// The position and rotation of the second body in the first one's frame, when the manifold was made.
     made_at: ([f32; 3], [f32; 4]),
+    /// m/s²: the most of its load that counts as lasting. It follows the load late, which leaves out a blow.
+    load_limit: f32,
     /// The unit normal from the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     /// Set while one body lies on the other's conveyor.
@@ -74,10 +101,10 @@ impl Contact {
         let shapes = colliders.map(|ColliderId { body, index }| &bodies[body].def.colliders[index as usize].shape);
         let (radii, masses) =
             (shapes.map(Shape::bounding_radius), colliders.map(|collider| bodies[collider.body].mass()));
-        let lighter = masses[0].min(masses[1]);
+        let thickness = |side: usize| if masses[side] > 0.0 { shapes[side].thickness() } else { f64::INFINITY };
         Self {
             bodies: colliders.map(|collider| collider.body),
-            shapes: colliders.map(|collider| collider.index),
+            shapes: colliders.map(|collider| collider.index as u16),
             friction: (a.friction * b.friction).sqrt(),
             restitution: a.restitution.max(b.restitution),
             size: radii[0].min(radii[1]),
@@ -86,18 +113,48 @@ impl Contact {
             local_normal: DVec3::Y,
             points: ContactPoints::default(),
             forces: CachedForces::default(),
-            color: u8::MAX,
+            color: NO_COLOR,
             is_dynamic: masses.map(|mass| mass > 0.0),
-            has_high_mass_ratio: lighter > 0.0 && masses[0].max(masses[1]) > HIGH_MASS_RATIO * lighter,
             may_be_on_belt: false,
-
+            is_new: true,
+            has_kinematic: a.kind == BodyKind::Kinematic || b.kind == BodyKind::Kinematic,
+            thickness: thickness(0).min(thickness(1)) as f32,
+            load_limit: UNIT_LOAD,
             is_polyhedral: shapes.iter().all(|shape| matches!(shape, Shape::Box { .. } | Shape::Hull(_))),
             made_at: Default::default(),
         }
     }
 
     pub fn colliders(&self) -> [ColliderId; 2] {
-        [0, 1].map(|side| ColliderId { body: self.bodies[side], index: self.shapes[side] })
+        [0, 1].map(|side| ColliderId { body: self.bodies[side], index: self.shapes[side].into() })
+    }
+
+    /// Orders the contacts of an island in a way that no other island can affect.
+    pub fn sort_key(&self) -> ([u32; 2], [u16; 2]) {
+        (self.bodies.map(|id| id.index() as u32), self.shapes)
+    }
+
+    /// The overlap (m) that the direct solver leaves alone.
+    pub fn slop(&self) -> f64 {
+        (CONTACT_SLOP_PER_THICKNESS * f64::from(self.thickness)).min(CONTACT_SLOP)
+    }
+
+    /// Whether its force pulls its bodies apart rather than presses them, as between two links of a chain. That can only
+    /// be where each dynamic body is pushed away from its own centre of mass.
+    pub fn is_hooked(&self, bodies: [&Body; 2]) -> bool {
+        let is_outward = |side: usize, sign: f64| {
+            let [a, own] = [0, side].map(|side| &bodies[side].motion.frame.rotation);
+            sign * (*own * self.points.anchors()[side]).dot(*a * self.local_normal) > 0.0
+        };
+        let may_be = |side: usize| !self.is_dynamic[side] || bodies[side].centered.is_none();
+        self.has_points()
+            && (0..2).all(may_be)
+            && [(0, -1.0), (1, 1.0)].into_iter().all(|(side, sign)| !self.is_dynamic[side] || is_outward(side, sign))
+    }
+
+    /// Takes forces that the direct solver has found, from which blows have been left out.
+    pub fn store_exact(&mut self, forces: CachedForces) {
+        (self.forces, self.load_limit, self.color) = (forces, f32::INFINITY, NO_COLOR);
     }
 
     /// Whether it has any points, which may be speculative ones that will only touch later in the step.
@@ -159,21 +216,66 @@ impl Contact {
                 (belt_contact, kept) => *kept = belt_contact.map(Box::new),
             }
         }
-        ContactSummary { touches_sleeper: self.has_points() && (a.is_asleep() || b.is_asleep()), ..self.summary() }
+        if !self.has_points() {
+            self.color = NO_COLOR;
+        }
+        let speed = a.motion.velocity.distance_squared(b.motion.velocity) as f32;
+        let load = self.measure_load([a, b]);
+        let is_engaged = load > IDLE_LOAD || self.may_engage([a, b], gravity, duration);
+        ContactSummary {
+            touches_sleeper: self.has_points() && (a.is_asleep() || b.is_asleep()),
+            is_engaged,
+            load,
+            depth: -self.points.least_gap() as f32,
+            is_hooked: is_engaged && self.is_hooked([a, b]),
+            speed: speed.sqrt(),
+            mass_ratio: b.mass() as f32 / a.mass() as f32,
+            ..self.summary()
+        }
     }
 
     pub(super) fn summary(&self) -> ContactSummary {
-        let Self { bodies, is_dynamic, has_high_mass_ratio, may_be_on_belt, color, .. } = *self;
+        let Self { bodies, is_dynamic, may_be_on_belt, color, thickness, has_kinematic, .. } = *self;
         ContactSummary {
             bodies,
             is_dynamic,
-            has_high_mass_ratio,
             may_be_on_belt,
             color,
             point_count: self.points.len() as u8,
             touches_sleeper: false,
             expects_impact: self.time_of_impact.is_finite(),
+            is_engaged: false,
+            is_hooked: false,
+            has_kinematic,
+            depth: 0.0,
+            load: 0.0,
+            thickness,
+            speed: 0.0,
+            mass_ratio: 1.0,
         }
+    }
+
+    fn measure_load(&mut self, [a, b]: [&Body; 2]) -> f32 {
+        let inverse = |body: &Body| if body.is_dynamic() { (body.mass() as f32).recip() } else { 0.0 };
+        let load = (self.forces.normal.iter().sum::<f32>() * (inverse(a) + inverse(b))).min(self.load_limit);
+        self.load_limit = LOAD_GROWTH * load + UNIT_LOAD;
+        load
+    }
+
+    /// Whether a contact that bears no load may come to bear one within `duration`. A wrong answer costs only time.
+    fn may_engage(&mut self, [a, b]: [&Body; 2], gravity: DVec3, duration: f64) -> bool {
+        if self.is_dynamic != [true; 2] {
+            return true;
+        }
+        let (normal, time) = (a.motion.frame.rotation * self.local_normal, ENGAGING_TIME * duration);
+        // Nothing is known of a new contact, so one that touches is expected to bear weight unless it is upright.
+        let is_weighed =
+            std::mem::take(&mut self.is_new) && normal.dot(gravity).powi(2) > 1e-3 * gravity.length_squared();
+        let fall = (a.free_fall(gravity) - b.free_fall(gravity)).dot(normal).max(0.0) * time * time / 2.0;
+        let reach = fall + if is_weighed { self.slop() } else { -self.slop() / 2.0 };
+        let shift = (a.motion.velocity - b.motion.velocity).dot(normal);
+        let turns = [a, b].map(|body| body.motion.angular_velocity.length() * body.core_radius);
+        self.points.least_gap() < reach + (shift + turns[0] + turns[1]) * time
     }
 
     /// Prefetches the contact as far as a number of `points` needs.

@@ -55,6 +55,11 @@ impl Contacts {
         (self.working[index].color, self.summaries[index].color) = (color, color);
     }
 
+    /// Puts a list of indices in an order that does not depend on any contact outside it.
+    pub fn sort(&self, indices: &mut [usize]) {
+        indices.sort_unstable_by_key(|&index| self.working[index].sort_key());
+    }
+
     /// The bodies that really touch the body `id`.
     pub fn touching(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
         let own = self.all().filter(move |contact| contact.bodies.contains(&id) && contact.is_closed());

@@ -63,6 +63,11 @@ impl ContactPoints {
         self.offsets.get(index.wrapping_sub(1)).copied().unwrap_or_default()
     }
 
+    /// The least of the gaps (m), or infinity if it has no points.
+    pub fn least_gap(&self) -> f64 {
+        self.gaps[..self.len()].iter().fold(f32::INFINITY, |least, &gap| if gap < least { gap } else { least }).into()
+    }
+
     /// The gap (m) of a point with its impact offset added, which is what the solvers may close.
     #[inline]
     pub fn solver_gap(&self, index: usize) -> f32 {

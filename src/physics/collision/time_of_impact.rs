@@ -25,13 +25,6 @@ impl Contact {
         point.gap <= IMPACT_GAP * self.size.min(1.0) + early
     }
 
-    /// Whether a point will close within `duration`, fast enough to count as a blow.
-    pub fn collides_within(&self, bodies: [&Body; 2], duration: f64) -> bool {
-        self.points
-            .iter()
-            .any(|point| self.closing_speed(point, bodies) > RESTITUTION_THRESHOLD.max(point.gap / duration))
-    }
-
     /// Sets the time of impact to the earliest of the points', each of which solves gap = closing·t + pull·t²/2 for the
     /// closing speed and the relative acceleration along the normal.
     pub(super) fn predict_time_of_impact(&mut self, [a, b]: [&Body; 2], gravity: DVec3, duration: f64) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::body_def::BodyDef;
+use super::rung::LadderMemory;
 use crate::geometry::Pose;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::body::SoftBody;
@@ -17,13 +18,15 @@ pub struct Bodies {
     origin: BodyId,
     /// Lets bodies that are alike share one definition.
     defs: Interner<BodyDef>,
+    /// By body index.
+    ladder: Vec<LadderMemory>,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
         let mut arena = Arena::default();
         let origin = arena.insert(Body::new(Arc::default(), Pose::IDENTITY));
-        Self { arena, origin, defs: Interner::default() }
+        Self { arena, origin, defs: Interner::default(), ladder: vec![LadderMemory::default()] }
     }
 }
 
@@ -34,7 +37,18 @@ impl Bodies {
     }
 
     pub fn insert(&mut self, def: BodyDef, pose: Pose) -> BodyId {
-        self.arena.insert(Body::new(self.defs.share(def.into()), pose))
+        let id = self.arena.insert(Body::new(self.defs.share(def.into()), pose));
+        self.ladder.resize(self.arena.index_limit().max(self.ladder.len()), LadderMemory::default());
+        self.ladder[id.index()] = LadderMemory::default();
+        id
+    }
+
+    pub fn ladder_memory(&self, id: BodyId) -> &LadderMemory {
+        &self.ladder[id.index()]
+    }
+
+    pub fn ladder_memory_mut(&mut self, id: BodyId) -> &mut LadderMemory {
+        &mut self.ladder[id.index()]
     }
 
     pub fn remove(&mut self, id: BodyId) {
@@ -84,7 +98,7 @@ impl Bodies {
                 + 32
                 + body.soft().map_or(0, SoftBody::footprint)
         };
-        self.arena.footprint() + self.iter().map(|(_, body)| owned(body)).sum::<usize>()
+        self.arena.footprint() + size_of_val(&self.ladder[..]) + self.iter().map(|(_, body)| owned(body)).sum::<usize>()
     }
 }
 

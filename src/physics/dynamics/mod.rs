@@ -7,4 +7,5 @@ pub mod body_def;
 pub mod filter;
 pub mod motion;
 pub mod proxy;
+pub mod rung;
 pub mod virtual_inertia;

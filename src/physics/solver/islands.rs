@@ -2,6 +2,7 @@
 
 use super::state::SolverInput;
 use crate::physics::collision::contact::ContactSummary;
+use crate::physics::collision::contacts::Contacts;
 use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -53,6 +54,23 @@ impl Island {
         self.couplings.extend(&whole.couplings);
     }
 
+    /// Leaves out the bodies that have no contact, if there is nothing else that could act on them.
+    pub fn drop_untouched_bodies(&mut self, contacts: &Contacts) {
+        if self.constraints.is_empty() && self.couplings.is_empty() {
+            self.bodies.clear();
+            for contact in self.contacts.iter().map(|&index| contacts.summary(index)) {
+                self.bodies.extend((0..2).filter(|&side| contact.is_dynamic[side]).map(|side| contact.bodies[side]));
+            }
+            self.bodies.sort_unstable_by_key(|id| id.index());
+            self.bodies.dedup();
+        }
+    }
+
+    /// Whether anything but gravity may act on it.
+    pub fn has_forces(&self) -> bool {
+        !(self.contacts.is_empty() && self.constraints.is_empty() && self.couplings.is_empty())
+    }
+
     pub fn clear(&mut self) {
         self.bodies.clear();
         self.contacts.clear();
@@ -81,6 +99,11 @@ pub struct IslandSet {
 impl IslandSet {
     pub fn islands(&self) -> &[Island] {
         &self.pool
+    }
+
+    /// Puts one island's contacts in an order that no other island can affect.
+    pub fn sort_contacts(&mut self, island: usize, contacts: &Contacts) {
+        contacts.sort(&mut self.pool[island].contacts);
     }
 
     /// Lists the connected parts of `whole`, which must hold every dynamic body that its constraints act on.

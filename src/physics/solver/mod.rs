@@ -2,8 +2,8 @@
 //!
 //! | Solver | Takes |
 //! |---|---|
-//! | `direct` | joints, ropes, and the contacts that iteration would get wrong |
-//! | `iterative` | all other contacts |
+//! | `direct` | joints, ropes, and the contacts for which the `ladder` finds iteration too wrong |
+//! | `iterative` | all other contacts, with as many substeps as the `ladder` chooses |
 //! | `chains` | chains of ball joints that touch nothing, as a faster form of `direct` |
 //! | `impacts` | islands in which something bounces or strikes very fast, which it steps with the first two |
 
@@ -13,7 +13,9 @@ pub mod direct;
 pub mod impacts;
 mod islands;
 mod iterative;
+mod ladder;
 pub mod rigid;
+mod rung_solver;
 pub mod sleep;
 pub mod state;
 mod stepper;

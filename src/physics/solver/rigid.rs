@@ -5,6 +5,7 @@ use super::impacts::solver::ImpactSolver;
 use super::islands::{Island, IslandSet};
 use super::state::{SolverInput, SolverState};
 use super::stepper::IslandStepper;
+use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
 use crate::physics::triggers::swept_paths::SweptPaths;
 
@@ -44,14 +45,19 @@ impl RigidSolver {
         let islands = self.islands.islands();
         self.is_taken.clone_from(&self.expects_impact);
         self.chains.advance(state, islands, &mut self.is_taken, duration);
-        let rest = islands.iter().zip(&self.is_taken).filter(|(_, is_taken)| !**is_taken);
-        self.stepper.advance(state, rest.map(|(island, _)| island), duration);
+        self.stepper.advance(state, islands, (0..islands.len()).filter(|&index| !self.is_taken[index]), duration);
     }
 
     /// Moves each of these islands by itself, from one time of impact to the next.
     pub fn solve_islands_with_impacts(&mut self, state: &mut SolverState, paths: &mut SweptPaths, duration: f64) {
-        for (island, _) in self.islands.islands().iter().zip(&self.expects_impact).filter(|(_, expects)| **expects) {
-            self.impacts.advance_island(state, island, &mut self.stepper, paths, duration);
+        for index in (0..self.expects_impact.len()).filter(|&index| self.expects_impact[index]) {
+            self.islands.sort_contacts(index, state.contacts);
+            self.impacts.advance_island(state, &self.islands.islands()[index], &mut self.stepper, paths, duration);
         }
+    }
+
+    /// The islands that have been found too large to solve accurately since the last call.
+    pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
+        self.stepper.take_reports()
     }
 }

@@ -1,28 +1,32 @@
-//! Moves islands through an interval in which no impact comes: with the direct solver, the iterative solver or both,
-//! and in free flight where nothing pushes.
+//! Moves islands through an interval in which no impact comes: each on its rung of the ladder, and in free flight where
+//! nothing pushes.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::assignment::SolverAssignment;
-use super::direct::solver::DirectSolver;
 use super::islands::Island;
-use super::iterative::solver::IterativeSolver;
-use super::state::{SolverInput, SolverState};
+use super::ladder::choice::{Ladder, Plan};
+use super::rung_solver::RungSolver;
+use super::state::SolverState;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
+use crate::physics::dynamics::rung::Rung;
+use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{SPARE_SOLVER_INTERVALS, SUBSTEPS};
+use crate::physics::tuning::SUBSTEPS;
 
 #[derive(Default)]
 pub struct IslandStepper {
-    assignment: SolverAssignment,
-    iterative: IterativeSolver,
-    /// One for each group of the assignment, and some spare ones that are kept for their memory.
-    direct: Vec<DirectSolver>,
-    /// The intervals since spare direct solvers were last freed, and the most solvers that one of them needed.
-    intervals_since_freeing: usize,
-    most_needed: usize,
+    ladder: Ladder,
+    /// The index and the plan of each island in which something pushes.
+    plans: Vec<(usize, Plan)>,
+    /// The islands of one rung share SIMD lanes and threads.
+    rungs: [RungSolver; Rung::COUNT],
+    /// The index and the new rung of each island on which the direct solver was abandoned.
+    fallen: Vec<(usize, Rung)>,
+    /// By body index: the budget (µs) of its island's direct solve.
+    budgets: Vec<f64>,
+    /// By body index: whether its island has left the rung at hand, so that this run must not be stored for it.
+    is_dropped: Vec<bool>,
     /// By body index: whether a solver has moved it in this interval.
     solved: Vec<bool>,
     /// The bodies that no solver has moved, which are in free flight.
@@ -30,30 +34,62 @@ pub struct IslandStepper {
 }
 
 impl IslandStepper {
-    pub fn advance<'a>(
+    /// Moves those of the `islands` whose indices are `chosen`.
+    pub fn advance(
         &mut self,
         state: &mut SolverState,
-        islands: impl Iterator<Item = &'a Island> + Clone,
+        islands: &[Island],
+        chosen: impl Iterator<Item = usize> + Clone,
         duration: f64,
     ) {
-        self.assignment.build(islands.clone(), &state.input());
-        self.provide_direct_solvers();
-        let Self { assignment, iterative, direct, solved, flying, .. } = self;
-        let (groups, gravity) = (assignment.direct_groups(), state.settings.gravity);
-        let direct = &mut direct[..groups.len()];
+        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying } = self;
+        budgets.resize(state.bodies.index_limit(), 0.0);
+        fallen.clear();
+        [&mut *is_dropped, solved].into_iter().for_each(|list| list.resize(state.bodies.index_limit(), false));
+        let pushed = chosen.clone().filter(|&index| islands[index].has_forces());
+        plans.clear();
+        plans.extend(pushed.map(|index| (index, ladder.plan(&islands[index], state))));
 
-        iterative.color(state.bodies, state.contacts, assignment.iterative_contacts());
-        let input = &state.input();
-        iterative.prepare(input, islands.clone().map(|island| &island.bodies[..]), duration);
-        run_direct(direct, groups, iterative, input, duration);
-        run_iterative(iterative, direct, input);
+        for (rung, solver) in Rung::LOWEST.and_above().zip(rungs.iter_mut()) {
+            let own = plans.iter().filter(|(_, plan)| plan.rung == rung);
+            if rung == Rung::DIRECT {
+                own.clone().for_each(|(index, plan)| {
+                    islands[*index].bodies.iter().for_each(|id| budgets[id.index()] = plan.budget)
+                });
+            }
+            if !solver.run(state, own.map(|&(index, _)| &islands[index]), rung, ladder.hubs(), budgets, duration) {
+                continue;
+            }
+            solver.abandoned_bodies().for_each(|id| solved[id.index()] = true);
+            for (index, plan) in plans.iter_mut().filter(|(_, plan)| plan.rung == rung) {
+                let island = &islands[*index];
+                let drops = if rung < Rung::DIRECT {
+                    ladder.climb(plan, island, solver.residuals(), &state.input())
+                } else if island.bodies.iter().any(|id| solved[id.index()]) {
+                    island.bodies.iter().for_each(|id| solved[id.index()] = false);
+                    ladder.fall_back(plan, island, state);
+                    fallen.push((*index, plan.rung));
+                    true
+                } else {
+                    false
+                };
+                island.bodies.iter().for_each(|id| is_dropped[id.index()] = drops);
+            }
+            solver.store(state, |id| is_dropped[id.index()], solved);
+        }
+        for (rung, solver) in Rung::LOWEST.and_above().zip(rungs).filter(|_| !fallen.is_empty()) {
+            let own = fallen.iter().filter(|fallen| fallen.1 == rung).map(|fallen| &islands[fallen.0]);
+            if solver.run(state, own, rung, ladder.hubs(), budgets, duration) {
+                solver.store(state, |_| false, solved);
+            }
+        }
+        plans.iter().for_each(|(index, plan)| ladder.check(plan, &islands[*index], state, duration));
 
-        solved.resize(state.bodies.index_limit(), false);
-        direct.iter().for_each(|solver| solver.store(state, solved));
-        iterative.store(state, solved);
         flying.clear();
-        flying.extend(islands.flat_map(|island| &island.bodies).filter(|id| !std::mem::take(&mut solved[id.index()])));
+        let all = chosen.flat_map(|index| &islands[index].bodies);
+        flying.extend(all.filter(|id| !std::mem::take(&mut solved[id.index()])));
         flying.sort_unstable_by_key(|id| id.index());
+        let gravity = state.settings.gravity;
         state.bodies.par_for_each(flying, Body::MOVING_LINES, &|_, body| {
             if body.soft.is_none() {
                 body.accept(integrate_free_flight(body, gravity, duration), gravity, duration);
@@ -61,68 +97,10 @@ impl IslandStepper {
         });
     }
 
-    /// Makes sure that each group has a solver, and now and then frees those that have not been needed.
-    fn provide_direct_solvers(&mut self) {
-        let needed = self.assignment.direct_groups().len();
-        if self.intervals_since_freeing < SPARE_SOLVER_INTERVALS {
-            self.direct.resize_with(needed.max(self.direct.len()), DirectSolver::default);
-            (self.intervals_since_freeing, self.most_needed) =
-                (self.intervals_since_freeing + 1, self.most_needed.max(needed));
-            return;
-        }
-        self.direct.resize_with(needed.max(self.most_needed), DirectSolver::default);
-        self.direct
-            .iter_mut()
-            .filter(|solver| solver.is_oversized())
-            .for_each(|solver| *solver = DirectSolver::default());
-        (self.intervals_since_freeing, self.most_needed) = (0, needed);
+    /// The islands that have been found too large to solve accurately since the last call.
+    pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
+        self.ladder.take_reports()
     }
-}
-
-/// Prepares each direct solver, and runs those that share no body with the iterative solver.
-fn run_direct(
-    direct: &mut [DirectSolver],
-    groups: &[Island],
-    iterative: &IterativeSolver,
-    input: &SolverInput,
-    duration: f64,
-) {
-    let run = |(solver, group): (&mut DirectSolver, &Island)| {
-        solver.prepare(input, group, iterative, duration);
-        if !solver.is_coupled() {
-            solver.run(input, group, iterative);
-        }
-    };
-    match groups.len() {
-        ..=1 => direct.iter_mut().zip(groups).for_each(run),
-        _ => direct.par_iter_mut().zip(groups).for_each(run),
-    }
-}
-
-/// Runs the iterative solver's substeps. A direct solver that shares bodies with it takes a turn in each, after the
-/// iteration, and so has the last word on their velocities.
-fn run_iterative(iterative: &mut IterativeSolver, direct: &mut [DirectSolver], input: &SolverInput) {
-    if iterative.is_empty() {
-        return;
-    }
-    let count = direct.iter().filter(|solver| solver.is_coupled()).count();
-    let mut each_coupled = |work: &(dyn Fn(&mut DirectSolver) + Sync)| match count {
-        0 => {}
-        1 => direct.iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
-        _ => direct.par_iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
-    };
-    for substep in 0..SUBSTEPS {
-        if substep > 0 {
-            iterative.integrate_velocity();
-        }
-        each_coupled(&|solver| solver.predict_into(iterative));
-        iterative.solve();
-        each_coupled(&|solver| solver.substep_beside(iterative, input));
-        iterative.integrate_position();
-        iterative.relax(substep == 0);
-        each_coupled(&|solver| solver.take_relaxed(iterative));
-    }
-    each_coupled(&|solver| solver.correct_positions(input));
 }
 
 /// The motion of a body that nothing pushes. The leapfrog scheme, with half a velocity update at each end, gives the

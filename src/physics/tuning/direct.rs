@@ -11,6 +11,34 @@ pub const MAX_DIRECT_SUBSTEPS: usize = 64;
 /// most.
 pub const SUBSTEP_RETRY_FACTOR: usize = 4;
 
+/// A group of contacts alone takes a single substep if no body turns by more than this in rad, nor moves by more than
+/// this fraction of its thickness. The curvature is then below the slop.
+pub const STILL_TRAVEL: f64 = 1e-3;
+
+/// m/s² or rad/s². Friction bounds have settled once a round changes no acceleration by more. In a redundant pile the
+/// forces go on shifting long after that.
+pub const SETTLED_ACCELERATION: f64 = 1e-2;
+
+/// A rigid row counts as closed within this fraction of the augmented Lagrangian's tolerance, so that rounding flips no
+/// redundant point in and out of the active set.
+pub const RESIDUAL_SLACK: f64 = 0.1;
+
+/// A body is jammed if a contact gives way at this fraction of the speed of the kinematic body that pushes it. Any real
+/// load makes it give far less.
+pub const PINCH_GIVE: f64 = 1e-2;
+
+/// A body is also jammed if a kinematic one pushes it with this many times the impulse that would move its whole group.
+/// Friction in a heap can multiply that impulse several times.
+pub const JAM_IMPULSE_RATIO: f64 = 30.0;
+
+/// A body's speed is due to a pinch if the kinematic body's approach adds this fraction of itself to it. A body that is
+/// fast for another reason so makes nothing give way.
+pub const PINCH_GAIN: f64 = 0.25;
+
+/// The factor by which position correction softens the contacts of a kinematic body that pinches, so that the overlap
+/// stays there and the floor stays whole.
+pub const PINCH_SOFTENING: f64 = 1e-3;
+
 /// m/s². A servo or winch with no bound stalls at the force that gives its whole group this acceleration, so that a
 /// jammed machine has finite forces.
 pub const STALL_ACCELERATION: f64 = 1e5;
@@ -42,6 +70,10 @@ pub const AT_LIMIT_READING: f64 = 2e-5;
 /// m. Overlap up to this is left alone, so that resting contacts need no position correction.
 pub const CONTACT_SLOP: f64 = 1e-4;
 
+/// The overlap that is left alone is also at most this fraction of the thinner collider's thickness, so that a pack of
+/// cards keeps its height.
+pub const CONTACT_SLOP_PER_THICKNESS: f64 = 1e-4;
+
 /// Seconds. Strength is judged by the mean load over this time, so that a joint breaks alike at any step rate.
 pub const BREAKING_TIME: f64 = 1.0 / 60.0;
 
@@ -59,7 +91,7 @@ pub const TWIST_SLIP_ONSET: f64 = 1.01;
 /// A cone is guessed to slide if its last impulse was this fraction of the bound.
 pub const CONE_SLIP_ONSET: f64 = 0.99;
 
-/// A contact force this many times that of the last two substeps is a blow. It is not kept as a warm start, since it
+/// A contact force this many times that of one of the two stages before it is a blow. It is not kept as a warm start, since it
 /// would upset the iterative solver.
 pub const WARM_START_SPIKE: f64 = 4.0;
 
@@ -109,6 +141,10 @@ pub const LAGRANGIAN_GROWTH: f64 = 10.0;
 
 /// The number of levels of the augmented Lagrangian, with which the last reaches the rigidity of a joint.
 pub const LAGRANGIAN_LEVELS: i32 = 9;
+
+/// m/s. If the augmented Lagrangian ends with a row that pushes although it parts faster than this, its first
+/// multipliers were far too large. A sound solve leaves a thousand times less.
+pub const LAGRANGIAN_PARTING_SPEED: f64 = 0.02;
 
 /// m/s. In a substep, the augmented Lagrangian ends once no softened row gives way faster than this. Position
 /// correction takes up the rest.

@@ -69,6 +69,16 @@ pub const MAX_IMPACT_ROUNDS: usize = 512;
 /// pile.
 pub const MAX_IMPACT_WORK: usize = 2048;
 
+/// What each of an island's bodies adds to `MAX_IMPACT_WORK`, so that all of a gas of balls can bounce in each step.
+pub const IMPACT_WORK_PER_BODY: usize = 8;
+
+/// The most times that the impacts of one interval are played out, each time with the struck bodies' new contacts. A
+/// ball in a crowd is seldom turned around more often.
+pub const MAX_IMPACT_PASSES: usize = 8;
+
+/// The factor by which the rounds look beyond their window, so that rounding leaves out no impact that is due in it.
+pub const WINDOW_MARGIN: f64 = 1.05;
+
 /// Measuring the speeds of this many contacts counts as solving one, toward `MAX_IMPACT_WORK`.
 pub const IMPACT_CONTACTS_PER_WORK: usize = 32;
 

@@ -1,28 +1,4 @@
-//! The iterative solver, and the choice of which contacts it leaves to the direct solver.
-
-/// A contact between masses further apart than this goes to the direct solver, since iteration lets the heavy body sink
-/// into the light one.
-pub const HIGH_MASS_RATIO: f64 = 8.0;
-
-/// The most contacts between dynamic bodies that one island has solved directly, which bounds the cost of its
-/// factorisation.
-pub const DIRECT_CONTACT_BUDGET: usize = 48;
-
-/// A tower with at least this many loaded face contacts is solved directly, since iteration is soft enough to let it
-/// buckle.
-pub const TOWER_STOREYS: usize = 4;
-
-/// The largest island in which a blow without restitution is solved directly. In a larger one, nobody sees how evenly
-/// it is shared.
-pub const MAX_COLLIDING_BODIES: usize = 24;
-
-/// Steps. A blow that is due within this time moves its island to the direct solver, before the speculative contact
-/// begins to slow it.
-pub const IMPACT_HORIZON: f64 = 1.5;
-
-/// The most bodies in the world that are solved directly only because they collide or stand in towers, so that a scene
-/// of many stacks keeps its speed.
-pub const MAX_UNCONSTRAINED_DIRECT_BODIES: usize = 64;
+//! The iterative solver.
 
 /// The fraction of an overlap that is pushed out in one substep (the Baumgarte factor). Over the softness, it gives the
 /// stiffness of the contact's spring.
@@ -39,6 +15,10 @@ pub const CONTACT_SOFTNESS_FREE_POINTS: f32 = 8.0;
 /// stiff.
 pub const CONTACT_SOFTNESS_PER_POINT: f32 = 0.0045;
 
+/// The fraction of its distance from a jointed body's latest acceleration that the running mean covers in a substep.
+/// The mean follows a steady acceleration within a few steps, and mostly ignores a blow.
+pub const TREND_GAIN: f32 = 0.125;
+
 /// The smallest island that gets the coarse correction. A smaller one is not deep enough to bob.
 pub const MIN_COARSE_BODIES: usize = 100;
 
@@ -49,3 +29,14 @@ pub const COARSE_GAIN: f32 = 0.07;
 /// The largest fraction by which the coarse correction scales the contact impulses, so that a sudden blow cannot make
 /// it overshoot.
 pub const MAX_COARSE_SCALE: f32 = 0.5;
+
+/// A kinematic body pinches once it is this fraction of a body's thickness deep in it. That is twice the overlap that
+/// the ladder aims for.
+pub const PINCH_DEPTH: f64 = 0.02;
+
+/// A contact that pinches may still push with this many times its island's weight, so that no load falls through a lift.
+pub const PINCH_WEIGHTS: f64 = 4.0;
+
+/// Under a speed limit, the fastest body may still gain this many times the acceleration of gravity. The top of a
+/// toppling post gains one and a half.
+pub const PINCH_ACCELERATION: f64 = 2.0;

@@ -7,6 +7,7 @@ mod collision;
 mod direct;
 mod impacts;
 mod iterative;
+mod ladder;
 mod soft;
 mod step;
 
@@ -14,5 +15,6 @@ pub use collision::*;
 pub use direct::*;
 pub use impacts::*;
 pub use iterative::*;
+pub use ladder::*;
 pub use soft::*;
 pub use step::*;

@@ -103,3 +103,7 @@ pub const SPARE_SOLVER_INTERVALS: usize = 120;
 /// How many unused islands are kept for their memory, beyond as many as are in use, so that a small scene never
 /// allocates one.
 pub const SPARE_ISLANDS: usize = 256;
+
+/// A kinematic body pushes what it pinches to at most this many times its own speed: without joints, and with them,
+/// since a lever can rightly move far faster. A wedge of 14° gives the first.
+pub const PINCH_SPEED_RATIO: [f64; 2] = [4.0, 30.0];

@@ -70,12 +70,11 @@ pub fn run_batch<'a>(
             lanes.pop();
         }
     }
-    let mut substeps = lanes.iter().map(|lane| lane.substeps).max().unwrap_or(0);
-    while !lanes.is_empty() && substeps <= MAX_CHAIN_SUBSTEPS {
+    while !lanes.is_empty() {
         let gravity = input.settings.gravity;
-        dispatch!(Level::new(), simd => step(simd, &lanes, gravity, (duration, substeps), results, meanwhile));
-        lanes.retain(|lane| results[lane.index].is_empty());
-        substeps *= 2;
+        dispatch!(Level::new(), simd => step(simd, &lanes, gravity, duration, results, meanwhile));
+        lanes.iter_mut().for_each(|lane| lane.substeps *= 2);
+        lanes.retain(|lane| results[lane.index].is_empty() && lane.substeps <= MAX_CHAIN_SUBSTEPS);
     }
 }
 
@@ -145,13 +144,13 @@ fn in_lane<S: Simd>(vector: &Vector<f64x8<S>>, lane: usize) -> DVec3 {
     DVec3::new(vector.0[lane], vector.1[lane], vector.2[lane])
 }
 
-/// Steps the chains in `lanes` once, with the given number of substeps. Spare lanes repeat the last chain.
+/// Steps the chains in `lanes` once. Spare lanes repeat the last chain.
 #[inline(always)]
 fn step<S: Simd>(
     simd: S,
     lanes: &[Lane],
     gravity: DVec3,
-    (duration, substeps): (f64, usize),
+    duration: f64,
     results: &mut [Vec<LinkResult>; LANES],
     meanwhile: &mut impl FnMut(),
 ) {
@@ -179,9 +178,10 @@ fn step<S: Simd>(
     }
     let anchor = widened(simd, filled.map(|lane| lane.anchor));
     let mut chain = Chain { simd, links: &mut links, anchor, gravity: widened(simd, [gravity; LANES]), meanwhile };
-    let converged = chain.step(duration, substeps, [CHAIN_STARTING_TOLERANCE, CHAIN_TOLERANCE]);
+    let converged =
+        chain.step(duration, filled.map(|lane| lane.substeps as f64), [CHAIN_STARTING_TOLERANCE, CHAIN_TOLERANCE]);
     for (place, lane) in lanes.iter().enumerate().filter(|(place, _)| converged >> place & 1 == 1) {
-        let (results, position_dt) = (&mut results[lane.index], duration / substeps as f64);
+        let (results, position_dt) = (&mut results[lane.index], duration / lane.substeps as f64);
         for (member, link) in lane.members.iter().zip(&links) {
             let (principal, inertia) = (
                 DQuat::from_vec4(in_lane(&link.rotation.0, place).extend(link.rotation.1[place])),

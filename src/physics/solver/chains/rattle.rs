@@ -10,7 +10,7 @@
 //! The inverse effective mass K = J·M⁻¹·Jᵀ is block tridiagonal. It is factored once in each stage, and then corrects
 //! the impulses until the joints hold at the end of the position update.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 use crate::physics::tuning::{CHAIN_TOLERANCE_RATE, MAX_CHAIN_ROUNDS};
@@ -100,39 +100,51 @@ pub struct Chain<'a, S: Simd, F> {
 }
 
 impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
-    /// Takes the step. Returns a bit for each lane whose joints were within the first tolerance at the start, and held
-    /// to the second throughout.
+    /// Takes the step, with each lane's own number of `substeps`. Returns a bit for each lane whose joints were within
+    /// the first tolerance at the start, and held to the second throughout.
+    ///
+    /// A lane that is done waits unchanged for the others, so that no lane's result depends on another's.
     #[inline(always)]
-    pub fn step(&mut self, duration: f64, substeps: usize, [at_start, tolerance]: [f64; 2]) -> u64 {
-        let position_dt = duration / substeps as f64;
+    pub fn step(&mut self, duration: f64, substeps: [f64; 8], [at_start, tolerance]: [f64; 2]) -> u64 {
+        let most = substeps.into_iter().fold(0.0, f64::max) as usize;
+        let (substeps, zero, one): (f64x8<S>, _, _) = (substeps.simd_into(self.simd), self.splat(0.0), self.splat(1.0));
+        let position_dt = self.splat(duration) / substeps;
         // A gap is closed within one substep, so with short substeps it must be smaller.
-        let tolerance = (tolerance * (CHAIN_TOLERANCE_RATE * position_dt).min(1.0)).powi(2);
-        let (mut converged, mut last_velocity_dt) =
-            (self.starting_gap().simd_lt(at_start * at_start).to_bitmask(), 1.0);
-        for stage in 0..substeps {
-            let velocity_dt = if stage == 0 { position_dt / 2.0 } else { position_dt };
-            self.factor(velocity_dt / last_velocity_dt, stage > 1);
-            let mut holds = 0;
+        let tolerance = (position_dt * CHAIN_TOLERANCE_RATE).min(one) * tolerance;
+        let mut converged = self.starting_gap().simd_lt(at_start * at_start);
+        for stage in 0..most {
+            let velocity_dt = if stage == 0 { position_dt * 0.5 } else { position_dt };
+            let moves = substeps.simd_gt(stage as f64);
+            let scale = match stage {
+                0 => velocity_dt,
+                1 => self.splat(2.0),
+                _ => one,
+            };
+            self.factor(scale, moves.select(self.splat(f64::from(stage > 1)), zero));
+            let mut open = moves & converged;
             for round in 0..=MAX_CHAIN_ROUNDS {
-                holds = self.try_impulses::<true>(velocity_dt, position_dt).simd_lt(tolerance).to_bitmask();
-                if (round > 0 && converged & !holds == 0) || round == MAX_CHAIN_ROUNDS {
+                let holds = self.try_impulses::<true>(velocity_dt, position_dt, open).simd_lt(tolerance * tolerance);
+                if round > 0 {
+                    open &= !holds;
+                }
+                if open.to_bitmask() == 0 || round == MAX_CHAIN_ROUNDS {
                     break;
                 }
-                self.correct_impulses();
+                self.correct_impulses(open);
             }
-            (converged, last_velocity_dt) = (converged & holds, velocity_dt);
-            if converged == 0 {
+            converged &= !open;
+            if converged.to_bitmask() == 0 {
                 return 0;
             }
-            self.accept();
+            self.accept(moves);
         }
-        self.factor(position_dt / 2.0 / last_velocity_dt, false);
-        self.try_impulses::<false>(position_dt / 2.0, 0.0);
-        self.correct_impulses();
-        self.try_impulses::<false>(position_dt / 2.0, 0.0);
-        self.accept();
-        self.conclude(position_dt / 2.0);
-        converged
+        self.factor(self.splat(0.5), zero);
+        self.try_impulses::<false>(position_dt * 0.5, position_dt, converged);
+        self.correct_impulses(converged);
+        self.try_impulses::<false>(position_dt * 0.5, position_dt, converged);
+        self.accept(converged);
+        self.conclude(position_dt * 0.5);
+        converged.to_bitmask()
     }
 
     #[inline(always)]
@@ -153,11 +165,11 @@ impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
         worst
     }
 
-    /// Factors K at the present poses, and warm starts the impulses with the last stage's times `scale`. If it
-    /// `follows_trend`, they are extrapolated from the last two stages.
+    /// Factors K at the present poses, and warm starts the impulses with the last stage's times `scale`. Where
+    /// `trend` is one rather than zero, they are extrapolated from the last two stages.
     #[inline(always)]
-    fn factor(&mut self, scale: f64, follows_trend: bool) {
-        let (zero, one, scale) = (self.splat(0.0), self.splat(1.0), self.splat(scale));
+    fn factor(&mut self, scale: f64x8<S>, trend: f64x8<S>) {
+        let (zero, one) = (self.splat(0.0), self.splat(1.0));
         // The inverse effective mass of the joint's upper side, with the joints above it holding.
         let mut above = Symmetric { diagonal: Vector(zero, zero, zero), off: Vector(zero, zero, zero) };
         for link in self.links.iter_mut() {
@@ -180,22 +192,22 @@ impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
                 .plus(link.multiplier.times_transposed(between).lower_half(), -one);
             let last = link.impulse * scale;
             (link.jacobians, link.impulse, link.last_impulse) =
-                ([upper, lower], if follows_trend { last + last - link.last_impulse } else { last }, last);
+                ([upper, lower], last.plus(last - link.last_impulse, trend), last);
         }
     }
 
     /// Finds where the present impulses lead, and runs the forward substitution on the joints' errors there. Those are
     /// their gaps if the stage `MOVES`, and otherwise their speeds. Returns the worst gap, as [`Self::starting_gap`]
-    /// does.
+    /// does. Only the lanes that are `open` refine their gyroscopic torque.
     #[inline(always)]
-    fn try_impulses<const MOVES: bool>(&mut self, velocity_dt: f64, position_dt: f64) -> f64x8<S> {
+    fn try_impulses<const MOVES: bool>(
+        &mut self,
+        velocity_dt: f64x8<S>,
+        position_dt: f64x8<S>,
+        open: mask64x8<S>,
+    ) -> f64x8<S> {
         let (zero, one, half) = (self.splat(0.0), self.splat(1.0), self.splat(0.5));
-        let (fall, quarter_dt, inverse_dt, position_dt) = (
-            self.gravity * self.splat(velocity_dt),
-            self.splat(velocity_dt / 4.0),
-            self.splat(position_dt.recip()),
-            self.splat(position_dt),
-        );
+        let (fall, quarter_dt, inverse_dt) = (self.gravity * velocity_dt, velocity_dt * 0.25, one / position_dt);
         let none = Vector(zero, zero, zero);
         let (mut above, mut passed_on, mut worst) = (if MOVES { self.anchor } else { none }, none, zero);
         for index in 0..self.links.len() {
@@ -208,7 +220,8 @@ impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
                     .scaled(link.inverse_moments);
             // The gyroscopic torque is taken midway, where it does no work.
             let Vector(x, y, z) = link.angular_velocity + pushed + link.gyroscopic_change;
-            link.gyroscopic_change = Vector(y * z, z * x, x * y).scaled(link.euler_coefficients) * quarter_dt;
+            let change = Vector(y * z, z * x, x * y).scaled(link.euler_coefficients) * quarter_dt;
+            link.gyroscopic_change = select(open, change, link.gyroscopic_change);
             let angular_velocity = pushed + link.gyroscopic_change;
             let violation = if MOVES {
                 let turn = angular_velocity * (position_dt * half);
@@ -238,26 +251,31 @@ impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
     }
 
     #[inline(always)]
-    fn correct_impulses(&mut self) {
+    fn correct_impulses(&mut self, open: mask64x8<S>) {
         let zero = self.splat(0.0);
         let mut change = Vector(zero, zero, zero);
         for link in self.links.iter_mut().rev() {
             change = link.inverse.times(link.residual) + link.multiplier.project(change);
-            link.impulse = link.impulse + change;
+            link.impulse = select(open, link.impulse + change, link.impulse);
         }
     }
 
     #[inline(always)]
-    fn accept(&mut self) {
+    fn accept(&mut self, moves: mask64x8<S>) {
         for link in self.links.iter_mut() {
-            (link.position, link.rotation, link.velocity, link.angular_velocity) = link.ahead;
-            link.total = link.total + link.impulse;
+            let (position, Quaternion(axis, w), velocity, angular_velocity) = link.ahead;
+            link.position = select(moves, position, link.position);
+            link.rotation = Quaternion(select(moves, axis, link.rotation.0), moves.select(w, link.rotation.1));
+            link.velocity = select(moves, velocity, link.velocity);
+            link.angular_velocity = select(moves, angular_velocity, link.angular_velocity);
+            link.total = select(moves, link.total + link.impulse, link.total);
         }
     }
 
     #[inline(always)]
-    fn conclude(&mut self, velocity_dt: f64) {
-        let (zero, one, inverse_dt) = (self.splat(0.0), self.splat(1.0), self.splat(velocity_dt.recip()));
+    fn conclude(&mut self, velocity_dt: f64x8<S>) {
+        let (zero, one) = (self.splat(0.0), self.splat(1.0));
+        let inverse_dt = one / velocity_dt;
         let mut below = Vector(zero, zero, zero);
         for link in self.links.iter_mut().rev() {
             let (basis, force) = (link.rotation.matrix(one), link.impulse * inverse_dt);
@@ -265,6 +283,11 @@ impl<S: Simd, F: FnMut()> Chain<'_, S, F> {
                 (basis.times(link.angular_velocity), [basis.project(force), basis.project(below)], force);
         }
     }
+}
+
+#[inline(always)]
+fn select<S: Simd>(mask: mask64x8<S>, a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    Vector(mask.select(a.0, b.0), mask.select(a.1, b.1), mask.select(a.2, b.2))
 }
 
 /// G, whose columns are the velocities of the arm's end for a unit spin about each principal axis.

@@ -9,7 +9,7 @@ use super::row::{Row, RowState};
 use super::system::System;
 use crate::physics::tuning::{
     IMPULSE_RELATIVE_TOLERANCE, IMPULSE_SPEED_TOLERANCE, LINE_SEARCH_TOLERANCE, MAX_LINE_SEARCH_STEPS,
-    MAX_NEWTON_STEPS, MAX_PIVOTS,
+    MAX_NEWTON_STEPS, MAX_PIVOTS, RESIDUAL_SLACK,
 };
 
 impl System {
@@ -35,6 +35,9 @@ impl System {
 
     fn iterate(&mut self, most: usize, pivoting: bool) -> bool {
         for _ in 0..most {
+            if self.is_exhausted() {
+                break;
+            }
             self.find_step();
             self.assume_impulses(1.0);
             let settled = self.obeys_laws(1.0);
@@ -93,24 +96,35 @@ impl System {
     }
 
     fn obeys_laws(&self, fraction: f64) -> bool {
-        self.rows.iter().all(|row| row.state == RowState::InCone || row_obeys(row, fraction))
+        self.rows.iter().all(|row| row.state == RowState::InCone || row_obeys(row, fraction, self.slack()))
             && (0..self.cones.len()).all(|index| self.cone_obeys(index, fraction))
     }
 
     fn cone_obeys(&self, index: usize, fraction: f64) -> bool {
         let cone = &self.cones[index];
         let lawful = cone.law(cone.vector(&self.rows, |row| row.trial(residual_at(row, fraction))));
-        let error = lawful.distance(cone.vector(&self.rows, |row| row.impulse));
-        is_close(error, lawful.length(), &self.rows[cone.rows.start])
+        let (impulse, first) = (cone.vector(&self.rows, |row| row.impulse), &self.rows[cone.rows.start]);
+        // A cone that hardly slips may give any impulse within its bound.
+        is_close(lawful.distance(impulse), lawful.length(), first)
+            || first.is_rigid()
+                && cone.vector(&self.rows, |row| residual_at(row, fraction)).length() <= self.slack()
+                && is_close(impulse.length() - cone.radius, cone.radius, first)
+    }
+
+    /// The residual that a rigid row may have and still count as closed. Without it, rounding alone would flip the
+    /// redundant points of a face in and out of the active set.
+    fn slack(&self) -> f64 {
+        RESIDUAL_SLACK * self.tolerance
     }
 
     /// Gives each row and cone the state that its law has at the present velocities.
     ///
     /// When `pivoting`, only those that were wrong change, and none jumps from one bound to the opposite one.
     fn update_active_set(&mut self, pivoting: bool) {
+        let slack = self.slack();
         for row in self.rows.iter_mut().filter(|row| row.state != RowState::InCone) {
             let trial = row.trial(row.residual);
-            if pivoting && row_obeys(row, 0.0) {
+            if pivoting && row_obeys(row, 0.0, slack) {
                 continue;
             }
             row.state = match row.state {
@@ -175,8 +189,9 @@ fn residual_at(row: &Row, fraction: f64) -> f64 {
     row.residual + fraction * row.residual_change
 }
 
-fn row_obeys(row: &Row, fraction: f64) -> bool {
-    let lawful = row.law(residual_at(row, fraction));
+fn row_obeys(row: &Row, fraction: f64, slack: f64) -> bool {
+    let residual = residual_at(row, fraction);
+    let lawful = row.impulse.max(row.law(residual + slack)).min(row.law(residual - slack));
     is_close((lawful - row.impulse).abs(), lawful.abs(), row)
 }
 

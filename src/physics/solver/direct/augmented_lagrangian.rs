@@ -6,10 +6,21 @@
 
 use super::row::{Row, RowState};
 use super::system::System;
-use crate::physics::tuning::{LAGRANGIAN_FIRST_RATIO, LAGRANGIAN_GROWTH, LAGRANGIAN_LEVELS};
+use crate::physics::tuning::{LAGRANGIAN_FIRST_RATIO, LAGRANGIAN_GROWTH, LAGRANGIAN_LEVELS, LAGRANGIAN_PARTING_SPEED};
 
 impl System {
+    /// Soft rows that are centred on far too large a force, as after a jam, would throw the bodies apart. If the method
+    /// ends with such rows, it starts again from no force.
     pub(super) fn solve_augmented_lagrangian(&mut self) {
+        self.run_levels();
+        let throws = |row: &Row| row.low == 0.0 && row.impulse > 0.0 && row.residual > LAGRANGIAN_PARTING_SPEED;
+        if self.rows.iter().filter(|row| is_bounded_and_rigid(row)).any(throws) {
+            self.rows.iter_mut().for_each(|row| row.multiplier = 0.0);
+            self.run_levels();
+        }
+    }
+
+    fn run_levels(&mut self) {
         for level in 0..LAGRANGIAN_LEVELS {
             self.soften(LAGRANGIAN_FIRST_RATIO * LAGRANGIAN_GROWTH.powi(level));
             let settled = self.minimize();

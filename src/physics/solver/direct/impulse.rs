@@ -1,6 +1,7 @@
 //! One round of an impact: the impulses that reverse the closing contacts, with the joints and ropes holding.
 
 use super::linear::block;
+use super::pinch::{give_way, solve_unpinched};
 use super::problem::Problem;
 use super::row::Purpose;
 use super::system::System;
@@ -24,15 +25,19 @@ impl ImpulseSolver {
         let (problem, input) = (&mut self.0, &state.input());
         problem
             .gather(input, group, group.contacts.iter().map(|&index| (index, colliding_part(input, index))), |_| false);
-        problem.load_bodies(0.0);
-        problem.build_rows(input, Purpose::Impact);
-        for _ in 0..MAX_STAGE_ROUNDS {
-            problem.system.solve();
-            problem.system.update_friction_bounds();
-            if problem.system.is_settled() {
-                break;
+        solve_unpinched(problem, input.settings.gravity.length(), input.settings.part_time(), |problem, given_way| {
+            problem.load_bodies(0.0);
+            problem.build_rows(input, Purpose::Impact);
+            give_way(problem, given_way);
+            for _ in 0..MAX_STAGE_ROUNDS {
+                problem.system.solve();
+                problem.system.update_friction_bounds();
+                if problem.system.is_settled() {
+                    break;
+                }
             }
-        }
+            true
+        });
         problem.break_overloaded_constraints(input);
         let fraction = fraction_that_adds_no_energy(&problem.system);
         problem.system.rows.iter_mut().for_each(|row| row.impulse *= fraction);

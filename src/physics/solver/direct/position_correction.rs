@@ -4,6 +4,7 @@
 
 use super::linear::block;
 use super::linear::block::SpatialVector;
+use super::pinch::soften_kinematic_contacts;
 use super::problem::Problem;
 use super::row::{Purpose, Row};
 use super::system::System;
@@ -33,6 +34,9 @@ fn correct_once(problem: &mut Problem, input: &SolverInput, time_left: f64) -> O
     problem.system.momenta.fill([0.0; 6]);
     problem.system.velocities.fill([0.0; 6]);
     problem.build_rows(input, Purpose::Correction);
+    if problem.has_given_way {
+        soften_kinematic_contacts(problem);
+    }
     let error_before = squared_error(&problem.system);
     for _ in 0..CORRECTION_ATTEMPTS {
         problem.system.solve();

@@ -31,6 +31,10 @@ pub struct Problem {
     pub bodies: SolverBodies,
     pub constraints: ConstraintSet,
     pub system: System,
+    /// Whether a kinematic body has pinched something since the group was taken in.
+    pub has_given_way: bool,
+    /// By dynamic body: its speed (m/s) in a solve that is being compared with the next.
+    pub earlier_speeds: Vec<f64>,
     graph: BodyGraph,
     /// N or N·m: the force at which a servo or winch with no bound of its own stalls.
     stall_force: f64,
@@ -55,6 +59,7 @@ impl Problem {
         contacts: impl Iterator<Item = (usize, impl Borrow<Contact>)>,
         is_shared: impl Fn(BodyId) -> bool,
     ) {
+        self.has_given_way = false;
         self.bodies.reset(&group.bodies, input.bodies, is_shared);
         self.stall_force = STALL_ACCELERATION * group.bodies.iter().map(|&id| input.bodies[id].mass()).sum::<f64>();
         self.constraints.gather(group, input, &mut self.bodies, &mut self.spare_ropes);
@@ -111,9 +116,9 @@ impl Problem {
     pub fn raise_virtual_inertia(&mut self, stage: Stage, factor: f64) -> bool {
         let Self { bodies, constraints, system, .. } = self;
         bodies.iter_mut().for_each(|body| body.stiffness = DVec3::ZERO);
-        let (mut raised, duration) = (false, stage.velocity_dt / factor);
+        let (mut raised, scaled) = (false, Stage { velocity_dt: stage.velocity_dt / factor, ..stage });
         for_each_constraint!(&mut *constraints, |constraint| {
-            raised |= constraint.add_geometric_stiffness(bodies, system, duration)
+            raised |= constraint.add_geometric_stiffness(bodies, system, scaled)
         });
         bodies.dynamic_mut().iter_mut().for_each(|body| raised |= body.raise_virtual_inertia(stage.position_dt));
         if raised {

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::linear::block;
 use super::linear::block::{Block, SpatialVector};
@@ -13,6 +13,7 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Inertia, Motion};
 use crate::physics::dynamics::virtual_inertia::{VirtualInertia, geometric_stiffness};
 use crate::physics::handles::BodyId;
+use crate::physics::tuning::TREND_GAIN;
 
 pub struct SolverBody {
     pub id: BodyId,
@@ -24,6 +25,8 @@ pub struct SolverBody {
     pub virtual_inertia: VirtualInertia,
     /// The geometric stiffness that the latest solution puts on it, about its principal axes.
     pub stiffness: DVec3,
+    /// The running mean of its acceleration and angular acceleration.
+    pub trend: [Vec3; 2],
     inertia: Inertia,
     /// The angular velocity after this stage for which the gyroscopic torque in `free` was found.
     assumed_angular_velocity: DVec3,
@@ -39,6 +42,7 @@ impl SolverBody {
             shared,
             virtual_inertia,
             stiffness: DVec3::ZERO,
+            trend: [Vec3::ZERO; 2],
             inertia,
             assumed_angular_velocity: motion.angular_velocity,
         }
@@ -66,6 +70,20 @@ impl SolverBody {
         let change = gained(solved) - gained(self.assumed_angular_velocity);
         (self.free.angular_velocity, self.assumed_angular_velocity) = (self.free.angular_velocity + change, solved);
         change.length()
+    }
+
+    /// The velocity and the angular velocity that its trend leads to after `duration`.
+    pub fn expected_velocities(&self, duration: f64) -> (DVec3, DVec3) {
+        let [linear, angular] = self.trend.map(|part| part.as_dvec3() * duration);
+        (self.motion.velocity + linear, self.motion.angular_velocity + angular)
+    }
+
+    /// Counts the change of its velocities since `before`, `duration` ago, toward its trend.
+    pub fn update_trend(&mut self, before: &Motion, duration: f64) {
+        let changes = [self.motion.velocity - before.velocity, self.motion.angular_velocity - before.angular_velocity];
+        for (trend, change) in self.trend.iter_mut().zip(changes) {
+            *trend = trend.lerp((change / duration).as_vec3(), TREND_GAIN);
+        }
     }
 
     pub fn velocity(&self) -> SpatialVector {
@@ -138,6 +156,9 @@ impl SolverBodies {
         debug_assert!(ids.is_sorted_by_key(|id| id.index()) && ids.iter().all(|&id| bodies[id].is_dynamic()));
         self.list.clear();
         self.list.extend(ids.iter().map(|&id| SolverBody::new(id, &bodies[id], is_shared(id))));
+        for body in self.list.iter_mut().filter(|body| body.shared) {
+            body.trend = bodies.ladder_memory(body.id).trend;
+        }
         self.dynamic_count = ids.len();
     }
 
@@ -146,6 +167,16 @@ impl SolverBodies {
         self.dynamic().binary_search_by_key(&id.index(), |body| body.id.index()).unwrap_or_else(|_| {
             self.list.push(SolverBody::new(id, &bodies[id], false));
             self.list.len() - 1
+        })
+    }
+
+    /// How far a dynamic body has moved, and the rotation vector by which it has turned, from its pose in `bodies`.
+    pub fn displacement(&self, id: BodyId, bodies: &Bodies) -> [DVec3; 2] {
+        let place = self.dynamic().binary_search_by_key(&id.index(), |body| body.id.index());
+        place.map_or([DVec3::ZERO; 2], |place| {
+            let (from, to) = (&bodies[id].motion.frame, &self.list[place].motion.frame);
+            let turn = to.rotation * from.rotation.conjugate();
+            [to.position - from.position, turn.xyz() * 2.0_f64.copysign(turn.w)]
         })
     }
 

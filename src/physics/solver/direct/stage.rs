@@ -4,19 +4,34 @@
 //! repeated in rounds until they settle.
 
 use super::linear::block;
+use super::pinch::{give_way, solve_unpinched};
 use super::problem::Problem;
 use super::row::{Purpose, Stage};
+use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
     CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
-    STIFFENING_FACTOR,
+    SETTLED_ACCELERATION, STIFFENING_FACTOR,
 };
 
 /// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it `moves`.
 /// Returns `false` if the motion is too fast for the substep and the caller `may_retry` with more substeps.
 pub fn run_stage(problem: &mut Problem, input: &SolverInput, stage: Stage, moves: bool, may_retry: bool) -> bool {
-    problem.load_bodies(stage.position_dt);
-    problem.build_rows(input, Purpose::Motion(stage));
+    let is_solved =
+        solve_unpinched(problem, input.settings.gravity.length(), stage.velocity_dt, |problem, given_way| {
+            problem.load_bodies(stage.position_dt);
+            problem.build_rows(input, Purpose::Motion(stage));
+            give_way(problem, given_way);
+            solve(problem, input, stage, moves, may_retry)
+        });
+    if is_solved {
+        problem.break_overloaded_constraints(input);
+        problem.accept_stage(input, stage, moves);
+    }
+    is_solved
+}
+
+fn solve(problem: &mut Problem, input: &SolverInput, stage: Stage, moves: bool, may_retry: bool) -> bool {
     let mut stiffenings = 0;
     while !iterate(problem, input, stage, moves) {
         if may_retry {
@@ -35,8 +50,6 @@ pub fn run_stage(problem: &mut Problem, input: &SolverInput, stage: Stage, moves
         problem.raise_virtual_inertia(stage, STIFFENING_FACTOR);
         problem.system.solve();
     }
-    problem.break_overloaded_constraints(input);
-    problem.accept_stage(input, stage, moves);
     true
 }
 
@@ -48,12 +61,13 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
     }
     for round in 1..=MAX_STAGE_ROUNDS {
         is_violent = is_curved && problem.has_loops() && problem.system.reconcile_curvature();
+        problem.system.before_round.clone_from(&problem.system.velocities);
         problem.system.solve();
-        if round == MAX_STAGE_ROUNDS {
+        if round == MAX_STAGE_ROUNDS || problem.system.is_exhausted() {
             break;
         }
         problem.system.update_friction_bounds();
-        let mut again = !problem.system.is_settled() | update_gyroscopic_torques(problem, stage);
+        let mut again = !is_friction_settled(&problem.system, stage) | update_gyroscopic_torques(problem, stage);
         if is_curved {
             if problem.raise_virtual_inertia(stage, 1.0) {
                 (again, last_change) = (true, f64::INFINITY);
@@ -69,6 +83,13 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
         }
     }
     !is_violent
+}
+
+/// In a redundant pile the forces can go on shifting for many rounds without moving anything. They then carry on
+/// settling in the next stage.
+fn is_friction_settled(system: &System, stage: Stage) -> bool {
+    let mut changes = system.velocities.as_flattened().iter().zip(system.before_round.as_flattened());
+    changes.all(|(now, before)| (now - before).abs() < SETTLED_ACCELERATION * stage.velocity_dt) || system.is_settled()
 }
 
 /// Returns whether any body's gyroscopic torque has changed enough to solve again.

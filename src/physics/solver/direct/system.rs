@@ -46,10 +46,19 @@ pub struct System {
     pub(super) last_converged: Vec<SpatialVector>,
     /// The speed, or in position correction the distance, by which the augmented Lagrangian may let a row give way.
     pub tolerance: f64,
+    /// How often the matrix has been factored, and how often it may be. Past that, the solves give up at once.
+    pub factorizations: f64,
+    pub factorization_limit: Option<f64>,
+    /// The velocities before the round at hand of a stage.
+    pub before_round: Vec<SpatialVector>,
     terms: Vec<JacobianBlock>,
 }
 
 impl System {
+    pub fn is_exhausted(&self) -> bool {
+        self.factorization_limit.is_some_and(|limit| self.factorizations > limit)
+    }
+
     pub fn clear_rows(&mut self) {
         self.rows.clear();
         self.terms.clear();
@@ -164,6 +173,7 @@ impl System {
         if std::mem::replace(&mut self.factored, true) {
             return;
         }
+        self.factorizations += 1.0;
         let Self { matrix, masses, rows, cones, terms, .. } = self;
         matrix.reset(masses);
         let mut add = |terms: &[JacobianBlock], weight: f64| {

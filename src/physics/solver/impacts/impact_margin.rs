@@ -17,6 +17,8 @@ use crate::physics::tuning::{IMPACT_MARGIN_GROWTH, MAX_BODIES_PER_IMPACT, MAX_IM
 #[derive(Default)]
 pub struct ImpactMargins {
     widened: Vec<BodyId>,
+    /// The indices of the contacts that expect an impact.
+    impacts: Vec<usize>,
     /// The bodies that an impact may be passed on to, and that have yet to be looked at.
     waiting: VecDeque<BodyId>,
     /// The pairs of the body at hand with dynamic bodies, and with others.
@@ -44,9 +46,12 @@ impl ImpactMargins {
         (gravity, duration): (DVec3, f64),
         sleepers: &mut Vec<BodyId>,
     ) {
-        for index in fresh {
-            let contact = &collisions.contacts()[index];
-            if collisions.contacts().summary(index).expects_impact && contact.time_of_impact <= duration {
+        self.impacts.clear();
+        self.impacts.extend(fresh.filter(|&index| collisions.contacts().summary(index).expects_impact));
+        collisions.contacts().sort(&mut self.impacts);
+        for next in 0..self.impacts.len() {
+            let contact = &collisions.contacts()[self.impacts[next]];
+            if contact.time_of_impact <= duration {
                 let pair = bodies.pair(contact.bodies);
                 let closing = contact.points.iter().map(|point| contact.closing_speed(point, pair)).fold(0.0, f64::max);
                 // An elastic blow changes a velocity by at most twice the closing speed.
@@ -65,7 +70,7 @@ impl ImpactMargins {
         collisions: &mut Collisions,
         sleepers: &mut Vec<BodyId>,
     ) {
-        let (Self { widened, waiting, moving, fixed }, mut count) = (self, 0);
+        let (Self { widened, waiting, moving, fixed, .. }, mut count) = (self, 0);
         waiting.clear();
         waiting.extend(colliding);
         while let Some(id) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {

@@ -3,7 +3,7 @@
 //! Each round turns all the contacts that are closing around together, each by its own restitution. That may set
 //! others closing, and so the blow travels. Touching contacts with no restitution hold in every round, as joints do.
 
-use crate::physics::collision::contact::Contact;
+use crate::physics::collision::contact::{Contact, ContactSummary};
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::collision::points::ContactPoint;
 use crate::physics::settings::ImpactModel;
@@ -11,14 +11,18 @@ use crate::physics::solver::direct::impulse::ImpulseSolver;
 use crate::physics::solver::islands::{Island, IslandSet};
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    IMPACT_CONTACTS_PER_WORK, MAX_IMPACT_ROUNDS, MAX_IMPACT_WORK, MAX_LAST_CONTACTS, MAX_ROUND_CONTACTS,
-    NEGLIGIBLE_CLOSING, RESTING_SPEED,
+    IMPACT_CONTACTS_PER_WORK, IMPACT_WORK_PER_BODY, MAX_IMPACT_ROUNDS, MAX_IMPACT_WORK, MAX_LAST_CONTACTS,
+    MAX_ROUND_CONTACTS, NEGLIGIBLE_CLOSING, RESTING_SPEED,
 };
 
 #[derive(Default)]
 pub struct ImpactRounds {
+    /// By the place of a contact in the island: the speed at which it closes.
+    closing: Vec<f64>,
     /// Each touching contact, with the speed at which it closes.
     touching: Vec<(usize, f64)>,
+    /// By body index: the number of the last round that changed its velocity, counted from one in each run.
+    struck_in: Vec<usize>,
     round: Island,
     groups: IslandSet,
     solver: ImpulseSolver,
@@ -27,32 +31,59 @@ pub struct ImpactRounds {
 impl ImpactRounds {
     /// Plays out the impact at the present instant. Contacts that would bounce within `window` seconds count as
     /// touching. `work` counts the bodies and contacts that the island's impacts have solved so far in this step.
-    pub fn run(&mut self, state: &mut SolverState, island: &Island, window: f64, work: &mut usize) {
+    ///
+    /// Returns whether anything was struck and all of it was played out, so that another run could be of use.
+    pub fn run(&mut self, state: &mut SolverState, island: &Island, window: f64, work: &mut usize) -> bool {
         let (model, mut slowest) = (state.settings.impacts, 0.0);
-        for _ in 0..MAX_IMPACT_ROUNDS {
-            self.measure(state, island, window);
+        let most_work = MAX_IMPACT_WORK + IMPACT_WORK_PER_BODY * island.bodies.len();
+        self.struck_in.resize(state.bodies.index_limit(), 0);
+        island.bodies.iter().for_each(|id| self.struck_in[id.index()] = 0);
+        for round in 0..MAX_IMPACT_ROUNDS {
+            let measured = self.measure(state, island, window, round);
             let fastest = self.touching.iter().map(|&(_, closing)| closing).fold(0.0, f64::max);
             if fastest <= slowest {
-                return;
+                return round > 0;
             }
             slowest = f64::max(slowest, NEGLIGIBLE_CLOSING * fastest);
             self.choose(state, island, model, slowest);
-            *work += self.solve_groups(state, window, slowest, 1.0) + island.contacts.len() / IMPACT_CONTACTS_PER_WORK;
-            if model == ImpactModel::Simultaneous || *work > MAX_IMPACT_WORK {
+            *work += self.solve_groups(state, window, slowest, 1.0, round + 1) + measured / IMPACT_CONTACTS_PER_WORK;
+            if model == ImpactModel::Simultaneous || *work > most_work {
                 break;
             }
         }
-        self.measure(state, island, 0.0);
+        self.measure(state, island, 0.0, 0);
         self.choose(state, island, ImpactModel::Simultaneous, slowest);
         if self.touching.len() <= MAX_LAST_CONTACTS {
-            self.solve_groups(state, 0.0, slowest, 0.0);
+            self.solve_groups(state, 0.0, slowest, 0.0, MAX_IMPACT_ROUNDS);
         }
+        false
     }
 
-    fn measure(&mut self, state: &SolverState, island: &Island, window: f64) {
-        let speeds = island.contacts.iter().map(|&index| (index, fastest_closing(state, index, window)));
+    /// Whether the last run changed the velocity of either of a contact's bodies.
+    pub fn has_struck(&self, contact: &ContactSummary) -> bool {
+        self.last_round_of(contact) > 0
+    }
+
+    fn last_round_of(&self, contact: &ContactSummary) -> usize {
+        let of = |side: usize| if contact.is_dynamic[side] { self.struck_in[contact.bodies[side].index()] } else { 0 };
+        of(0).max(of(1))
+    }
+
+    /// Lists the touching contacts. Only those that were struck in `round` or later are measured again, and their
+    /// number is returned.
+    fn measure(&mut self, state: &SolverState, island: &Island, window: f64, round: usize) -> usize {
+        let mut measured = 0;
+        self.closing.resize(island.contacts.len(), 0.0);
         self.touching.clear();
-        self.touching.extend(speeds.filter(|&(index, closing)| takes_part(&state.contacts[index], closing)));
+        for (place, &index) in island.contacts.iter().enumerate() {
+            if self.last_round_of(state.contacts.summary(index)) >= round {
+                (self.closing[place], measured) = (fastest_closing(state, index, window), measured + 1);
+            }
+            if takes_part(&state.contacts[index], self.closing[place]) {
+                self.touching.push((index, self.closing[place]));
+            }
+        }
+        measured
     }
 
     fn choose(&mut self, state: &SolverState, island: &Island, model: ImpactModel, slowest: f64) {
@@ -72,15 +103,17 @@ impl ImpactRounds {
         }
         self.round.copy_without_contacts(island, state.constraints);
         self.round.contacts.extend(self.touching.iter().map(|&(index, _)| index));
+        self.round.drop_untouched_bodies(state.contacts);
     }
 
     /// Solves each group of the round in which something closes. Returns the work that this took.
-    fn solve_groups(&mut self, state: &mut SolverState, window: f64, slowest: f64, bounce: f64) -> usize {
+    fn solve_groups(&mut self, state: &mut SolverState, window: f64, slowest: f64, bounce: f64, round: usize) -> usize {
         self.groups.split(&self.round, &state.input());
         let mut work = 0;
         for group in self.groups.islands() {
             if group.contacts.iter().any(|&index| fastest_closing(state, index, window) > slowest) {
                 self.solver.solve(state, group, |input, index| colliding_part(input, index, window, bounce));
+                group.bodies.iter().for_each(|id| self.struck_in[id.index()] = round);
                 work += group.bodies.len() + group.contacts.len();
             }
         }

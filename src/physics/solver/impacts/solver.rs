@@ -13,8 +13,8 @@ use crate::physics::solver::state::SolverState;
 use crate::physics::solver::stepper::IslandStepper;
 use crate::physics::triggers::swept_paths::SweptPaths;
 use crate::physics::tuning::{
-    FAR_IMPACT, FAR_IMPACT_AIM, INTERVAL_BUDGET, INTERVALS_PER_IMPACT, INTERVALS_PER_STEP, NEARLY_ALL,
-    SHORTEST_INTERVAL, TURN_PER_INTERVAL, WARM_START_BLEND,
+    FAR_IMPACT, FAR_IMPACT_AIM, INTERVAL_BUDGET, INTERVALS_PER_IMPACT, INTERVALS_PER_STEP, MAX_IMPACT_PASSES,
+    NEARLY_ALL, SHORTEST_INTERVAL, TURN_PER_INTERVAL, WARM_START_BLEND, WINDOW_MARGIN,
 };
 
 #[derive(Default)]
@@ -47,9 +47,20 @@ impl ImpactSolver {
             let is_crowded =
                 INTERVALS_PER_IMPACT * times_of_impact(state.contacts, island, left).count() > intervals_left;
             let window = if is_crowded { left / intervals_left as f64 } else { 0.0 };
-            if times_of_impact(state.contacts, island, window).next().is_some() {
-                self.rounds.run(state, island, window, &mut work);
-                refresh(state, island, left);
+            // A body that has been turned around may be about to meet one with which it had no points.
+            for _ in 0..MAX_IMPACT_PASSES {
+                if times_of_impact(state.contacts, island, window).next().is_none() {
+                    break;
+                }
+                let may_go_on = self.rounds.run(state, island, WINDOW_MARGIN * window, &mut work);
+                for &index in &island.contacts {
+                    if self.rounds.has_struck(state.contacts.summary(index)) {
+                        state.contacts.update_one(index, state.bodies, state.settings.gravity, left);
+                    }
+                }
+                if !may_go_on {
+                    break;
+                }
             }
             let next = times_of_impact(state.contacts, island, left).fold(f64::INFINITY, f64::min);
             // Forces bend the path, so a far impact is aimed short of, and predicted again from close by.
@@ -85,7 +96,7 @@ impl ImpactSolver {
         self.parts.split(&self.touching, &state.input());
         self.forces.clear();
         self.forces.extend(self.touching.contacts.iter().map(|&index| state.contacts[index].forces));
-        stepper.advance(state, self.parts.islands().iter(), interval);
+        stepper.advance(state, self.parts.islands(), 0..self.parts.islands().len(), interval);
         // A small impulse over a very short interval is a huge force, which would upset the next solve.
         let fraction = (WARM_START_BLEND * interval / state.settings.part_time()).min(1.0);
         for (&index, old) in self.touching.contacts.iter().zip(&self.forces) {
@@ -108,7 +119,8 @@ impl ImpactSolver {
 
 /// The times of the impacts that are predicted within `horizon` seconds.
 fn times_of_impact(contacts: &Contacts, island: &Island, horizon: f64) -> impl Iterator<Item = f64> {
-    island.contacts.iter().map(|&index| contacts[index].time_of_impact).filter(move |&time| time <= horizon)
+    let expected = island.contacts.iter().filter(|&&index| contacts.summary(index).expects_impact);
+    expected.map(|&index| contacts[index].time_of_impact).filter(move |&time| time <= horizon)
 }
 
 /// The time (s) for which the present contact points stay valid on the fastest tumbling body.

@@ -71,8 +71,12 @@ pub struct ContactBatch {
     pub pushed: u8,
     pub point_count: u8,
     pub has_belts: bool,
+    /// Whether `most_impulse` applies.
+    pub has_pinches: bool,
     /// The work of its closed points' impulses over the last position update, in N·s·m.
     pub work: Lanes,
+    /// m/s: the sum over the relaxation passes of the speed by which each found a pushing or sticking row to be wrong.
+    pub residual: Lanes,
     pub normal: Vector<Lanes>,
     pub tangent: Vector<Lanes>,
     pub sides: [BatchSide; 2],
@@ -91,6 +95,8 @@ pub struct ContactBatch {
     pub points: [BatchPoint; MAX_MANIFOLD_POINTS],
     /// A belt's speed along each tangent.
     pub belt_velocity: [Lanes; 2],
+    /// The bound on each point's impulse, where a kinematic body pinches.
+    pub most_impulse: Lanes,
 }
 
 impl ContactBatch {
@@ -103,6 +109,11 @@ impl ContactBatch {
             batches.get(index + 8).into_iter().for_each(|ahead| prefetch(ahead, 3));
             batch
         })
+    }
+
+    /// The place of one of a lane's dynamic bodies.
+    pub fn dynamic_body(&self, lane: usize) -> usize {
+        self.bodies[usize::from(self.movable[1] >> lane & 1)][lane] as usize
     }
 
     #[inline(always)]
@@ -202,7 +213,7 @@ impl ContactBatch {
         let (rate, softness) = if use_bias { (rates.recovery_rate, self.softness.load(simd)) } else { (0.0, zero) };
         let (inverse_effective_mass, mut added, mut pressure, mut leverage) =
             (self.inverse_effective_mass.load(simd).full(), Vector(zero, zero, zero), zero, zero);
-        let count = usize::from(self.point_count);
+        let (count, mut residual) = (usize::from(self.point_count), zero);
         for index in 0..count {
             fetch(21 + 3 * index..24 + 3 * index);
             // If both passes took the points in the same order, they would act as uneven springs, on which a tall pile
@@ -216,10 +227,18 @@ impl ContactBatch {
             );
             let apart = gap.simd_gt(zero);
             let bias = apart.select(gap * rates.substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
-            let rigid =
-                old.minus(point.mass.load(simd), (normal_part.0 + bias).plus(y, normal_part.1).plus(x, normal_part.2));
-            let impulse = apart.select(rigid, rigid.minus(rigid, softness)).max(zero);
+            let speed = (normal_part.0 + bias).plus(y, normal_part.1).plus(x, normal_part.2);
+            let rigid = old.minus(point.mass.load(simd), speed);
+            let mut impulse = apart.select(rigid, rigid.minus(rigid, softness)).max(zero);
+            if self.has_pinches {
+                impulse = impulse.min(self.most_impulse.load(simd));
+            }
             let change = impulse - old;
+            if !use_bias {
+                // The speed that pushing out of overlap has left is no error.
+                let wrong = (-speed).max(speed.plus(gap.min(zero), f32x8::splat(simd, rates.recovery_rate)));
+                residual = residual.max(impulse.simd_gt(zero).select(wrong, zero));
+            }
             normal_part = normal_part.plus(
                 inverse_effective_mass.0.plus(inverse_effective_mass.1, y).plus(inverse_effective_mass.2, x),
                 change,
@@ -235,17 +254,21 @@ impl ContactBatch {
             .plus(first.load(simd), added.0)
             .plus(second.load(simd), added.1)
             .plus(third.load(simd), added.2);
-        let friction = self.solve_friction(
+        let (friction, slip) = self.solve_friction(
             simd,
             friction_part,
             self.friction.load(simd) * pressure,
             self.friction.load(simd) * leverage,
         );
+        if !use_bias {
+            self.residual = Lanes::of(self.residual.load(simd) + residual.max(slip));
+        }
         fetch(21 + 3 * count..Self::LINES.min(POINTS + 3 * count));
         self.push(simd, bodies, [added, friction], velocities);
     }
 
-    /// Solves twisting and then sliding within their bounds, and returns the change in the friction impulse.
+    /// Solves twisting and then sliding within their bounds. Returns the change in the friction impulse, and the speed
+    /// at which a contact that sticks was found to slip.
     #[inline(always)]
     fn solve_friction<S: Simd>(
         &mut self,
@@ -253,7 +276,7 @@ impl ContactBatch {
         mut friction_part: Vectors<S>,
         sliding_bound: f32x8<S>,
         twisting_bound: f32x8<S>,
-    ) -> Vectors<S> {
+    ) -> (Vectors<S>, f32x8<S>) {
         let (old, mass) = (self.friction_impulse.load(simd), self.sliding_mass.load(simd));
         if self.has_belts {
             (friction_part.0, friction_part.1) = (
@@ -269,6 +292,7 @@ impl ContactBatch {
         let fraction = size.simd_gt(sliding_bound).select(sliding_bound / size, f32x8::splat(simd, 1.0));
         let impulse = Vector(x * fraction, y * fraction, twist);
         self.friction_impulse = Vector::of(impulse);
-        impulse - old
+        let slip = friction_part.0.abs().max(friction_part.1.abs());
+        (impulse - old, size.simd_lt(sliding_bound).select(slip, f32x8::splat(simd, 0.0)))
     }
 }

@@ -27,6 +27,8 @@ pub struct CoarseCorrection {
     groups: Vec<CoarseIsland>,
     /// By a body's place in the solver's lists: the index of its group.
     owners: Vec<u32>,
+    /// By place: the work of the contacts that are counted toward that body.
+    work: Vec<f32>,
 }
 
 impl CoarseCorrection {
@@ -56,14 +58,17 @@ impl CoarseCorrection {
         if self.groups.len() == 1 {
             return;
         }
+        // A body's contacts come in the order of their colours, so summing by body makes the total independent of
+        // which other islands share the batches.
+        self.work.clear();
+        self.work.resize(self.owners.len(), 0.0);
         for batch in ContactBatch::heads(batches) {
-            for (lane, work) in batch.work.0.into_iter().enumerate() {
-                let [a, b] = [0, 1].map(|side| self.owners[batch.bodies[side][lane] as usize]);
-                self.groups[a.max(b) as usize].work += work;
-            }
+            batch.work.0.into_iter().enumerate().for_each(|(lane, work)| self.work[batch.dynamic_body(lane)] += work);
         }
+        self.groups.iter_mut().for_each(|group| *group = CoarseIsland::default());
         for (place, &owner) in self.owners.iter().enumerate().filter(|&(_, &owner)| owner != 0) {
             let [pushed, free] = [velocities, free_velocities].map(|list| glam::Vec3::from_slice(&list[place].get().0));
+            self.groups[owner as usize].work += self.work[place];
             self.groups[owner as usize].inverse_effective_mass +=
                 pushed.distance_squared(free) / packed_bodies[place].inverse_mass();
         }
@@ -71,6 +76,11 @@ impl CoarseCorrection {
             group.impulse_scale = (-COARSE_GAIN * group.work / (substep * group.inverse_effective_mass))
                 .clamp(-MAX_COARSE_SCALE, MAX_COARSE_SCALE);
         }
+    }
+
+    /// Applies no correction until the next measurement.
+    pub fn stop(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.impulse_scale = 0.0);
     }
 
     /// By place: the fraction of its contact impulses that a body gets once more.

@@ -46,6 +46,7 @@ impl Coloring {
                 self.uncolored.push(index);
             }
         }
+        contacts.sort(&mut self.uncolored);
         for next in 0..self.uncolored.len() {
             self.place(contacts, self.uncolored[next], true);
         }
@@ -56,6 +57,9 @@ impl Coloring {
         for (color, bins) in self.bins.iter_mut().enumerate() {
             let first = self.contacts.len();
             bins.iter_mut().for_each(|bin| self.contacts.append(bin));
+            if color == COLORS {
+                contacts.sort(&mut self.contacts[first..]);
+            }
             let (end, width) = (self.contacts.len(), if color < COLORS { LANES } else { 1 });
             let first_batch = self.batches.len();
             self.batches.extend((first..end).step_by(width).map(|start| start..end.min(start + width)));

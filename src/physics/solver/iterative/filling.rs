@@ -104,6 +104,7 @@ impl ContactBatch {
         let mut packed = [PackedContact::default(); LANES];
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
+        (self.residual, self.has_pinches) = (Lanes::default(), false);
         for (lane, contact) in contacts.enumerate() {
             PackedContact::of(contact, &mut packed[lane]);
             if matches!(lane, 1 | 3 | 5) {

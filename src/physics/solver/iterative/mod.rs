@@ -5,4 +5,5 @@ mod coarse;
 mod coloring;
 mod filling;
 mod lanes;
+mod pinch;
 pub mod solver;

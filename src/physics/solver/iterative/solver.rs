@@ -13,12 +13,14 @@ use super::coarse::CoarseCorrection;
 use super::coloring::Coloring;
 use super::filling::PackedBody;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
+use super::pinch::PinchLimits;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Motion, decay};
 use crate::physics::handles::BodyId;
+use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, OVERLAP_RECOVERY, SUBSTEPS};
 use crate::physics::util::lists::resize;
@@ -38,6 +40,7 @@ struct FreeMotion {
 pub struct IterativeSolver {
     coloring: Coloring,
     coarse: CoarseCorrection,
+    pinches: PinchLimits,
     batches: Vec<ContactBatch>,
     /// By body index: its place in `ids` and in the lists that follow that.
     places: Vec<u32>,
@@ -52,8 +55,11 @@ pub struct IterativeSolver {
     /// By place: the displacement in the last substep. `displacements` has that since the start of the step.
     substep_displacements: Vec<SharedTwist>,
     displacements: Vec<Lanes>,
+    /// By place: whether a contact has pushed it, and whether its results are to be dropped.
     is_pushed: Vec<bool>,
+    is_dropped: Vec<bool>,
 
+    substeps: usize,
     substep: f64,
     /// 1/s: the speed at which an overlap is pushed out, over its depth. It stays the same when an impact cuts a step
     /// short.
@@ -91,10 +97,16 @@ impl IterativeSolver {
     }
 
     /// Fills the batches, integrates the velocities for the first substep, and applies the warm start.
-    pub fn prepare<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a [BodyId]>, duration: f64) {
-        self.coarse.group(islands, &self.places, self.ids.len());
-        self.substep = duration / SUBSTEPS as f64;
-        self.recovery_rate = OVERLAP_RECOVERY * SUBSTEPS as f64 / input.settings.part_time();
+    pub fn prepare<'a>(
+        &mut self,
+        input: &SolverInput,
+        islands: impl Iterator<Item = &'a Island> + Clone,
+        substeps: usize,
+        duration: f64,
+    ) {
+        self.coarse.group(islands.clone().map(|island| &island.bodies[..]), &self.places, self.ids.len());
+        (self.substeps, self.substep) = (substeps, duration / substeps as f64);
+        self.recovery_rate = OVERLAP_RECOVERY * substeps as f64 / input.settings.part_time();
         let Self {
             coloring,
             batches,
@@ -152,10 +164,29 @@ impl IterativeSolver {
                 });
             });
         }
+        self.limit_pinches(input, islands, duration);
+    }
+
+    fn limit_pinches<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a Island>, duration: f64) {
+        self.pinches.find(islands, &self.places, input, [duration, self.substep]);
+        for (batch, range) in
+            self.batches.iter_mut().zip(&self.coloring.batches).take_while(|_| self.pinches.limits_impulses())
+        {
+            batch.most_impulse = Lanes([f32::INFINITY; LANES]);
+            for (lane, &index) in self.coloring.contacts[range.clone()].iter().enumerate() {
+                if let Some(most) = self.pinches.most_impulse(index) {
+                    (batch.most_impulse.0[lane], batch.has_pinches) = (most, true);
+                }
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.batches.is_empty()
+    }
+
+    pub fn substeps(&self) -> usize {
+        self.substeps
     }
 
     pub fn holds(&self, id: BodyId) -> bool {
@@ -205,9 +236,12 @@ impl IterativeSolver {
         }
     }
 
-    pub fn relax(&mut self, is_first: bool) {
+    /// Ends the substep with this index.
+    pub fn relax(&mut self, index: usize) {
         self.sweep(false);
-        if is_first {
+        if index % SUBSTEPS == SUBSTEPS - 1 {
+            self.coarse.stop();
+        } else if index.is_multiple_of(SUBSTEPS) {
             self.coarse.measure(
                 &self.batches,
                 &self.packed_bodies,
@@ -228,12 +262,25 @@ impl IterativeSolver {
                 &|_, batches| dispatch!(level, simd => run_pass(simd, use_bias, batches, twists, rates)),
             );
         }
+        self.pinches.limit_speeds(&self.velocities, &self.free_velocities);
+    }
+
+    /// Writes each contact's mean residual (m/s) over the substeps to `residuals`, which is by its index.
+    pub fn write_residuals(&self, residuals: &mut [f32]) {
+        let per_substep = (self.substeps as f32).recip();
+        for (batch, range) in ContactBatch::heads(&self.batches).zip(&self.coloring.batches) {
+            let lanes = self.coloring.contacts[range.clone()].iter().zip(batch.residual.0);
+            lanes.for_each(|(&index, sum)| residuals[index] = sum * per_substep);
+        }
     }
 
     /// Stores the contacts' forces, and moves and marks each body that a contact pushed and that is not yet marked in
-    /// `solved`.
-    pub fn store(&mut self, state: &mut SolverState, solved: &mut [bool]) {
-        let Self { coloring, batches, ids, displacements, velocities, is_pushed, substep, .. } = self;
+    /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
+    pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
+        let duration = self.substep * self.substeps as f64;
+        let Self { coloring, batches, ids, displacements, velocities, is_pushed, is_dropped, substep, .. } = self;
+        is_dropped.clear();
+        is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
         is_pushed.resize(ids.len(), false);
         for (batch, side) in ContactBatch::heads(batches).flat_map(|batch| [(batch, 0), (batch, 1)]) {
@@ -242,8 +289,8 @@ impl IterativeSolver {
                 is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
             });
         }
-        for (is_pushed, id) in is_pushed.iter_mut().zip(ids.iter()).filter(|(is_pushed, _)| **is_pushed) {
-            *is_pushed = !std::mem::replace(&mut solved[id.index()], true);
+        for (place, is_pushed) in is_pushed.iter_mut().enumerate().filter(|(_, is_pushed)| **is_pushed) {
+            *is_pushed = !is_dropped[place] && !std::mem::replace(&mut solved[ids[place].index()], true);
         }
         let (bodies, contacts, gravity) = (&mut *state.bodies, &mut *state.contacts, state.settings.gravity);
         let mut store_forces = || {
@@ -254,7 +301,8 @@ impl IterativeSolver {
                     .take(LANES)
                     .for_each(|&ahead| prefetch(&contacts[ahead].forces, 1));
                 batches.get(index + 2).into_iter().for_each(ContactBatch::prefetch_impulses);
-                let lanes = coloring.contacts[range.clone()].iter().enumerate();
+                let is_kept = |lane: usize| !is_dropped[batch.dynamic_body(lane)];
+                let lanes = coloring.contacts[range.clone()].iter().enumerate().filter(|&(lane, _)| is_kept(lane));
                 lanes.for_each(|(lane, &index)| contacts[index].forces = batch.forces(lane, substep.recip() as f32));
             }
         };
@@ -262,9 +310,9 @@ impl IterativeSolver {
             bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
                 if is_pushed[place] {
                     body.accept(
-                        moved(body, displacements[place], velocities[place].get(), *substep),
+                        moved(body, displacements[place], velocities[place].get(), duration),
                         gravity,
-                        *substep * SUBSTEPS as f64,
+                        duration,
                     );
                 }
             })
@@ -294,11 +342,11 @@ impl FreeMotion {
     }
 }
 
-fn moved(body: &Body, displacement: Lanes, velocity: Lanes, substep: f64) -> Motion {
+fn moved(body: &Body, displacement: Lanes, velocity: Lanes, duration: f64) -> Motion {
     let ((shift, turn), (velocity, angular_velocity)) = (parts(displacement), parts(velocity));
     let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
     motion.displace(shift, turn);
-    motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, substep * SUBSTEPS as f64);
+    motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration);
     motion
 }
 

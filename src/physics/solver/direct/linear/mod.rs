@@ -1,5 +1,5 @@
 //! Sparse linear algebra on the 6×6 blocks of rigid bodies.
 
 pub mod block;
-mod ordering;
+pub mod ordering;
 pub mod sparse;

@@ -16,8 +16,8 @@ pub struct MinimumDegree {
 }
 
 impl MinimumDegree {
-    /// Calls `eliminate` with each body in turn, and the neighbours that it then has.
-    pub fn run(&mut self, count: usize, edges: &[[usize; 2]], mut eliminate: impl FnMut(usize, &[usize])) {
+    /// Calls `eliminate` with each body in turn, and the neighbours that it then has, for as long as it returns `true`.
+    pub fn run(&mut self, count: usize, edges: &[[usize; 2]], mut eliminate: impl FnMut(usize, &[usize]) -> bool) {
         let Self { neighbours, is_gone, queue } = self;
         neighbours.clear();
         (0..count).for_each(|_| neighbours.add().clear());
@@ -27,10 +27,14 @@ impl MinimumDegree {
             insert(&mut neighbours[a], b);
             insert(&mut neighbours[b], a);
         }
+        queue.clear();
         queue.extend((0..count).map(|body| Reverse((neighbours[body].len(), body))));
         while let Some(Reverse((degree, body))) = queue.pop() {
             if degree != neighbours[body].len() || std::mem::replace(&mut is_gone[body], true) {
                 continue;
+            }
+            if !eliminate(body, &neighbours[body]) {
+                return;
             }
             let clique = std::mem::take(&mut neighbours[body]);
             for &other in &clique {
@@ -39,10 +43,14 @@ impl MinimumDegree {
                 clique.iter().filter(|&&third| third != other).for_each(|&third| insert(list, third));
                 queue.push(Reverse((list.len(), other)));
             }
-            eliminate(body, &clique);
             neighbours[body] = clique;
         }
     }
+}
+
+/// How many products of two blocks it takes to eliminate a body that has this many neighbours left.
+pub fn block_products(neighbours: usize) -> f64 {
+    (neighbours * (neighbours + 2)) as f64 / 2.0
 }
 
 fn insert(sorted: &mut Vec<usize>, body: usize) {

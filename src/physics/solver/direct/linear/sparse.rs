@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::block;
 use super::block::{Block, SpatialVector};
-use super::ordering::MinimumDegree;
+use super::ordering::{MinimumDegree, block_products};
 
 /// Holds the lower triangle in elimination order: the matrix, then its factor, then perhaps part of its inverse.
 #[derive(Default)]
@@ -42,11 +42,17 @@ impl SparseMatrix {
             self.order.push(body);
             self.columns.push(self.rows.len()..self.rows.len() + clique.len());
             self.rows.extend(clique);
+            true
         });
         self.rows.iter_mut().for_each(|row| *row = self.places[*row]);
         self.columns.iter().for_each(|column| self.rows[column.clone()].sort_unstable());
         self.diagonal.resize(count, block::ZERO);
         self.below.resize(self.rows.len(), block::ZERO);
+    }
+
+    /// How many products of two blocks a factorisation takes.
+    pub fn block_products(&self) -> f64 {
+        self.columns.iter().map(|column| block_products(column.len())).sum()
     }
 
     /// Starts a new matrix with these blocks on its diagonal.

@@ -45,9 +45,9 @@ pub trait Constraint {
     ) {
     }
 
-    /// Adds the geometric stiffness of its force, which is the present impulse over `duration`, to its bodies.
+    /// Adds the geometric stiffness of its force, which is the present impulse over the stage's time, to its bodies.
     /// Returns whether it has raised some virtual inertia of its own, so that the solve must be repeated.
-    fn add_geometric_stiffness(&mut self, _bodies: &mut [SolverBody], _system: &mut System, _duration: f64) -> bool {
+    fn add_geometric_stiffness(&mut self, _bodies: &mut [SolverBody], _system: &mut System, _stage: Stage) -> bool {
         false
     }
 

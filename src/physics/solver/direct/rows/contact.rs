@@ -13,28 +13,39 @@
 //! A speculative point, whose gap is still open, allows J·v ≥ −gap/h. In an impact with the restitution e, a point
 //! requires J·v ≥ e·(its closing speed).
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::constraint::{Constraint, RowContext};
 use super::graph::BodyGraph;
 use super::patch::Patch;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::collision::forces::ContactForces;
-use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, Stage};
-use crate::physics::solver::direct::solver_body::SolverBodies;
+use crate::physics::constraints::load::Load;
+use crate::physics::dynamics::body::Body;
+use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, RowState, Stage};
+use crate::physics::solver::direct::solver_body::{SolverBodies, SolverBody};
 use crate::physics::solver::direct::system::System;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{CONTACT_SLOP, TWIST_SLIP_ONSET, WARM_START_SPIKE};
+use crate::physics::tuning::{LIMIT_REACHED, RESTING_SPEED, TWIST_SLIP_ONSET, WARM_START_SPIKE};
 
 pub struct ContactRows {
     /// The index of the world's working contact.
     index: usize,
     pub bodies: [usize; 2],
     forces: ContactForces,
-    /// The forces of the two stages before the last one.
-    earlier: [ContactForces; 2],
+    /// The forces of the last three stages of this step, oldest first, as far as there have been any.
+    latest: [Option<ContactForces>; 3],
     patch: Patch,
     friction: f64,
     restitution: f64,
+    /// m: the overlap that is left alone.
+    slop: f64,
+    /// Seconds: the time for which its arms are not renewed, if its bodies are hooked into each other, or else zero.
+    /// Their virtual inertia must keep them stable over that time rather than over a substep.
+    hooked_time: f64,
     first_row: usize,
 }
 
@@ -44,12 +55,28 @@ impl ContactRows {
             index,
             bodies: contact.bodies.map(|id| bodies.place_of(id, input.bodies)),
             forces: contact.forces.into(),
-            earlier: [contact.forces.into(); 2],
+            latest: [None; 3],
             patch: Patch::new(contact, contact.bodies.map(|id| &input.bodies[id].motion.frame)),
             friction: contact.friction,
             restitution: contact.restitution,
+            slop: contact.slop(),
+            hooked_time: if contact.is_hooked(input.bodies.pair(contact.bodies)) {
+                input.settings.part_time()
+            } else {
+                0.0
+            },
             first_row: 0,
         }
+    }
+
+    /// The rows of its points, unless they were built to find effective masses.
+    pub fn point_rows(&self) -> Range<usize> {
+        self.first_row..self.first_row + self.patch.points.len()
+    }
+
+    /// The rows of its points and its friction, if they were built for motion or an impact.
+    pub fn all_rows(&self) -> Range<usize> {
+        self.first_row..self.point_rows().end + if self.friction > 0.0 { 3 } else { 0 }
     }
 
     fn add_friction(&mut self, system: &mut System, stage: Stage) {
@@ -86,8 +113,9 @@ impl ContactRows {
     /// would upset the iterative solver.
     fn lasting_forces(&self) -> ContactForces {
         let total = |forces: &ContactForces| forces.normal.iter().sum::<f64>();
-        self.earlier
+        self.latest
             .into_iter()
+            .flatten()
             .find(|earlier| total(&self.forces) > WARM_START_SPIKE * total(earlier))
             .unwrap_or(self.forces)
     }
@@ -100,10 +128,11 @@ impl Constraint for ContactRows {
 
     fn add_rows(&mut self, _: RowContext, system: &mut System, purpose: Purpose) {
         self.first_row = system.rows.len();
+        let is_unloaded = self.forces.normal == [0.0; 4];
         for (point, force) in self.patch.points.iter().zip(self.forces.normal) {
             let gap = match purpose {
                 Purpose::Motion(_) => point.gap,
-                Purpose::Correction => point.gap.max((point.gap + CONTACT_SLOP / 2.0).min(0.0)),
+                Purpose::Correction => point.gap.max((point.gap + self.slop / 2.0).min(0.0)),
                 Purpose::EffectiveMass => return,
                 Purpose::Impact => {
                     system.add_linear_row(self.bodies, point.arms, self.patch.normal).rebound(
@@ -116,6 +145,14 @@ impl Constraint for ContactRows {
             };
             let row = system.add_linear_row(self.bodies, point.arms, self.patch.normal);
             row.unilateral(purpose, gap, Rigidity::Contact, force).curvature_fraction = 0.0;
+            if let Purpose::Motion(_) = purpose {
+                // Centred on its last force, a point does not creep under a steady load, whatever the masses.
+                row.bias = row.multiplier;
+                // Left open, the points of a stack would be found to close one layer at a time.
+                if is_unloaded && gap <= LIMIT_REACHED && row.last_rate < RESTING_SPEED {
+                    row.state = RowState::Active;
+                }
+            }
         }
         match purpose {
             Purpose::Motion(stage) if self.friction > 0.0 => self.add_friction(system, stage),
@@ -126,9 +163,20 @@ impl Constraint for ContactRows {
         }
     }
 
+    fn add_geometric_stiffness(&mut self, bodies: &mut [SolverBody], system: &mut System, stage: Stage) -> bool {
+        if self.hooked_time > 0.0 {
+            let impulse: f64 = system.rows[self.point_rows()].iter().map(|row| row.impulse).sum();
+            let force = impulse / stage.velocity_dt * (self.hooked_time / stage.position_dt).powi(2);
+            let load = Load { force: self.patch.normal * force, ..Load::default() };
+            (0..2)
+                .for_each(|side| bodies[self.bodies[side]].add_geometric_stiffness(load, self.patch.center_arms[side]));
+        }
+        false
+    }
+
     fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, .. }: Stage) {
         let mut forces = system.rows[self.first_row..].iter().map(|row| row.impulse / velocity_dt);
-        self.earlier = [self.earlier[1], std::mem::take(&mut self.forces)];
+        self.forces = ContactForces::default();
         self.forces.normal[..self.patch.points.len()]
             .iter_mut()
             .zip(&mut forces)
@@ -138,6 +186,7 @@ impl Constraint for ContactRows {
                 self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
             self.forces.twist = forces.next().unwrap_or(0.0);
         }
+        self.latest = [self.latest[1], self.latest[2], Some(self.forces)];
     }
 
     fn after_integration(&mut self, _: RowContext, system: &System, duration: f64) {
@@ -148,7 +197,7 @@ impl Constraint for ContactRows {
     }
 
     fn needs_correction(&self, _: RowContext, _: f64) -> bool {
-        self.patch.points.iter().any(|point| point.gap < -CONTACT_SLOP)
+        self.patch.points.iter().any(|point| point.gap < -self.slop)
     }
 
     fn after_position_correction(&mut self, context: RowContext, system: &System) {
@@ -156,6 +205,18 @@ impl Constraint for ContactRows {
     }
 
     fn store_contact_forces(&self, contacts: &mut Contacts) {
-        contacts[self.index].forces = self.lasting_forces().into();
+        contacts[self.index].store_exact(self.lasting_forces().into());
     }
+}
+
+/// The least gap (m) that a contact has after its bodies have each made a shift and a turn. As in the solver, the gaps
+/// follow the motion linearly.
+pub fn least_gap_after(contact: &Contact, bodies: [&Body; 2], moves: [[DVec3; 2]; 2]) -> f64 {
+    let normal = bodies[0].motion.frame.rotation * contact.local_normal;
+    let shift = (moves[1][0] - moves[0][0]).dot(normal);
+    let levers = [0, 1].map(|side| bodies[side].motion.frame.local_vector(normal.cross(moves[side][1])));
+    let gaps = contact.points.iter().map(|point| {
+        point.gap + point.impact_offset + point.anchors[1].dot(levers[1]) - point.anchors[0].dot(levers[0])
+    });
+    shift + gaps.fold(f64::INFINITY, f64::min)
 }

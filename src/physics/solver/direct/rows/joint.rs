@@ -335,12 +335,8 @@ impl Constraint for JointRows {
         }
     }
 
-    fn add_geometric_stiffness(
-        &mut self,
-        solver_bodies: &mut [SolverBody],
-        system: &mut System,
-        duration: f64,
-    ) -> bool {
+    fn add_geometric_stiffness(&mut self, solver_bodies: &mut [SolverBody], system: &mut System, stage: Stage) -> bool {
+        let duration = stage.velocity_dt;
         let load = self.impulse_in(system) * duration.recip();
         (0..2).for_each(|side| solver_bodies[self.bodies[side]].add_geometric_stiffness(load, self.frame.arms[side]));
         let ball = system.rows[self.rows.clone()].iter().find(|row| row.slot == slot::BALL);

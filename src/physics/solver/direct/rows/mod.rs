@@ -1,7 +1,7 @@
 //! The equations of each kind of constraint. A new kind implements `Constraint` in a file here, and is listed in `set`.
 
 pub mod constraint;
-mod contact;
+pub mod contact;
 pub mod graph;
 mod guide;
 mod joint;

@@ -186,12 +186,8 @@ impl Constraint for RopeRows {
         self.rows.clone().for_each(|row| note(row, value));
     }
 
-    fn add_geometric_stiffness(
-        &mut self,
-        solver_bodies: &mut [SolverBody],
-        system: &mut System,
-        duration: f64,
-    ) -> bool {
+    fn add_geometric_stiffness(&mut self, solver_bodies: &mut [SolverBody], system: &mut System, stage: Stage) -> bool {
+        let duration = stage.velocity_dt;
         let tension = self.impulse_in(system) / duration;
         for index in 0..self.points.len() {
             let (arm, pull) = self.pull(solver_bodies, index);

@@ -1,0 +1,164 @@
+//! Chooses each island's rung, by the least of
+//!
+//! ```text
+//! loss = max(error / tolerance, 1) + cost / COST_PER_ERROR
+//! ```
+//!
+//! So an island takes the cheapest rung that meets the tolerance, unless that costs very much. Then the error that it
+//! accepts grows in proportion to the time that it saves, and there is no count of bodies at which quality jumps.
+
+use super::cost::{DirectCost, iterative_cost};
+use super::error::{Loading, Residuals, compliance};
+use super::hubs::Hubs;
+use crate::physics::dynamics::rung::Rung;
+use crate::physics::event::Event;
+use crate::physics::solver::islands::Island;
+use crate::physics::solver::state::{SolverInput, SolverState};
+use crate::physics::tuning::{
+    ABANDONING_FACTOR, COST_PER_ERROR, COUPLING_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
+    REPORTED_TIME, RUNG_HYSTERESIS,
+};
+
+/// How one island is to be solved in this step.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub rung: Rung,
+    /// If the rung is the direct one: the time (µs) after which it is abandoned, and the rung that is then taken.
+    pub budget: f64,
+    fallback: Rung,
+    loading: Loading,
+    /// The error that any iterative rung has from taking turns with the direct solver.
+    coupling_error: f64,
+    /// µs: what the island's hubs add to each substep.
+    hub_cost: f64,
+}
+
+/// Scratch memory for the choice, and what it has to tell the user.
+#[derive(Default)]
+pub struct Ladder {
+    direct_cost: DirectCost,
+    hubs: Hubs,
+    reports: Vec<Event>,
+}
+
+impl Ladder {
+    /// Chooses a rung from the loads of the last step.
+    pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
+        let hub_cost = self.hubs.find(island, &state.input());
+        let contacts = island.contacts.iter().map(|&index| state.contacts.summary(index));
+        let loading = Loading::of(contacts, |contact| hub_cost > 0.0 && self.hubs.touch(contact));
+        let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
+        let is_constrained = hub_cost > 0.0
+            || !(island.constraints.is_empty() && island.couplings.is_empty())
+            || loading.may_be_on_belt && island.contacts.iter().any(is_guided);
+        let mut plan = Plan {
+            rung: Rung::LOWEST,
+            budget: f64::INFINITY,
+            fallback: Rung::LOWEST,
+            loading,
+            hub_cost,
+            coupling_error: if is_constrained { COUPLING_ERROR } else { 0.0 },
+        };
+        let step_time = state.settings.part_time();
+        let known = &mut state.bodies.ladder_memory_mut(island.bodies[0]).least_direct_cost;
+        *known = if *known > 1.0 { EFFORT_MEMORY * *known } else { 0.0 };
+        if is_constrained && !loading.has_mutual_contacts {
+            plan.rung = Rung::DIRECT;
+        } else if is_constrained || RUNG_HYSTERESIS * loading.error(Rung::LOWEST, step_time) > 1.0 {
+            let last = state.bodies.ladder_memory(island.bodies[0]).rung;
+            let error = |rung: Rung| {
+                loading.error(rung, step_time) * if rung < last { RUNG_HYSTERESIS } else { 1.0 } + plan.coupling_error
+            };
+            plan = self.choose(island, &plan, error, iterative_cost(island, hub_cost, Rung::LOWEST), &state.input());
+            state.bodies.ladder_memory_mut(island.bodies[0]).rung = plan.rung;
+        }
+        plan
+    }
+
+    /// Judges a run of the iterative solver by its `residuals`, which are by the index of the contact. If the run is
+    /// worth taking again on a higher rung, the plan gets that rung and the answer is `true`.
+    pub fn climb(&mut self, plan: &mut Plan, island: &Island, residuals: &[f32], input: &SolverInput) -> bool {
+        let (tried, step_time) = (plan.rung, input.settings.part_time());
+        let contacts = island.contacts.iter().map(|&index| (input.contacts.summary(index), residuals[index]));
+        let residuals = Residuals::of(contacts, &plan.loading, tried, step_time);
+        if residuals.error(tried) > 1.0 {
+            let error =
+                |rung: Rung| plan.loading.error(rung, step_time).max(residuals.error(rung)) + plan.coupling_error;
+            *plan = self.choose(island, plan, error, 0.0, input);
+        }
+        plan.rung != tried
+    }
+
+    /// The rung with the least loss, from the plan's own, which costs `own_cost` µs, upward.
+    fn choose(
+        &mut self,
+        island: &Island,
+        plan: &Plan,
+        error: impl Fn(Rung) -> f64,
+        own_cost: f64,
+        input: &SolverInput,
+    ) -> Plan {
+        let loss = |rung: Rung| {
+            let cost = if rung == plan.rung { own_cost } else { iterative_cost(island, plan.hub_cost, rung) };
+            (rung, counted(error(rung)) + cost / COST_PER_ERROR)
+        };
+        let iterative = plan.rung.and_above().filter(|&rung| rung < Rung::DIRECT).map(loss);
+        let Some((best, least)) = iterative.min_by(|a, b| a.1.total_cmp(&b.1)) else { return *plan };
+        let worth = (least - 1.0) * COST_PER_ERROR;
+        if self.direct_cost.is_below(worth, island, &plan.loading, input) {
+            Plan { rung: Rung::DIRECT, budget: ABANDONING_FACTOR * worth + COST_PER_ERROR, fallback: best, ..*plan }
+        } else {
+            Plan { rung: best, ..*plan }
+        }
+    }
+
+    /// Moves an island on which the direct solver was abandoned to the best iterative rung.
+    pub fn fall_back(&self, plan: &mut Plan, island: &Island, state: &mut SolverState) {
+        state.bodies.ladder_memory_mut(island.bodies[0]).least_direct_cost = (ABANDONING_FACTOR * plan.budget) as f32;
+        plan.rung = plan.fallback;
+    }
+
+    /// Notes an island whose final plan for an interval of `duration` seconds leaves a visible overlap for more than a
+    /// moment, unless one of its bodies has been reported before.
+    pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
+        let step_time = state.settings.part_time();
+        let severity = plan.loading.overlap(plan.rung, step_time) / REPORTED_OVERLAP;
+        if plan.rung == Rung::DIRECT || severity < 1.0 {
+            return;
+        }
+        let time = &mut state.bodies.ladder_memory_mut(island.bodies[0]).unresolved_time;
+        *time += (severity * severity * duration) as f32;
+        if *time < REPORTED_TIME {
+            return;
+        }
+        let contacts = island.contacts.iter().map(|&index| state.contacts.summary(index));
+        let iterated = contacts.filter(|contact| !self.hubs.touch(contact));
+        let worst = iterated.max_by(|a, b| (a.load / a.thickness).total_cmp(&(b.load / b.thickness))).copied();
+        let mut is_news = true;
+        island
+            .bodies
+            .iter()
+            .for_each(|&id| is_news &= !std::mem::replace(&mut state.bodies.ladder_memory_mut(id).is_reported, true));
+        if let Some(worst) = worst.filter(|_| is_news) {
+            let [a, b] = state.bodies.pair(worst.bodies);
+            let body = worst.bodies[usize::from(b.is_dynamic() && (!a.is_dynamic() || b.mass() < a.mass()))];
+            self.reports
+                .push(Event::Unresolved { body, overlap: compliance(plan.rung, step_time) * f64::from(worst.load) });
+        }
+    }
+
+    /// The hubs of the islands that have been planned.
+    pub fn hubs(&self) -> &Hubs {
+        &self.hubs
+    }
+
+    pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
+        self.reports.drain(..)
+    }
+}
+
+/// The part of an error that counts toward the loss. It still grows past the most, so that among rungs that are all very
+/// wrong, the better one wins if it costs little more.
+fn counted(error: f64) -> f64 {
+    error.clamp(1.0, MAX_ERROR) + EXCESS_ERROR_WEIGHT * (error / MAX_ERROR).max(1.0).ln()
+}

@@ -1,0 +1,118 @@
+//! How wrong the iterative solver is on one island, in units of the tolerance. All of it is measured against the
+//! thickness of the island's own bodies.
+//!
+//! A contact with the load a, which is its force times its bodies' inverse masses, overlaps by δ = c·a·h² for the
+//! substep h. That is known before the solve. What the passes fail to converge on is known after it, from the residual:
+//! the speed by which the last pass of a substep still finds a contact to be wrong.
+
+use crate::physics::collision::contact::ContactSummary;
+use crate::physics::dynamics::rung::Rung;
+use crate::physics::tuning::{
+    BLOW_RESIDUAL, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, MAX_RESIDUAL_ERROR, MOVING_SPEED,
+    OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, UNIT_LOAD,
+};
+
+/// What an island's contacts bear, and how they move, at the start of a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Loading {
+    /// 1/s²: the greatest load over thickness.
+    greatest: f32,
+    /// 1/s²: the sum of load over thickness, each times the number of bodies like its own that the load amounts to.
+    /// It is an integer so that the order of the contacts cannot change it.
+    stacked: u64,
+    /// 1/s²: the greatest load over thickness between bodies that are hooked into each other. It is about the square
+    /// of the frequency at which the tension swings them.
+    hooked: f32,
+    /// m/s: the greatest relative speed of two bodies that are engaged.
+    fastest: f32,
+    pub engaged: u32,
+    /// How many of the engaged contacts are hooked.
+    hooks: u32,
+    /// How many of the engaged contacts are between bodies that move relative to each other.
+    pub moving: u32,
+    /// Whether any contact is between two dynamic bodies.
+    pub has_mutual_contacts: bool,
+    pub may_be_on_belt: bool,
+}
+
+impl Loading {
+    /// The loads of the contacts that `is_exact` accepts are left out, since no rung iterates on them.
+    pub fn of<'a>(
+        contacts: impl Iterator<Item = &'a ContactSummary>,
+        is_exact: impl Fn(&ContactSummary) -> bool,
+    ) -> Self {
+        let mut sum = Self::default();
+        for contact in contacts {
+            sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
+            sum.may_be_on_belt |= contact.may_be_on_belt;
+            if contact.is_engaged {
+                let strain = contact.load / contact.thickness;
+                sum.hooked = sum.hooked.max(if contact.is_hooked { strain } else { 0.0 });
+                let strain = if is_exact(contact) { 0.0 } else { strain };
+                sum.greatest = sum.greatest.max(strain);
+                sum.stacked += (strain * contact.load / UNIT_LOAD).min(1e12) as i64 as u64;
+                sum.fastest = sum.fastest.max(contact.speed);
+                sum.engaged += 1;
+                sum.hooks += u32::from(contact.is_hooked && contact.is_dynamic == [true; 2]);
+                sum.moving += u32::from(contact.speed > MOVING_SPEED);
+            }
+        }
+        sum
+    }
+
+    /// The deepest overlap as a fraction of a body's thickness, for a step of `step_time` seconds on a rung.
+    pub fn overlap(&self, rung: Rung, step_time: f64) -> f64 {
+        compliance(rung, step_time) * f64::from(self.greatest)
+    }
+
+    /// The worse of the deepest overlap and the sink of a whole stack, which is also what lets a tower buckle.
+    pub fn error(&self, rung: Rung, step_time: f64) -> f64 {
+        let sink = compliance(rung, step_time) * self.stacked as f64 / f64::from(self.engaged.max(1));
+        let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
+        let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
+        (self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE).max(swing).max(unhooking)
+    }
+}
+
+/// s²: a contact's overlap over its load.
+pub fn compliance(rung: Rung, step_time: f64) -> f64 {
+    CONTACT_COMPLIANCE * (step_time / rung.substeps() as f64).powi(2)
+}
+
+/// The residuals that one run of the iterative solver has left in an island.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Residuals {
+    /// 1/s: the greatest residual over thickness.
+    greatest: f32,
+    /// The same, without the part that a blow between equal bodies leaves. What remains is a load that is not being
+    /// held up. It is multiplied by the substeps of the run, since it falls in proportion to them.
+    sag: f32,
+}
+
+impl Residuals {
+    /// `contacts` gives each contact with its mean residual (m/s) over the substeps of a step on `rung`.
+    pub fn of<'a>(
+        contacts: impl Iterator<Item = (&'a ContactSummary, f32)>,
+        loading: &Loading,
+        rung: Rung,
+        step_time: f64,
+    ) -> Self {
+        // A contact that settles onto its spring closes this fast for each unit of load, which `Loading` has counted.
+        let settling = (compliance(rung, step_time) * OVERLAP_RECOVERY * rung.substeps() as f64 / step_time) as f32;
+        let mut worst = Self::default();
+        for (contact, residual) in contacts {
+            let (residual, per_thickness) =
+                (residual - settling * (contact.load + UNIT_LOAD), contact.thickness.recip());
+            worst.greatest = worst.greatest.max(residual * per_thickness);
+            worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
+        }
+        Self { sag: worst.sag * rung.substeps() as f32, ..worst }
+    }
+
+    /// More substeps shorten a blow but share it no more evenly, so only the direct solver removes that error. It is
+    /// bounded, since it is over within a few steps.
+    pub fn error(&self, rung: Rung) -> f64 {
+        let sag = f64::from(self.sag) / rung.substeps() as f64 / SAG_TOLERANCE;
+        sag + (f64::from(self.greatest) / RESIDUAL_TOLERANCE).min(MAX_RESIDUAL_ERROR)
+    }
+}

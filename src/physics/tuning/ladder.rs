@@ -1,0 +1,115 @@
+//! The choice of how much effort each island gets.
+//!
+//! Costs are in the microseconds of a typical processor. They are fixed numbers and never measured during a run, so
+//! that results do not depend on the speed of the machine.
+
+/// The number of the iterative solver's rungs, each with twice the substeps of the last. Past 64 substeps, `f32` would
+/// lose the small displacements of one.
+pub const ITERATIVE_RUNGS: u8 = 5;
+
+/// m/s². The load on the contact between two equal bodies that rest on each other on Earth. It counts a load in bodies.
+pub const UNIT_LOAD: f32 = 20.0;
+
+/// m/s². A contact with less load than this is idle, so that rounding alone keeps none in a factorisation.
+pub const IDLE_LOAD: f32 = 1e-3;
+
+/// The factor by which a load that iteration has found may grow in a step and still count as lasting. So a blow, which
+/// is over in a step, moves no island up the ladder.
+pub const LOAD_GROWTH: f32 = 2.0;
+
+/// Steps. An idle contact that may close within this time is solved from the start, which spares a second attempt.
+pub const ENGAGING_TIME: f64 = 1.5;
+
+/// The overlap of an iterated contact over its load and the square of the substep. It follows from `CONTACT_SOFTNESS`
+/// and `OVERLAP_RECOVERY`.
+pub const CONTACT_COMPLIANCE: f64 = 0.6;
+
+/// The overlap of one contact, as a fraction of its thinner collider's thickness, that counts as an error of 1. Less
+/// cannot be seen.
+pub const OVERLAP_TOLERANCE: f64 = 0.01;
+
+/// The sink of a stack, as a fraction of its height and weighted by its depth, that counts as an error of 1. A tower
+/// that is several times softer buckles.
+pub const SINK_TOLERANCE: f64 = 0.0045;
+
+/// The square of the angle (rad) by which tension swings two hooked bodies in a step that counts as an error of 1.
+/// Iteration does not turn a contact's arms within a step, so a faster swing grows.
+pub const HOOKED_TOLERANCE: f64 = 0.2;
+
+/// The error of iterating on a chain, whatever its load, since links that slip through each other never come back. It is
+/// multiplied by the square of the share of hooked contacts, so that a few in a heap count for little.
+pub const HOOKED_ERROR: f64 = 1000.0;
+
+/// The factor by which the error of a lower rung than the last is overstated, so that an island does not flit between
+/// two.
+pub const RUNG_HYSTERESIS: f64 = 1.25;
+
+/// 1/s. The speed at which a load sinks through its support, over the thickness, that counts as an error of 1.
+pub const SAG_TOLERANCE: f64 = 0.04;
+
+/// The fraction of an island's greatest relative speed that a blow between equal bodies leaves as residual. Only more
+/// than this counts as a load that sinks.
+pub const BLOW_RESIDUAL: f32 = 0.35;
+
+/// 1/s. The residual over the thickness that counts as an error of 1, whatever its cause. It has a small island take
+/// its blows in the direct solver, which shares them evenly.
+pub const RESIDUAL_TOLERANCE: f64 = 0.01;
+
+/// The most error that `RESIDUAL_TOLERANCE` adds. In a large pile, nobody sees how evenly a blow is shared.
+pub const MAX_RESIDUAL_ERROR: f64 = 5.0;
+
+/// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
+pub const COUPLING_ERROR: f64 = 3.0;
+
+/// The most error that is counted. Together with `COST_PER_ERROR`, it bounds the time that one island can be given.
+pub const MAX_ERROR: f64 = 200.0;
+
+/// What each factor of e by which an error exceeds `MAX_ERROR` adds to it. The next rung is then worth about 10 ms.
+pub const EXCESS_ERROR_WEIGHT: f64 = 10.0;
+
+/// The user is told of an island whose loads leave an overlap of this fraction of a body's thickness, which is plain
+/// to see.
+pub const REPORTED_OVERLAP: f64 = 0.1;
+
+/// Seconds. The user is told once `REPORTED_OVERLAP` has lasted this long, or twice that overlap a quarter as long. The
+/// crash of a falling heap is over sooner.
+pub const REPORTED_TIME: f32 = 0.5;
+
+/// µs. The time in each step that it is worth to remove an error of 1. An island that is wrong by 16 times the tolerance
+/// may so take a whole frame.
+pub const COST_PER_ERROR: f64 = 1000.0;
+
+/// µs. The time that the iterative solver takes for one contact on the lowest rung.
+pub const ITERATIVE_CONTACT_COST: f64 = 0.5;
+
+/// µs. The time that one contact adds to one linear solve of the direct solver.
+pub const DIRECT_CONTACT_COST: f64 = 2.5;
+
+/// µs. The time that one joint or rope adds to one stage of the direct solver.
+pub const CONSTRAINT_COST: f64 = 6.0;
+
+/// µs. The time of one product of two 6×6 blocks in a factorisation.
+pub const BLOCK_PRODUCT_COST: f64 = 0.06;
+
+/// m/s. A contact whose bodies move relative to each other faster than this is expected to change the active set.
+pub const MOVING_SPEED: f32 = 0.02;
+
+/// The most linear solves that are expected in one stage, since many changes of the active set share a solve.
+pub const MAX_EXPECTED_SOLVES: f64 = 20.0;
+
+/// A direct solve is abandoned at this many times the time that it is worth, which allows for the error of the
+/// prediction.
+pub const ABANDONING_FACTOR: f64 = 2.0;
+
+/// The fraction of an abandoned solve's cost that is remembered from step to step. So another attempt comes after
+/// about a second, and attempts take a small part of the time.
+pub const EFFORT_MEMORY: f32 = 0.97;
+
+/// The fewest contacts with dynamic bodies that make a hub. A ball in the densest packing has this many.
+pub const HUB_CONTACTS: u32 = 12;
+
+/// The mass of a body's neighbours over its own above which it is a hub. Below it, more substeps are the cheaper cure.
+pub const HUB_MASS_RATIO: f64 = 30.0;
+
+/// The number of linear solves that a hub's contacts are expected to take in a substep.
+pub const HUB_SOLVES: f64 = 3.0;
