@@ -117,7 +117,15 @@ impl Sim {
                     let text = format!(
                         "too many bodies overlap around {name}, so only some of their contacts count until they part"
                     );
-                    Some(EventKind::Log { text })
+                    Some(EventKind::Inaccuracy { text })
+                }
+                physics::Event::Unresolved { body, overlap } => {
+                    let (name, millimetres) = (self.registry.body_name(body), 1e3 * overlap);
+                    let text = format!(
+                        "too many bodies rest on each other to keep them rigid: {name} overlaps its neighbour by about \
+                         {millimetres:.1} mm. Raise world.rate, bring the masses closer together, or use fewer bodies"
+                    );
+                    Some(EventKind::Inaccuracy { text })
                 }
                 physics::Event::Entered(trigger, visit) | physics::Event::Left(trigger, visit) => {
                     let is_entry = matches!(event, physics::Event::Entered(..));

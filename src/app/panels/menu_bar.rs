@@ -115,6 +115,9 @@ fn status(ui: &mut Ui, view: AppView) {
         let (label, outcome) = describe(model);
         ui.label(warning(format!("Impacts: {}", label.to_lowercase()))).on_hover_text(outcome);
     }
+    if let Some(cause) = playback.log().inaccuracy() {
+        ui.label(warning("Not accurate".into())).on_hover_text(cause);
+    }
     if view.session.document().is_changed() {
         ui.label(muted("Unsaved changes"));
     }

@@ -32,6 +32,8 @@ pub struct EventLog {
     /// How many of the lines are of each kind.
     counts: [usize; LineKind::ALL.len()],
     errors_ever: u64,
+    /// The time and the text of the run's first warning about accuracy.
+    inaccuracy: Option<(f64, String)>,
 }
 
 impl EventLog {
@@ -48,12 +50,20 @@ impl EventLog {
         self.errors_ever
     }
 
+    /// Why the run is not accurate, if the physics has said so since the log was last cleared.
+    pub fn inaccuracy(&self) -> Option<&str> {
+        self.inaccuracy.as_ref().map(|(_, text)| text.as_str())
+    }
+
     pub(super) fn add(&mut self, event: &Event) {
         let kind = match event.kind {
             EventKind::ScriptError { .. } => LineKind::Error,
-            EventKind::Log { .. } => LineKind::Log,
+            EventKind::Log { .. } | EventKind::Inaccuracy { .. } => LineKind::Log,
             _ => LineKind::Event,
         };
+        if let (EventKind::Inaccuracy { text }, None) = (&event.kind, &self.inaccuracy) {
+            self.inaccuracy = Some((event.time, text.clone()));
+        }
         self.errors_ever += u64::from(kind == LineKind::Error);
         if self.counts[kind as usize] < MAX_LINES {
             self.counts[kind as usize] += 1;
@@ -66,11 +76,12 @@ impl EventLog {
     /// Drops the lines after `time` (s), for a run that goes on from there.
     pub(super) fn forget_after(&mut self, time: f64) {
         self.lines.retain(|line| line.time <= time);
+        self.inaccuracy.take_if(|(warned, _)| *warned > time);
         self.counts = LineKind::ALL.map(|kind| self.lines.iter().filter(|line| line.kind == kind).count());
     }
 
     pub(super) fn clear(&mut self) {
-        (self.lines, self.counts) = Default::default();
+        (self.lines, self.counts, self.inaccuracy) = Default::default();
     }
 }
 

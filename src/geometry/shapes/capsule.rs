@@ -28,6 +28,10 @@ impl Convex for Capsule {
         self.radius + self.half_length
     }
 
+    fn thickness(&self) -> f64 {
+        2.0 * self.radius
+    }
+
     #[inline]
     fn bounds(&self, pose: &Pose) -> Aabb {
         Aabb::around(pose.position, (pose.rotation * DVec3::Y).abs() * self.half_length + self.radius)

@@ -24,6 +24,9 @@ pub trait Convex {
     /// The distance from the origin to the farthest point of the solid.
     fn bounding_radius(&self) -> f64;
 
+    /// The solid's width in its thinnest direction.
+    fn thickness(&self) -> f64;
+
     /// The tight bounding box of the solid at `pose`, in the parent frame.
     fn bounds(&self, pose: &Pose) -> Aabb;
 

@@ -18,6 +18,10 @@ impl Convex for Cuboid {
         self.half_size.length()
     }
 
+    fn thickness(&self) -> f64 {
+        2.0 * self.half_size.min_element()
+    }
+
     #[inline]
     fn bounds(&self, pose: &Pose) -> Aabb {
         Aabb::around(pose.position, DMat3::from_quat(pose.rotation).abs() * self.half_size)

@@ -22,6 +22,10 @@ impl Convex for Cylinder {
         (self.radius * self.radius + self.half_length * self.half_length).sqrt()
     }
 
+    fn thickness(&self) -> f64 {
+        2.0 * self.radius.min(self.half_length)
+    }
+
     #[inline]
     fn bounds(&self, pose: &Pose) -> Aabb {
         let extent =

@@ -19,6 +19,8 @@ pub struct Hull {
     pub faces: Vec<Face>,
     /// The distance from the origin to the farthest vertex.
     bounding_radius: f64,
+    /// Twice the distance from the mean of the vertices to the nearest face, which is never more than the true width.
+    thickness: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +62,10 @@ impl Hull {
         }
         faces.retain(|face| face.corners.len() >= 3);
         let bounding_radius = vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max);
-        Some(Self { vertices, faces, bounding_radius })
+        let middle = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
+        let depths = faces.iter().map(|face| face.offset - face.normal.dot(middle));
+        let thickness = 2.0 * depths.fold(bounding_radius, f64::min);
+        Some(Self { vertices, faces, bounding_radius, thickness })
     }
 
     /// The face whose normal is nearest to `direction`.
@@ -73,6 +78,10 @@ impl Convex for Hull {
     #[inline]
     fn bounding_radius(&self) -> f64 {
         self.bounding_radius
+    }
+
+    fn thickness(&self) -> f64 {
+        self.thickness
     }
 
     #[inline]

@@ -63,6 +63,10 @@ impl Shape {
         dispatch!(self.bounding_radius())
     }
 
+    pub fn thickness(&self) -> f64 {
+        dispatch!(self.thickness())
+    }
+
     pub fn bounds(&self, pose: &Pose) -> Aabb {
         dispatch!(self.bounds(pose))
     }

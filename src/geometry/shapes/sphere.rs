@@ -25,6 +25,10 @@ impl Convex for Sphere {
         self.radius
     }
 
+    fn thickness(&self) -> f64 {
+        2.0 * self.radius
+    }
+
     #[inline]
     fn bounds(&self, pose: &Pose) -> Aabb {
         Aabb::around(pose.position, DVec3::splat(self.radius))

@@ -11,14 +11,37 @@ pub struct Event {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EventKind {
-    Enter { trigger: String, body: String },
-    Exit { trigger: String, body: String },
-    Break { name: String },
-    Respawn { body: String },
-    Latch { body: String },
-    Release { body: String },
-    Log { text: String },
-    ScriptError { name: String, text: String },
+    Enter {
+        trigger: String,
+        body: String,
+    },
+    Exit {
+        trigger: String,
+        body: String,
+    },
+    Break {
+        name: String,
+    },
+    Respawn {
+        body: String,
+    },
+    Latch {
+        body: String,
+    },
+    Release {
+        body: String,
+    },
+    Log {
+        text: String,
+    },
+    /// The physics cannot be right here, and `text` says why. Reports give it as a line of the log.
+    Inaccuracy {
+        text: String,
+    },
+    ScriptError {
+        name: String,
+        text: String,
+    },
 }
 
 impl EventKind {
@@ -31,7 +54,7 @@ impl EventKind {
             Self::Respawn { body } => ("respawn", vec![("body", body)]),
             Self::Latch { body } => ("latch", vec![("body", body)]),
             Self::Release { body } => ("release", vec![("body", body)]),
-            Self::Log { text } => ("log", vec![("text", text)]),
+            Self::Log { text } | Self::Inaccuracy { text } => ("log", vec![("text", text)]),
             Self::ScriptError { name, text } => ("script_error", vec![("name", name), ("text", text)]),
         }
     }
@@ -46,7 +69,7 @@ impl fmt::Display for EventKind {
             Self::Respawn { body } => write!(formatter, "{body} started again"),
             Self::Latch { body } => write!(formatter, "Latched {body}"),
             Self::Release { body } => write!(formatter, "Released {body}"),
-            Self::Log { text } => formatter.write_str(text),
+            Self::Log { text } | Self::Inaccuracy { text } => formatter.write_str(text),
             Self::ScriptError { name, text } => write!(formatter, "{text} (the script `{name}` has stopped)"),
         }
     }

@@ -151,6 +151,16 @@ fn a_scenes_warning_is_shown_when_it_opens() {
 }
 
 #[test]
+fn the_top_bar_says_that_a_run_is_not_accurate_until_it_is_reset() {
+    let copies =
+        "[[script]]\nname = 'maker'\nsource = 'function on_begin_play() for i = 1, 60 do spawn(\"ball\") end end'";
+    let mut app = App::of(Document::new(Scene::parse(&format!("{SCENE}{copies}")).unwrap(), "test".into(), None));
+    (0..3).for_each(|_| _ = app.run(Command::Step));
+    assert!(app.shows("Not accurate"));
+    assert!(!app.run(Command::Reset).shows("Not accurate"));
+}
+
+#[test]
 fn a_shape_changes_type_and_a_drive_gets_keys() {
     let mut app = App::new();
     app.press("arm").click(Role::ComboBox, "shapes.0.type").press("cylinder");
