@@ -1,9 +1,6 @@
 //! Many bodies in one place cost time and memory in proportion to their number, and the user is told.
 
-use std::process::Command;
-
 use derrick::Sim;
-use serde_json::Value;
 
 use crate::near;
 use crate::support::*;
@@ -24,15 +21,7 @@ fn grid(count: usize, name: &str, corner: DVec3, keys: &str) -> Vec<String> {
 }
 
 fn crushes_in_log(parts: &[String], seconds: f64) -> usize {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("scene.toml");
-    std::fs::write(&path, parts.concat()).unwrap();
-    let arguments = ["--jsonl", "--every", "600", "--seconds", &seconds.to_string()];
-    let output = Command::new(env!("CARGO_BIN_EXE_derrick")).arg("run").arg(path).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let reports = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let events = reports.flat_map(|report| report.unwrap()["events"].as_array().unwrap().clone());
-    events.filter(|event| event["kind"] == "log" && event["text"].as_str().unwrap().contains("overlap")).count()
+    log_of(parts, seconds).iter().filter(|line| line.contains("overlap around")).count()
 }
 
 /// The most bytes that the first steps hold at once.

@@ -35,7 +35,7 @@ fn bernoulli(model: &str) -> Vec<DVec3> {
 
 fn assert_speeds(got: &[f64], want: &[f64]) {
     assert!(
-        got.len() == want.len() && got.iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-4),
+        got.len() == want.len() && got.iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-6),
         "{got:?}, not {want:?}"
     );
 }

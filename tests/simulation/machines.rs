@@ -57,8 +57,8 @@ fn a_chain_of_1_kg_links_swings_10_tonnes() {
     for degrees in [45.0_f64, 90.0] {
         let mut sim = chain(degrees, 10_000.0);
         let (before, swing) = (chain_energy(&sim), 10_000.0 * G * 10.25 * (1.0 - degrees.to_radians().cos()));
-        near!(largest(sim.watch(10.0, stretch)), 0.0, 5e-4);
-        near!(chain_energy(&sim), before, 0.01 * swing);
+        near!(largest(sim.watch(10.0, stretch)), 0.0, 1e-5);
+        near!(chain_energy(&sim), before, 1e-4 * swing);
     }
 }
 
@@ -69,7 +69,7 @@ fn a_chain_that_whips_holds_together_and_gains_no_energy() {
         let (before, scale) = (chain_energy(&sim), (load + 10.0) * G * 10.0);
         let samples = sim.watch(10.0, |sim| (stretch(sim), chain_energy(sim)));
         let widest = largest(samples.iter().map(|sample| sample.0));
-        assert!(widest < 5e-4, "from {degrees}°: stretched by {widest}");
+        assert!(widest < 1e-5, "from {degrees}°: stretched by {widest}");
         assert!(largest(samples.iter().map(|sample| sample.1)) < before + 0.01 * scale, "from {degrees}°");
     }
 }
@@ -116,14 +116,14 @@ fn a_pendulum_keeps_its_energy_for_a_minute() {
         ball("bob", 0.1, dvec3(3_f64.sqrt(), -1.0, 0.0), "mass = 1"),
         pin("pivot", ["post", "bob"], DVec3::ZERO),
     ]);
-    near!(largest(sim.watch(60.0, |sim| (energy(sim, "bob", DVec3::splat(0.004)) + G).abs())), 0.0, 1e-3 * G);
+    near!(largest(sim.watch(60.0, |sim| (energy(sim, "bob", DVec3::splat(0.004)) + G).abs())), 0.0, 1e-4 * G);
 }
 
 #[test]
 fn a_tonne_rests_on_a_kilogram() {
     let mut sim =
         start(&[ground(""), cube("light", DVec3::Y * 0.5, "mass = 1"), cube("heavy", DVec3::Y * 1.5, "mass = 1000")]);
-    near!(largest(sim.watch(5.0, |sim| sim.vector("heavy.position").distance(DVec3::Y * 1.5))), 0.0, 5e-4);
+    near!(largest(sim.watch(5.0, |sim| sim.vector("heavy.position").distance(DVec3::Y * 1.5))), 0.0, 4e-6);
 }
 
 #[test]

@@ -15,5 +15,6 @@ mod machines;
 mod properties;
 mod ropes;
 mod soft;
+mod stacks;
 mod support;
 mod truck;

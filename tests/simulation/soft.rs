@@ -51,7 +51,7 @@ fn a_cantilever_sags_as_beam_theory_says_at_any_cell() {
         let keys = format!("model = '{model}'; young_modulus = 5e7; poisson_ratio = {ratio}; cell = {cell}; {ROOT}");
         let sag = -0.05 - settled(&mut start(&[soft("beam", dvec3(1.0, 0.1, 0.1), DVec3::ZERO, &keys)]), "beam.min.y");
         // Beam theory leaves out that a clamped root cannot thin, which stiffens rubber by some percent.
-        near!(sag / (1.5 * 1000.0 * G / (5e7 * 0.01)), 1.0, if ratio > 0.4 { 0.05 } else { 0.015 });
+        near!(sag / (1.5 * 1000.0 * G / (5e7 * 0.01)), 1.0, if ratio > 0.4 { 0.05 } else { 0.01 });
     }
 }
 

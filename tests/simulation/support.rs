@@ -1,5 +1,7 @@
 //! Builds scenes as TOML, and reads and judges what they do.
 
+use std::process::Command;
+
 use derrick::{Scene, Sim};
 use fastrand::Rng;
 pub use glam::{DQuat, DVec3, dvec3};
@@ -94,6 +96,19 @@ pub fn start_in(gravity: DVec3, parts: &[String]) -> Sim {
 
 pub fn start(parts: &[String]) -> Sim {
     start_in(DVec3::NEG_Y * G, parts)
+}
+
+/// The lines that `derrick run` logs for a scene.
+pub fn log_of(parts: &[String], seconds: f64) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.toml");
+    std::fs::write(&path, parts.concat()).unwrap();
+    let arguments = ["--jsonl", "--every", "600", "--seconds", &seconds.to_string()];
+    let output = Command::new(env!("CARGO_BIN_EXE_derrick")).arg("run").arg(path).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let reports = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    let events = reports.flat_map(|report| report.unwrap()["events"].as_array().unwrap().clone());
+    events.filter(|event| event["kind"] == "log").map(|event| event["text"].as_str().unwrap().to_owned()).collect()
 }
 
 pub fn direction(random: &mut Rng) -> DVec3 {
