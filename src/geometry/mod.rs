@@ -23,6 +23,7 @@ pub use math::max_by_score;
 pub use math::polyline::path_length;
 pub use math::pose::Pose;
 pub use math::ray::{Ray, RayHit};
+pub use queries::advancement::{Approach, MovingShape};
 pub use queries::distance::distance_lower_bound;
 pub use queries::ghost_contacts::SlidingPair;
 pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};

@@ -100,3 +100,9 @@ pub const MESH_PRINCIPAL_AXES_VOLUME: f64 = 0.9;
 pub const MESH_EDGE_SNAP_GAIN: f64 = 1.0 + 1e-6;
 /// Keeps the mapping onto a hull from dividing by zero at the block's centre. It has no unit.
 pub const MESH_MIN_DIVISOR: f64 = 1e-9;
+
+/// rad. One step of conservative advancement looks no further ahead, since its first-order term grows loose.
+pub const TURN_PER_ADVANCEMENT: f64 = 0.7;
+
+/// A contact is on a flat face if its normal has this cosine with the face's, which is under a degree.
+pub const FLAT_FACE_COSINE: f64 = 0.9999;

@@ -16,6 +16,11 @@ pub enum Event {
         body: BodyId,
         overlap: f64,
     },
+    /// The body turns too fast, at `angular_speed` rad/s, for its contacts to be right.
+    TurnsTooFast {
+        body: BodyId,
+        angular_speed: f64,
+    },
     Entered(TriggerId, Visit),
     Left(TriggerId, Visit),
 }

@@ -1,6 +1,7 @@
 //! One step of the world, in outline, and the scratch memory that it needs. `docs/physics.md` follows the same order.
 
 use super::collision::collisions::PairScratch;
+use super::collision::prediction::drive_margins::DriveMargins;
 use super::dynamics::body::Body;
 use super::event::Event;
 use super::handles::BodyId;
@@ -21,6 +22,7 @@ use super::world::World;
 #[derive(Default)]
 pub struct Pipeline {
     pairs: PairScratch,
+    drive_margins: DriveMargins,
     impact_margins: ImpactMargins,
     rigid: RigidSolver,
     soft: SoftSolver,
@@ -50,7 +52,7 @@ impl Pipeline {
         for part in 1..=parts {
             self.detect_collisions(world, duration);
             profile.finish(Phase::Contacts);
-            self.soft.predict(&world.soft_bodies, &world.bodies, gravity, duration);
+            self.soft.predict(&world.soft_bodies, (&world.bodies, world.collisions.contacts()), gravity, duration);
             profile.finish(Phase::Soft);
             self.move_rigid_bodies(world, duration, &mut profile);
             self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
@@ -85,9 +87,14 @@ impl Pipeline {
         let World { settings: Settings { gravity, .. }, bodies, constraints, collisions, activity, .. } = world;
         let mut updated = 0;
         loop {
-            if activity.refresh(bodies, constraints) {
+            let has_changed = activity.refresh(bodies, constraints);
+            if has_changed {
                 collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
                 collisions.update_proxies(bodies, activity.active(), duration, |_| {});
+            }
+            if has_changed || updated == 0 {
+                let joints = activity.working_joints().iter().map(|&id| &constraints[id]);
+                self.drive_margins.widen(joints, bodies, collisions, duration);
             }
             collisions.find_pairs(bodies, updated == 0, duration, &mut self.pairs);
             let mut sleepers = collisions.update_contacts(updated, bodies, *gravity, duration);
@@ -108,7 +115,7 @@ impl Pipeline {
         }
         let (contacts, couplings) = (collisions.contacts_mut(), self.soft.couplings());
         let mut state = SolverState { settings, bodies, constraints, contacts, activity, couplings };
-        self.rigid.build_islands(&state.input(), soft_bodies.ties(state.bodies), !self.impact_margins.is_empty());
+        self.rigid.build_islands(&mut state, soft_bodies, !self.impact_margins.is_empty());
         profile.finish(Phase::Islands);
         self.rigid.solve_islands_without_impacts(&mut state, duration);
         profile.finish(Phase::Solving);
@@ -129,6 +136,7 @@ impl Pipeline {
 
     fn finish_part(&mut self, world: &mut World, duration: f64, ends_step: bool) {
         let World { bodies, constraints, collisions, activity, events, .. } = world;
+        self.drive_margins.clear(bodies);
         self.impact_margins.clear(bodies);
         collisions.update_proxies(bodies, activity.active(), duration, |id| events.push(Event::Failed(id)));
         constraints.average_loads(activity.working_joints(), duration, ends_step);

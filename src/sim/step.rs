@@ -127,6 +127,14 @@ impl Sim {
                     );
                     Some(EventKind::Inaccuracy { text })
                 }
+                physics::Event::TurnsTooFast { body, angular_speed } => {
+                    let (name, rpm) = (self.registry.body_name(body), angular_speed.to_degrees() / 6.0);
+                    let text = format!(
+                        "{name} turns too fast for its contacts, at {rpm:.0} rpm: it may hit what it does not touch, or \
+                         pass through what it does. Raise world.rate"
+                    );
+                    Some(EventKind::Inaccuracy { text })
+                }
                 physics::Event::Entered(trigger, visit) | physics::Event::Left(trigger, visit) => {
                     let is_entry = matches!(event, physics::Event::Entered(..));
                     self.systems.triggers.add_crossing(trigger, visit, is_entry, &self.registry, &self.visuals)

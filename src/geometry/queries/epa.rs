@@ -16,7 +16,7 @@ pub fn penetration(difference: &MinkowskiDifference, mut simplex: Simplex) -> Se
         let (normal, vertex, height) = farthest_off_span(difference, &simplex);
         if height < EPA_TOLERANCE {
             // The difference is flat, as for crossing segments, so the cores separate along its normal.
-            let on_a = closest_to_origin(&simplex).map_or(vertex.on_a, |(nearest, _)| nearest.on_a);
+            let on_a = closest_to_origin(&simplex).on_a;
             return Separation { normal, distance: 0.0, on_a };
         }
         simplex.push(vertex);
@@ -52,14 +52,14 @@ fn expand(
     }
     // A face of the difference may be several triangles; the witness point lies in the one under the deepest point.
     let deepest = best.normal * -best.distance;
-    let witnesses = polytope.triangles.iter().filter_map(|triangle| {
+    let witnesses = polytope.triangles.iter().map(|triangle| {
         closest_to_origin(
             &triangle
                 .corners
                 .map(|corner| SupportPoint { point: vertices[corner].point - deepest, ..vertices[corner] }),
         )
     });
-    if let Some((witness, _)) = max_by_score(witnesses, |(witness, _)| -witness.point.length_squared()) {
+    if let Some(witness) = max_by_score(witnesses, |witness| -witness.point.length_squared()) {
         best.on_a = witness.on_a;
     }
     best

@@ -40,81 +40,116 @@ impl MinkowskiDifference<'_> {
 /// from.
 #[expect(clippy::result_large_err, reason = "overlap is as common as distance, and boxing would allocate")]
 pub fn distance(difference: &MinkowskiDifference) -> Result<Separation, Simplex> {
-    let mut nearest = difference.support(difference.b_in_a.position);
-    let mut simplex = Simplex::from_iter([nearest]);
+    let first = difference.support(difference.b_in_a.position);
+    let (mut corners, mut nearest) = ([first; 4], Nearest::vertex(0, first.point));
+    let simplex = |corners: &[SupportPoint; 4], weights: [f64; 4]| {
+        (0..4).filter(|&slot| weights[slot] > 0.0).map(|slot| corners[slot]).collect()
+    };
     for _ in 0..GJK_MAX_ITERATIONS {
         let squared = nearest.point.length_squared();
         if squared < GJK_TOUCHING * GJK_TOUCHING {
-            return Err(simplex);
+            return Err(simplex(&corners, nearest.weights));
         }
         let next = difference.support(-nearest.point);
         if squared - next.point.dot(nearest.point) <= GJK_CONVERGENCE * squared {
             break;
         }
-        simplex.push(next);
-        let Some((closer, support)) = closest_to_origin(&simplex) else { return Err(simplex) };
+        let used = (0..4).fold(0_u32, |used, slot| used | u32::from(nearest.weights[slot] > 0.0) << slot);
+        let new = used.trailing_ones() as usize % 4;
+        corners[new] = next;
+        let slot = |skipped: u32| (0..skipped).fold(used, |left, _| left & (left - 1)).trailing_zeros() as usize % 4;
+        let closer = match used.count_ones() {
+            1 => Nearest::on_segment(&corners, [new, slot(0)]),
+            2 => Nearest::on_triangle(&corners, [new, slot(0), slot(1)]),
+            _ => match Nearest::on_tetrahedron(&corners, [new, slot(0), slot(1), slot(2)]) {
+                Some(closer) => closer,
+                None => return Err(corners.into()),
+            },
+        };
         if closer.point.length_squared() >= squared {
             break;
         }
-        (nearest, simplex) = (closer, support);
+        nearest = closer;
     }
     let distance = nearest.point.length();
-    Ok(Separation { normal: -nearest.point / distance, distance, on_a: nearest.on_a })
+    Ok(Separation { normal: -nearest.point / distance, distance, on_a: nearest.on_a(&corners) })
 }
 
-/// The simplex's point nearest to the origin, and the vertices that span that point. It is `None` if the simplex is a
-/// tetrahedron that contains the origin.
-pub fn closest_to_origin(simplex: &[SupportPoint]) -> Option<(SupportPoint, Simplex)> {
-    let weights = barycentric_origin(simplex);
-    if weights[..simplex.len()].iter().all(|&weight| weight > 0.0) {
-        if simplex.len() == 4 {
+/// The point nearest to the origin of a simplex with up to three corners.
+pub fn closest_to_origin(simplex: &[SupportPoint]) -> SupportPoint {
+    let corners = std::array::from_fn(|slot| simplex[slot.min(simplex.len() - 1)]);
+    let nearest = Nearest::on_triangle(&corners, [0, 1, 2]).or_nearer(Nearest::on_segment(&corners, [1, 2]));
+    SupportPoint { point: nearest.point, on_a: nearest.on_a(&corners) }
+}
+
+/// The point of a simplex that is nearest to the origin, with its weight on each of four slots for corners.
+///
+/// Each search is given the slots of its corners with the newest first. GJK has just found that one to lead nearer, so
+/// the sides without it are left out.
+#[derive(Clone, Copy)]
+struct Nearest {
+    point: DVec3,
+    weights: [f64; 4],
+}
+
+impl Nearest {
+    fn vertex(slot: usize, point: DVec3) -> Self {
+        Self::blend([slot], [1.0], point)
+    }
+
+    #[inline]
+    fn blend<const N: usize>(slots: [usize; N], parts: [f64; N], point: DVec3) -> Self {
+        let mut weights = [0.0; 4];
+        (0..N).for_each(|index| weights[slots[index]] = parts[index]);
+        Self { point, weights }
+    }
+
+    fn on_a(&self, corners: &[SupportPoint; 4]) -> DVec3 {
+        corners.iter().zip(self.weights).map(|(corner, weight)| corner.on_a * weight).sum()
+    }
+
+    fn or_nearer(self, other: Self) -> Self {
+        if other.point.length_squared() < self.point.length_squared() { other } else { self }
+    }
+
+    fn on_segment(corners: &[SupportPoint; 4], slots: [usize; 2]) -> Self {
+        let (a, b) = (corners[slots[0]].point, corners[slots[1]].point);
+        let along = -a.dot(b - a) / a.distance_squared(b);
+        let along = if along > 0.0 { along.min(1.0) } else { 0.0 };
+        Self::blend(slots, [1.0 - along, along], a + (b - a) * along)
+    }
+
+    fn on_triangle(corners: &[SupportPoint; 4], slots @ [i, j, k]: [usize; 3]) -> Self {
+        let (a, b, c) = (corners[i].point, corners[j].point, corners[k].point);
+        let normal = (b - a).cross(c - a);
+        let areas = [b.cross(c - b).dot(normal), c.cross(a - c).dot(normal), a.cross(b - a).dot(normal)];
+        if areas.iter().all(|&area| area > 0.0) {
+            let total = areas[0] + areas[1] + areas[2];
+            // Very near the origin, a weighted sum's direction is mostly rounding. The plane's normal is not.
+            return Self::blend(slots, [areas[0] / total, areas[1] / total, areas[2] / total], a.project_onto(normal));
+        }
+        Self::on_segment(corners, [i, j]).or_nearer(Self::on_segment(corners, [i, k]))
+    }
+
+    /// `None` if it holds the origin.
+    fn on_tetrahedron(corners: &[SupportPoint; 4], [i, j, k, l]: [usize; 4]) -> Option<Self> {
+        let (a, b, c, d) = (corners[i].point, corners[j].point, corners[k].point, corners[l].point);
+        let volume = |p: DVec3, q: DVec3, r: DVec3| p.dot((q - p).cross(r - p));
+        let volumes = [volume(b, c, d), -volume(a, c, d), volume(a, b, d), -volume(a, b, c)];
+        let total: f64 = volumes.iter().sum();
+        let squared_scale = a.distance_squared(b) * a.distance_squared(c) * a.distance_squared(d);
+        let is_flat = total * total <= DEGENERATE_TETRAHEDRON * DEGENERATE_TETRAHEDRON * squared_scale;
+        // The nearest point lies on a side that faces a corner of negative weight.
+        let is_outside = |corner: usize| is_flat || volumes[corner] * total <= 0.0;
+        if !(0..4).any(is_outside) {
             return None;
         }
-        let blend =
-            |part: fn(&SupportPoint) -> DVec3| simplex.iter().zip(weights).map(|(v, weight)| part(v) * weight).sum();
-        let mut nearest = SupportPoint { point: blend(|v| v.point), on_a: blend(|v| v.on_a) };
-        if let [a, b, c] = simplex {
-            // Very near the origin, the weighted sum's direction is mostly rounding. The plane's normal is not.
-            let normal = (b.point - a.point).cross(c.point - a.point);
-            nearest.point = nearest.point.project_onto(normal);
-        }
-        return Some((nearest, simplex.iter().copied().collect()));
-    }
-    // The nearest point lies on a side that faces a vertex of negative (or undefined) weight.
-    (0..simplex.len())
-        .filter(|&index| weights[index] <= 0.0 || weights[index].is_nan())
-        .filter_map(|dropped| {
-            let mut side: Simplex = simplex.iter().copied().collect();
-            side.remove(dropped);
-            closest_to_origin(&side)
-        })
-        .min_by(|(a, _), (b, _)| a.point.length_squared().total_cmp(&b.point.length_squared()))
-}
-
-/// The barycentric coordinates of the origin's projection on the simplex's span. They are NaN for a degenerate simplex.
-fn barycentric_origin(simplex: &[SupportPoint]) -> [f64; 4] {
-    let parts = match *simplex {
-        [a, b] => {
-            let edge = b.point - a.point;
-            [b.point.dot(edge), -a.point.dot(edge), 0.0, 0.0]
-        }
-        [a, b, c] => {
-            let (a, b, c) = (a.point, b.point, c.point);
-            let normal = (b - a).cross(c - a);
-            [b.cross(c - b).dot(normal), c.cross(a - c).dot(normal), a.cross(b - a).dot(normal), 0.0]
-        }
-        [a, b, c, d] => {
-            let (a, b, c, d) = (a.point, b.point, c.point, d.point);
-            let volume = |p: DVec3, q: DVec3, r: DVec3| p.dot((q - p).cross(r - p));
-            let parts = [volume(b, c, d), -volume(a, c, d), volume(a, b, d), -volume(a, b, c)];
-            let scale = a.distance(b) * a.distance(c) * a.distance(d);
-            if parts.iter().sum::<f64>().abs() <= DEGENERATE_TETRAHEDRON * scale {
-                return [f64::NAN; 4];
+        let mut nearest = Self::vertex(i, a);
+        for (corner, side) in [(1, [i, k, l]), (2, [i, j, l]), (3, [i, j, k])] {
+            if is_outside(corner) {
+                nearest = nearest.or_nearer(Self::on_triangle(corners, side));
             }
-            parts
         }
-        _ => [1.0, 0.0, 0.0, 0.0],
-    };
-    let total: f64 = parts.iter().sum();
-    if total == 0.0 { [f64::NAN; 4] } else { parts.map(|part| part / total) }
+        Some(nearest)
+    }
 }

@@ -6,6 +6,7 @@ use super::convex::{Convex, Feature, MAX_FEATURE_CORNERS};
 use super::mass::{MassProperties, inertia_from_covariance};
 use super::quickhull::{convex_outline, quickhull};
 use crate::geometry::math::aabb::Aabb;
+use crate::geometry::math::extremes::Extremes;
 use crate::geometry::math::matrix::outer;
 use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
@@ -21,6 +22,9 @@ pub struct Hull {
     bounding_radius: f64,
     /// Twice the distance from the mean of the vertices to the nearest face, which is never more than the true width.
     thickness: f64,
+    /// The vertices and the faces' normals again, for support queries.
+    vertex_search: Extremes,
+    face_search: Extremes,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,12 +69,14 @@ impl Hull {
         let middle = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
         let depths = faces.iter().map(|face| face.offset - face.normal.dot(middle));
         let thickness = 2.0 * depths.fold(bounding_radius, f64::min);
-        Some(Self { vertices, faces, bounding_radius, thickness })
+        let normals: Vec<DVec3> = faces.iter().map(|face| face.normal).collect();
+        let [vertex_search, face_search] = [&vertices, &normals].map(|vectors| Extremes::new(vectors));
+        Some(Self { vertices, faces, bounding_radius, thickness, vertex_search, face_search })
     }
 
     /// The face whose normal is nearest to `direction`.
     fn support_face(&self, direction: DVec3) -> &Face {
-        max_by_score(&self.faces, |face| face.normal.dot(direction)).expect("a hull has faces")
+        &self.faces[self.face_search.farthest(direction)]
     }
 }
 
@@ -91,7 +97,7 @@ impl Convex for Hull {
 
     #[inline]
     fn support(&self, direction: DVec3) -> DVec3 {
-        max_by_score(self.vertices.iter().copied(), |vertex| vertex.dot(direction)).unwrap_or_default()
+        self.vertices[self.vertex_search.farthest(direction)]
     }
 
     /// This is the distance to the farthest face plane, which is a little short beyond an edge or a corner.

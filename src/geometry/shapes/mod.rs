@@ -17,6 +17,7 @@ use glam::DVec3;
 use super::math::aabb::Aabb;
 use super::math::pose::Pose;
 use super::math::ray::{Ray, RayHit};
+use super::tolerances::FLAT_FACE_COSINE;
 use capsule::Capsule;
 use convex::{Convex, Feature};
 use cuboid::Cuboid;
@@ -67,6 +68,11 @@ impl Shape {
         dispatch!(self.thickness())
     }
 
+    /// The radius (m) of its curved surface, or zero if it has none.
+    pub fn roundness(&self) -> f64 {
+        if let Self::Cylinder { radius, .. } = *self { radius } else { self.convex_radius() }
+    }
+
     pub fn bounds(&self, pose: &Pose) -> Aabb {
         dispatch!(self.bounds(pose))
     }
@@ -106,6 +112,15 @@ impl Shape {
     #[inline]
     pub(super) fn has_small_features(&self) -> bool {
         dispatch!(self.has_small_features())
+    }
+
+    /// Whether it has a flat face that looks along the unit vector `direction`.
+    pub fn is_flat_toward(&self, direction: DVec3) -> bool {
+        match self {
+            Self::Sphere { .. } | Self::Capsule { .. } => false,
+            Self::Cylinder { .. } => direction.y.abs() > FLAT_FACE_COSINE,
+            _ => self.feature_normal(direction).is_some_and(|normal| normal.dot(direction) > FLAT_FACE_COSINE),
+        }
     }
 
     /// The outward normals of the shape's flat faces.

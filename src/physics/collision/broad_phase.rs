@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::speculative::rotation_travel;
+use super::prediction::speculative::extra_travel;
 use crate::geometry::{Aabb, Bvh};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
@@ -201,5 +201,5 @@ fn swept_bounds(body: &Body, index: usize, duration: f64) -> Aabb {
         return soft.swept_bounds(duration).grown(CONTACT_MARGIN);
     }
     let bounds = body.shape(index).bounds(&body.collider_pose(index, body.motion.frame));
-    bounds.grown(CONTACT_MARGIN + rotation_travel(body, index, duration)).swept(body.motion.velocity * duration)
+    bounds.grown(CONTACT_MARGIN + extra_travel(body, index, duration)).swept(body.motion.velocity * duration)
 }

@@ -200,7 +200,7 @@ impl Collisions {
         }
     }
 
-    /// Makes a contact for a pair that an impact may bring together, unless it has one.
+    /// Makes a contact for a pair that an impact or a drive may bring together, unless it has one.
     pub fn ensure_contact(&mut self, pair: [ColliderId; 2], bodies: &Bodies) {
         if self.pair_cache.insert(pair, PairState::InContact) != Some(PairState::InContact) {
             self.contacts.add(pair, bodies, false);
@@ -265,8 +265,11 @@ impl Collisions {
     /// Removes the distant pairs that [`Self::ensure_contact`] has made into contacts.
     fn drop_stale_pairs(&mut self, bodies: &Bodies) {
         if std::mem::take(&mut self.has_stale_pairs) {
-            let is_near_impact =
-                |pair: [ColliderId; 2]| pair.iter().any(|collider| bodies[collider.body].impact_margin > 0.0);
+            let is_near_impact = |pair: [ColliderId; 2]| {
+                pair.iter().any(|collider| {
+                    bodies[collider.body].impact_margin > 0.0 || bodies[collider.body].drive_travel > 0.0
+                })
+            };
             self.distant_pairs
                 .retain(false, |pair| !is_near_impact(pair) || self.pair_cache.get(pair) == Some(PairState::Distant));
         }

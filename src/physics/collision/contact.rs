@@ -7,15 +7,17 @@ use super::belt_contact::BeltContact;
 use super::broad_phase::ColliderId;
 use super::forces::CachedForces;
 use super::points::{ContactPoint, ContactPoints};
-use super::speculative::{Sweep, contact_margin, rotation_travel};
-use crate::geometry::{MAX_MANIFOLD_POINTS, Pose, Shape};
+use super::prediction::seams::Glide;
+use super::prediction::speculative::{Sweep, contact_margin, extra_travel};
+use super::prediction::turning::Turning;
+use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
-    CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH, MANIFOLD_REUSE,
-    SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, UNIT_LOAD,
+    CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_SPEED, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH,
+    MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, UNIT_LOAD,
 };
 use crate::physics::util::prefetch::prefetch;
 
@@ -41,9 +43,12 @@ pub struct ContactSummary {
     pub is_hooked: bool,
     /// Whether one of its bodies is kinematic.
     pub has_kinematic: bool,
+    /// Whether one of its bodies is in a crush.
+    pub is_crushed: bool,
     /// m: its deepest overlap, which is negative if it has none.
     pub depth: f32,
     /// m/s²: its lasting force times the sum of its bodies' inverse masses. Iteration gives way in proportion to this.
+    /// One that touches from its start is expected to bear one body.
     pub load: f32,
     /// See [`Contact::thickness`].
     pub thickness: f32,
@@ -51,6 +56,7 @@ pub struct ContactSummary {
     pub mass_ratio: f32,
     /// m/s: the relative speed of the two centres of mass.
     pub speed: f32,
+    pub turning: Turning,
 }
 
 /// The fields that every contact uses come first and the later points last, so that a contact with one point touches
@@ -71,6 +77,8 @@ pub struct Contact {
     /// Whether no solver has seen it yet.
     is_new: bool,
     pub has_kinematic: bool,
+    /// Whether the solvers must move its points as its bodies turn.
+    pub is_tracked: bool,
     /// m: the least width of its dynamic colliders, against which its error is measured.
     pub thickness: f32,
     /// Seconds until its next impact, or infinity if none is predicted.
@@ -117,6 +125,7 @@ impl Contact {
             is_dynamic: masses.map(|mass| mass > 0.0),
             may_be_on_belt: false,
             is_new: true,
+            is_tracked: false,
             has_kinematic: a.kind == BodyKind::Kinematic || b.kind == BodyKind::Kinematic,
             thickness: thickness(0).min(thickness(1)) as f32,
             load_limit: UNIT_LOAD,
@@ -205,7 +214,11 @@ impl Contact {
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
-        self.predict_time_of_impact([a, b], gravity, duration);
+        let (turning, meeting) = self.follow_turning([a, b], duration);
+        if !turning.is_curved && self.has_points() {
+            self.clear_near_miss([a, b], duration);
+        }
+        self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(
             &mut self.may_be_on_belt,
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
@@ -220,15 +233,18 @@ impl Contact {
             self.color = NO_COLOR;
         }
         let speed = a.motion.velocity.distance_squared(b.motion.velocity) as f32;
-        let load = self.measure_load([a, b]);
-        let is_engaged = load > IDLE_LOAD || self.may_engage([a, b], gravity, duration);
+        let (load, is_new) = (self.measure_load([a, b]), std::mem::take(&mut self.is_new));
+        let is_engaged =
+            load > IDLE_LOAD || turning.steady_time.is_finite() || self.may_engage([a, b], is_new, gravity, duration);
         ContactSummary {
             touches_sleeper: self.has_points() && (a.is_asleep() || b.is_asleep()),
             is_engaged,
-            load,
+            load: if is_new && is_engaged && self.points.least_gap() < self.slop() { UNIT_LOAD } else { load },
             depth: -self.points.least_gap() as f32,
             is_hooked: is_engaged && self.is_hooked([a, b]),
+            is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),
+            turning,
             mass_ratio: b.mass() as f32 / a.mass() as f32,
             ..self.summary()
         }
@@ -246,11 +262,13 @@ impl Contact {
             expects_impact: self.time_of_impact.is_finite(),
             is_engaged: false,
             is_hooked: false,
+            is_crushed: false,
             has_kinematic,
             depth: 0.0,
             load: 0.0,
             thickness,
             speed: 0.0,
+            turning: Turning::NONE,
             mass_ratio: 1.0,
         }
     }
@@ -263,17 +281,16 @@ impl Contact {
     }
 
     /// Whether a contact that bears no load may come to bear one within `duration`. A wrong answer costs only time.
-    fn may_engage(&mut self, [a, b]: [&Body; 2], gravity: DVec3, duration: f64) -> bool {
+    fn may_engage(&self, [a, b]: [&Body; 2], is_new: bool, gravity: DVec3, duration: f64) -> bool {
         if self.is_dynamic != [true; 2] {
             return true;
         }
         let (normal, time) = (a.motion.frame.rotation * self.local_normal, ENGAGING_TIME * duration);
         // Nothing is known of a new contact, so one that touches is expected to bear weight unless it is upright.
-        let is_weighed =
-            std::mem::take(&mut self.is_new) && normal.dot(gravity).powi(2) > 1e-3 * gravity.length_squared();
+        let is_weighed = is_new && normal.dot(gravity).powi(2) > 1e-3 * gravity.length_squared();
         let fall = (a.free_fall(gravity) - b.free_fall(gravity)).dot(normal).max(0.0) * time * time / 2.0;
-        let reach = fall + if is_weighed { self.slop() } else { -self.slop() / 2.0 };
         let shift = (a.motion.velocity - b.motion.velocity).dot(normal);
+        let reach = fall + if is_weighed || shift > ENGAGING_SPEED { self.slop() } else { -self.slop() / 2.0 };
         let turns = [a, b].map(|body| body.motion.angular_velocity.length() * body.core_radius);
         self.points.least_gap() < reach + (shift + turns[0] + turns[1]) * time
     }
@@ -298,29 +315,56 @@ impl Contact {
 
     fn rebuild_manifold(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
-        // A collider that is centred on its body has no offset, which saves transforming by it.
-        let [offset_a, offset_b] = [(a, index_a), (b, index_b)]
-            .map(|(body, index)| body.centered.is_none().then(|| body.collider_offset(index)));
+        let [offset_a, offset_b] = self.collider_offsets([a, b]);
         let into_a = |vector: DVec3| {
             let in_body = a.motion.frame.local_vector(vector);
             offset_a.map_or(in_body, |offset| offset.local_vector(in_body))
         };
         let start = b.collider_pose(index_b, *b_in_a);
-        let turning = rotation_travel(a, index_a, duration) + rotation_travel(b, index_b, duration);
         let sweep = Sweep {
             shapes: [a.shape(index_a), b.shape(index_b)],
             start: offset_a.map_or(start, |offset| offset.local_pose(&start)),
             travel: into_a(b.motion.velocity - a.motion.velocity) * duration,
-            margin: contact_margin(self.size) + turning,
-            turning,
+            margin: contact_margin(self.size) + extra_travel(a, index_a, duration) + extra_travel(b, index_b, duration),
         };
         let (mut manifold, mut meeting) = sweep.manifold();
-        if self.is_dynamic != [true; 2] {
-            let up = into_a(if self.is_dynamic[0] { gravity } else { -gravity }).normalize_or_zero();
-            (manifold, meeting) = sweep
-                .over_seam(&manifold, (SEAM_HEIGHT_PER_RADIUS * self.size).min(SEAM_HEIGHT), up)
-                .unwrap_or((manifold, meeting));
+        // Whatever is made of several shapes, or is fixed, may be a floor. Loose bodies side by side have seams too, but
+        // only a body that is about to run into one is worth the search.
+        let is_floor = self.is_dynamic != [true; 2] || offset_a.is_some() || offset_b.is_some();
+        // An edge that a body is leaving must still hold it if a drive could press it down past the edge.
+        let is_pressed = a.drive_travel + b.drive_travel > 0.0 && !sweep.runs_into(&manifold) && self.is_loaded();
+        if !manifold.points.is_empty() && !is_pressed && (is_floor || sweep.runs_into(&manifold)) {
+            let shapes = [0, 1].map(|side| self.moving_shape([a, b], side));
+            let is_a_below = match self.is_dynamic {
+                [true, true] => (shapes[1].pose.position - shapes[0].pose.position).dot(gravity) < 0.0,
+                [is_dynamic, _] => !is_dynamic,
+            };
+            let up = if is_a_below { -gravity } else { gravity }.normalize_or_zero();
+            let floor = usize::from(shapes[1].shape.bounding_radius() > shapes[0].shape.bounding_radius());
+            let step = (SEAM_HEIGHT_PER_RADIUS * self.size).min(SEAM_HEIGHT);
+            let over_seam = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step);
+            (manifold, meeting) = over_seam.unwrap_or((manifold, meeting));
         }
+        self.take_manifold([a, b], &manifold, &meeting);
+        self.made_at = (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into());
+    }
+
+    /// The pose of each collider in the frame of its body's centre of mass. One that is centred has none, which saves
+    /// transforming by it.
+    fn collider_offsets(&self, bodies: [&Body; 2]) -> [Option<Pose>; 2] {
+        [0, 1]
+            .map(|side| bodies[side].centered.is_none().then(|| bodies[side].collider_offset(self.shapes[side].into())))
+    }
+
+    /// Keeps the next update from reusing the manifold.
+    pub(super) fn expire_manifold(&mut self) {
+        self.made_at.0 = [f32::NAN; 3];
+    }
+
+    /// Takes the points of a manifold that was made with the second collider at `meeting` in the first one's frame.
+    #[inline]
+    pub(super) fn take_manifold(&mut self, [a, b]: [&Body; 2], manifold: &Manifold, meeting: &Pose) {
+        let [offset_a, offset_b] = self.collider_offsets([a, b]);
         let smaller = usize::from(b.bounding_radius < a.bounding_radius);
         let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
             self.points.iter().map(|point| point.anchors[smaller]).collect();
@@ -334,10 +378,7 @@ impl Contact {
             gap: point.gap,
             impact_offset: 0.0,
         }));
-        (self.local_normal, self.made_at) = (
-            offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal),
-            (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into()),
-        );
+        self.local_normal = offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal);
         if (old_points.len(), self.points.len()) != (1, 1) {
             self.inherit_forces(&old_points, smaller);
         }

@@ -2,7 +2,7 @@
 //! time until its bodies have moved far enough to meet.
 
 use super::broad_phase::ColliderId;
-use super::speculative::{contact_margin, rotation_travel};
+use super::prediction::speculative::{contact_margin, extra_travel};
 use crate::geometry::distance_lower_bound;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
@@ -47,7 +47,7 @@ impl DistantPair {
         let pose = a.collider_pose(first, a.motion.frame).local_pose(&b.collider_pose(second, b.motion.frame));
         let room = distance_lower_bound(shapes[0], shapes[1], &pose)
             - contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
-        let turning = rotation_travel(a, first, duration) + rotation_travel(b, second, duration);
+        let turning = extra_travel(a, first, duration) + extra_travel(b, second, duration);
         self.safe_until = match room > turning + a.motion.velocity.distance(b.motion.velocity) * duration {
             false => f64::NEG_INFINITY,
             true if room > CONTACT_MARGIN && !a.proxies[first].bounds.overlaps(&b.proxies[second].bounds) => {

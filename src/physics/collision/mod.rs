@@ -11,5 +11,4 @@ pub mod forces;
 mod pair_cache;
 mod pair_filter;
 pub mod points;
-pub mod speculative;
-mod time_of_impact;
+pub mod prediction;

@@ -106,6 +106,10 @@ impl ContactPoints {
         }
     }
 
+    pub(super) fn set_gap(&mut self, index: usize, gap: f64) {
+        self.gaps[index] = gap as f32;
+    }
+
     pub(super) fn set_impact_offset(&mut self, index: usize, impact_offset: f64) {
         self.impact_offsets[index] = impact_offset as f32;
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::body_def::BodyDef;
-use super::rung::LadderMemory;
+use super::rung::SolverMemory;
 use crate::geometry::Pose;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::body::SoftBody;
@@ -19,14 +19,14 @@ pub struct Bodies {
     /// Lets bodies that are alike share one definition.
     defs: Interner<BodyDef>,
     /// By body index.
-    ladder: Vec<LadderMemory>,
+    memories: Vec<SolverMemory>,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
         let mut arena = Arena::default();
         let origin = arena.insert(Body::new(Arc::default(), Pose::IDENTITY));
-        Self { arena, origin, defs: Interner::default(), ladder: vec![LadderMemory::default()] }
+        Self { arena, origin, defs: Interner::default(), memories: vec![SolverMemory::default()] }
     }
 }
 
@@ -38,17 +38,17 @@ impl Bodies {
 
     pub fn insert(&mut self, def: BodyDef, pose: Pose) -> BodyId {
         let id = self.arena.insert(Body::new(self.defs.share(def.into()), pose));
-        self.ladder.resize(self.arena.index_limit().max(self.ladder.len()), LadderMemory::default());
-        self.ladder[id.index()] = LadderMemory::default();
+        self.memories.resize(self.arena.index_limit().max(self.memories.len()), SolverMemory::default());
+        self.memories[id.index()] = SolverMemory::default();
         id
     }
 
-    pub fn ladder_memory(&self, id: BodyId) -> &LadderMemory {
-        &self.ladder[id.index()]
+    pub fn solver_memory(&self, id: BodyId) -> &SolverMemory {
+        &self.memories[id.index()]
     }
 
-    pub fn ladder_memory_mut(&mut self, id: BodyId) -> &mut LadderMemory {
-        &mut self.ladder[id.index()]
+    pub fn solver_memory_mut(&mut self, id: BodyId) -> &mut SolverMemory {
+        &mut self.memories[id.index()]
     }
 
     pub fn remove(&mut self, id: BodyId) {
@@ -98,7 +98,9 @@ impl Bodies {
                 + 32
                 + body.soft().map_or(0, SoftBody::footprint)
         };
-        self.arena.footprint() + size_of_val(&self.ladder[..]) + self.iter().map(|(_, body)| owned(body)).sum::<usize>()
+        self.arena.footprint()
+            + size_of_val(&self.memories[..])
+            + self.iter().map(|(_, body)| owned(body)).sum::<usize>()
     }
 }
 

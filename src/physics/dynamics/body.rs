@@ -9,7 +9,7 @@ use super::body_def::{BodyDef, BodyKind, Collider};
 use super::motion::{Inertia, Motion, decay};
 use super::proxy::{MotionBound, Proxy};
 use super::virtual_inertia::VirtualInertia;
-use crate::geometry::{MassProperties, Pose, Shape};
+use crate::geometry::{MassProperties, MovingShape, Pose, Shape};
 use crate::physics::handles::{BodyId, kind};
 use crate::physics::soft::body::SoftBody;
 use crate::physics::tuning::FREE_FALL_TOLERANCE;
@@ -27,7 +27,9 @@ pub struct Body {
     /// outward for each radian that the body turns.
     pub(in crate::physics) core_radius: f64,
     /// How far (m) an impact may throw the body in this step, or zero if none is near.
-    pub(in crate::physics) impact_margin: f64,
+    pub(in crate::physics) impact_margin: f32,
+    /// How far (m) a joint's drive may move it in this step beyond what its velocities give, or zero if that is little.
+    pub(in crate::physics) drive_travel: f32,
     /// The body's shape, if it has only one and that lies on its centre of mass and along its axes. The narrow phase
     /// then need not load the definition.
     pub(in crate::physics) centered: Option<Shape>,
@@ -106,6 +108,7 @@ impl Body {
             virtual_inertia: Default::default(),
             is_falling: false,
             impact_margin: 0.0,
+            drive_travel: 0.0,
             belts: Box::new([]),
             soft,
         }
@@ -183,6 +186,10 @@ impl Body {
         !self.is_dynamic() && self.is_active()
     }
 
+    pub(in crate::physics) fn is_falling(&self) -> bool {
+        self.is_falling
+    }
+
     /// The acceleration (m/s²) that it is expected to have: gravity if it has been falling freely, and otherwise none.
     pub(in crate::physics) fn free_fall(&self, gravity: DVec3) -> DVec3 {
         if self.is_falling { gravity } else { DVec3::ZERO }
@@ -202,6 +209,15 @@ impl Body {
     #[inline]
     pub(in crate::physics) fn collider_pose(&self, index: usize, frame: Pose) -> Pose {
         if self.centered.is_some() { frame } else { frame * self.collider_offset(index) }
+    }
+
+    /// A collider as it moves now, with its place measured from `origin`.
+    #[inline]
+    pub(in crate::physics) fn moving_shape(&self, index: usize, origin: DVec3) -> MovingShape<'_> {
+        let Motion { frame, velocity, angular_velocity } = self.motion;
+        let frame = Pose::new(frame.position - origin, frame.rotation);
+        let (shape, pose) = (self.shape(index), self.collider_pose(index, frame));
+        MovingShape { shape, pose, pivot: frame.position, velocity, angular_velocity }
     }
 
     /// Takes the motion that a solver has found after `duration`. If that is not finite, the body is stopped where it
@@ -230,6 +246,13 @@ impl Body {
         motion.velocity = motion.velocity * kept + gravity * gravity_time;
         motion.angular_velocity =
             self.inertia.integrate_gyroscopic(motion, duration) * decay(self.def.angular_damping, duration).0;
+    }
+
+    /// The factors by which damping makes its mass and its inertia seem greater to a force that acts for `duration`.
+    /// Gravity's share of the velocity is less by the same factor, so a load at rest keeps its weight.
+    pub(in crate::physics) fn damped_inertia(&self, duration: f64) -> [f64; 2] {
+        let factor = |rate: f64| if rate * duration > 0.0 { duration / decay(rate, duration).1 } else { 1.0 };
+        [self.def.linear_damping, self.def.angular_damping].map(factor)
     }
 
     pub(in crate::physics) fn origin_of(&self, frame: &Pose) -> Pose {

@@ -19,23 +19,33 @@ impl Rung {
         (self.0..=Self::DIRECT.0).map(Self)
     }
 
+    pub fn below(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+
     /// The iterative solver's substeps.
     pub fn substeps(self) -> usize {
         SUBSTEPS << self.0
     }
 }
 
-/// What the ladder keeps of a body from step to step. Few islands need it, so it is stored apart from the body.
+/// What the solvers keep of a body from step to step. Few islands need it, so it is stored apart from the body.
 #[derive(Clone, Copy, Default)]
-pub struct LadderMemory {
-    /// The rung that its island's loads last called for, if it is that island's first body.
+pub struct SolverMemory {
+    /// The rung that its island was last solved on, if it is that island's first body.
     pub rung: Rung,
+    /// Seconds for which that island has been on that rung.
+    pub rung_time: f32,
     /// µs: what the direct solver is known to cost its island at least, since it was abandoned there. It fades.
     pub least_direct_cost: f32,
     /// Seconds for which its island has had a visible overlap, weighted by how deep that was.
     pub unresolved_time: f32,
     /// Whether the user has been told that its island is too large to solve accurately.
     pub is_reported: bool,
+    /// Whether the user has been told that it turns too fast for its contacts.
+    pub is_reported_turning: bool,
     /// Its recent acceleration (m/s²) and angular acceleration (rad/s²), while both solvers push it.
     pub trend: [Vec3; 2],
+    /// Its velocities (m/s) in the last two steps, while it is about to sleep.
+    pub slow_velocities: [Vec3; 2],
 }

@@ -39,7 +39,7 @@ pub struct SoftContact {
     /// m; negative in overlap.
     pub gap: f64,
     pub friction: f64,
-    /// The velocity (m/s) of the surface, if the contact is on a belt.
+    /// The velocity (m/s) of the surface beyond that of the other body, from a belt or from its curved path.
     pub carried: DVec3,
     /// The force (N) on the soft body that has the contact.
     pub force: DVec3,

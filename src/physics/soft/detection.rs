@@ -9,8 +9,10 @@ use glam::{DVec2, DVec3};
 use super::body::SoftBody;
 use super::contact::{MaterialPoint, SoftContact};
 use super::pinning::mark_pinned;
+use super::shields::drop_shielded;
 use super::surface::Quad;
-use crate::geometry::{Aabb, HexMesh, Shape, max_by_score};
+use super::turning::follow_turning;
+use crate::geometry::{Aabb, HexMesh, Pose, Ray, Shape, max_by_score};
 use crate::physics::collision::belt_contact::BeltContact;
 use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
 use crate::physics::dynamics::bodies::Bodies;
@@ -91,6 +93,7 @@ impl SoftContactFinder {
             }
         }
 
+        drop_shielded(found, soft, bodies);
         if found.len() > MAX_SOFT_CONTACTS {
             found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.key.cmp(&b.key)));
             found.truncate(MAX_SOFT_CONTACTS);
@@ -114,6 +117,7 @@ impl ContactSearch<'_> {
         point: MaterialPoint,
         (gap, normal): (f64, DVec3),
     ) -> &mut SoftContact {
+        let (gap, normal, bend) = follow_turning(self.soft, (collider, other), point, (gap, normal), self.duration);
         let belt_contact = BeltContact::find([other, self.body], other.motion.frame.local_vector(normal));
         self.found.push_mut(SoftContact {
             key: [collider.body.index() as u32, collider.index, feature as u32],
@@ -123,9 +127,28 @@ impl ContactSearch<'_> {
             normal,
             gap,
             friction: (self.body.def.friction * other.def.friction).sqrt(),
-            carried: belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity),
+            carried: belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity) + bend,
             force: DVec3::ZERO,
         })
+    }
+
+    /// The gap and the direction, in the shape's frame, of a node that has got past the middle of a thin shape. It must
+    /// leave on the side where it entered, though the `nearest` way out is through the far side.
+    fn way_back(
+        &self,
+        collider: ColliderId,
+        node: usize,
+        (shape, pose): (&Shape, &Pose),
+        nearest: DVec3,
+    ) -> Option<(f64, DVec3)> {
+        let key = [collider.body.index() as u32, collider.index, node as u32];
+        let old = &self.soft.contacts[self.soft.contacts.binary_search_by_key(&key, |old| old.key).ok()?];
+        let entered = Some(pose.local_vector(old.normal)).filter(|entered| entered.dot(nearest) < 0.0)?;
+        let place = pose.local_point(self.soft.positions[node]);
+        let ray = Ray { origin: place + entered * SOFT_ENGULFED_DEPTH * self.soft.mesh.cell, direction: -entered };
+        let hit = ray.hit(shape, &Pose::IDENTITY)?;
+        let gap = (place - ray.origin).dot(hit.normal) - hit.distance * ray.direction.dot(hit.normal);
+        (gap < 0.0 && hit.distance > 0.0).then_some((gap, hit.normal))
     }
 
     fn collide_with_rigid(&mut self, collider: ColliderId, other: &Body, nodes: &mut Vec<NodeDistance>) {
@@ -144,7 +167,8 @@ impl ContactSearch<'_> {
         for &node in &soft.mesh.surface {
             let position = soft.positions[node];
             let speed = soft.velocities[node].distance(other.motion.velocity_at(position - other.center()));
-            let (gap, outward) = shape.signed_distance(pose.local_point(position));
+            let nearest = shape.signed_distance(pose.local_point(position));
+            let (gap, outward) = self.way_back(collider, node, (shape, &pose), nearest.1).unwrap_or(nearest);
             nodes[node] = NodeDistance {
                 gap,
                 outward,

@@ -10,8 +10,10 @@ pub mod material;
 pub mod pin;
 pub mod pinning;
 pub mod set;
+mod shields;
 pub mod solver;
 mod springs;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod turning;

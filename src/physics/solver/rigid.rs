@@ -2,11 +2,12 @@
 
 use super::chains::solver::ChainSolver;
 use super::impacts::solver::ImpactSolver;
+use super::impacts::turning_intervals::{TurningIntervals, first_interval};
 use super::islands::{Island, IslandSet};
-use super::state::{SolverInput, SolverState};
+use super::state::SolverState;
 use super::stepper::IslandStepper;
 use crate::physics::event::Event;
-use crate::physics::handles::BodyId;
+use crate::physics::soft::set::SoftBodies;
 use crate::physics::triggers::swept_paths::SweptPaths;
 
 /// The scratch memory of all the rigid solvers.
@@ -15,13 +16,14 @@ pub struct RigidSolver {
     /// Everything that is awake, before it is split into islands.
     awake: Island,
     islands: IslandSet,
-    /// By island: whether an impact may reach it in this step.
-    expects_impact: Vec<bool>,
-    /// By island: whether it is left out of the common pass, because it expects an impact or is a solved chain.
+    /// By island: whether it keeps its own time in this step, because an impact may reach it or its contacts turn.
+    keeps_own_time: Vec<bool>,
+    /// By island: whether it is left out of the common pass, because it keeps its own time or is a solved chain.
     is_taken: Vec<bool>,
     chains: ChainSolver,
     stepper: IslandStepper,
     impacts: ImpactSolver,
+    warnings: Vec<Event>,
 }
 
 impl RigidSolver {
@@ -30,34 +32,42 @@ impl RigidSolver {
         self.islands.islands()
     }
 
-    /// `ties` are pairs of bodies that must sleep and wake together. `has_impacts` says whether any is expected at all.
-    pub fn build_islands(&mut self, input: &SolverInput, ties: impl Iterator<Item = [BodyId; 2]>, has_impacts: bool) {
-        self.awake.gather_awake(input, ties);
-        self.islands.split(&self.awake, input);
-        let expects_impact =
-            |island: &Island| has_impacts && island.bodies.iter().any(|&id| input.bodies[id].impact_margin > 0.0);
-        self.expects_impact.clear();
-        self.expects_impact.extend(self.islands.islands().iter().map(expects_impact));
+    /// `has_impacts` says whether any is expected at all.
+    pub fn build_islands(&mut self, state: &mut SolverState, soft_bodies: &SoftBodies, has_impacts: bool) {
+        self.awake.gather_awake(&state.input(), soft_bodies.ties(state.bodies));
+        self.islands.split(&self.awake, &state.input());
+        self.keeps_own_time.clear();
+        let duration = state.settings.part_time();
+        for island in self.islands.islands() {
+            let turning = TurningIntervals::of(island, &state.input());
+            self.warnings.extend(turning.as_ref().and_then(|turning| turning.warning(state)));
+            let expects_impact = has_impacts && island.bodies.iter().any(|&id| state.bodies[id].impact_margin > 0.0);
+            self.keeps_own_time.push(
+                expects_impact
+                    || first_interval(island, &state.input(), duration) < duration
+                    || turning.is_some_and(|turning| turning.next(duration) < duration),
+            );
+        }
     }
 
     /// Moves these islands through the whole `duration` together, so that they share SIMD lanes and threads.
     pub fn solve_islands_without_impacts(&mut self, state: &mut SolverState, duration: f64) {
         let islands = self.islands.islands();
-        self.is_taken.clone_from(&self.expects_impact);
+        self.is_taken.clone_from(&self.keeps_own_time);
         self.chains.advance(state, islands, &mut self.is_taken, duration);
         self.stepper.advance(state, islands, (0..islands.len()).filter(|&index| !self.is_taken[index]), duration);
     }
 
     /// Moves each of these islands by itself, from one time of impact to the next.
     pub fn solve_islands_with_impacts(&mut self, state: &mut SolverState, paths: &mut SweptPaths, duration: f64) {
-        for index in (0..self.expects_impact.len()).filter(|&index| self.expects_impact[index]) {
+        for index in (0..self.keeps_own_time.len()).filter(|&index| self.keeps_own_time[index]) {
             self.islands.sort_contacts(index, state.contacts);
             self.impacts.advance_island(state, &self.islands.islands()[index], &mut self.stepper, paths, duration);
         }
     }
 
-    /// The islands that have been found too large to solve accurately since the last call.
+    /// The islands that have been found too large or too fast to solve accurately since the last call.
     pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
-        self.stepper.take_reports()
+        self.stepper.take_reports().chain(self.warnings.drain(..))
     }
 }

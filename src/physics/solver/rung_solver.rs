@@ -136,7 +136,7 @@ fn run_iterative(iterative: &mut IterativeSolver, direct: &mut [DirectSolver], i
             iterative.integrate_velocity();
         }
         each_coupled(&|solver| solver.predict_into(iterative));
-        iterative.solve();
+        iterative.solve(substep);
         each_coupled(&|solver| solver.substep_beside(iterative, input));
         iterative.integrate_position();
         iterative.relax(substep);

@@ -7,7 +7,10 @@ use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::body::SoftBody;
-use crate::physics::tuning::{SLEEP_IN_CONTACT, SLEEP_IN_FLIGHT, SLEEP_WITH_CONSTRAINTS, SLEEP_WITH_SOFT_BODIES};
+use crate::physics::tuning::{
+    SLEEP_ACCELERATION, SLEEP_IN_CONTACT, SLEEP_IN_FLIGHT, SLEEP_STEADINESS, SLEEP_WITH_CONSTRAINTS,
+    SLEEP_WITH_SOFT_BODIES,
+};
 
 /// What the decision reads, besides the bodies.
 pub struct SleepTest<'a> {
@@ -38,8 +41,23 @@ impl SleepTest<'_> {
             let is_still = !is_driven && farthest_travel(body) <= threshold.speed * self.step_time;
             body.sleep_timer = if is_still { body.sleep_timer + self.step_time as f32 } else { 0.0 };
             is_ready &= body.sleep_timer >= threshold.time;
+            // Three steps in a row are enough to judge its acceleration.
+            if body.sleep_timer + 3.0 * self.step_time as f32 >= threshold.time && is_still {
+                is_ready &= !self.is_accelerating(id, bodies);
+            }
         }
         is_ready
+    }
+
+    /// Notes a slow body's velocity, and returns whether that is changing steadily, as where a ball turns back on a slope.
+    /// The jitter of a pile changes from step to step.
+    fn is_accelerating(&self, id: BodyId, bodies: &mut Bodies) -> bool {
+        let velocity = bodies[id].velocity().as_vec3();
+        let [older, last] = std::mem::take(&mut bodies.solver_memory_mut(id).slow_velocities);
+        bodies.solver_memory_mut(id).slow_velocities = [last, velocity];
+        let change = (velocity - last).length();
+        change > SLEEP_ACCELERATION * self.step_time as f32
+            && (velocity - last).distance(last - older) < SLEEP_STEADINESS * change
     }
 
     /// Whether a drive, a winch, a belt or a moving kinematic body keeps the island awake.

@@ -20,8 +20,8 @@ pub const STILL_TRAVEL: f64 = 1e-3;
 pub const SETTLED_ACCELERATION: f64 = 1e-2;
 
 /// A rigid row counts as closed within this fraction of the augmented Lagrangian's tolerance, so that rounding flips no
-/// redundant point in and out of the active set.
-pub const RESIDUAL_SLACK: f64 = 0.1;
+/// redundant point in and out of the active set. With more, a support that has let go would not take its share again.
+pub const RESIDUAL_SLACK: f64 = 1e-3;
 
 /// A body is jammed if a contact gives way at this fraction of the speed of the kinematic body that pushes it. Any real
 /// load makes it give far less.
@@ -50,6 +50,10 @@ pub const JOINT_RIGIDITY: f64 = 1e9;
 /// The weight of a contact point's row over its effective mass. It is lower than a joint's, so that a jammed machine
 /// gives at its contacts before its joints.
 pub const CONTACT_RIGIDITY: f64 = 1e8;
+
+/// m/s. The fastest that a contact point gives way under a steady load. With none, redundant supports such as four jacks
+/// would keep for ever the uneven shares with which they came down.
+pub const CONTACT_CREEP: f64 = 3e-7;
 
 /// The weight of a row of sticking friction or of a servo over its effective mass. It is the lowest, so that a jammed
 /// machine gives there first.
@@ -149,6 +153,10 @@ pub const LAGRANGIAN_PARTING_SPEED: f64 = 0.02;
 /// m/s. In a substep, the augmented Lagrangian ends once no softened row gives way faster than this. Position
 /// correction takes up the rest.
 pub const LAGRANGIAN_MOTION_TOLERANCE: f64 = 1e-5;
+
+/// The fraction of the mean relative speed of the bodies in contact to which a group that moves is solved. A crawler's
+/// track would otherwise spend half its time on friction that changes nothing that can be seen.
+pub const SLIDING_TOLERANCE: f64 = 1e-3;
 
 /// m/s. The speed at which a row may give way when the augmented Lagrangian ends in an impact. It must be well below
 /// the speeds that would start another round.

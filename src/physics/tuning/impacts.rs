@@ -7,8 +7,11 @@ pub const RESTITUTION_THRESHOLD: f64 = 0.05;
 /// the error that iteration leaves.
 pub const RESTING_SPEED: f64 = 1e-4;
 
-/// Seconds. A pair that closes by the smaller collider's bounding radius this quickly is an impact even without
-/// restitution, since it could throw a body through a wall within a step.
+/// A collider may safely close by its thickness times this and times its thickness over its bounding radius. For a limb
+/// that is the whole radius, since blunt shapes glance off each other rather than pass through.
+pub const BLUNT_TRAVEL: f64 = 4.0;
+
+/// Seconds. A pair that closes by more than is safe this quickly is an impact even without restitution.
 pub const FAST_CROSSING_TIME: f64 = 1.0 / 60.0;
 
 /// A point has arrived once its gap is below this fraction of the smaller collider's bounding radius, or of 1 m if that
@@ -47,9 +50,6 @@ pub const FAR_IMPACT: f64 = 0.125;
 
 /// The first interval toward a far impact covers this fraction of the predicted time, so that it ends short of it.
 pub const FAR_IMPACT_AIM: f64 = 0.95;
-
-/// rad. An interval ends when a body has tumbled this far, since its contact points are then out of date.
-pub const TURN_PER_INTERVAL: f64 = 0.3;
 
 /// Seconds. Less time than this is not worth a solve, and dividing by it would give huge forces.
 pub const SHORTEST_INTERVAL: f64 = 1e-9;

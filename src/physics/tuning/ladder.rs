@@ -20,6 +20,9 @@ pub const LOAD_GROWTH: f32 = 2.0;
 /// Steps. An idle contact that may close within this time is solved from the start, which spares a second attempt.
 pub const ENGAGING_TIME: f64 = 1.5;
 
+/// m/s. An idle contact that touches is also solved if it closes faster than this, however short the step.
+pub const ENGAGING_SPEED: f64 = 1e-3;
+
 /// The overlap of an iterated contact over its load and the square of the substep. It follows from `CONTACT_SOFTNESS`
 /// and `OVERLAP_RECOVERY`.
 pub const CONTACT_COMPLIANCE: f64 = 0.6;
@@ -31,6 +34,15 @@ pub const OVERLAP_TOLERANCE: f64 = 0.01;
 /// The sink of a stack, as a fraction of its height and weighted by its depth, that counts as an error of 1. A tower
 /// that is several times softer buckles.
 pub const SINK_TOLERANCE: f64 = 0.0045;
+
+/// The mean load of an island's contacts, in bodies, up to which iteration damps its sway. A tower of eight has 4.
+pub const STEADY_DEPTH: f64 = 4.1;
+
+/// The error that each further body of mean load adds. It pays for the direct solver on a tower that is already moving.
+pub const SWAY_ERROR: f64 = 4.0;
+
+/// The most error that is counted for sway, which makes removing it worth about a frame.
+pub const MAX_SWAY_ERROR: f64 = 15.0;
 
 /// The square of the angle (rad) by which tension swings two hooked bodies in a step that counts as an error of 1.
 /// Iteration does not turn a contact's arms within a step, so a faster swing grows.
@@ -44,6 +56,10 @@ pub const HOOKED_ERROR: f64 = 1000.0;
 /// two.
 pub const RUNG_HYSTERESIS: f64 = 1.25;
 
+/// Seconds. An island comes down the iterative rungs one at a time, and stays on each for this long. A load that bounces
+/// by a few centimetres is back sooner.
+pub const RUNG_HOLD: f32 = 0.1;
+
 /// 1/s. The speed at which a load sinks through its support, over the thickness, that counts as an error of 1.
 pub const SAG_TOLERANCE: f64 = 0.04;
 
@@ -56,7 +72,7 @@ pub const BLOW_RESIDUAL: f32 = 0.35;
 pub const RESIDUAL_TOLERANCE: f64 = 0.01;
 
 /// The most error that `RESIDUAL_TOLERANCE` adds. In a large pile, nobody sees how evenly a blow is shared.
-pub const MAX_RESIDUAL_ERROR: f64 = 5.0;
+pub const MAX_RESIDUAL_ERROR: f64 = 2.0;
 
 /// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
 pub const COUPLING_ERROR: f64 = 3.0;

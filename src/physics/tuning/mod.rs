@@ -10,6 +10,7 @@ mod iterative;
 mod ladder;
 mod soft;
 mod step;
+mod turning;
 
 pub use collision::*;
 pub use direct::*;
@@ -18,3 +19,4 @@ pub use iterative::*;
 pub use ladder::*;
 pub use soft::*;
 pub use step::*;
+pub use turning::*;

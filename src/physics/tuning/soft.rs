@@ -138,3 +138,21 @@ pub const PIN_REGULARIZATION: f64 = 1e-4;
 /// than a pin's, since many contacts on one face are nearly redundant, and would answer a small motion with large
 /// opposed forces.
 pub const CONTACT_REGULARIZATION: f64 = 0.03;
+
+/// Cells. Contacts that are predicted to stay open share the force of a stop if they are at most this much farther off
+/// than the nearest, so that a flat face is met evenly.
+pub const SOFT_STOP_BAND: f64 = 0.05;
+
+/// The least compliance of a stop, as a fraction of what it would be with nothing holding the soft body. It keeps
+/// rounding from making the stiffness infinite.
+pub const SOFT_STOP_LEAST_COMPLIANCE: f64 = 1e-6;
+
+/// A rigid body's contacts add at most this many times the masses that are in play to its own, in the prediction. Much
+/// more would hold it back from lifting off the ground.
+pub const MAX_BACKING: f64 = 10.0;
+
+/// Cells. A point is swept along the true path of a turning shape once a straight path would be wrong by this much in a step.
+pub const SOFT_TURNING_ONSET: f64 = 0.01;
+
+/// Cells. How much farther than a rigid body has really moved a soft one may follow it. Steady accelerations stay below it.
+pub const SOFT_FOLLOWING_ERROR: f64 = 0.02;

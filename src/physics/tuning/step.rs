@@ -107,3 +107,10 @@ pub const SPARE_ISLANDS: usize = 256;
 /// A kinematic body pushes what it pinches to at most this many times its own speed: without joints, and with them,
 /// since a lever can rightly move far faster. A wedge of 14° gives the first.
 pub const PINCH_SPEED_RATIO: [f64; 2] = [4.0, 30.0];
+
+/// m/s². A slow body stays awake while it accelerates steadily by more than this, which a slope of a thousandth of a
+/// degree gives.
+pub const SLEEP_ACCELERATION: f32 = 1e-4;
+
+/// An acceleration is steady if it changes by less than this fraction in a step. The sway of a pile changes by more.
+pub const SLEEP_STEADINESS: f32 = 0.01;

@@ -13,7 +13,8 @@ use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
 
 use super::newton::NewtonSolver;
-use crate::geometry::{diagonal_of, outer};
+use super::rigid_end::RigidEnd;
+use crate::geometry::diagonal_of;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::contact::MaterialPoint;
@@ -24,18 +25,6 @@ use crate::physics::tuning::{
     NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION, SOFT_RECOVERY_SPEED,
     SOFT_STOPPED_SPEED,
 };
-
-pub struct RigidEnd {
-    pub id: BodyId,
-    /// The body's displacement over the step for each newton, and its rotation for each newton metre.
-    compliance: (f64, DMat3),
-    /// The body's displacement over the step if its velocity stayed as it is.
-    pub inertial: SpatialPair,
-    /// Its displacement under its external load alone.
-    pub free: SpatialPair,
-    /// Its displacement under that load and the present forces of the soft bodies.
-    pub displacement: SpatialPair,
-}
 
 #[derive(Clone, Copy)]
 pub enum OtherEnd {
@@ -173,15 +162,7 @@ impl SoftConstraints {
             return (OtherEnd::Immovable, body.motion.velocity_at(arm) * duration);
         }
         let index = self.rigids.iter().position(|rigid| rigid.id == id).unwrap_or_else(|| {
-            let squared = duration * duration;
-            let compliance = (
-                squared / body.mass(),
-                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments.recip()) * squared,
-            );
-            let [force, torque] = load_on(id);
-            let inertial = [body.motion.velocity * duration, body.motion.angular_velocity * duration];
-            let free = [inertial[0] + force * compliance.0, inertial[1] + compliance.1 * torque];
-            self.rigids.push(RigidEnd { id, compliance, inertial, free, displacement: free });
+            self.rigids.push(RigidEnd::new(id, body, load_on(id), duration));
             self.rigids.len() - 1
         });
         (OtherEnd::Rigid(index, arm), DVec3::ZERO)
@@ -252,24 +233,6 @@ impl SoftConstraints {
                 *load = [load[0] + constraint.force, load[1] + arm.cross(constraint.force)];
             }
         }
-    }
-}
-
-impl RigidEnd {
-    pub fn push(&mut self, force: DVec3, arm: DVec3) {
-        self.displacement = [
-            self.displacement[0] + force * self.compliance.0,
-            self.displacement[1] + self.compliance.1 * arm.cross(force),
-        ];
-    }
-
-    pub fn displacement_at(&self, arm: DVec3) -> DVec3 {
-        self.displacement[0] + self.displacement[1].cross(arm)
-    }
-
-    pub fn compliance_at(&self, arm: DVec3) -> DMat3 {
-        let turning = DVec3::AXES.map(|axis| outer((self.compliance.1 * arm.cross(axis)).cross(arm), axis));
-        DMat3::IDENTITY * self.compliance.0 + turning.into_iter().sum::<DMat3>()
     }
 }
 

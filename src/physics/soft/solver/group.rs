@@ -9,6 +9,7 @@ use super::constraints::SoftConstraints;
 use super::gauss_seidel::GaussSeidel;
 use super::newton::NewtonSolver;
 use super::response::Linearization;
+use crate::physics::collision::contacts::Contacts;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::SoftCoupling;
@@ -45,9 +46,20 @@ impl SoftGroup {
     }
 
     /// Predicts the members' step. If a shock comes or goes in it, the step is solved again by backward Euler.
-    pub fn solve(&mut self, soft_bodies: &SoftBodies, bodies: &Bodies, gravity: DVec3, duration: f64) {
+    pub fn solve(
+        &mut self,
+        soft_bodies: &SoftBodies,
+        (bodies, contacts): (&Bodies, &Contacts),
+        gravity: DVec3,
+        duration: f64,
+    ) {
         for has_shock in [false, true] {
             self.constraints.gather(&self.members, soft_bodies, bodies, (gravity, duration));
+            let soft_mass = self.members.iter().map(|&id| bodies[id].mass()).sum();
+            self.constraints
+                .rigids
+                .iter_mut()
+                .for_each(|rigid| rigid.add_backing(bodies, contacts, soft_mass, duration));
             self.iterate(bodies, gravity, duration, has_shock);
             let mut must_repeat = false;
             for (newton, &id) in self.newtons.iter_mut().zip(&self.members) {
@@ -57,7 +69,7 @@ impl SoftGroup {
                 break;
             }
         }
-        self.linearization.build(&self.constraints, &self.newtons, duration);
+        self.linearization.build(&self.constraints, (&mut self.newtons, &self.members), bodies, duration);
     }
 
     /// Follows the rigid bodies' true motion, adds their external loads to `external_loads`, and stores the members'
@@ -75,7 +87,14 @@ impl SoftGroup {
             bodies,
             duration,
         );
+        let first = external_loads.len();
         self.constraints.measure_external_loads(bodies, duration, external_loads);
+        let soft_mass = self.members.iter().map(|&id| bodies[id].mass()).sum();
+        for external in &mut external_loads[first..] {
+            let rigid = self.constraints.rigids.iter().find(|rigid| rigid.id == external.body);
+            external.load =
+                rigid.map_or(external.load, |rigid| rigid.lasting(external.load, &bodies[rigid.id], soft_mass));
+        }
         for (member, &id) in self.members.iter().enumerate() {
             let body = &mut bodies[id];
             let (motion, Some(soft)) = (body.motion, body.soft.as_deref_mut()) else { continue };

@@ -7,4 +7,6 @@ mod gauss_seidel;
 mod group;
 mod newton;
 mod response;
+mod rigid_end;
 pub mod step;
+mod stops;

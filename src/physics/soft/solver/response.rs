@@ -8,14 +8,16 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::constraints::{OtherEnd, RigidEnd, SoftConstraint, SoftConstraints};
+use super::constraints::{OtherEnd, SoftConstraint, SoftConstraints};
 use super::dense::{DenseCholesky, dot};
 use super::newton::NewtonSolver;
+use super::rigid_end::RigidEnd;
+use super::stops::PredictedStop;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::{SoftCoupling, SpatialPair};
 use crate::physics::soft::set::soft_of;
-use crate::physics::tuning::{CONTACT_REGULARIZATION, MAX_COUPLED_BODIES, PIN_REGULARIZATION};
+use crate::physics::tuning::{CONTACT_REGULARIZATION, MAX_COUPLED_BODIES, PIN_REGULARIZATION, SOFT_FOLLOWING_ERROR};
 use crate::physics::util::pool::Pool;
 
 /// How the contact forces of one soft body change with the displacements of the rigid bodies that it touches.
@@ -37,8 +39,25 @@ struct LinearResponse {
 struct ResponseScratch {
     /// The index of each rigid body that one soft body pushes, with the size of that load.
     loads: Vec<(usize, f64)>,
+    /// The index of each rigid body that it is near but does not push, with the gap (m) that is predicted.
+    near: Vec<(usize, f64)>,
     strain: Vec<f64>,
     inertia: DenseCholesky,
+}
+
+impl ResponseScratch {
+    /// Lists the nearest of the rigid bodies that have contacts with the soft body `member` but are not in `loads`.
+    fn list_near(&mut self, constraints: &[SoftConstraint], member: usize) {
+        let Self { loads, near, .. } = self;
+        let own = constraints.iter().filter(|constraint| constraint.member == member);
+        let gaps = own.filter_map(|constraint| Some((constraint.rigid()?.0, constraint.predicted_gap())));
+        near.clear();
+        near.extend(gaps.filter(|&(rigid, _)| loads.iter().all(|load| load.0 != rigid)));
+        near.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        near.dedup_by_key(|&mut (rigid, _)| rigid);
+        near.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        near.truncate(MAX_COUPLED_BODIES);
+    }
 }
 
 /// The linear and angular parts for the body at `place`, of a vector with six entries for each body that `part` gives.
@@ -107,6 +126,8 @@ impl SoftCoupling {
     fn predict(&mut self, constraints: &[SoftConstraint], member: usize, all: &[RigidEnd], chosen: &[usize]) {
         self.bodies = chosen.iter().map(|&rigid| all[rigid].id).collect();
         self.force = chosen.iter().map(|_| [DVec3::ZERO; 2]).collect();
+        self.sudden = chosen.iter().map(|_| 0.0).collect();
+        self.stop = None;
         self.inertia.clear();
         for constraint in constraints.iter().filter(|constraint| constraint.member == member) {
             let Some((rigid, arm)) = constraint.rigid() else { continue };
@@ -131,6 +152,8 @@ impl SoftCoupling {
         for (place, force) in self.force.iter_mut().enumerate() {
             let less = pair_at(place, |column| dot(response.gain(column), strain));
             *force = [force[0] - less[0], force[1] - less[1]];
+            let balanced = -all[response.rigids[place]].load[0].dot(force[0]) / force[0].length_squared();
+            self.sudden[place] = if balanced < 1.0 { 1.0 - balanced.max(0.0) } else { 0.0 };
         }
         inertia.factor(6 * count, |row, column| dot(response.gain(row), response.gain(column)) * duration * duration);
         for column in (0..6 * count).filter(|&column| inertia.entry(column, column) > 0.0) {
@@ -143,6 +166,7 @@ impl SoftCoupling {
 #[derive(Default)]
 pub struct Linearization {
     responses: Pool<LinearResponse>,
+    stops: Pool<PredictedStop>,
     couplings: Pool<SoftCoupling>,
     scratch: ResponseScratch,
 }
@@ -155,14 +179,16 @@ impl Linearization {
     /// Linearises each soft body about the solution that has just been found.
     pub fn build(
         &mut self,
-        SoftConstraints { list: constraints, rigids }: &SoftConstraints,
-        newtons: &[NewtonSolver],
+        all @ SoftConstraints { list: constraints, rigids }: &SoftConstraints,
+        (newtons, members): (&mut [NewtonSolver], &[BodyId]),
+        bodies: &Bodies,
         duration: f64,
     ) {
-        let Self { responses, couplings, scratch } = self;
+        let Self { responses, stops, couplings, scratch } = self;
         responses.clear();
+        stops.clear();
         couplings.clear();
-        for (member, newton) in newtons.iter().enumerate() {
+        for (member, newton) in newtons.iter_mut().enumerate() {
             let loads = &mut scratch.loads;
             loads.clear();
             for constraint in constraints.iter().filter(|constraint| {
@@ -180,13 +206,30 @@ impl Linearization {
                 .iter()
                 .skip(MAX_COUPLED_BODIES)
                 .for_each(|&(rigid, _)| couplings.add().predict(constraints, member, rigids, &[rigid]));
-            if !loads.is_empty() {
-                let (response, coupling) = (responses.add(), couplings.add());
-                (response.member, response.rigids) =
-                    (member, loads.iter().take(MAX_COUPLED_BODIES).map(|&(rigid, _)| rigid).collect());
-                response.find(constraints, newton);
+            scratch.list_near(constraints, member);
+            if scratch.loads.is_empty() && scratch.near.is_empty() {
+                continue;
+            }
+            let response = responses.add();
+            (response.member, response.rigids) =
+                (member, scratch.loads.iter().take(MAX_COUPLED_BODIES).map(|&(rigid, _)| rigid).collect());
+            response.find(constraints, newton);
+            if !response.rigids.is_empty() {
+                let coupling = couplings.add();
                 coupling.predict(constraints, member, rigids, &response.rigids);
                 coupling.apply_response(response, rigids, duration, scratch);
+            }
+            for &(rigid, _) in &scratch.near {
+                let (stop, cell) = (stops.add(), soft_of(bodies, members[member]).mesh.cell);
+                (stop.member, stop.rigid, stop.spring) = (member, rigid, None);
+                stop.find(all, newton, (bodies[rigids[rigid].id].motion.frame, cell), |moved, reactions| {
+                    let rows = response.rows.iter();
+                    reactions.extend(rows.map(|&(index, along, _)| constraints[index].point.blend(moved).dot(along)));
+                    response.factor.solve_lower(reactions);
+                });
+                let coupling = couplings.add();
+                coupling.predict(constraints, member, rigids, &[rigid]);
+                coupling.stop = stop.spring;
             }
         }
     }
@@ -201,10 +244,20 @@ impl Linearization {
     ) {
         let changes = &mut self.scratch.strain;
         for response in self.responses.iter() {
-            response.find_strain(changes, rigids, |rigid| {
-                let motion = &bodies[rigid.id].motion;
-                [motion.velocity * duration, motion.angular_velocity * duration]
-            });
+            let cell = soft_of(bodies, members[response.member]).mesh.cell;
+            let followed = |rigid: &RigidEnd| {
+                rigid.followed_displacement(&bodies[rigid.id], duration, SOFT_FOLLOWING_ERROR * cell)
+            };
+            response.find_strain(changes, rigids, followed);
+            let stops = self.stops.iter().filter(|stop| stop.member == response.member);
+            let pressed = stops.map(|stop| (stop, stop.force_at(&bodies[rigids[stop.rigid].id].motion.frame)));
+            let pressed = pressed.filter(|&(_, force)| force > 0.0);
+            if response.rigids.is_empty() && pressed.clone().next().is_none() {
+                continue;
+            }
+            for (stop, force) in pressed.clone() {
+                changes.iter_mut().zip(&stop.reactions).for_each(|(sum, reaction)| *sum += force * reaction);
+            }
             response.factor.solve_upper(changes);
             let added = || {
                 response
@@ -213,9 +266,10 @@ impl Linearization {
                     .zip(changes.iter())
                     .map(|(&(constraint, direction, _), &change)| (constraint, direction * -change))
             };
-            let cell = soft_of(bodies, members[response.member]).mesh.cell;
-            newtons[response.member]
-                .respond_to(added().map(|(constraint, force)| (constraints[constraint].point, force)), cell / 2.0);
+            let held = added().map(|(constraint, force)| (constraints[constraint].point, force));
+            let stopped = pressed.clone().flat_map(|(stop, force)| stop.forces(constraints, force));
+            newtons[response.member].respond_to(held.chain(stopped), cell / 2.0);
+            pressed.for_each(|(stop, force)| stop.load_contacts(constraints, force));
             added().for_each(|(constraint, force)| constraints[constraint].force += force);
         }
     }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::group::SoftGroup;
 use crate::physics::collision::broad_phase::BroadPhase;
+use crate::physics::collision::contacts::Contacts;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -52,7 +53,13 @@ impl SoftSolver {
     }
 
     /// Solves the soft bodies against a guess at the rigid bodies' motion, and finds the [`Self::couplings`].
-    pub fn predict(&mut self, soft_bodies: &SoftBodies, bodies: &Bodies, gravity: DVec3, duration: f64) {
+    pub fn predict(
+        &mut self,
+        soft_bodies: &SoftBodies,
+        (bodies, contacts): (&Bodies, &Contacts),
+        gravity: DVec3,
+        duration: f64,
+    ) {
         let (Self { groups, sets, couplings, .. }, ids) = (self, soft_bodies.ids());
         sets.reset(ids.len());
         let place = |id: BodyId| ids.iter().position(|&other| other == id);
@@ -65,7 +72,7 @@ impl SoftSolver {
             groups[sets.root(index)].add(id);
         }
         let is_busy = |group: &&mut SoftGroup| !group.is_empty();
-        let solve = |group: &mut SoftGroup| group.solve(soft_bodies, bodies, gravity, duration);
+        let solve = |group: &mut SoftGroup| group.solve(soft_bodies, (bodies, contacts), gravity, duration);
         match groups.iter_mut().filter(is_busy).count() {
             ..=1 => groups.iter_mut().filter(is_busy).for_each(solve),
             _ => groups.par_iter_mut().with_max_len(1).filter(is_busy).for_each(solve),

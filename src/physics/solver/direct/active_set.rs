@@ -8,8 +8,8 @@ use super::linear::block;
 use super::row::{Row, RowState};
 use super::system::System;
 use crate::physics::tuning::{
-    IMPULSE_RELATIVE_TOLERANCE, IMPULSE_SPEED_TOLERANCE, LINE_SEARCH_TOLERANCE, MAX_LINE_SEARCH_STEPS,
-    MAX_NEWTON_STEPS, MAX_PIVOTS, RESIDUAL_SLACK,
+    IMPULSE_RELATIVE_TOLERANCE, IMPULSE_SPEED_TOLERANCE, LAGRANGIAN_MOTION_TOLERANCE, LINE_SEARCH_TOLERANCE,
+    MAX_LINE_SEARCH_STEPS, MAX_NEWTON_STEPS, MAX_PIVOTS, RESIDUAL_SLACK,
 };
 
 impl System {
@@ -114,7 +114,7 @@ impl System {
     /// The residual that a rigid row may have and still count as closed. Without it, rounding alone would flip the
     /// redundant points of a face in and out of the active set.
     fn slack(&self) -> f64 {
-        RESIDUAL_SLACK * self.tolerance
+        RESIDUAL_SLACK * self.tolerance.min(LAGRANGIAN_MOTION_TOLERANCE)
     }
 
     /// Gives each row and cone the state that its law has at the present velocities.

@@ -103,7 +103,7 @@ impl Problem {
         let (system, context) = (&mut self.system, context(input, &self.bodies, self.stall_force));
         system.clear_rows();
         system.tolerance = match purpose {
-            Purpose::Motion(_) => LAGRANGIAN_MOTION_TOLERANCE,
+            Purpose::Motion(_) => LAGRANGIAN_MOTION_TOLERANCE.max(system.sliding_tolerance),
             Purpose::Impact => LAGRANGIAN_IMPACT_TOLERANCE,
             Purpose::Correction | Purpose::EffectiveMass => LAGRANGIAN_POSITION_TOLERANCE,
         };
@@ -206,15 +206,15 @@ impl Problem {
         for_each_constraint!(&mut self.constraints, |constraint| constraint.accumulate_impulse(&self.system));
     }
 
-    /// Takes over a stage's solved velocities and forces, and then integrates the positions if it `moves`.
-    pub fn accept_stage(&mut self, input: &SolverInput, stage: Stage, moves: bool) {
+    /// Takes over a stage's solved velocities and forces, and then integrates the positions if it moves.
+    pub fn accept_stage(&mut self, input: &SolverInput, stage: Stage) {
         self.accumulate_impulses();
         let Self { bodies, constraints, system, stall_force, .. } = self;
         for_each_constraint!(&mut *constraints, |constraint| constraint.update_warm_start(system, stage));
         for (body, velocity) in bodies.iter_mut().zip(&system.velocities) {
             (body.motion.velocity, body.motion.angular_velocity) = block::split(velocity);
         }
-        if moves {
+        if stage.moves {
             for body in bodies.iter_mut() {
                 body.motion.integrate_position(stage.position_dt);
                 body.advance_virtual_inertia(stage.position_dt);

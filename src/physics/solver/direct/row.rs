@@ -51,6 +51,8 @@ pub enum Purpose {
 pub struct Stage {
     pub velocity_dt: f64,
     pub position_dt: f64,
+    /// `false` in the last stage of an interval, which no position update follows.
+    pub moves: bool,
 }
 
 /// Which piece of a row's law the linear solve assumes: the sloping one, which puts it in the active set, or a bound.
@@ -195,7 +197,7 @@ impl Row {
         wanted_rate: f64,
     ) -> &mut Self {
         let inverse_effective_mass = self.inverse_effective_mass.min(mass.recip());
-        let Stage { velocity_dt, position_dt } = stage;
+        let Stage { velocity_dt, position_dt, .. } = stage;
         let saturating = |ratio: f64| ratio / (1.0 + ratio);
         let theta = saturating(spring.stiffness * inverse_effective_mass * position_dt * position_dt);
         let phi = 0.5 + 0.5 * saturating(spring.damping * inverse_effective_mass * position_dt);

@@ -16,8 +16,8 @@ use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, STILL_TRAVEL, SUBSTEP_RETRY_FACTOR, SUBSTEPS,
-    TURN_PER_SUBSTEP,
+    BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, SLIDING_TOLERANCE, STILL_TRAVEL,
+    SUBSTEP_RETRY_FACTOR, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// Solves all the joints, ropes, drives and contacts of one group at once, in `f64`.
@@ -69,6 +69,9 @@ impl DirectSolver {
             problem.system.find_articulated_masses();
             problem.constraints.joints.intact.iter_mut().for_each(|joint| joint.read_effective_masses(&problem.system));
         }
+        let speeds = self.engaged.iter().map(|&index| f64::from(input.contacts.summary(index).speed));
+        problem.system.sliding_tolerance = SLIDING_TOLERANCE * speeds.sum::<f64>() / self.engaged.len().max(1) as f64;
+        problem.constraints.couplings.intact.iter_mut().for_each(|coupling| coupling.sudden_time = duration);
         for joint in &mut problem.constraints.joints.intact {
             joint.plan_servos(&input.constraints[joint.id].def, duration);
         }
@@ -137,7 +140,9 @@ impl DirectSolver {
         {
             return 1;
         }
-        ((turn / TURN_PER_SUBSTEP).ceil() as usize).clamp(SUBSTEPS, MAX_DIRECT_SUBSTEPS)
+        // An interval that is cut short needs no shorter substeps than a whole step.
+        let least = ((SUBSTEPS as f64 * self.duration / input.settings.part_time()).ceil() as usize).clamp(1, SUBSTEPS);
+        ((turn / TURN_PER_SUBSTEP).ceil() as usize).clamp(least, MAX_DIRECT_SUBSTEPS)
     }
 
     /// If the solved motion has closed any idle contact, engages it and returns `true`. Each of the `attempts` engages
@@ -179,7 +184,7 @@ impl DirectSolver {
             for body in self.problem.bodies.dynamic_mut() {
                 body.integrate_velocity(&input.bodies[body.id], input.settings.gravity, velocity_dt);
             }
-            run_stage(&mut self.problem, input, Stage { velocity_dt, position_dt }, index < substeps, may_retry)
+            run_stage(&mut self.problem, input, Stage { velocity_dt, position_dt, moves: index < substeps }, may_retry)
                 && !self.is_abandoned()
         })
     }
@@ -207,6 +212,7 @@ impl DirectSolver {
         let position_dt = self.duration / iterative.substeps() as f64;
         for body in self.problem.bodies.dynamic_mut() {
             if body.shared {
+                body.damped = input.bodies[body.id].damped_inertia(position_dt);
                 let ((velocity, angular_velocity), free) = (iterative.velocity(body.id), &mut body.free);
                 (free.velocity, free.angular_velocity) =
                     (free.velocity + velocity, free.angular_velocity + angular_velocity);
@@ -214,7 +220,7 @@ impl DirectSolver {
                 body.integrate_velocity(&input.bodies[body.id], input.settings.gravity, position_dt);
             }
         }
-        run_stage(&mut self.problem, input, Stage { velocity_dt: position_dt, position_dt }, true, false);
+        run_stage(&mut self.problem, input, Stage { velocity_dt: position_dt, position_dt, moves: true }, false);
         for body in self.problem.bodies.iter().filter(|body| body.shared) {
             iterative.set_velocity(body.id, body.motion.velocity, body.motion.angular_velocity);
         }
@@ -240,7 +246,7 @@ impl DirectSolver {
         if bodies.iter().all(|body| body.motion.is_finite()) {
             for body in bodies {
                 state.bodies[body.id].virtual_inertia = body.virtual_inertia;
-                state.bodies.ladder_memory_mut(body.id).trend = body.trend;
+                state.bodies.solver_memory_mut(body.id).trend = body.trend;
             }
             self.idle.iter().for_each(|&index| state.contacts[index].store_exact(CachedForces::default()));
             self.problem.store_constraints(state.constraints);

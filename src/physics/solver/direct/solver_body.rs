@@ -27,6 +27,8 @@ pub struct SolverBody {
     pub stiffness: DVec3,
     /// The running mean of its acceleration and angular acceleration.
     pub trend: [Vec3; 2],
+    /// The factors on its mass and its inertia in this stage. See [`Body::damped_inertia`].
+    pub damped: [f64; 2],
     inertia: Inertia,
     /// The angular velocity after this stage for which the gyroscopic torque in `free` was found.
     assumed_angular_velocity: DVec3,
@@ -43,13 +45,14 @@ impl SolverBody {
             virtual_inertia,
             stiffness: DVec3::ZERO,
             trend: [Vec3::ZERO; 2],
+            damped: [1.0; 2],
             inertia,
             assumed_angular_velocity: motion.angular_velocity,
         }
     }
 
     pub fn integrate_velocity(&mut self, body: &Body, gravity: DVec3, duration: f64) {
-        self.free = self.motion;
+        (self.free, self.damped) = (self.motion, body.damped_inertia(duration));
         body.integrate_velocity(&mut self.free, gravity, duration);
         self.assumed_angular_velocity = self.free.angular_velocity;
     }
@@ -104,6 +107,7 @@ impl SolverBody {
     /// The mass matrix and the free momentum, with the virtual inertia that a substep of `position_dt` seconds needs.
     pub fn mass_and_momentum(&self, position_dt: f64) -> (Block, SpatialVector) {
         let Inertia { mass, moments, axes, .. } = self.inertia;
+        let (mass, moments) = (mass * self.damped[0], moments * self.damped[1]);
         let extras = [0, 1, 2].map(|axis| self.virtual_inertia.axes[axis].extra(position_dt, 1.0, moments[axis]));
         let (extra, carried) = (DVec3::from(extras.map(|pair| pair.0)), DVec3::from(extras.map(|pair| pair.1)));
         let principal = self.motion.frame.rotation * axes;
@@ -157,7 +161,7 @@ impl SolverBodies {
         self.list.clear();
         self.list.extend(ids.iter().map(|&id| SolverBody::new(id, &bodies[id], is_shared(id))));
         for body in self.list.iter_mut().filter(|body| body.shared) {
-            body.trend = bodies.ladder_memory(body.id).trend;
+            body.trend = bodies.solver_memory(body.id).trend;
         }
         self.dynamic_count = ids.len();
     }

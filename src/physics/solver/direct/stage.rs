@@ -14,26 +14,26 @@ use crate::physics::tuning::{
     SETTLED_ACCELERATION, STIFFENING_FACTOR,
 };
 
-/// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it `moves`.
+/// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it moves.
 /// Returns `false` if the motion is too fast for the substep and the caller `may_retry` with more substeps.
-pub fn run_stage(problem: &mut Problem, input: &SolverInput, stage: Stage, moves: bool, may_retry: bool) -> bool {
+pub fn run_stage(problem: &mut Problem, input: &SolverInput, stage: Stage, may_retry: bool) -> bool {
     let is_solved =
         solve_unpinched(problem, input.settings.gravity.length(), stage.velocity_dt, |problem, given_way| {
             problem.load_bodies(stage.position_dt);
             problem.build_rows(input, Purpose::Motion(stage));
             give_way(problem, given_way);
-            solve(problem, input, stage, moves, may_retry)
+            solve(problem, input, stage, may_retry)
         });
     if is_solved {
         problem.break_overloaded_constraints(input);
-        problem.accept_stage(input, stage, moves);
+        problem.accept_stage(input, stage);
     }
     is_solved
 }
 
-fn solve(problem: &mut Problem, input: &SolverInput, stage: Stage, moves: bool, may_retry: bool) -> bool {
+fn solve(problem: &mut Problem, input: &SolverInput, stage: Stage, may_retry: bool) -> bool {
     let mut stiffenings = 0;
-    while !iterate(problem, input, stage, moves) {
+    while !iterate(problem, input, stage, stage.moves) {
         if may_retry {
             return false;
         }
@@ -67,7 +67,8 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
             break;
         }
         problem.system.update_friction_bounds();
-        let mut again = !is_friction_settled(&problem.system, stage) | update_gyroscopic_torques(problem, stage);
+        let mut again =
+            !is_friction_settled(&problem.system, stage, round > 1) | update_gyroscopic_torques(problem, stage);
         if is_curved {
             if problem.raise_virtual_inertia(stage, 1.0) {
                 (again, last_change) = (true, f64::INFINITY);
@@ -86,10 +87,11 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
 }
 
 /// In a redundant pile the forces can go on shifting for many rounds without moving anything. They then carry on
-/// settling in the next stage.
-fn is_friction_settled(system: &System, stage: Stage) -> bool {
+/// settling in the next stage. Only a round that `is_repeated` with new bounds can show that.
+fn is_friction_settled(system: &System, stage: Stage, is_repeated: bool) -> bool {
     let mut changes = system.velocities.as_flattened().iter().zip(system.before_round.as_flattened());
-    changes.all(|(now, before)| (now - before).abs() < SETTLED_ACCELERATION * stage.velocity_dt) || system.is_settled()
+    let settled = (SETTLED_ACCELERATION * stage.velocity_dt).max(system.sliding_tolerance);
+    is_repeated && changes.all(|(now, before)| (now - before).abs() < settled) || system.is_settled()
 }
 
 /// Returns whether any body's gyroscopic torque has changed enough to solve again.

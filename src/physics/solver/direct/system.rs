@@ -46,6 +46,8 @@ pub struct System {
     pub(super) last_converged: Vec<SpatialVector>,
     /// The speed, or in position correction the distance, by which the augmented Lagrangian may let a row give way.
     pub tolerance: f64,
+    /// m/s: the error that does not matter beside the speeds at which the bodies in contact pass each other.
+    pub sliding_tolerance: f64,
     /// How often the matrix has been factored, and how often it may be. Past that, the solves give up at once.
     pub factorizations: f64,
     pub factorization_limit: Option<f64>,

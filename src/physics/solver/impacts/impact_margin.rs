@@ -52,8 +52,8 @@ impl ImpactMargins {
         for next in 0..self.impacts.len() {
             let contact = &collisions.contacts()[self.impacts[next]];
             if contact.time_of_impact <= duration {
-                let pair = bodies.pair(contact.bodies);
-                let closing = contact.points.iter().map(|point| contact.closing_speed(point, pair)).fold(0.0, f64::max);
+                let is_turning = collisions.contacts().summary(self.impacts[next]).turning.steady_time.is_finite();
+                let closing = contact.greatest_closing_speed(bodies.pair(contact.bodies), is_turning);
                 // An elastic blow changes a velocity by at most twice the closing speed.
                 let distance = 2.0 * (closing + gravity.length() * duration) * duration;
                 self.spread(contact.bodies, distance, bodies, collisions, sleepers);
@@ -75,10 +75,10 @@ impl ImpactMargins {
         waiting.extend(colliding);
         while let Some(id) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
             let body = &mut bodies[id];
-            if !body.is_dynamic() || IMPACT_MARGIN_GROWTH * body.impact_margin >= distance {
+            if !body.is_dynamic() || IMPACT_MARGIN_GROWTH * f64::from(body.impact_margin) >= distance {
                 continue;
             }
-            (body.impact_margin, count) = (distance, count + 1);
+            (body.impact_margin, count) = (distance as f32, count + 1);
             widened.push(id);
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
             collisions.pairs_within(id, distance, bodies, |pair| {

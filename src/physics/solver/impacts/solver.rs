@@ -1,11 +1,12 @@
 //! An island in which something bounces, or strikes very fast, keeps its own time within the step. It moves up to each
 //! time of impact, has its contacts found again at that instant, takes the impact, and moves on.
+//! An island whose contacts turn does the same, whenever their points go out of date.
 
+use super::lookout::Lookout;
 use super::rounds::ImpactRounds;
+use super::turning_intervals::{TurningIntervals, first_interval};
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::collision::forces::CachedForces;
-use crate::physics::collision::speculative::tumbling_rate;
-use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::islands::{Island, IslandSet};
@@ -14,12 +15,13 @@ use crate::physics::solver::stepper::IslandStepper;
 use crate::physics::triggers::swept_paths::SweptPaths;
 use crate::physics::tuning::{
     FAR_IMPACT, FAR_IMPACT_AIM, INTERVAL_BUDGET, INTERVALS_PER_IMPACT, INTERVALS_PER_STEP, MAX_IMPACT_PASSES,
-    NEARLY_ALL, SHORTEST_INTERVAL, TURN_PER_INTERVAL, WARM_START_BLEND, WINDOW_MARGIN,
+    NEARLY_ALL, SHORTEST_INTERVAL, TURNING_HORIZON, WARM_START_BLEND, WINDOW_MARGIN,
 };
 
 #[derive(Default)]
 pub struct ImpactSolver {
     rounds: ImpactRounds,
+    lookout: Lookout,
     touching: Island,
     parts: IslandSet,
     /// The forces of the touching contacts before the interval at hand.
@@ -41,8 +43,11 @@ impl ImpactSolver {
         self.borrow_kinematic_bodies(state, island);
         let intervals = (INTERVAL_BUDGET / (island.bodies.len() + island.contacts.len()))
             .clamp(INTERVALS_PER_STEP[0], INTERVALS_PER_STEP[1]);
-        let (mut left, mut work) = (duration, 0);
-        for intervals_left in (1..=intervals).rev() {
+        let (mut left, mut work, mut intervals_left) = (duration, 0, intervals);
+        // The time for which the contacts' points are valid.
+        let mut horizon = first_interval(island, &state.input(), duration).max(duration / intervals as f64);
+        self.lookout.start(island);
+        loop {
             // With too many impacts to time each, those of one window are taken together at its start.
             let is_crowded =
                 INTERVALS_PER_IMPACT * times_of_impact(state.contacts, island, left).count() > intervals_left;
@@ -55,7 +60,7 @@ impl ImpactSolver {
                 let may_go_on = self.rounds.run(state, island, WINDOW_MARGIN * window, &mut work);
                 for &index in &island.contacts {
                     if self.rounds.has_struck(state.contacts.summary(index)) {
-                        state.contacts.update_one(index, state.bodies, state.settings.gravity, left);
+                        state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon);
                     }
                 }
                 if !may_go_on {
@@ -65,12 +70,11 @@ impl ImpactSolver {
             let next = times_of_impact(state.contacts, island, left).fold(f64::INFINITY, f64::min);
             // Forces bend the path, so a far impact is aimed short of, and predicted again from close by.
             let aim = if next > FAR_IMPACT * duration { FAR_IMPACT_AIM * next } else { next };
-            let even = left / intervals_left as f64;
-            let interval = if intervals_left == 1 {
-                left
-            } else {
-                aim.min(turning_time(state.bodies, island).max(even)).max(window).min(left)
-            };
+            let to_impact = if intervals_left == 1 { left } else { aim.max(window).min(left) };
+            let steady =
+                TurningIntervals::of(island, &state.input()).map_or(left, |turning| turning.next(left)).min(horizon);
+            let interval = to_impact.min(steady);
+            intervals_left = (intervals_left - usize::from(to_impact <= steady)).max(1);
             if interval > SHORTEST_INTERVAL {
                 self.advance(state, island, stepper, interval);
             }
@@ -79,7 +83,13 @@ impl ImpactSolver {
                 break;
             }
             island.bodies.iter().for_each(|&id| paths.deflect(id, &state.bodies[id], duration - left));
-            refresh(state, island, left);
+            horizon = if steady < to_impact { (TURNING_HORIZON * interval).min(left) } else { left };
+            if steady < to_impact {
+                let moving = island.bodies.iter().copied().chain(self.kinematic.iter().map(|&(id, _)| id));
+                self.lookout.refresh_near(state, island, moving, [interval, horizon]);
+            } else {
+                self.lookout.refresh_all(state, island, horizon);
+            }
         }
         self.kinematic.iter().for_each(|&(id, motion)| state.bodies[id].motion = motion);
     }
@@ -121,16 +131,4 @@ impl ImpactSolver {
 fn times_of_impact(contacts: &Contacts, island: &Island, horizon: f64) -> impl Iterator<Item = f64> {
     let expected = island.contacts.iter().filter(|&&index| contacts.summary(index).expects_impact);
     expected.map(|&index| contacts[index].time_of_impact).filter(move |&time| time <= horizon)
-}
-
-/// The time (s) for which the present contact points stay valid on the fastest tumbling body.
-fn turning_time(bodies: &Bodies, island: &Island) -> f64 {
-    island.bodies.iter().map(|&id| TURN_PER_INTERVAL / tumbling_rate(&bodies[id])).fold(f64::INFINITY, f64::min)
-}
-
-fn refresh(state: &mut SolverState, island: &Island, time_left: f64) {
-    island
-        .contacts
-        .iter()
-        .for_each(|&index| state.contacts.update_one(index, state.bodies, state.settings.gravity, time_left));
 }

@@ -39,6 +39,10 @@ pub struct SubstepRates {
     pub substep: f32,
     /// 1/s: the speed at which an overlap is pushed out, over its depth.
     pub recovery_rate: f32,
+    /// Seconds from the start of the step to the middle of this substep.
+    pub elapsed: f32,
+    /// Whether no substep follows this pass, so that an open point has no reason to begin pushing.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,6 +77,8 @@ pub struct ContactBatch {
     pub has_belts: bool,
     /// Whether `most_impulse` applies.
     pub has_pinches: bool,
+    /// Whether `drift` applies.
+    pub has_drift: bool,
     /// The work of its closed points' impulses over the last position update, in N·s·m.
     pub work: Lanes,
     /// m/s: the sum over the relaxation passes of the speed by which each found a pushing or sticking row to be wrong.
@@ -97,6 +103,8 @@ pub struct ContactBatch {
     pub belt_velocity: [Lanes; 2],
     /// The bound on each point's impulse, where a kinematic body pinches.
     pub most_impulse: Lanes,
+    /// m/s²: how the relative velocity grows as a carrier turns, along t₁, t₂ and n.
+    pub drift: Vector<Lanes>,
 }
 
 impl ContactBatch {
@@ -174,8 +182,11 @@ impl ContactBatch {
     /// Moves the gaps by the bodies' displacements in the last substep. That is done linearly, which is exact for
     /// anything that rolls.
     #[inline(always)]
-    pub fn update_gaps<S: Simd>(&mut self, simd: S, substep_displacements: &[SharedTwist]) {
-        let [moved, _] = self.measure(simd, &self.gather(simd, substep_displacements));
+    pub fn update_gaps<S: Simd>(&mut self, simd: S, substep_displacements: &[SharedTwist], rates: SubstepRates) {
+        let [mut moved, _] = self.measure(simd, &self.gather(simd, substep_displacements));
+        if self.has_drift {
+            moved.0 += self.drift.2.load(simd) * (rates.elapsed * rates.substep);
+        }
         let (zero, mut work) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
         for BatchPoint { levers: [y, x], gap, impulse, .. } in &mut self.points[..self.point_count.into()] {
             let (old, opened) = (gap.load(simd), moved.0.plus(y.load(simd), moved.1).plus(x.load(simd), moved.2));
@@ -208,7 +219,12 @@ impl ContactBatch {
         fetch(0..7);
         let (bodies, zero) = (self.gather(simd, velocities), f32x8::splat(simd, 0.0));
         fetch(7..14);
-        let [mut normal_part, friction_part] = self.measure(simd, &bodies);
+        let [mut normal_part, mut friction_part] = self.measure(simd, &bodies);
+        if self.has_drift {
+            let drifted = self.drift.load(simd) * f32x8::splat(simd, rates.elapsed);
+            normal_part.0 += drifted.2;
+            friction_part = friction_part + Vector(drifted.0, drifted.1, zero);
+        }
         fetch(14..21);
         let (rate, softness) = if use_bias { (rates.recovery_rate, self.softness.load(simd)) } else { (0.0, zero) };
         let (inverse_effective_mass, mut added, mut pressure, mut leverage) =
@@ -230,6 +246,9 @@ impl ContactBatch {
             let speed = (normal_part.0 + bias).plus(y, normal_part.1).plus(x, normal_part.2);
             let rigid = old.minus(point.mass.load(simd), speed);
             let mut impulse = apart.select(rigid, rigid.minus(rigid, softness)).max(zero);
+            if rates.is_last {
+                impulse = (apart & old.simd_eq(zero)).select(zero, impulse);
+            }
             if self.has_pinches {
                 impulse = impulse.min(self.most_impulse.load(simd));
             }

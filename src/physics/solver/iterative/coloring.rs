@@ -46,7 +46,9 @@ impl Coloring {
                 self.uncolored.push(index);
             }
         }
-        contacts.sort(&mut self.uncolored);
+        // The ground's contacts share the first colours, wherever it was declared. Solved later, they let a pile sway.
+        self.uncolored
+            .sort_unstable_by_key(|&index| (contacts[index].is_dynamic == [true; 2], contacts[index].sort_key()));
         for next in 0..self.uncolored.len() {
             self.place(contacts, self.uncolored[next], true);
         }

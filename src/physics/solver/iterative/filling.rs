@@ -21,19 +21,20 @@ impl PackedBody {
         self.0[0].0[4]
     }
 
-    pub fn of(body: &Body, points: u8) -> Self {
+    pub fn of(body: &Body, points: u8, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
             return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
         }
         let basis = glam::Mat3A::from_quat(glam::Quat::from_xyzw(x, y, z, w) * body.inertia.axes.as_quat());
-        let moments = body.inertia.moments.as_vec3().recip();
+        let damped = body.damped_inertia(substep);
+        let moments = (body.inertia.moments * damped[1]).as_vec3().recip();
         let tensor =
             glam::Mat3A::from_cols(basis.x_axis * moments.x, basis.y_axis * moments.y, basis.z_axis * moments.z)
                 * basis.transpose();
         let [xx, xy, xz, _, yy, yz, _, _, zz] = tensor.to_cols_array();
         Self([
-            Lanes([x, y, z, w, (body.mass() as f32).recip(), softness_for(points), 0.0, 0.0]),
+            Lanes([x, y, z, w, ((body.mass() * damped[0]) as f32).recip(), softness_for(points), 0.0, 0.0]),
             Lanes([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
         ])
     }
@@ -79,6 +80,10 @@ fn columns<S: Simd, const PARTS: usize>(simd: S, rows: [&[Lanes; PARTS]; LANES],
     transposed(loaded)
 }
 
+fn in_lane(lanes: &Vector<Lanes>, lane: usize) -> Vec3 {
+    Vec3::new(lanes.0.0[lane], lanes.1.0[lane], lanes.2.0[lane])
+}
+
 /// The reciprocal of an inverse effective mass, or zero in each lane where `presence` is not positive.
 #[inline(always)]
 fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x8<S>, presence: f32x8<S>) -> Lanes {
@@ -104,7 +109,7 @@ impl ContactBatch {
         let mut packed = [PackedContact::default(); LANES];
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
-        (self.residual, self.has_pinches) = (Lanes::default(), false);
+        (self.residual, self.has_pinches, self.has_drift) = (Lanes::default(), false, false);
         for (lane, contact) in contacts.enumerate() {
             PackedContact::of(contact, &mut packed[lane]);
             if matches!(lane, 1 | 3 | 5) {
@@ -115,6 +120,7 @@ impl ContactBatch {
                 self.movable[side] |= u8::from(contact.is_dynamic[side]) << lane;
             }
             self.point_count = self.point_count.max(contact.points.len() as u8);
+            self.has_drift |= contact.is_tracked;
             self.has_belts |= contact.may_be_on_belt;
         }
         fetch(4);
@@ -155,6 +161,16 @@ impl ContactBatch {
                     impulse: Lanes::of(forces[index] * substep),
                 };
             }
+        }
+    }
+
+    /// Takes the drift (m/s²) of each lane's contact, in world axes.
+    pub fn fill_drift(&mut self, drifts: impl Iterator<Item = Vec3>) {
+        self.drift = Vector::default();
+        for (lane, drift) in drifts.enumerate() {
+            let (tangent, normal) = (in_lane(&self.tangent, lane), in_lane(&self.normal, lane));
+            (self.drift.0.0[lane], self.drift.1.0[lane], self.drift.2.0[lane]) =
+                (drift.dot(tangent), drift.dot(normal.cross(tangent)), drift.dot(normal));
         }
     }
 
@@ -240,7 +256,7 @@ impl ContactBatch {
     }
 
     pub fn forces(&self, lane: usize, per_substep: f32) -> CachedForces {
-        let vector = |lanes: &Vector<Lanes>| Vec3::new(lanes.0.0[lane], lanes.1.0[lane], lanes.2.0[lane]);
+        let vector = |lanes: &Vector<Lanes>| in_lane(lanes, lane);
         let (tangent, friction_part) = (vector(&self.tangent), vector(&self.friction_impulse) * per_substep);
         let mut normal = [0.0; 4];
         normal

@@ -136,7 +136,7 @@ impl IterativeSolver {
                 ids.get(place + 6).into_iter().for_each(|&ahead| input.bodies.prefetch(ahead, Body::MOVING_LINES));
                 let body = &input.bodies[ids[place]];
                 (*packed_body, *free_motion) = (
-                    PackedBody::of(body, point_counts[ids[place].index()]),
+                    PackedBody::of(body, point_counts[ids[place].index()], *substep),
                     FreeMotion::of(body, input.settings.gravity, *substep),
                 );
                 let integrated = free_motion.integrated(twist(body.velocity(), body.angular_velocity()));
@@ -160,6 +160,10 @@ impl IterativeSolver {
                     };
                     let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
                     batch.fill(simd, own, (places, packed_bodies), *substep as f32, fetch);
+                    if batch.has_drift {
+                        let own = coloring.contacts[range.clone()].iter();
+                        batch.fill_drift(own.map(|&index| input.contacts.summary(index).turning.drift));
+                    }
                     batch.warm_start(simd, velocities);
                 });
             });
@@ -222,8 +226,9 @@ impl IterativeSolver {
         }
     }
 
-    pub fn solve(&mut self) {
-        self.sweep(true);
+    /// The first pass of the substep with this index.
+    pub fn solve(&mut self, index: usize) {
+        self.sweep(true, index);
     }
 
     pub fn integrate_position(&mut self) {
@@ -238,7 +243,7 @@ impl IterativeSolver {
 
     /// Ends the substep with this index.
     pub fn relax(&mut self, index: usize) {
-        self.sweep(false);
+        self.sweep(false, index);
         if index % SUBSTEPS == SUBSTEPS - 1 {
             self.coarse.stop();
         } else if index.is_multiple_of(SUBSTEPS) {
@@ -251,9 +256,13 @@ impl IterativeSolver {
         }
     }
 
-    fn sweep(&mut self, use_bias: bool) {
-        let (level, rates) =
-            (Level::new(), SubstepRates { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32 });
+    fn sweep(&mut self, use_bias: bool, index: usize) {
+        let is_last = !use_bias && index + 1 == self.substeps;
+        let elapsed = ((index as f64 + 0.5) * self.substep) as f32;
+        let (level, rates) = (
+            Level::new(),
+            SubstepRates { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32, elapsed, is_last },
+        );
         let twists = [&self.velocities[..], &self.substep_displacements[..]];
         for color in &self.coloring.colors {
             for_each_part(
@@ -361,7 +370,7 @@ fn run_pass<S: Simd>(
     let mut rest = batches;
     while let Some((batch, later)) = rest.split_first_mut() {
         if !use_bias {
-            batch.update_gaps(simd, substep_displacements);
+            batch.update_gaps(simd, substep_displacements, rates);
         }
         batch.solve(simd, velocities, rates, use_bias, later);
         rest = later;

@@ -10,13 +10,13 @@
 use super::cost::{DirectCost, iterative_cost};
 use super::error::{Loading, Residuals, compliance};
 use super::hubs::Hubs;
-use crate::physics::dynamics::rung::Rung;
+use crate::physics::dynamics::rung::{Rung, SolverMemory};
 use crate::physics::event::Event;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
     ABANDONING_FACTOR, COST_PER_ERROR, COUPLING_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
-    REPORTED_TIME, RUNG_HYSTERESIS,
+    REPORTED_TIME, RUNG_HOLD, RUNG_HYSTERESIS,
 };
 
 /// How one island is to be solved in this step.
@@ -60,17 +60,25 @@ impl Ladder {
             coupling_error: if is_constrained { COUPLING_ERROR } else { 0.0 },
         };
         let step_time = state.settings.part_time();
-        let known = &mut state.bodies.ladder_memory_mut(island.bodies[0]).least_direct_cost;
+        let SolverMemory { rung: last, rung_time, least_direct_cost: ref mut known, .. } =
+            *state.bodies.solver_memory_mut(island.bodies[0]);
         *known = if *known > 1.0 { EFFORT_MEMORY * *known } else { 0.0 };
+        if loading.is_crushed {
+            return plan;
+        }
         if is_constrained && !loading.has_mutual_contacts {
             plan.rung = Rung::DIRECT;
-        } else if is_constrained || RUNG_HYSTERESIS * loading.error(Rung::LOWEST, step_time) > 1.0 {
-            let last = state.bodies.ladder_memory(island.bodies[0]).rung;
+            return plan;
+        }
+        // A load that bounces is gone for a moment, and would land on the lowest rung and bounce again.
+        if last < Rung::DIRECT {
+            plan.rung = if rung_time < RUNG_HOLD { last } else { last.below() };
+        }
+        if is_constrained || RUNG_HYSTERESIS * loading.error(plan.rung, step_time) > 1.0 {
             let error = |rung: Rung| {
                 loading.error(rung, step_time) * if rung < last { RUNG_HYSTERESIS } else { 1.0 } + plan.coupling_error
             };
-            plan = self.choose(island, &plan, error, iterative_cost(island, hub_cost, Rung::LOWEST), &state.input());
-            state.bodies.ladder_memory_mut(island.bodies[0]).rung = plan.rung;
+            plan = self.choose(island, &plan, error, iterative_cost(island, hub_cost, plan.rung), &state.input());
         }
         plan
     }
@@ -81,7 +89,7 @@ impl Ladder {
         let (tried, step_time) = (plan.rung, input.settings.part_time());
         let contacts = island.contacts.iter().map(|&index| (input.contacts.summary(index), residuals[index]));
         let residuals = Residuals::of(contacts, &plan.loading, tried, step_time);
-        if residuals.error(tried) > 1.0 {
+        if residuals.error(tried) > 1.0 && !plan.loading.is_crushed {
             let error =
                 |rung: Rung| plan.loading.error(rung, step_time).max(residuals.error(rung)) + plan.coupling_error;
             *plan = self.choose(island, plan, error, 0.0, input);
@@ -114,19 +122,22 @@ impl Ladder {
 
     /// Moves an island on which the direct solver was abandoned to the best iterative rung.
     pub fn fall_back(&self, plan: &mut Plan, island: &Island, state: &mut SolverState) {
-        state.bodies.ladder_memory_mut(island.bodies[0]).least_direct_cost = (ABANDONING_FACTOR * plan.budget) as f32;
+        state.bodies.solver_memory_mut(island.bodies[0]).least_direct_cost = (ABANDONING_FACTOR * plan.budget) as f32;
         plan.rung = plan.fallback;
     }
 
-    /// Notes an island whose final plan for an interval of `duration` seconds leaves a visible overlap for more than a
-    /// moment, unless one of its bodies has been reported before.
+    /// Takes note of an island's final plan for an interval of `duration` seconds. It is reported if that leaves a visible
+    /// overlap for more than a moment, unless one of its bodies has been reported before.
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
+        let memory = state.bodies.solver_memory_mut(island.bodies[0]);
+        memory.rung_time = if memory.rung == plan.rung { memory.rung_time + duration as f32 } else { 0.0 };
+        memory.rung = plan.rung;
         let step_time = state.settings.part_time();
         let severity = plan.loading.overlap(plan.rung, step_time) / REPORTED_OVERLAP;
-        if plan.rung == Rung::DIRECT || severity < 1.0 {
+        if plan.rung == Rung::DIRECT || severity < 1.0 || plan.loading.is_crushed {
             return;
         }
-        let time = &mut state.bodies.ladder_memory_mut(island.bodies[0]).unresolved_time;
+        let time = &mut state.bodies.solver_memory_mut(island.bodies[0]).unresolved_time;
         *time += (severity * severity * duration) as f32;
         if *time < REPORTED_TIME {
             return;
@@ -138,12 +149,12 @@ impl Ladder {
         island
             .bodies
             .iter()
-            .for_each(|&id| is_news &= !std::mem::replace(&mut state.bodies.ladder_memory_mut(id).is_reported, true));
+            .for_each(|&id| is_news &= !std::mem::replace(&mut state.bodies.solver_memory_mut(id).is_reported, true));
         if let Some(worst) = worst.filter(|_| is_news) {
             let [a, b] = state.bodies.pair(worst.bodies);
             let body = worst.bodies[usize::from(b.is_dynamic() && (!a.is_dynamic() || b.mass() < a.mass()))];
-            self.reports
-                .push(Event::Unresolved { body, overlap: compliance(plan.rung, step_time) * f64::from(worst.load) });
+            let overlap = (compliance(plan.rung, step_time) * f64::from(worst.load)).min(worst.thickness.into());
+            self.reports.push(Event::Unresolved { body, overlap });
         }
     }
 

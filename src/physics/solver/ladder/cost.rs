@@ -31,7 +31,7 @@ pub struct DirectCost {
 impl DirectCost {
     /// Whether the direct solver is predicted to take less than `limit` µs. Finding out takes a small part of that.
     pub fn is_below(&mut self, limit: f64, island: &Island, loading: &Loading, input: &SolverInput) -> bool {
-        if limit <= f64::from(input.bodies.ladder_memory(island.bodies[0]).least_direct_cost) {
+        if limit <= f64::from(input.bodies.solver_memory(island.bodies[0]).least_direct_cost) {
             return false;
         }
         let stages = if loading.moving == 0 && island.constraints.is_empty() { 2.0 } else { SUBSTEPS as f64 + 1.0 };

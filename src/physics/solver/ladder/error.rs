@@ -8,8 +8,9 @@
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, MAX_RESIDUAL_ERROR, MOVING_SPEED,
-    OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, UNIT_LOAD,
+    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, ITERATED_TURNING_ERROR,
+    MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
+    SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -20,9 +21,13 @@ pub struct Loading {
     /// 1/s²: the sum of load over thickness, each times the number of bodies like its own that the load amounts to.
     /// It is an integer so that the order of the contacts cannot change it.
     stacked: u64,
+    /// m/s²: the sum of the loads.
+    total: u64,
     /// 1/s²: the greatest load over thickness between bodies that are hooked into each other. It is about the square
     /// of the frequency at which the tension swings them.
     hooked: f32,
+    /// 1/s²: the greatest error of iterating on a contact that turns, over the square of the step.
+    turning: f32,
     /// m/s: the greatest relative speed of two bodies that are engaged.
     fastest: f32,
     pub engaged: u32,
@@ -33,6 +38,8 @@ pub struct Loading {
     /// Whether any contact is between two dynamic bodies.
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
+    /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
+    pub is_crushed: bool,
 }
 
 impl Loading {
@@ -44,13 +51,17 @@ impl Loading {
         let mut sum = Self::default();
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
+            sum.is_crushed |= contact.is_crushed;
             sum.may_be_on_belt |= contact.may_be_on_belt;
+            let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
+            sum.turning = sum.turning.max(ITERATED_TURNING_ERROR as f32 * contact.turning.error_rate).max(carried);
             if contact.is_engaged {
                 let strain = contact.load / contact.thickness;
                 sum.hooked = sum.hooked.max(if contact.is_hooked { strain } else { 0.0 });
                 let strain = if is_exact(contact) { 0.0 } else { strain };
                 sum.greatest = sum.greatest.max(strain);
                 sum.stacked += (strain * contact.load / UNIT_LOAD).min(1e12) as i64 as u64;
+                sum.total += (strain * contact.thickness).min(1e12) as i64 as u64;
                 sum.fastest = sum.fastest.max(contact.speed);
                 sum.engaged += 1;
                 sum.hooks += u32::from(contact.is_hooked && contact.is_dynamic == [true; 2]);
@@ -69,8 +80,21 @@ impl Loading {
     pub fn error(&self, rung: Rung, step_time: f64) -> f64 {
         let sink = compliance(rung, step_time) * self.stacked as f64 / f64::from(self.engaged.max(1));
         let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
+        let turning = (f64::from(self.turning) * step_time * step_time).min(MAX_RESIDUAL_ERROR);
         let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
-        (self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE).max(swing).max(unhooking)
+        (self.overlap(rung, step_time) / OVERLAP_TOLERANCE)
+            .max(sink / SINK_TOLERANCE)
+            .max(swing)
+            .max(unhooking)
+            .max(turning)
+            + self.sway()
+    }
+
+    /// The passes carry a change of load only a layer or two, so the sway of a deep stack grows, whatever its size and
+    /// with any number of substeps.
+    fn sway(&self) -> f64 {
+        let depth = self.total as f64 / f64::from(UNIT_LOAD) / f64::from(self.engaged.max(1));
+        (SWAY_ERROR * (depth - STEADY_DEPTH)).clamp(0.0, MAX_SWAY_ERROR)
     }
 }
 

@@ -147,11 +147,17 @@ impl NewtonSolver {
         self.last_decrement = f64::INFINITY;
     }
 
-    /// Moves as the present factor says that `forces` more would move it, but no farther than `trust_radius` (m).
-    pub fn respond_to(&mut self, forces: impl Iterator<Item = (MaterialPoint, DVec3)>, trust_radius: f64) {
+    /// By node: how far (m) the present factor says that `forces` would move it.
+    pub fn displacements_under(&mut self, forces: impl Iterator<Item = (MaterialPoint, DVec3)>) -> &[DVec3] {
         self.step.fill(DVec3::ZERO);
         forces.for_each(|(point, force)| point.parts().for_each(|(node, weight)| self.step[node] += force * weight));
         self.matrix.solve(&mut self.step);
+        &self.step
+    }
+
+    /// Moves as the present factor says that `forces` more would move it, but no farther than `trust_radius` (m).
+    pub fn respond_to(&mut self, forces: impl Iterator<Item = (MaterialPoint, DVec3)>, trust_radius: f64) {
+        self.displacements_under(forces);
         self.shorten_step(trust_radius);
         self.displacements.iter_mut().zip(&self.step).for_each(|(displacement, &step)| *displacement += step);
     }

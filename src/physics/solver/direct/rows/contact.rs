@@ -12,6 +12,9 @@
 //!
 //! A speculative point, whose gap is still open, allows J·v ≥ −gap/h. In an impact with the restitution e, a point
 //! requires J·v ≥ e·(its closing speed).
+//!
+//! If the bodies turn, the points are tracked. A point's row then holds its true gap at the end of the substep, and
+//! sliding is measured with the arms of the substep's middle, so that sticking does not creep.
 
 use std::ops::Range;
 
@@ -20,16 +23,21 @@ use glam::DVec3;
 use super::constraint::{Constraint, RowContext};
 use super::graph::BodyGraph;
 use super::patch::Patch;
+use super::tracking::Tracking;
+use crate::geometry::Pose;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::body::Body;
-use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, RowState, Stage};
+use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, Row, RowState, Stage};
 use crate::physics::solver::direct::solver_body::{SolverBodies, SolverBody};
 use crate::physics::solver::direct::system::System;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{LIMIT_REACHED, RESTING_SPEED, TWIST_SLIP_ONSET, WARM_START_SPIKE};
+use crate::physics::tuning::{CONTACT_CREEP, LIMIT_REACHED, RESTING_SPEED, TWIST_SLIP_ONSET, WARM_START_SPIKE};
+
+/// m: a gap that no body closes in a substep.
+const OUT_OF_REACH: f64 = 1e6;
 
 pub struct ContactRows {
     /// The index of the world's working contact.
@@ -39,6 +47,7 @@ pub struct ContactRows {
     /// The forces of the last three stages of this step, oldest first, as far as there have been any.
     latest: [Option<ContactForces>; 3],
     patch: Patch,
+    tracking: Option<Tracking>,
     friction: f64,
     restitution: f64,
     /// m: the overlap that is left alone.
@@ -51,12 +60,14 @@ pub struct ContactRows {
 
 impl ContactRows {
     pub fn new(index: usize, contact: &Contact, input: &SolverInput, bodies: &mut SolverBodies) -> Self {
+        let patch = Patch::new(contact, contact.bodies.map(|id| &input.bodies[id].motion.frame));
         Self {
             index,
             bodies: contact.bodies.map(|id| bodies.place_of(id, input.bodies)),
             forces: contact.forces.into(),
             latest: [None; 3],
-            patch: Patch::new(contact, contact.bodies.map(|id| &input.bodies[id].motion.frame)),
+            tracking: contact.is_tracked.then(|| Tracking::new(contact, input.bodies.pair(contact.bodies), &patch)),
+            patch,
             friction: contact.friction,
             restitution: contact.restitution,
             slop: contact.slop(),
@@ -96,7 +107,7 @@ impl ContactRows {
         system.equalize_effective_masses(rows.clone());
         for (row, tangent) in system.rows[rows.clone()].iter_mut().zip(self.patch.tangents) {
             row.motor(stage, self.patch.carried.dot(tangent), self.forces.friction.dot(tangent)).curvature_fraction =
-                0.0;
+                f64::from(self.tracking.is_some());
         }
 
         system
@@ -131,6 +142,8 @@ impl Constraint for ContactRows {
         let is_unloaded = self.forces.normal == [0.0; 4];
         for (point, force) in self.patch.points.iter().zip(self.forces.normal) {
             let gap = match purpose {
+                // The next interval has its own geometry, and may find that an open point never closes.
+                Purpose::Motion(stage) if !stage.moves && force == 0.0 && point.gap > LIMIT_REACHED => OUT_OF_REACH,
                 Purpose::Motion(_) => point.gap,
                 Purpose::Correction => point.gap.max((point.gap + self.slop / 2.0).min(0.0)),
                 Purpose::EffectiveMass => return,
@@ -146,8 +159,9 @@ impl Constraint for ContactRows {
             let row = system.add_linear_row(self.bodies, point.arms, self.patch.normal);
             row.unilateral(purpose, gap, Rigidity::Contact, force).curvature_fraction = 0.0;
             if let Purpose::Motion(_) = purpose {
-                // Centred on its last force, a point does not creep under a steady load, whatever the masses.
-                row.bias = row.multiplier;
+                // It is centred on as much of its last force as would make it creep noticeably, whatever the masses.
+                (row.bias, row.curvature_fraction) =
+                    ((row.multiplier - row.weight * CONTACT_CREEP).max(0.0), f64::from(self.tracking.is_some()));
                 // Left open, the points of a stack would be found to close one layer at a time.
                 if is_unloaded && gap <= LIMIT_REACHED && row.last_rate < RESTING_SPEED {
                     row.state = RowState::Active;
@@ -157,9 +171,27 @@ impl Constraint for ContactRows {
         match purpose {
             Purpose::Motion(stage) if self.friction > 0.0 => self.add_friction(system, stage),
             Purpose::Impact if self.friction > 0.0 => {
-                self.add_friction(system, Stage { velocity_dt: 0.0, position_dt: 0.0 })
+                self.add_friction(system, Stage { velocity_dt: 0.0, position_dt: 0.0, moves: false })
             }
             _ => {}
+        }
+    }
+
+    fn predict_errors(&self, context: RowContext, frames: &[Pose], rows: &[Row], note: &mut impl FnMut(usize, f64)) {
+        let is_curved = || rows[self.point_rows()].iter().any(|row| row.curvature_fraction > 0.0);
+        let Some(tracking) = self.tracking.as_ref().filter(|_| is_curved()) else { return };
+        let later = self.bodies.map(|body| &frames[body]);
+        for (index, point) in self.patch.points.iter().enumerate() {
+            note(self.first_row + index, tracking.gap(index, later) - point.gap);
+        }
+        if self.friction > 0.0 {
+            let arms = tracking.center_arms(later);
+            let [a, b] = [0, 1].map(|side| {
+                let now = &context.bodies[self.bodies[side]].motion.frame;
+                let turn = tracking.sliding_turn(side, later[side].rotation * now.rotation.conjugate());
+                later[side].position - now.position + turn.cross(arms[side].midpoint(self.patch.center_arms[side]))
+            });
+            (0..2).for_each(|axis| note(self.point_rows().end + axis, (b - a).dot(self.patch.tangents[axis])));
         }
     }
 
@@ -189,7 +221,10 @@ impl Constraint for ContactRows {
         self.latest = [self.latest[1], self.latest[2], Some(self.forces)];
     }
 
-    fn after_integration(&mut self, _: RowContext, system: &System, duration: f64) {
+    fn after_integration(&mut self, context: RowContext, system: &System, duration: f64) {
+        if let Some(tracking) = &self.tracking {
+            return tracking.update(&mut self.patch, self.bodies.map(|body| &context.bodies[body].motion.frame));
+        }
         // Gaps follow the motion linearly, which is exact for a wheel at any speed.
         for (point, row) in self.patch.points.iter_mut().zip(&system.rows[self.first_row..]) {
             point.gap += system.rate(row, &system.velocities) * duration;

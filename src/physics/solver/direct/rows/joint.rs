@@ -369,7 +369,7 @@ impl Constraint for JointRows {
         }
     }
 
-    fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, position_dt }: Stage) {
+    fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, position_dt, .. }: Stage) {
         self.warm_start.forces.fill(0.0);
         for row in &system.rows[self.rows.clone()] {
             if let Some(force) = self.warm_start.forces.get_mut(row.slot) {

@@ -9,4 +9,5 @@ mod patch;
 pub mod rope;
 pub mod set;
 mod soft_coupling;
+mod tracking;
 mod transverse_inertia;

@@ -221,7 +221,7 @@ impl Constraint for RopeRows {
         self.impulse += self.impulse_in(system);
     }
 
-    fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, position_dt }: Stage) {
+    fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, position_dt, .. }: Stage) {
         self.warm_start.tension = self.impulse_in(system) / velocity_dt;
         self.warm_start.stabilized_tension.advance(self.warm_start.tension, position_dt);
     }

@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
-use super::contact::Contact;
-use super::points::ContactPoint;
+use super::speculative::contact_margin;
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::points::ContactPoint;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    CONTACT_MARGIN, FAST_CROSSING_TIME, IMPACT_GAP, IMPACT_LOOK_AHEAD, RESTITUTION_THRESHOLD,
+    BLUNT_TRAVEL, CONTACT_MARGIN, FAST_CROSSING_TIME, IMPACT_GAP, IMPACT_LOOK_AHEAD, RESTITUTION_THRESHOLD,
 };
 
 impl Contact {
@@ -22,14 +23,32 @@ impl Contact {
     /// Whether a point touches, or will bounce within `window` seconds at the speed `closing`.
     pub fn has_arrived(&self, point: ContactPoint, closing: f64, window: f64) -> bool {
         let early = if self.restitution > 0.0 { closing.max(0.0) * window } else { 0.0 };
-        point.gap <= IMPACT_GAP * self.size.min(1.0) + early
+        point.gap <= self.arrival_gap() + early
+    }
+
+    /// The gap (m) below which a point touches.
+    pub(in crate::physics::collision) fn arrival_gap(&self) -> f64 {
+        IMPACT_GAP * self.size.min(1.0)
+    }
+
+    /// m/s: the fastest that any point may close when it arrives. Points that turn may not be closing yet.
+    pub fn greatest_closing_speed(&self, bodies @ [a, b]: [&Body; 2], is_turning: bool) -> f64 {
+        let rim = |side: usize| bodies[side].motion.angular_velocity.length() * self.points.anchors()[side].length();
+        let turned = if is_turning { a.motion.velocity.distance(b.motion.velocity) + rim(0) + rim(1) } else { 0.0 };
+        self.points.iter().map(|point| self.closing_speed(point, bodies)).fold(turned, f64::max)
     }
 
     /// Sets the time of impact to the earliest of the points', each of which solves gap = closing·t + pull·t²/2 for the
-    /// closing speed and the relative acceleration along the normal.
-    pub(super) fn predict_time_of_impact(&mut self, [a, b]: [&Body; 2], gravity: DVec3, duration: f64) {
+    /// closing speed and the relative acceleration along the normal. `meeting` is the time that a sweep has found for a turning pair.
+    pub(in crate::physics::collision) fn predict_time_of_impact(
+        &mut self,
+        [a, b]: [&Body; 2],
+        meeting: Option<f64>,
+        gravity: DVec3,
+        duration: f64,
+    ) {
         self.cancel_impact();
-        let fast = self.size.max(CONTACT_MARGIN) / FAST_CROSSING_TIME;
+        let fast = self.safe_travel([a, b]) / FAST_CROSSING_TIME;
         let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
             + (a.motion.angular_velocity * a.bounding_radius).length_squared()
             + (b.motion.angular_velocity * b.bounding_radius).length_squared();
@@ -38,6 +57,8 @@ impl Contact {
             return;
         }
         let slowest = if self.restitution > 0.0 { RESTITUTION_THRESHOLD } else { fast };
+        self.time_of_impact =
+            meeting.filter(|_| self.greatest_closing_speed([a, b], true) > slowest).unwrap_or(f64::INFINITY);
         let pull = (a.free_fall(gravity) - b.free_fall(gravity)).dot(a.motion.frame.rotation * self.local_normal);
         for index in 0..self.points.len() {
             let point = self.points.get(index);
@@ -55,6 +76,14 @@ impl Contact {
                 self.time_of_impact = self.time_of_impact.min(time);
             }
         }
+    }
+
+    /// m: how far it may close in a step and still need no impact. A body that it stops could otherwise be run through by
+    /// the next, with which it has no contact yet. Thin shapes are soonest halfway through, and so are hooked ones.
+    fn safe_travel(&self, [a, b]: [&Body; 2]) -> f64 {
+        let (thickness, may_hook) = (f64::from(self.thickness), a.centered.is_none() && b.centered.is_none());
+        let bluntness = if may_hook { 0.0 } else { BLUNT_TRAVEL * thickness / self.size };
+        (contact_margin(self.size) + thickness * bluntness.max(0.5)).min(self.size.max(CONTACT_MARGIN))
     }
 
     /// Gives up the predicted impact, so that the ordinary solvers stop the points without a bounce.

@@ -1,0 +1,83 @@
+//! Speculative contacts: the manifold where two shapes will meet, given how their bodies move over one step.
+
+use glam::DVec3;
+
+use crate::geometry::{Manifold, Pose, Separation, Shape};
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::{
+    ADVANCEMENT_TARGET, CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, MAX_ADVANCEMENTS, MIN_CONTACT_MARGIN,
+};
+
+/// Shape B moving in a straight line through shape A's frame, over one step.
+pub struct Sweep<'a> {
+    pub shapes: [&'a Shape; 2],
+    pub start: Pose,
+    pub travel: DVec3,
+    /// The distance (m) within which the shapes may touch even if B does not travel.
+    pub margin: f64,
+}
+
+impl Sweep<'_> {
+    /// The manifold where the shapes first come near, and B's pose then.
+    ///
+    /// Taking it from the start pose instead would make a fast body hit things that it only passes.
+    pub fn manifold(&self) -> (Manifold, Pose) {
+        let ([a, b], distance) = (self.shapes, self.travel.length());
+        let at = |pose: Pose| (Manifold::between(a, b, &pose, self.margin + distance), pose);
+        let present = at(self.start);
+        let touches = |manifold: &Manifold| manifold.points.first().is_none_or(|deepest| deepest.gap <= self.margin);
+        if distance < self.margin || touches(&present.0) {
+            return present;
+        }
+        // Conservative advancement: the gap cannot close faster than it does along the present normal.
+        let (mut pose, mut fraction) = (self.start, 0.0);
+        for _ in 0..MAX_ADVANCEMENTS {
+            let separation = Separation::between(a, b, &pose);
+            if separation.distance <= self.margin {
+                break;
+            }
+            fraction += (separation.distance - ADVANCEMENT_TARGET * self.margin)
+                / (-self.travel.dot(separation.normal)).max(0.0);
+            if fraction > 1.0 + self.margin / distance {
+                return (Manifold::default(), pose);
+            }
+            pose.position = self.start.position + self.travel * fraction;
+        }
+        at(pose)
+    }
+
+    /// Whether the travel closes the gap of `found`.
+    pub fn runs_into(&self, found: &Manifold) -> bool {
+        found.points.first().is_some_and(|deepest| -self.travel.dot(found.normal) > deepest.gap.max(0.0))
+    }
+}
+
+/// The distance (m) within which two shapes at rest get a contact, if the smaller has the bounding radius `size`.
+pub fn contact_margin(size: f64) -> f64 {
+    (CONTACT_MARGIN_PER_RADIUS * size).clamp(MIN_CONTACT_MARGIN, CONTACT_MARGIN)
+}
+
+/// How far (m) the surface of one of a body's colliders can move outward within `duration`, beyond what its velocity gives.
+pub fn extra_travel(body: &Body, index: usize, duration: f64) -> f64 {
+    f64::from(body.drive_travel) + rotation_travel(body, index, body.motion.angular_velocity * duration)
+}
+
+/// How far (m) the rotation vector `turn` of a body can move the surface of one of its colliders outward.
+pub fn rotation_travel(body: &Body, index: usize, turn: DVec3) -> f64 {
+    if body.core_radius == 0.0 || turn == DVec3::ZERO {
+        return 0.0;
+    }
+    let (shape, turn) = (body.shape(index), body.motion.frame.local_vector(turn));
+    let (own_turn, swept) = if body.centered.is_some() {
+        (turn, 0.0)
+    } else {
+        let offset = body.collider_offset(index);
+        (offset.local_vector(turn), turn.cross(offset.position).length())
+    };
+    let tumble = match shape {
+        Shape::Sphere { .. } => 0.0,
+        Shape::Capsule { .. } | Shape::Cylinder { .. } => own_turn.with_y(0.0).length(),
+        Shape::Box { .. } | Shape::Hull(_) => turn.length(),
+    };
+    (swept + tumble * shape.bounding_radius()).min(2.0 * body.bounding_radius)
+}

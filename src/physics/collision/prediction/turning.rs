@@ -1,0 +1,237 @@
+//! Contacts between colliders that turn so fast that their gaps do not follow the velocities linearly.
+//!
+//! A pair that touches, or soon will, is *tracked*: the direct solver moves its points with the bodies, and its island
+//! looks at the geometry again within the step. Any other pair is swept along its true paths, and its speculative
+//! points are made to close when the shapes do, or not at all.
+
+use glam::{DVec3, Vec3};
+
+use crate::geometry::{Approach, Manifold, MovingShape};
+use crate::physics::collision::contact::Contact;
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::{
+    ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CLOSED_GAP, GYROSCOPE_TURN, IMPACT_LOOK_AHEAD, LEAST_DRIFT,
+    LEAST_SHARED_SPIN, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP, NEAR_MISS_TRAVEL,
+    SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
+};
+
+/// What the solvers need to know about a contact's turning.
+#[derive(Clone, Copy, Debug)]
+pub struct Turning {
+    /// 1/s²: the curvature of the gaps over twice their tolerance. Times the square of a time, it is the error of taking
+    /// them as linear for that long.
+    pub error_rate: f32,
+    /// Whether its gaps curve enough to count as turning, even if the colliders stay clear.
+    pub is_curved: bool,
+    /// Seconds for which the points may be used. It is infinity if the colliders do not meet.
+    pub steady_time: f32,
+    /// m/s²: how the relative velocity at the contact grows from the turning of its carrier alone, in world axes.
+    pub drift: Vec3,
+    /// rad²/s²: the square of the angular speed, if the bodies turn together, as cargo does with a turntable,
+    /// or if one is a gyroscope.
+    pub spin: f32,
+}
+
+impl Turning {
+    pub const NONE: Self =
+        Self { error_rate: 0.0, is_curved: false, steady_time: f32::INFINITY, drift: Vec3::ZERO, spin: 0.0 };
+}
+
+impl Contact {
+    /// Sets `is_tracked`, and corrects the speculative points for the coming `duration`. Returns also the time at which
+    /// a pair that is too far off to be tracked will meet.
+    #[inline]
+    pub(in crate::physics::collision) fn follow_turning(
+        &mut self,
+        bodies @ [a, b]: [&Body; 2],
+        duration: f64,
+    ) -> (Turning, Option<f64>) {
+        self.is_tracked = false;
+        let spin = a.motion.angular_velocity.length_squared().max(b.motion.angular_velocity.length_squared());
+        if spin == 0.0 || !self.has_points() || a.is_crushed || b.is_crushed {
+            return (Turning::NONE, None);
+        }
+        let drift = self.drift(bodies).as_vec3();
+        let is_spinning = spin > LEAST_SHARED_SPIN * LEAST_SHARED_SPIN
+            && (self.is_loaded() || self.points.least_gap() < CLOSED_GAP)
+            && (a.motion.angular_velocity.distance_squared(b.motion.angular_velocity)
+                < SHARED_SPIN_FRACTION.powi(2) * spin
+                || is_gyroscope(a, duration)
+                || is_gyroscope(b, duration));
+        let spin = if is_spinning { spin as f32 } else { 0.0 };
+        self.is_tracked = is_spinning || drift != Vec3::ZERO;
+        let onset = 2.0 * TRACKING_ONSET * f64::from(self.thickness) / (duration * duration);
+        let rough = |body: &Body| {
+            let spin = body.motion.angular_velocity.length_squared();
+            let sliding = 4.0 * spin * a.motion.velocity.distance_squared(b.motion.velocity);
+            if body.core_radius > 0.0 { (spin * body.core_radius).powi(2).max(sliding) } else { 0.0 }
+        };
+        if 4.0 * rough(a).max(rough(b)) < onset * onset {
+            return (Turning { drift, spin, ..Turning::NONE }, None);
+        }
+        let (turning, meeting) = self.sweep_turning(bodies, onset, duration);
+        (Turning { drift, spin, ..turning }, meeting)
+    }
+
+    /// Keeps speculative points from stopping a body that only passes by. Their gaps follow a plane, which goes on beyond
+    /// an edge and beside a curve.
+    #[inline]
+    pub(in crate::physics::collision) fn clear_near_miss(&mut self, bodies @ [a, b]: [&Body; 2], duration: f64) {
+        let gap = self.points.least_gap();
+        if gap <= CLOSED_GAP || self.is_loaded() || a.drive_travel + b.drive_travel > 0.0 {
+            return;
+        }
+        let travel = a.motion.frame.local_vector(a.motion.velocity - b.motion.velocity) * duration;
+        let closed = travel.dot(self.local_normal);
+        if closed > gap && travel.length_squared() - closed * closed > (NEAR_MISS_TRAVEL * self.size).powi(2) {
+            let shapes = [0, 1].map(|side| self.moving_shape(bodies, side));
+            if let Approach::Clear { clearance } = Approach::of(
+                shapes,
+                a.motion.frame.rotation * self.local_normal,
+                duration,
+                NEAR_MISS_GAP * self.size.min(1.0),
+                0.0,
+                MAX_TURNING_ADVANCEMENTS,
+            ) {
+                self.stay_clear(bodies, clearance, duration);
+            }
+        }
+    }
+
+    /// Makes the points end `duration` with at least `clearance` (m) to spare.
+    fn stay_clear(&mut self, bodies: [&Body; 2], clearance: f64, duration: f64) {
+        self.delay_points(bodies, duration, |gap, closed| gap.max(clearance + (1.0 + IMPACT_LOOK_AHEAD) * closed));
+    }
+
+    /// The collider of one `side`, with the first body's centre of mass as the origin.
+    pub(in crate::physics::collision) fn moving_shape<'a>(
+        &self,
+        bodies: [&'a Body; 2],
+        side: usize,
+    ) -> MovingShape<'a> {
+        bodies[side].moving_shape(self.colliders()[side].index as usize, bodies[0].center())
+    }
+
+    /// `onset` (m/s²) is the least curvature that counts.
+    fn sweep_turning(&mut self, bodies: [&Body; 2], onset: f64, duration: f64) -> (Turning, Option<f64>) {
+        let shapes @ [a, b] = [0, 1].map(|side| self.moving_shape(bodies, side));
+        let normal = bodies[0].motion.frame.rotation * self.local_normal;
+        // A face that turns under a sliding body bends the gap too.
+        let larger = if a.shape.bounding_radius() > b.shape.bounding_radius() { a } else { b };
+        let sliding = (a.velocity - b.velocity).reject_from_normalized(normal).length();
+        // The present normal says nothing of how a distant pair will meet.
+        let is_touching = self.is_loaded() || self.points.least_gap() <= self.arrival_gap();
+        let bend = |shape: MovingShape| match is_touching {
+            true => shape.curvature(normal),
+            false => shape.curvature(shape.angular_velocity.normalize_or(DVec3::X).any_orthonormal_vector()),
+        };
+        // An edge that rocks on a round surface cuts into it beside the point.
+        let rocking = |shape: MovingShape, other: MovingShape| {
+            shape.tumbling().cross(normal).length_squared() * other.shape.roundness()
+        };
+        let curvature = bend(a)
+            + bend(b)
+            + rocking(a, b)
+            + rocking(b, a)
+            + 2.0 * larger.tumbling().cross(normal).length() * sliding;
+        if curvature < onset {
+            return (Turning::NONE, None);
+        }
+        let error_rate = curvature / (2.0 * TURNING_TOLERANCE * f64::from(self.thickness));
+        let lasting = |steady_time: f64| Turning {
+            error_rate: error_rate as f32,
+            is_curved: true,
+            steady_time: steady_time as f32,
+            ..Turning::NONE
+        };
+        let linear_time = error_rate.sqrt().recip();
+        let approach = match is_touching {
+            true => Approach::Meets { time: 0.0 },
+            false => Approach::of(
+                shapes,
+                normal,
+                duration,
+                ARRIVAL_FRACTION * self.arrival_gap(),
+                doubt(bodies[0], duration) + doubt(bodies[1], duration),
+                if linear_time < duration { MAX_TURNING_ADVANCEMENTS } else { MILD_ADVANCEMENTS },
+            ),
+        };
+        match approach {
+            Approach::Clear { clearance } => {
+                self.stay_clear(bodies, clearance, duration);
+                (Turning { is_curved: true, ..Turning::NONE }, None)
+            }
+            Approach::Meets { time } if time <= linear_time => {
+                self.is_tracked = true;
+                (lasting(linear_time), None)
+            }
+            Approach::Meets { time } => {
+                let [a, b] = shapes.map(|shape| shape.after(time));
+                let b_in_a = a.pose.local_pose(&b.pose);
+                self.take_manifold(bodies, &Manifold::between(a.shape, b.shape, &b_in_a, f64::INFINITY), &b_in_a);
+                self.delay_points(bodies, time, |gap, closed| gap.max(0.0) + closed.max(0.0));
+                (lasting(time), Some(time))
+            }
+        }
+    }
+
+    /// Replaces each gap by `new_gap` of it and of the distance that its point closes linearly in `time`.
+    fn delay_points(&mut self, bodies: [&Body; 2], time: f64, new_gap: impl Fn(f64, f64) -> f64) {
+        for index in 0..self.points.len() {
+            let point = self.points.get(index);
+            self.points.set_gap(index, new_gap(point.gap, self.closing_speed(point, bodies) * time));
+        }
+        self.is_tracked = false;
+        self.expire_manifold();
+    }
+
+    /// A body on a flat face that turns at ω, with the velocity v relative to the carrier's centre of mass, meets a
+    /// surface whose velocity changes at ω × v. With the arms of the step's start, it would creep outward.
+    fn drift(&self, bodies: [&Body; 2]) -> DVec3 {
+        let inertness = |body: &Body| if body.is_dynamic() { body.mass() } else { f64::INFINITY };
+        let side = usize::from(inertness(bodies[1]) > inertness(bodies[0]));
+        let (carrier, cargo) = (&bodies[side].motion, &bodies[1 - side].motion);
+        let carried = carrier.angular_velocity.cross(cargo.velocity - carrier.velocity);
+        if carried.length_squared() < LEAST_DRIFT * LEAST_DRIFT
+            || inertness(bodies[side]) < CARRIER_MASS_RATIO * inertness(bodies[1 - side])
+            || !self.is_flat_on(bodies, side)
+        {
+            return DVec3::ZERO;
+        }
+        let normal = bodies[0].motion.frame.rotation * self.local_normal;
+        let [on_a, on_b] = [0, 1].map(|side| {
+            let motion = &bodies[side].motion;
+            motion.velocity_at(motion.frame.rotation * self.points.anchors()[side])
+        });
+        let turned = normal * carrier.angular_velocity.cross(normal).dot(on_b - on_a);
+        turned + if side == 0 { -carried } else { carried }
+    }
+
+    /// Whether the collider of one `side` meets the other with a flat face.
+    pub fn is_flat_on(&self, bodies: [&Body; 2], side: usize) -> bool {
+        let shape = self.moving_shape(bodies, side);
+        let normal = bodies[0].motion.frame.rotation * self.local_normal;
+        shape.shape.is_flat_toward(shape.pose.local_vector(if side == 0 { normal } else { -normal }))
+    }
+}
+
+/// m/s²: how far a body may leave a steady motion. Joints or contacts may swing its centre of mass round as it turns,
+/// a drive may speed it up, and its axis of rotation may wander.
+fn doubt(body: &Body, duration: f64) -> f64 {
+    if !body.is_dynamic() {
+        return 0.0;
+    }
+    let motion = &body.motion;
+    let swinging = if body.is_falling() { 0.0 } else { motion.angular_velocity.cross(motion.velocity).length() };
+    swinging
+        + 2.0 * f64::from(body.drive_travel) / (duration * duration)
+        + body.inertia.gyroscopic_acceleration(motion.frame.rotation, motion.angular_velocity).length()
+            * body.core_radius
+}
+
+/// Whether a body turns so fast that its course depends on its gyroscopic torque.
+/// A rolling coin does.
+fn is_gyroscope(body: &Body, duration: f64) -> bool {
+    body.motion.angular_velocity.length_squared() * duration * duration > GYROSCOPE_TURN * GYROSCOPE_TURN
+        && !body.inertia.is_isotropic()
+}

@@ -1,0 +1,68 @@
+//! Keeps an island that turns from looking at pairs that are far apart, such as most of the teeth of two gears.
+
+use crate::geometry::distance_lower_bound;
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::prediction::speculative::contact_margin;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::handles::BodyId;
+use crate::physics::solver::islands::Island;
+use crate::physics::solver::state::SolverState;
+
+/// Renews an island's contacts between the intervals of one step.
+#[derive(Default)]
+pub struct Lookout {
+    /// m: how far any two of the island's points can have closed so far in this step.
+    closed: f64,
+    /// By the place of a contact in the island: what `closed` must reach before it can have points again.
+    safe_until: Vec<f64>,
+}
+
+impl Lookout {
+    pub fn start(&mut self, island: &Island) {
+        self.closed = 0.0;
+        self.safe_until.clear();
+        self.safe_until.resize(island.contacts.len(), 0.0);
+    }
+
+    /// Renews every contact for the coming `horizon` seconds.
+    pub fn refresh_all(&mut self, state: &mut SolverState, island: &Island, horizon: f64) {
+        self.start(island);
+        island
+            .contacts
+            .iter()
+            .for_each(|&index| state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon));
+    }
+
+    /// Renews the contacts that may close within `horizon` seconds, after an interval of `elapsed` seconds. `moving` are
+    /// the bodies that have moved in it.
+    pub fn refresh_near(
+        &mut self,
+        state: &mut SolverState,
+        island: &Island,
+        moving: impl Iterator<Item = BodyId>,
+        [elapsed, horizon]: [f64; 2],
+    ) {
+        let speed = |id: BodyId| {
+            let body = &state.bodies[id];
+            body.velocity().length() + body.angular_velocity().length() * body.bounding_radius()
+        };
+        let closing = 2.0 * moving.map(speed).fold(0.0, f64::max);
+        self.closed += closing * elapsed;
+        for (&index, safe_until) in island.contacts.iter().zip(&mut self.safe_until) {
+            if self.closed + closing * horizon >= *safe_until || state.contacts[index].has_points() {
+                state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon);
+                let contact = &state.contacts[index];
+                *safe_until = if contact.has_points() { 0.0 } else { self.closed + room(contact, state.bodies) };
+            }
+        }
+    }
+}
+
+/// m: how far a contact's colliders are from needing points.
+fn room(contact: &Contact, bodies: &Bodies) -> f64 {
+    let [(a, at_a), (b, at_b)] = contact.colliders().map(|collider| {
+        let (body, index) = (&bodies[collider.body], collider.index as usize);
+        (body.shape(index), body.collider_pose(index, body.motion.frame))
+    });
+    distance_lower_bound(a, b, &at_a.local_pose(&at_b)) - contact_margin(contact.size)
+}

@@ -1,0 +1,85 @@
+//! Contact between bodies that turn.
+
+/// A pair counts as turning once taking its gaps as linear for a step would be wrong by this fraction of its thickness.
+/// Pairs below it pay nothing.
+pub const TRACKING_ONSET: f64 = 5e-4;
+
+/// The fraction of its thickness by which a gap may leave a straight line before the geometry is looked at again. It
+/// must stay below the backlash of a gear.
+pub const TURNING_TOLERANCE: f64 = 0.01;
+
+/// A sweep ends at this fraction of the gap at which a point touches, so that rounding does not leave it just short.
+pub const ARRIVAL_FRACTION: f64 = 0.9;
+
+/// m/s². A turning surface that accelerates its cargo by less is taken as not turning. The cargo then creeps by under
+/// 0.05 mm/s.
+pub const LEAST_DRIFT: f64 = 5e-3;
+
+/// A body is the carrier of one that it outweighs this many times. The rotation of a lighter one changes too much within
+/// a step to be extrapolated.
+pub const CARRIER_MASS_RATIO: f64 = 2.0;
+
+/// The most intervals into which turning cuts a step. With them, the teeth of a gear keep their tolerance to about twice
+/// `MAX_TURN_PER_STEP`.
+pub const MAX_TURNING_INTERVALS: f64 = 256.0;
+
+/// rad. The user is told of a contact whose body turns further in a step. That is 6,000 rpm at 60 Hz, a little past what
+/// the direct solver's substeps resolve.
+pub const MAX_TURN_PER_STEP: f64 = 10.5;
+
+/// Even in a large heap, no gap may be wrong by more than this fraction of the thickness, so that nothing passes through.
+pub const PASSING_ERROR: f64 = 0.4;
+
+/// The user is also told if an island can afford so few intervals that a gap may be wrong by this fraction of the
+/// thickness, since bodies can then pass through each other.
+pub const REPORTED_TURNING_ERROR: f64 = 1.0;
+
+/// µs. The time that one contact adds to each further interval, for the narrow phase and the solver.
+pub const INTERVAL_CONTACT_COST: f64 = 1.5;
+
+/// The ladder's error for iterating on a tracked contact, over the error in units of `TURNING_TOLERANCE`. Iteration takes
+/// the gaps as linear, and the direct solver does not.
+pub const ITERATED_TURNING_ERROR: f64 = 20.0;
+
+/// A point on a cylinder follows the normal round it if it lies within this cosine of the side that faces the other body.
+/// The other points of a cap stay where they are.
+pub const RIM_COSINE: f64 = 0.99;
+
+/// rad. A cap that is tilted less lies flat, and the lowest point of its rim moves too erratically to follow.
+pub const RIM_MIN_TILT: f64 = 0.015;
+
+/// rad/s. Two bodies that turn together more slowly than this are not tracked. Cargo 2 m out then creeps by under 0.2 mm/s.
+pub const LEAST_SHARED_SPIN: f64 = 0.1;
+
+/// Two bodies turn together if their angular velocities differ by less than this fraction. Few in a tumbling heap do.
+pub const SHARED_SPIN_FRACTION: f64 = 0.05;
+
+/// rad. The turn of a carrier in one step that counts as an error of 1 on the ladder. Iteration follows it only to first
+/// order, so cargo creeps with the square of this.
+pub const CARRIED_TURN_TOLERANCE: f64 = 0.01;
+
+/// After an interval that turning has cut short, contacts are found for this many times as long. So fast gears sweep only
+/// the teeth that are about to mesh, and the intervals soon grow again once nothing is near.
+pub const TURNING_HORIZON: f64 = 2.0;
+
+/// A pair that is about to meet is swept if it passes sideways by this fraction of the smaller collider's bounding radius in
+/// a step. Less bends the gap to a ball by under a thousandth of that radius.
+pub const NEAR_MISS_TRAVEL: f64 = 0.04;
+
+/// Such a pair meets if it comes within this fraction of that radius, or of 1 m if that is less. A smaller gap takes more
+/// steps of the sweep to reach.
+pub const NEAR_MISS_GAP: f64 = 1e-3;
+
+/// rad. A body that turns further in a step is a gyroscope, whose contacts are tracked. Iteration applies the gyroscopic
+/// torque only once a step.
+pub const GYROSCOPE_TURN: f64 = 0.25;
+
+/// The most steps of a sweep whose gaps stay within `TURNING_TOLERANCE` of straight lines. A pair that needs more lies so
+/// close that it is tracked instead.
+pub const MILD_ADVANCEMENTS: usize = 3;
+
+/// The most steps of any other sweep. One that needs more ends early, as if the shapes met there.
+pub const MAX_TURNING_ADVANCEMENTS: usize = 128;
+
+/// Where a drive may move a part by more than its thickness in a step, the first interval lets it move by this fraction.
+pub const DRIVEN_ERROR: f64 = 0.1;
