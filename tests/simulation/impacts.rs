@@ -240,10 +240,9 @@ fn a_bullet_shoves_no_body_through_a_thin_wall() {
         ],
     );
     sim.wait(0.2);
-    assert_speeds(
-        &["bullet", "first", "second"].map(|name| sim.number(&format!("{name}.position.x"))),
-        &[7.04, 7.14, 7.24],
-    );
+    for (name, place) in [("bullet", 7.04), ("first", 7.14), ("second", 7.24)] {
+        near!(sim.number(&format!("{name}.position.x")), place, 1e-4);
+    }
 }
 
 #[test]

@@ -18,3 +18,4 @@ mod soft;
 mod stacks;
 mod support;
 mod truck;
+mod turning;

@@ -271,3 +271,89 @@ fn too_fine_a_mesh_and_a_stray_pin_are_refused() {
         assert!(error.to_string().contains(word), "{error}");
     }
 }
+
+#[test]
+fn a_plate_of_any_mass_presses_a_block_without_adding_energy() {
+    let presses = [
+        (0.1, 0.02, 9.0, 0.0),
+        (0.1, 0.5, 9.0, 0.0),
+        (0.01, 2.0, 9.0, 0.0),
+        (0.001, 0.5, 9.0, 0.005),
+        (10.0, 0.5, 900.0, 0.01),
+    ];
+    for (mass, speed, force, gap) in presses {
+        let drive = format!("x.drive = {{ mode = 'servo', target = -0.05, max_speed = {speed}, max_force = {force} }}");
+        let mut sim = start(&[
+            ground(""),
+            soft(
+                "pad",
+                DVec3::splat(0.1),
+                DVec3::Y * 0.05,
+                "young_modulus = 1e6; poisson_ratio = 0; density = 300; cell = 0.05",
+            ),
+            block("plate", dvec3(0.15, 0.01, 0.15), DVec3::Y * (0.105 + gap), &format!("mass = {mass}")),
+            joint("ram", "slider", ["post", "plate"], &format!("axis = [0, 1, 0]; {drive}")),
+        ]);
+        // It shortens by F·L/(E·A), with half of its own weight in F.
+        let (stiffness, squeeze) = (1e5, (force + (mass + 0.15) * G) / 1e5);
+        // A sudden load squeezes a spring twice as far, and the plate brings its own kinetic energy.
+        let most = stiffness * (2.0 * squeeze).powi(2) / 2.0 + mass * speed * speed / 2.0;
+        near!(largest(sim.watch(1.0, |sim| sim.number("pad.strain_energy"))), 0.0, most);
+        near!(-sim.number("ram.position.x") - gap, squeeze, 0.05 * squeeze);
+    }
+}
+
+const PAD: &str = "young_modulus = 1e6; density = 1000; cell = 0.05";
+
+#[test]
+fn a_light_plate_passes_a_blow_on_without_adding_energy() {
+    let plate =
+        |height: f64, mass: f64| block("plate", dvec3(0.15, 0.005, 0.15), DVec3::Y * height, &format!("mass = {mass}"));
+    for mass in [0.001, 0.05, 1.0] {
+        let weight = block("weight", DVec3::splat(0.1), DVec3::Y * 0.2, "mass = 20");
+        let mut sim =
+            start(&[ground(""), soft("pad", DVec3::splat(0.1), DVec3::Y * 0.05, PAD), plate(0.1025, mass), weight]);
+        let energy = |sim: &Sim| {
+            sim.number("pad.strain_energy")
+                + 20.0 * (sim.number("weight.velocity.length").powi(2) / 2.0 + G * sim.number("weight.position.y"))
+        };
+        near!(largest(sim.watch(1.5, energy)), 20.0 * G * 0.2, 0.1);
+        near!(sim.number("weight.position.y"), 0.155 - 20.0 * G / 1e5, 1e-3);
+
+        let mut sim = start(&[ground(""), soft("pad", DVec3::splat(0.1), DVec3::Y * 0.3, PAD), plate(0.0025, mass)]);
+        near!(largest(sim.watch(0.6, |sim| sim.number("plate.position.y"))), 0.0025, 1e-4);
+    }
+}
+
+#[test]
+fn a_rotor_moves_a_soft_block_only_if_it_touches_it() {
+    for (speed, clearance) in [(1800, 0.01), (18_000, 0.01), (1800, -0.03), (18_000, -0.03)] {
+        let rotor = block(
+            "rotor",
+            dvec3(1.0, 0.2, 0.02),
+            DVec3::ZERO,
+            &format!("kind = 'kinematic'; angular_velocity = [0, {speed}, 0]"),
+        );
+        let mut sim =
+            start_in(DVec3::ZERO, &[rotor, soft("pad", DVec3::splat(0.1), DVec3::NEG_Z * (0.55 + clearance), PAD)]);
+        let gained = sim.wait(0.2).number("pad.velocity.length");
+        assert!(
+            if clearance > 0.0 { gained < 1e-6 } else { gained > 1.0 },
+            "{speed}°/s, {clearance} m clear: {gained} m/s"
+        );
+    }
+}
+
+#[test]
+fn a_soft_block_keeps_its_place_on_a_turntable() {
+    let spin = "angular_velocity = [0, 90, 0]";
+    let table = body(
+        "table",
+        "type = 'cylinder', radius = 3, length = 0.2",
+        DVec3::Y * -0.1,
+        &format!("kind = 'kinematic'; {spin}"),
+    );
+    let keys = format!("{PAD}; {spin}; velocity = [0, 0, {}]", -std::f64::consts::FRAC_PI_2);
+    let mut sim = start(&[table, soft("pad", DVec3::splat(0.1), dvec3(1.0, 0.05, 0.0), &keys)]);
+    near!(sim.wait(8.0).vector("pad.position"), dvec3(1.0, 0.05, 0.0), 3e-3);
+}

@@ -168,7 +168,44 @@ fn an_island_that_is_too_large_to_resolve_is_logged_once_and_a_small_one_never()
         heap.add_block(DVec3::splat(0.3), shifted, "mass = 1");
     }
     heap.add_block(dvec3(3.6, 1.0, 3.6), DVec3::Y * 4.1, "mass = 1e8");
-    let lines = log_of(&heap.parts, 0.3);
+    let lines = log_of(&heap.parts, 0.6);
     let [line] = &lines[..] else { panic!("{lines:?}") };
     assert!(line.contains(": b") && line.contains(" mm") && line.contains("world.rate"), "{line}");
+}
+
+#[test]
+fn a_slack_chain_stays_linked_when_it_snaps_taut() {
+    for (links, load, slack) in [(5, 10.0, 0.01), (10, 1.0, 0.01), (10, 100.0, 0.01), (30, 100.0, 0.018)] {
+        let stack = slack_ring_chain(links, load, 0.0, slack);
+        let widest = |sim: &Sim| largest(stack.places(sim, "post").windows(2).map(|pair| pair[0].distance(pair[1])));
+        near!(largest(stack.start().watch(2.0, widest)), 0.08, 0.01);
+    }
+}
+
+#[test]
+fn sheets_that_fall_one_behind_another_land_in_their_order() {
+    for (thickness, gap, drop) in [(0.002, 0.03, 1.0), (0.018, 0.03, 1.0), (0.018, 0.04, 3.0)] {
+        let mut stack = Stack::on_ground();
+        for index in (0..6).map(f64::from) {
+            stack.add_block(dvec3(1.0, thickness, 2.0), DVec3::Y * (drop + index * (thickness + gap)), "");
+        }
+        for (index, place) in (0..).zip(stack.places(stack.start().wait(2.0), "post")) {
+            near!(place.y / thickness, f64::from(index) + 0.5, 0.1);
+        }
+    }
+}
+
+#[test]
+fn towers_of_large_cubes_do_not_sway() {
+    for (height, edge) in (7..=13).map(|height| (height, 3.0)).chain([(20, 10.0), (35, 1.0), (60, 1.0), (40, 0.5)]) {
+        let error = towers(1, height, edge).movement(20.0) / (edge * f64::from(height));
+        assert!(error < 0.002, "{height} cubes of {edge} m: {error}");
+    }
+}
+
+#[test]
+fn an_arch_stands_with_any_number_of_stones() {
+    for (stones, radius) in [(9, 2.0), (15, 10.0), (25, 2.0), (51, 2.0), (75, 10.0)] {
+        near!(arch(stones, radius).movement(10.0) / radius, 0.0, 0.005);
+    }
 }

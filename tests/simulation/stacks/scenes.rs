@@ -64,7 +64,7 @@ fn jitter(random: &mut Rng, most: f64) -> DVec3 {
     dvec3(random.f64() - 0.5, 0.0, random.f64() - 0.5) * 2.0 * most
 }
 
-/// Laid by hand, so each is a little shifted and turned.
+/// Each is a little shifted and turned.
 pub fn sheets(count: u32, size: DVec3) -> Stack {
     let (mut stack, mut random) = (Stack::on_ground(), Rng::with_seed(count.into()));
     for cell in cells([1, count, 1]) {
@@ -191,6 +191,11 @@ pub fn accelerating_bed(counts @ [across, high]: [u32; 2]) -> Stack {
 
 /// Oval 1 kg links of 20 mm bar at a pitch of 80 mm. The first is static, and the last carries the load.
 pub fn ring_chain(links: u32, load: f64, degrees: f64) -> Stack {
+    slack_ring_chain(links, load, degrees, 0.0)
+}
+
+/// The same, with each link `slack` metres nearer to the last.
+pub fn slack_ring_chain(links: u32, load: f64, degrees: f64, slack: f64) -> Stack {
     let bar = |length: f64, keys: String| format!("type = 'capsule', radius = 0.01, length = {length}, {keys}");
     let sides = [-0.025, 0.025].map(|x| bar(0.1, format!("position = [{x}, 0, 0]")));
     let ends = [-0.05, 0.05].map(|y| bar(0.05, format!("position = [0, {y}, 0], rotation = [0, 0, 90]")));
@@ -205,7 +210,7 @@ pub fn ring_chain(links: u32, load: f64, degrees: f64) -> Stack {
             _ => ("", "mass = 1".into()),
         };
         let rotation = hang * DQuat::from_rotation_y(f64::from(90 * index).to_radians());
-        let position = hang * DVec3::NEG_Y * 0.08 * f64::from(index);
+        let position = hang * DVec3::NEG_Y * (0.08 - slack) * f64::from(index);
         stack.add(&(oval.clone() + weight), position, &format!("rotation = {rotation}; {keys}"));
     }
     stack
@@ -242,6 +247,22 @@ pub fn gas(count: u32) -> Stack {
     for cell in cells([side as u32; 3]).take(count as usize) {
         let position = cell * 0.35 + DVec3::Y * 0.325 + jitter(&mut random, 0.04);
         stack.add("type = 'sphere', radius = 0.1", position, "mass = 1; restitution = 1; friction = 0");
+    }
+    stack
+}
+
+/// A round arch of loose stones on the ground, a fifth of its radius thick.
+pub fn arch(stones: u32, radius: f64) -> Stack {
+    let mut stack = Stack::on_ground();
+    let toward = |index: f64| DQuat::from_rotation_z(std::f64::consts::PI * index / f64::from(stones)) * DVec3::X;
+    for index in (0..stones).map(f64::from) {
+        let middle = toward(index + 0.5) * radius;
+        let corner = |bits: u32| {
+            let [far, outer, front] = [1, 2, 4].map(|bit| f64::from(bits & bit > 0));
+            (toward(index + far) * (0.9 + 0.2 * outer) + DVec3::Z * (0.2 * front - 0.1)) * radius - middle
+        };
+        let points: Vec<String> = (0..8).map(|bits| corner(bits).to_string()).collect();
+        stack.add(&format!("type = 'hull', points = [{}]", points.join(", ")), middle, "friction = 0.8");
     }
     stack
 }

@@ -28,7 +28,11 @@ fn sweep(seed: u64, build: impl Fn(u32, f64, &mut Rng) -> (Stack, f64)) {
 
 #[test]
 fn a_stack_of_sheets_keeps_its_height() {
-    sweep(1, |count, edge, _| (sheets(count, dvec3(1.0, 0.01, 1.5) * edge), 0.01 * f64::from(count) * edge));
+    sweep(1, |count, edge, _| {
+        // A scene takes no shape thinner than 0.1 mm.
+        let thickness = (0.01 * edge).max(1e-4);
+        (sheets(count, dvec3(edge, thickness, 1.5 * edge)), f64::from(count) * thickness)
+    });
 }
 
 #[test]

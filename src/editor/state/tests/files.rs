@@ -229,9 +229,10 @@ fn a_scene_is_not_saved_where_it_would_include_itself() {
     fs::write(&scene[0], "[[script]]\nname = 's'\nfile = 'top.lua'").unwrap();
     assert!(Document::open(&scene[0]).unwrap().save_as(&script[1]).unwrap_err().contains("the scene needs"));
 
-    let (mut yard, path) = (Document::open("yard".as_ref()).unwrap(), folders[1].path().join("crane-truck.toml"));
-    assert!(yard.save_as(&path).unwrap_err().contains("a scene that it includes"));
-    assert!(!path.exists() && yard.path().is_none());
+    // A new file would take the place of the built-in scene of its name, so that one is written out too.
+    let path = folders[1].path().join("crane-truck.toml");
+    Document::open("yard".as_ref()).unwrap().save_as(&path).unwrap();
+    assert!(Scene::open(&path).unwrap().has("chassis"));
 }
 
 #[test]
