@@ -37,8 +37,8 @@ pub const REPORTED_TURNING_ERROR: f64 = 1.0;
 /// µs. The time that one contact adds to each further interval, for the narrow phase and the solver.
 pub const INTERVAL_CONTACT_COST: f64 = 1.5;
 
-/// The ladder's error for iterating on a tracked contact, over the error in units of `TURNING_TOLERANCE`. Iteration takes
-/// the gaps as linear, and the direct solver does not.
+/// The ladder's error for iterating on a turning contact that bears a load, over its error in units of
+/// `TURNING_TOLERANCE`. Such an error adds up from step to step, and that of a single blow does not.
 pub const ITERATED_TURNING_ERROR: f64 = 20.0;
 
 /// A point on a cylinder follows the normal round it if it lies within this cosine of the side that faces the other body.

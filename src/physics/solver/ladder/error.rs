@@ -8,9 +8,9 @@
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, ITERATED_TURNING_ERROR,
-    MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
-    SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD,
+    ITERATED_TURNING_ERROR, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE,
+    RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -54,7 +54,8 @@ impl Loading {
             sum.is_crushed |= contact.is_crushed;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
-            sum.turning = sum.turning.max(ITERATED_TURNING_ERROR as f32 * contact.turning.error_rate).max(carried);
+            let weight = if contact.load > IDLE_LOAD { ITERATED_TURNING_ERROR as f32 } else { 1.0 };
+            sum.turning = sum.turning.max(weight * contact.turning.error_rate).max(carried);
             if contact.is_engaged {
                 let strain = contact.load / contact.thickness;
                 sum.hooked = sum.hooked.max(if contact.is_hooked { strain } else { 0.0 });
