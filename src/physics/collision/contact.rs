@@ -17,7 +17,7 @@ use crate::physics::dynamics::body_def::BodyKind;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
     CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_SPEED, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH,
-    MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, UNIT_LOAD,
+    MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE, UNIT_LOAD,
 };
 use crate::physics::util::prefetch::prefetch;
 
@@ -327,13 +327,25 @@ impl Contact {
             travel: into_a(b.motion.velocity - a.motion.velocity) * duration,
             margin: contact_margin(self.size) + extra_travel(a, index_a, duration) + extra_travel(b, index_b, duration),
         };
-        let (mut manifold, mut meeting) = sweep.manifold();
+        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start), sweep.start);
+        if sweep.outruns(&manifold) {
+            match sweep.meeting() {
+                Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose), pose),
+                None => manifold.points.clear(),
+            }
+        }
         // Whatever is made of several shapes, or is fixed, may be a floor. Loose bodies side by side have seams too, but
-        // only a body that is about to run into one is worth the search.
+        // only a body that is about to run into one on the level is worth the search.
         let is_floor = self.is_dynamic != [true; 2] || offset_a.is_some() || offset_b.is_some();
+        let is_level = || {
+            let passing = b.velocity() - a.velocity();
+            passing.dot(gravity).powi(2)
+                <= SEAM_LOOSE_SINE.powi(2) * passing.length_squared() * gravity.length_squared()
+                && !(a.is_falling() || b.is_falling())
+        };
         // An edge that a body is leaving must still hold it if a drive could press it down past the edge.
         let is_pressed = a.drive_travel + b.drive_travel > 0.0 && !sweep.runs_into(&manifold) && self.is_loaded();
-        if !manifold.points.is_empty() && !is_pressed && (is_floor || sweep.runs_into(&manifold)) {
+        if !manifold.points.is_empty() && !is_pressed && (is_floor || sweep.runs_into(&manifold) && is_level()) {
             let shapes = [0, 1].map(|side| self.moving_shape([a, b], side));
             let is_a_below = match self.is_dynamic {
                 [true, true] => (shapes[1].pose.position - shapes[0].pose.position).dot(gravity) < 0.0,
@@ -342,8 +354,9 @@ impl Contact {
             let up = if is_a_below { -gravity } else { gravity }.normalize_or_zero();
             let floor = usize::from(shapes[1].shape.bounding_radius() > shapes[0].shape.bounding_radius());
             let step = (SEAM_HEIGHT_PER_RADIUS * self.size).min(SEAM_HEIGHT);
-            let over_seam = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step);
-            (manifold, meeting) = over_seam.unwrap_or((manifold, meeting));
+            if let Some(over_seam) = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step) {
+                (manifold, meeting) = over_seam;
+            }
         }
         self.take_manifold([a, b], &manifold, &meeting);
         self.made_at = (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into());

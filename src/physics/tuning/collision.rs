@@ -63,6 +63,10 @@ pub const SEAM_FLOOR_COSINE: f64 = 0.7;
 /// value if that is more, by the second. Slopes and walls therefore stay as they are.
 pub const SEAM_FACE_COSINES: [f64; 2] = [0.5, 0.3];
 
+/// Between two loose bodies of one shape each, seams are sought on slopes up to this sine, which is 45°. That spares a
+/// falling heap the search.
+pub const SEAM_LOOSE_SINE: f64 = 0.71;
+
 /// A contact is on a belt if its normal has at least this cosine with the belt's upward direction. That is 60°, which
 /// takes in ramps and rollers but not the sides.
 pub const BELT_TOP_COSINE: f64 = 0.5 - 1e-9;

@@ -18,17 +18,22 @@ pub struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// The manifold where the shapes first come near, and B's pose then.
-    ///
-    /// Taking it from the start pose instead would make a fast body hit things that it only passes.
-    pub fn manifold(&self) -> (Manifold, Pose) {
+    /// The manifold with B at `pose`.
+    #[inline]
+    pub fn manifold_at(&self, pose: &Pose) -> Manifold {
+        Manifold::between(self.shapes[0], self.shapes[1], pose, self.margin + self.travel.length())
+    }
+
+    /// Whether the manifold at the start will not do, because it would make a fast body hit things that it only passes.
+    #[inline]
+    pub fn outruns(&self, present: &Manifold) -> bool {
+        self.travel.length_squared() >= self.margin * self.margin
+            && present.points.first().is_some_and(|deepest| deepest.gap > self.margin)
+    }
+
+    /// B's pose when the shapes first come near, if they do.
+    pub fn meeting(&self) -> Option<Pose> {
         let ([a, b], distance) = (self.shapes, self.travel.length());
-        let at = |pose: Pose| (Manifold::between(a, b, &pose, self.margin + distance), pose);
-        let present = at(self.start);
-        let touches = |manifold: &Manifold| manifold.points.first().is_none_or(|deepest| deepest.gap <= self.margin);
-        if distance < self.margin || touches(&present.0) {
-            return present;
-        }
         // Conservative advancement: the gap cannot close faster than it does along the present normal.
         let (mut pose, mut fraction) = (self.start, 0.0);
         for _ in 0..MAX_ADVANCEMENTS {
@@ -39,11 +44,11 @@ impl Sweep<'_> {
             fraction += (separation.distance - ADVANCEMENT_TARGET * self.margin)
                 / (-self.travel.dot(separation.normal)).max(0.0);
             if fraction > 1.0 + self.margin / distance {
-                return (Manifold::default(), pose);
+                return None;
             }
             pose.position = self.start.position + self.travel * fraction;
         }
-        at(pose)
+        Some(pose)
     }
 
     /// Whether the travel closes the gap of `found`.
@@ -58,14 +63,19 @@ pub fn contact_margin(size: f64) -> f64 {
 }
 
 /// How far (m) the surface of one of a body's colliders can move outward within `duration`, beyond what its velocity gives.
+#[inline]
 pub fn extra_travel(body: &Body, index: usize, duration: f64) -> f64 {
     f64::from(body.drive_travel) + rotation_travel(body, index, body.motion.angular_velocity * duration)
 }
 
 /// How far (m) the rotation vector `turn` of a body can move the surface of one of its colliders outward.
+#[inline(always)]
 pub fn rotation_travel(body: &Body, index: usize, turn: DVec3) -> f64 {
     if body.core_radius == 0.0 || turn == DVec3::ZERO {
         return 0.0;
+    }
+    if let Some(Shape::Box { .. } | Shape::Hull(_)) = body.centered {
+        return turn.length().min(2.0) * body.bounding_radius;
     }
     let (shape, turn) = (body.shape(index), body.motion.frame.local_vector(turn));
     let (own_turn, swept) = if body.centered.is_some() {

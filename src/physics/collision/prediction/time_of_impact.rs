@@ -7,7 +7,8 @@ use crate::physics::collision::contact::Contact;
 use crate::physics::collision::points::ContactPoint;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    BLUNT_TRAVEL, CONTACT_MARGIN, FAST_CROSSING_TIME, IMPACT_GAP, IMPACT_LOOK_AHEAD, RESTITUTION_THRESHOLD,
+    BLUNT_TRAVEL, CONTACT_MARGIN, FAST_CROSSING_TIME, IMPACT_GAP, IMPACT_LOOK_AHEAD, MIN_CONTACT_MARGIN,
+    RESTITUTION_THRESHOLD,
 };
 
 impl Contact {
@@ -48,10 +49,13 @@ impl Contact {
         duration: f64,
     ) {
         self.cancel_impact();
-        let fast = self.safe_travel([a, b]) / FAST_CROSSING_TIME;
         let squared_speeds = a.motion.velocity.distance_squared(b.motion.velocity)
             + (a.motion.angular_velocity * a.bounding_radius).length_squared()
             + (b.motion.angular_velocity * b.bounding_radius).length_squared();
+        if self.restitution == 0.0 && squared_speeds < (MIN_CONTACT_MARGIN / FAST_CROSSING_TIME).powi(2) {
+            return;
+        }
+        let fast = self.safe_travel([a, b]) / FAST_CROSSING_TIME;
         // A crushed body is stopped without a bounce, since an impact would need all of its contacts.
         if self.restitution == 0.0 && squared_speeds < fast * fast || a.is_crushed || b.is_crushed {
             return;

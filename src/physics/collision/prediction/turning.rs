@@ -48,7 +48,10 @@ impl Contact {
     ) -> (Turning, Option<f64>) {
         self.is_tracked = false;
         let spin = a.motion.angular_velocity.length_squared().max(b.motion.angular_velocity.length_squared());
-        if spin == 0.0 || !self.has_points() || a.is_crushed || b.is_crushed {
+        // Most of a settling pile leaves here. It has neither drift nor a shared spin, and its gaps hardly bend.
+        let is_calm = spin <= LEAST_SHARED_SPIN * LEAST_SHARED_SPIN
+            && spin * a.motion.velocity.distance_squared(b.motion.velocity) < LEAST_DRIFT * LEAST_DRIFT;
+        if is_calm || !self.has_points() || a.is_crushed || b.is_crushed {
             return (Turning::NONE, None);
         }
         let drift = self.drift(bodies).as_vec3();
