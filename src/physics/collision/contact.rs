@@ -1,7 +1,7 @@
 //! A persistent contact manifold between two colliders, with the forces that it last carried as a warm start.
 
 use arrayvec::ArrayVec;
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::belt_contact::BeltContact;
 use super::broad_phase::ColliderId;
@@ -214,9 +214,13 @@ impl Contact {
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
-        let (turning, meeting) = self.follow_turning([a, b], duration);
+        let (mut turning, meeting) = self.follow_turning([a, b], duration);
         if !turning.is_curved && self.has_points() {
             self.clear_near_miss([a, b], duration);
+        }
+        // A batch applies every lane's drift if any lane is tracked, so a contact that is not tracked must have none.
+        if !self.is_tracked {
+            turning.drift = Vec3::ZERO;
         }
         self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(

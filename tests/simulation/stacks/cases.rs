@@ -209,3 +209,18 @@ fn an_arch_stands_with_any_number_of_stones() {
         near!(arch(stones, radius).movement(10.0) / radius, 0.0, 0.005);
     }
 }
+
+#[test]
+fn a_tumbling_heap_is_the_same_to_the_last_bit_beside_another() {
+    let (mut heaps, mut random) = (Stack::on_ground(), fastrand::Rng::with_seed(3));
+    let [alone, both] = [0.0, 40.0].map(|z| {
+        for cell in cells([6, 8, 6]) {
+            let [turn, spin] = [(); 2].map(|()| direction(&mut random) * 100.0);
+            let (size, keys) =
+                ([0.25, 0.4][random.usize(..2)], format!("rotation = {turn}; angular_velocity = {spin}"));
+            heaps.add_block(DVec3::splat(size), cell * 0.7 + DVec3::Z * z, &keys);
+        }
+        heaps.clone()
+    });
+    assert!(alone.places(alone.start().wait(2.5), "post") == alone.places(both.start().wait(2.5), "post"));
+}
