@@ -326,6 +326,26 @@ fn a_light_plate_passes_a_blow_on_without_adding_energy() {
 }
 
 #[test]
+fn a_fast_blow_on_a_light_plate_adds_no_energy_wherever_in_the_step_it_falls() {
+    for (drop, mass, modulus) in
+        [(0.3, 5.0, 1.1e5), (0.33, 1.0, 1e6), (1.0, 1.0, 1e6), (1.02, 30.0, 1e5), (2.5, 0.1, 1e7)]
+    {
+        let keys = format!("young_modulus = {modulus}; density = 100; cell = 0.1");
+        let mut sim = start(&[
+            ground(""),
+            soft("pad", dvec3(0.3, 0.1, 0.3), DVec3::Y * 0.05, &keys),
+            block("plate", dvec3(0.35, 0.005, 0.35), DVec3::Y * 0.1025, "mass = 0.01"),
+            block("weight", dvec3(0.3, 0.05, 0.3), DVec3::Y * (0.13 + drop), &format!("mass = {mass}")),
+        ]);
+        let energy = |sim: &Sim| {
+            sim.number("pad.strain_energy")
+                + mass * (sim.number("weight.velocity.length").powi(2) / 2.0 + G * sim.number("weight.position.y"))
+        };
+        near!(largest(sim.watch(1.2, energy)) / (mass * G * (0.13 + drop)), 1.0, 2e-3);
+    }
+}
+
+#[test]
 fn a_rotor_moves_a_soft_block_only_if_it_touches_it() {
     for (speed, clearance) in [(1800, 0.01), (18_000, 0.01), (1800, -0.03), (18_000, -0.03)] {
         let rotor = block(

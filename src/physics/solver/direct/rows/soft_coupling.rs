@@ -46,11 +46,19 @@ impl Constraint for SoftCouplingRows {
     }
 
     fn add_rows(&mut self, context: RowContext, system: &mut System, purpose: Purpose) {
-        let (Purpose::Motion(stage), coupling) = (purpose, &context.couplings[self.index]) else { return };
+        let coupling = &context.couplings[self.index];
         let block = |(&body, [linear, angular]): (&usize, SpatialPair)| JacobianBlock {
             body,
             jacobian: block::join(linear, angular),
         };
+        // An impact meets that inertia too, or the soft body would be strained by a motion that it had not resisted.
+        if let Purpose::Motion(_) | Purpose::Impact = purpose {
+            for vector in coupling.inertia.chunks_exact(self.bodies.len()) {
+                let row = system.add_row(self.bodies.iter().zip(vector.iter().copied()).map(block));
+                (row.weight, row.target) = (1.0, row.last_rate);
+            }
+        }
+        let Purpose::Motion(stage) = purpose else { return };
         if let Some(stop) = &coupling.stop {
             let gap = stop.gap(&context.bodies[self.bodies[0]].motion.frame);
             let spring = Spring { stiffness: stop.stiffness, damping: 0.0 };
@@ -62,10 +70,6 @@ impl Constraint for SoftCouplingRows {
             force.map(|part| part * ((1.0 - sudden) * stage.velocity_dt + sudden * self.sudden_time))
         });
         system.add_row(self.bodies.iter().zip(impulses).map(block)).bias = 1.0;
-        for vector in coupling.inertia.chunks_exact(self.bodies.len()) {
-            let row = system.add_row(self.bodies.iter().zip(vector.iter().copied()).map(block));
-            (row.weight, row.bias) = (1.0, row.last_rate);
-        }
     }
 
     fn update_warm_start(&mut self, _: &System, _: Stage) {
