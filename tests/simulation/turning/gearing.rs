@@ -1,6 +1,6 @@
 //! Gears, racks, screws and tracks that work by contact alone.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{PI, SQRT_2, TAU};
 
 use derrick::Sim;
 
@@ -13,17 +13,22 @@ const PRESSURE_ANGLE: f64 = PI / 9.0;
 /// A tooth's share of the pitch, which leaves 6 % of backlash.
 const TOOTH: f64 = 0.47;
 
-/// A steel gear about Z with involute teeth, whose flanks have four facets.
+/// One flank of an involute tooth along X, with four facets, on a gear about Z with this many `teeth`.
+fn flank(teeth: f64) -> impl Iterator<Item = DVec3> {
+    let pitch = MODULE * teeth / 2.0;
+    let base = pitch * PRESSURE_ANGLE.cos();
+    let involute = move |radius: f64| (base / radius).min(1.0).acos().tan() - (base / radius).min(1.0).acos();
+    let on_flank = move |radius: f64| {
+        DQuat::from_rotation_z(TOOTH * PI / teeth + involute(pitch) - involute(radius)) * DVec3::X * radius
+    };
+    let facets = (0..5).map(move |index| on_flank(base + (pitch + MODULE - base) * f64::from(index) / 4.0));
+    facets.chain([on_flank(base).with_x(pitch - 1.4 * MODULE)])
+}
+
+/// A steel gear about Z.
 fn gear(name: &str, teeth: u32, x: f64, phase: f64, speed: f64) -> String {
     let pitch = MODULE * f64::from(teeth) / 2.0;
-    let base = pitch * PRESSURE_ANGLE.cos();
-    let involute = |radius: f64| (base / radius).min(1.0).acos().tan() - (base / radius).min(1.0).acos();
-    let on_flank = |radius: f64| {
-        DQuat::from_rotation_z(TOOTH * PI / f64::from(teeth) + involute(pitch) - involute(radius)) * DVec3::X * radius
-    };
-    let flank = (0..5).map(|index| on_flank(base + (pitch + MODULE - base) * f64::from(index) / 4.0));
-    let flank = flank.chain([on_flank(base).with_x(pitch - 1.4 * MODULE)]);
-    let tooth = hull(flank.flat_map(mirrored_in_y_and_z));
+    let tooth = hull(flank(teeth.into()).flat_map(mirrored_in_y_and_z));
     let teeth = (0..teeth)
         .map(|index| format!("{tooth}, rotation = [0, 0, {}]", phase + f64::from(360 * index) / f64::from(teeth)));
     let shapes = compound(teeth.chain([format!("{}, {FLAT}", cylinder(pitch - 1.3 * MODULE, 0.06))]));
@@ -97,6 +102,45 @@ fn a_pinion_drives_a_rack() {
         ]);
         near!(torque(sim.wait(0.4), 0.8), 50.0 * 0.2, 1.5);
         near!(sim.number("rack.position.x"), 1.2 * speed.to_radians() * 0.2, 0.01);
+    }
+}
+
+/// A steel mitre gear of 16 teeth whose cone has its apex at the origin, and opens along Z before it is `turned` (°) about Y.
+/// Its teeth are those of the spur gear that its back cone unrolls into (Tredgold's approximation).
+fn mitre_gear(name: &str, turned: f64, phase: f64) -> String {
+    let pitch = 8.0 * MODULE;
+    let on_cone = |point: DVec3| {
+        let radius = point.length() / SQRT_2;
+        DQuat::from_rotation_z(point.y.atan2(point.x) * SQRT_2) * dvec3(radius, 0.0, 2.0 * pitch - radius)
+    };
+    let corners = flank(16.0 * SQRT_2).map(on_cone).flat_map(|point| [point, point.with_y(-point.y)]);
+    let tooth = hull(corners.flat_map(|point| [point, point * 0.75]));
+    let teeth = (0..16).map(|index| format!("{tooth}, rotation = [0, 0, {}]", phase + 22.5 * f64::from(index)));
+    body(name, &compound(teeth), DVec3::ZERO, &format!("density = 7800; friction = 0; rotation = [0, {turned}, 0]"))
+}
+
+#[test]
+fn a_differential_of_bevel_gears_shares_its_turns_and_its_torque() {
+    for speed in [60.0, 360.0, 1800.0] {
+        // With gravity, the spider's weight would add to the carrier's torque.
+        let mut sim = start_in(
+            DVec3::ZERO,
+            &[
+                mitre_gear("left", 0.0, 0.0),
+                mitre_gear("right", 180.0, 0.0),
+                mitre_gear("spider", 90.0, 11.25),
+                block("carrier", DVec3::splat(0.3), DVec3::ZERO, &format!("mass = 10; {GHOST}")),
+                joint("pin", "hinge", ["carrier", "spider"], "axis = [1, 0, 0]"),
+                shaft("input", "carrier", 0.0, speed, 300.0),
+                shaft("held", "left", 0.0, 0.0, 500.0),
+                shaft("output", "right", 0.0, 0.0, 20.0),
+            ],
+        );
+        let mean = torque(sim.wait(0.5), 0.5);
+        let [input, held, output] = ["input", "held", "output"].map(|name| sim.number(&format!("{name}.angles.x")));
+        near!(held + output, 2.0 * input, 2.0);
+        near!(sim.number("carrier.angular_velocity.z"), speed, 0.1 * speed);
+        near!(mean, 2.0 * 20.0, 4.0);
     }
 }
 
