@@ -24,7 +24,7 @@ pub use math::polyline::path_length;
 pub use math::pose::Pose;
 pub use math::ray::{Ray, RayHit};
 pub use queries::advancement::{Approach, MovingShape};
-pub use queries::distance::distance_lower_bound;
+pub use queries::distance::{clearance, distance_lower_bound};
 pub use queries::ghost_contacts::SlidingPair;
 pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};
 pub use queries::separation::Separation;

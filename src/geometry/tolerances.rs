@@ -8,6 +8,22 @@
 pub const GJK_MAX_ITERATIONS: usize = 64;
 /// GJK stops once a new support point could shorten the squared distance by less than this fraction of it.
 pub const GJK_CONVERGENCE: f64 = 1e-12;
+/// m. GJK also stops once the distance is known this well, which spares a curved shape half of its iterations.
+pub const GJK_PRECISION: f64 = 2e-10;
+
+/// A rough distance is at least this fraction of the true one. A closer bound would take about twice the iterations.
+pub const ROUGH_DISTANCE: f64 = 0.7;
+
+/// Shapes that touch are lifted apart to this fraction of the smaller one's bounding radius, so that GJK can find their
+/// normal.
+pub const LIFTED_GAP: f64 = 5e-4;
+
+/// They are lifted by at most this fraction of that radius. A deeper overlap may have its way out elsewhere, and goes to EPA.
+pub const MAX_LIFT: f64 = 0.06;
+
+/// The normal that is so found serves if the lift has slid the shapes along each other by less than this fraction of it.
+pub const LIFTED_SLIDE: f64 = 5e-4;
+
 /// m. Cores nearer than this count as overlapping and go to EPA, since the direction between them is mostly rounding.
 pub const GJK_TOUCHING: f64 = 1e-8;
 /// A simplex counts as flat if six times its volume is below this fraction of the product of three edge lengths. Its

@@ -114,7 +114,8 @@ impl Approach {
                 break;
             }
             let [a, b] = &placed;
-            let separation = Separation::between(a.shape, b.shape, &a.pose.local_pose(&b.pose));
+            let (b_in_a, least) = (a.pose.local_pose(&b.pose), near + doubt * time * time / 2.0);
+            let separation = Separation::roughly(a.shape, b.shape, &b_in_a, least, a.pose.local_vector(axis));
             (axis, gap) = (a.pose.rotation * separation.normal, separation.distance);
         }
         Self::Meets { time }

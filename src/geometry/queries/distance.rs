@@ -7,11 +7,38 @@ use super::separation::Separation;
 use super::{epa, sat};
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
-use crate::geometry::tolerances::{NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK, PARALLEL_SEGMENTS};
+use crate::geometry::tolerances::{
+    LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK, PARALLEL_SEGMENTS, ROUGH_DISTANCE,
+};
 
 impl Separation {
     /// The separation of `a` from `b`, whose pose in `a`'s frame is `b_in_a`.
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose) -> Self {
+        Self::within(a, b, b_in_a, f64::INFINITY, None)
+    }
+
+    /// As [`Self::between`], except that a distance of over `margin` may be only a lower bound. A normal that the shapes
+    /// have lately had is a `guess` that saves time.
+    #[inline]
+    pub fn within(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, guess: Option<DVec3>) -> Self {
+        Self::of_cores(a, b, b_in_a, |difference, radii| by_gjk_and_epa(difference, margin + radii, guess))
+    }
+
+    /// A normal along which the shapes are apart by most of their distance, and by more than `near` (m), with the gap along
+    /// it. If there is none, the gap is at most `near`. It has no witness point.
+    pub fn roughly(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64, guess: DVec3) -> Self {
+        Self::of_cores(a, b, b_in_a, |difference, radii| {
+            let is_enough = |lower: f64, upper: f64| {
+                upper - radii <= near || lower - radii > near.max(ROUGH_DISTANCE * (upper - radii))
+            };
+            let overlap = Self { normal: guess, distance: 0.0, on_a: DVec3::ZERO };
+            gjk::distance(difference, difference.support(guess), is_enough).unwrap_or(overlap)
+        })
+    }
+
+    /// `search` is for the cores that have no closed form. It is also given the sum of the convex radii.
+    #[inline]
+    fn of_cores(a: &Shape, b: &Shape, b_in_a: &Pose, search: impl FnOnce(&MinkowskiDifference, f64) -> Self) -> Self {
         let cores = match (a, b) {
             (_, Shape::Sphere { .. }) => core_to_point(a, b_in_a.position),
             (Shape::Sphere { .. }, _) => {
@@ -26,8 +53,8 @@ impl Separation {
             }
             _ => None,
         };
-        let Self { normal, distance, on_a } =
-            cores.unwrap_or_else(|| by_gjk_and_epa(&MinkowskiDifference { a, b, b_in_a }));
+        let Self { normal, distance, on_a } = cores
+            .unwrap_or_else(|| search(&MinkowskiDifference::new(a, b, b_in_a), a.convex_radius() + b.convex_radius()));
         Self {
             normal,
             distance: distance - a.convex_radius() - b.convex_radius(),
@@ -46,16 +73,58 @@ pub fn distance_lower_bound(a: &Shape, b: &Shape, b_in_a: &Pose) -> f64 {
     }
 }
 
-/// The separation of any two cores.
-fn by_gjk_and_epa(difference: &MinkowskiDifference) -> Separation {
-    let mut found = gjk::distance(difference).unwrap_or_else(|simplex| epa::penetration(difference, simplex));
+/// A lower bound on the distance between two shapes, which is more than `near` (m) if their distance is.
+pub fn clearance(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64) -> f64 {
+    match (a, b) {
+        (Shape::Box { .. }, Shape::Box { .. }) => distance_lower_bound(a, b, b_in_a),
+        _ => Separation::roughly(a, b, b_in_a, near, b_in_a.position).distance,
+    }
+}
+
+/// The separation of cores that touch, or nearly, at about the normal `guess`, along which they have this `gap`.
+///
+/// Lifted apart along that, they need no EPA. Their separating plane then serves for the true pose too, if lifting has not
+/// also slid them along it.
+fn by_lifting(difference: &MinkowskiDifference, mut guess: DVec3, mut gap: f64) -> Option<Separation> {
+    let size = difference.a.bounding_radius().min(difference.b.bounding_radius());
+    for _ in 0..2 {
+        let lift = LIFTED_GAP * size - gap;
+        if !(0.0..MAX_LIFT * size).contains(&lift) {
+            return None;
+        }
+        let lifted = MinkowskiDifference { position: difference.position + guess * lift, ..*difference };
+        let found = gjk::distance(&lifted, lifted.support(guess), |_, _| false).ok()?;
+        let distance = found.distance - lift * found.normal.dot(guess);
+        if lift * found.normal.distance(guess) < LIFTED_SLIDE * size {
+            return Some(Separation { distance, ..found });
+        }
+        (guess, gap) = (found.normal, distance);
+    }
+    None
+}
+
+/// The separation of any two cores, or a lower bound on it that is over `margin`.
+fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, guess: Option<DVec3>) -> Separation {
+    let first = difference.support(guess.unwrap_or(difference.position));
+    let mut found =
+        guess.and_then(|guess| by_lifting(difference, guess, -first.point.dot(guess))).unwrap_or_else(|| {
+            gjk::distance(difference, first, |lower, _| lower > margin)
+                .unwrap_or_else(|simplex| epa::penetration(difference, simplex))
+        });
+    if found.distance > margin {
+        return found;
+    }
     // Iteration leaves the normal slightly off on curved shapes. An exact one that does as well replaces it.
-    let rotation = difference.b_in_a.rotation;
     let of_a = difference.a.feature_normal(found.normal);
-    let of_b = difference.b.feature_normal(rotation.conjugate() * -found.normal).map(|normal| rotation * -normal);
+    let of_b = difference
+        .b
+        .feature_normal(difference.basis.transpose_mul_vec3(-found.normal))
+        .map(|normal| difference.basis * -normal);
     for normal in [of_a, of_b].into_iter().flatten() {
-        let distance = difference.gap_along(normal);
-        if distance >= found.distance - NORMAL_SNAP_SLACK && normal.dot(found.normal) > NORMAL_SNAP_COSINE {
+        if normal.dot(found.normal) > NORMAL_SNAP_COSINE
+            && let distance = difference.gap_along(normal)
+            && distance >= found.distance - NORMAL_SNAP_SLACK
+        {
             found = Separation { normal, distance, on_a: found.on_a };
         }
     }

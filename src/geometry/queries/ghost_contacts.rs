@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::gjk::MinkowskiDifference;
+use super::gjk::{MinkowskiDifference, SupportPoint};
 use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
@@ -23,17 +23,23 @@ pub struct SlidingPair<'a> {
 
 impl SlidingPair<'_> {
     /// The normal, from A toward B, of a face that separates the shapes for the first `fraction` of the travel.
-    /// Of the normals that `accepts` allows, it is the one with the largest gap.
-    pub fn separating_face(&self, fraction: f64, accepts: impl Fn(DVec3) -> bool) -> Option<DVec3> {
+    /// Of the normals that `accepts` allows, it is the one with the largest gap. `nearest` is about the normal at
+    /// which the shapes are nearest now.
+    pub fn separating_face(&self, fraction: f64, nearest: DVec3, accepts: impl Fn(DVec3) -> bool) -> Option<DVec3> {
         let [a, b] = self.shapes;
-        let (difference, radii) =
-            (MinkowskiDifference { a, b, b_in_a: self.b_in_a }, a.convex_radius() + b.convex_radius());
-        let separates = |&normal: &DVec3| {
-            accepts(normal)
-                && difference.gap_along(normal) - radii + fraction * self.travel.dot(normal).min(0.0)
-                    >= -self.step_height
+        let (difference, radii) = (MinkowskiDifference::new(a, b, self.b_in_a), a.convex_radius() + b.convex_radius());
+        // A face that the other shape's nearest point lies behind is passed over, with no search.
+        let SupportPoint { point, on_a } = difference.support(nearest);
+        let (on_b, on_a) = (on_a - point, self.b_in_a.local_point(on_a));
+        let is_before = |point: DVec3| {
+            move |&(normal, offset): &(DVec3, f64)| normal.dot(point) - offset >= radii - self.step_height
         };
-        let normals = a.face_normals().chain(b.face_normals().map(|normal| self.b_in_a.rotation * -normal));
-        max_by_score(normals.filter(separates), |normal| difference.gap_along(*normal))
+        let of_b = b.face_planes().filter(is_before(on_a)).map(|(normal, _)| difference.basis * -normal);
+        let normals = a.face_planes().filter(is_before(on_b)).map(|(normal, _)| normal).chain(of_b);
+        let gaps = normals.filter(|&normal| accepts(normal)).map(|normal| (normal, difference.gap_along(normal)));
+        let separates = |&(normal, gap): &(DVec3, f64)| {
+            gap - radii + fraction * self.travel.dot(normal).min(0.0) >= -self.step_height
+        };
+        max_by_score(gaps.filter(separates), |&(_, gap)| gap).map(|(normal, _)| normal)
     }
 }

@@ -1,18 +1,22 @@
 //! The distance between the cores of two convex shapes, by GJK (Gilbert, Johnson and Keerthi 1988).
 
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::separation::Separation;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
-use crate::geometry::tolerances::{DEGENERATE_TETRAHEDRON, GJK_CONVERGENCE, GJK_MAX_ITERATIONS, GJK_TOUCHING};
+use crate::geometry::tolerances::{
+    DEGENERATE_TETRAHEDRON, GJK_CONVERGENCE, GJK_MAX_ITERATIONS, GJK_PRECISION, GJK_TOUCHING,
+};
 
 /// The Minkowski difference A − B of two cores, in A's frame. It holds the origin when they overlap.
 pub struct MinkowskiDifference<'a> {
     pub a: &'a Shape,
     pub b: &'a Shape,
-    pub b_in_a: &'a Pose,
+    /// B's axes and its position.
+    pub basis: DMat3,
+    pub position: DVec3,
 }
 
 /// A point of the Minkowski difference, with the point of A that it came from.
@@ -24,10 +28,16 @@ pub struct SupportPoint {
 
 pub type Simplex = ArrayVec<SupportPoint, 4>;
 
-impl MinkowskiDifference<'_> {
+impl<'a> MinkowskiDifference<'a> {
+    #[inline]
+    pub fn new(a: &'a Shape, b: &'a Shape, b_in_a: &Pose) -> Self {
+        Self { a, b, basis: DMat3::from_quat(b_in_a.rotation), position: b_in_a.position }
+    }
+
+    #[inline]
     pub fn support(&self, direction: DVec3) -> SupportPoint {
-        let on_a = self.a.support(direction);
-        SupportPoint { point: on_a - self.b.support_at(self.b_in_a, -direction), on_a }
+        let (on_a, on_b) = (self.a.support(direction), self.b.support(self.basis.transpose_mul_vec3(-direction)));
+        SupportPoint { point: on_a - (self.basis * on_b + self.position), on_a }
     }
 
     /// The gap between the cores along the unit vector `normal`. It is a lower bound on their distance.
@@ -36,11 +46,17 @@ impl MinkowskiDifference<'_> {
     }
 }
 
-/// The separation of the cores. If they overlap, the error holds a simplex that reaches the origin, for EPA to start
-/// from.
+/// The separation of the cores, starting from the support point `first`. If they overlap, the error holds a simplex that
+/// reaches the origin, for EPA to start from.
+///
+/// `is_enough` is given a lower and an upper bound on the distance. If it accepts them, the search ends with the lower one
+/// and the normal along which that was found.
 #[expect(clippy::result_large_err, reason = "overlap is as common as distance, and boxing would allocate")]
-pub fn distance(difference: &MinkowskiDifference) -> Result<Separation, Simplex> {
-    let first = difference.support(difference.b_in_a.position);
+pub fn distance(
+    difference: &MinkowskiDifference,
+    first: SupportPoint,
+    is_enough: impl Fn(f64, f64) -> bool,
+) -> Result<Separation, Simplex> {
     let (mut corners, mut nearest) = ([first; 4], Nearest::vertex(0, first.point));
     let simplex = |corners: &[SupportPoint; 4], weights: [f64; 4]| {
         (0..4).filter(|&slot| weights[slot] > 0.0).map(|slot| corners[slot]).collect()
@@ -51,8 +67,12 @@ pub fn distance(difference: &MinkowskiDifference) -> Result<Separation, Simplex>
             return Err(simplex(&corners, nearest.weights));
         }
         let next = difference.support(-nearest.point);
-        if squared - next.point.dot(nearest.point) <= GJK_CONVERGENCE * squared {
+        let (upper, reached) = (squared.sqrt(), next.point.dot(nearest.point));
+        if squared - reached <= (GJK_CONVERGENCE * upper + GJK_PRECISION) * upper {
             break;
+        }
+        if is_enough(reached / upper, upper) {
+            return Ok(Separation { normal: -nearest.point / upper, distance: reached / upper, on_a: next.on_a });
         }
         let used = (0..4).fold(0_u32, |used, slot| used | u32::from(nearest.weights[slot] > 0.0) << slot);
         let new = used.trailing_ones() as usize % 4;

@@ -30,14 +30,26 @@ pub struct Manifold {
 impl Manifold {
     /// The manifold of `a` and `b`, with only the points whose gap is at most `margin` (m).
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64) -> Self {
+        Self::near(a, b, b_in_a, margin, None)
+    }
+
+    /// As [`Self::between`]. A normal that the shapes have lately had is a `guess` that saves time.
+    #[inline]
+    pub fn near(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, guess: Option<DVec3>) -> Self {
         if a.has_small_features() && b.has_small_features() {
-            Self::with_capacity::<SMALL>(a, b, b_in_a, margin)
+            Self::with_capacity::<SMALL>(a, b, b_in_a, margin, guess)
         } else {
-            Self::with_capacity::<LARGE>(a, b, b_in_a, margin)
+            Self::with_capacity::<LARGE>(a, b, b_in_a, margin, guess)
         }
     }
 
-    fn with_capacity<const CAPACITY: usize>(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64) -> Self {
+    fn with_capacity<const CAPACITY: usize>(
+        a: &Shape,
+        b: &Shape,
+        b_in_a: &Pose,
+        margin: f64,
+        guess: Option<DVec3>,
+    ) -> Self {
         let size = || a.bounding_radius().min(b.bounding_radius());
         if let (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) = (a, b) {
             let Some((normal, _)) = sat::separating_axis(*half_a, *half_b, b_in_a, margin) else {
@@ -48,7 +60,7 @@ impl Manifold {
                 return Self::reduced(normal, &candidates, size());
             }
         }
-        let Separation { normal, distance, on_a } = Separation::between(a, b, b_in_a);
+        let Separation { normal, distance, on_a } = Separation::within(a, b, b_in_a, margin, guess);
         if distance > margin {
             return Self::default();
         }

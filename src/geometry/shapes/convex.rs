@@ -58,8 +58,8 @@ pub trait Convex {
         false
     }
 
-    /// The outward normal of flat face number `index`, or `None` past the last one.
-    fn face_normal(&self, _index: usize) -> Option<DVec3> {
+    /// The outward normal of flat face number `index` and its distance from the origin, or `None` past the last one.
+    fn face_plane(&self, _index: usize) -> Option<(DVec3, f64)> {
         None
     }
 }

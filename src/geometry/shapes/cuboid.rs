@@ -72,8 +72,8 @@ impl Convex for Cuboid {
     }
 
     #[inline]
-    fn face_normal(&self, index: usize) -> Option<DVec3> {
-        DVec3::AXES.get(index / 2).map(|&axis| [axis, -axis][index % 2])
+    fn face_plane(&self, index: usize) -> Option<(DVec3, f64)> {
+        DVec3::AXES.get(index / 2).map(|&axis| ([axis, -axis][index % 2], self.half_size[index / 2]))
     }
 }
 

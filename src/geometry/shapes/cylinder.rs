@@ -1,6 +1,7 @@
 //! The cylinder, which lies along Y.
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+use std::sync::LazyLock;
 
 use glam::{DMat3, DVec3};
 
@@ -10,6 +11,10 @@ use crate::geometry::math::aabb::Aabb;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::{Ray, RayInterval, clip_to_ball};
 use crate::geometry::tolerances::{CAP_NORMAL_COSINE, UPRIGHT_CYLINDER};
+
+/// The sine and the cosine of the angle of each corner of the polygon that stands for a cap.
+static CAP_CORNERS: LazyLock<[(f64, f64); MAX_FEATURE_CORNERS]> =
+    LazyLock::new(|| std::array::from_fn(|index| (TAU * index as f64 / MAX_FEATURE_CORNERS as f64).sin_cos()));
 
 pub struct Cylinder {
     pub radius: f64,
@@ -79,11 +84,8 @@ impl Convex for Cylinder {
             // The cap's polygon has a corner on the rim's leading point, so a tilted cylinder stands on its true rim.
             let normal = DVec3::Y * direction.y.signum();
             let u = radius * if tilt.length_squared() > UPRIGHT_CYLINDER { tilt.normalize() } else { DVec3::X };
-            let corner = |index: usize| {
-                let (sine, cosine) = (TAU * index as f64 / MAX_FEATURE_CORNERS as f64).sin_cos();
-                normal * half_length + u * cosine + normal.cross(u) * sine
-            };
-            ((0..MAX_FEATURE_CORNERS).map(corner).collect(), normal)
+            let (center, v) = (normal * half_length, normal.cross(u));
+            (CAP_CORNERS.iter().map(|&(sine, cosine)| center + u * cosine + v * sine).collect(), normal)
         } else {
             let normal = tilt.normalize_or(DVec3::X);
             let (middle, half) = (radius * normal, DVec3::Y * half_length);
@@ -92,7 +94,7 @@ impl Convex for Cylinder {
     }
 
     #[inline]
-    fn face_normal(&self, index: usize) -> Option<DVec3> {
-        [DVec3::Y, -DVec3::Y].get(index).copied()
+    fn face_plane(&self, index: usize) -> Option<(DVec3, f64)> {
+        [DVec3::Y, -DVec3::Y].get(index).map(|&normal| (normal, self.half_length))
     }
 }

@@ -22,6 +22,8 @@ pub struct Hull {
     bounding_radius: f64,
     /// Twice the distance from the mean of the vertices to the nearest face, which is never more than the true width.
     thickness: f64,
+    /// Whether no face has more than four corners.
+    has_small_faces: bool,
     /// The vertices and the faces' normals again, for support queries.
     vertex_search: Extremes,
     face_search: Extremes,
@@ -71,7 +73,8 @@ impl Hull {
         let thickness = 2.0 * depths.fold(bounding_radius, f64::min);
         let normals: Vec<DVec3> = faces.iter().map(|face| face.normal).collect();
         let [vertex_search, face_search] = [&vertices, &normals].map(|vectors| Extremes::new(vectors));
-        Some(Self { vertices, faces, bounding_radius, thickness, vertex_search, face_search })
+        let has_small_faces = faces.iter().all(|face| face.corners.len() <= 4);
+        Some(Self { has_small_faces, vertices, faces, bounding_radius, thickness, vertex_search, face_search })
     }
 
     /// The face whose normal is nearest to `direction`.
@@ -140,11 +143,17 @@ impl Convex for Hull {
     #[inline]
     fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
         let face = self.support_face(direction);
-        (face.corners.iter().copied().step_by(face.corners.len().div_ceil(MAX_FEATURE_CORNERS)).collect(), face.normal)
+        let stride = if self.has_small_faces { 1 } else { face.corners.len().div_ceil(MAX_FEATURE_CORNERS) };
+        (face.corners.iter().copied().step_by(stride).collect(), face.normal)
     }
 
     #[inline]
-    fn face_normal(&self, index: usize) -> Option<DVec3> {
-        self.faces.get(index).map(|face| face.normal)
+    fn has_small_features(&self) -> bool {
+        self.has_small_faces
+    }
+
+    #[inline]
+    fn face_plane(&self, index: usize) -> Option<(DVec3, f64)> {
+        self.faces.get(index).map(|face| (face.normal, face.offset))
     }
 }

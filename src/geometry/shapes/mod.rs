@@ -77,6 +77,7 @@ impl Shape {
         dispatch!(self.bounds(pose))
     }
 
+    #[inline]
     pub fn support(&self, direction: DVec3) -> DVec3 {
         dispatch!(self.support(direction))
     }
@@ -123,9 +124,9 @@ impl Shape {
         }
     }
 
-    /// The outward normals of the shape's flat faces.
-    pub(super) fn face_normals(&self) -> impl Iterator<Item = DVec3> {
-        (0..).map_while(move |index| dispatch!(self.face_normal(index)))
+    /// The outward normal of each of the shape's flat faces, and its distance from the origin.
+    pub(super) fn face_planes(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        (0..).map_while(move |index| dispatch!(self.face_plane(index)))
     }
 }
 

@@ -331,10 +331,13 @@ impl Contact {
             travel: into_a(b.motion.velocity - a.motion.velocity) * duration,
             margin: contact_margin(self.size) + extra_travel(a, index_a, duration) + extra_travel(b, index_b, duration),
         };
-        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start), sweep.start);
+        let guess = self
+            .has_points()
+            .then(|| offset_a.map_or(self.local_normal, |offset| offset.local_vector(self.local_normal)));
+        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, guess), sweep.start);
         if sweep.outruns(&manifold) {
-            match sweep.meeting() {
-                Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose), pose),
+            match sweep.meeting(manifold.normal) {
+                Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose, Some(manifold.normal)), pose),
                 None => manifold.points.clear(),
             }
         }

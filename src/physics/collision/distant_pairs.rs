@@ -3,7 +3,7 @@
 
 use super::broad_phase::ColliderId;
 use super::prediction::speculative::{contact_margin, extra_travel};
-use crate::geometry::distance_lower_bound;
+use crate::geometry::clearance;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::proxy::MotionBound;
@@ -45,10 +45,12 @@ impl DistantPair {
             (self.pair.map(|collider| &bodies[collider.body]), self.pair.map(|collider| collider.index as usize));
         let shapes = [a.shape(first), b.shape(second)];
         let pose = a.collider_pose(first, a.motion.frame).local_pose(&b.collider_pose(second, b.motion.frame));
-        let room = distance_lower_bound(shapes[0], shapes[1], &pose)
-            - contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
-        let turning = extra_travel(a, first, duration) + extra_travel(b, second, duration);
-        self.safe_until = match room > turning + a.motion.velocity.distance(b.motion.velocity) * duration {
+        let margin = contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
+        let travel = extra_travel(a, first, duration)
+            + extra_travel(b, second, duration)
+            + a.motion.velocity.distance(b.motion.velocity) * duration;
+        let room = clearance(shapes[0], shapes[1], &pose, margin + travel) - margin;
+        self.safe_until = match room > travel {
             false => f64::NEG_INFINITY,
             true if room > CONTACT_MARGIN && !a.proxies[first].bounds.overlaps(&b.proxies[second].bounds) => {
                 f64::INFINITY

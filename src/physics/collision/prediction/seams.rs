@@ -63,11 +63,11 @@ impl Glide {
         let sliding =
             SlidingPair { shapes: sweep.shapes, b_in_a: &sweep.start, travel: self.travel, step_height: step };
         let fraction = if closing > deepest.gap { deepest.gap.max(0.0) / closing.max(1e-12) } else { 1.0 };
-        let face = sliding.separating_face(fraction, wanted)?;
+        let face = sliding.separating_face(fraction, found.normal, wanted)?;
         let along = |pose: Pose| (Manifold::along(a, b, &pose, face, sweep.margin + self.travel.length()), pose);
         let now = along(sweep.start);
         // A face that tumbles does not keep the shapes apart for the whole step.
-        if !now.0.points.is_empty() || is_steady(face) && sliding.separating_face(1.0, wanted).is_some() {
+        if !now.0.points.is_empty() || is_steady(face) && sliding.separating_face(1.0, found.normal, wanted).is_some() {
             return Some(now);
         }
         Some(along(Pose { position: sweep.start.position + self.travel, ..sweep.start }))

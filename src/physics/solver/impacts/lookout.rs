@@ -1,6 +1,6 @@
 //! Keeps an island that turns from looking at pairs that are far apart, such as most of the teeth of two gears.
 
-use crate::geometry::distance_lower_bound;
+use crate::geometry::clearance;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::prediction::speculative::contact_margin;
 use crate::physics::dynamics::bodies::Bodies;
@@ -64,5 +64,6 @@ fn room(contact: &Contact, bodies: &Bodies) -> f64 {
         let (body, index) = (&bodies[collider.body], collider.index as usize);
         (body.shape(index), body.collider_pose(index, body.motion.frame))
     });
-    distance_lower_bound(a, b, &at_a.local_pose(&at_b)) - contact_margin(contact.size)
+    let margin = contact_margin(contact.size);
+    clearance(a, b, &at_a.local_pose(&at_b), margin) - margin
 }
