@@ -4,13 +4,14 @@ mod common;
 #[path = "common/random_driver.rs"]
 mod random_driver;
 
-use common::scenes::{self, Workload};
+use common::scenes::workload::{Workload, square};
+use common::scenes::{TIMED, by_name, jointed};
 use common::{scene_of, time};
 use derrick::{Scene, Sim};
 use glam::DVec3;
 
 const RUNS: usize = 3;
-/// The parts of a run that are timed apart.
+/// The parts of a run in which two sizes of a scene take turns.
 const SPANS: usize = 10;
 
 fn parse(text: &str) -> Scene {
@@ -45,7 +46,7 @@ fn working_yard() -> String {
 fn machines() {
     report("the yard, with the crane working", best(&parse(&working_yard()), 600, 600));
     for links in [100, 1000] {
-        let chain = scenes::chains(1, links, DVec3::new(0.17, -1.0, 0.0).normalize(), 1000.0);
+        let chain = jointed::chains(1, links, DVec3::new(0.17, -1.0, 0.0).normalize(), 1000.0);
         report(&format!("a tonne on a chain of {links} links"), best(&scene_of(&chain), 0, 300));
     }
 }
@@ -72,25 +73,22 @@ fn sleepers() {
             at + DVec3::X * 280.0
         )
     };
-    let cubes: String = scenes::square(200, 2.0, 0.5).enumerate().map(cube).collect();
+    let cubes: String = square(200, 2.0, 0.5).enumerate().map(cube).collect();
     let [alone, among] = [String::new(), cubes].map(|more| best(&parse(&(working_yard() + &more)), 600, 600));
     println!("40,000 sleeping bodies add {:.3} ms to a step of the yard", among - alone);
 }
 
 fn growth() {
-    let chains = |count: u32| scenes::chains(count, 20, DVec3::X, 1.0);
-    let usual = |name: &str| scenes::by_name(name).expect("the scene exists");
     println!(
-        "| Scene | Bodies | µs a body | kB a body | With the document | At its peak | Allocations in the last step |\n|---|---|---|---|---|---|---|"
+        "| Scene | Bodies | µs a body | kB a body | With the document | At its peak | Allocations in the last step |"
     );
-    for (name, larger) in [("pyramid", scenes::pyramid(44)), ("pile", scenes::pile(63)), ("chains", chains(2000))] {
-        let workloads = [usual(name), larger];
-        let runs: Vec<_> = (0..RUNS).map(|_| run_in_turn(&workloads)).collect();
-        for size in 0..2 {
-            let best = |span: usize| runs.iter().map(|run| run[size].times[span]).fold(f64::INFINITY, f64::min);
-            let milliseconds = (0..SPANS).map(best).sum::<f64>() / SPANS as f64;
-            let Measured { document, running, peak, allocations, .. } = runs[0][size];
-            let count = workloads[size].parts.len() as f64;
+    println!("|---|---|---|---|---|---|---|");
+    for name in TIMED {
+        let workloads = [1, 10].map(|scale| by_name(name, scale).expect("the scene exists"));
+        let runs = run_in_turn(&workloads);
+        for (workload, measured) in workloads.iter().zip(runs) {
+            let Measured { milliseconds, document, running, peak, allocations } = measured;
+            let count = workload.parts.len() as f64;
             let [alone, whole, peak] =
                 [running, running + document, peak + document].map(|bytes| bytes as f64 / count / 1e3);
             let each = milliseconds * 1e3 / count;
@@ -101,8 +99,8 @@ fn growth() {
 
 #[derive(Default)]
 struct Measured {
-    /// In ms a step.
-    times: [f64; SPANS],
+    /// For a step.
+    milliseconds: f64,
     /// Bytes: what the document holds, and what the running scene holds at the end and at most.
     document: i64,
     running: i64,
@@ -127,11 +125,11 @@ fn run_in_turn(workloads: &[Workload; 2]) -> [Measured; 2] {
         measured.count(|| sim = scene.as_ref().map(Sim::new));
         (measured, sim.expect("it was made"), workload.steps / SPANS)
     });
-    for span in 0..SPANS {
+    for _ in 0..SPANS {
         for (measured, sim, steps) in &mut runs {
             let mut milliseconds = 0.0;
             measured.count(|| milliseconds = time(sim, *steps));
-            measured.times[span] = milliseconds;
+            measured.milliseconds += milliseconds / SPANS as f64;
         }
     }
     runs.map(|(measured, mut sim, _)| Measured {

@@ -6,7 +6,20 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use derrick::{Scene, Sim};
-use scenes::{Part, Pin, Solid, Workload};
+use glam::DVec3;
+use scenes::workload::{Kind, Motor, Part, Pin, Solid, Travel, Workload, stone_corners};
+
+/// The keys of an `axis` that is not locked. `unit` converts its limits and its targets.
+fn travel_keys(axis: &str, Travel { limits, motor }: Travel, unit: fn(f64) -> f64) -> String {
+    let motion = limits.map_or("'free'".into(), |limits| {
+        format!("'limited'\n{axis}.limit = {{ low = {}, high = {} }}", unit(limits[0]), unit(limits[1]))
+    });
+    let drive = motor.map(|Motor { spring, damper, target, speed, most }| {
+        let targets = format!("target = {}, target_velocity = {}", unit(target), unit(speed));
+        format!("{axis}.drive = {{ spring = {spring}, damper = {damper}, max_force = {most}, {targets} }}\n")
+    });
+    format!("{axis}.motion = {motion}\n{}", drive.unwrap_or_default())
+}
 
 /// The parts are `p0`, `p1` and so on.
 fn text_of(workload: &Workload) -> String {
@@ -17,6 +30,13 @@ fn text_of(workload: &Workload) -> String {
             Solid::Box(size) => format!("type = 'box', size = {size}"),
             Solid::Sphere(radius) => format!("type = 'sphere', radius = {radius}"),
             Solid::Capsule(radius, length) => format!("type = 'capsule', radius = {radius}, length = {length}"),
+            Solid::Cylinder(radius, length) => format!("type = 'cylinder', radius = {radius}, length = {length}"),
+            Solid::Stone(radius, seed) => {
+                format!(
+                    "type = 'hull', points = [{}]",
+                    stone_corners(radius, seed).map(|corner| corner.to_string()).join(", ")
+                )
+            }
         };
         _ = writeln!(
             text,
@@ -27,12 +47,20 @@ fn text_of(workload: &Workload) -> String {
         text.extend(part.is_static.then_some("kind = 'static'\n"));
         text.extend((!part.collides).then_some("collision.enabled = 'none'\n"));
     }
-    for (index, &Pin([a, b], at)) in workload.pins.iter().enumerate() {
-        let anchor = workload.parts[a].rotation.conjugate() * (at - workload.parts[a].position);
-        _ = writeln!(
-            text,
-            "[[joint]]\nname = 'j{index}'\ntype = 'ball'\nbody = 'p{a}'\nconnected_body = 'p{b}'\nanchor = {anchor}"
-        );
+    for (index, &Pin { ends: [a, b], at, axes, kind }) in workload.pins.iter().enumerate() {
+        let turning = |travel: Travel| travel_keys("angular_x", travel, f64::to_degrees);
+        let (preset, keys) = match kind {
+            Kind::Ball => ("ball", String::new()),
+            Kind::Fixed => ("fixed", String::new()),
+            Kind::Socket => ("character", String::new()),
+            Kind::Hinge(travel) => ("hinge", turning(travel)),
+            Kind::Axle(travel, spring) => ("hinge", turning(travel) + &travel_keys("y", spring, f64::from)),
+        };
+        let first = &workload.parts[a];
+        let (anchor, [x, y]) =
+            (first.local(at), [DVec3::X, DVec3::Y].map(|axis| first.rotation.conjugate() * axes * axis));
+        _ = writeln!(text, "[[joint]]\nname = 'j{index}'\ntype = '{preset}'\nbody = 'p{a}'\nconnected_body = 'p{b}'");
+        _ = writeln!(text, "anchor = {anchor}\naxis = {x}\nsecondary_axis = {y}\n{keys}");
     }
     text
 }

@@ -1,4 +1,4 @@
-//! Derrick against Rapier, in speed and in accuracy: `cargo bench --no-default-features --bench peers`.
+//! Derrick against Rapier, in speed and in accuracy: `cargo bench --no-default-features --bench peers [SCENE...]`.
 //!
 //! Derrick is the plain release build. Rapier is built apart, with AVX2 and FMA, and each engine runs in its turn.
 
@@ -9,7 +9,8 @@ mod quality;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::scenes::{Workload, by_name};
+use common::scenes::workload::Workload;
+use common::scenes::{TIMED, by_name};
 use derrick::Sim;
 use glam::{DQuat, DVec3};
 use quality::{State, judge};
@@ -33,8 +34,9 @@ fn build_peer() -> PathBuf {
     })
 }
 
-fn in_rapier(peer: &Path, name: &str, threads: usize) -> (f64, Vec<State>) {
-    let output = Command::new(peer).args([name, &threads.to_string()]).output().expect("the peer starts");
+/// `joints` is `impulse`, which is Rapier's usual kind, or `multibody`.
+fn in_rapier(peer: &Path, name: &str, threads: usize, joints: &str) -> (f64, Vec<State>) {
+    let output = Command::new(peer).args([name, &threads.to_string(), joints]).output().expect("the peer starts");
     let numbers: Vec<f64> = String::from_utf8_lossy(&output.stdout)
         .split_whitespace()
         .map(|word| word.parse().expect("a number"))
@@ -65,27 +67,39 @@ fn in_derrick(workload: &Workload, threads: usize) -> (f64, Vec<State>) {
     (time, (0..workload.parts.len()).map(state).collect())
 }
 
+/// Prints a scene's row, and returns Rapier's time over Derrick's on one thread and on two.
+fn compare_speed(peer: &Path, name: &str) -> [f64; 2] {
+    let (workload, mut ends) = (by_name(name, 1).expect("the scene exists"), None);
+    print!("| {name} | {} ", workload.parts.iter().filter(|part| !part.is_static).count());
+    let ratios = [1, 2].map(|threads| {
+        let runs: Vec<_> =
+            (0..RUNS).map(|_| [in_derrick(&workload, threads), in_rapier(peer, name, threads, "impulse")]).collect();
+        let [ours, theirs] = [0, 1].map(|engine| runs.iter().map(|run| run[engine].0).fold(f64::INFINITY, f64::min));
+        print!("| {ours:.2}, {theirs:.2} | {:.2} ", theirs / ours);
+        ends = runs.into_iter().next();
+        theirs / ours
+    });
+    let [(measure, own), (_, other)] = ends.expect("it has run").map(|(_, end)| judge(name, &workload, &end));
+    println!("| {measure} | {own} | {other} |");
+    ratios
+}
+
 fn main() {
     let peer = build_peer();
-    println!(
-        "| Scene | Threads | Derrick, ms | Rapier, ms | Ratio | Quality | Derrick | Rapier |\n|---|---|---|---|---|---|---|---|"
-    );
-    for (name, threads) in ["pyramid", "pile", "chains"].into_iter().flat_map(|name| [(name, 1), (name, 2)]) {
-        let workload = by_name(name).expect("the scene exists");
-        let runs: Vec<_> =
-            (0..RUNS).map(|_| [in_derrick(&workload, threads), in_rapier(&peer, name, threads)]).collect();
-        let [ours, theirs] = [0, 1].map(|engine| runs.iter().map(|run| run[engine].0).fold(f64::INFINITY, f64::min));
-        let [(measure, own), (_, other)] = runs[0].each_ref().map(|(_, end)| judge(name, &workload, end));
-        println!(
-            "| {name} | {threads} | {ours:.2} | {theirs:.2} | {:.2} | {measure} | {own} | {other} |",
-            theirs / ours
-        );
-    }
-    println!("\n| Case | Measure | Derrick | Rapier |\n|---|---|---|---|");
-    for name in ["loaded chain", "heavy on light", "pendulum", "cradle"] {
-        let workload = by_name(name).expect("the scene exists");
-        let [(measure, own), (_, other)] =
-            [in_derrick(&workload, 1), in_rapier(&peer, name, 1)].map(|(_, end)| judge(name, &workload, &end));
-        println!("| {name} | {measure} | {own} | {other} |");
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_chosen = |name: &&str| chosen.is_empty() || chosen.iter().any(|word| word == name);
+    println!("| Scene | Bodies | One thread, ms | Ratio | Two threads, ms | Ratio | Quality | Derrick | Rapier |");
+    println!("|---|---|---|---|---|---|---|---|---|");
+    let ratios: Vec<f64> = TIMED.into_iter().filter(is_chosen).flat_map(|name| compare_speed(&peer, name)).collect();
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len().max(1) as f64).exp();
+    println!("\nThe geometric mean of the ratios is {mean:.2}.");
+
+    println!("\n| Case | Measure | Derrick | Rapier | Rapier's multibody joints |\n|---|---|---|---|---|");
+    for name in ["loaded chain", "heavy on light", "pendulum", "cradle"].into_iter().filter(is_chosen) {
+        let workload = by_name(name, 1).expect("the scene exists");
+        let (measure, own) = judge(name, &workload, &in_derrick(&workload, 1).1);
+        let other = |joints: &str| judge(name, &workload, &in_rapier(&peer, name, 1, joints).1).1;
+        let multibody = if workload.pins.is_empty() { String::new() } else { other("multibody") };
+        println!("| {name} | {measure} | {own} | {} | {multibody} |", other("impulse"));
     }
 }

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::shape::SharedShape;
 
-use crate::common::scenes::{Pin, Solid, Workload};
+use crate::common::scenes::workload::{Kind, Pin, Solid, Workload, stone_corners};
 
 pub struct State {
     pub position: DVec3,
@@ -18,16 +18,14 @@ pub struct State {
 pub fn judge(name: &str, workload: &Workload, end: &[State]) -> (&'static str, String) {
     let (first, last) = (&workload.parts[workload.parts.len() - 1], &end[end.len() - 1]);
     let millimetres = |metres: f64| format!("{:.*} mm", if metres.abs() < 1e-3 { 3 } else { 1 }, metres * 1e3);
-    let gaps = workload.pins.iter().map(|&Pin(ends, at)| {
-        let [a, b] = ends.map(|index| {
-            let (start, now) = (&workload.parts[index], &end[index]);
-            now.position + now.rotation * (start.rotation.conjugate() * (at - start.position))
-        });
-        a.distance(b)
+    let gaps = workload.pins.iter().map(|&Pin { ends, at, axes, kind }| {
+        let [a, b] = ends.map(|index| end[index].position + end[index].rotation * workload.parts[index].local(at));
+        let travel = end[ends[0]].rotation * workload.parts[ends[0]].rotation.conjugate() * axes * DVec3::Y;
+        if let Kind::Axle(..) = kind { (b - a).reject_from(travel).length() } else { a.distance(b) }
     });
     match name {
-        "pyramid" | "heavy on light" => ("the top sinks", millimetres(first.position.y - last.position.y)),
-        "pile" => {
+        "pyramid" | "stacks" | "heavy on light" => ("the top sinks", millimetres(first.position.y - last.position.y)),
+        "pile" | "rubble" | "bouncy" => {
             let reach = workload.parts[1].position.x;
             let lost = end[5..]
                 .iter()
@@ -37,7 +35,6 @@ pub fn judge(name: &str, workload: &Workload, end: &[State]) -> (&'static str, S
                 format!("{}; {}", millimetres(deepest_overlap(workload, end)), lost.count()),
             )
         }
-        "chains" => ("widest joint gap", millimetres(gaps.fold(0.0, f64::max))),
         "loaded chain" => ("stretch", millimetres(gaps.sum())),
         "pendulum" => {
             let (moment, lowest) = (shape_of(first.solid).mass_properties(1.0), -0.25 * 9.81);
@@ -45,13 +42,14 @@ pub fn judge(name: &str, workload: &Workload, end: &[State]) -> (&'static str, S
             let energy = (last.velocity.length_squared() + turning) / 2.0 + 9.81 * last.position.y;
             ("energy kept", format!("{:.3} %", 100.0 * (energy - lowest) / (9.81 * first.position.y - lowest)))
         }
-        _ => (
+        "cradle" => (
             "speeds after",
             end.iter()
                 .map(|state| format!("{:.2}", state.velocity.x.abs().copysign(state.velocity.x + 1e-3)))
                 .collect::<Vec<_>>()
                 .join(", "),
         ),
+        _ => ("widest joint gap", millimetres(gaps.fold(0.0, f64::max))),
     }
 }
 
@@ -60,6 +58,11 @@ fn shape_of(solid: Solid) -> SharedShape {
         Solid::Box(size) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
         Solid::Sphere(radius) => SharedShape::ball(radius),
         Solid::Capsule(radius, length) => SharedShape::capsule_y(length / 2.0, radius),
+        Solid::Cylinder(radius, length) => SharedShape::cylinder(length / 2.0, radius),
+        Solid::Stone(radius, seed) => {
+            let corners = stone_corners(radius, seed).map(|corner| Vector::from_array(corner.to_array()));
+            SharedShape::convex_hull(&corners).expect("it has volume")
+        }
     }
 }
 
