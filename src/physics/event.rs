@@ -16,6 +16,11 @@ pub enum Event {
         body: BodyId,
         overlap: f64,
     },
+    /// The joint is in a net that is too large to solve accurately, and is open by `gap` metres.
+    Stretched {
+        joint: JointId,
+        gap: f64,
+    },
     /// The body turns too fast, at `angular_speed` rad/s, for its contacts to be right.
     TurnsTooFast {
         body: BodyId,

@@ -127,6 +127,14 @@ impl Sim {
                     );
                     Some(EventKind::Inaccuracy { text })
                 }
+                physics::Event::Stretched { joint, gap } => {
+                    let (name, millimetres) = (self.registry.name(Handle::Joint(joint)).unwrap_or_default(), 1e3 * gap);
+                    let text = format!(
+                        "too many joints carry too much to keep them closed: {name} is open by about \
+                         {millimetres:.1} mm. Raise world.rate, bring the masses closer together, or use fewer joints"
+                    );
+                    Some(EventKind::Inaccuracy { text })
+                }
                 physics::Event::TurnsTooFast { body, angular_speed } => {
                     let (name, rpm) = (self.registry.body_name(body), angular_speed.to_degrees() / 6.0);
                     let text = format!(

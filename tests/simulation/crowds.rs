@@ -33,20 +33,41 @@ fn crowd() -> Sim {
     start(&pile.chain(chains).chain([ground("")]).collect::<Vec<_>>())
 }
 
+/// Balls of 0.4 m in a bin, in columns of four that are a little askew.
+fn bin_of_balls(side: u32, restitution: f64) -> Sim {
+    let (mut random, reach) = (fastrand::Rng::with_seed(side.into()), 0.25 * f64::from(side) + 0.6);
+    let wall = |(index, across): (usize, DVec3)| {
+        let size = DVec3::splat(2.0 * reach).with_y(40.0) - across.abs() * (2.0 * reach - 1.0);
+        block(&format!("wall{index}"), size, across * reach + DVec3::Y * 20.0, "kind = 'static'")
+    };
+    let balls = (0..4 * side * side).map(|index| {
+        let cell = dvec3((index % side).into(), (index / (side * side)).into(), (index / side % side).into());
+        let place = cell * 0.5 + dvec3(0.25 - 0.25 * f64::from(side), 0.5, 0.25 - 0.25 * f64::from(side));
+        ball(
+            &format!("b{index}"),
+            0.2,
+            place + direction(&mut random) * 0.03,
+            &format!("mass = 1; restitution = {restitution}"),
+        )
+    });
+    let walls = [DVec3::X, -DVec3::X, DVec3::Z, -DVec3::Z].into_iter().enumerate().map(wall);
+    start(&balls.chain(walls).chain([ground("")]).collect::<Vec<_>>())
+}
+
 #[test]
-fn a_chain_in_lanes_moves_and_pulls_as_it_does_in_the_general_solver() {
-    // One that can break is left to the general solver.
-    let [mut wide, mut general] = ["", "break_force = 1e12"].map(|keys| start(&[chain("link", 5, 0.0, keys)]));
-    let energy = wide.number("world.energy");
-    near!(wide.wait(0.8).vector("link_4.position"), general.wait(0.8).vector("link_4.position"), 1e-3);
-    near!(
-        wide.vector("link_0_pin.force"),
-        general.vector("link_0_pin.force"),
-        0.01 * general.number("link_0_pin.force.length")
-    );
-    near!(largest(wide.watch(5.0, |sim| sim.number("link_3_pin.position.length"))), 0.0, 1e-5);
-    // Of the 270 J that it has to swing with.
-    near!(wide.number("world.energy"), energy, 2.7);
+fn bouncing_balls_lose_their_energy_alike_in_a_small_bin_and_in_a_crowded_one() {
+    for restitution in [0.3, 0.8] {
+        let left = [4, 6, 8, 11].map(|side| {
+            let mut sim = bin_of_balls(side, restitution);
+            let before = sim.number("world.energy");
+            let energies = sim.watch(1.0, |sim| sim.number("world.energy") / before);
+            assert!(largest(energies.windows(2).map(|pair| pair[1] - pair[0])) < 2e-3, "{side} wide gains energy");
+            let lowest = -largest((0..4 * side * side).map(|index| -sim.number(&format!("b{index}.position.y"))));
+            near!(lowest, 0.2, 0.005);
+            energies[energies.len() - 1]
+        });
+        left.windows(2).for_each(|pair| near!(pair[1], pair[0], 0.07));
+    }
 }
 
 #[test]

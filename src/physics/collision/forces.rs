@@ -23,6 +23,16 @@ pub struct CachedForces {
     pub twist: f32,
 }
 
+impl ContactForces {
+    pub fn scaled(self, factor: f64) -> Self {
+        Self {
+            normal: self.normal.map(|force| force * factor),
+            friction: self.friction * factor,
+            twist: self.twist * factor,
+        }
+    }
+}
+
 impl From<CachedForces> for ContactForces {
     fn from(CachedForces { normal, friction, twist }: CachedForces) -> Self {
         Self { normal: normal.map(f64::from), friction: friction.as_dvec3(), twist: twist.into() }

@@ -4,12 +4,13 @@ use glam::{DQuat, DVec3};
 
 use super::joint_def::{DriveLaw, JointDef};
 use super::joint_frame::{JointFrame, JointMounting, rotation_at};
+use super::joint_pattern::JointPattern;
 use super::load::{Load, LoadMeter};
 use crate::geometry::Pose;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::virtual_inertia::GeometricStiffness;
 use crate::physics::handles::kind;
-use crate::physics::tuning::{NEARLY_ALL, SERVO_ARRIVED};
+use crate::physics::tuning::{BREAKING_TIME, NEARLY_ALL, SERVO_ARRIVED};
 use crate::physics::util::arena::Stored;
 
 /// Names for a joint's solver rows, which stay the same from step to step, so that each row can be warm started.
@@ -39,18 +40,21 @@ pub struct JointWarmStart {
     pub ball_tension: GeometricStiffness,
 }
 
-/// The fields that a plain ball joint needs come first, so that the chain solver touches few cache lines.
+/// The fields that every joint needs come first, so that a plain one touches few cache lines.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Joint {
-    /// Whether it only holds two points together, and cannot break.
-    pub(in crate::physics) is_plain_ball: bool,
+    pub(in crate::physics) pattern: JointPattern,
     pub(in crate::physics) broken: bool,
+    /// m: the gap that the iterative solver last left it with.
+    pub(in crate::physics) stretch: f32,
     /// The twist angle (rad) after the last step, from which whole turns are counted.
     pub(in crate::physics) twist: f64,
     /// The anchors, each in its own body's frame.
     anchor_a: DVec3,
     pub(in crate::physics) anchor_b: DVec3,
+    /// The joint's axes in A's frame and in B's.
+    bases: [DQuat; 2],
     pub(in crate::physics) meter: LoadMeter,
     pub(in crate::physics) def: JointDef,
     /// B's rotation in A's frame when the joint was made.
@@ -65,8 +69,12 @@ impl Stored for Joint {
 }
 
 impl Joint {
-    /// How many cache lines hold the fields that a plain ball joint needs.
-    pub(in crate::physics) const HOT_LINES: usize = 4;
+    /// How many cache lines hold the fields that a joint with no limit and no drive needs.
+    pub(in crate::physics) const HOT_LINES: usize = 5;
+
+    pub(in crate::physics) fn bases(&self) -> [DQuat; 2] {
+        self.bases
+    }
 
     pub(in crate::physics) fn anchors(&self) -> [DVec3; 2] {
         [self.anchor_a, self.anchor_b]
@@ -77,7 +85,8 @@ impl Joint {
         let twist = def.start_angles[def.hinge_axis().unwrap_or(0)];
         let mut joint = Self {
             anchor_a: def.anchor_a,
-            is_plain_ball: def.is_plain_ball(),
+            pattern: JointPattern::of(&def),
+            bases: [DQuat::IDENTITY; 2],
             def,
             anchor_b: DVec3::ZERO,
             rest: DQuat::IDENTITY,
@@ -86,6 +95,7 @@ impl Joint {
             meter: LoadMeter::default(),
             driven_masses: [0.0; 6],
             broken: false,
+            stretch: 0.0,
         };
         joint.set_rest_frames(poses);
         joint
@@ -102,6 +112,7 @@ impl Joint {
                 * def.basis.conjugate()
                 * self.rest;
         }
+        self.bases = [def.basis, self.rest.conjugate() * def.basis];
     }
 
     /// The anchor on B, in B's frame.
@@ -120,15 +131,24 @@ impl Joint {
         if (def.hinge_axis(), def.basis) != (self.def.hinge_axis(), self.def.basis) {
             self.twist = 0.0;
         }
-        (self.anchor_a, self.is_plain_ball, self.def) = (def.anchor_a, def.is_plain_ball(), def);
+        self.bases = [def.basis, self.rest.conjugate() * def.basis];
+        (self.anchor_a, self.pattern, self.def) = (def.anchor_a, JointPattern::of(&def), def);
     }
 
     pub(in crate::physics) fn mounting(&self, [a, b]: [&Body; 2]) -> JointMounting {
         JointMounting {
-            arms: [a.arm_to(self.def.anchor_a), b.arm_to(self.anchor_b)],
-            bases: [self.def.basis, self.rest.conjugate() * self.def.basis],
-            twist_axis: self.def.hinge_axis().unwrap_or(0),
+            arms: [a.arm_to(self.anchor_a), b.arm_to(self.anchor_b)],
+            bases: self.bases,
+            twist_axis: self.pattern.twist_axis.into(),
         }
+    }
+
+    /// From each centre of mass to its own anchor, and from A's anchor to B's, in world axes.
+    #[inline]
+    pub(in crate::physics) fn arms_and_gap(&self, [a, b]: [&Body; 2]) -> ([DVec3; 2], DVec3) {
+        let arms =
+            [a.motion.frame.rotation * a.arm_to(self.anchor_a), b.motion.frame.rotation * b.arm_to(self.anchor_b)];
+        (arms, (b.center() - a.center()) + (arms[1] - arms[0]))
     }
 
     pub(in crate::physics) fn frame(&self, bodies: [&Body; 2]) -> JointFrame {
@@ -144,17 +164,25 @@ impl Joint {
         self.broken
     }
 
+    /// Whether a further impulse and a further moment of these sizes (N·s and N·m·s) could break it.
+    pub(in crate::physics) fn may_break_under(&self, [impulse, moment]: [f64; 2]) -> bool {
+        let Load { force, torque } = self.meter.carried();
+        force.length() + impulse > self.def.break_force * BREAKING_TIME
+            || torque.length() + moment > self.def.break_torque * BREAKING_TIME
+    }
+
     pub(in crate::physics) fn is_saturated(&self, axis: usize) -> bool {
         self.def.axes[axis].drive.is_some_and(|drive| self.meter.efforts[axis].abs() >= NEARLY_ALL * drive.max_force)
     }
 
     /// Whether a drive is asking for movement, however slow, so that its bodies must not sleep.
     pub(in crate::physics) fn is_driving(&self, bodies: [&Body; 2]) -> bool {
-        self.def.working_drives().any(|(index, drive)| match drive.law {
-            DriveLaw::Spring { spring, target_velocity, .. } => target_velocity != 0.0 && spring.stiffness == 0.0,
-            DriveLaw::Servo { max_speed } => {
-                max_speed > 0.0 && (self.frame(bodies).coordinates[index] - drive.target).abs() > SERVO_ARRIVED
-            }
-        })
+        self.pattern.is_powered
+            && self.def.working_drives().any(|(index, drive)| match drive.law {
+                DriveLaw::Spring { spring, target_velocity, .. } => target_velocity != 0.0 && spring.stiffness == 0.0,
+                DriveLaw::Servo { max_speed } => {
+                    max_speed > 0.0 && (self.frame(bodies).coordinates[index] - drive.target).abs() > SERVO_ARRIVED
+                }
+            })
     }
 }

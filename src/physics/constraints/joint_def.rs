@@ -63,6 +63,16 @@ pub struct Axis {
     pub drive: Option<Drive>,
 }
 
+impl Axis {
+    /// The nearest to `target` that its hard limits allow.
+    pub(in crate::physics) fn reachable(&self, target: f64) -> f64 {
+        match self.freedom {
+            Freedom::Limited { low, high, stop } if !stop.spring.acts() => target.clamp(low, high),
+            _ => target,
+        }
+    }
+}
+
 /// Pulls toward a rotation along the shortest arc.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SlerpDrive {
@@ -120,15 +130,6 @@ impl JointDef {
     pub fn hinge_axis(&self) -> Option<usize> {
         let locked = |axis: usize| self.axes[3 + axis % 3].freedom == Freedom::Locked;
         (0..3).find(|&axis| locked(axis + 1) && locked(axis + 2))
-    }
-
-    pub(in crate::physics) fn is_plain_ball(&self) -> bool {
-        let is_plain =
-            |(index, axis): (usize, &Axis)| axis.freedom == if index < 3 { Freedom::Locked } else { Freedom::Free };
-        self.axes.iter().enumerate().all(is_plain)
-            && self.working_drives().next().is_none()
-            && self.slerp.is_none()
-            && self.break_force.min(self.break_torque).is_infinite()
     }
 
     /// The part of the offset that [`Self::ball`] bounds.

@@ -3,6 +3,7 @@
 pub mod joint;
 pub mod joint_def;
 pub mod joint_frame;
+pub mod joint_pattern;
 pub mod load;
 pub mod rope;
 pub mod set;

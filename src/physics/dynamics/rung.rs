@@ -11,12 +11,19 @@ pub struct Rung(u8);
 
 impl Rung {
     pub const LOWEST: Self = Self(0);
+    /// Below it, a joint that is iterated would give too much under a sudden load.
+    pub const LOWEST_FOR_NETS: Self = Self(3);
+    pub const HIGHEST_FOR_PILES: Self = Self(4);
     pub const DIRECT: Self = Self(ITERATIVE_RUNGS);
     pub const COUNT: usize = ITERATIVE_RUNGS as usize + 1;
 
     /// This rung and all those above it, upward.
     pub fn and_above(self) -> impl Iterator<Item = Self> {
         (self.0..=Self::DIRECT.0).map(Self)
+    }
+
+    pub fn above(self) -> Self {
+        Self(self.0 + 1).min(Self::DIRECT)
     }
 
     pub fn below(self) -> Self {
@@ -44,6 +51,8 @@ pub struct SolverMemory {
     pub is_reported: bool,
     /// Whether the user has been told that it turns too fast for its contacts.
     pub is_reported_turning: bool,
+    /// 1/s: the error that the articulated solver has lately left in its tree, if it is that tree's first link.
+    pub tree_error: f32,
     /// Its recent acceleration (m/s²) and angular acceleration (rad/s²), while both solvers push it.
     pub trend: [Vec3; 2],
     /// Its velocities (m/s) in the last two steps, while it is about to sleep.

@@ -2,8 +2,10 @@
 
 use super::islands::{Island, IslandSet};
 use super::ladder::hubs::Hubs;
+use super::ladder::nets::Nets;
 use super::state::SolverInput;
 use crate::physics::dynamics::rung::Rung;
+use crate::physics::handles::JointId;
 
 #[derive(Default)]
 pub struct SolverAssignment {
@@ -11,6 +13,7 @@ pub struct SolverAssignment {
     direct_groups: IslandSet,
     /// The indices of the contacts that no direct group takes.
     iterative_contacts: Vec<usize>,
+    iterative_joints: Vec<JointId>,
     /// All that is solved directly, before it is split into groups.
     gathered: Island,
     /// By body index: whether it is solved directly.
@@ -28,36 +31,49 @@ impl SolverAssignment {
         &self.iterative_contacts
     }
 
+    pub fn iterative_joints(&self) -> &[JointId] {
+        &self.iterative_joints
+    }
+
     pub fn build<'a>(
         &mut self,
         islands: impl Iterator<Item = &'a Island>,
         rung: Rung,
-        hubs: &Hubs,
+        (hubs, nets): (&Hubs, &Nets),
         input: &SolverInput,
     ) {
         self.gathered.clear();
         self.iterative_contacts.clear();
+        self.iterative_joints.clear();
         self.direct.resize(input.bodies.index_limit(), false);
         for island in islands {
             if rung == Rung::DIRECT {
                 self.gathered.bodies.extend(island.bodies.iter().filter(|&&id| input.bodies[id].soft.is_none()));
                 self.gathered.contacts.extend(&island.contacts);
+                self.gathered.constraints.extend(&island.constraints);
             } else {
-                self.divide(island, hubs, input);
+                self.divide(island, (hubs, nets), input);
             }
-            self.gathered.constraints.extend(&island.constraints);
             self.gathered.couplings.extend(&island.couplings);
         }
         self.gathered.bodies.iter().for_each(|id| self.direct[id.index()] = false);
         self.direct_groups.split(&self.gathered, input);
     }
 
-    /// Joints, ropes, soft couplings, belts' guides and hubs are solved directly on every rung. So are their bodies' contacts
-    /// with the ground, which add no fill to the factor.
-    fn divide(&mut self, island: &Island, hubs: &Hubs, input: &SolverInput) {
-        let Self { iterative_contacts: iterative, gathered, direct, .. } = self;
+    /// Joints other than a net's, ropes, soft couplings, belts' guides and hubs are solved directly on every rung. So are
+    /// their bodies' contacts with the ground, which add no fill to the factor.
+    fn divide(&mut self, island: &Island, (hubs, nets): (&Hubs, &Nets), input: &SolverInput) {
+        let Self { iterative_contacts: iterative, iterative_joints, gathered, direct, .. } = self;
         let (summaries, first) = (input.contacts.summaries(), gathered.bodies.len());
-        let constrained = island.constraints.iter().flat_map(|&id| input.constraints.bodies_of(id));
+        let first_constraint = gathered.constraints.len();
+        for &id in &island.constraints {
+            match id.joint().filter(|&id| nets.contain(id)) {
+                Some(id) => iterative_joints.push(id),
+                None => gathered.constraints.push(id),
+            }
+        }
+        let constrained =
+            gathered.constraints[first_constraint..].iter().flat_map(|&id| input.constraints.bodies_of(id));
         let coupled = island.couplings.iter().flat_map(|&index| input.couplings[index].bodies.iter().copied());
         let on_belts = island.contacts.iter().filter(|&&index| summaries[index].may_be_on_belt);
         let guided = on_belts

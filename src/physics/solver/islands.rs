@@ -49,6 +49,11 @@ impl Island {
     /// Becomes `whole` without its contacts, and without the constraints that have broken.
     pub fn copy_without_contacts(&mut self, whole: &Self, constraints: &Constraints) {
         self.clear();
+        self.add_without_contacts(whole, constraints);
+    }
+
+    /// Takes in the bodies of `whole` and all that acts on them, but for its contacts and the constraints that have broken.
+    pub fn add_without_contacts(&mut self, whole: &Self, constraints: &Constraints) {
         self.bodies.extend(&whole.bodies);
         self.constraints.extend(whole.constraints.iter().filter(|&&id| !constraints.is_broken(id)));
         self.couplings.extend(&whole.couplings);

@@ -4,11 +4,11 @@
 //! |---|---|
 //! | `direct` | joints, ropes, and the contacts for which the `ladder` finds iteration too wrong |
 //! | `iterative` | all other contacts, with as many substeps as the `ladder` chooses |
-//! | `chains` | chains of ball joints that touch nothing, as a faster form of `direct` |
-//! | `impacts` | islands in which something bounces or strikes very fast, which it steps with the first two |
+//! | `articulated` | trees of joints with their contacts, as a faster form of `direct` |
+//! | `impacts` | islands in which something bounces or strikes very fast, which it steps with the others |
 
+mod articulated;
 mod assignment;
-mod chains;
 pub mod direct;
 pub mod impacts;
 mod islands;

@@ -1,6 +1,5 @@
 //! Moves all the awake rigid bodies through one step, island by island.
 
-use super::chains::solver::ChainSolver;
 use super::impacts::solver::ImpactSolver;
 use super::impacts::turning_intervals::{TurningIntervals, first_interval};
 use super::islands::{Island, IslandSet};
@@ -18,9 +17,6 @@ pub struct RigidSolver {
     islands: IslandSet,
     /// By island: whether it keeps its own time in this step, because an impact may reach it or its contacts turn.
     keeps_own_time: Vec<bool>,
-    /// By island: whether it is left out of the common pass, because it keeps its own time or is a solved chain.
-    is_taken: Vec<bool>,
-    chains: ChainSolver,
     stepper: IslandStepper,
     impacts: ImpactSolver,
     warnings: Vec<Event>,
@@ -53,17 +49,16 @@ impl RigidSolver {
     /// Moves these islands through the whole `duration` together, so that they share SIMD lanes and threads.
     pub fn solve_islands_without_impacts(&mut self, state: &mut SolverState, duration: f64) {
         let islands = self.islands.islands();
-        self.is_taken.clone_from(&self.keeps_own_time);
-        self.chains.advance(state, islands, &mut self.is_taken, duration);
-        self.stepper.advance(state, islands, (0..islands.len()).filter(|&index| !self.is_taken[index]), duration);
+        let chosen = (0..islands.len()).filter(|&index| !self.keeps_own_time[index]);
+        self.stepper.advance_trees(state, islands, chosen.clone().map(|index| (index, duration)));
+        self.stepper.advance_rest(state, islands, chosen, duration);
     }
 
     /// Moves each of these islands by itself, from one time of impact to the next.
     pub fn solve_islands_with_impacts(&mut self, state: &mut SolverState, paths: &mut SweptPaths, duration: f64) {
-        for index in (0..self.keeps_own_time.len()).filter(|&index| self.keeps_own_time[index]) {
-            self.islands.sort_contacts(index, state.contacts);
-            self.impacts.advance_island(state, &self.islands.islands()[index], &mut self.stepper, paths, duration);
-        }
+        let chosen = (0..self.keeps_own_time.len()).filter(|&index| self.keeps_own_time[index]);
+        chosen.clone().for_each(|index| self.islands.sort_contacts(index, state.contacts));
+        self.impacts.advance(state, self.islands.islands(), chosen, (&mut self.stepper, paths), duration);
     }
 
     /// The islands that have been found too large or too fast to solve accurately since the last call.

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::articulated::solver::ArticulatedSolver;
 use super::assignment::SolverAssignment;
 use super::direct::solver::DirectSolver;
 use super::islands::Island;
 use super::iterative::solver::IterativeSolver;
-use super::ladder::hubs::Hubs;
+use super::ladder::choice::Ladder;
 use super::state::{SolverInput, SolverState};
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::BodyId;
@@ -16,13 +17,22 @@ use crate::physics::tuning::SPARE_SOLVER_INTERVALS;
 pub struct RungSolver {
     assignment: SolverAssignment,
     iterative: IterativeSolver,
-    /// One for each group of the assignment, and some spare ones that are kept for their memory.
+    /// It takes the assignment's groups that are trees, and that share bodies with the iterative solver.
+    trees: ArticulatedSolver,
+    /// By group: whether the articulated solver has it, and whether that has failed on it in this run.
+    is_tree: Vec<bool>,
+    has_failed: Vec<bool>,
+    /// The indices of the other groups.
+    direct_groups: Vec<usize>,
+    /// One for each of those, and some spare ones that are kept for their memory.
     direct: Vec<DirectSolver>,
     /// The intervals since spare direct solvers were last freed, and the most solvers that one of them needed.
     intervals_since_freeing: usize,
     most_needed: usize,
     /// By the index of the working contact.
     residuals: Vec<f32>,
+    /// By joint index.
+    stretches: Vec<f32>,
 }
 
 impl RungSolver {
@@ -32,7 +42,7 @@ impl RungSolver {
         state: &mut SolverState,
         islands: impl Iterator<Item = &'a Island> + Clone,
         rung: Rung,
-        hubs: &Hubs,
+        ladder: &Ladder,
         budgets: &[f64],
         duration: f64,
     ) -> bool {
@@ -40,32 +50,63 @@ impl RungSolver {
             self.provide_direct_solvers(0);
             return false;
         }
-        self.assignment.build(islands.clone(), rung, hubs, &state.input());
-        self.provide_direct_solvers(self.assignment.direct_groups().len());
-        let Self { assignment, iterative, direct, residuals, .. } = self;
-        let groups = assignment.direct_groups();
-        let direct = &mut direct[..groups.len()];
-
-        iterative.color(state.bodies, state.contacts, assignment.iterative_contacts());
-        let input = &state.input();
-        iterative.prepare(input, islands, rung.substeps(), duration);
+        self.assignment.build(islands.clone(), rung, (ladder.hubs(), ladder.nets()), &state.input());
+        self.has_failed.clear();
+        self.has_failed.resize(self.assignment.direct_groups().len(), false);
         let budget =
             |group: &Island| if rung == Rung::DIRECT { budgets[group.bodies[0].index()] } else { f64::INFINITY };
-        run_direct(direct, groups, iterative, input, budget, duration);
-        run_iterative(iterative, direct, input);
-
+        loop {
+            let joints = self.assignment.iterative_joints();
+            self.iterative.color(state, self.assignment.iterative_contacts(), joints);
+            self.iterative.prepare(&state.input(), islands.clone(), joints, rung.substeps(), duration);
+            if self.attempt(&state.input(), budget, duration) {
+                break;
+            }
+        }
+        let (Self { assignment, iterative, residuals, stretches, .. }, input) = (self, state.input());
+        let groups = assignment.direct_groups();
         if rung < Rung::DIRECT {
             residuals.resize(input.contacts.working().len(), 0.0);
             groups.iter().flat_map(|group| &group.contacts).for_each(|&index| residuals[index] = 0.0);
             iterative.write_residuals(residuals);
+            stretches.resize(input.constraints.joints().index_limit(), 0.0);
+            iterative.write_stretches(stretches);
         }
         true
     }
 
+    /// Runs all the solvers. Returns `false` if the articulated one has failed on a group, which the next attempt then gives
+    /// to the direct solver.
+    fn attempt(&mut self, input: &SolverInput, budget: impl Fn(&Island) -> f64 + Sync, duration: f64) -> bool {
+        let Self { assignment, iterative, trees, is_tree, has_failed, direct_groups, .. } = self;
+        let groups = assignment.direct_groups();
+        is_tree.clear();
+        is_tree.resize(groups.len(), false);
+        let is_coupled =
+            |&index: &usize| !has_failed[index] && groups[index].bodies.iter().any(|&id| iterative.holds(id));
+        trees.couple(input, groups, (0..groups.len()).filter(is_coupled), (iterative, duration), |index| {
+            is_tree[index] = true
+        });
+        direct_groups.clear();
+        direct_groups.extend((0..groups.len()).filter(|&index| !is_tree[index]));
+        self.provide_direct_solvers(self.direct_groups.len());
+
+        let Self { assignment, iterative, trees, has_failed, direct_groups, direct, .. } = self;
+        let direct = &mut direct[..direct_groups.len()];
+        run_direct(direct, (assignment.direct_groups(), direct_groups), iterative, input, budget, duration);
+        run_iterative(iterative, direct, trees, input);
+        let mut is_solved = true;
+        trees.finish_coupled(input, |index| (has_failed[index], is_solved) = (true, false));
+        is_solved
+    }
+
+    fn direct_solvers(&self) -> impl Iterator<Item = (&DirectSolver, &Island)> {
+        self.direct.iter().zip(self.direct_groups.iter().map(|&index| &self.assignment.direct_groups()[index]))
+    }
+
     /// A body of each group on which the direct solver went over its budget in the last run.
     pub fn abandoned_bodies(&self) -> impl Iterator<Item = BodyId> {
-        let groups = self.direct.iter().zip(self.assignment.direct_groups());
-        groups.filter(|(solver, _)| solver.is_abandoned()).map(|(_, group)| group.bodies[0])
+        self.direct_solvers().filter(|(solver, _)| solver.is_abandoned()).map(|(_, group)| group.bodies[0])
     }
 
     /// The mean residual (m/s) of each contact of the last run, by its index among the working contacts.
@@ -73,11 +114,20 @@ impl RungSolver {
         &self.residuals
     }
 
+    /// The gap (m) that the last run has left in each joint that it iterated, by the joint's index.
+    pub fn stretches(&self) -> &[f32] {
+        &self.stretches
+    }
+
     /// Writes the last run to the world, except for the dynamic bodies that `drops` accepts, and marks the bodies
     /// that it moves in `solved`, which is by body index.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
-        let groups = self.direct.iter().zip(self.assignment.direct_groups());
-        groups.filter(|(_, group)| !drops(group.bodies[0])).for_each(|(solver, _)| solver.store(state, solved));
+        self.direct_solvers()
+            .filter(|(_, group)| !drops(group.bodies[0]))
+            .for_each(|(solver, _)| solver.store(state, solved));
+        self.trees.store(state, &drops, |tree| {
+            tree.members[1..].iter().for_each(|member| solved[member.body.index()] = true)
+        });
         self.iterative.store(state, drops, solved);
     }
 
@@ -101,27 +151,33 @@ impl RungSolver {
 /// Prepares each direct solver, and runs those that share no body with the iterative solver.
 fn run_direct(
     direct: &mut [DirectSolver],
-    groups: &[Island],
+    (groups, indices): (&[Island], &[usize]),
     iterative: &IterativeSolver,
     input: &SolverInput,
     budget: impl Fn(&Island) -> f64 + Sync,
     duration: f64,
 ) {
-    let run = |(solver, group): (&mut DirectSolver, &Island)| {
+    let run = |(solver, &index): (&mut DirectSolver, &usize)| {
+        let group = &groups[index];
         solver.prepare(input, group, iterative, duration);
         if !solver.is_coupled() {
             solver.run(input, group, iterative, budget(group));
         }
     };
-    match groups.len() {
-        ..=1 => direct.iter_mut().zip(groups).for_each(run),
-        _ => direct.par_iter_mut().zip(groups).for_each(run),
+    match indices.len() {
+        ..=1 => direct.iter_mut().zip(indices).for_each(run),
+        _ => direct.par_iter_mut().zip(indices).for_each(run),
     }
 }
 
 /// Runs the iterative solver's substeps. A direct solver that shares bodies with it takes a turn in each, after the
 /// iteration, and so has the last word on their velocities.
-fn run_iterative(iterative: &mut IterativeSolver, direct: &mut [DirectSolver], input: &SolverInput) {
+fn run_iterative(
+    iterative: &mut IterativeSolver,
+    direct: &mut [DirectSolver],
+    trees: &mut ArticulatedSolver,
+    input: &SolverInput,
+) {
     if iterative.is_empty() {
         return;
     }
@@ -136,11 +192,14 @@ fn run_iterative(iterative: &mut IterativeSolver, direct: &mut [DirectSolver], i
             iterative.integrate_velocity();
         }
         each_coupled(&|solver| solver.predict_into(iterative));
+        trees.each_coupled(&|batch| batch.predict_into(iterative));
         iterative.solve(substep);
         each_coupled(&|solver| solver.substep_beside(iterative, input));
+        trees.each_coupled(&|batch| batch.substep_beside(iterative));
         iterative.integrate_position();
         iterative.relax(substep);
         each_coupled(&|solver| solver.take_relaxed(iterative));
+        trees.each_coupled(&|batch| batch.take_relaxed(iterative));
     }
     each_coupled(&|solver| solver.correct_positions(input));
 }

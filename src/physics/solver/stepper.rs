@@ -3,6 +3,7 @@
 
 use glam::DVec3;
 
+use super::articulated::solver::ArticulatedSolver;
 use super::islands::Island;
 use super::ladder::choice::{Ladder, Plan};
 use super::rung_solver::RungSolver;
@@ -16,6 +17,9 @@ use crate::physics::tuning::SUBSTEPS;
 
 #[derive(Default)]
 pub struct IslandStepper {
+    trees: ArticulatedSolver,
+    /// By island: whether it has been moved as a tree.
+    is_tree: Vec<bool>,
     ladder: Ladder,
     /// The index and the plan of each island in which something pushes.
     plans: Vec<(usize, Plan)>,
@@ -34,15 +38,32 @@ pub struct IslandStepper {
 }
 
 impl IslandStepper {
-    /// Moves those of the `islands` whose indices are `chosen`.
-    pub fn advance(
+    /// Moves those of the `chosen` islands that the articulated solver can take. Each comes with its index, and with the
+    /// seconds for which it is to be moved.
+    pub fn advance_trees(
+        &mut self,
+        state: &mut SolverState,
+        islands: &[Island],
+        chosen: impl Iterator<Item = (usize, f64)>,
+    ) {
+        self.is_tree.clear();
+        self.is_tree.resize(islands.len(), false);
+        self.trees.advance(state, islands, chosen, |index| self.is_tree[index] = true);
+    }
+
+    /// Moves those of the `islands` whose indices are `chosen`, and that [`Self::advance_trees`] has left.
+    pub fn advance_rest(
         &mut self,
         state: &mut SolverState,
         islands: &[Island],
         chosen: impl Iterator<Item = usize> + Clone,
         duration: f64,
     ) {
-        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying } = self;
+        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying, is_tree, .. } = self;
+        let chosen = chosen.filter(|&index| !is_tree[index]);
+        if chosen.clone().next().is_none() {
+            return;
+        }
         budgets.resize(state.bodies.index_limit(), 0.0);
         fallen.clear();
         [&mut *is_dropped, solved].into_iter().for_each(|list| list.resize(state.bodies.index_limit(), false));
@@ -57,14 +78,14 @@ impl IslandStepper {
                     islands[*index].bodies.iter().for_each(|id| budgets[id.index()] = plan.budget)
                 });
             }
-            if !solver.run(state, own.map(|&(index, _)| &islands[index]), rung, ladder.hubs(), budgets, duration) {
+            if !solver.run(state, own.map(|&(index, _)| &islands[index]), rung, ladder, budgets, duration) {
                 continue;
             }
             solver.abandoned_bodies().for_each(|id| solved[id.index()] = true);
             for (index, plan) in plans.iter_mut().filter(|(_, plan)| plan.rung == rung) {
                 let island = &islands[*index];
                 let drops = if rung < Rung::DIRECT {
-                    ladder.climb(plan, island, solver.residuals(), &state.input())
+                    ladder.climb(plan, island, [solver.residuals(), solver.stretches()], &state.input())
                 } else if island.bodies.iter().any(|id| solved[id.index()]) {
                     island.bodies.iter().for_each(|id| solved[id.index()] = false);
                     ladder.fall_back(plan, island, state);
@@ -79,7 +100,7 @@ impl IslandStepper {
         }
         for (rung, solver) in Rung::LOWEST.and_above().zip(rungs).filter(|_| !fallen.is_empty()) {
             let own = fallen.iter().filter(|fallen| fallen.1 == rung).map(|fallen| &islands[fallen.0]);
-            if solver.run(state, own, rung, ladder.hubs(), budgets, duration) {
+            if solver.run(state, own, rung, ladder, budgets, duration) {
                 solver.store(state, |_| false, solved);
             }
         }

@@ -4,7 +4,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{f32x8, f64x8, prelude::*};
+use fearless_simd::{f32x8, f64x4, prelude::*};
 
 pub trait Wide:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -26,7 +26,7 @@ impl<S: Simd> Wide for f32x8<S> {
     }
 }
 
-impl<S: Simd> Wide for f64x8<S> {
+impl<S: Simd> Wide for f64x4<S> {
     #[inline(always)]
     fn plus(self, a: Self, b: Self) -> Self {
         a.mul_add(b, self)
@@ -55,6 +55,16 @@ impl<T: Wide> Vector<T> {
     #[inline(always)]
     pub fn plus(self, other: Self, factor: T) -> Self {
         Self(self.0.plus(other.0, factor), self.1.plus(other.1, factor), self.2.plus(other.2, factor))
+    }
+
+    /// self + a × b
+    #[inline(always)]
+    pub fn plus_cross(self, a: Self, b: Self) -> Self {
+        Self(
+            self.0.plus(a.1, b.2).minus(a.2, b.1),
+            self.1.plus(a.2, b.0).minus(a.0, b.2),
+            self.2.plus(a.0, b.1).minus(a.1, b.0),
+        )
     }
 
     /// The product, component by component.
@@ -119,11 +129,10 @@ impl<T: Wide> Matrix<T> {
         Self(self.0 * factors.0, self.1 * factors.1, self.2 * factors.2)
     }
 
-    /// self + value·1
     #[inline(always)]
-    pub fn shifted(mut self, value: T) -> Self {
-        (self.0.0, self.1.1, self.2.2) = (self.0.0 + value, self.1.1 + value, self.2.2 + value);
-        self
+    pub fn transposed(self) -> Self {
+        let Self(a, b, c) = self;
+        Self(Vector(a.0, b.0, c.0), Vector(a.1, b.1, c.1), Vector(a.2, b.2, c.2))
     }
 
     /// For a product that is known to be symmetric, so that the other half need not be worked out.
@@ -152,18 +161,41 @@ impl<T: Wide> Symmetric<T> {
         self.full().times(vector)
     }
 
-    /// self + sign·other, where `sign` is ±1.
-    #[inline(always)]
-    pub fn plus(self, other: Self, sign: T) -> Self {
-        Self { diagonal: self.diagonal.plus(other.diagonal, sign), off: self.off.plus(other.off, sign) }
-    }
-
+    /// By an LDLᵀ factorisation, which stays accurate where the determinant would not.
     #[inline(always)]
     pub fn inverse(self, one: T) -> Self {
-        let Matrix(x, y, z) = self.full();
-        let cofactors = Matrix(y.cross(z), z.cross(x), x.cross(y));
-        let (Self { diagonal, off }, factor) = (cofactors.lower_half(), one / x.dot(cofactors.0));
-        Self { diagonal: diagonal * factor, off: off * factor }
+        let Self { diagonal: Vector(xx, yy, zz), off: Vector(yz, xz, xy) } = self;
+        let first = one / xx;
+        let (y_on_x, z_on_x) = (xy * first, xz * first);
+        let (second, between) = (one / yy.minus(y_on_x, xy), yz.minus(y_on_x, xz));
+        let z_on_y = between * second;
+        let third = one / zz.minus(z_on_x, xz).minus(z_on_y, between);
+        // The last row of L⁻¹ is (last, −z_on_y, 1).
+        let last = (-z_on_x).plus(z_on_y, y_on_x);
+        let (xz, yz, xy) = (last * third, -z_on_y * third, -y_on_x * second);
+        Self {
+            diagonal: Vector(first.minus(y_on_x, xy).plus(last, xz), second.minus(z_on_y, yz), third),
+            off: Vector(yz, xz, xy.plus(last, yz)),
+        }
+    }
+
+    /// Adds the lower half of a·bᵀ.
+    #[inline(always)]
+    pub fn plus_outer(self, a: Vector<T>, b: Vector<T>) -> Self {
+        let Self { diagonal, off } = self;
+        Self {
+            diagonal: Vector(diagonal.0.plus(a.0, b.0), diagonal.1.plus(a.1, b.1), diagonal.2.plus(a.2, b.2)),
+            off: Vector(off.0.plus(a.2, b.1), off.1.plus(a.2, b.0), off.2.plus(a.1, b.0)),
+        }
+    }
+}
+
+impl<T: Wide> Add for Symmetric<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { diagonal: self.diagonal + other.diagonal, off: self.off + other.off }
     }
 }
 
@@ -174,6 +206,11 @@ impl<T: Wide> Quaternion<T> {
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         Self(self.0.cross(other.0).plus(self.0, other.1).plus(other.0, self.1), self.1 * other.1 - self.0.dot(other.0))
+    }
+
+    #[inline(always)]
+    pub fn conjugate(self) -> Self {
+        Self(Vector(-self.0.0, -self.0.1, -self.0.2), self.1)
     }
 
     #[inline(always)]

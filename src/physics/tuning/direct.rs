@@ -1,6 +1,6 @@
-//! The direct solver, the probe of driven masses, and the chain solver.
+//! The direct solver, and the probe of driven masses.
 
-/// rad. The direct and chain solvers add substeps until no body turns more than this in one. A larger turn makes the
+/// rad. The direct and articulated solvers add substeps until no body turns more than this in one. A larger turn makes the
 /// curvature slow to converge.
 pub const TURN_PER_SUBSTEP: f64 = 0.15;
 
@@ -255,30 +255,3 @@ pub const PROBE_RATE_TOLERANCE: f64 = 0.2;
 
 /// What is added to the unit diagonal of the probe's normal equations, so that redundant axes share their mass evenly.
 pub const PROBE_REGULARIZATION: f64 = 1e-6;
-
-/// The most links that the chain solver takes, since all of a batch lives on the stack. A longer chain goes to the
-/// direct solver.
-pub const MAX_CHAIN_LINKS: usize = 40;
-
-/// The most substeps of the chain solver. A chain that needs more goes to the direct solver, rather than slowing the
-/// seven beside it.
-pub const MAX_CHAIN_SUBSTEPS: usize = 32;
-
-/// A chain whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
-pub const MAX_LOADED_CHAIN_SUBSTEPS: f64 = 12.0;
-
-/// The most corrections of the impulses in one stage of a chain. If they do not suffice, the step is taken again with
-/// twice the substeps.
-pub const MAX_CHAIN_ROUNDS: usize = 8;
-
-/// The gap that a chain's joint may be left with, as a fraction of its link's size. A smaller one takes more
-/// corrections.
-pub const CHAIN_TOLERANCE: f64 = 1e-5;
-
-/// Hz. Above this rate of substeps `CHAIN_TOLERANCE` shrinks in proportion, since a gap is closed within one substep
-/// and so becomes a speed.
-pub const CHAIN_TOLERANCE_RATE: f64 = 240.0;
-
-/// The largest gap that a chain may start a step with, as a fraction of its link's size. A wider one is left to the
-/// direct solver, which closes it without adding energy.
-pub const CHAIN_STARTING_TOLERANCE: f64 = 1e-4;

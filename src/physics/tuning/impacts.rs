@@ -37,7 +37,7 @@ pub const MAX_IMPACT_NEIGHBOURS: usize = 24;
 /// island times its impacts less finely.
 pub const INTERVAL_BUDGET: usize = 3072;
 
-/// The least and the most intervals that `INTERVAL_BUDGET` allows one island in a step.
+/// The intervals that an island may always take in a step if its impacts need them, and the most that any takes.
 pub const INTERVALS_PER_STEP: [usize; 2] = [4, 64];
 
 /// Closing in on one time of impact takes about this many intervals. With too few left for that, impacts are taken
@@ -88,3 +88,9 @@ pub const MAX_ROUND_CONTACTS: usize = 256;
 /// When the rounds run out, up to this many contacts are stopped exactly. More would be slow, and are left to the
 /// iterative solver.
 pub const MAX_LAST_CONTACTS: usize = 24;
+
+/// A large island takes fewer intervals if its bodies then bounce early by no more than this fraction of their thickness.
+pub const EARLY_BOUNCE: f64 = 0.05;
+
+/// The most rounds of one impact in a crowd. What still closes after them stops without a bounce.
+pub const MAX_CROWD_ROUNDS: usize = 16;

@@ -40,3 +40,11 @@ pub const PINCH_WEIGHTS: f64 = 4.0;
 /// Under a speed limit, the fastest body may still gain this many times the acceleration of gravity. The top of a
 /// toppling post gains one and a half.
 pub const PINCH_ACCELERATION: f64 = 2.0;
+
+/// The fraction of the impulse that would close an iterated joint which it gets in a substep. With all of it, a taut net
+/// chatters.
+pub const JOINT_RELAXATION: f64 = 0.9;
+
+/// The fraction of the gap that an iterated joint starts a step with which it lets stand in that step. That damps the
+/// ringing of a net's stretch within about ten steps, and does nothing to a motion that keeps the joints closed.
+pub const JOINT_YIELD: f32 = 0.2;

@@ -3,9 +3,9 @@
 //! Costs are in the microseconds of a typical processor. They are fixed numbers and never measured during a run, so
 //! that results do not depend on the speed of the machine.
 
-/// The number of the iterative solver's rungs, each with twice the substeps of the last. Past 64 substeps, `f32` would
-/// lose the small displacements of one.
-pub const ITERATIVE_RUNGS: u8 = 5;
+/// The number of the iterative solver's rungs, each with twice the substeps of the last. Only nets climb the last two, since
+/// past 64 substeps `f32` begins to lose the small displacements of a pile.
+pub const ITERATIVE_RUNGS: u8 = 7;
 
 /// m/s². The load on the contact between two equal bodies that rest on each other on Earth. It counts a load in bodies.
 pub const UNIT_LOAD: f32 = 20.0;
@@ -104,6 +104,9 @@ pub const DIRECT_CONTACT_COST: f64 = 2.5;
 /// µs. The time that one joint or rope adds to one stage of the direct solver.
 pub const CONSTRAINT_COST: f64 = 6.0;
 
+/// µs. The time that one joint of a tree adds to one stage of the articulated solver, with a few contacts.
+pub const ARTICULATED_JOINT_COST: f64 = 0.7;
+
 /// µs. The time of one product of two 6×6 blocks in a factorisation.
 pub const BLOCK_PRODUCT_COST: f64 = 0.06;
 
@@ -129,3 +132,27 @@ pub const HUB_MASS_RATIO: f64 = 30.0;
 
 /// The number of linear solves that a hub's contacts are expected to take in a substep.
 pub const HUB_SOLVES: f64 = 3.0;
+
+/// The gap of an iterated joint, as a fraction of its bodies' size, that counts as an error of 1. The most loaded strand of a
+/// net then stretches by about a tenth of a percent.
+pub const STRETCH_TOLERANCE: f64 = 2.5e-3;
+
+/// The error of iterating on a net under any load, for each joint that it has for a loop. A square net has two, and is so
+/// solved exactly up to about 5 by 5 knots.
+pub const NET_ERROR: f64 = 1.0;
+
+/// A net comes down a rung only if its stretch there is below this fraction of the tolerance. Each change of rung changes
+/// its stiffness, and so makes it ring.
+pub const NET_HYSTERESIS: f64 = 0.5;
+
+/// A step of a net is taken again if it leaves a gap of this fraction of its bodies' size, unless no rung is worth that.
+pub const RETRIED_STRETCH: f64 = 5e-3;
+
+/// The user is told of a net whose joints stay open by this fraction of their bodies' size.
+pub const REPORTED_STRETCH: f64 = 0.03;
+
+/// µs. The time that one iterated joint adds to a substep.
+pub const ITERATED_JOINT_COST: f64 = 0.012;
+
+/// The least factor by which loops make joints slower to solve directly, through fill and further rounds.
+pub const LOOP_COST_FACTOR: f64 = 2.0;

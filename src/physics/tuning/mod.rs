@@ -3,6 +3,7 @@
 //! A value with no unit is a count or a ratio. Not listed are the constants of a formula, guards against division by
 //! zero and rounding, and the distances of prefetches, which stay beside their code.
 
+mod articulated;
 mod collision;
 mod direct;
 mod impacts;
@@ -12,6 +13,7 @@ mod soft;
 mod step;
 mod turning;
 
+pub use articulated::*;
 pub use collision::*;
 pub use direct::*;
 pub use impacts::*;

@@ -10,7 +10,7 @@ pub struct SleepThreshold {
 /// values here were chosen at this rate.
 pub const MIN_STEP_RATE: f64 = 60.0;
 
-/// The number of substeps of the iterative solver, and the fewest of the direct and chain solvers. More make piles
+/// The number of substeps of the iterative solver, and the fewest of the direct and articulated solvers. More make piles
 /// stiffer, at a cost in proportion.
 pub const SUBSTEPS: usize = 4;
 
@@ -91,6 +91,9 @@ pub const PROXIES_PER_TASK: usize = 64;
 
 /// The fewest batches of contacts that are worth handing to another thread.
 pub const BATCHES_PER_TASK: usize = 12;
+
+/// The same for batches of joints, whose passes are shorter and far more frequent.
+pub const JOINT_BATCHES_PER_TASK: usize = 100;
 
 /// About as many bodies as one core's share of the cache holds. Each thread takes this many through several passes
 /// before it begins the next.

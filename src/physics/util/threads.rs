@@ -47,7 +47,7 @@ pub fn cache_block_size(count: usize) -> usize {
 }
 
 /// Asking rayon for its number of threads starts its pool, so that is left until there is work for two.
-fn parts_for(count: usize, least: usize) -> usize {
+pub fn parts_for(count: usize, least: usize) -> usize {
     if count < 2 * least { 1 } else { rayon::current_num_threads().min(count / least) }
 }
 

@@ -31,7 +31,7 @@ impl DriveMargins {
         collisions: &mut Collisions,
         duration: f64,
     ) {
-        for joint in joints.filter(|joint| joint.def.working_drives().next().is_some()) {
+        for joint in joints.filter(|joint| joint.pattern.driven != 0) {
             for (id, travel) in
                 joint.def.bodies.into_iter().zip(driven_travels(joint, bodies.pair(joint.def.bodies), duration))
             {

@@ -14,7 +14,7 @@ mod position_correction;
 pub mod probing;
 mod problem;
 mod row;
-mod rows;
+pub(super) mod rows;
 pub mod solver;
 mod solver_body;
 mod stage;

@@ -17,12 +17,12 @@ use crate::physics::tuning::{IMPACT_MARGIN_GROWTH, MAX_BODIES_PER_IMPACT, MAX_IM
 #[derive(Default)]
 pub struct ImpactMargins {
     widened: Vec<BodyId>,
-    /// The indices of the contacts that expect an impact.
-    impacts: Vec<usize>,
+    /// How far (m) each expected impact may throw its bodies, and the index of its contact.
+    impacts: Vec<(f64, usize)>,
     /// The bodies that an impact may be passed on to, and that have yet to be looked at.
     waiting: VecDeque<BodyId>,
-    /// The pairs of the body at hand with dynamic bodies, and with others.
-    moving: Vec<[ColliderId; 2]>,
+    /// The pairs of the body at hand with dynamic bodies, each after the gap (m) between their bounding spheres, and with others.
+    moving: Vec<(f64, [ColliderId; 2])>,
     fixed: Vec<[ColliderId; 2]>,
 }
 
@@ -47,17 +47,22 @@ impl ImpactMargins {
         sleepers: &mut Vec<BodyId>,
     ) {
         self.impacts.clear();
-        self.impacts.extend(fresh.filter(|&index| collisions.contacts().summary(index).expects_impact));
-        collisions.contacts().sort(&mut self.impacts);
+        let contacts = collisions.contacts();
+        for index in
+            fresh.filter(|&index| contacts.summary(index).expects_impact && contacts[index].time_of_impact <= duration)
+        {
+            let is_turning = contacts.summary(index).turning.steady_time.is_finite();
+            let closing = contacts[index].greatest_closing_speed(bodies.pair(contacts[index].bodies), is_turning);
+            // An elastic blow changes a velocity by at most twice the closing speed.
+            self.impacts.push((2.0 * (closing + gravity.length() * duration) * duration, index));
+        }
+        // With the hardest first, few bodies are widened twice.
+        self.impacts.sort_unstable_by(|a, b| {
+            b.0.total_cmp(&a.0).then_with(|| contacts[a.1].sort_key().cmp(&contacts[b.1].sort_key()))
+        });
         for next in 0..self.impacts.len() {
-            let contact = &collisions.contacts()[self.impacts[next]];
-            if contact.time_of_impact <= duration {
-                let is_turning = collisions.contacts().summary(self.impacts[next]).turning.steady_time.is_finite();
-                let closing = contact.greatest_closing_speed(bodies.pair(contact.bodies), is_turning);
-                // An elastic blow changes a velocity by at most twice the closing speed.
-                let distance = 2.0 * (closing + gravity.length() * duration) * duration;
-                self.spread(contact.bodies, distance, bodies, collisions, sleepers);
-            }
+            let (distance, index) = self.impacts[next];
+            self.spread(collisions.contacts()[index].bodies, [distance, duration], bodies, collisions, sleepers);
         }
     }
 
@@ -65,7 +70,7 @@ impl ImpactMargins {
     fn spread(
         &mut self,
         colliding: [BodyId; 2],
-        distance: f64,
+        [distance, duration]: [f64; 2],
         bodies: &mut Bodies,
         collisions: &mut Collisions,
         sleepers: &mut Vec<BodyId>,
@@ -82,18 +87,25 @@ impl ImpactMargins {
             widened.push(id);
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
             collisions.pairs_within(id, distance, bodies, |pair| {
-                if bodies[other(&pair)].is_dynamic() { moving.push(pair) } else { fixed.push(pair) }
-            });
-            let apart = |pair: &[ColliderId; 2]| {
                 let [a, b] = pair.map(|collider| &bodies[collider.body]);
-                a.motion.frame.position.distance(b.motion.frame.position) - a.bounding_radius - b.bounding_radius
-            };
+                let apart = a.center().distance(b.center()) - a.bounding_radius - b.bounding_radius;
+                if !bodies[other(&pair)].is_dynamic() {
+                    fixed.push(pair);
+                } else if apart < 2.0 * distance + a.velocity().distance(b.velocity()) * duration {
+                    moving.push((apart, pair));
+                }
+            });
             let rank = |pair: &[ColliderId; 2]| pair.map(|collider| (collider.body.index(), collider.index));
-            moving.sort_unstable_by(|a, b| apart(a).total_cmp(&apart(b)).then(rank(a).cmp(&rank(b))));
+            moving.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
             moving.truncate(MAX_IMPACT_NEIGHBOURS);
-            waiting.extend(moving.iter().map(other));
-            sleepers.extend(moving.iter().map(other).filter(|&other| bodies[other].is_asleep()));
-            moving.drain(..).chain(fixed.drain(..)).for_each(|pair| collisions.ensure_contact(pair, bodies));
+            let others = moving.iter().map(|(_, pair)| other(pair));
+            waiting.extend(others.clone());
+            sleepers.extend(others.filter(|&other| bodies[other].is_asleep()));
+            moving
+                .drain(..)
+                .map(|(_, pair)| pair)
+                .chain(fixed.drain(..))
+                .for_each(|pair| collisions.ensure_contact(pair, bodies));
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Each round turns all the contacts that are closing around together, each by its own restitution. That may set
 //! others closing, and so the blow travels. Touching contacts with no restitution hold in every round, as joints do.
 
+use super::crowd::bounce;
 use crate::physics::collision::contact::{Contact, ContactSummary};
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::collision::points::ContactPoint;
@@ -11,8 +12,8 @@ use crate::physics::solver::direct::impulse::ImpulseSolver;
 use crate::physics::solver::islands::{Island, IslandSet};
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    IMPACT_CONTACTS_PER_WORK, IMPACT_WORK_PER_BODY, MAX_IMPACT_ROUNDS, MAX_IMPACT_WORK, MAX_LAST_CONTACTS,
-    MAX_ROUND_CONTACTS, NEGLIGIBLE_CLOSING, RESTING_SPEED,
+    IMPACT_CONTACTS_PER_WORK, IMPACT_WORK_PER_BODY, MAX_CROWD_ROUNDS, MAX_IMPACT_ROUNDS, MAX_IMPACT_WORK,
+    MAX_LAST_CONTACTS, MAX_ROUND_CONTACTS, NEGLIGIBLE_CLOSING, RESTING_SPEED,
 };
 
 #[derive(Default)]
@@ -55,6 +56,28 @@ impl ImpactRounds {
         self.choose(state, island, ImpactModel::Simultaneous, slowest);
         if self.touching.len() <= MAX_LAST_CONTACTS {
             self.solve_groups(state, 0.0, slowest, 0.0, MAX_IMPACT_ROUNDS);
+        }
+        false
+    }
+
+    /// As [`Self::run`], for a crowd. Each round goes over the contacts that the last one may have set closing.
+    pub fn run_crowd(&mut self, state: &mut SolverState, island: &Island, window: f64) -> bool {
+        self.struck_in.resize(state.bodies.index_limit(), 0);
+        island.bodies.iter().for_each(|id| self.struck_in[id.index()] = 0);
+        for round in 1..=MAX_CROWD_ROUNDS {
+            let mut has_struck = false;
+            for &index in &island.contacts {
+                let contact = state.contacts.summary(index);
+                let is_due = contact.point_count > 0
+                    && (round == 1 && contact.expects_impact || self.last_round_of(contact) >= (round - 1).max(1));
+                if is_due && bounce(&state.contacts[index], state.bodies, window) {
+                    contact.bodies.into_iter().for_each(|id| self.struck_in[id.index()] = round);
+                    has_struck = true;
+                }
+            }
+            if !has_struck {
+                return round > 1;
+            }
         }
         false
     }

@@ -21,6 +21,11 @@ impl PackedBody {
         self.0[0].0[4]
     }
 
+    /// The diagonal of its inverse inertia tensor, and the entries off that, in world axes.
+    pub fn inverse_inertia(&self) -> [Vec3; 2] {
+        [Vec3::from_slice(&self.0[1].0), Vec3::from_slice(&self.0[1].0[3..])]
+    }
+
     pub fn of(body: &Body, points: u8, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
@@ -78,10 +83,6 @@ fn columns<S: Simd, const PARTS: usize>(simd: S, rows: [&[Lanes; PARTS]; LANES],
         loaded[lane] = rows[lane][part].load(simd);
     }
     transposed(loaded)
-}
-
-fn in_lane(lanes: &Vector<Lanes>, lane: usize) -> Vec3 {
-    Vec3::new(lanes.0.0[lane], lanes.1.0[lane], lanes.2.0[lane])
 }
 
 /// The reciprocal of an inverse effective mass, or zero in each lane where `presence` is not positive.
@@ -168,7 +169,7 @@ impl ContactBatch {
     pub fn fill_drift(&mut self, drifts: impl Iterator<Item = Vec3>) {
         self.drift = Vector::default();
         for (lane, drift) in drifts.enumerate() {
-            let (tangent, normal) = (in_lane(&self.tangent, lane), in_lane(&self.normal, lane));
+            let (tangent, normal) = (self.tangent.lane(lane), self.normal.lane(lane));
             (self.drift.0.0[lane], self.drift.1.0[lane], self.drift.2.0[lane]) =
                 (drift.dot(tangent), drift.dot(normal.cross(tangent)), drift.dot(normal));
         }
@@ -256,7 +257,7 @@ impl ContactBatch {
     }
 
     pub fn forces(&self, lane: usize, per_substep: f32) -> CachedForces {
-        let vector = |lanes: &Vector<Lanes>| in_lane(lanes, lane);
+        let vector = |lanes: &Vector<Lanes>| lanes.lane(lane);
         let (tangent, friction_part) = (vector(&self.tangent), vector(&self.friction_impulse) * per_substep);
         let mut normal = [0.0; 4];
         normal

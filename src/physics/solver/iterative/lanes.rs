@@ -3,6 +3,7 @@
 use std::cell::UnsafeCell;
 
 use fearless_simd::{f32x8, prelude::*};
+use glam::Vec3;
 
 use crate::physics::solver::wide::{Symmetric, Vector};
 
@@ -29,6 +30,16 @@ impl Lanes {
 }
 
 impl Vector<Lanes> {
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0.0[lane], self.1.0[lane], self.2.0[lane])
+    }
+
+    #[inline]
+    pub fn set_lane(&mut self, lane: usize, value: Vec3) {
+        (self.0.0[lane], self.1.0[lane], self.2.0[lane]) = value.into();
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Vector<f32x8<S>> {
         Vector(self.0.load(simd), self.1.load(simd), self.2.load(simd))

@@ -4,6 +4,8 @@ mod batch;
 mod coarse;
 mod coloring;
 mod filling;
+mod joint_batch;
+mod joints;
 mod lanes;
 mod pinch;
 pub mod solver;

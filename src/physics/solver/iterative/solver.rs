@@ -6,23 +6,23 @@
 use std::array::from_fn;
 
 use fearless_simd::{Level, Simd, dispatch};
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DQuat, DVec3, Vec3, Vec4};
 
 use super::batch::{ContactBatch, SubstepRates};
 use super::coarse::CoarseCorrection;
 use super::coloring::Coloring;
 use super::filling::PackedBody;
+use super::joint_batch::Gains;
+use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
 use super::pinch::PinchLimits;
 use crate::physics::collision::contact::Contact;
-use crate::physics::collision::contacts::Contacts;
-use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Motion, decay};
-use crate::physics::handles::BodyId;
+use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, OVERLAP_RECOVERY, SUBSTEPS};
+use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, JOINT_RELAXATION, OVERLAP_RECOVERY, SUBSTEPS};
 use crate::physics::util::lists::resize;
 use crate::physics::util::prefetch::{prefetch, prefetch_early};
 use crate::physics::util::threads::for_each_part;
@@ -42,6 +42,7 @@ pub struct IterativeSolver {
     coarse: CoarseCorrection,
     pinches: PinchLimits,
     batches: Vec<ContactBatch>,
+    joints: IteratedJoints,
     /// By body index: its place in `ids` and in the lists that follow that.
     places: Vec<u32>,
     /// By body index: how many contact points it has.
@@ -64,6 +65,7 @@ pub struct IterativeSolver {
     /// 1/s: the speed at which an overlap is pushed out, over its depth. It stays the same when an impact cuts a step
     /// short.
     recovery_rate: f64,
+    joint_gains: Gains,
 }
 
 /// Packs a linear and an angular vector into eight numbers, with a zero after each.
@@ -76,8 +78,9 @@ fn parts(twist: Lanes) -> (DVec3, DVec3) {
 }
 
 impl IterativeSolver {
-    /// Sorts the contacts with these `indices` into batches, and lists their bodies.
-    pub fn color(&mut self, bodies: &Bodies, contacts: &mut Contacts, indices: &[usize]) {
+    /// Sorts the contacts with these `indices` into batches, and lists their bodies and those of the `joints`.
+    pub fn color(&mut self, state: &mut SolverState, indices: &[usize], joints: &[JointId]) {
+        let SolverState { bodies, contacts, activity, .. } = state;
         for id in self.ids.drain(..) {
             (self.places[id.index()], self.point_counts[id.index()]) = (STILL, 0);
             self.coloring.forget(id);
@@ -86,12 +89,19 @@ impl IterativeSolver {
         self.point_counts.resize(bodies.index_limit(), 0);
         self.ids.push(bodies.origin());
         let Self { coloring, places, point_counts, ids, .. } = self;
-        coloring.build(contacts, indices, bodies.index_limit(), |id, points| {
+        let mut meet = |id: BodyId, points: u8| {
             point_counts[id.index()] = point_counts[id.index()].saturating_add(points);
             if std::mem::replace(&mut places[id.index()], u32::MAX) == STILL {
                 ids.push(id);
             }
-        });
+        };
+        // The origin is listed already.
+        joints
+            .iter()
+            .flat_map(|&id| activity.joint_bodies(id))
+            .filter(|&id| id != bodies.origin())
+            .for_each(|id| meet(id, 0));
+        coloring.build(contacts, indices, bodies.index_limit(), meet);
         ids.sort_unstable_by_key(|id| id.index());
         ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
     }
@@ -101,6 +111,7 @@ impl IterativeSolver {
         &mut self,
         input: &SolverInput,
         islands: impl Iterator<Item = &'a Island> + Clone,
+        joints: &[JointId],
         substeps: usize,
         duration: f64,
     ) {
@@ -169,6 +180,9 @@ impl IterativeSolver {
             });
         }
         self.limit_pinches(input, islands, duration);
+        self.joints.prepare(joints, input, &self.places, &self.packed_bodies);
+        let fraction = (duration / input.settings.part_time()).min(1.0);
+        self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
     }
 
     fn limit_pinches<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a Island>, duration: f64) {
@@ -186,7 +200,7 @@ impl IterativeSolver {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.batches.is_empty()
+        self.batches.is_empty() && self.joints.is_empty()
     }
 
     pub fn substeps(&self) -> usize {
@@ -228,6 +242,7 @@ impl IterativeSolver {
 
     /// The first pass of the substep with this index.
     pub fn solve(&mut self, index: usize) {
+        self.joints.solve([&self.velocities, &self.free_velocities], self.joint_gains);
         self.sweep(true, index);
     }
 
@@ -239,12 +254,16 @@ impl IterativeSolver {
             *total = from_fn(|part| total[part] + moved[part]);
             position_dt.set(Lanes(moved));
         }
+        self.joints.integrate_position(&self.substep_displacements);
     }
 
     /// Ends the substep with this index.
     pub fn relax(&mut self, index: usize) {
         self.sweep(false, index);
-        if index % SUBSTEPS == SUBSTEPS - 1 {
+        if index + 1 == self.substeps {
+            self.joints.measure_stretch();
+        }
+        if index % SUBSTEPS == SUBSTEPS - 1 || self.batches.is_empty() {
             self.coarse.stop();
         } else if index.is_multiple_of(SUBSTEPS) {
             self.coarse.measure(
@@ -283,11 +302,19 @@ impl IterativeSolver {
         }
     }
 
+    /// Writes the gap (m) that each iterated joint is left with to `stretches`, which is by its index.
+    pub fn write_stretches(&self, stretches: &mut [f32]) {
+        self.joints
+            .results()
+            .for_each(|(id, (_, gap, is_broken))| stretches[id.index()] = if is_broken { 0.0 } else { gap });
+    }
+
     /// Stores the contacts' forces, and moves and marks each body that a contact pushed and that is not yet marked in
     /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
         let duration = self.substep * self.substeps as f64;
-        let Self { coloring, batches, ids, displacements, velocities, is_pushed, is_dropped, substep, .. } = self;
+        let Self { coloring, batches, ids, displacements, velocities, is_pushed, is_dropped, substep, joints, .. } =
+            self;
         is_dropped.clear();
         is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
@@ -298,6 +325,8 @@ impl IterativeSolver {
                 is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
             });
         }
+        joints.members().for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
+        joints.store(state.constraints, |id| state.activity.joint_bodies(id).into_iter().any(&drops));
         for (place, is_pushed) in is_pushed.iter_mut().enumerate().filter(|(_, is_pushed)| **is_pushed) {
             *is_pushed = !is_dropped[place] && !std::mem::replace(&mut solved[ids[place].index()], true);
         }
@@ -319,7 +348,7 @@ impl IterativeSolver {
             bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
                 if is_pushed[place] {
                     body.accept(
-                        moved(body, displacements[place], velocities[place].get(), duration),
+                        moved(body, (displacements[place], joints.turn_of(place)), velocities[place].get(), duration),
                         gravity,
                         duration,
                     );
@@ -351,10 +380,14 @@ impl FreeMotion {
     }
 }
 
-fn moved(body: &Body, displacement: Lanes, velocity: Lanes, duration: f64) -> Motion {
+/// `rotation` is given for a body whose joints have followed its rotation more exactly than the displacement does.
+fn moved(body: &Body, (displacement, rotation): (Lanes, Option<DQuat>), velocity: Lanes, duration: f64) -> Motion {
     let ((shift, turn), (velocity, angular_velocity)) = (parts(displacement), parts(velocity));
     let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
-    motion.displace(shift, turn);
+    motion.displace(shift, if rotation.is_some() { DVec3::ZERO } else { turn });
+    if let Some(rotation) = rotation {
+        motion.frame.rotation = (rotation * motion.frame.rotation).normalize();
+    }
     motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration);
     motion
 }

@@ -7,16 +7,18 @@
 //! So an island takes the cheapest rung that meets the tolerance, unless that costs very much. Then the error that it
 //! accepts grows in proportion to the time that it saves, and there is no count of bodies at which quality jumps.
 
-use super::cost::{DirectCost, iterative_cost};
+use super::cost::{DirectCost, constraint_cost, iterative_cost};
 use super::error::{Loading, Residuals, compliance};
 use super::hubs::Hubs;
+use super::nets::{Net, Nets};
 use crate::physics::dynamics::rung::{Rung, SolverMemory};
 use crate::physics::event::Event;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, COUPLING_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
-    REPORTED_TIME, RUNG_HOLD, RUNG_HYSTERESIS,
+    ABANDONING_FACTOR, COST_PER_ERROR, COUPLING_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, NET_HYSTERESIS,
+    REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRETCH_TOLERANCE,
+    SUBSTEPS,
 };
 
 /// How one island is to be solved in this step.
@@ -29,8 +31,10 @@ pub struct Plan {
     loading: Loading,
     /// The error that any iterative rung has from taking turns with the direct solver.
     coupling_error: f64,
-    /// µs: what the island's hubs add to each substep.
-    hub_cost: f64,
+    /// µs: what the island's hubs, joints and ropes add to each substep.
+    exact_cost: f64,
+    /// Set if joints are iterated.
+    net: Option<Net>,
 }
 
 /// Scratch memory for the choice, and what it has to tell the user.
@@ -38,6 +42,7 @@ pub struct Plan {
 pub struct Ladder {
     direct_cost: DirectCost,
     hubs: Hubs,
+    nets: Nets,
     reports: Vec<Event>,
 }
 
@@ -56,13 +61,30 @@ impl Ladder {
             budget: f64::INFINITY,
             fallback: Rung::LOWEST,
             loading,
-            hub_cost,
+            exact_cost: hub_cost + constraint_cost(island, &state.input()),
+            net: None,
             coupling_error: if is_constrained { COUPLING_ERROR } else { 0.0 },
         };
         let step_time = state.settings.part_time();
         let SolverMemory { rung: last, rung_time, least_direct_cost: ref mut known, .. } =
             *state.bodies.solver_memory_mut(island.bodies[0]);
         *known = if *known > 1.0 { EFFORT_MEMORY * *known } else { 0.0 };
+        // A load that bounces is gone for a moment, and would land on the lowest rung and bounce again.
+        let held = if last == Rung::DIRECT {
+            Rung::LOWEST
+        } else if rung_time < RUNG_HOLD {
+            last
+        } else {
+            last.below()
+        };
+        if let Some(net) = self.nets.find(island, last, &state.input()) {
+            let may_descend = last == Rung::DIRECT || net.stretch(held, step_time) < NET_HYSTERESIS * STRETCH_TOLERANCE;
+            let lowest = if may_descend { held } else { last };
+            if let Some(rung) = net_rung(island, &plan, net, lowest.max(Rung::LOWEST_FOR_NETS), step_time) {
+                return Plan { rung, net: Some(net), ..plan };
+            }
+            self.nets.release(island);
+        }
         if loading.is_crushed {
             return plan;
         }
@@ -70,23 +92,36 @@ impl Ladder {
             plan.rung = Rung::DIRECT;
             return plan;
         }
-        // A load that bounces is gone for a moment, and would land on the lowest rung and bounce again.
-        if last < Rung::DIRECT {
-            plan.rung = if rung_time < RUNG_HOLD { last } else { last.below() };
-        }
+        plan.rung = held.min(Rung::HIGHEST_FOR_PILES);
         if is_constrained || RUNG_HYSTERESIS * loading.error(plan.rung, step_time) > 1.0 {
             let error = |rung: Rung| {
                 loading.error(rung, step_time) * if rung < last { RUNG_HYSTERESIS } else { 1.0 } + plan.coupling_error
             };
-            plan = self.choose(island, &plan, error, iterative_cost(island, hub_cost, plan.rung), &state.input());
+            plan =
+                self.choose(island, &plan, error, iterative_cost(island, plan.exact_cost, plan.rung), &state.input());
         }
         plan
     }
 
-    /// Judges a run of the iterative solver by its `residuals`, which are by the index of the contact. If the run is
-    /// worth taking again on a higher rung, the plan gets that rung and the answer is `true`.
-    pub fn climb(&mut self, plan: &mut Plan, island: &Island, residuals: &[f32], input: &SolverInput) -> bool {
+    /// Judges a run of the iterative solver by its `residuals` and `stretches`, which are by the index of the contact and
+    /// of the joint. If the run is worth taking again on a higher rung, the plan gets that rung and the answer is `true`.
+    pub fn climb(
+        &mut self,
+        plan: &mut Plan,
+        island: &Island,
+        [residuals, stretches]: [&[f32]; 2],
+        input: &SolverInput,
+    ) -> bool {
         let (tried, step_time) = (plan.rung, input.settings.part_time());
+        if let Some(net) = plan.net {
+            let net = self.nets.measured(net, island, stretches, (tried, step_time));
+            if net.stretch(tried, step_time) > RETRIED_STRETCH {
+                plan.rung = net_rung(island, plan, net, tried.above().min(Rung::DIRECT.below()), step_time)
+                    .unwrap_or(Rung::DIRECT);
+            }
+            plan.net = Some(net).filter(|_| plan.rung < Rung::DIRECT);
+            return plan.rung != tried;
+        }
         let contacts = island.contacts.iter().map(|&index| (input.contacts.summary(index), residuals[index]));
         let residuals = Residuals::of(contacts, &plan.loading, tried, step_time);
         if residuals.error(tried) > 1.0 && !plan.loading.is_crushed {
@@ -107,10 +142,10 @@ impl Ladder {
         input: &SolverInput,
     ) -> Plan {
         let loss = |rung: Rung| {
-            let cost = if rung == plan.rung { own_cost } else { iterative_cost(island, plan.hub_cost, rung) };
+            let cost = if rung == plan.rung { own_cost } else { iterative_cost(island, plan.exact_cost, rung) };
             (rung, counted(error(rung)) + cost / COST_PER_ERROR)
         };
-        let iterative = plan.rung.and_above().filter(|&rung| rung < Rung::DIRECT).map(loss);
+        let iterative = plan.rung.and_above().filter(|&rung| rung <= Rung::HIGHEST_FOR_PILES).map(loss);
         let Some((best, least)) = iterative.min_by(|a, b| a.1.total_cmp(&b.1)) else { return *plan };
         let worth = (least - 1.0) * COST_PER_ERROR;
         if self.direct_cost.is_below(worth, island, &plan.loading, input) {
@@ -133,7 +168,9 @@ impl Ladder {
         memory.rung_time = if memory.rung == plan.rung { memory.rung_time + duration as f32 } else { 0.0 };
         memory.rung = plan.rung;
         let step_time = state.settings.part_time();
-        let severity = plan.loading.overlap(plan.rung, step_time) / REPORTED_OVERLAP;
+        let (overlap, stretch) =
+            (plan.loading.overlap(plan.rung, step_time), plan.net.map_or(0.0, |net| net.stretch(plan.rung, step_time)));
+        let severity = (overlap / REPORTED_OVERLAP).max(stretch / REPORTED_STRETCH);
         if plan.rung == Rung::DIRECT || severity < 1.0 || plan.loading.is_crushed {
             return;
         }
@@ -150,7 +187,12 @@ impl Ladder {
             .bodies
             .iter()
             .for_each(|&id| is_news &= !std::mem::replace(&mut state.bodies.solver_memory_mut(id).is_reported, true));
-        if let Some(worst) = worst.filter(|_| is_news) {
+        if stretch / REPORTED_STRETCH == severity {
+            let widest = self.nets.widest(island, |id| state.constraints[id].stretch).filter(|_| is_news);
+            self.reports.extend(
+                widest.map(|(joint, _)| Event::Stretched { joint, gap: state.constraints[joint].stretch.into() }),
+            );
+        } else if let Some(worst) = worst.filter(|_| is_news) {
             let [a, b] = state.bodies.pair(worst.bodies);
             let body = worst.bodies[usize::from(b.is_dynamic() && (!a.is_dynamic() || b.mass() < a.mass()))];
             let overlap = (compliance(plan.rung, step_time) * f64::from(worst.load)).min(worst.thickness.into());
@@ -163,9 +205,28 @@ impl Ladder {
         &self.hubs
     }
 
+    /// The joints that are to be iterated in the islands that have been planned.
+    pub fn nets(&self) -> &Nets {
+        &self.nets
+    }
+
     pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
         self.reports.drain(..)
     }
+}
+
+/// The best rung from `lowest` upward on which to iterate an island's `net`, or `None` if its joints are better solved
+/// exactly.
+fn net_rung(island: &Island, plan: &Plan, net: Net, lowest: Rung, step_time: f64) -> Option<Rung> {
+    let rungs = |lowest: Rung| lowest.and_above().filter(|&rung| rung < Rung::DIRECT);
+    let loss = |rung: Rung, error: f64, cost: f64| {
+        let others = iterative_cost(island, plan.exact_cost + net.extra_cost(), rung);
+        counted(error + plan.loading.error(rung, step_time)) + (others + cost) / COST_PER_ERROR
+    };
+    let iterated = rungs(lowest).map(|rung| (rung, loss(rung, net.error(rung, step_time), 0.0)));
+    let (best, least) = iterated.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let exact = |rung: Rung| loss(rung, 0.0, net.exact_cost() * (rung.substeps() / SUBSTEPS) as f64);
+    rungs(Rung::LOWEST).all(|rung| least < exact(rung)).then_some(best)
 }
 
 /// The part of an error that counts toward the loss. It still grows past the most, so that among rungs that are all very

@@ -2,21 +2,28 @@
 //! the choice of rung is the same on any machine and beside any other island.
 
 use super::error::Loading;
+use crate::physics::constraints::set::ConstraintId;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::direct::linear::ordering::{MinimumDegree, block_products};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    BLOCK_PRODUCT_COST, CONSTRAINT_COST, DIRECT_CONTACT_COST, ITERATIVE_CONTACT_COST, MAX_EXPECTED_SOLVES, SUBSTEPS,
+    ARTICULATED_JOINT_COST, BLOCK_PRODUCT_COST, CONSTRAINT_COST, DIRECT_CONTACT_COST, ITERATIVE_CONTACT_COST,
+    MAX_EXPECTED_SOLVES, SUBSTEPS,
 };
 
-/// µs, with its joints, ropes and hubs solved directly in each substep.
-pub fn iterative_cost(island: &Island, hub_cost: f64, rung: Rung) -> f64 {
-    let per_substep = ITERATIVE_CONTACT_COST / SUBSTEPS as f64 * island.contacts.len() as f64
-        + CONSTRAINT_COST * island.constraints.len() as f64
-        + hub_cost;
-    per_substep * rung.substeps() as f64
+/// µs, if what is not iterated takes `exact_cost` µs in each substep.
+pub fn iterative_cost(island: &Island, exact_cost: f64, rung: Rung) -> f64 {
+    (ITERATIVE_CONTACT_COST / SUBSTEPS as f64 * island.contacts.len() as f64 + exact_cost) * rung.substeps() as f64
+}
+
+/// µs: what an island's joints and ropes add to each substep of an iterative rung. They are taken to form trees if they are
+/// few enough for that, and if the articulated solver has all their rows.
+pub fn constraint_cost(island: &Island, input: &SolverInput) -> f64 {
+    let is_articulated = |id: &ConstraintId| id.joint().is_some_and(|id| input.constraints[id].pattern.is_articulated);
+    let are_trees = island.constraints.len() <= island.bodies.len() && island.constraints.iter().all(is_articulated);
+    island.constraints.len() as f64 * if are_trees { ARTICULATED_JOINT_COST } else { CONSTRAINT_COST }
 }
 
 /// Scratch memory for predicting the work of a factorisation.

@@ -110,11 +110,7 @@ impl JointRows {
     pub fn plan_servos(&mut self, def: &JointDef, duration: f64) {
         for (axis, drive) in def.working_drives() {
             let DriveLaw::Servo { max_speed } = drive.law else { continue };
-            let target = match def.axes[axis].freedom {
-                Freedom::Limited { low, high, stop } if !stop.spring.acts() => drive.target.clamp(low, high),
-                _ => drive.target,
-            };
-            let distance = -self.offset_from(target, axis);
+            let distance = -self.offset_from(def.axes[axis].reachable(drive.target), axis);
             // Slow enough to stop on the target with half of its force.
             let stoppable = (drive.max_force * distance.abs() / self.driven_masses[axis]).sqrt();
             self.servo_speeds[axis] = (distance.abs() / duration).min(max_speed).min(stoppable).copysign(distance);

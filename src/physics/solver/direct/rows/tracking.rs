@@ -14,17 +14,17 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{RIM_COSINE, RIM_MIN_TILT};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
-#[derive(Clone, Copy)]
-struct SurfacePoint {
-    core: DVec3,
-    radius: f64,
+#[derive(Clone, Copy, Default)]
+pub struct SurfacePoint {
+    pub core: DVec3,
+    pub radius: f64,
     /// On a cylinder, the unit axis to which the radius stays square. Otherwise it is zero.
-    axis: DVec3,
+    pub axis: DVec3,
 }
 
 impl SurfacePoint {
     /// `outward` is the contact's normal out of the body. It and `anchor` are in the body's frame, as is `collider`.
-    fn new(shape: &Shape, collider: &Pose, anchor: DVec3, outward: DVec3) -> Self {
+    pub fn new(shape: &Shape, collider: &Pose, anchor: DVec3, outward: DVec3) -> Self {
         if let Shape::Cylinder { radius, .. } = *shape {
             let axis = collider.rotation * DVec3::Y;
             let [radial, facing] =
@@ -41,6 +41,13 @@ impl SurfacePoint {
         let axis = frame.rotation * self.axis;
         frame.rotation * self.core + (outward - axis * outward.dot(axis)).normalize_or_zero() * self.radius
     }
+}
+
+/// The side whose flat face is touched. If both are flat, it is the larger.
+pub fn carrier_of(contact: &Contact, bodies: [&Body; 2]) -> Option<usize> {
+    let [a, b] = [0, 1].map(|side| bodies[side].shape(contact.colliders()[side].index as usize).bounding_radius());
+    let larger = usize::from(b > a);
+    [larger, 1 - larger].into_iter().find(|&side| contact.is_flat_on(bodies, side))
 }
 
 pub struct Tracking {
@@ -60,8 +67,7 @@ impl Tracking {
         let (frames, indices) =
             (bodies.map(|body| &body.motion.frame), contact.colliders().map(|id| id.index as usize));
         let shapes = [0, 1].map(|side| bodies[side].shape(indices[side]));
-        let larger = usize::from(shapes[1].bounding_radius() > shapes[0].bounding_radius());
-        let carrier = [larger, 1 - larger].into_iter().find(|&side| contact.is_flat_on(bodies, side));
+        let carrier = carrier_of(contact, bodies);
         let pair = |anchors: [DVec3; 2]| {
             [(0, patch.normal), (1, -patch.normal)].map(|(side, outward)| {
                 let collider = bodies[side].collider_offset(indices[side]);

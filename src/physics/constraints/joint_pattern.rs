@@ -1,0 +1,79 @@
+//! Which rows a joint has, in a few bytes. Joints with the same pattern can share SIMD lanes, whatever their numbers.
+
+use super::joint_def::{DriveLaw, Freedom, JointDef};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JointPattern {
+    /// A bit for each axis that is locked, that has limits of its own, and that has a working drive.
+    pub locked: u8,
+    pub limited: u8,
+    pub driven: u8,
+    /// The angular axis (0 to 2) of its twist.
+    pub twist_axis: u8,
+    pub has_cone: bool,
+    /// Whether a limit may bounce.
+    pub bounces: bool,
+    pub is_breakable: bool,
+    pub has_servo: bool,
+    /// Whether a drive has to know the effective mass that it moves.
+    pub needs_masses: bool,
+    /// Whether a drive can do work, as a mere damper cannot.
+    pub is_powered: bool,
+    /// Whether the articulated solver has all its rows. It has no slerp drive, and no limit on the distance.
+    pub is_articulated: bool,
+}
+
+impl JointPattern {
+    pub fn of(def: &JointDef) -> Self {
+        let bits =
+            |has: fn(Freedom) -> bool| (0..6).map(|axis| u8::from(has(def.axes[axis].freedom)) << axis).sum::<u8>();
+        let any_drive = |has: fn(DriveLaw) -> bool| def.working_drives().any(|(_, drive)| has(drive.law));
+        let (shared, has_servo) =
+            (bits(|freedom| freedom == Freedom::Shared), any_drive(|law| matches!(law, DriveLaw::Servo { .. })));
+        let has_spring = any_drive(|law| matches!(law, DriveLaw::Spring { spring, .. } if spring.stiffness > 0.0));
+        let has_motor =
+            any_drive(|law| matches!(law, DriveLaw::Spring { target_velocity, .. } if target_velocity != 0.0));
+        Self {
+            locked: bits(|freedom| freedom == Freedom::Locked),
+            limited: bits(|freedom| matches!(freedom, Freedom::Limited { .. })),
+            driven: def.working_drives().map(|(axis, _)| 1 << axis).sum(),
+            twist_axis: def.hinge_axis().unwrap_or(0) as u8,
+            has_cone: shared != 0,
+            bounces: def.cone.1.bounciness > 0.0
+                || bits(|freedom| matches!(freedom, Freedom::Limited { stop, .. } if stop.bounciness > 0.0)) != 0,
+            is_breakable: def.break_force.min(def.break_torque).is_finite(),
+            has_servo,
+            needs_masses: has_servo
+                || has_spring
+                || any_drive(|law| matches!(law, DriveLaw::Spring { per_mass: true, .. })),
+            is_powered: has_servo || has_spring || has_motor,
+            is_articulated: matches!(shared, 0 | 0b11_0000) && def.slerp.is_none(),
+        }
+    }
+
+    /// Whether it is a hinge or is fixed, so that its twist counts whole turns.
+    pub fn counts_turns(self) -> bool {
+        (self.locked >> 3).count_ones() >= 2
+    }
+
+    /// Whether it only holds two points together.
+    pub fn is_plain_ball(self) -> bool {
+        self.locked == 7 && self.limited | self.driven == 0 && !self.has_cone && self.is_articulated
+    }
+
+    /// How many linear and how many angular axes are not locked.
+    pub fn freedoms(self) -> [usize; 2] {
+        [self.locked & 7, self.locked >> 3].map(|locked| 3 - locked.count_ones() as usize)
+    }
+
+    /// The index that an axis has if they are counted from the twist axis on.
+    pub fn cycled_axis(self, axis: usize) -> usize {
+        axis / 3 * 3 + (axis + 3 - usize::from(self.twist_axis)) % 3
+    }
+
+    /// A bit for each axis, moved as by [`Self::cycled_axis`].
+    pub fn cycled(self, axes: u8) -> u8 {
+        let cycled = |three: u8| (three | three << 3) >> self.twist_axis & 7;
+        cycled(axes & 7) | cycled(axes >> 3) << 3
+    }
+}

@@ -1,0 +1,575 @@
+//! Up to four trees of one shape, and their time stepping.
+//!
+//! The scheme is the direct solver's RATTLE. Each stage is solved in rounds, which correct the active set, the friction,
+//! the curvature and the gyroscopic torque together. A lane that has converged keeps its equations while the others go on,
+//! so that solving it again gives the same bits.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::convergence::{Convergence, Errors, rigidity_for};
+use super::ground::{GroundContact, GroundPoint};
+use super::joint::{TWIST, TreeJoint};
+use super::joint_row::JointRow;
+use super::link::Link;
+use super::node::{self, Mode, Node, Response};
+use super::quad::{LANES, Mask, Quad, Vectors, each, quad, splat, vectors};
+use super::self_contact::SelfContact;
+use super::shared::SharedLink;
+use super::spatial::{Spatial, SpatialInertia};
+use super::stage::{Goal, Stage};
+use super::tree::{LinkResult, Progress, RowResult, Tree};
+use crate::geometry::Pose;
+use crate::physics::constraints::joint::slot;
+use crate::physics::constraints::load::Load;
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::dynamics::virtual_inertia::VirtualInertia;
+use crate::physics::solver::iterative::solver::IterativeSolver;
+use crate::physics::solver::state::SolverInput;
+use crate::physics::solver::wide::Vector;
+use crate::physics::tuning::{
+    ARTICULATED_DEPTH, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN, STALL_ACCELERATION,
+    STARTING_GAP,
+};
+
+/// A batch, on whichever instruction set the processor has.
+pub trait Batch: Send + Sync {
+    /// Takes in one to four trees. `iterative` is given if it shares their bodies.
+    fn load(&mut self, input: &SolverInput, trees: &[Tree], iterative: Option<&IterativeSolver>);
+
+    /// Runs the whole interval for trees that share no body.
+    fn run(&mut self, substeps: usize);
+
+    /// The three parts of a turn with the iterative solver, which are those of the direct solver.
+    fn predict_into(&mut self, iterative: &IterativeSolver);
+    fn substep_beside(&mut self, iterative: &IterativeSolver);
+    fn take_relaxed(&mut self, iterative: &IterativeSolver);
+
+    /// Corrects the positions, and gives each tree its progress and its results.
+    fn finish(&mut self, input: &SolverInput, trees: &mut [Tree]);
+}
+
+pub fn new_batch() -> Box<dyn Batch> {
+    dispatch!(Level::new(), simd => Box::new(LaneBatch::new(simd)) as Box<dyn Batch>)
+}
+
+struct LaneBatch<S: Simd> {
+    simd: S,
+    /// The first link and the first node are the ground's.
+    links: Vec<Link<S>>,
+    nodes: Vec<Node<S>>,
+    modes: Vec<Mode<S>>,
+    joints: Vec<TreeJoint<S>>,
+    rows: Vec<JointRow<S>>,
+    contacts: Vec<GroundContact<S>>,
+    points: Vec<GroundPoint<S>>,
+    self_contacts: Vec<SelfContact>,
+    shared: Vec<SharedLink>,
+    /// By link: the lanes in which it is shared. It is empty if none is.
+    shared_lanes: Vec<Mask<S>>,
+    responses: Vec<Response<S>>,
+    gravity: Vectors<S>,
+    /// Seconds.
+    substep: Quad<S>,
+    /// The lanes that began with their joints closed, and those of them in which every stage has converged.
+    is_fit: Mask<S>,
+    is_converged: Mask<S>,
+    /// The square of the widest gap of a lock at the latest poses, over the size of its link.
+    squared_gap: Quad<S>,
+    /// 1/s: the error that the last stages have left in the rows.
+    recent_error: Quad<S>,
+}
+
+/// Runs the body as a function of its own, with the batch's instruction set.
+macro_rules! vectorized {
+    ($batch:ident, $body:expr) => {{
+        let simd = $batch.simd;
+        simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    }};
+}
+
+impl<S: Simd> Batch for LaneBatch<S> {
+    fn load(&mut self, input: &SolverInput, trees: &[Tree], iterative: Option<&IterativeSolver>) {
+        // Spare lanes repeat the last tree, but for its contacts.
+        let lanes = each([0, 1, 2, 3], |lane| &trees[lane.min(trees.len() - 1)]);
+        vectorized!(self, {
+            self.gravity = vectors(self.simd, [input.settings.gravity; LANES]);
+            self.substep = quad(self.simd, each(lanes, |tree| tree.duration / tree.substeps as f64));
+            self.recent_error =
+                quad(self.simd, each(lanes, |tree| input.bodies.solver_memory(tree.members[1].body).tree_error.into()));
+            self.load_links(input, lanes);
+            self.load_rows(input, lanes);
+            self.is_fit &= Mask::from_bitmask(self.simd, (1 << trees.len()) - 1);
+            self.is_converged = self.is_fit;
+        });
+        vectorized!(self, self.load_contacts(input, trees));
+        self.shared.clear();
+        self.shared_lanes.clear();
+        if let Some(iterative) = iterative {
+            self.load_shared(input, trees, iterative);
+        }
+        if self.joints.iter().any(|joint| joint.pattern.needs_masses) {
+            vectorized!(self, self.find_driven_masses(quad(self.simd, each(lanes, |tree| tree.duration))));
+        }
+    }
+
+    fn run(&mut self, substeps: usize) {
+        for index in 0..=substeps {
+            self.run_stage(if index < substeps { Goal::Motion } else { Goal::Ending }, index == 0 || index == substeps);
+        }
+    }
+
+    fn predict_into(&mut self, iterative: &IterativeSolver) {
+        self.shared
+            .iter_mut()
+            .for_each(|shared| shared.predict_into(iterative, &self.links, self.substep[shared.lane]));
+    }
+
+    fn substep_beside(&mut self, iterative: &IterativeSolver) {
+        self.shared.iter().for_each(|shared| shared.take_pushed(iterative, &mut self.links));
+        self.run_stage(Goal::Motion, false);
+        self.shared.iter().for_each(|shared| shared.give_solved(iterative, &self.links));
+    }
+
+    fn take_relaxed(&mut self, iterative: &IterativeSolver) {
+        for shared in &mut self.shared {
+            shared.take_relaxed(iterative, &mut self.links, self.substep[shared.lane]);
+        }
+    }
+
+    fn finish(&mut self, input: &SolverInput, trees: &mut [Tree]) {
+        let is_inexact = vectorized!(self, self.conclude());
+        if is_inexact.any_true() {
+            let is_open = self.solve_stage(&Stage::new(Goal::Correction, false, splat(self.simd, 1.0)), is_inexact);
+            self.is_converged &= !is_open;
+        }
+        vectorized!(self, {
+            for joint in &mut self.joints {
+                if joint.pattern.counts_turns() {
+                    joint.measure(&self.links, true);
+                }
+            }
+        });
+        for (lane, tree) in trees.iter_mut().enumerate() {
+            tree.progress = match (self.is_fit.test(lane), self.is_converged.test(lane)) {
+                (false, _) => Progress::Refused,
+                (true, false) => Progress::Unconverged,
+                (true, true) => self.unload(lane, input, tree),
+            };
+        }
+    }
+}
+
+impl<S: Simd> LaneBatch<S> {
+    fn new(simd: S) -> Self {
+        Self {
+            simd,
+            links: Vec::new(),
+            nodes: Vec::new(),
+            modes: Vec::new(),
+            joints: Vec::new(),
+            rows: Vec::new(),
+            contacts: Vec::new(),
+            points: Vec::new(),
+            self_contacts: Vec::new(),
+            shared: Vec::new(),
+            shared_lanes: Vec::new(),
+            responses: Vec::new(),
+            gravity: Vector::zero(simd),
+            substep: splat(simd, 0.0),
+            is_fit: Mask::splat(simd, false),
+            is_converged: Mask::splat(simd, false),
+            squared_gap: splat(simd, 0.0),
+            recent_error: splat(simd, 0.0),
+        }
+    }
+
+    #[inline(always)]
+    fn load_links(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+        let Self { simd, ref mut links, ref mut nodes, ref mut modes, ref mut joints, .. } = *self;
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let world_axes = [Vector(one, zero, zero), Vector(zero, one, zero), Vector(zero, zero, one)];
+        let tree_mass = quad(simd, each(lanes, |tree| tree.mass));
+        links.clear();
+        nodes.clear();
+        modes.clear();
+        joints.clear();
+        self.squared_gap = zero;
+        for (index, member) in lanes[0].members.iter().enumerate() {
+            let (members, parent) = (each(lanes, |tree| tree.members[index]), member.hanging.parent as usize);
+            links.push(Link::new(simd, each(members, |member| &input.bodies[member.body]), self.substep, tree_mass));
+            let counts =
+                member.hanging.pattern.map_or([if index > 0 { 3 } else { 0 }; 2], |pattern| pattern.freedoms());
+            nodes.push(Node::new(simd, parent, modes.len(), counts));
+            for count in counts {
+                for &axis in &world_axes[..count] {
+                    modes.push(Mode::along(axis));
+                }
+            }
+            if let [Some(a), Some(b), Some(c), Some(d)] = each(members, |member| member.joint) {
+                let own = each([a, b, c, d], |id| &input.constraints[id]);
+                let joint = joints.push_mut(TreeJoint::new(own, [parent, index], member.hanging.is_second, links));
+                self.squared_gap = self.squared_gap.max(joint.measure(links, false));
+            }
+        }
+        self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
+    }
+
+    #[inline(always)]
+    fn load_rows(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+        let Self { links, nodes, modes, joints, rows, .. } = self;
+        let stage = Stage::new(Goal::Ending, true, self.substep);
+        rows.clear();
+        for joint in joints {
+            let (first, node, pattern) = (rows.len(), &mut nodes[joint.link], joint.pattern);
+            let mut slots = u32::from(pattern.limited) << slot::LOW
+                | u32::from(pattern.limited) << slot::HIGH
+                | u32::from(pattern.driven) << slot::DRIVE
+                | u32::from(pattern.has_cone) << slot::CONE;
+            if slots != 0
+                && let [Some(a), Some(b), Some(c), Some(d)] = each(lanes, |tree| tree.members[joint.link].joint)
+            {
+                joint.begin(&stage, links, node, modes);
+                let (own, pair) =
+                    (each([a, b, c, d], |id| &input.constraints[id]), [&links[node.parent], &links[joint.link]]);
+                while slots != 0 {
+                    let slot = slots.trailing_zeros() as usize;
+                    let row = rows.push_mut(JointRow::new(
+                        slot,
+                        own,
+                        joint,
+                        pair,
+                        each(lanes, |tree| STALL_ACCELERATION * tree.mass),
+                    ));
+                    node.has_rows[usize::from(row.is_angular())] = true;
+                    self.is_fit &= (row.overrun(joint) * row.scale).simd_lt(f64::from(ARTICULATED_DEPTH));
+                    slots &= slots - 1;
+                }
+            }
+            joint.rows = first..rows.len();
+        }
+    }
+
+    #[inline(always)]
+    fn load_contacts(&mut self, input: &SolverInput, trees: &[Tree]) {
+        self.contacts.clear();
+        self.points.clear();
+        let mut left = each([0, 1, 2, 3], |lane| trees.get(lane).map_or(&[][..], |tree| &tree.ground_contacts));
+        while let Some(link) = left.iter().filter_map(|left| Some(left.first()?.0)).min() {
+            let mut own = [None; LANES];
+            for (own, left) in
+                own.iter_mut().zip(&mut left).filter(|(_, left)| left.first().is_some_and(|next| next.0 == link))
+            {
+                *own = left.split_off_first().map(|&(_, index)| (index, &input.contacts[index]));
+            }
+            self.contacts.push(GroundContact::new((link, &self.links[link]), own, input.bodies, &mut self.points));
+        }
+        self.self_contacts.clear();
+        for (lane, tree) in trees.iter().enumerate() {
+            self.self_contacts
+                .extend(tree.self_contacts.iter().map(|&(links, index)| SelfContact::new(index, lane, links, input)));
+        }
+    }
+
+    fn load_shared(&mut self, input: &SolverInput, trees: &[Tree], iterative: &IterativeSolver) {
+        self.shared_lanes.resize(self.links.len(), Mask::splat(self.simd, false));
+        for (lane, tree) in trees.iter().enumerate() {
+            for (link, member) in
+                tree.members.iter().enumerate().skip(1).filter(|(_, member)| iterative.holds(member.body))
+            {
+                self.shared.push(SharedLink::new(
+                    member.body,
+                    lane,
+                    link,
+                    input.bodies.solver_memory(member.body).trend,
+                ));
+                self.shared_lanes[link].set(lane, true);
+            }
+        }
+    }
+
+    /// Tells each drive the effective mass that it moves while only the locks act.
+    #[inline(always)]
+    fn find_driven_masses(&mut self, duration: Quad<S>) {
+        self.begin_links(&Stage::new(Goal::Correction, false, duration), false);
+        let Self { simd, ref links, ref mut nodes, ref mut modes, ref joints, ref mut rows, ref mut responses, .. } =
+            *self;
+        for (node, link) in nodes.iter_mut().zip(links) {
+            node.inertia = link.inertia();
+        }
+        node::factor(nodes, modes);
+        responses.clear();
+        responses.push(Response(SpatialInertia::zero(simd)));
+        for (index, node) in nodes.iter().enumerate().skip(1) {
+            let (mut response, joint) =
+                (responses[node.parent].carried_to(node), joints.get((index + joints.len()).wrapping_sub(nodes.len())));
+            for is_angular in [false, true] {
+                let modes = &modes[node.modes(is_angular)];
+                if let Some(joint) = joint {
+                    for row in &mut rows[joint.rows.clone()] {
+                        if row.is_drive && row.is_angular() == is_angular {
+                            row.set_driven_mass(response.inverse_mass_along(row.gradient, modes), joint, duration);
+                        }
+                    }
+                }
+                response.add_modes(is_angular, modes);
+            }
+            responses.push(response);
+        }
+    }
+
+    fn run_stage(&mut self, goal: Goal, is_half: bool) {
+        vectorized!(self, {
+            let stage = Stage::new(goal, is_half, self.substep);
+            if self.is_converged.any_true() {
+                let is_open = self.solve_stage(&stage, self.is_converged);
+                self.is_converged &= !is_open;
+                self.accept(&stage);
+            }
+        })
+    }
+
+    /// Solves a stage in the `wanted` lanes, and returns those in which it did not converge.
+    #[inline(never)]
+    fn solve_stage(&mut self, stage: &Stage<S>, wanted: Mask<S>) -> Mask<S> {
+        vectorized!(self, {
+            let stage = &mut Stage { rigidity: rigidity_for(self.recent_error), ..*stage };
+            self.begin_links(stage, true);
+            self.begin_contacts(stage);
+            let (mut rounds, mut is_changed) = (Convergence::new(wanted, self.substep, !self.shared.is_empty()), true);
+            loop {
+                self.solve(stage, is_changed);
+                let errors = self.judge(stage, wanted, rounds.round == 0);
+                rounds.judge(stage, &errors);
+                if stage.moves() {
+                    self.squared_gap = errors.squared_gap;
+                }
+                if !rounds.open.any_true() || rounds.round == MAX_ARTICULATED_ROUNDS {
+                    break;
+                }
+                is_changed = self.advance(stage, rounds.open);
+            }
+            if stage.goal != Goal::Correction {
+                self.recent_error = rounds.recent_error(self.recent_error);
+            }
+            rounds.open
+        })
+    }
+
+    #[inline(always)]
+    fn begin_links(&mut self, stage: &Stage<S>, with_rows: bool) {
+        let Self { links, nodes, modes, joints, rows, shared_lanes, .. } = self;
+        for joint in joints {
+            let node = &mut nodes[joint.link];
+            let relative = joint.begin(stage, links, node, modes);
+            links[joint.link].arm = Vector::zero(self.simd) - joint.pivot_arms()[1];
+            node.offset = links[joint.link].pivot() - links[node.parent].pivot();
+            for row in &mut rows[if with_rows { joint.rows.clone() } else { 0..0 }] {
+                row.begin(stage, joint, &relative);
+            }
+        }
+        let ground = &mut links[0];
+        ground.hold_pose();
+        ground.solved = if stage.goal == Goal::Correction { Spatial::zero(self.simd) } else { ground.velocity };
+        nodes[0].velocity = ground.solved;
+        for (index, link) in links.iter_mut().enumerate().skip(1) {
+            link.begin(stage, self.gravity, shared_lanes.get(index).copied());
+        }
+    }
+
+    #[inline(always)]
+    fn begin_contacts(&mut self, stage: &Stage<S>) {
+        for contact in &mut self.contacts {
+            contact.begin(stage, &self.links[contact.link], &mut self.points);
+        }
+        if !self.self_contacts.is_empty() {
+            for link in &mut self.links {
+                link.pushed = Spatial::zero(self.simd);
+            }
+            self.self_contacts.iter_mut().for_each(|contact| contact.begin(stage, &mut self.links));
+        }
+    }
+
+    /// Solves the present pieces of all the rows. The factor is kept unless a weight `is_changed`.
+    #[inline(never)]
+    fn solve(&mut self, stage: &Stage<S>, is_changed: bool) {
+        vectorized!(self, {
+            let Self { links, nodes, modes, .. } = self;
+            let empty = SpatialInertia::zero(self.simd).linear;
+            for (node, link) in nodes.iter_mut().zip(&*links).skip(1) {
+                node.momentum = link.momentum();
+                if !self.self_contacts.is_empty() {
+                    node.momentum = node.momentum + link.pushed.impulse_from(link.arm);
+                }
+                if is_changed {
+                    node.inertia = link.inertia();
+                }
+            }
+            for contact in &self.contacts {
+                contact.add_to(stage, &self.points, &mut nodes[contact.link], is_changed);
+            }
+            for joint in self.joints.iter().filter(|joint| !joint.rows.is_empty()) {
+                let node = &mut nodes[joint.link];
+                node.drive = Spatial::zero(self.simd);
+                if is_changed {
+                    node.weights = [empty; 2];
+                }
+                for row in &self.rows[joint.rows.clone()] {
+                    row.add_to(node, is_changed);
+                }
+            }
+            if is_changed {
+                node::factor(nodes, modes);
+            }
+            node::solve(nodes, modes);
+        })
+    }
+
+    /// Moves the links to where the last solve leads, and finds the errors there. A correction moves only the `wanted` lanes.
+    #[inline(never)]
+    fn judge(&mut self, stage: &Stage<S>, wanted: Mask<S>, is_first: bool) -> Errors<S> {
+        vectorized!(self, {
+            let zero = splat(self.simd, 0.0);
+            let mut errors = Errors { rows: zero, squared_gap: zero, squared_spin: zero };
+            let Self { links, nodes, .. } = self;
+            for (index, (link, node)) in links.iter_mut().zip(&*nodes).enumerate() {
+                link.solved = node.velocity.motion_at(link.arm);
+                if stage.goal == Goal::Correction {
+                    link.solved = link.solved.where_else(wanted, Spatial::zero(self.simd));
+                } else if index > 0 {
+                    errors.squared_spin = errors.squared_spin.max(link.judge(stage));
+                }
+                if stage.moves() {
+                    link.predict(stage);
+                }
+            }
+            for joint in &mut self.joints {
+                if stage.moves() {
+                    errors.squared_gap = errors.squared_gap.max(joint.measure(links, false));
+                }
+                for row in &mut self.rows[joint.rows.clone()] {
+                    errors.rows = errors.rows.max(row.judge(stage, joint, &nodes[joint.link]));
+                }
+            }
+            for contact in &mut self.contacts {
+                errors.rows =
+                    errors.rows.max(contact.judge(stage, &links[contact.link], &nodes[contact.link], &mut self.points));
+            }
+            let mut touching = [0.0_f64; LANES];
+            for contact in &mut self.self_contacts {
+                touching[contact.lane] = touching[contact.lane].max(contact.judge(stage, links, is_first));
+            }
+            Errors { rows: errors.rows.max(quad(self.simd, touching)), ..errors }
+        })
+    }
+
+    /// Prepares another round for the `open` lanes, and returns whether any weight has changed.
+    #[inline(always)]
+    fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> bool {
+        let mut changed = Mask::splat(self.simd, false);
+        for link in &mut self.links[1..] {
+            link.advance(open);
+        }
+        for joint in self.joints.iter().filter(|_| stage.moves()) {
+            joint.advance(stage, open, &mut self.nodes[joint.link]);
+        }
+        for row in &mut self.rows {
+            changed |= row.advance(stage, open);
+        }
+        for contact in &mut self.contacts {
+            changed |= contact.advance(stage, open, &mut self.points);
+        }
+        let lanes = open.to_bitmask();
+        for contact in self.self_contacts.iter_mut().filter(|contact| lanes >> contact.lane & 1 == 1) {
+            contact.sweep(stage, &mut self.links);
+        }
+        changed.any_true()
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, stage: &Stage<S>) {
+        self.self_contacts.iter_mut().for_each(|contact| contact.accept(stage, &self.links));
+        let mut fastest = splat(self.simd, 0.0);
+        for link in &mut self.links {
+            link.accept(stage);
+            fastest = fastest.max(link.velocity.angular.dot(link.velocity.angular));
+        }
+        self.is_converged &=
+            (fastest * self.substep * self.substep).simd_lt(MAX_ARTICULATED_TURN * MAX_ARTICULATED_TURN);
+        for joint in &mut self.joints {
+            joint.accept(stage, &self.nodes[joint.link]);
+        }
+        for row in &mut self.rows {
+            row.accept(stage);
+        }
+        for contact in &mut self.contacts {
+            contact.accept(stage, &mut self.points);
+        }
+    }
+
+    /// Finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
+    #[inline(always)]
+    fn conclude(&mut self) -> Mask<S> {
+        let mut is_inexact = self.squared_gap.simd_gt(LOCK_TOLERANCE * LOCK_TOLERANCE);
+        for joint in &self.joints {
+            joint.add_geometric_stiffness(self.nodes[joint.link].parent, &mut self.links);
+            for row in &self.rows[joint.rows.clone()] {
+                is_inexact |= row.overrun(joint).simd_gt(LIMIT_CLOSED);
+            }
+        }
+        for contact in &self.contacts {
+            is_inexact |= contact.needs_correction(&self.points);
+        }
+        for contact in self.self_contacts.iter().filter(|contact| contact.needs_correction()) {
+            is_inexact.set(contact.lane, true);
+        }
+        is_inexact & self.is_converged
+    }
+
+    /// Gives a tree the results of its lane, unless a link proves unstable or a joint may break.
+    fn unload(&self, lane: usize, input: &SolverInput, tree: &mut Tree) -> Progress {
+        tree.error = self.recent_error[lane] as f32;
+        tree.links.clear();
+        for link in &self.links {
+            let (Pose { position, rotation }, [velocity, angular_velocity]) =
+                (link.frame(lane), link.velocity.lane(lane));
+            let motion = Motion { frame: Pose::new(position, rotation.normalize()), velocity, angular_velocity };
+            let stiffness = link.stiffness.lane(lane);
+            let is_stable = VirtualInertia::is_stable_alone(stiffness, self.substep[lane], link.moments.lane(lane));
+            if !(tree.links.is_empty() || is_stable && motion.is_finite()) {
+                return Progress::Unconverged;
+            }
+            tree.links.push(LinkResult { motion, stiffness, ..LinkResult::default() });
+        }
+        tree.rows.clear();
+        for joint in &self.joints {
+            if let Some(id) = tree.members[joint.link].joint.filter(|_| joint.pattern.is_breakable)
+                && input.constraints[id].may_break_under(joint.peaks.map(|peak| peak[lane].sqrt()))
+            {
+                return Progress::Refused;
+            }
+            let (result, [force, torque]) = (&mut tree.links[joint.link], joint.impulse.lane(lane));
+            (result.impulse, result.rows) = (Load { force, torque }, [joint.rows.start as u32, joint.rows.end as u32]);
+            result.twist = if joint.pattern.counts_turns() { joint.coordinates[TWIST][lane] } else { 0.0 };
+        }
+        tree.rows.extend(self.rows.iter().map(|row| RowResult {
+            slot: row.slot,
+            force: row.force[lane],
+            outcome: if row.is_drive { row.impulse[lane] } else { row.rebound[lane] },
+            driven_mass: row.driven_mass[lane],
+        }));
+        tree.forces.clear();
+        for contact in &self.contacts {
+            tree.forces
+                .extend(contact.indices[lane].map(|index| (index, contact.lasting_forces(lane, &self.points).into())));
+        }
+        let touching = self.self_contacts.iter().filter(|contact| contact.lane == lane);
+        tree.forces.extend(touching.map(|contact| (contact.index, contact.forces.into())));
+        tree.trends.clear();
+        tree.trends
+            .extend(self.shared.iter().filter(|shared| shared.lane == lane).map(|shared| (shared.id, shared.trend)));
+        Progress::Solved
+    }
+}

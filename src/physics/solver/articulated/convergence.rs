@@ -1,0 +1,83 @@
+//! Decides when the rounds of a stage are done, and how rigid their rows are.
+//!
+//! Where the warm start is nearly right, as for a machine, stiff rows converge at once. Where it is not, as for a tumbling
+//! ragdoll, they fight each other with huge forces and the active set cycles. So the rigidity falls as the error grows
+//! (stabilised SQP, Wright 1998), and the tolerance grows from round to round.
+
+use fearless_simd::prelude::*;
+
+use super::quad::{Mask, Quad, splat};
+use super::stage::{Goal, Stage};
+use crate::physics::tuning::{
+    ERROR_MEMORY, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE, LOCK_TOLERANCE_RATE, LOOSE_ROW_TOLERANCE,
+    RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STEADY_ROUNDS, TOLERANCE_GROWTH,
+};
+
+/// The worst errors that a round has left in each tree.
+#[derive(Clone, Copy)]
+pub struct Errors<S: Simd> {
+    /// 1/s: the speed by which a row misses its law, over the size of its body.
+    pub rows: Quad<S>,
+    /// The square of a lock's gap over the size of its link.
+    pub squared_gap: Quad<S>,
+    /// rad²/s²: the square of what the error of a gyroscopic torque adds to an angular velocity.
+    pub squared_spin: Quad<S>,
+}
+
+/// The rounds of one stage.
+pub struct Convergence<S: Simd> {
+    /// The lanes that need another round.
+    pub open: Mask<S>,
+    pub round: usize,
+    /// Seconds.
+    substep: Quad<S>,
+    /// 1/s: the rows' tolerance, and their error in the last round.
+    tolerance: f64,
+    last: Quad<S>,
+}
+
+impl<S: Simd> Convergence<S> {
+    /// `is_shared` says whether the trees take turns with the iterative solver.
+    #[inline(always)]
+    pub fn new(open: Mask<S>, substep: Quad<S>, is_shared: bool) -> Self {
+        let tolerance = if is_shared { SHARED_ROW_TOLERANCE } else { ROW_TOLERANCE };
+        Self { open, round: 0, substep, tolerance, last: splat(substep.simd, 0.0) }
+    }
+
+    /// Closes the lanes that a round has solved well enough, and sets the stage's rigidity for the next.
+    #[inline(always)]
+    pub fn judge(&mut self, stage: &mut Stage<S>, errors: &Errors<S>) {
+        // In a correction, a displacement counts as the speed that would cover it in a substep.
+        let rows = if stage.goal == Goal::Correction { errors.rows / self.substep } else { errors.rows };
+        let tight = (self.substep * LOCK_TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
+        let (gap, spin) = match stage.goal {
+            Goal::Motion => {
+                // While the rows still change the motion, the locks need be no closer than a part of that.
+                let gap = tight.max(rows.max(self.last).min(self.tolerance) * self.substep * LOCK_SHARE);
+                (gap, gap * stage.rate)
+            }
+            Goal::Ending | Goal::Correction => (tight, splat(tight.simd, self.tolerance)),
+        };
+        self.open &= !(rows.simd_le(self.tolerance)
+            & errors.squared_gap.simd_le(gap * gap)
+            & errors.squared_spin.simd_le(spin * spin));
+        (self.round, self.last) = (self.round + 1, rows);
+        self.tolerance =
+            (self.tolerance * TOLERANCE_GROWTH).min(LOOSE_ROW_TOLERANCE.max(self.tolerance * LATE_TOLERANCE_GROWTH));
+        if self.round >= STEADY_ROUNDS {
+            stage.rigidity = rigidity_for(rows);
+        }
+    }
+
+    /// The error (1/s) that the trees have lately been left with, given what that was before this stage.
+    #[inline(always)]
+    pub fn recent_error(&self, before: Quad<S>) -> Quad<S> {
+        self.last.max(before * ERROR_MEMORY)
+    }
+}
+
+/// The rigidity of a round that follows an `error` (1/s).
+#[inline(always)]
+pub fn rigidity_for<S: Simd>(error: Quad<S>) -> Quad<S> {
+    (splat(error.simd, RIGIDITY_AT_UNIT_ERROR) / (error * error.min(1.0))).min(RIGIDITY[1]).max(RIGIDITY[0])
+}

@@ -1,0 +1,292 @@
+//! One contact of each tree of a batch with a static body. It has the direct solver's rows, and since they act on one
+//! link alone, they add nothing to the cost of the factor.
+//!
+//! The normal points from the static body to the link.
+
+use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+use super::friction::Friction;
+use super::link::Link;
+use super::node::Node;
+use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat, vectors};
+use super::row::Row;
+use super::spatial::Spatial;
+use super::stage::{Goal, Stage};
+use super::surface::Surface;
+use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::forces::ContactForces;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::solver::direct::rows::tracking::SurfacePoint;
+use crate::physics::solver::wide::Wide;
+use crate::physics::tuning::{CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE};
+
+/// One lane's contact, as its link sees it. The default is no contact.
+#[derive(Default)]
+struct Sample {
+    /// 1 if the link is the contact's second body, and otherwise −1.
+    sign: f64,
+    normal: DVec3,
+    /// Each point, with its gap and its distance from the centre of pressure.
+    points: ArrayVec<(SurfacePoint, f64, f64), MAX_MANIFOLD_POINTS>,
+    center: SurfacePoint,
+    forces: ContactForces,
+    carried: DVec3,
+}
+
+impl Sample {
+    fn of(contact: &Contact, bodies: &Bodies) -> Self {
+        let side = usize::from(contact.is_dynamic[1]);
+        let (body, sign) = (&bodies[contact.bodies[side]], [-1.0, 1.0][side]);
+        let normal = bodies[contact.bodies[0]].motion.frame.rotation * contact.local_normal * sign;
+        let index = contact.colliders()[side].index as usize;
+        let tracked =
+            contact.is_tracked.then(|| (body.collider_offset(index), body.motion.frame.local_vector(-normal)));
+        let surface = |anchor: DVec3| match &tracked {
+            Some((collider, outward)) => SurfacePoint::new(body.shape(index), collider, anchor, *outward),
+            None => SurfacePoint { core: anchor, ..SurfacePoint::default() },
+        };
+        let center = contact.center_of_pressure()[side];
+        let points = contact.points.iter().map(|point| {
+            (surface(point.anchors[side]), point.gap + point.impact_offset, point.anchors[side].distance(center))
+        });
+        let belt = contact.belt_contact.as_ref().filter(|_| contact.may_be_on_belt);
+        Self {
+            sign,
+            normal,
+            points: points.collect(),
+            center: surface(center),
+            forces: contact.forces.into(),
+            carried: belt.map_or(DVec3::ZERO, |belt| belt.velocity * sign),
+        }
+    }
+}
+
+pub struct GroundPoint<S: Simd> {
+    surface: Surface<S>,
+    /// The lanes that have such a point.
+    exists: Mask<S>,
+    gap: Quad<S>,
+    /// The distance from the centre of pressure, at which its friction resists twisting.
+    lever: Quad<S>,
+    /// The angular part of its Jacobian, about the link's pivot.
+    moment: Vectors<S>,
+    curvature: Quad<S>,
+    /// m/s: how fast its gap opens in the latest solve.
+    opening: Quad<S>,
+    row: Row<S>,
+    /// N, in the last stage.
+    force: Quad<S>,
+}
+
+pub struct GroundContact<S: Simd> {
+    pub link: usize,
+    /// By lane: the index of the world's working contact.
+    pub indices: [Option<usize>; LANES],
+    signs: [f64; LANES],
+    points: std::ops::Range<usize>,
+    normal: Vectors<S>,
+    is_tracked: Mask<S>,
+    /// 1/m. It makes a speed relative to the contact's size.
+    scale: Quad<S>,
+    slop: Quad<S>,
+    coefficient: Quad<S>,
+    friction: Friction<S>,
+    /// N: the sum of the points' forces in the last three stages, oldest first.
+    totals: [Quad<S>; 3],
+}
+
+impl<S: Simd> GroundContact<S> {
+    /// Takes in each lane's contact with the link at the index `link`, and adds its points to `points`.
+    #[inline(always)]
+    pub fn new(
+        (link, own): (usize, &Link<S>),
+        contacts: [Option<(usize, &Contact)>; LANES],
+        bodies: &Bodies,
+        points: &mut Vec<GroundPoint<S>>,
+    ) -> Self {
+        let simd = own.mass.simd;
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let absent = || Sample { normal: DVec3::Y, ..Sample::default() };
+        let samples = each(contacts, |lane| lane.map_or_else(absent, |(_, contact)| Sample::of(contact, bodies)));
+        let samples = samples.each_ref();
+        let number = |of: fn(&Contact) -> f64| each(contacts, |lane| lane.map_or(0.0, |(_, contact)| of(contact)));
+        let (normal, first) = (vectors(simd, each(samples, |sample| sample.normal)), points.len());
+        for index in 0..samples.iter().map(|sample| sample.points.len()).max().unwrap_or(0) {
+            let own_points = each(samples, |sample| sample.points.get(index).copied().unwrap_or_default());
+            let surface = Surface::new(each(own_points, |point| point.0), own, normal);
+            let exists = mask(simd, each(samples, |sample| index < sample.points.len()));
+            let mut row = Row::unilateral(own.inverse_mass_along(Spatial::at(surface.arm(), normal)), own.burden);
+            row.high = exists.select(row.high, zero);
+            points.push(GroundPoint {
+                surface,
+                exists,
+                gap: quad(simd, each(own_points, |point| point.1)),
+                lever: quad(simd, each(own_points, |point| point.2)),
+                moment: normal,
+                curvature: zero,
+                opening: zero,
+                row,
+                force: exists.select(quad(simd, each(samples, |sample| sample.forces.normal[index])), zero),
+            });
+        }
+        let center = Surface::new(each(samples, |sample| sample.center), own, normal);
+        let last = (
+            vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
+            quad(simd, each(samples, |sample| sample.forces.twist)),
+        );
+        let (normals, carried) =
+            (each(samples, |sample| sample.normal), vectors(simd, each(samples, |sample| sample.carried)));
+        let thickness = quad(simd, number(|contact| contact.thickness.into()));
+        Self {
+            link,
+            indices: each(contacts, |lane| Some(lane?.0)),
+            signs: each(samples, |sample| sample.sign),
+            points: first..points.len(),
+            normal,
+            is_tracked: quad(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
+            scale: thickness.simd_gt(0.0).select(one / thickness.min(LARGEST_ERROR_SIZE), zero),
+            slop: quad(simd, number(Contact::slop)),
+            coefficient: quad(simd, number(|contact| contact.friction)),
+            friction: Friction::new(own, (center, normals), last, carried, points.len() > first + 1),
+            totals: [splat(simd, f64::INFINITY); 3],
+        }
+    }
+
+    /// The lanes in which a point overlaps by more than the slop.
+    #[inline(always)]
+    pub fn needs_correction(&self, points: &[GroundPoint<S>]) -> Mask<S> {
+        let mut is_deep = Mask::splat(self.slop.simd, false);
+        for point in &points[self.points.clone()] {
+            is_deep |= point.gap.simd_lt(-self.slop);
+        }
+        is_deep
+    }
+
+    #[inline(always)]
+    pub fn begin(&mut self, stage: &Stage<S>, link: &Link<S>, points: &mut [GroundPoint<S>]) {
+        let zero = splat(self.slop.simd, 0.0);
+        let (mut pressure, mut leverage) = (zero, zero);
+        for point in &mut points[self.points.clone()] {
+            point.surface.begin();
+            point.moment = (link.arm + point.surface.arm()).cross(self.normal);
+            if stage.goal != Goal::Motion {
+                point.curvature = zero;
+            }
+            let (row, is_loaded) = (&mut point.row, point.force.simd_gt(0.0));
+            if stage.goal == Goal::Correction {
+                row.high = point.exists.select(splat(zero.simd, f64::INFINITY), zero);
+                (row.bias, row.target) = (zero, -point.gap.max(self.slop.mul_add(0.5, point.gap).min(zero)));
+                row.start(zero, is_loaded | row.target.simd_gt(0.0), zero, stage.rigidity);
+                continue;
+            }
+            let (is_open, guess) = (point.gap.simd_gt(LIMIT_REACHED), point.force * stage.velocity_dt);
+            // The next interval has its own geometry, and may find that an open point never closes.
+            if stage.goal == Goal::Ending {
+                row.high = (is_open & !is_loaded).select(zero, row.high);
+            }
+            row.target = is_open.select(-point.gap * stage.rate, zero);
+            // Redundant supports come to share a load evenly, as in the direct solver.
+            row.bias = guess.minus(row.mass * stage.rigidity, splat(zero.simd, CONTACT_CREEP)).max(zero);
+            let last_rate = link.velocity.dot(Spatial::at(point.surface.arm(), self.normal)) + point.curvature;
+            row.start(guess, (last_rate + RESTING_SPEED).simd_lt(row.target), point.curvature, stage.rigidity);
+            (pressure, leverage) = (pressure + guess, leverage.plus(guess, point.lever));
+        }
+        if stage.goal != Goal::Correction {
+            self.friction.begin(stage, link, [self.coefficient * pressure, self.coefficient * leverage]);
+        }
+    }
+
+    /// Adds its present pieces to the node's momentum, and to its inertia too if that is wanted.
+    #[inline(always)]
+    pub fn add_to(&self, stage: &Stage<S>, points: &[GroundPoint<S>], node: &mut Node<S>, with_inertia: bool) {
+        for point in &points[self.points.clone()] {
+            let (piece, jacobian) = (point.row.piece, Spatial { linear: self.normal, angular: point.moment });
+            if piece.slope.simd_gt(0.0).any_true() {
+                node.momentum = node.momentum.plus(jacobian, piece.constant);
+                if with_inertia {
+                    node.inertia.add_outer(jacobian * piece.slope, jacobian);
+                }
+            }
+        }
+        if stage.goal != Goal::Correction {
+            self.friction.add_to(node, with_inertia);
+        }
+    }
+
+    /// Returns its error (1/s), once the link is where the solve leads.
+    #[inline(always)]
+    pub fn judge(
+        &mut self,
+        stage: &Stage<S>,
+        link: &Link<S>,
+        node: &Node<S>,
+        points: &mut [GroundPoint<S>],
+    ) -> Quad<S> {
+        let (zero, is_curved) = (splat(self.slop.simd, 0.0), stage.moves() && self.is_tracked.any_true());
+        let (mut pressure, mut leverage, mut error, lifting) =
+            (zero, zero, zero, self.normal.dot(node.velocity.linear));
+        for point in &mut points[self.points.clone()] {
+            if is_curved {
+                point.curvature = point.surface.follow(stage, link, self.normal, self.is_tracked).0;
+            }
+            let rate = lifting + point.moment.dot(node.velocity.angular);
+            let (wanted, missed) = point.row.judge(rate, point.curvature);
+            point.opening = rate + point.curvature;
+            (pressure, leverage, error) = (pressure + wanted, leverage.plus(wanted, point.lever), error.max(missed));
+        }
+        if stage.goal == Goal::Correction {
+            return error * self.scale;
+        }
+        if is_curved {
+            self.friction.follow(stage, link, self.is_tracked);
+        }
+        (error * self.scale).max(self.friction.judge(
+            node,
+            [self.coefficient * pressure, self.coefficient * leverage],
+            self.scale,
+        ))
+    }
+
+    /// Moves on to the next pieces in the `open` lanes, and returns those in which a weight has changed.
+    #[inline(always)]
+    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>, points: &mut [GroundPoint<S>]) -> Mask<S> {
+        let mut changed = Mask::splat(self.slop.simd, false);
+        for point in &mut points[self.points.clone()] {
+            changed |= point.row.advance(open, point.curvature, stage.rigidity);
+        }
+        if stage.goal == Goal::Correction { changed } else { changed | self.friction.advance(stage, open) }
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self, stage: &Stage<S>, points: &mut [GroundPoint<S>]) {
+        let zero = splat(self.slop.simd, 0.0);
+        let (per_time, mut total) = (stage.force_rate(), zero);
+        for point in &mut points[self.points.clone()] {
+            point.force = point.row.impulse.max(zero) * per_time;
+            total += point.force;
+            if stage.moves() {
+                point.gap = point.exists.select(point.gap.plus(point.opening, stage.position_dt), zero);
+            }
+        }
+        self.friction.accept(stage);
+        self.totals = [self.totals[1], self.totals[2], total];
+    }
+
+    /// The forces with which to warm start one lane's next interval. A blow at the very end of this one is scaled down,
+    /// since it would upset the iterative solver.
+    #[inline(always)]
+    pub fn lasting_forces(&self, lane: usize, points: &[GroundPoint<S>]) -> ContactForces {
+        let (earlier, last) = (self.totals[0][lane].min(self.totals[1][lane]), self.totals[2][lane]);
+        let scale = if last > WARM_START_SPIKE * earlier { earlier / last } else { 1.0 };
+        let (friction, twist) = self.friction.load(lane);
+        let mut normal = [0.0; MAX_MANIFOLD_POINTS];
+        normal
+            .iter_mut()
+            .zip(&points[self.points.clone()])
+            .for_each(|(force, point)| *force = scale * point.force[lane]);
+        ContactForces { normal, friction: friction * (scale * self.signs[lane]), twist: scale * twist }
+    }
+}

@@ -1,0 +1,311 @@
+//! A limit or a drive of one joint of each tree of a batch. The laws are those of the direct solver's rows.
+
+use std::f64::consts::TAU;
+
+use fearless_simd::prelude::*;
+
+use super::joint::{CONE, TWIST, TreeJoint};
+use super::link::Link;
+use super::node::Node;
+use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat};
+use super::row::Row;
+use super::spatial::Spatial;
+use super::stage::{Goal, Stage};
+use crate::physics::constraints::joint::{Joint, slot};
+use crate::physics::constraints::joint_def::{DriveLaw, Freedom, JointDef, Spring, Stop};
+use crate::physics::solver::wide::Wide;
+use crate::physics::tuning::{
+    JOINT_RIGIDITY, LIMIT_CLOSED, LIMIT_REACHED, MIN_ARTICULATED_INVERSE_MASS, NEARLY_ALL, RESTING_SPEED,
+    RESTITUTION_THRESHOLD,
+};
+
+/// What one lane's joint asks of the row.
+#[derive(Clone, Copy, Default)]
+struct Setting {
+    /// The coordinate at which the row's value is zero.
+    origin: f64,
+    is_rigid: bool,
+    spring: Spring,
+    per_mass: bool,
+    /// A spring drive's target velocity, or the most speed of a servo.
+    speed: f64,
+    most_force: f64,
+    bounciness: f64,
+}
+
+impl Setting {
+    /// `stall_force` bounds a servo that has no bound of its own.
+    #[inline]
+    fn of(def: &JointDef, slot: usize, stall_force: f64) -> Self {
+        let limit = |origin: f64, Stop { spring, bounciness }: Stop| Self {
+            origin,
+            is_rigid: !spring.acts(),
+            spring,
+            bounciness,
+            ..Self::default()
+        };
+        let axis = &def.axes[slot % 6];
+        match (slot, axis.freedom, axis.drive) {
+            (slot::CONE, ..) => limit(0.0, def.cone.1),
+            (slot::LOW..slot::HIGH, Freedom::Limited { low, stop, .. }, _) => limit(low, stop),
+            (slot::HIGH..slot::DRIVE, Freedom::Limited { high, stop, .. }, _) => limit(high, stop),
+            (_, _, Some(drive)) => match drive.law {
+                DriveLaw::Spring { spring, target_velocity: speed, per_mass } => Self {
+                    origin: drive.target,
+                    spring,
+                    per_mass,
+                    speed,
+                    most_force: drive.max_force,
+                    ..Self::default()
+                },
+                DriveLaw::Servo { max_speed } => Self {
+                    origin: axis.reachable(drive.target),
+                    is_rigid: true,
+                    speed: max_speed,
+                    most_force: if drive.max_force.is_finite() { drive.max_force } else { stall_force },
+                    ..Self::default()
+                },
+            },
+            _ => Self::default(),
+        }
+    }
+}
+
+pub struct JointRow<S: Simd> {
+    /// Its name in the joint's warm start.
+    pub slot: usize,
+    coordinate: usize,
+    pub is_drive: bool,
+    /// Whether any lane has a spring, and whether any limit bounces.
+    has_springs: bool,
+    bounces: bool,
+    /// Whether its value is an angle that is taken the short way round.
+    wraps: bool,
+    /// Its value is (coordinate − origin)·sign: a limit's gap, or how far a drive is past its target.
+    sign: Quad<S>,
+    origin: Quad<S>,
+    /// That value and its gradient, at the start of the stage.
+    value: Quad<S>,
+    pub gradient: Vectors<S>,
+    /// 1/m for a row of translation, and 1 for one of rotation.
+    pub scale: Quad<S>,
+    curvature: Quad<S>,
+    curvature_fraction: Quad<S>,
+    row: Row<S>,
+    /// N or N·m, in the last stage. `impulse` is the sum over the interval.
+    pub force: Quad<S>,
+    pub impulse: Quad<S>,
+    is_rigid: Mask<S>,
+    stiffness: Quad<S>,
+    damping: Quad<S>,
+    per_mass: Mask<S>,
+    speed: Quad<S>,
+    most_force: Quad<S>,
+    bounciness: Quad<S>,
+    /// The speed at which a limit will be left once it is reached.
+    pub rebound: Quad<S>,
+    /// The inverse of the effective mass against which its spring is integrated.
+    sprung_inverse_mass: Quad<S>,
+    /// The effective mass that a drive moves through the whole tree.
+    pub driven_mass: Quad<S>,
+}
+
+impl<S: Simd> JointRow<S> {
+    /// `joint` must have begun a stage. `pair` has the link's parent and the link.
+    #[inline(always)]
+    pub fn new(
+        slot: usize,
+        joints: [&Joint; LANES],
+        joint: &TreeJoint<S>,
+        pair: [&Link<S>; 2],
+        stall_forces: [f64; LANES],
+    ) -> Self {
+        let simd = joint.inverse_size.simd;
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let settings = each([0, 1, 2, 3], |lane| Setting::of(&joints[lane].def, slot, stall_forces[lane]));
+        let coordinate = if slot == slot::CONE { CONE } else { joint.pattern.cycled_axis(slot % 6) };
+        let (gradient, arms, mut inverse_mass) = (joint.gradients[coordinate], joint.pivot_arms(), zero);
+        for side in 0..2 {
+            inverse_mass += match coordinate {
+                0..3 => pair[side].inverse_mass_along(Spatial::at(arms[side], gradient)),
+                _ => gradient.dot(pair[side].inverse_inertia.times(gradient)),
+            };
+        }
+        let is_drive = (slot::DRIVE..slot::BALL).contains(&slot);
+        let bounces = joint.pattern.bounces;
+        Self {
+            slot,
+            coordinate,
+            is_drive,
+            has_springs: settings.iter().any(|setting| !setting.is_rigid),
+            bounces,
+            wraps: is_drive && coordinate == TWIST && !joint.pattern.counts_turns(),
+            sign: if (slot::HIGH..slot::DRIVE).contains(&slot) { -one } else { one },
+            origin: quad(simd, each(settings, |setting| setting.origin)),
+            value: zero,
+            gradient,
+            scale: if coordinate < 3 { joint.inverse_size } else { one },
+            curvature: zero,
+            curvature_fraction: one,
+            row: Row::unilateral(inverse_mass, pair[0].burden.max(pair[1].burden)),
+            force: quad(simd, each(joints, |joint| joint.warm_start.forces[slot])),
+            impulse: zero,
+            is_rigid: mask(simd, each(settings, |setting| setting.is_rigid)),
+            stiffness: quad(simd, each(settings, |setting| setting.spring.stiffness)),
+            damping: quad(simd, each(settings, |setting| setting.spring.damping)),
+            per_mass: mask(simd, each(settings, |setting| setting.per_mass)),
+            speed: quad(simd, each(settings, |setting| setting.speed)),
+            most_force: quad(simd, each(settings, |setting| setting.most_force)),
+            bounciness: quad(simd, each(settings, |setting| setting.bounciness)),
+            rebound: quad(simd, each(joints, |joint| if bounces { joint.warm_start.rebounds[slot] } else { 0.0 })),
+            sprung_inverse_mass: inverse_mass,
+            driven_mass: zero,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_angular(&self) -> bool {
+        self.coordinate >= 3
+    }
+
+    #[inline(always)]
+    fn value_in(&self, joint: &TreeJoint<S>) -> Quad<S> {
+        (joint.coordinates[self.coordinate] - self.origin) * self.sign
+    }
+
+    #[inline(always)]
+    fn stretch(&self, value: Quad<S>) -> Quad<S> {
+        if self.wraps { (value * (1.0 / TAU)).round_ties_even().mul_add(-TAU, value) } else { value }
+    }
+
+    /// Tells a drive its inverse effective mass through the whole tree. A spring is scaled by that, and a servo plans its
+    /// speed for the `duration`, as in the direct solver.
+    #[inline(always)]
+    pub fn set_driven_mass(&mut self, inverse_mass: Quad<S>, joint: &TreeJoint<S>, duration: Quad<S>) {
+        let (own, one) = (self.row.inverse_mass, splat(duration.simd, 1.0));
+        let inverse_mass = inverse_mass.max(own * MIN_ARTICULATED_INVERSE_MASS);
+        self.driven_mass = one / inverse_mass;
+        self.sprung_inverse_mass = self.stiffness.simd_gt(0.0).select(inverse_mass.min(own), own);
+        let scale = self.per_mass.select(self.driven_mass, one);
+        (self.stiffness, self.damping) = (self.stiffness * scale, self.damping * scale);
+        let distance = -self.stretch(self.value_in(joint));
+        let stoppable = (self.most_force * distance.abs() * inverse_mass).sqrt();
+        let planned = (distance.abs() / duration).min(self.speed).min(stoppable).copysign(distance);
+        self.speed = self.is_rigid.select(planned, self.speed);
+    }
+
+    /// How far (m or rad) a hard limit is overrun.
+    #[inline(always)]
+    pub fn overrun(&self, joint: &TreeJoint<S>) -> Quad<S> {
+        let zero = splat(self.sign.simd, 0.0);
+        if self.is_drive { zero } else { self.is_rigid.select(-self.value_in(joint), zero) }
+    }
+
+    /// `relative` is the link's velocity against its parent before the stage.
+    #[inline(always)]
+    pub fn begin(&mut self, stage: &Stage<S>, joint: &TreeJoint<S>, relative: &Spatial<S>) {
+        let (zero, never) = (splat(self.sign.simd, 0.0), Mask::splat(self.sign.simd, false));
+        (self.value, self.gradient) = (self.value_in(joint), joint.gradients[self.coordinate] * self.sign);
+        if stage.goal != Goal::Motion {
+            self.curvature = zero;
+        }
+        if stage.goal == Goal::Correction {
+            return self.begin_correction(stage);
+        }
+        let (last_rate, guess) = (self.gradient.dot(relative.part(self.is_angular())), self.force * stage.velocity_dt);
+        let (mut is_due, is_open) = (never, self.value.simd_gt(LIMIT_REACHED));
+        self.row.bias = guess;
+        if self.is_drive {
+            self.row.high = self.most_force * stage.velocity_dt;
+            (self.row.low, self.row.target) = (-self.row.high, self.is_rigid.select(self.speed, zero));
+        } else {
+            self.row.target = (self.is_rigid & is_open).select(-self.value * stage.rate, zero);
+            if self.bounces {
+                self.bounce(last_rate);
+            }
+            is_due = self.is_rigid & (last_rate + RESTING_SPEED).simd_lt(self.row.target);
+        }
+        if self.has_springs {
+            let damping = if self.is_drive { self.damping } else { is_open.select(zero, self.damping) };
+            self.spring(stage, damping, last_rate);
+        }
+        self.row.start(guess, is_due, self.curvature, stage.rigidity);
+    }
+
+    /// A speculative limit takes some speed off as it is reached, so the speed to bounce with is noted before that.
+    #[inline(always)]
+    fn bounce(&mut self, last_rate: Quad<S>) {
+        let zero = splat(last_rate.simd, 0.0);
+        let noted =
+            (self.is_rigid & last_rate.simd_lt(-RESTITUTION_THRESHOLD)).select(-last_rate * self.bounciness, zero);
+        let (rebound, is_closed) =
+            (self.force.simd_eq(0.0).select(noted, self.rebound), self.value.simd_le(LIMIT_CLOSED));
+        self.row.target += is_closed.select(rebound, zero);
+        self.rebound = is_closed.select(zero, rebound);
+    }
+
+    /// See the direct solver's `Row::spring`.
+    #[inline(always)]
+    fn spring(&mut self, stage: &Stage<S>, damping: Quad<S>, last_rate: Quad<S>) {
+        let (one, h) = (splat(damping.simd, 1.0), stage.position_dt);
+        let (stiff, damped) =
+            (self.stiffness * self.sprung_inverse_mass * h * h, damping * self.sprung_inverse_mass * h);
+        let (theta, lag) = (stiff / (one + stiff), splat(one.simd, 0.5) / (one + damped));
+        let implicit = (self.stiffness * theta * h).plus(damping, one - lag).max(f64::MIN_POSITIVE);
+        let time = stage.velocity_dt.min(splat(one.simd, JOINT_RIGIDITY) / (self.row.inverse_mass * implicit));
+        let force = (self.stiffness * self.stretch(self.value)).plus(damping, lag * last_rate - self.speed);
+        self.row.set_weight(self.is_rigid.select(self.row.weight, time * implicit));
+        (self.row.is_rigid, self.row.bias) = (self.is_rigid, self.is_rigid.select(self.row.bias, -time * force));
+        self.curvature_fraction = self.is_rigid.select(one, one - damping * lag / implicit);
+    }
+
+    /// Only hard limits act, and servos that hold their load. It is the interval's last use of the row.
+    #[inline(always)]
+    fn begin_correction(&mut self, stage: &Stage<S>) {
+        let (zero, unbounded) = (splat(self.sign.simd, 0.0), splat(self.sign.simd, f64::INFINITY));
+        let (mut acts, mut is_due) = (self.is_rigid, self.value.simd_lt(0.0) | self.force.simd_gt(0.0));
+        (self.row.bias, self.row.target) = (zero, -self.value);
+        if self.is_drive {
+            acts &= self.force.abs().simd_lt(self.most_force * NEARLY_ALL);
+            (self.row.low, self.row.target, is_due) = (acts.select(-unbounded, zero), zero, acts);
+        }
+        self.row.high = acts.select(unbounded, zero);
+        self.row.start(zero, is_due & acts, zero, stage.rigidity);
+    }
+
+    /// Adds its present piece to the node's drive, and to its weights too if they are wanted.
+    #[inline(always)]
+    pub fn add_to(&self, node: &mut Node<S>, with_weights: bool) {
+        let (piece, gradient, is_angular) = (self.row.piece, self.gradient, self.is_angular());
+        if (piece.slope.simd_eq(0.0) & piece.constant.simd_eq(0.0)).all_true() {
+            return;
+        }
+        let impulse = piece.constant.minus(piece.slope, gradient.dot(node.bias.part(is_angular)));
+        *node.drive.part_mut(is_angular) = node.drive.part(is_angular).plus(gradient, impulse);
+        if with_weights {
+            let weights = &mut node.weights[usize::from(is_angular)];
+            *weights = weights.plus_outer(gradient * piece.slope, gradient);
+        }
+    }
+
+    /// Returns its error (1/s), once the joint has been measured where the solve leads.
+    #[inline(always)]
+    pub fn judge(&mut self, stage: &Stage<S>, joint: &TreeJoint<S>, node: &Node<S>) -> Quad<S> {
+        let rate = self.gradient.dot(node.relative.part(self.is_angular()));
+        if stage.moves() {
+            self.curvature = ((self.value_in(joint) - self.value) * stage.rate - rate) * self.curvature_fraction;
+        }
+        self.row.judge(rate, self.curvature).1 * self.scale
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> Mask<S> {
+        self.row.advance(open, self.curvature, stage.rigidity)
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self, stage: &Stage<S>) {
+        self.force = self.row.impulse.max(self.row.low).min(self.row.high) * stage.force_rate();
+        self.impulse += self.row.impulse;
+    }
+}

@@ -1,0 +1,239 @@
+//! One body of each tree of a batch.
+
+use fearless_simd::prelude::*;
+use glam::DQuat;
+
+use super::quad::{LANES, Mask, Quad, Vectors, each, quad, quaternions, splat, vectors};
+use super::spatial::{Spatial, SpatialInertia};
+use super::stage::{Goal, Stage};
+use crate::geometry::Pose;
+use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::motion::decay;
+use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
+use crate::physics::tuning::BORNE_FRACTION;
+
+/// Its velocities are those of the centre of mass, and its vectors are in world axes unless they are called local.
+pub struct Link<S: Simd> {
+    /// Its pose: at the start of a stage, and then where the latest solve would take it.
+    pub position: Vectors<S>,
+    pub rotation: Quaternion<Quad<S>>,
+    pub basis: Matrix<Quad<S>>,
+    start: (Vectors<S>, Quaternion<Quad<S>>),
+    /// Before the stage at hand, and in its latest solve.
+    pub velocity: Spatial<S>,
+    pub solved: Spatial<S>,
+    /// rad/s²: its angular acceleration in the last stage.
+    turning: Vectors<S>,
+    /// From its pivot to its centre of mass.
+    pub arm: Vectors<S>,
+    /// In the stage at hand, with what damping adds.
+    stage_mass: Quad<S>,
+    stage_inertia: Symmetric<Quad<S>>,
+    /// About its pivot: the momentum that it would have after the stage with no constraint and no gyroscopic torque.
+    free_momentum: Spatial<S>,
+    /// The impulse of the gyroscopic torque that the solve assumes, and the one that it has led to.
+    gyroscopic: [Vectors<S>; 2],
+    /// What the contacts within its tree give it, about its centre of mass.
+    pub pushed: Spatial<S>,
+    pub mass: Quad<S>,
+    /// The factor by which its rigid rows are stiffened, since it may carry far more than its own mass.
+    pub burden: Quad<S>,
+    /// From the origin of its body.
+    pub local_center: Vectors<S>,
+    /// About the principal axes, which `local_axes` has.
+    pub moments: Vectors<S>,
+    local_axes: Matrix<Quad<S>>,
+    local_inertia: Symmetric<Quad<S>>,
+    /// At the start of the interval. They are zero for the ground.
+    pub inverse_mass: Quad<S>,
+    pub inverse_inertia: Symmetric<Quad<S>>,
+    inverse_moment: Quad<S>,
+    /// For translation and rotation: the fraction of the velocity that half a substep's damping leaves, and the factors
+    /// on the inertia in half a substep and in a whole one. See [`Body::damped_inertia`].
+    damping: [[Quad<S>; 3]; 2],
+    /// N·m/rad: the geometric stiffness of its joints' loads, about its principal axes.
+    pub stiffness: Vectors<S>,
+}
+
+impl<S: Simd> Link<S> {
+    #[inline(always)]
+    pub fn new(simd: S, bodies: [&Body; LANES], substep: Quad<S>, tree_mass: Quad<S>) -> Self {
+        let (zero, one, none) = (splat(simd, 0.0), splat(simd, 1.0), Spatial::zero(simd));
+        let position = vectors(simd, each(bodies, Body::center));
+        let rotation = quaternions(simd, each(bodies, |body| body.motion.frame.rotation));
+        let velocity = Spatial {
+            linear: vectors(simd, each(bodies, Body::velocity)),
+            angular: vectors(simd, each(bodies, Body::angular_velocity)),
+        };
+        let (mass, moments) =
+            (quad(simd, each(bodies, Body::mass)), vectors(simd, each(bodies, |body| body.inertia.moments)));
+        let (basis, local_axes) =
+            (rotation.matrix(one), quaternions(simd, each(bodies, |body| body.inertia.axes)).matrix(one));
+        let (principal, is_dynamic) = (basis.times_transposed(local_axes.transposed()), mass.simd_gt(0.0));
+        let inverse_moments =
+            Vector(one / moments.0, one / moments.1, one / moments.2).where_else(is_dynamic, none.linear);
+        let local_inertia = local_axes.scaled(moments).times_transposed(local_axes).lower_half();
+        let mut damping = [[one; 3]; 2];
+        for (lane, body) in bodies.into_iter().enumerate() {
+            for (rate, [kept, half, whole]) in
+                [body.def.linear_damping, body.def.angular_damping].into_iter().zip(&mut damping)
+            {
+                if rate > 0.0 {
+                    let (fraction, time) = decay(rate, substep[lane] / 2.0);
+                    (kept[lane], half[lane], whole[lane]) =
+                        (fraction, substep[lane] / (2.0 * time), substep[lane] / (time * (1.0 + fraction)));
+                }
+            }
+        }
+        Self {
+            position,
+            rotation,
+            basis,
+            start: (position, rotation),
+            velocity,
+            solved: velocity,
+            turning: none.angular,
+            arm: none.linear,
+            stage_mass: mass,
+            stage_inertia: local_inertia,
+            free_momentum: none,
+            gyroscopic: [none.angular; 2],
+            pushed: none,
+            mass,
+            burden: is_dynamic.select(tree_mass * BORNE_FRACTION / mass, one).max(one),
+            local_center: vectors(simd, each(bodies, |body| body.inertia.center)),
+            moments,
+            local_axes,
+            local_inertia,
+            inverse_mass: is_dynamic.select(one / mass, zero),
+            inverse_inertia: principal.scaled(inverse_moments).times_transposed(principal).lower_half(),
+            inverse_moment: inverse_moments.0.min(inverse_moments.1).min(inverse_moments.2),
+            damping,
+            stiffness: none.angular,
+        }
+    }
+
+    #[inline(always)]
+    pub fn pivot(&self) -> Vectors<S> {
+        self.position - self.arm
+    }
+
+    /// The angular velocity that it is expected to have after a stage.
+    #[inline(always)]
+    pub fn expected_spin(&self, stage: &Stage<S>) -> Vectors<S> {
+        self.velocity.angular.plus(self.turning, stage.velocity_dt)
+    }
+
+    /// J·M⁻¹·Jᵀ for a Jacobian about its centre of mass.
+    #[inline(always)]
+    pub fn inverse_mass_along(&self, Spatial { linear, angular }: Spatial<S>) -> Quad<S> {
+        angular.dot(self.inverse_inertia.times(angular)).plus(self.inverse_mass, linear.dot(linear))
+    }
+
+    /// Takes its latest pose as the start of a stage.
+    #[inline(always)]
+    pub fn hold_pose(&mut self) {
+        self.start = (self.position, self.rotation);
+    }
+
+    /// Begins a stage, once its `arm` is set. In the lanes of `given`, the iterative solver has already applied
+    /// gravity and damping, and `solved` is the result.
+    #[inline(always)]
+    pub fn begin(&mut self, stage: &Stage<S>, gravity: Vectors<S>, given: Option<Mask<S>>) {
+        let none = Spatial::zero(stage.rate.simd);
+        self.hold_pose();
+        let inertia = self.basis.times_transposed(self.local_inertia.full()).times_transposed(self.basis).lower_half();
+        if stage.goal == Goal::Correction {
+            (self.stage_mass, self.stage_inertia) = (self.mass, inertia);
+            (self.free_momentum, self.gyroscopic) = (none, [none.angular; 2]);
+            return;
+        }
+        let ([linear, angular], length) = (&self.damping, if stage.is_half { 1 } else { 2 });
+        let kept =
+            if stage.is_half { [linear[0], angular[0]] } else { [linear[0] * linear[0], angular[0] * angular[0]] };
+        self.stage_mass = self.mass * linear[length];
+        self.stage_inertia =
+            Symmetric { diagonal: inertia.diagonal * angular[length], off: inertia.off * angular[length] };
+        let mut momentum =
+            (self.velocity.linear * (kept[0] * self.stage_mass)).plus(gravity, self.mass * stage.velocity_dt);
+        let mut spin = self.velocity.angular * kept[1];
+        if let Some(given) = given {
+            momentum = (self.solved.linear * self.stage_mass).where_else(given, momentum);
+            spin = self.solved.angular.where_else(given, spin);
+        }
+        // What the last stage's gyroscopic torque fell short by is made up now.
+        let angular = self.stage_inertia.times(spin) + (self.gyroscopic[1] - self.gyroscopic[0]);
+        self.free_momentum = Spatial { linear: momentum, angular }.impulse_from(self.arm);
+        self.gyroscopic[0] = self.gyroscopic_impulse(self.expected_spin(stage), stage);
+    }
+
+    /// The torque is taken midway to the angular velocity `end`, where it does no work.
+    #[inline(always)]
+    fn gyroscopic_impulse(&self, end: Vectors<S>, stage: &Stage<S>) -> Vectors<S> {
+        let twice = self.velocity.angular + end;
+        self.stage_inertia.times(twice).cross(twice) * (stage.velocity_dt * 0.25)
+    }
+
+    /// About its pivot.
+    #[inline(always)]
+    pub fn inertia(&self) -> SpatialInertia<S> {
+        SpatialInertia::rigid(self.stage_mass, self.stage_inertia, self.arm)
+    }
+
+    /// About its pivot, without `pushed`.
+    #[inline(always)]
+    pub fn momentum(&self) -> Spatial<S> {
+        Spatial { angular: self.free_momentum.angular + self.gyroscopic[0], ..self.free_momentum }
+    }
+
+    /// Finds the gyroscopic torque of the solved velocity, and returns the square of what the assumed one was off by
+    /// (rad/s).
+    #[inline(always)]
+    pub fn judge(&mut self, stage: &Stage<S>) -> Quad<S> {
+        self.gyroscopic[1] = self.gyroscopic_impulse(self.solved.angular, stage);
+        let error = (self.gyroscopic[1] - self.gyroscopic[0]) * self.inverse_moment;
+        error.dot(error)
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, open: Mask<S>) {
+        let [assumed, found] = &mut self.gyroscopic;
+        assumed.replace(open, *found);
+    }
+
+    /// Moves to where the solved velocity leads from the start of the stage.
+    #[inline(always)]
+    pub fn predict(&mut self, stage: &Stage<S>) {
+        let (one, turn) = (splat(stage.rate.simd, 1.0), self.solved.angular * (stage.position_dt * 0.5));
+        let squared = turn.dot(turn);
+        let sine = one.plus(squared, squared.mul_add(-1.0 / 5040.0, 1.0 / 120.0).mul_add(squared, -1.0 / 6.0));
+        let cosine = one.plus(squared, squared.mul_add(-1.0 / 720.0, 1.0 / 24.0).mul_add(squared, -0.5));
+        self.position = self.start.0.plus(self.solved.linear, stage.position_dt);
+        self.rotation = Quaternion(turn * sine, cosine).times(self.start.1);
+        self.basis = self.rotation.matrix(one);
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self, stage: &Stage<S>) {
+        (self.turning, self.velocity) =
+            ((self.solved.angular - self.velocity.angular) * stage.force_rate(), self.solved);
+    }
+
+    /// Counts a `load` at `arm` from its centre of mass toward its `stiffness`, as `geometric_stiffness` does.
+    #[inline(always)]
+    pub fn add_geometric_stiffness(&mut self, load: Spatial<S>, arm: Vectors<S>) {
+        let Vector(x, y, z) = self
+            .local_axes
+            .project(self.basis.project(load.linear))
+            .scaled(self.local_axes.project(self.basis.project(arm)));
+        let most = (load.linear.dot(load.linear) * arm.dot(arm)).sqrt() + load.angular.dot(load.angular).sqrt();
+        self.stiffness = self.stiffness + Vector(most - x.abs(), most - y.abs(), most - z.abs());
+    }
+
+    /// The pose of one lane's centre of mass.
+    #[inline(always)]
+    pub fn frame(&self, lane: usize) -> Pose {
+        let rotation = DQuat::from_vec4(self.rotation.0.lane(lane).extend(self.rotation.1[lane]));
+        Pose::new(self.position.lane(lane), rotation)
+    }
+}

@@ -1,0 +1,286 @@
+//! Finds whether a group of bodies is a tree that the articulated solver can take, and holds its results.
+
+use std::hash::{Hash, Hasher};
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHasher;
+
+use crate::physics::collision::contact::Contact;
+use crate::physics::collision::forces::CachedForces;
+use crate::physics::constraints::joint::{Joint, slot};
+use crate::physics::constraints::joint_def::DriveLaw;
+use crate::physics::constraints::joint_pattern::JointPattern;
+use crate::physics::constraints::load::Load;
+use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::handles::{BodyId, JointId};
+use crate::physics::solver::direct::rows::tracking::carrier_of;
+use crate::physics::solver::islands::Island;
+use crate::physics::solver::state::SolverInput;
+use crate::physics::tuning::{
+    ARTICULATED_DEPTH, LIMIT_CLOSED, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
+};
+
+/// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub struct Hanging {
+    /// The index of the parent's link.
+    pub parent: u32,
+    /// Whether the link is its joint's second body.
+    pub is_second: bool,
+    /// `None` for the ground, and for the root of a tree that is not joined to it.
+    pub pattern: Option<JointPattern>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub body: BodyId,
+    pub joint: Option<JointId>,
+    pub hanging: Hanging,
+}
+
+/// What an interval has done to one link and to the joint that it hangs by.
+#[derive(Clone, Copy, Default)]
+pub struct LinkResult {
+    pub motion: Motion,
+    /// N·m/rad: the geometric stiffness of its joints' loads, about its principal axes.
+    pub stiffness: DVec3,
+    pub impulse: Load,
+    pub twist: f64,
+    /// The joint's part of the tree's `rows`.
+    pub rows: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct RowResult {
+    pub slot: usize,
+    /// N or N·m, in the last stage.
+    pub force: f64,
+    /// A limit's rebound, or a drive's impulse.
+    pub outcome: f64,
+    pub driven_mass: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    Waiting,
+    Solved,
+    /// It did not converge, but may with more substeps.
+    Unconverged,
+    /// It is left to the direct solver.
+    #[default]
+    Refused,
+}
+
+#[derive(Default)]
+pub struct Tree {
+    /// The index of its group, and the seconds for which that is to be moved.
+    pub group: usize,
+    pub duration: f64,
+    pub substeps: usize,
+    pub progress: Progress,
+    /// A hash of how its members hang.
+    pub shape: u64,
+    /// The static or kinematic body that it is joined to, or else the world's origin. Then come the links, each after its
+    /// parent.
+    pub members: Vec<Member>,
+    /// kg, of all its links.
+    pub mass: f64,
+    /// Each contact with a static body and each between two links, as the indices of its links and its own index.
+    pub ground_contacts: Vec<(usize, usize)>,
+    pub self_contacts: Vec<([usize; 2], usize)>,
+    /// See `SolverMemory::tree_error`.
+    pub error: f32,
+    /// By member.
+    pub links: Vec<LinkResult>,
+    pub rows: Vec<RowResult>,
+    pub forces: Vec<(usize, CachedForces)>,
+    pub trends: Vec<(BodyId, [Vec3; 2])>,
+    /// By the place of a body in its group, with the ground last: its number of joints and the exclusive or of their places,
+    /// and afterward its index among the members.
+    counts: Vec<[u32; 2]>,
+}
+
+impl Tree {
+    /// Whether a group has as many joints as a tree, and nothing else that acts on it but contacts.
+    pub fn may_be(group: &Island) -> bool {
+        group.couplings.is_empty()
+            && group.constraints.last().is_some_and(|last| last.joint().is_some())
+            && (group.bodies.len() - 1..=group.bodies.len()).contains(&group.constraints.len())
+    }
+
+    /// Becomes the tree of a group, or is refused. `substeps` is given if the iterative solver shares its bodies.
+    pub fn find(&mut self, group: &Island, input: &SolverInput, substeps: Option<usize>) {
+        let is_found = self.order(group, input).and_then(|()| self.sort_contacts(group, input)).is_some();
+        self.progress =
+            if is_found && self.choose_substeps(input, substeps) { Progress::Waiting } else { Progress::Refused };
+        let mut hasher = FxHasher::default();
+        self.members.iter().for_each(|member| member.hanging.hash(&mut hasher));
+        self.shape = hasher.finish();
+    }
+
+    pub fn can_share_batch(&self, other: &Self) -> bool {
+        (self.substeps, self.members.len()) == (other.substeps, other.members.len())
+            && self.members.iter().zip(&other.members).all(|(a, b)| a.hanging == b.hanging)
+    }
+
+    /// Lists the members by taking off one leaf after another.
+    fn order(&mut self, group: &Island, input: &SolverInput) -> Option<()> {
+        let (Self { members, counts, .. }, ground) = (self, group.bodies.len());
+        let joint_at = |place: usize| group.constraints[place].joint();
+        members.clear();
+        counts.clear();
+        counts.resize(ground + 1, [0; 2]);
+        for place in 0..group.constraints.len() {
+            for end in input.activity.joint_bodies(joint_at(place)?) {
+                let [count, joints] = &mut counts[place_in(group, end)];
+                (*count, *joints) = (*count + 1, *joints ^ place as u32);
+            }
+        }
+        let (root, mut anchor) = (if counts[ground][0] == 1 { ground } else { 0 }, input.bodies.origin());
+        for mut leaf in (0..ground).rev() {
+            while leaf != root && leaf != ground && counts[leaf][0] == 1 {
+                let id = joint_at(counts[leaf][1] as usize)?;
+                let (ends, pattern) = (input.activity.joint_bodies(id), input.constraints[id].pattern);
+                let is_second = ends[1] == group.bodies[leaf];
+                let above = ends[usize::from(!is_second)];
+                let parent = place_in(group, above);
+                if parent == ground {
+                    anchor = above;
+                }
+                pattern.is_articulated.then_some(())?;
+                let hanging = Hanging { parent: parent as u32, is_second, pattern: Some(pattern) };
+                members.push(Member { body: group.bodies[leaf], joint: Some(id), hanging });
+                (counts[parent], counts[leaf][0]) = ([counts[parent][0] - 1, counts[parent][1] ^ counts[leaf][1]], 0);
+                leaf = parent;
+            }
+        }
+        (members.len() == group.constraints.len() && members.len() == ground - usize::from(root != ground))
+            .then_some(())?;
+        if root != ground {
+            (anchor == input.bodies.origin() && members.iter().all(|member| member.hanging.parent as usize != ground))
+                .then_some(())?;
+            members.push(Member {
+                body: group.bodies[0],
+                joint: None,
+                hanging: Hanging { parent: ground as u32, ..Hanging::default() },
+            });
+        }
+        members.push(Member {
+            body: anchor,
+            joint: None,
+            hanging: Hanging { parent: ground as u32, ..Hanging::default() },
+        });
+        members.reverse();
+        for (index, member) in members.iter_mut().enumerate() {
+            counts[place_in(group, member.body)][0] = index as u32;
+            member.hanging.parent = counts[member.hanging.parent as usize][0];
+        }
+        Some(())
+    }
+
+    fn sort_contacts(&mut self, group: &Island, input: &SolverInput) -> Option<()> {
+        self.ground_contacts.clear();
+        self.self_contacts.clear();
+        // A drive presses with forces that have nothing to do with the links' masses, and iteration passes those on slowly.
+        let is_powered =
+            self.members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered))
+                || input.bodies[self.members[0].body].is_moving_kinematic();
+        for &index in &group.contacts {
+            let (contact, summary) = (&input.contacts[index], input.contacts.summary(index));
+            let links = summary.bodies.map(|id| self.counts[place_in(group, id)][0] as usize);
+            let is_deep = summary.depth > ARTICULATED_DEPTH * summary.thickness;
+            (!(is_deep || summary.is_hooked || summary.is_crushed)).then_some(())?;
+            if summary.is_dynamic == [true; 2] {
+                (!(is_powered && (contact.is_loaded() || summary.depth > -LIMIT_CLOSED as f32))).then_some(())?;
+                self.self_contacts.push((links, index));
+            } else {
+                is_plain_ground(contact, input.bodies.pair(contact.bodies)).then_some(())?;
+                self.ground_contacts.push((links[usize::from(summary.is_dynamic[1])], index));
+            }
+        }
+        self.ground_contacts.sort_unstable_by_key(|&(link, index)| (link, input.contacts[index].sort_key()));
+        self.self_contacts.sort_unstable_by_key(|&(_, index)| input.contacts[index].sort_key());
+        Some(())
+    }
+
+    /// Takes enough substeps to resolve its rotation, and to keep its light links stable with no virtual inertia.
+    /// Returns whether that many are allowed.
+    fn choose_substeps(&mut self, input: &SolverInput, given: Option<usize>) -> bool {
+        let (mut fastest, mut longest, mut mass) = (0.0_f64, f64::INFINITY, 0.0);
+        for member in &self.members {
+            let body = &input.bodies[member.body];
+            if body.soft.is_some() {
+                return false;
+            }
+            fastest = fastest.max(body.angular_velocity().length_squared());
+            if body.is_dynamic() {
+                longest = longest.min(body.virtual_inertia.longest_squared_substep(body.inertia.moments));
+                mass += body.mass();
+            }
+            if let Some(id) = member.joint.filter(|_| member.hanging.pattern.is_some_and(|pattern| pattern.has_servo)) {
+                let joint = &input.constraints[id];
+                fastest = fastest.max(servo_spin(joint, input.bodies.pair(joint.def.bodies), self.duration).powi(2));
+            }
+        }
+        self.mass = mass;
+        let (for_rotation, for_load) =
+            (fastest.sqrt() * self.duration / TURN_PER_SUBSTEP, self.duration / longest.sqrt());
+        // An interval that is cut short needs no shorter substeps than a whole step.
+        let fraction = (self.duration / input.settings.part_time()).min(1.0);
+        let needed = for_rotation.max(for_load).max(SUBSTEPS as f64 * fraction).ceil() as usize;
+        self.substeps = given.unwrap_or(needed.max(1));
+        match given {
+            Some(substeps) => for_load <= substeps as f64,
+            None => for_load <= MAX_LOADED_SUBSTEPS * fraction && needed <= MAX_ARTICULATED_SUBSTEPS,
+        }
+    }
+
+    /// Writes the result of the member with this index to its joint.
+    pub fn store_joint(&self, index: usize, joint: &mut Joint) {
+        let LinkResult { impulse, twist, rows: [first, end], .. } = self.links[index];
+        let mut efforts = [0.0; 6];
+        for row in &self.rows[first as usize..end as usize] {
+            joint.warm_start.forces[row.slot] = row.force;
+            if (slot::DRIVE..slot::BALL).contains(&row.slot) {
+                (efforts[row.slot % 6], joint.driven_masses[row.slot % 6]) = (row.outcome, row.driven_mass);
+            } else if joint.pattern.bounces {
+                joint.warm_start.rebounds[row.slot] = row.outcome;
+            }
+        }
+        if joint.pattern.driven != 0 {
+            joint.meter.record_efforts(&efforts);
+        }
+        joint.meter.record(impulse);
+        joint.twist = twist;
+    }
+}
+
+/// The place of a body in a group, or the number of its bodies for one that is not dynamic.
+fn place_in(group: &Island, id: BodyId) -> usize {
+    let guess = id.index().wrapping_sub(group.bodies[0].index());
+    if group.bodies.get(guess) == Some(&id) {
+        return guess;
+    }
+    group.bodies.binary_search_by_key(&id.index(), |id| id.index()).unwrap_or(group.bodies.len())
+}
+
+/// Whether a contact with a body that is not dynamic is a fixed plane for the length of an interval.
+fn is_plain_ground(contact: &Contact, bodies: [&Body; 2]) -> bool {
+    let side = usize::from(contact.is_dynamic[1]);
+    !(contact.has_kinematic && bodies[1 - side].is_moving_kinematic()
+        || contact.guided_belt_contact().is_some()
+        || contact.is_tracked && carrier_of(contact, bodies) == Some(side))
+}
+
+/// rad/s: the fastest that one of a joint's servos will turn it within `duration`.
+fn servo_spin(joint: &Joint, bodies: [&Body; 2], duration: f64) -> f64 {
+    let frame = joint.frame(bodies);
+    let spins = joint.def.working_drives().filter(|&(axis, _)| axis >= 3).map(|(axis, drive)| {
+        let DriveLaw::Servo { max_speed } = drive.law else { return 0.0 };
+        let distance =
+            frame.past(joint.def.axes[axis].reachable(drive.target), axis, joint.pattern.counts_turns()).abs();
+        (distance / duration).min(max_speed).min((drive.max_force * distance / joint.driven_masses[axis]).sqrt())
+    });
+    spins.fold(0.0, f64::max)
+}

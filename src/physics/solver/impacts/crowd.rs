@@ -1,0 +1,81 @@
+//! The impacts of a crowd: a large island with more of them than it can time, such as a bin of bouncing balls.
+//!
+//! Their order is then unknown anyway, so each point is reversed by itself, in closed form. That keeps the momentum, and
+//! with a restitution of 1 and no friction it keeps the energy too.
+
+use glam::{DMat3, DVec3};
+
+use crate::physics::collision::contact::Contact;
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::RESTITUTION_THRESHOLD;
+
+/// Reverses each of a contact's points that closes, and that touches or would bounce within `window` seconds.
+/// Returns whether any did.
+pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> bool {
+    let mut has_bounced = false;
+    for point in contact.points.iter() {
+        let pair = bodies.pair(contact.bodies);
+        let closing = contact.closing_speed(point, pair);
+        if closing <= RESTITUTION_THRESHOLD || !contact.has_arrived(point, closing, window) {
+            continue;
+        }
+        let normal = pair[0].motion.frame.rotation * contact.local_normal;
+        let mut ends = [0, 1].map(|side| End::new(pair[side], point.anchors[side]));
+        let pushing = (1.0 + contact.restitution) * closing * effective_mass(&ends, normal);
+        push(&mut ends, normal * pushing);
+        let carried = contact.belt_contact.as_ref().map_or(DVec3::ZERO, |belt| belt.velocity);
+        let slip = (ends[1].point_velocity() - ends[0].point_velocity() - carried).reject_from_normalized(normal);
+        if let Some(direction) = slip.try_normalize().filter(|_| contact.friction > 0.0) {
+            let stopping = slip.dot(direction) * effective_mass(&ends, direction);
+            push(&mut ends, direction * -stopping.min(contact.friction * pushing));
+        }
+        for (id, end) in contact.bodies.into_iter().zip(ends).filter(|(_, end)| end.inverse_mass > 0.0) {
+            (bodies[id].motion.velocity, bodies[id].motion.angular_velocity) = (end.velocity, end.angular_velocity);
+        }
+        has_bounced = true;
+    }
+    has_bounced
+}
+
+/// One body at the point of an impact, in world axes.
+struct End {
+    arm: DVec3,
+    velocity: DVec3,
+    angular_velocity: DVec3,
+    inverse_mass: f64,
+    inverse_inertia: DMat3,
+}
+
+impl End {
+    fn new(body: &Body, anchor: DVec3) -> Self {
+        let (rotation, inertia) = (body.motion.frame.rotation, &body.inertia);
+        let (inverse_mass, inverse_inertia) = match (body.is_dynamic(), inertia.is_isotropic()) {
+            (false, _) => (0.0, DMat3::ZERO),
+            (true, true) => (inertia.mass.recip(), DMat3::IDENTITY / inertia.moments.x),
+            (true, false) => (inertia.mass.recip(), inertia.tensor(rotation, inertia.moments.recip())),
+        };
+        let (velocity, angular_velocity) = (body.velocity(), body.angular_velocity());
+        Self { arm: rotation * anchor, velocity, angular_velocity, inverse_mass, inverse_inertia }
+    }
+
+    fn point_velocity(&self) -> DVec3 {
+        self.velocity + self.angular_velocity.cross(self.arm)
+    }
+}
+
+fn effective_mass(ends: &[End; 2], direction: DVec3) -> f64 {
+    let inverse = |end: &End| {
+        let moment = end.arm.cross(direction);
+        end.inverse_mass + moment.dot(end.inverse_inertia * moment)
+    };
+    (inverse(&ends[0]) + inverse(&ends[1])).recip()
+}
+
+/// Gives the second end an `impulse`, and the first its opposite.
+fn push(ends: &mut [End; 2], impulse: DVec3) {
+    for (end, impulse) in ends.iter_mut().zip([-impulse, impulse]) {
+        end.velocity += impulse * end.inverse_mass;
+        end.angular_velocity += end.inverse_inertia * end.arm.cross(impulse);
+    }
+}

@@ -1,0 +1,169 @@
+//! A batch of eight ball joints that share no dynamic body, solved together in SIMD lanes.
+//!
+//! In each substep h a joint gets the impulse that would close its gap C if its two bodies were alone, with no warm start
+//! (Macklin and others 2019). So it acts as a spring whose stiffness is its effective mass over h².
+//!
+//! ```text
+//! λ = −K⁻¹·(J·v + C/h), K = J·M⁻¹·Jᵀ, J = (−1, [r_A]×, 1, −[r_B]×)
+//! ```
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::Vec3;
+
+use super::filling::PackedBody;
+use super::lanes::{LANES, Lanes, SharedTwist, Twists, transposed};
+use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
+use crate::physics::tuning::JOINT_YIELD;
+
+type Vectors<S> = Vector<f32x8<S>>;
+
+/// A body's displacement since the start of the interval, a zero, and the quaternion by which it has turned.
+pub type Shift = Lanes;
+
+/// Adds a small displacement and a small rotation vector to each of eight shifts.
+#[inline(always)]
+pub fn shift_by<S: Simd>(shifts: &mut [Shift; LANES], Twists { linear, angular }: Twists<S>) {
+    let (simd, squared) = (linear.0.simd, angular.dot(angular));
+    let mut rows = [squared; LANES];
+    for (row, shift) in rows.iter_mut().zip(&*shifts) {
+        *row = shift.load(simd);
+    }
+    let [x, y, z, zero, a, b, c, w] = transposed(rows);
+    let step = Quaternion(angular * squared.mul_add(-1.0 / 48.0, 0.5), squared.mul_add(-1.0 / 8.0, 1.0));
+    let Quaternion(axis, w) = step.times(Quaternion(Vector(a, b, c), w));
+    // One step of Newton's method keeps the quaternion's length at 1.
+    let scale = axis.dot(axis).plus(w, w).mul_add(-0.5, 1.5);
+    let Vector(a, b, c) = axis * scale;
+    let rows = transposed([x + linear.0, y + linear.1, z + linear.2, zero, a, b, c, w * scale]);
+    for lane in 0..LANES {
+        shifts[lane] = Lanes::of(rows[lane]);
+    }
+}
+
+/// The factors on a joint's relative velocity and on its gap (1/s). A substep that an impact has cut short gets smaller
+/// ones, so that the spring stays the same.
+pub type Gains = [f32; 2];
+
+#[derive(Clone, Copy, Default)]
+struct JointSide {
+    /// From the centre of mass to the anchor, in world axes at the start of the interval.
+    arm: Vector<Lanes>,
+    inverse_mass: Lanes,
+    inverse_inertia: Symmetric<Lanes>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct JointBatch {
+    /// For each side and lane: the body's place in the solver's lists.
+    bodies: [[u32; LANES]; 2],
+    /// For each side, a bit for each lane whose body is dynamic.
+    movable: [u8; 2],
+    sides: [JointSide; 2],
+    /// From A's anchor to B's, at the start of the interval.
+    gap: Vector<Lanes>,
+    /// In the substep at hand: the arms, K⁻¹, and the speed at which the gap is to close.
+    arms: [Vector<Lanes>; 2],
+    mass: Symmetric<Lanes>,
+    closing: Vector<Lanes>,
+    /// The impulse that it has put on B so far.
+    impulse: Vector<Lanes>,
+    /// The square of the impulse at which it breaks. It is negative once it has.
+    squared_strength: Lanes,
+    /// m: its gap at the end of the interval.
+    stretch: Lanes,
+}
+
+/// One joint as a batch takes it in.
+pub struct JointInput {
+    pub places: [u32; 2],
+    pub arms: [Vec3; 2],
+    pub gap: Vec3,
+    /// N·s: the impulse that would break it.
+    pub strength: f32,
+}
+
+impl JointBatch {
+    pub fn set_lane(&mut self, lane: usize, joint: &JointInput, packed_bodies: &[PackedBody]) {
+        for (index, side) in self.sides.iter_mut().enumerate() {
+            let body = &packed_bodies[joint.places[index] as usize];
+            let [diagonal, off] = body.inverse_inertia();
+            (self.bodies[index][lane], side.inverse_mass.0[lane]) = (joint.places[index], body.inverse_mass());
+            self.movable[index] |= u8::from(body.inverse_mass() > 0.0) << lane;
+            side.arm.set_lane(lane, joint.arms[index]);
+            side.inverse_inertia.diagonal.set_lane(lane, diagonal);
+            side.inverse_inertia.off.set_lane(lane, off);
+        }
+        self.gap.set_lane(lane, joint.gap);
+        self.squared_strength.0[lane] = (joint.strength * joint.strength).max(f32::MIN_POSITIVE);
+    }
+
+    /// One lane's impulse (N·s) and its gap (m), and whether it has broken.
+    pub fn result(&self, lane: usize) -> (Vec3, f32, bool) {
+        (self.impulse.lane(lane), self.stretch.0[lane], self.squared_strength.0[lane] < 0.0)
+    }
+
+    /// One side's present arms, and how far its anchors have moved.
+    #[inline(always)]
+    fn anchors<S: Simd>(&self, simd: S, side: usize, shifts: &[Shift]) -> (Vectors<S>, Vectors<S>) {
+        let mut rows = [f32x8::splat(simd, 0.0); LANES];
+        for (row, &place) in rows.iter_mut().zip(&self.bodies[side]) {
+            *row = shifts[place as usize].load(simd);
+        }
+        let ([x, y, z, _, a, b, c, w], arm) = (transposed(rows), self.sides[side].arm.load(simd));
+        let twice = Vector(a + a, b + b, c + c).cross(arm);
+        let swung = (twice * w).plus_cross(Vector(a, b, c), twice);
+        (arm + swung, Vector(x, y, z) + swung)
+    }
+
+    /// Takes in the bodies' present poses.
+    #[inline(always)]
+    pub fn follow<S: Simd>(&mut self, simd: S, shifts: &[Shift], gain: f32) {
+        let ((arm_a, moved_a), (arm_b, moved_b)) = (self.anchors(simd, 0, shifts), self.anchors(simd, 1, shifts));
+        let response = self.sides[0].response(simd, arm_a) + self.sides[1].response(simd, arm_b);
+        (self.arms, self.mass) =
+            ([Vector::of(arm_a), Vector::of(arm_b)], Symmetric::of(response.inverse(f32x8::splat(simd, 1.0))));
+        let gap = (moved_b - moved_a).plus(self.gap.load(simd), f32x8::splat(simd, 1.0 - JOINT_YIELD));
+        self.closing = Vector::of(gap * f32x8::splat(simd, -gain));
+    }
+
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], gain: f32) {
+        let ([first, second], zero) = (&self.sides, f32x8::splat(simd, 0.0));
+        let (arm_a, arm_b) = (self.arms[0].load(simd), self.arms[1].load(simd));
+        let mut a = Twists::gather(simd, velocities, &self.bodies[0]);
+        let mut b = Twists::gather(simd, velocities, &self.bodies[1]);
+        let parting = b.linear.plus_cross(b.angular, arm_b) - a.linear.plus_cross(a.angular, arm_a);
+        let impulse = self.mass.load(simd).times(self.closing.load(simd).plus(parting, f32x8::splat(simd, -gain)));
+
+        let (total, strength) = (self.impulse.load(simd) + impulse, self.squared_strength.load(simd));
+        let holds = total.dot(total).simd_le(strength);
+        let impulse =
+            Vector(holds.select(impulse.0, zero), holds.select(impulse.1, zero), holds.select(impulse.2, zero));
+        self.squared_strength = Lanes::of(holds.select(strength, f32x8::splat(simd, -1.0)));
+        self.impulse = Vector::of(self.impulse.load(simd) + impulse);
+
+        a.linear = a.linear.plus(impulse, -first.inverse_mass.load(simd));
+        a.angular = a.angular - first.inverse_inertia.load(simd).times(arm_a.cross(impulse));
+        a.scatter(velocities, &self.bodies[0], self.movable[0]);
+        b.linear = b.linear.plus(impulse, second.inverse_mass.load(simd));
+        b.angular = b.angular + second.inverse_inertia.load(simd).times(arm_b.cross(impulse));
+        b.scatter(velocities, &self.bodies[1], self.movable[1]);
+    }
+
+    #[inline(always)]
+    pub fn measure_stretch<S: Simd>(&mut self, simd: S, shifts: &[Shift]) {
+        let gap = self.gap.load(simd) + (self.anchors(simd, 1, shifts).1 - self.anchors(simd, 0, shifts).1);
+        self.stretch = Lanes::of(gap.dot(gap).sqrt());
+    }
+}
+
+impl JointSide {
+    /// Its part of K, which is 1/m − [r]×·I⁻¹·[r]×.
+    #[inline(always)]
+    fn response<S: Simd>(&self, simd: S, arm: Vectors<S>) -> Symmetric<f32x8<S>> {
+        let (Matrix(x, y, z), inverse_mass) = (self.inverse_inertia.load(simd).full(), self.inverse_mass.load(simd));
+        let Matrix(x, y, z) = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).transposed();
+        let Symmetric { diagonal, off } = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).lower_half();
+        Symmetric { diagonal: diagonal + Vector(inverse_mass, inverse_mass, inverse_mass), off }
+    }
+}

@@ -1,0 +1,82 @@
+//! The articulated solver.
+
+/// The most substeps of a tree. One that needs more goes to the direct solver.
+pub const MAX_ARTICULATED_SUBSTEPS: usize = 48;
+
+/// A tree whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
+pub const MAX_LOADED_SUBSTEPS: f64 = 12.0;
+
+/// rad. A tree in which a link has turned further in one substep is tried again, since the series for a rotation then
+/// loses its accuracy.
+pub const MAX_ARTICULATED_TURN: f64 = 0.6;
+
+/// The most rounds of one stage. If they do not suffice, the interval is taken again with twice the substeps.
+pub const MAX_ARTICULATED_ROUNDS: usize = 12;
+
+/// The gap that a lock may be left with, as a fraction of its link's size or in rad. A smaller one takes more rounds.
+pub const LOCK_TOLERANCE: f64 = 1e-5;
+
+/// Hz. Above this rate of substeps `LOCK_TOLERANCE` shrinks in proportion, since a gap is closed within one substep and so
+/// becomes a speed.
+pub const LOCK_TOLERANCE_RATE: f64 = 240.0;
+
+/// Within an interval, a lock may also be left open by this fraction of the rows' error. Position correction closes it.
+pub const LOCK_SHARE: f64 = 0.3;
+
+/// The largest gap that a lock may start an interval with, in the units of `LOCK_TOLERANCE`. A wider one is left to the
+/// direct solver, which closes it without adding energy.
+pub const STARTING_GAP: f64 = 1e-4;
+
+/// The deepest overlap or overrun of a limit that a tree may start with, as a fraction of the body's size or in rad.
+/// A deeper one is left to the direct solver, which undoes it gradually.
+pub const ARTICULATED_DEPTH: f32 = 0.1;
+
+/// 1/s. After the first round of a stage, no row may miss its law by more than this times its body's size. So steady
+/// motion, which the warm start predicts, is as exact as in the direct solver.
+pub const ROW_TOLERANCE: f64 = 1e-4;
+
+/// The factor by which that tolerance grows with each round. As on the ladder, the error that is accepted grows with the
+/// time that it saves. The next stage goes on from where this one stops.
+pub const TOLERANCE_GROWTH: f64 = 30.0;
+
+/// 1/s. It grows that fast up to this, which leaves an overlap of about 1 % of a body's size in a substep.
+pub const LOOSE_ROW_TOLERANCE: f64 = 2.5;
+
+/// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
+pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
+
+/// 1/s. The first tolerance of a tree that takes turns with the iterative solver, whose own contacts are no closer.
+pub const SHARED_ROW_TOLERANCE: f64 = 0.1;
+
+/// Seconds. Friction may also miss its bound by the fraction that this times the tolerance gives, which is a tenth at
+/// `LOOSE_ROW_TOLERANCE`. The bound of a hard blow is slow to settle.
+pub const FRICTION_ERROR_TIME: f64 = 0.04;
+
+/// m. The error of a contact is measured against its thickness, or against this if that is less.
+pub const LARGEST_ERROR_SIZE: f64 = 0.2;
+
+/// The least and the most rigidity, which is the slope of a rigid row over its own effective mass. With more, rounding would
+/// spoil the forces.
+pub const RIGIDITY: [f64; 2] = [5.0, 1e6];
+
+/// The rigidity after an error of 1/s. Below that error it grows with the inverse square.
+pub const RIGIDITY_AT_UNIT_ERROR: f64 = 10.0;
+
+/// How many rounds of a stage keep the rigidity that it began with. A wheel that meets a bump is exact after that many.
+pub const STEADY_ROUNDS: usize = 4;
+
+/// The fraction of a stage's error that still counts toward the rigidity of the next.
+pub const ERROR_MEMORY: f64 = 0.9;
+
+/// The rigidity of sticking friction over that of a point. It is lower, so that a jam gives there first.
+pub const FRICTION_SOFTENING: f64 = 0.3;
+
+/// A link's rigid rows are as stiff as if it had at least this fraction of its tree's mass, since it may carry all of that.
+pub const BORNE_FRACTION: f64 = 0.05;
+
+/// The overlap of two links of one tree that is left alone, as a fraction of their thickness. Iteration would take many
+/// steps to remove less.
+pub const SELF_CONTACT_SLOP: f64 = 2e-3;
+
+/// The fewest links that are worth handing to another thread.
+pub const LINKS_PER_TASK: usize = 32;

@@ -1,0 +1,246 @@
+//! Trees of joints have a solver of their own. It must agree with the direct one, and a tree with nothing around it.
+
+use derrick::Sim;
+use fastrand::Rng;
+
+use crate::near;
+use crate::support::*;
+
+/// A rope that never comes taut. It does nothing but keep its island from being a tree.
+fn leash(body: &str) -> String {
+    rope("leash", ["post", body], "length = 1000")
+}
+
+/// The same scene in the articulated solver and in the direct one.
+fn in_both_solvers(parts: &[String], body: &str) -> [Sim; 2] {
+    [start(parts), start(&[parts, &[leash(body)]].concat())]
+}
+
+/// A type of joint with its keys, from every kind of row that a tree may have.
+fn any_joint(random: &mut Rng) -> (&'static str, String) {
+    let limited = |stop: &str| format!("motion = 'limited', limit = {{ low = -15, high = 20{stop} }}");
+    let kinds = [
+        ("ball", "break_force = 1e9".into()),
+        ("hinge", String::new()),
+        ("fixed", String::new()),
+        ("character", String::new()),
+        ("character", "swing_limit = { y = 15, z = 35 }".into()),
+        ("ball", "angular_x.motion = 'locked'".into()),
+        ("ball", "angular_z.motion = 'locked'; angular_y.drive = { spring = 30, damper = 1, target = 10 }".into()),
+        ("fixed", format!("angular_y = {{ {} }}", limited(""))),
+        ("fixed", format!("angular_z = {{ {} }}", limited(", spring = 200, damper = 5"))),
+        ("hinge", "angular_x.drive = { mode = 'servo', target = 25, max_speed = 60, max_force = 400 }".into()),
+        ("hinge", "angular_x.drive = { mode = 'acceleration', spring = 90, damper = 5, target = -20 }".into()),
+        ("hinge", "angular_x.drive = { damper = 50, target_velocity = 100, max_force = 3 }".into()),
+        ("slider", "x = { motion = 'limited', limit = { low = -0.05, high = 0.1 } }".into()),
+        ("hinge", "y = { motion = 'free', drive = { spring = 3000, damper = 40 } }".into()),
+    ];
+    kinds[random.usize(..kinds.len())].clone()
+}
+
+fn random_tree(random: &mut Rng, links: usize, is_anchored: bool) -> Vec<String> {
+    let (mut parts, mut places) = (Vec::new(), Vec::new());
+    for index in 0..links {
+        let parent = (index > 0).then(|| random.usize(..index));
+        let reach = direction(random) * 0.4;
+        places.push(parent.map_or(DVec3::ZERO, |parent| places[parent]) + reach);
+        let (name, size) = (format!("l{index}"), DVec3::from([(); 3].map(|()| 0.2 + 0.3 * random.f64())));
+        let spin = if is_anchored { DVec3::ZERO } else { direction(random) * 90.0 };
+        let damping = [0.0, 0.7][random.usize(..2)];
+        let keys = format!(
+            "mass = {}; angular_velocity = {spin}; angular_damping = {damping}; linear_damping = {damping}",
+            1.0 + 4.0 * random.f64()
+        );
+        parts.push(block(&name, size, places[index], &format!("{keys}; {GHOST}")));
+        let Some(above) = parent.map(|parent| format!("l{parent}")).or(is_anchored.then(|| "post".into())) else {
+            continue;
+        };
+        let ((kind, keys), axis) = (any_joint(random), direction(random));
+        let frame = format!("axis = {axis}; secondary_axis = {}; {keys}", axis.any_orthonormal_vector());
+        parts.push(match parent.is_some() && random.bool() {
+            true => joint(&format!("j{index}"), kind, [&above, &name], &format!("anchor = {}; {frame}", reach / 2.0)),
+            false => joint(&format!("j{index}"), kind, [&name, &above], &format!("anchor = {}; {frame}", reach / -2.0)),
+        });
+    }
+    parts
+}
+
+#[test]
+fn any_tree_moves_and_pulls_as_it_does_in_the_direct_solver() {
+    let mut differing = 0;
+    for seed in 0..120 {
+        let (random, links) = (&mut Rng::with_seed(seed), 2 + seed as usize % 6);
+        let [mut tree, mut direct] = in_both_solvers(&random_tree(random, links, seed % 3 > 0), "l0");
+        let [loads, exact] = [&mut tree, &mut direct].map(|sim| sim.watch(0.4, |sim| sim.vector("j1.force")));
+        let size: f64 = exact.iter().map(|force| force.length()).sum();
+        let error = (loads.iter().sum::<DVec3>() - exact.iter().sum::<DVec3>()).length();
+        assert!(error <= 0.02 * size, "seed {seed}: the impulse is off by {}", error / size);
+        for name in (0..links).map(|index| format!("l{index}")) {
+            let apart = tree.point(&name, DVec3::splat(0.1)).distance(direct.point(&name, DVec3::splat(0.1)));
+            assert!(apart < 2e-3, "seed {seed}: {name} is {apart} m off");
+        }
+        differing += usize::from(tree.vector("l1.position") != direct.vector("l1.position"));
+    }
+    assert!(differing > 110, "only {differing} trees had a solver of their own");
+}
+
+#[test]
+fn a_chain_of_any_joints_keeps_its_energy_and_stays_closed() {
+    for (kind, links) in [("ball", 5), ("hinge", 5), ("hinge", 60)] {
+        let link = |index: u32| {
+            let (own, from) = (format!("l{index}"), DVec3::X * 0.5 * f64::from(index));
+            let above = index.checked_sub(1).map_or("post".into(), |above| format!("l{above}"));
+            bar(&own, from, from + DVec3::X * 0.5, 1.0)
+                + &joint(&format!("j{index}"), kind, [&own, &above], "anchor = [-0.25, 0, 0]; axis = [0, 0, 1]")
+        };
+        let mut sim = start(&(0..links).map(link).collect::<Vec<_>>());
+        let swing = G * 0.25 * f64::from(links * links);
+        let widest = |sim: &Sim| largest((0..links).map(|index| sim.number(&format!("j{index}.position.length"))));
+        near!(largest(sim.watch(5.0, widest)), 0.0, 1e-5);
+        near!(sim.number("world.energy"), 0.0, 0.01 * swing);
+    }
+}
+
+#[test]
+fn a_rotor_counts_its_turns_on_both_sides_of_the_most_substeps() {
+    for speed in [10.0_f64, 420.0, 445.0] {
+        let keys = format!("mass = 2; angular_velocity = [0, 0, {}]; {GHOST}", speed.to_degrees());
+        let rotor = block("rotor", dvec3(0.4, 0.1, 0.1), DVec3::ZERO, &keys);
+        let mut sim = start(&[rotor, pin("shaft", ["post", "rotor"], DVec3::ZERO)]);
+        near!(sim.wait(1.0).number("shaft.angles.x").to_radians(), speed, 1e-6 * speed);
+    }
+}
+
+/// 900 kg on four wheels of 0.4 m, which are sprung or not, and driven at `speed` (m/s) or held.
+fn cart(is_sprung: bool, speed: f64) -> Vec<String> {
+    let mut parts = vec![block("cart", dvec3(1.6, 0.4, 3.0), DVec3::Y * 0.7, "mass = 800")];
+    for (index, corner) in
+        [[-1.0, -1.1], [1.0, -1.1], [-1.0, 1.1], [1.0, 1.1]].map(|[x, z]| dvec3(x, -0.3, z)).iter().enumerate()
+    {
+        let (name, shape) =
+            (format!("wheel{index}"), "type = 'cylinder', radius = 0.4, length = 0.25, rotation = [0, 0, 90]");
+        let spring = if is_sprung { "y = { motion = 'free', drive = { spring = 3e4, damper = 3e3 } }" } else { "" };
+        let motor = format!(
+            "angular_x.drive = {{ damper = 300, target_velocity = {}, max_force = 300 }}",
+            (speed / 0.4).to_degrees()
+        );
+        parts.push(body(&name, shape, *corner + DVec3::Y * 0.7, "mass = 25; friction = 1"));
+        parts.push(joint(
+            &format!("axle{index}"),
+            "hinge",
+            ["cart", &name],
+            &format!("anchor = {corner}; {motor}; {spring}"),
+        ));
+    }
+    parts
+}
+
+#[test]
+fn a_cart_stands_evenly_and_drives_over_a_bump_as_in_the_direct_solver() {
+    for is_sprung in [false, true] {
+        let mut standing = start(&[cart(is_sprung, 0.0), vec![ground("")]].concat());
+        standing.wait(3.0);
+        for index in 0..4 {
+            near!(standing.number(&format!("axle{index}.force.length")), 200.0 * G, 2.0);
+            near!(standing.number(&format!("wheel{index}.position.y")), 0.4, 2e-5);
+        }
+        let shape = "type = 'cylinder', radius = 0.05, length = 9, rotation = [0, 0, 90]";
+        let bump = body("bump", shape, DVec3::Z * 4.0, "kind = 'static'");
+        let [mut tree, mut direct] = in_both_solvers(&[cart(is_sprung, 3.0), vec![ground(""), bump]].concat(), "cart");
+        near!(tree.wait(1.0).vector("cart.position"), direct.wait(1.0).vector("cart.position"), 1e-4);
+        near!(tree.wait(3.0).vector("cart.position"), direct.wait(3.0).vector("cart.position"), 0.05);
+        near!(tree.number("cart.velocity.z"), 3.0, 0.01);
+    }
+}
+
+#[test]
+fn two_hinged_blocks_hold_on_a_slope_up_to_their_friction_and_slide_beyond() {
+    for (slope, mass) in [(0.48, 1.0), (0.48, 1e3), (0.52, 1.0), (0.8, 1e3)] {
+        let tilt = dvec3(slope, -1.0, 0.0).normalize() * G;
+        let sled = |name: &str, x: f64, mass: f64| {
+            block(name, dvec3(1.0, 0.1, 0.5), dvec3(x, 0.05, 0.0), &format!("mass = {mass}; friction = 0.5"))
+        };
+        let parts = [
+            ground("friction = 0.5"),
+            sled("a", 0.0, 1.0),
+            sled("b", 1.2, mass),
+            pin("link", ["a", "b"], DVec3::X * 0.6),
+        ];
+        let gained = (tilt.x + 0.5 * tilt.y).max(0.0);
+        near!(start_in(tilt, &parts).wait(2.0).number("b.position.x"), 1.2 + 2.0 * gained, 1e-4 + 0.005 * gained);
+    }
+}
+
+/// Its name, radius, length, centre and mass, and the limb that it hangs on.
+type Limb = (&'static str, f64, f64, [f64; 2], f64, &'static str);
+
+const LIMBS: [Limb; 7] = [
+    ("chest", 0.14, 0.3, [0.0, 0.3], 30.0, ""),
+    ("left_thigh", 0.07, 0.28, [0.09, -0.2], 8.0, "chest"),
+    ("right_thigh", 0.07, 0.28, [-0.09, -0.2], 8.0, "chest"),
+    ("left_shin", 0.055, 0.32, [0.09, -0.63], 4.0, "left_thigh"),
+    ("right_shin", 0.055, 0.32, [-0.09, -0.63], 4.0, "right_thigh"),
+    ("arm", 0.045, 0.2, [0.22, 0.36], 2.0, "chest"),
+    ("hand", 0.04, 0.24, [0.22, 0.05], 1.5, "arm"),
+];
+
+fn ragdoll(name: &str, place: DVec3, random: &mut Rng) -> String {
+    let rotation = DQuat::from_scaled_axis(direction(random) * 1.3);
+    let limb = |(part, radius, length, [x, y], mass, above): Limb| {
+        let (own, shape) =
+            (format!("{name}_{part}"), format!("type = 'capsule', radius = {radius}, length = {length}"));
+        let solid =
+            body(&own, &shape, place + rotation * dvec3(x, y, 0.0), &format!("rotation = {rotation}; mass = {mass}"));
+        let (kind, keys) = match above {
+            "" => return solid,
+            "chest" => ("character", "axis = [0, 1, 0]; secondary_axis = [1, 0, 0]"),
+            _ => ("hinge", "angular_x = { motion = 'limited', limit = { low = -5, high = 120 } }"),
+        };
+        let keys = format!("anchor = [0, {}, 0]; {keys}", length / 2.0 + radius);
+        solid + &joint(&format!("{own}_joint"), kind, [&own, &format!("{name}_{above}")], &keys)
+    };
+    LIMBS.map(limb).concat()
+}
+
+/// `count` of them, a `spacing` apart.
+fn ragdolls(count: u32, spacing: DVec3) -> Vec<String> {
+    let doll = |index: u32| {
+        ragdoll(&format!("r{index}"), DVec3::Y * 1.5 + spacing * f64::from(index), &mut Rng::with_seed(index.into()))
+    };
+    (0..count).map(doll).chain([ground("")]).collect()
+}
+
+#[test]
+fn ragdolls_stay_whole_above_the_ground_and_gain_no_energy_alone_or_in_a_heap() {
+    for (count, spacing) in [(12, DVec3::X * 5.0), (6, DVec3::Y * 1.5)] {
+        let mut sim = start(&ragdolls(count, spacing));
+        let limbs = || (0..count).flat_map(|index| LIMBS.map(|limb| (format!("r{index}_{}", limb.0), limb)));
+        let (first, mut last) = (sim.number("world.energy"), f64::INFINITY);
+        for _ in 0..240 {
+            sim.step();
+            for (name, (_, radius, length, _, _, above)) in limbs() {
+                let lowest = -largest([1.0, -1.0].map(|end| -sim.point(&name, DVec3::Y * end * length / 2.0).y));
+                assert!(lowest > 0.9 * radius, "{name} is {} m deep", radius - lowest);
+                assert!(
+                    above.is_empty() || sim.number(&format!("{name}_joint.position.length")) < 1e-4,
+                    "{name} is loose"
+                );
+            }
+            let energy = sim.number("world.energy");
+            assert!(energy < last + 1e-3 * first, "{count} gain {} J of {first}", energy - last);
+            last = energy;
+        }
+    }
+}
+
+#[test]
+fn a_ragdoll_is_the_same_to_the_last_bit_whichever_others_share_its_lanes() {
+    let ends = [(1, 1), (3, 1), (14, 1), (14, 3)].map(|(count, threads)| {
+        on_threads(threads, || {
+            let mut sim = start(&ragdolls(count, DVec3::X * 5.0));
+            sim.wait(2.0);
+            LIMBS.map(|limb| sim.point(&format!("r0_{}", limb.0), DVec3::ONE))
+        })
+    });
+    assert_eq!(ends, [ends[0]; 4]);
+}
