@@ -128,3 +128,22 @@ fn a_link_that_breaks_takes_only_the_impulse_it_is_strong_enough_for() {
         assert!(sim.flag("link.broken"));
     }
 }
+
+#[test]
+fn any_number_of_blocks_on_one_rope_share_its_tension() {
+    for count in [2, 5, 6, 7, 8, 40] {
+        let mass = |index: u32| 10.0 + f64::from(index % 3);
+        let (mut parts, mut via) = (Vec::new(), Vec::new());
+        for index in 0..count {
+            let (name, top) = (format!("b{index}"), DVec3::X * f64::from(index + 1));
+            parts.push(ball(&name, 0.2, top + DVec3::NEG_Y * 5.0, &format!("mass = {}", mass(index))));
+            via.push(format!("{{ anchor = {top} }}, {{ body = '{name}' }}, {{ anchor = {top} }}"));
+        }
+        parts.push(rope("line", ["post", "post"], &format!("via = [{}]", via.join(", "))));
+        // Each block hangs in two falls, and their accelerations add up to nothing.
+        let tension = f64::from(count) * G / (0..count).map(|index| 2.0 / mass(index)).sum::<f64>();
+        let mut sim = start(&parts);
+        near!(sim.wait(1.0).number("line.tension"), tension, 1e-3);
+        near!(sim.number("b1.velocity.y"), 2.0 * tension / mass(1) - G, 1e-3);
+    }
+}

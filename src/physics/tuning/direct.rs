@@ -81,6 +81,10 @@ pub const CONTACT_SLOP_PER_THICKNESS: f64 = 1e-4;
 /// Seconds. Strength is judged by the mean load over this time, so that a joint breaks alike at any step rate.
 pub const BREAKING_TIME: f64 = 1.0 / 60.0;
 
+/// A rope with more points than this on dynamic bodies is added to the factor afterward, in linear time. In the matrix, it
+/// would couple every pair of them.
+pub const MAX_SPARSE_ROPE_POINTS: usize = 6;
+
 /// m. An elastic rope counts as at least this long, which keeps its stiffness finite when it is wound right in.
 pub const SHORTEST_SPRING: f64 = 1e-3;
 

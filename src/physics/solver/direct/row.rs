@@ -71,6 +71,8 @@ pub enum RowState {
 pub struct Row {
     /// The range of its Jacobian blocks in the system's list.
     pub terms: Range<usize>,
+    /// Whether it acts on so many bodies that it is kept out of the sparse matrix.
+    pub is_dense: bool,
     /// The name that its constraint gives the row for warm starting, or `usize::MAX` if it has none.
     pub slot: usize,
     /// The value of the constraint function C when the row was built.

@@ -70,9 +70,12 @@ impl System {
 
     /// Adds a row that does nothing until it is given a law. Jacobian blocks on the same body are summed.
     pub fn add_row(&mut self, terms: impl IntoIterator<Item = JacobianBlock>) -> &mut Row {
-        let first = self.terms.len();
+        let (first, mut unseen) = (self.terms.len(), 0);
         for term in terms {
-            match self.terms[first..].iter_mut().find(|other| other.body == term.body) {
+            // A rope may have thousands of terms, but their bodies mostly come in order.
+            let is_new = term.body >= unseen;
+            unseen = unseen.max(term.body + 1);
+            match self.terms[first..].iter_mut().take_while(|_| !is_new).find(|other| other.body == term.body) {
                 Some(other) => block::add_scaled(&mut other.jacobian, &term.jacobian, 1.0),
                 None => self.terms.push(term),
             }
@@ -185,7 +188,8 @@ impl System {
                 }
             }
         };
-        for row in rows.iter().filter(|row| row.state == RowState::Active) {
+        let active = || rows.iter().filter(|row| row.state == RowState::Active);
+        for row in active().filter(|row| !row.is_dense) {
             add(&terms[row.terms.clone()], row.weight);
         }
         for cone in cones.iter() {
@@ -204,7 +208,11 @@ impl System {
                 add(&along, -weight);
             }
         }
-        self.matrix.factor();
+        matrix.factor();
+        for row in active().filter(|row| row.is_dense && row.weight > 0.0) {
+            let free = terms[row.terms.clone()].iter().filter(|term| term.body < masses.len());
+            matrix.add_dense(free.map(|term| (term.body, &term.jacobian)), row.weight);
+        }
     }
 
     /// Drops the part of the rigid rows' curvature that no motion can produce.

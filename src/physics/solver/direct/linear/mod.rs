@@ -2,4 +2,5 @@
 
 pub mod block;
 pub mod ordering;
+mod rank_one;
 pub mod sparse;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::block;
 use super::block::{Block, SpatialVector};
 use super::ordering::{MinimumDegree, block_products};
+use super::rank_one::RankOneUpdates;
 
 /// Holds the lower triangle in elimination order: the matrix, then its factor, then perhaps part of its inverse.
 #[derive(Default)]
@@ -21,9 +22,12 @@ pub struct SparseMatrix {
     rows: Vec<usize>,
     diagonal: Vec<Block>,
     below: Vec<Block>,
-    /// Scratch memory for the ordering. `scaled` is that for the inversion.
+    /// The terms that would fill the matrix, which are kept apart from it.
+    updates: RankOneUpdates,
+    /// Scratch memory for the ordering. `scaled` is that for the inversion, and `reduced` for an update.
     ordering: MinimumDegree,
     scaled: Vec<Block>,
+    reduced: Vec<SpatialVector>,
 }
 
 impl SparseMatrix {
@@ -58,6 +62,7 @@ impl SparseMatrix {
     /// Starts a new matrix with these blocks on its diagonal.
     pub fn reset(&mut self, diagonal: &[Block]) {
         self.below.fill(block::ZERO);
+        self.updates.clear();
         diagonal.iter().zip(&self.places).for_each(|(block, &place)| self.diagonal[place] = *block);
     }
 
@@ -90,8 +95,25 @@ impl SparseMatrix {
         }
     }
 
+    /// Adds weight · u·uᵀ to a matrix that has been factored, where u has the given `parts` for any bodies at all.
+    pub fn add_dense<'a>(&mut self, parts: impl Iterator<Item = (usize, &'a SpatialVector)>, weight: f64) {
+        let mut reduced = std::mem::take(&mut self.reduced);
+        reduced.clear();
+        reduced.resize(self.order.len(), [0.0; 6]);
+        parts.for_each(|(body, part)| reduced[body] = *part);
+        self.solve_lower(&mut reduced);
+        self.updates.add(reduced.as_flattened_mut(), weight);
+        self.reduced = reduced;
+    }
+
     /// Solves with the factor, in place. `x` is by body.
     pub fn solve(&self, x: &mut [SpatialVector]) {
+        self.solve_lower(x);
+        self.updates.solve(x[..self.order.len()].as_flattened_mut());
+        self.solve_upper(x);
+    }
+
+    fn solve_lower(&self, x: &mut [SpatialVector]) {
         for (column, &body) in self.order.iter().enumerate() {
             block::solve_lower(&self.diagonal[column], &mut x[body]);
             for entry in self.columns[column].clone() {
@@ -99,6 +121,9 @@ impl SparseMatrix {
                 block::add_scaled(&mut x[self.order[self.rows[entry]]], &spill, -1.0);
             }
         }
+    }
+
+    fn solve_upper(&self, x: &mut [SpatialVector]) {
         for (column, &body) in self.order.iter().enumerate().rev() {
             for entry in self.columns[column].clone() {
                 for (row, factor) in self.below[entry].iter().zip(x[self.order[self.rows[entry]]]) {
@@ -109,7 +134,7 @@ impl SparseMatrix {
         }
     }
 
-    /// Replaces the factor by the inverse's blocks on the same pattern (Takahashi's recurrence).
+    /// Replaces the factor by the inverse's blocks on the same pattern (Takahashi's recurrence). It must have no dense terms.
     pub fn invert_on_pattern(&mut self) {
         let mut scaled = std::mem::take(&mut self.scaled);
         for column in (0..self.order.len()).rev() {
@@ -176,6 +201,35 @@ impl SparseMatrix {
 mod tests {
     use super::*;
     use crate::testing::Random;
+
+    #[test]
+    fn dense_terms_hold_their_rows_at_any_weight() {
+        let mut random = Random::new(4);
+        let identity: Block = std::array::from_fn(|row| std::array::from_fn(|column| f64::from(row == column)));
+        for weight in [0.3, 1e4, 1e10] {
+            let mut vectors = || [(); 9].map(|()| block::join(random.vector(1.0), random.vector(1.0)));
+            let (rows, wanted) = ([vectors(), vectors()], vectors());
+            let rate = |row: &[SpatialVector; 9], x: &[SpatialVector; 9]| {
+                row.iter().zip(x).map(|(a, b)| block::dot(a, b)).sum::<f64>()
+            };
+            let (mut matrix, mut x) = (SparseMatrix::default(), wanted);
+            matrix.set_graph(9, &[]);
+            matrix.reset(&[identity; 9]);
+            matrix.factor();
+            for row in &rows {
+                matrix.add_dense(row.iter().enumerate(), weight);
+                x.iter_mut().zip(row).for_each(|(x, part)| block::add_scaled(x, part, weight * rate(row, &wanted)));
+            }
+            matrix.solve(&mut x);
+            assert!(rows.iter().all(|row| (rate(row, &x) - rate(row, &wanted)).abs() < 1e-12));
+            assert!(
+                x.iter()
+                    .flatten()
+                    .zip(wanted.iter().flatten())
+                    .all(|(got, want)| (got - want).abs() < 1e-13 * (1.0 + weight))
+            );
+        }
+    }
 
     #[test]
     fn solves_and_inverts_random_graphs() {

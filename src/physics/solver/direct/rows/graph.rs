@@ -32,6 +32,12 @@ impl BodyGraph {
         self.has_loops |= self.sets.join(bodies.map(|body| body.min(self.ground)));
     }
 
+    /// As [`Self::link`], for a rope whose own row is dense. Only the rows across its spans then couple its bodies.
+    pub fn thread(&mut self, bodies: impl Iterator<Item = usize> + Clone) {
+        bodies.clone().zip(bodies.clone().skip(1)).for_each(|(a, b)| self.couple([a, b].into_iter()));
+        self.has_loops |= self.sets.join(bodies.map(|body| body.min(self.ground)));
+    }
+
     /// The pairs of dynamic bodies that share a row. A pair may come more than once.
     pub fn edges(&self) -> &[[usize; 2]] {
         &self.edges

@@ -29,13 +29,17 @@ use crate::physics::solver::direct::row::{Purpose, Rigidity, Row, RowState, Stag
 use crate::physics::solver::direct::solver_body::{SolverBodies, SolverBody};
 use crate::physics::solver::direct::system::{JacobianBlock, System};
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{BREAKING_TIME, DRUM_END_ONSET, LIMIT_CLOSED, LIMIT_REACHED, NEARLY_ALL, SHORTEST_SPRING};
+use crate::physics::tuning::{
+    BREAKING_TIME, DRUM_END_ONSET, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_ROPE_POINTS, NEARLY_ALL, SHORTEST_SPRING,
+};
 
 pub struct RopeRows {
     pub id: RopeId,
     /// For each point of the path: the index of its solver body, and the arm from that body's centre of mass in its own
     /// axes.
     points: Vec<(usize, DVec3)>,
+    /// See [`Row::is_dense`].
+    is_dense: bool,
     pub length: f64,
     warm_start: RopeWarmStart,
     /// The impulse (N·s) of its tension so far in this step.
@@ -60,6 +64,8 @@ impl RopeRows {
         transverse.clear();
         Self {
             id,
+            is_dense: points.iter().filter(|&&(body, _)| body < bodies.dynamic().len()).count()
+                > MAX_SPARSE_ROPE_POINTS,
             points,
             length: rope.length,
             warm_start: rope.warm_start,
@@ -88,7 +94,7 @@ impl RopeRows {
             let (arm, pull) = self.pull(solver_bodies, index);
             JacobianBlock::along(self.points[index].0, arm, pull)
         }));
-        row.value = -self.path(solver_bodies);
+        (row.value, row.is_dense) = (-self.path(solver_bodies), self.is_dense);
         row
     }
 
@@ -150,7 +156,8 @@ impl RopeRows {
 
 impl Constraint for RopeRows {
     fn connect(&self, graph: &mut BodyGraph) {
-        graph.link(self.points.iter().map(|&(body, _)| body));
+        let bodies = self.points.iter().map(|&(body, _)| body);
+        if self.is_dense { graph.thread(bodies) } else { graph.link(bodies) }
     }
 
     fn add_rows(&mut self, context: RowContext, system: &mut System, purpose: Purpose) {
