@@ -346,6 +346,22 @@ fn a_fast_blow_on_a_light_plate_adds_no_energy_wherever_in_the_step_it_falls() {
 }
 
 #[test]
+fn a_blow_off_the_middle_of_a_plate_adds_no_energy() {
+    for (offset, mass, modulus) in [(0.1, 1.0, 1e6), (0.2, 2.0, 1e6), (0.2, 1.0, 1e7)] {
+        let keys = format!("young_modulus = {modulus}; cell = 0.25");
+        let mut sim = start(&[
+            ground(""),
+            soft("pad", dvec3(1.0, 0.3, 1.0), DVec3::Y * 0.15, &keys),
+            block("plate", dvec3(0.6, 0.02, 0.6), DVec3::Y * 0.31, &format!("mass = {mass}")),
+            block("weight", DVec3::splat(0.3), dvec3(offset, 0.77, 0.0), "mass = 10; velocity = [0, -3, 0]"),
+        ]);
+        let (before, blow) = (sim.number("world.energy"), 10.0 * (4.5 + G * 0.3));
+        let gain = largest(sim.watch(0.7, |sim| sim.number("world.energy") - before));
+        assert!(gain < 0.01 * blow, "{gain} J are gained {offset} m off the middle");
+    }
+}
+
+#[test]
 fn a_rotor_moves_a_soft_block_only_if_it_touches_it() {
     for (speed, clearance) in [(1800, 0.01), (18_000, 0.01), (1800, -0.03), (18_000, -0.03)] {
         let rotor = block(

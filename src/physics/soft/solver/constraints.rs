@@ -22,8 +22,8 @@ use crate::physics::soft::coupling::SpatialPair;
 use crate::physics::soft::pin::Holder;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
 use crate::physics::tuning::{
-    NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION, SOFT_RECOVERY_SPEED,
-    SOFT_STOPPED_SPEED,
+    CLOSED_GAP, NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION,
+    SOFT_RECOVERY_SPEED, SOFT_STOPPED_SPEED,
 };
 
 #[derive(Clone, Copy)]
@@ -202,8 +202,14 @@ impl SoftConstraints {
 
     /// Adds the contacts that the Newton steps would close too far to the active set. Returns whether there were any.
     pub fn activate_closing(&mut self, tolerance: f64) -> bool {
+        // A body that is obstructed may never arrive. The coupling is linear, and would then pull it in. It gets a stop instead.
+        let may_arrive = |constraint: &SoftConstraint, normal: DVec3| {
+            constraint.start.dot(normal) < CLOSED_GAP
+                || constraint.rigid().is_none_or(|(rigid, _)| !self.rigids[rigid].is_obstructed)
+        };
         let closing = self.list.iter_mut().filter(|constraint| {
-            !constraint.is_active && constraint.normal.is_some_and(|normal| constraint.offset.dot(normal) < -tolerance)
+            let closes = |normal: DVec3| constraint.offset.dot(normal) < -tolerance && may_arrive(constraint, normal);
+            !constraint.is_active && constraint.normal.is_some_and(closes)
         });
         closing.map(|constraint| constraint.is_active = true).count() > 0
     }

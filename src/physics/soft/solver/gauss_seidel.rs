@@ -1,9 +1,11 @@
 //! Projected Gauss-Seidel over a group's active contacts and pins, against the exact compliance of their ends.
 
-use glam::DVec3;
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use glam::{DVec3, Vec3};
 
 use super::constraints::{OtherEnd, SoftConstraints};
 use super::newton::NewtonSolver;
+use super::newton::compliance::SLOT_BLOCK;
 use crate::physics::soft::contact::MaterialPoint;
 use crate::physics::tuning::MAX_SOFT_SWEEPS;
 
@@ -11,7 +13,7 @@ use crate::physics::tuning::MAX_SOFT_SWEEPS;
 #[derive(Default)]
 pub struct GaussSeidel {
     /// By soft body and compliance slot: how far the nodes have moved during the sweeps.
-    moved: Vec<Vec<DVec3>>,
+    moved: Vec<Vec<Vec3>>,
 }
 
 impl GaussSeidel {
@@ -39,15 +41,21 @@ impl GaussSeidel {
         }
         for (moved, newton) in moved.iter_mut().zip(newtons.iter()) {
             moved.clear();
-            moved.resize(newton.compliance.len(), DVec3::ZERO);
+            moved.resize(newton.compliance.len().next_multiple_of(SLOT_BLOCK), Vec3::ZERO);
         }
-        let push = |moved: &mut [Vec<DVec3>], member: usize, point: &MaterialPoint, force: DVec3| {
-            for (slot, weight) in point.parts() {
-                moved[member]
-                    .iter_mut()
-                    .zip(&newtons[member].compliance[slot])
-                    .for_each(|(moved, block)| *moved += *block * (force * weight));
-            }
+        let push = |moved: &mut [Vec<Vec3>], member: usize, point: &MaterialPoint, force: DVec3| {
+            let moved: &mut [[f32; 8]] = bytemuck::cast_slice_mut(&mut moved[member]);
+            dispatch!(Level::new(), simd => for (slot, weight) in point.parts() {
+                let (force, columns) = ((force * weight).as_vec3(), &newtons[member].columns[slot]);
+                for (moved, [x, y, z]) in moved.iter_mut().zip(columns) {
+                    let sum = f32x8::load_array_ref(simd, x).mul_add(force.x, f32x8::load_array_ref(simd, moved));
+                    let sum = f32x8::load_array_ref(simd, y).mul_add(force.y, sum);
+                    *moved = f32x8::load_array_ref(simd, z).mul_add(force.z, sum).to_array();
+                }
+            });
+        };
+        let blend = |point: &MaterialPoint, moved: &[Vec3]| -> DVec3 {
+            point.parts().map(|(slot, weight)| moved[slot].as_dvec3() * weight).sum()
         };
         for _ in 0..MAX_SOFT_SWEEPS {
             let mut largest = 0.0_f64;
@@ -55,10 +63,10 @@ impl GaussSeidel {
                 let other = match constraint.other {
                     OtherEnd::Immovable => DVec3::ZERO,
                     OtherEnd::Rigid(index, arm) => rigids[index].displacement_at(arm),
-                    OtherEnd::Soft(other, _, slotted) => slotted.blend(&moved[other]),
+                    OtherEnd::Soft(other, _, slotted) => blend(&slotted, &moved[other]),
                 };
                 let force = constraint
-                    .force_for(constraint.offset + constraint.slotted.blend(&moved[constraint.member]) - other);
+                    .force_for(constraint.offset + blend(&constraint.slotted, &moved[constraint.member]) - other);
                 let change = force - std::mem::replace(&mut constraint.force, force);
                 if change != DVec3::ZERO {
                     largest = largest.max((constraint.compliance * change).length_squared());

@@ -24,6 +24,8 @@ pub struct RigidEnd {
     pub free: SpatialPair,
     /// Its displacement under that load and the present forces of the soft bodies.
     pub displacement: SpatialPair,
+    /// Whether it is about to run into another rigid body, which the prediction knows nothing of.
+    pub is_obstructed: bool,
 }
 
 impl RigidEnd {
@@ -37,18 +39,22 @@ impl RigidEnd {
             load,
             free: inertial,
             displacement: inertial,
+            is_obstructed: false,
         };
-        end.set_inertia(inertia_of(body), duration);
+        end.set_inertia(inertia_of(body), [DVec3::ZERO; 2], duration);
         end
     }
 
-    fn set_inertia(&mut self, [mass, inertia]: [DMat3; 2], duration: f64) {
+    /// `added` acts on it besides its `load`.
+    fn set_inertia(&mut self, [mass, inertia]: [DMat3; 2], added: SpatialPair, duration: f64) {
         // Scaling first keeps the determinant of a tiny body from underflowing.
         let compliance =
             |matrix: DMat3| (matrix * matrix.x_axis.x.recip()).inverse() * (duration * duration / matrix.x_axis.x);
         self.compliance = (compliance(mass), compliance(inertia));
-        self.free =
-            [self.inertial[0] + self.compliance.0 * self.load[0], self.inertial[1] + self.compliance.1 * self.load[1]];
+        self.free = [
+            self.inertial[0] + self.compliance.0 * (self.load[0] + added[0]),
+            self.inertial[1] + self.compliance.1 * (self.load[1] + added[1]),
+        ];
         self.displacement = self.free;
     }
 
@@ -62,6 +68,12 @@ impl RigidEnd {
         let own =
             contacts.summaries().iter().zip(contacts.working()).filter(|(summary, _)| summary.bodies.contains(&id));
         let [mut mass, mut inertia] = inertia_of(body);
+        // The load that would bring each backing mass from this body's velocity to its own, in a step.
+        let mut lagging = [DVec3::ZERO; 2];
+        self.is_obstructed = own.clone().any(|(_, contact)| {
+            let pair = bodies.pair(contact.bodies);
+            contact.points.iter().any(|point| contact.closing_speed(point, pair) * duration > point.gap.max(CLOSED_GAP))
+        });
         for (_, contact) in own.filter(|(_, contact)| contact.is_closed()) {
             let side = usize::from(contact.bodies[1] == id);
             let other = &bodies[contact.bodies[1 - side]];
@@ -72,14 +84,18 @@ impl RigidEnd {
                 && body.velocity().distance(other.velocity()) < f64::from(MOVING_SPEED);
             let held = [normal, normal.any_orthonormal_pair().0, normal.any_orthonormal_pair().1];
             for point in contact.points.iter().filter(|point| point.gap < CLOSED_GAP) {
+                let arm = body.motion.frame.rotation * point.anchors[side];
+                let ahead =
+                    other.motion.velocity_at(body.center() + arm - other.center()) - body.motion.velocity_at(arm);
                 for &direction in &held[..if is_stuck { 3 } else { 1 }] {
-                    let lever = (body.motion.frame.rotation * point.anchors[side]).cross(direction);
+                    let (lever, force) = (arm.cross(direction), share * ahead.dot(direction) / duration);
+                    lagging = [lagging[0] + direction * force, lagging[1] + lever * force];
                     (mass, inertia) =
                         (mass + outer(direction, direction) * share, inertia + outer(lever, lever) * share);
                 }
             }
         }
-        self.set_inertia([mass, inertia], duration);
+        self.set_inertia([mass, inertia], lagging, duration);
     }
 
     /// The displacement that the soft body follows once `body` has moved. Its last velocity keeps the momentum right, but

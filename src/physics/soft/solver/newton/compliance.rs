@@ -6,6 +6,21 @@ use super::NewtonSolver;
 use crate::physics::soft::contact::MaterialPoint;
 use crate::physics::soft::solver::band::BandRows;
 
+/// The three coordinates of this many slots fill whole SIMD vectors.
+pub const SLOT_BLOCK: usize = 8;
+
+/// One slot's part of the compliance matrix in `f32`: for each eight coordinates of the slots, how they move for a force along
+/// X, Y and Z.
+pub type Columns = Vec<[[f32; 8]; 3]>;
+
+/// Notes how the slot `moved` moves in the columns of another.
+fn write(columns: &mut Columns, moved: usize, block: DMat3) {
+    columns.resize(columns.len().max((3 * moved + 3).div_ceil(8)), Default::default());
+    for (row, index) in (3 * moved..3 * moved + 3).enumerate() {
+        (0..3).for_each(|axis| columns[index / 8][axis][index % 8] = block.col(axis)[row] as f32);
+    }
+}
+
 impl NewtonSolver {
     /// Gives each node of a point a slot in [`Self::compliance`], which grows to hold them, and returns the point with
     /// its nodes named by those slots.
@@ -17,10 +32,14 @@ impl NewtonSolver {
                 self.influences.resize_with(self.influences.len().max(slot + 1), BandRows::default);
                 self.matrix.half_solve(*node, &mut self.influences[slot]);
                 self.compliance.add().clear();
+                self.columns.resize_with(self.columns.len().max(slot + 1), Columns::default);
+                self.columns[slot].clear();
                 for other in 0..=slot {
                     let block = self.influences[other].times(&self.influences[slot]);
                     self.compliance[other].extend((other < slot).then(|| block.transpose()));
                     self.compliance[slot].push(block);
+                    write(&mut self.columns[other], slot, block.transpose());
+                    write(&mut self.columns[slot], other, block);
                 }
                 slot
             });

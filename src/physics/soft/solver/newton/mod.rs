@@ -1,6 +1,6 @@
 //! One soft body's implicit step, found by Newton's method as the minimum of a potential, for given contact forces.
 
-mod compliance;
+pub mod compliance;
 mod time_stepping;
 
 use glam::{DMat3, DVec3};
@@ -50,6 +50,8 @@ pub struct NewtonSolver {
     influences: Vec<BandRows>,
     /// By the slot of a force and then the slot of a node: how far that node moves for each newton.
     pub compliance: Pool<Vec<DMat3>>,
+    /// The same by slot again, for the sweeps. The entries past the last slot are stale.
+    pub columns: Vec<compliance::Columns>,
 }
 
 impl NewtonSolver {
