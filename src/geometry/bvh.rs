@@ -9,6 +9,9 @@ const MAX_HEIGHT_DIFFERENCE: u32 = 8;
 /// A new leaf is paired only with a subtree lower than this, so that boxes in one place do not form a long chain.
 const MAX_SIBLING_HEIGHT: u32 = 4;
 
+/// How many nodes a query keeps waiting. A deeper search goes on in a new call.
+const QUERY_STACK: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LeafId(u32);
 
@@ -71,18 +74,25 @@ impl<T: Copy> Bvh<T> {
 
     /// Visits the item of every leaf whose box passes `accepts`. A branch whose box fails it is skipped whole.
     pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
-        if self.root != NONE {
+        if self.root != NONE && accepts(&self.node(self.root).bounds) {
             self.query_under(self.root, accepts, visit);
         }
     }
 
+    /// The box at `index` has been accepted. The children are put on the stack without a branch, since the processor
+    /// cannot predict which of them pass.
     fn query_under(&self, index: u32, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
-        let node = self.node(index);
-        if accepts(&node.bounds) {
-            match node.content {
+        let (mut stack, mut count) = ([index; QUERY_STACK], 1);
+        while count > 0 {
+            count -= 1;
+            match self.node(stack[count]).content {
                 Content::Leaf(item) => visit(item),
-                Content::Branch(children) => {
-                    children.into_iter().for_each(|child| self.query_under(child, accepts, visit))
+                Content::Branch(_) if count + 2 > QUERY_STACK => self.query_under(stack[count], accepts, visit),
+                Content::Branch([first, second]) => {
+                    for child in [second, first] {
+                        stack[count] = child;
+                        count += usize::from(accepts(&self.node(child).bounds));
+                    }
                 }
             }
         }

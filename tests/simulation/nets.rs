@@ -99,3 +99,27 @@ fn a_cloth_drapes_over_a_ball() {
             && sim.number("world.energy") < 0.0
     );
 }
+
+#[test]
+fn a_net_that_is_held_on_all_sides_comes_to_rest() {
+    for side in [9, 12] {
+        let is_edge = |i: u32, j: u32| i.min(j) == 0 || i.max(j) == side - 1;
+        let mut sim = start(&net(side, DVec3::Z, is_edge, ""));
+        assert!(largest(sim.watch(4.0, |sim| widest_gap(sim, side))) < 1e-3, "{side} wide gapes");
+        let speed = largest(sim.watch(1.0, |sim| sim.number("n4_4.velocity.length")));
+        assert!(speed < 0.05 && sim.number("world.energy") < 0.0, "{side} wide still moves at {speed} m/s");
+    }
+}
+
+#[test]
+fn a_net_of_thin_rods_does_not_shake_itself_apart() {
+    let as_rod = |part: &String| {
+        part.replace("type = 'sphere', radius = 0.1", "type = 'capsule', radius = 0.005, length = 0.25")
+    };
+    let beads = net(8, DVec3::Z, |_, j| j == 0, "");
+    let rods: Vec<String> = beads.iter().map(as_rod).collect();
+    assert_ne!(rods, beads);
+    let mut sim = start(&rods);
+    assert!(largest(sim.watch(3.0, |sim| widest_gap(sim, 8))) < 0.01);
+    assert!(sim.number("world.energy") < 0.0);
+}

@@ -145,11 +145,14 @@ fn a_cart_stands_evenly_and_drives_over_a_bump_as_in_the_direct_solver() {
             near!(standing.number(&format!("wheel{index}.position.y")), 0.4, 2e-5);
         }
         let shape = "type = 'cylinder', radius = 0.05, length = 9, rotation = [0, 0, 90]";
-        let bump = body("bump", shape, DVec3::Z * 4.0, "kind = 'static'");
-        let [mut tree, mut direct] = in_both_solvers(&[cart(is_sprung, 3.0), vec![ground(""), bump]].concat(), "cart");
-        near!(tree.wait(1.0).vector("cart.position"), direct.wait(1.0).vector("cart.position"), 1e-4);
-        near!(tree.wait(3.0).vector("cart.position"), direct.wait(3.0).vector("cart.position"), 0.05);
-        near!(tree.number("cart.velocity.z"), 3.0, 0.01);
+        for distance in [4.0, 4.02, 4.03, 4.3] {
+            let bump = body("bump", shape, DVec3::Z * distance, "kind = 'static'");
+            let [mut tree, mut direct] =
+                in_both_solvers(&[cart(is_sprung, 3.0), vec![ground(""), bump]].concat(), "cart");
+            near!(tree.wait(1.0).vector("cart.position"), direct.wait(1.0).vector("cart.position"), 1e-4);
+            near!(tree.wait(3.0).vector("cart.position"), direct.wait(3.0).vector("cart.position"), 0.05);
+            near!(tree.number("cart.velocity.z"), 3.0, 0.01);
+        }
     }
 }
 

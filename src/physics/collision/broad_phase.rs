@@ -162,8 +162,8 @@ impl BroadPhase {
     /// Returns whether it came to the end.
     pub fn search_while(&self, layer: Layer, region: &Aabb, mut visit: impl FnMut(ColliderId) -> bool) -> bool {
         let goes_on = Cell::new(true);
-        self.search_layer(layer, &|bounds| goes_on.get() && bounds.overlaps(region), &mut |collider| {
-            goes_on.set(visit(collider))
+        self.search_layer(layer, &|bounds| goes_on.get() & bounds.overlaps(region), &mut |collider| {
+            goes_on.set(goes_on.get() && visit(collider))
         });
         goes_on.get()
     }

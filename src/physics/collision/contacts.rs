@@ -67,8 +67,26 @@ impl Contacts {
     }
 
     /// Runs the narrow phase on one contact, for the coming `duration`.
-    pub fn update_one(&mut self, index: usize, bodies: &Bodies, gravity: DVec3, duration: f64) {
+    fn update_one(&mut self, index: usize, bodies: &Bodies, gravity: DVec3, duration: f64) {
         self.summaries[index] = self.working[index].update(bodies, gravity, duration);
+    }
+
+    /// Runs the narrow phase on the contacts with these `indices`, which it may reorder, for the coming `duration`.
+    pub fn update_some(&mut self, indices: &mut [usize], bodies: &Bodies, gravity: DVec3, duration: f64) {
+        if indices.len() < 2 * PAIRS_PER_TASK {
+            return indices.iter().for_each(|&index| self.update_one(index, bodies, gravity, duration));
+        }
+        indices.sort_unstable();
+        let span = indices[0]..indices[indices.len() - 1] + 1;
+        let lists = (&mut self.working[span.clone()], &mut self.summaries[span.clone()]);
+        for_each_part(lists, PAIRS_PER_TASK, &|first, (contacts, summaries)| {
+            let first = span.start + first;
+            let own = indices[indices.partition_point(|&index| index < first)..].iter().map(|index| index - first);
+            let count = contacts.len();
+            for place in own.take_while(|&place| place < count) {
+                summaries[place] = contacts[place].update(bodies, gravity, duration);
+            }
+        });
     }
 
     /// Adds a contact. One that is made only for an impact is not lasting, and is no reason to sort the list.

@@ -164,6 +164,12 @@ impl Joint {
         self.broken
     }
 
+    /// Whether a limit has begun to stop it, and has yet to give back its rebound.
+    pub(in crate::physics) fn is_about_to_bounce(&self) -> bool {
+        let JointWarmStart { forces, rebounds, .. } = &self.warm_start;
+        self.pattern.bounces && rebounds.iter().zip(forces).any(|(&rebound, &force)| rebound > 0.0 && force > 0.0)
+    }
+
     /// Whether a further impulse and a further moment of these sizes (N·s and N·m·s) could break it.
     pub(in crate::physics) fn may_break_under(&self, [impulse, moment]: [f64; 2]) -> bool {
         let Load { force, torque } = self.meter.carried();

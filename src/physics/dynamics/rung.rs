@@ -45,13 +45,15 @@ pub struct SolverMemory {
     pub rung_time: f32,
     /// µs: what the direct solver is known to cost its island at least, since it was abandoned there. It fades.
     pub least_direct_cost: f32,
+    /// 1/s²: the recent peak of the strain of its island's net. It fades.
+    pub net_strain: f32,
     /// Seconds for which its island has had a visible overlap, weighted by how deep that was.
     pub unresolved_time: f32,
     /// Whether the user has been told that its island is too large to solve accurately.
     pub is_reported: bool,
     /// Whether the user has been told that it turns too fast for its contacts.
     pub is_reported_turning: bool,
-    /// 1/s: the error that the articulated solver has lately left in its tree, if it is that tree's first link.
+    /// 1/s: the error that the articulated solver has lately left in its tree, if it is that tree's first body.
     pub tree_error: f32,
     /// Its recent acceleration (m/s²) and angular acceleration (rad/s²), while both solvers push it.
     pub trend: [Vec3; 2],

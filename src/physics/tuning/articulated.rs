@@ -42,8 +42,18 @@ pub const TOLERANCE_GROWTH: f64 = 30.0;
 /// 1/s. It grows that fast up to this, which leaves an overlap of about 1 % of a body's size in a substep.
 pub const LOOSE_ROW_TOLERANCE: f64 = 2.5;
 
+/// 1/s. The same for a tree with a drive. With more, a cart that strikes a kerb squarely would come off it askew.
+pub const MACHINE_ROW_TOLERANCE: f64 = 0.03;
+
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
+
+/// In a heap, no round's tolerance is below this fraction of the error that the tree's last stages were left with. Being
+/// below 1, it lets that error die away.
+pub const RECENT_TOLERANCE: f64 = 0.5;
+
+/// In a heap, position correction waits until an overlap is this many times what that error makes in a substep.
+pub const EXCUSED_ERROR: f64 = 2.0;
 
 /// 1/s. The first tolerance of a tree that takes turns with the iterative solver, whose own contacts are no closer.
 pub const SHARED_ROW_TOLERANCE: f64 = 0.1;
@@ -52,7 +62,7 @@ pub const SHARED_ROW_TOLERANCE: f64 = 0.1;
 /// `LOOSE_ROW_TOLERANCE`. The bound of a hard blow is slow to settle.
 pub const FRICTION_ERROR_TIME: f64 = 0.04;
 
-/// m. The error of a contact is measured against its thickness, or against this if that is less.
+/// m. A row's error is measured against the size of its body, or against this if that is less.
 pub const LARGEST_ERROR_SIZE: f64 = 0.2;
 
 /// The least and the most rigidity, which is the slope of a rigid row over its own effective mass. With more, rounding would

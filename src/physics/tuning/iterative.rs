@@ -46,5 +46,5 @@ pub const PINCH_ACCELERATION: f64 = 2.0;
 pub const JOINT_RELAXATION: f64 = 0.9;
 
 /// The fraction of the gap that an iterated joint starts a step with which it lets stand in that step. That damps the
-/// ringing of a net's stretch within about ten steps, and does nothing to a motion that keeps the joints closed.
-pub const JOINT_YIELD: f32 = 0.2;
+/// ringing of a net's stretch within about five steps, and does nothing to a motion that keeps the joints closed.
+pub const JOINT_YIELD: f32 = 0.4;

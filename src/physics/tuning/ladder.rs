@@ -77,6 +77,16 @@ pub const MAX_RESIDUAL_ERROR: f64 = 2.0;
 /// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
 pub const COUPLING_ERROR: f64 = 3.0;
 
+/// m/s. That error is halved once the relative speeds of an island's pairs of dynamic bodies add up to this.
+pub const COUPLING_FADE: f64 = 4.0;
+
+/// m/s. Where an island's bodies pass each other faster than this on average, the tolerances of overlap grow in proportion.
+/// The loads of a crash are soon over, and an overlap is not seen among bodies that move farther in each frame.
+pub const CRASH_SPEED: f64 = 0.1;
+
+/// The most by which they grow, which is worth a rung and a half.
+pub const MAX_CRASH_LENIENCY: f64 = 8.0;
+
 /// The most error that is counted. Together with `COST_PER_ERROR`, it bounds the time that one island can be given.
 pub const MAX_ERROR: f64 = 200.0;
 
@@ -135,15 +145,19 @@ pub const HUB_SOLVES: f64 = 3.0;
 
 /// The gap of an iterated joint, as a fraction of its bodies' size, that counts as an error of 1. The most loaded strand of a
 /// net then stretches by about a tenth of a percent.
-pub const STRETCH_TOLERANCE: f64 = 2.5e-3;
+pub const STRETCH_TOLERANCE: f64 = 3e-3;
 
 /// The error of iterating on a net under any load, for each joint that it has for a loop. A square net has two, and is so
 /// solved exactly up to about 5 by 5 knots.
 pub const NET_ERROR: f64 = 1.0;
 
-/// A net comes down a rung only if its stretch there is below this fraction of the tolerance. Each change of rung changes
-/// its stiffness, and so makes it ring.
-pub const NET_HYSTERESIS: f64 = 0.5;
+/// The fraction of a net's strain that is remembered from step to step. If it changed rung with each bounce, it would be
+/// pumped like a swing.
+pub const STRAIN_MEMORY: f64 = 0.97;
+
+/// The square of the angle (rad) by which one joint's load swings its body in a substep that counts as an error of 1. At
+/// about three times this, a thin body with four joints shakes itself apart, so the error grows steeply.
+pub const SWING_TOLERANCE: f64 = 0.3;
 
 /// A step of a net is taken again if it leaves a gap of this fraction of its bodies' size, unless no rung is worth that.
 pub const RETRIED_STRETCH: f64 = 5e-3;
@@ -152,7 +166,10 @@ pub const RETRIED_STRETCH: f64 = 5e-3;
 pub const REPORTED_STRETCH: f64 = 0.03;
 
 /// µs. The time that one iterated joint adds to a substep.
-pub const ITERATED_JOINT_COST: f64 = 0.012;
+pub const ITERATED_JOINT_COST: f64 = 0.02;
 
-/// The least factor by which loops make joints slower to solve directly, through fill and further rounds.
+/// The least factor by which loops make joints slower to solve directly, through further rounds.
 pub const LOOP_COST_FACTOR: f64 = 2.0;
+
+/// What the fill of the factor adds to that, over the square root of the number of loops, as it does for a flat net.
+pub const FILL_COST_FACTOR: f64 = 0.12;

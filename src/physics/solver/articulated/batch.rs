@@ -6,7 +6,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::convergence::{Convergence, Errors, rigidity_for};
+use super::convergence::{Convergence, Duty, Errors, rigidity_for};
 use super::ground::{GroundContact, GroundPoint};
 use super::joint::{TWIST, TreeJoint};
 use super::joint_row::JointRow;
@@ -27,8 +27,8 @@ use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN, STALL_ACCELERATION,
-    STARTING_GAP,
+    ARTICULATED_DEPTH, EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN,
+    STALL_ACCELERATION, STARTING_GAP,
 };
 
 /// A batch, on whichever instruction set the processor has.
@@ -70,7 +70,8 @@ struct LaneBatch<S: Simd> {
     gravity: Vectors<S>,
     /// Seconds.
     substep: Quad<S>,
-    /// The lanes that began with their joints closed, and those of them in which every stage has converged.
+    /// The lanes that began with their joints closed and have met no limit that bounces, and those of them in which every
+    /// stage has converged.
     is_fit: Mask<S>,
     is_converged: Mask<S>,
     /// The square of the widest gap of a lock at the latest poses, over the size of its link.
@@ -97,8 +98,7 @@ impl<S: Simd> Batch for LaneBatch<S> {
         vectorized!(self, {
             self.gravity = vectors(self.simd, [input.settings.gravity; LANES]);
             self.substep = quad(self.simd, each(lanes, |tree| tree.duration / tree.substeps as f64));
-            self.recent_error =
-                quad(self.simd, each(lanes, |tree| input.bodies.solver_memory(tree.members[1].body).tree_error.into()));
+            self.recent_error = quad(self.simd, each(lanes, |tree| tree.error.into()));
             self.load_links(input, lanes);
             self.load_rows(input, lanes);
             self.is_fit &= Mask::from_bitmask(self.simd, (1 << trees.len()) - 1);
@@ -338,7 +338,13 @@ impl<S: Simd> LaneBatch<S> {
             let stage = &mut Stage { rigidity: rigidity_for(self.recent_error), ..*stage };
             self.begin_links(stage, true);
             self.begin_contacts(stage);
-            let (mut rounds, mut is_changed) = (Convergence::new(wanted, self.substep, !self.shared.is_empty()), true);
+            let duty = match self.shared.is_empty() {
+                true if self.joints.iter().any(|joint| joint.pattern.is_powered) => Duty::Machine,
+                true => Duty::Passive,
+                false => Duty::Shared,
+            };
+            let (mut rounds, mut is_changed) =
+                (Convergence::new(wanted, [self.substep, self.recent_error], duty), true);
             loop {
                 self.solve(stage, is_changed);
                 let errors = self.judge(stage, wanted, rounds.round == 0);
@@ -502,7 +508,7 @@ impl<S: Simd> LaneBatch<S> {
             joint.accept(stage, &self.nodes[joint.link]);
         }
         for row in &mut self.rows {
-            row.accept(stage);
+            self.is_fit &= !(row.accept(stage) & self.is_converged);
         }
         for contact in &mut self.contacts {
             contact.accept(stage, &mut self.points);
@@ -512,17 +518,20 @@ impl<S: Simd> LaneBatch<S> {
     /// Finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
     #[inline(always)]
     fn conclude(&mut self) -> Mask<S> {
-        let mut is_inexact = self.squared_gap.simd_gt(LOCK_TOLERANCE * LOCK_TOLERANCE);
+        // In a heap, an error that the next stages would make again is not worth removing yet.
+        let excused = self.recent_error * self.substep * if self.shared.is_empty() { 0.0 } else { EXCUSED_ERROR };
+        let gap = excused.min(STARTING_GAP / 2.0).max(LOCK_TOLERANCE);
+        let mut is_inexact = self.squared_gap.simd_gt(gap * gap);
         for joint in &self.joints {
             joint.add_geometric_stiffness(self.nodes[joint.link].parent, &mut self.links);
             for row in &self.rows[joint.rows.clone()] {
-                is_inexact |= row.overrun(joint).simd_gt(LIMIT_CLOSED);
+                is_inexact |= row.overrun(joint).simd_gt((excused / row.scale).max(LIMIT_CLOSED));
             }
         }
         for contact in &self.contacts {
-            is_inexact |= contact.needs_correction(&self.points);
+            is_inexact |= contact.needs_correction(&self.points, excused);
         }
-        for contact in self.self_contacts.iter().filter(|contact| contact.needs_correction()) {
+        for contact in self.self_contacts.iter().filter(|contact| contact.needs_correction(excused[contact.lane])) {
             is_inexact.set(contact.lane, true);
         }
         is_inexact & self.is_converged
@@ -557,7 +566,7 @@ impl<S: Simd> LaneBatch<S> {
         tree.rows.extend(self.rows.iter().map(|row| RowResult {
             slot: row.slot,
             force: row.force[lane],
-            outcome: if row.is_drive { row.impulse[lane] } else { row.rebound[lane] },
+            impulse: row.impulse[lane],
             driven_mass: row.driven_mass[lane],
         }));
         tree.forces.clear();

@@ -10,8 +10,19 @@ use super::quad::{Mask, Quad, splat};
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
     ERROR_MEMORY, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE, LOCK_TOLERANCE_RATE, LOOSE_ROW_TOLERANCE,
-    RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STEADY_ROUNDS, TOLERANCE_GROWTH,
+    MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE,
+    STEADY_ROUNDS, TOLERANCE_GROWTH,
 };
+
+/// What sets the tolerances of a batch's trees.
+#[derive(Clone, Copy)]
+pub enum Duty {
+    /// They have drives.
+    Machine,
+    Passive,
+    /// They take turns with the iterative solver.
+    Shared,
+}
 
 /// The worst errors that a round has left in each tree.
 #[derive(Clone, Copy)]
@@ -34,14 +45,22 @@ pub struct Convergence<S: Simd> {
     /// 1/s: the rows' tolerance, and their error in the last round.
     tolerance: f64,
     last: Quad<S>,
+    /// 1/s: the tolerance beyond which it grows slowly.
+    loose: f64,
+    /// 1/s: the least tolerance of each lane.
+    least: Quad<S>,
 }
 
 impl<S: Simd> Convergence<S> {
-    /// `is_shared` says whether the trees take turns with the iterative solver.
     #[inline(always)]
-    pub fn new(open: Mask<S>, substep: Quad<S>, is_shared: bool) -> Self {
-        let tolerance = if is_shared { SHARED_ROW_TOLERANCE } else { ROW_TOLERANCE };
-        Self { open, round: 0, substep, tolerance, last: splat(substep.simd, 0.0) }
+    pub fn new(open: Mask<S>, [substep, recent_error]: [Quad<S>; 2], duty: Duty) -> Self {
+        let (tolerance, loose, remembered) = match duty {
+            Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
+            Duty::Passive => (ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, 0.0),
+            Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
+        };
+        let last = splat(substep.simd, 0.0);
+        Self { open, round: 0, substep, tolerance, loose, least: recent_error * remembered, last }
     }
 
     /// Closes the lanes that a round has solved well enough, and sets the stage's rigidity for the next.
@@ -49,21 +68,22 @@ impl<S: Simd> Convergence<S> {
     pub fn judge(&mut self, stage: &mut Stage<S>, errors: &Errors<S>) {
         // In a correction, a displacement counts as the speed that would cover it in a substep.
         let rows = if stage.goal == Goal::Correction { errors.rows / self.substep } else { errors.rows };
+        let tolerance = self.least.max(self.tolerance);
         let tight = (self.substep * LOCK_TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
         let (gap, spin) = match stage.goal {
             Goal::Motion => {
                 // While the rows still change the motion, the locks need be no closer than a part of that.
-                let gap = tight.max(rows.max(self.last).min(self.tolerance) * self.substep * LOCK_SHARE);
+                let gap = tight.max(rows.max(self.last).min(tolerance) * self.substep * LOCK_SHARE);
                 (gap, gap * stage.rate)
             }
-            Goal::Ending | Goal::Correction => (tight, splat(tight.simd, self.tolerance)),
+            Goal::Ending | Goal::Correction => (tight, tolerance),
         };
-        self.open &= !(rows.simd_le(self.tolerance)
+        self.open &= !(rows.simd_le(tolerance)
             & errors.squared_gap.simd_le(gap * gap)
             & errors.squared_spin.simd_le(spin * spin));
         (self.round, self.last) = (self.round + 1, rows);
         self.tolerance =
-            (self.tolerance * TOLERANCE_GROWTH).min(LOOSE_ROW_TOLERANCE.max(self.tolerance * LATE_TOLERANCE_GROWTH));
+            (self.tolerance * TOLERANCE_GROWTH).min(self.loose.max(self.tolerance * LATE_TOLERANCE_GROWTH));
         if self.round >= STEADY_ROUNDS {
             stage.rigidity = rigidity_for(rows);
         }

@@ -89,7 +89,7 @@ pub struct GroundContact<S: Simd> {
     points: std::ops::Range<usize>,
     normal: Vectors<S>,
     is_tracked: Mask<S>,
-    /// 1/m. It makes a speed relative to the contact's size.
+    /// 1/m. It makes a speed relative to the contact's size, and is greater if its link may carry far more than itself.
     scale: Quad<S>,
     slop: Quad<S>,
     coefficient: Quad<S>,
@@ -108,7 +108,7 @@ impl<S: Simd> GroundContact<S> {
         points: &mut Vec<GroundPoint<S>>,
     ) -> Self {
         let simd = own.mass.simd;
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let zero = splat(simd, 0.0);
         let absent = || Sample { normal: DVec3::Y, ..Sample::default() };
         let samples = each(contacts, |lane| lane.map_or_else(absent, |(_, contact)| Sample::of(contact, bodies)));
         let samples = samples.each_ref();
@@ -147,7 +147,7 @@ impl<S: Simd> GroundContact<S> {
             points: first..points.len(),
             normal,
             is_tracked: quad(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
-            scale: thickness.simd_gt(0.0).select(one / thickness.min(LARGEST_ERROR_SIZE), zero),
+            scale: thickness.simd_gt(0.0).select(own.burden.sqrt() / thickness.min(LARGEST_ERROR_SIZE), zero),
             slop: quad(simd, number(Contact::slop)),
             coefficient: quad(simd, number(|contact| contact.friction)),
             friction: Friction::new(own, (center, normals), last, carried, points.len() > first + 1),
@@ -155,12 +155,12 @@ impl<S: Simd> GroundContact<S> {
         }
     }
 
-    /// The lanes in which a point overlaps by more than the slop.
+    /// The lanes in which a point overlaps by more than the slop, and than the `excused` fraction of its size.
     #[inline(always)]
-    pub fn needs_correction(&self, points: &[GroundPoint<S>]) -> Mask<S> {
+    pub fn needs_correction(&self, points: &[GroundPoint<S>], excused: Quad<S>) -> Mask<S> {
         let mut is_deep = Mask::splat(self.slop.simd, false);
         for point in &points[self.points.clone()] {
-            is_deep |= point.gap.simd_lt(-self.slop);
+            is_deep |= point.gap.simd_lt(-self.slop) & (point.gap * self.scale).simd_lt(-excused);
         }
         is_deep
     }

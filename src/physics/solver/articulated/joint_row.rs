@@ -15,7 +15,7 @@ use crate::physics::constraints::joint::{Joint, slot};
 use crate::physics::constraints::joint_def::{DriveLaw, Freedom, JointDef, Spring, Stop};
 use crate::physics::solver::wide::Wide;
 use crate::physics::tuning::{
-    JOINT_RIGIDITY, LIMIT_CLOSED, LIMIT_REACHED, MIN_ARTICULATED_INVERSE_MASS, NEARLY_ALL, RESTING_SPEED,
+    JOINT_RIGIDITY, LARGEST_ERROR_SIZE, LIMIT_REACHED, MIN_ARTICULATED_INVERSE_MASS, NEARLY_ALL, RESTING_SPEED,
     RESTITUTION_THRESHOLD,
 };
 
@@ -76,9 +76,8 @@ pub struct JointRow<S: Simd> {
     pub slot: usize,
     coordinate: usize,
     pub is_drive: bool,
-    /// Whether any lane has a spring, and whether any limit bounces.
+    /// Whether any lane has a spring.
     has_springs: bool,
-    bounces: bool,
     /// Whether its value is an angle that is taken the short way round.
     wraps: bool,
     /// Its value is (coordinate − origin)·sign: a limit's gap, or how far a drive is past its target.
@@ -89,6 +88,8 @@ pub struct JointRow<S: Simd> {
     pub gradient: Vectors<S>,
     /// 1/m for a row of translation, and 1 for one of rotation.
     pub scale: Quad<S>,
+    /// The factor on its error, which is above 1 for a large link and for one that may carry far more than itself.
+    strictness: Quad<S>,
     curvature: Quad<S>,
     curvature_fraction: Quad<S>,
     row: Row<S>,
@@ -101,9 +102,9 @@ pub struct JointRow<S: Simd> {
     per_mass: Mask<S>,
     speed: Quad<S>,
     most_force: Quad<S>,
-    bounciness: Quad<S>,
-    /// The speed at which a limit will be left once it is reached.
-    pub rebound: Quad<S>,
+    /// The lanes in which it is a limit that bounces, and those of them in which it closes fast enough for that.
+    is_bouncy: Mask<S>,
+    is_struck: Mask<S>,
     /// The inverse of the effective mass against which its spring is integrated.
     sprung_inverse_mass: Quad<S>,
     /// The effective mass that a drive moves through the whole tree.
@@ -131,23 +132,28 @@ impl<S: Simd> JointRow<S> {
                 _ => gradient.dot(pair[side].inverse_inertia.times(gradient)),
             };
         }
+        let burden = pair[0].burden.max(pair[1].burden);
         let is_drive = (slot::DRIVE..slot::BALL).contains(&slot);
-        let bounces = joint.pattern.bounces;
         Self {
             slot,
             coordinate,
             is_drive,
             has_springs: settings.iter().any(|setting| !setting.is_rigid),
-            bounces,
             wraps: is_drive && coordinate == TWIST && !joint.pattern.counts_turns(),
             sign: if (slot::HIGH..slot::DRIVE).contains(&slot) { -one } else { one },
             origin: quad(simd, each(settings, |setting| setting.origin)),
             value: zero,
             gradient,
             scale: if coordinate < 3 { joint.inverse_size } else { one },
+            strictness: burden.sqrt()
+                * if coordinate < 3 {
+                    (one / (joint.inverse_size * LARGEST_ERROR_SIZE)).max(1.0)
+                } else {
+                    pair[1].reach
+                },
             curvature: zero,
             curvature_fraction: one,
-            row: Row::unilateral(inverse_mass, pair[0].burden.max(pair[1].burden)),
+            row: Row::unilateral(inverse_mass, burden),
             force: quad(simd, each(joints, |joint| joint.warm_start.forces[slot])),
             impulse: zero,
             is_rigid: mask(simd, each(settings, |setting| setting.is_rigid)),
@@ -156,8 +162,8 @@ impl<S: Simd> JointRow<S> {
             per_mass: mask(simd, each(settings, |setting| setting.per_mass)),
             speed: quad(simd, each(settings, |setting| setting.speed)),
             most_force: quad(simd, each(settings, |setting| setting.most_force)),
-            bounciness: quad(simd, each(settings, |setting| setting.bounciness)),
-            rebound: quad(simd, each(joints, |joint| if bounces { joint.warm_start.rebounds[slot] } else { 0.0 })),
+            is_bouncy: mask(simd, each(settings, |setting| setting.is_rigid && setting.bounciness > 0.0)),
+            is_struck: Mask::splat(simd, false),
             sprung_inverse_mass: inverse_mass,
             driven_mass: zero,
         }
@@ -220,9 +226,7 @@ impl<S: Simd> JointRow<S> {
             (self.row.low, self.row.target) = (-self.row.high, self.is_rigid.select(self.speed, zero));
         } else {
             self.row.target = (self.is_rigid & is_open).select(-self.value * stage.rate, zero);
-            if self.bounces {
-                self.bounce(last_rate);
-            }
+            self.is_struck = self.is_bouncy & self.force.simd_eq(0.0) & last_rate.simd_lt(-RESTITUTION_THRESHOLD);
             is_due = self.is_rigid & (last_rate + RESTING_SPEED).simd_lt(self.row.target);
         }
         if self.has_springs {
@@ -230,18 +234,6 @@ impl<S: Simd> JointRow<S> {
             self.spring(stage, damping, last_rate);
         }
         self.row.start(guess, is_due, self.curvature, stage.rigidity);
-    }
-
-    /// A speculative limit takes some speed off as it is reached, so the speed to bounce with is noted before that.
-    #[inline(always)]
-    fn bounce(&mut self, last_rate: Quad<S>) {
-        let zero = splat(last_rate.simd, 0.0);
-        let noted =
-            (self.is_rigid & last_rate.simd_lt(-RESTITUTION_THRESHOLD)).select(-last_rate * self.bounciness, zero);
-        let (rebound, is_closed) =
-            (self.force.simd_eq(0.0).select(noted, self.rebound), self.value.simd_le(LIMIT_CLOSED));
-        self.row.target += is_closed.select(rebound, zero);
-        self.rebound = is_closed.select(zero, rebound);
     }
 
     /// See the direct solver's `Row::spring`.
@@ -295,7 +287,7 @@ impl<S: Simd> JointRow<S> {
         if stage.moves() {
             self.curvature = ((self.value_in(joint) - self.value) * stage.rate - rate) * self.curvature_fraction;
         }
-        self.row.judge(rate, self.curvature).1 * self.scale
+        self.row.judge(rate, self.curvature).1 * (self.scale * self.strictness)
     }
 
     #[inline(always)]
@@ -303,9 +295,11 @@ impl<S: Simd> JointRow<S> {
         self.row.advance(open, self.curvature, stage.rigidity)
     }
 
+    /// Returns the lanes in which a limit should have bounced, which is left to the direct solver.
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>) {
+    pub fn accept(&mut self, stage: &Stage<S>) -> Mask<S> {
         self.force = self.row.impulse.max(self.row.low).min(self.row.high) * stage.force_rate();
         self.impulse += self.row.impulse;
+        self.is_struck & self.force.simd_gt(0.0)
     }
 }

@@ -10,7 +10,7 @@ use crate::geometry::Pose;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
-use crate::physics::tuning::BORNE_FRACTION;
+use crate::physics::tuning::{BORNE_FRACTION, LARGEST_ERROR_SIZE};
 
 /// Its velocities are those of the centre of mass, and its vectors are in world axes unless they are called local.
 pub struct Link<S: Simd> {
@@ -38,6 +38,8 @@ pub struct Link<S: Simd> {
     pub mass: Quad<S>,
     /// The factor by which its rigid rows are stiffened, since it may carry far more than its own mass.
     pub burden: Quad<S>,
+    /// Its bounding radius over `LARGEST_ERROR_SIZE`, or 1 if that is more.
+    pub reach: Quad<S>,
     /// From the origin of its body.
     pub local_center: Vectors<S>,
     /// About the principal axes, which `local_axes` has.
@@ -101,6 +103,7 @@ impl<S: Simd> Link<S> {
             pushed: none,
             mass,
             burden: is_dynamic.select(tree_mass * BORNE_FRACTION / mass, one).max(one),
+            reach: (quad(simd, each(bodies, Body::bounding_radius)) / LARGEST_ERROR_SIZE).max(1.0),
             local_center: vectors(simd, each(bodies, |body| body.inertia.center)),
             moments,
             local_axes,

@@ -82,8 +82,9 @@ impl SelfContact {
         }
     }
 
-    pub fn needs_correction(&self) -> bool {
-        self.patch.points.iter().any(|point| point.gap < -self.slop)
+    /// Whether a point overlaps by more than the slop, and than the `excused` fraction of its size.
+    pub fn needs_correction(&self, excused: f64) -> bool {
+        self.patch.points.iter().any(|point| point.gap < -self.slop.max(excused * self.size))
     }
 
     /// Warm starts a stage.

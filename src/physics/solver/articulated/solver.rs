@@ -1,5 +1,6 @@
 //! Sorts trees into batches, runs those on all threads, and stores their results.
 
+use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use super::batch::{Batch, new_batch};
@@ -166,7 +167,7 @@ impl ArticulatedSolver {
             }
             tree.forces.iter().for_each(|&(index, forces)| state.contacts[index].store_exact(forces));
             tree.trends.iter().for_each(|&(id, trend)| state.bodies.solver_memory_mut(id).trend = trend);
-            state.bodies.solver_memory_mut(tree.members[1].body).tree_error = tree.error;
+            tree.first.into_iter().for_each(|id| state.bodies.solver_memory_mut(id).tree_error = tree.error);
             on_stored(tree);
         }
         let gravity = state.settings.gravity;
@@ -185,9 +186,12 @@ impl ArticulatedSolver {
     }
 }
 
-/// Puts the waiting trees first, with those that can share a batch side by side, and returns them.
+/// Puts the waiting trees first, with those that can share a batch side by side, and returns them. Trees whose
+/// errors have the same exponent come together, since they need about as many rounds.
 fn sort_waiting(trees: &mut [Tree]) -> &mut [Tree] {
-    trees.sort_unstable_by_key(|tree| (tree.progress, tree.shape, std::cmp::Reverse(tree.substeps), tree.group));
+    trees.sort_unstable_by_key(|tree| {
+        (tree.progress, tree.shape, Reverse((tree.substeps, tree.error.to_bits() >> 23)), tree.group)
+    });
     let count = trees.partition_point(|tree| tree.progress == Progress::Waiting);
     &mut trees[..count]
 }

@@ -56,8 +56,8 @@ pub struct RowResult {
     pub slot: usize,
     /// N or N·m, in the last stage.
     pub force: f64,
-    /// A limit's rebound, or a drive's impulse.
-    pub outcome: f64,
+    /// Over the interval.
+    pub impulse: f64,
     pub driven_mass: f64,
 }
 
@@ -89,7 +89,8 @@ pub struct Tree {
     /// Each contact with a static body and each between two links, as the indices of its links and its own index.
     pub ground_contacts: Vec<(usize, usize)>,
     pub self_contacts: Vec<([usize; 2], usize)>,
-    /// See `SolverMemory::tree_error`.
+    /// See `SolverMemory::tree_error`, which the `first` body of its group keeps.
+    pub first: Option<BodyId>,
     pub error: f32,
     /// By member.
     pub links: Vec<LinkResult>,
@@ -114,6 +115,8 @@ impl Tree {
         let is_found = self.order(group, input).and_then(|()| self.sort_contacts(group, input)).is_some();
         self.progress =
             if is_found && self.choose_substeps(input, substeps) { Progress::Waiting } else { Progress::Refused };
+        self.first = Some(group.bodies[0]);
+        self.error = input.bodies.solver_memory(group.bodies[0]).tree_error;
         let mut hasher = FxHasher::default();
         self.members.iter().for_each(|member| member.hanging.hash(&mut hasher));
         self.shape = hasher.finish();
@@ -148,7 +151,7 @@ impl Tree {
                 if parent == ground {
                     anchor = above;
                 }
-                pattern.is_articulated.then_some(())?;
+                (pattern.is_articulated && !input.constraints[id].is_about_to_bounce()).then_some(())?;
                 let hanging = Hanging { parent: parent as u32, is_second, pattern: Some(pattern) };
                 members.push(Member { body: group.bodies[leaf], joint: Some(id), hanging });
                 (counts[parent], counts[leaf][0]) = ([counts[parent][0] - 1, counts[parent][1] ^ counts[leaf][1]], 0);
@@ -243,10 +246,11 @@ impl Tree {
         for row in &self.rows[first as usize..end as usize] {
             joint.warm_start.forces[row.slot] = row.force;
             if (slot::DRIVE..slot::BALL).contains(&row.slot) {
-                (efforts[row.slot % 6], joint.driven_masses[row.slot % 6]) = (row.outcome, row.driven_mass);
-            } else if joint.pattern.bounces {
-                joint.warm_start.rebounds[row.slot] = row.outcome;
+                (efforts[row.slot % 6], joint.driven_masses[row.slot % 6]) = (row.impulse, row.driven_mass);
             }
+        }
+        if joint.pattern.bounces {
+            joint.warm_start.rebounds.fill(0.0);
         }
         if joint.pattern.driven != 0 {
             joint.meter.record_efforts(&efforts);

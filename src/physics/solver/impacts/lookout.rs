@@ -1,7 +1,7 @@
 //! Keeps an island that turns from looking at pairs that are far apart, such as most of the teeth of two gears.
 
 use crate::geometry::clearance;
-use crate::physics::collision::contact::Contact;
+use crate::physics::collision::contact::{Contact, ContactSummary};
 use crate::physics::collision::prediction::speculative::contact_margin;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
@@ -15,6 +15,8 @@ pub struct Lookout {
     closed: f64,
     /// By the place of a contact in the island: what `closed` must reach before it can have points again.
     safe_until: Vec<f64>,
+    /// The indices of the contacts that are being renewed.
+    due: Vec<usize>,
 }
 
 impl Lookout {
@@ -27,10 +29,20 @@ impl Lookout {
     /// Renews every contact for the coming `horizon` seconds.
     pub fn refresh_all(&mut self, state: &mut SolverState, island: &Island, horizon: f64) {
         self.start(island);
-        island
-            .contacts
-            .iter()
-            .for_each(|&index| state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon));
+        self.refresh_where(state, island, horizon, |_| true);
+    }
+
+    /// Renews the contacts that `is_due` accepts, for the coming `horizon` seconds.
+    pub fn refresh_where(
+        &mut self,
+        state: &mut SolverState,
+        island: &Island,
+        horizon: f64,
+        is_due: impl Fn(&ContactSummary) -> bool,
+    ) {
+        self.due.clear();
+        self.due.extend(island.contacts.iter().filter(|&&index| is_due(state.contacts.summary(index))));
+        state.contacts.update_some(&mut self.due, state.bodies, state.settings.gravity, horizon);
     }
 
     /// Renews the contacts that may close within `horizon` seconds, after an interval of `elapsed` seconds. `moving` are
@@ -48,11 +60,18 @@ impl Lookout {
         };
         let closing = 2.0 * moving.map(speed).fold(0.0, f64::max);
         self.closed += closing * elapsed;
+        let reach = self.closed + closing * horizon;
+        let is_due =
+            |&(&index, &safe_until): &(&usize, &f64)| reach >= safe_until || state.contacts[index].has_points();
+        self.due.clear();
+        self.due.extend(island.contacts.iter().zip(&self.safe_until).filter(is_due).map(|(index, _)| index));
+        state.contacts.update_some(&mut self.due, state.bodies, state.settings.gravity, horizon);
         for (&index, safe_until) in island.contacts.iter().zip(&mut self.safe_until) {
-            if self.closed + closing * horizon >= *safe_until || state.contacts[index].has_points() {
-                state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon);
-                let contact = &state.contacts[index];
-                *safe_until = if contact.has_points() { 0.0 } else { self.closed + room(contact, state.bodies) };
+            let contact = &state.contacts[index];
+            if contact.has_points() {
+                *safe_until = 0.0;
+            } else if reach >= *safe_until {
+                *safe_until = self.closed + room(contact, state.bodies);
             }
         }
     }

@@ -26,7 +26,7 @@ pub struct Timeline {
     /// Whether the interval at hand ends because turning outdates the contacts, rather than at an impact.
     is_turning: bool,
     intervals_left: usize,
-    /// Whether it is so large that impacts which it cannot time are taken one by one.
+    /// Whether it is so large that impacts are taken one by one if it cannot time them, or if they do not bounce.
     may_be_crowd: bool,
     /// The bodies and contacts that its impacts have solved so far.
     work: usize,
@@ -38,7 +38,6 @@ impl Timeline {
         let affordable = INTERVAL_BUDGET / (island.bodies.len() + island.contacts.len());
         let is_loose = |&index: &usize| !state.contacts.summary(index).has_kinematic;
         self.may_be_crowd = affordable < INTERVALS_PER_STEP[0]
-            && island.constraints.is_empty()
             && state.settings.impacts != ImpactModel::Simultaneous
             && island.contacts.iter().all(is_loose);
         let least =
@@ -70,15 +69,11 @@ impl Timeline {
             if times_of_impact(state.contacts, island, window).next().is_none() {
                 break;
             }
-            let may_go_on = match is_crowded && self.may_be_crowd {
+            let may_go_on = match self.may_be_crowd && (is_crowded || !has_bounces(state.contacts, island)) {
                 true => rounds.run_crowd(state, island, WINDOW_MARGIN * window),
                 false => rounds.run(state, island, WINDOW_MARGIN * window, &mut self.work),
             };
-            for &index in &island.contacts {
-                if rounds.has_struck(state.contacts.summary(index)) {
-                    state.contacts.update_one(index, state.bodies, state.settings.gravity, horizon);
-                }
-            }
+            self.lookout.refresh_where(state, island, horizon, |contact| rounds.has_struck(contact));
             if !may_go_on {
                 break;
             }
@@ -121,6 +116,11 @@ fn intervals_for_timing(contacts: &Contacts, island: &Island, duration: f64) -> 
         return INTERVALS_PER_STEP[0];
     }
     ((f64::from(sum / count).sqrt() * duration / EARLY_BOUNCE).ceil() as usize).clamp(1, INTERVALS_PER_STEP[0])
+}
+
+/// Whether any impact that is predicted has restitution.
+fn has_bounces(contacts: &Contacts, island: &Island) -> bool {
+    island.contacts.iter().any(|&index| contacts.summary(index).expects_impact && contacts[index].restitution > 0.0)
 }
 
 /// The times of the impacts that are predicted within `horizon` seconds.

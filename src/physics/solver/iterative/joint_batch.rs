@@ -7,7 +7,7 @@
 //! λ = −K⁻¹·(J·v + C/h), K = J·M⁻¹·Jᵀ, J = (−1, [r_A]×, 1, −[r_B]×)
 //! ```
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec3;
 
 use super::filling::PackedBody;
@@ -49,7 +49,11 @@ struct JointSide {
     /// From the centre of mass to the anchor, in world axes at the start of the interval.
     arm: Vector<Lanes>,
     inverse_mass: Lanes,
+    /// At the start of the interval, and in the substep at hand.
+    first_inverse_inertia: Symmetric<Lanes>,
     inverse_inertia: Symmetric<Lanes>,
+    /// A bit for each lane whose inertia changes as it turns.
+    tumbles: u8,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,6 +80,8 @@ pub struct JointBatch {
 /// One joint as a batch takes it in.
 pub struct JointInput {
     pub places: [u32; 2],
+    /// Whether each body's moments of inertia differ.
+    pub tumbles: [bool; 2],
     pub arms: [Vec3; 2],
     pub gap: Vec3,
     /// N·s: the impulse that would break it.
@@ -90,8 +96,11 @@ impl JointBatch {
             (self.bodies[index][lane], side.inverse_mass.0[lane]) = (joint.places[index], body.inverse_mass());
             self.movable[index] |= u8::from(body.inverse_mass() > 0.0) << lane;
             side.arm.set_lane(lane, joint.arms[index]);
-            side.inverse_inertia.diagonal.set_lane(lane, diagonal);
-            side.inverse_inertia.off.set_lane(lane, off);
+            side.tumbles |= u8::from(joint.tumbles[index]) << lane;
+            for tensor in [&mut side.first_inverse_inertia, &mut side.inverse_inertia] {
+                tensor.diagonal.set_lane(lane, diagonal);
+                tensor.off.set_lane(lane, off);
+            }
         }
         self.gap.set_lane(lane, joint.gap);
         self.squared_strength.0[lane] = (joint.strength * joint.strength).max(f32::MIN_POSITIVE);
@@ -102,14 +111,25 @@ impl JointBatch {
         (self.impulse.lane(lane), self.stretch.0[lane], self.squared_strength.0[lane] < 0.0)
     }
 
-    /// One side's present arms, and how far its anchors have moved.
+    /// Turns one side's inertia, and returns its present arms and how far its anchors have moved.
     #[inline(always)]
-    fn anchors<S: Simd>(&self, simd: S, side: usize, shifts: &[Shift]) -> (Vectors<S>, Vectors<S>) {
+    fn anchors<S: Simd>(&mut self, simd: S, side: usize, shifts: &[Shift]) -> (Vectors<S>, Vectors<S>) {
         let mut rows = [f32x8::splat(simd, 0.0); LANES];
         for (row, &place) in rows.iter_mut().zip(&self.bodies[side]) {
             *row = shifts[place as usize].load(simd);
         }
         let ([x, y, z, _, a, b, c, w], arm) = (transposed(rows), self.sides[side].arm.load(simd));
+        let own = &mut self.sides[side];
+        if own.tumbles != 0 {
+            let turn = Quaternion(Vector(a, b, c), w).matrix(f32x8::splat(simd, 1.0));
+            let (first, tumbles) =
+                (own.first_inverse_inertia.load(simd), mask32x8::from_bitmask(simd, own.tumbles.into()));
+            let turned = turn.times_transposed(first.full()).times_transposed(turn).lower_half();
+            own.inverse_inertia = Symmetric::of(Symmetric {
+                diagonal: select(tumbles, turned.diagonal, first.diagonal),
+                off: select(tumbles, turned.off, first.off),
+            });
+        }
         let twice = Vector(a + a, b + b, c + c).cross(arm);
         let swung = (twice * w).plus_cross(Vector(a, b, c), twice);
         (arm + swung, Vector(x, y, z) + swung)
@@ -137,8 +157,7 @@ impl JointBatch {
 
         let (total, strength) = (self.impulse.load(simd) + impulse, self.squared_strength.load(simd));
         let holds = total.dot(total).simd_le(strength);
-        let impulse =
-            Vector(holds.select(impulse.0, zero), holds.select(impulse.1, zero), holds.select(impulse.2, zero));
+        let impulse = select(holds, impulse, Vector(zero, zero, zero));
         self.squared_strength = Lanes::of(holds.select(strength, f32x8::splat(simd, -1.0)));
         self.impulse = Vector::of(self.impulse.load(simd) + impulse);
 
@@ -155,6 +174,11 @@ impl JointBatch {
         let gap = self.gap.load(simd) + (self.anchors(simd, 1, shifts).1 - self.anchors(simd, 0, shifts).1);
         self.stretch = Lanes::of(gap.dot(gap).sqrt());
     }
+}
+
+#[inline(always)]
+fn select<S: Simd>(mask: mask32x8<S>, a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    Vector(mask.select(a.0, b.0), mask.select(a.1, b.1), mask.select(a.2, b.2))
 }
 
 impl JointSide {

@@ -2,7 +2,7 @@
 //! slow, and their loads are spread so widely that short substeps hold them well.
 
 use fearless_simd::{Level, dispatch};
-use glam::{DQuat, DVec3, Quat};
+use glam::{DQuat, DVec3, Quat, Vec3A, Vec3Swizzles, Vec4};
 
 use super::filling::PackedBody;
 use super::joint_batch::{Gains, JointBatch, JointInput, Shift, shift_by};
@@ -19,6 +19,15 @@ const COLORS: u32 = u64::BITS;
 
 const NO_SHIFT: Shift = Lanes([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 
+/// A body that feels a gyroscopic torque.
+struct Gyroscope {
+    place: usize,
+    /// Its principal axes at the start of the interval.
+    axes: Quat,
+    /// The coefficients e of Euler's equations: ω̇ₓ = eₓ·ω_y·ω_z, and so on.
+    coefficients: Vec3A,
+}
+
 #[derive(Default)]
 pub struct IteratedJoints {
     /// Each joint with its colour, sorted by that.
@@ -31,6 +40,8 @@ pub struct IteratedJoints {
     /// By place: a bit for each colour that one of its joints has, and how it has moved.
     taken: Vec<u64>,
     shifts: Vec<Shift>,
+    /// The members whose moments of inertia differ.
+    gyroscopes: Vec<Gyroscope>,
 }
 
 impl IteratedJoints {
@@ -38,9 +49,15 @@ impl IteratedJoints {
         self.joints.is_empty()
     }
 
-    /// Colours the joints `ids` and fills their batches. `places` gives each body's place in `packed_bodies` by its index.
-    pub fn prepare(&mut self, ids: &[JointId], input: &SolverInput, places: &[u32], packed_bodies: &[PackedBody]) {
-        let Self { joints, batches, colors, members, taken, shifts } = self;
+    /// Colours the joints `ids` and fills their batches. `places` gives each body's place in `bodies` and `packed_bodies` by its index.
+    pub fn prepare(
+        &mut self,
+        ids: &[JointId],
+        input: &SolverInput,
+        places: &[u32],
+        (bodies, packed_bodies): (&[BodyId], &[PackedBody]),
+    ) {
+        let Self { joints, batches, colors, members, taken, shifts, gyroscopes } = self;
         let count = if ids.is_empty() { 0 } else { packed_bodies.len() };
         joints.clear();
         taken.clear();
@@ -55,6 +72,13 @@ impl IteratedJoints {
         joints.sort_unstable_by_key(|&(color, id)| (color, id.index()));
         members.clear();
         members.extend((0..count as u32).filter(|&place| taken[place as usize] != 0));
+        gyroscopes.clear();
+        gyroscopes.extend(members.iter().filter_map(|&place| {
+            let body = &input.bodies[bodies[place as usize]];
+            let (moments, axes) = (body.inertia.moments, (body.motion.frame.rotation * body.inertia.axes).as_quat());
+            let coefficients = ((moments.yzx() - moments.zxy()) / moments).as_vec3a();
+            (!body.inertia.is_isotropic()).then_some(Gyroscope { place: place as usize, axes, coefficients })
+        }));
         shifts.clear();
         shifts.resize(count.next_multiple_of(LANES), NO_SHIFT);
         batches.clear();
@@ -70,7 +94,8 @@ impl IteratedJoints {
         }
     }
 
-    /// One pass over the joints. `free_velocities` change alike, so that it does not count as a contact's impulse.
+    /// A pass over the joints and back again. One pass alone would make their stiffness unsymmetric, and a taut net flutter.
+    /// `free_velocities` change alike, so that it does not count as a contact's impulse.
     pub fn solve(&mut self, [velocities, free_velocities]: [&[SharedTwist]; 2], gains: Gains) {
         let Self { batches, colors, members, shifts, .. } = self;
         // Done twice, this keeps the difference of the two lists.
@@ -96,6 +121,14 @@ impl IteratedJoints {
                 });
             });
         }
+        let mut rest = &mut batches[..];
+        for color in colors.iter().rev().filter_map(|&count| rest.split_off_mut(rest.len() - count..)) {
+            for_each_part(color, JOINT_BATCHES_PER_TASK, &|_, batches| {
+                dispatch!(Level::new(), simd => for batch in batches {
+                    batch.solve(simd, velocities, gains[0]);
+                });
+            });
+        }
         subtract();
     }
 
@@ -105,6 +138,23 @@ impl IteratedJoints {
             let places = std::array::from_fn(|lane| (first + lane).min(displacements.len() - 1) as u32);
             shift_by(shifts, Twists::gather(simd, displacements, &places));
         });
+    }
+
+    /// Applies `duration` seconds of gyroscopic torque by the midpoint rule, to both lists of velocities.
+    pub fn integrate_gyroscopic(&self, lists: [&[SharedTwist]; 2], duration: f32) {
+        for &Gyroscope { place, axes, coefficients } in &self.gyroscopes {
+            let axes = Quat::from_slice(&self.shifts[place].0[4..]) * axes;
+            let spin = axes.conjugate() * Vec3A::from_slice(&lists[0][place].get().0[4..]);
+            // A spin of over half a radian in that time is not resolved, and must at least not grow.
+            if spin.length_squared() * duration * duration < 0.25 {
+                let gain = |spin: Vec3A| coefficients * spin.yzx() * spin.zxy() * duration;
+                let change = (axes * gain(spin + gain(spin + gain(spin) * 0.5) * 0.5)).extend(0.0);
+                for twist in lists.map(|list| &list[place]) {
+                    let [linear, angular]: [Vec4; 2] = bytemuck::cast(twist.get().0);
+                    twist.set(Lanes(bytemuck::cast([linear, angular + change])));
+                }
+            }
+        }
     }
 
     /// Ends the interval.
@@ -157,6 +207,7 @@ fn input_of(id: JointId, input: &SolverInput, places: &[u32]) -> JointInput {
         false => f64::INFINITY,
     };
     JointInput {
+        tumbles: input.bodies.pair(ends).map(|body| !body.inertia.is_isotropic()),
         places: ends.map(|end| places[end.index()]),
         arms: arms.map(|arm| arm.as_vec3()),
         gap: gap.as_vec3(),

@@ -180,7 +180,7 @@ impl IterativeSolver {
             });
         }
         self.limit_pinches(input, islands, duration);
-        self.joints.prepare(joints, input, &self.places, &self.packed_bodies);
+        self.joints.prepare(joints, input, &self.places, (&self.ids, &self.packed_bodies));
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
     }
@@ -242,6 +242,12 @@ impl IterativeSolver {
 
     /// The first pass of the substep with this index.
     pub fn solve(&mut self, index: usize) {
+        if index % SUBSTEPS == SUBSTEPS / 2 {
+            self.joints.integrate_gyroscopic(
+                [&self.velocities, &self.free_velocities],
+                (SUBSTEPS as f64 * self.substep) as f32,
+            );
+        }
         self.joints.solve([&self.velocities, &self.free_velocities], self.joint_gains);
         self.sweep(true, index);
     }
@@ -380,15 +386,15 @@ impl FreeMotion {
     }
 }
 
-/// `rotation` is given for a body whose joints have followed its rotation more exactly than the displacement does.
+/// `rotation` is given for a body with iterated joints, whose rotation and gyroscopic torque have been followed in the substeps.
 fn moved(body: &Body, (displacement, rotation): (Lanes, Option<DQuat>), velocity: Lanes, duration: f64) -> Motion {
     let ((shift, turn), (velocity, angular_velocity)) = (parts(displacement), parts(velocity));
     let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
     motion.displace(shift, if rotation.is_some() { DVec3::ZERO } else { turn });
-    if let Some(rotation) = rotation {
-        motion.frame.rotation = (rotation * motion.frame.rotation).normalize();
+    match rotation {
+        Some(rotation) => motion.frame.rotation = (rotation * motion.frame.rotation).normalize(),
+        None => motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration),
     }
-    motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration);
     motion
 }
 

@@ -16,9 +16,8 @@ use crate::physics::event::Event;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, COUPLING_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, NET_HYSTERESIS,
-    REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRETCH_TOLERANCE,
-    SUBSTEPS,
+    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
+    REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
 };
 
 /// How one island is to be solved in this step.
@@ -63,10 +62,10 @@ impl Ladder {
             loading,
             exact_cost: hub_cost + constraint_cost(island, &state.input()),
             net: None,
-            coupling_error: if is_constrained { COUPLING_ERROR } else { 0.0 },
+            coupling_error: if is_constrained { loading.coupling_error() } else { 0.0 },
         };
         let step_time = state.settings.part_time();
-        let SolverMemory { rung: last, rung_time, least_direct_cost: ref mut known, .. } =
+        let SolverMemory { rung: last, rung_time, net_strain, least_direct_cost: ref mut known, .. } =
             *state.bodies.solver_memory_mut(island.bodies[0]);
         *known = if *known > 1.0 { EFFORT_MEMORY * *known } else { 0.0 };
         // A load that bounces is gone for a moment, and would land on the lowest rung and bounce again.
@@ -77,10 +76,8 @@ impl Ladder {
         } else {
             last.below()
         };
-        if let Some(net) = self.nets.find(island, last, &state.input()) {
-            let may_descend = last == Rung::DIRECT || net.stretch(held, step_time) < NET_HYSTERESIS * STRETCH_TOLERANCE;
-            let lowest = if may_descend { held } else { last };
-            if let Some(rung) = net_rung(island, &plan, net, lowest.max(Rung::LOWEST_FOR_NETS), step_time) {
+        if let Some(net) = self.nets.find(island, (last, net_strain), &state.input()) {
+            if let Some(rung) = net_rung(island, &plan, net, held.max(Rung::LOWEST_FOR_NETS), step_time) {
                 return Plan { rung, net: Some(net), ..plan };
             }
             self.nets.release(island);
@@ -166,11 +163,11 @@ impl Ladder {
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
         let memory = state.bodies.solver_memory_mut(island.bodies[0]);
         memory.rung_time = if memory.rung == plan.rung { memory.rung_time + duration as f32 } else { 0.0 };
-        memory.rung = plan.rung;
+        (memory.rung, memory.net_strain) = (plan.rung, (STRAIN_MEMORY * plan.net.map_or(0.0, |net| net.strain)) as f32);
         let step_time = state.settings.part_time();
-        let (overlap, stretch) =
-            (plan.loading.overlap(plan.rung, step_time), plan.net.map_or(0.0, |net| net.stretch(plan.rung, step_time)));
-        let severity = (overlap / REPORTED_OVERLAP).max(stretch / REPORTED_STRETCH);
+        let widest = plan.net.and_then(|_| self.nets.widest(island, |id| state.constraints[id].stretch));
+        let stretch = widest.map_or(0.0, |(_, stretch)| stretch / REPORTED_STRETCH);
+        let severity = (plan.loading.overlap(plan.rung, step_time) / REPORTED_OVERLAP).max(stretch);
         if plan.rung == Rung::DIRECT || severity < 1.0 || plan.loading.is_crushed {
             return;
         }
@@ -187,11 +184,8 @@ impl Ladder {
             .bodies
             .iter()
             .for_each(|&id| is_news &= !std::mem::replace(&mut state.bodies.solver_memory_mut(id).is_reported, true));
-        if stretch / REPORTED_STRETCH == severity {
-            let widest = self.nets.widest(island, |id| state.constraints[id].stretch).filter(|_| is_news);
-            self.reports.extend(
-                widest.map(|(joint, _)| Event::Stretched { joint, gap: state.constraints[joint].stretch.into() }),
-            );
+        if let Some((joint, _)) = widest.filter(|_| is_news && stretch == severity) {
+            self.reports.push(Event::Stretched { joint, gap: state.constraints[joint].stretch.into() });
         } else if let Some(worst) = worst.filter(|_| is_news) {
             let [a, b] = state.bodies.pair(worst.bodies);
             let body = worst.bodies[usize::from(b.is_dynamic() && (!a.is_dynamic() || b.mass() < a.mass()))];

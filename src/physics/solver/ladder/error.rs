@@ -8,9 +8,10 @@
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD,
-    ITERATED_TURNING_ERROR, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE,
-    RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
+    HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR,
+    MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE,
+    SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -30,6 +31,8 @@ pub struct Loading {
     turning: f32,
     /// m/s: the greatest relative speed of two bodies that are engaged.
     fastest: f32,
+    /// mm/s: the sum of the relative speeds of the engaged pairs of dynamic bodies.
+    stirring: u64,
     pub engaged: u32,
     /// How many of the engaged contacts are hooked.
     hooks: u32,
@@ -65,6 +68,8 @@ impl Loading {
                 sum.total += (strain * contact.thickness).min(1e12) as i64 as u64;
                 sum.fastest = sum.fastest.max(contact.speed);
                 sum.engaged += 1;
+                sum.stirring +=
+                    if contact.is_dynamic == [true; 2] { (1e3 * contact.speed).min(1e9) as i32 as u64 } else { 0 };
                 sum.hooks += u32::from(contact.is_hooked && contact.is_dynamic == [true; 2]);
                 sum.moving += u32::from(contact.speed > MOVING_SPEED);
             }
@@ -83,12 +88,18 @@ impl Loading {
         let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
         let turning = (f64::from(self.turning) * step_time * step_time).min(MAX_RESIDUAL_ERROR);
         let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
-        (self.overlap(rung, step_time) / OVERLAP_TOLERANCE)
-            .max(sink / SINK_TOLERANCE)
+        let mean_speed = 1e-3 * self.stirring as f64 / f64::from(self.engaged.max(1));
+        let leniency = (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY);
+        ((self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE) / leniency)
             .max(swing)
             .max(unhooking)
             .max(turning)
             + self.sway()
+    }
+
+    /// The error of taking turns with the direct solver. The creep that this causes is lost in any faster sliding.
+    pub fn coupling_error(&self) -> f64 {
+        COUPLING_ERROR / (1.0 + (1e-3 * self.stirring as f64 / COUPLING_FADE).powi(2))
     }
 
     /// The passes carry a change of load only a layer or two, so the sway of a deep stack grows, whatever its size and
