@@ -1,8 +1,10 @@
-//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|soft|sleepers|growth|endurance]`.
+//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|small|soft|sleepers|growth|endurance]`.
 
 mod common;
 #[path = "common/random_driver.rs"]
 mod random_driver;
+#[path = "common/small.rs"]
+mod small;
 
 use common::scenes::workload::{Workload, square};
 use common::scenes::{TIMED, by_name, jointed};
@@ -48,6 +50,21 @@ fn machines() {
     for links in [100, 1000] {
         let chain = jointed::chains(1, links, DVec3::new(0.17, -1.0, 0.0).normalize(), 1000.0);
         report(&format!("a tonne on a chain of {links} links"), best(&scene_of(&chain), 0, 300));
+    }
+}
+
+fn small_scenes() {
+    let run = |what: &str, text: String, steps: usize| {
+        report(what, best(&parse(&format!("world.sleep = false\n{text}")), 0, steps));
+    };
+    run("a cloth of 20 by 20 beads on a ball", small::cloth(20), 180);
+    run("a chain of 100 links, dropped end first", small::dropped_chain(100), 180);
+    run("eight soft cubes in a pile", small::soft_pile(8), 120);
+    for count in [100, 1000] {
+        run(&format!("a rope over {count} pulleys"), small::pulleys(count), 120);
+    }
+    for count in [30, 100] {
+        run(&format!("a rope through {count} beads"), small::beads(count), 20);
     }
 }
 
@@ -161,8 +178,14 @@ fn endurance() {
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] =
-        [("machines", machines), ("soft", soft), ("sleepers", sleepers), ("growth", growth), ("endurance", endurance)];
+    let parts: [(&str, fn()); 6] = [
+        ("machines", machines),
+        ("small", small_scenes),
+        ("soft", soft),
+        ("sleepers", sleepers),
+        ("growth", growth),
+        ("endurance", endurance),
+    ];
     for (_, part) in parts.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name)) {
         common::on_threads(1, part);
     }

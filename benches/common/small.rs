@@ -1,0 +1,79 @@
+//! Scenes of a size that people build by hand, but of a kind that is hard on a solver.
+
+use std::f64::consts::PI;
+
+use glam::{DVec3, dvec3};
+
+const GROUND: &str = "[[body]]\nname = 'ground'\nkind = 'static'\nposition = [0, -0.5, 0]
+    shapes = [{ type = 'box', size = [200, 1, 200] }]\n";
+
+fn ball(name: &str, radius: f64, position: DVec3, keys: &str) -> String {
+    format!(
+        "[[body]]\nname = '{name}'\nposition = {position}\nshapes = [{{ type = 'sphere', radius = {radius} }}]\n{keys}\n"
+    )
+}
+
+fn ball_joint([a, b]: [&str; 2], anchor: DVec3) -> String {
+    format!("[[joint]]\nname = '{a}_{b}'\ntype = 'ball'\nbody = '{a}'\nconnected_body = '{b}'\nanchor = {anchor}\n")
+}
+
+/// `side` by `side` beads that fall onto a ball.
+pub fn cloth(side: u32) -> String {
+    let middle = 0.05 * f64::from(side - 1);
+    let mut text = GROUND.to_owned() + &ball("dome", 0.5, dvec3(middle, 0.5, middle), "kind = 'static'");
+    for (i, j) in (0..side).flat_map(|i| (0..side).map(move |j| (i, j))) {
+        let name = format!("n{i}_{j}");
+        text += &ball(&name, 0.04, dvec3(0.1 * f64::from(i), 1.2, 0.1 * f64::from(j)), "mass = 0.1");
+        text.extend((i > 0).then(|| ball_joint([&name, &format!("n{}_{j}", i - 1)], DVec3::X * -0.05)));
+        text.extend((j > 0).then(|| ball_joint([&name, &format!("n{i}_{}", j - 1)], DVec3::Z * -0.05)));
+    }
+    text
+}
+
+/// A chain that falls end first, and piles up on itself.
+pub fn dropped_chain(links: u32) -> String {
+    let mut text = GROUND.to_owned();
+    for index in 0..links {
+        let (name, along) = (format!("link{index}"), f64::from(index));
+        let position = dvec3(0.002 * along, 0.3 + 0.12 * along, 5e-4 * along.sin());
+        text += &format!("[[body]]\nname = '{name}'\nposition = {position}\nmass = 0.3\n");
+        text += "shapes = [{ type = 'capsule', radius = 0.02, length = 0.08 }]\n";
+        text.extend((index > 0).then(|| ball_joint([&name, &format!("link{}", index - 1)], DVec3::Y * -0.06)));
+    }
+    text
+}
+
+/// Default soft cubes, in layers of four.
+pub fn soft_pile(count: u32) -> String {
+    let cube = |index: u32| {
+        let [x, z, layer] = [index % 2, index / 2 % 2, index / 4].map(f64::from);
+        let position = dvec3(1.05 * x + 0.1 * layer, 0.55 + 1.1 * layer, 1.05 * z + 0.1 * layer);
+        format!(
+            "[[soft_body]]\nname = 's{index}'\nposition = {position}\nshape = {{ type = 'box', size = [1, 1, 1] }}\n"
+        )
+    };
+    GROUND.to_owned() + &(0..count).map(cube).collect::<String>()
+}
+
+/// Two weights on a rope that runs over fixed pulleys.
+pub fn pulleys(count: u32) -> String {
+    let place = |index: u32| dvec3(0.1 * f64::from(index), 9.0 + 0.05 * f64::from(index % 2), 0.0);
+    let via: String = (0..count).map(|index| format!("{{ anchor = {} }}, ", place(index))).collect();
+    ball("a", 0.1, place(0) - 5.0 * DVec3::Y, "mass = 1")
+        + &ball("b", 0.1, place(count - 1) - 5.0 * DVec3::Y, "mass = 1.01")
+        + &format!("[[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'\nvia = [{via}]\n")
+}
+
+/// Beads that slide together on a slack rope between two posts.
+pub fn beads(count: u32) -> String {
+    let span = 0.1 * f64::from(count + 1);
+    let mut text =
+        ball("a", 0.01, DVec3::ZERO, "kind = 'static'") + &ball("b", 0.01, DVec3::X * span, "kind = 'static'");
+    for index in 1..=count {
+        let along = 0.1 * f64::from(index);
+        let position = dvec3(along, -0.2 * span * (PI * along / span).sin(), 0.0);
+        text += &ball(&format!("bead{index}"), 0.03, position, "mass = 0.1\ncollision.enabled = 'none'");
+    }
+    let via: String = (1..=count).map(|index| format!("{{ body = 'bead{index}' }}, ")).collect();
+    text + &format!("[[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'\nvia = [{via}]\n")
+}
