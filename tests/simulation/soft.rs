@@ -346,18 +346,31 @@ fn a_fast_blow_on_a_light_plate_adds_no_energy_wherever_in_the_step_it_falls() {
 }
 
 #[test]
-fn a_blow_off_the_middle_of_a_plate_adds_no_energy() {
-    for (offset, mass, modulus) in [(0.1, 1.0, 1e6), (0.2, 2.0, 1e6), (0.2, 1.0, 1e7)] {
+fn a_blow_on_a_plate_adds_no_energy_even_off_its_middle() {
+    let [cube, sphere] = ["type = 'box', size = [0.3, 0.3, 0.3]", "type = 'sphere', radius = 0.15"];
+    for (shape, [mass, plate_mass], speed, [offset, hover], modulus) in [
+        (cube, [10.0, 1.0], 3.0, [0.1, 0.0], 1e6),
+        (cube, [10.0, 2.0], 3.0, [0.2, 0.0], 1e6),
+        (cube, [10.0, 1.0], 3.0, [0.2, 0.0], 1e7),
+        (sphere, [10.0, 10.0], 10.0, [0.2, 0.003], 1e8),
+        (sphere, [300.0, 0.01], 5.0, [0.0, 0.0], 1e7),
+        (sphere, [30.0, 0.01], 10.0, [0.1, 0.0], 1e8),
+    ] {
         let keys = format!("young_modulus = {modulus}; cell = 0.25");
         let mut sim = start(&[
             ground(""),
             soft("pad", dvec3(1.0, 0.3, 1.0), DVec3::Y * 0.15, &keys),
-            block("plate", dvec3(0.6, 0.02, 0.6), DVec3::Y * 0.31, &format!("mass = {mass}")),
-            block("weight", DVec3::splat(0.3), dvec3(offset, 0.77, 0.0), "mass = 10; velocity = [0, -3, 0]"),
+            block("plate", dvec3(0.6, 0.02, 0.6), DVec3::Y * (0.31 + hover), &format!("mass = {plate_mass}")),
+            body(
+                "weight",
+                shape,
+                dvec3(offset, 0.77 + hover, 0.0),
+                &format!("mass = {mass}; velocity = [0, -{speed}, 0]"),
+            ),
         ]);
-        let (before, blow) = (sim.number("world.energy"), 10.0 * (4.5 + G * 0.3));
+        let (before, blow) = (sim.number("world.energy"), mass * (speed * speed / 2.0 + G * 0.3));
         let gain = largest(sim.watch(0.7, |sim| sim.number("world.energy") - before));
-        assert!(gain < 0.01 * blow, "{gain} J are gained {offset} m off the middle");
+        assert!(gain < 0.01 * blow, "{mass} kg on {plate_mass} kg gains {gain} J");
     }
 }
 

@@ -42,6 +42,7 @@ struct ResponseScratch {
     /// The index of each rigid body that it is near but does not push, with the gap (m) that is predicted.
     near: Vec<(usize, f64)>,
     strain: Vec<f64>,
+    felt_strain: Vec<f64>,
     inertia: DenseCholesky,
 }
 
@@ -117,6 +118,21 @@ impl LinearResponse {
             let (rigid, part) = (&all[self.rigids[column / 6]], column / 3 % 2);
             let mismatch = (displacement_of(rigid)[part] - rigid.displacement[part])[column % 3];
             strain.iter_mut().zip(self.gain(column)).for_each(|(sum, gain)| *sum += gain * mismatch);
+        }
+    }
+
+    /// Moves `strain` toward the one that the rigid bodies `felt`, until it stores no more energy than they paid for. With
+    /// the predicted forces λ, a strain s stores |Lᵀ·λ − s|²/2.
+    fn limit_energy(&self, strain: &mut [f64], felt: &[f64], constraints: &[SoftConstraint]) {
+        let force = |row: usize| constraints[self.rows[row].0].force.dot(self.rows[row].1);
+        let (mut relief, mut squared) = (0.0, 0.0);
+        for (column, (strain, felt)) in strain.iter().zip(felt).enumerate().filter(|(_, (a, b))| a != b) {
+            let stored: f64 = (column..self.rows.len()).map(|row| self.factor.entry(row, column) * force(row)).sum();
+            (relief, squared) = (relief + (stored - felt) * (strain - felt), squared + (strain - felt).powi(2));
+        }
+        if 2.0 * relief < squared {
+            let fraction = (2.0 * relief / squared).max(0.0);
+            strain.iter_mut().zip(felt).for_each(|(strain, felt)| *strain = felt + fraction * (*strain - felt));
         }
     }
 }
@@ -242,13 +258,17 @@ impl Linearization {
         bodies: &Bodies,
         duration: f64,
     ) {
-        let changes = &mut self.scratch.strain;
+        let ResponseScratch { strain: changes, felt_strain, .. } = &mut self.scratch;
         for response in self.responses.iter() {
             let cell = soft_of(bodies, members[response.member]).mesh.cell;
             let followed = |rigid: &RigidEnd| {
                 rigid.followed_displacement(&bodies[rigid.id], duration, SOFT_FOLLOWING_ERROR * cell)
             };
             response.find_strain(changes, rigids, followed);
+            response.find_strain(felt_strain, rigids, |rigid| {
+                [bodies[rigid.id].velocity(), bodies[rigid.id].angular_velocity()].map(|part| part * duration)
+            });
+            response.limit_energy(changes, felt_strain, constraints);
             let stops = self.stops.iter().filter(|stop| stop.member == response.member);
             let pressed = stops.map(|stop| (stop, stop.force_at(&bodies[rigids[stop.rigid].id].motion.frame)));
             let pressed = pressed.filter(|&(_, force)| force > 0.0);
