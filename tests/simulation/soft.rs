@@ -355,6 +355,8 @@ fn a_blow_on_a_plate_adds_no_energy_even_off_its_middle() {
         (sphere, [10.0, 10.0], 10.0, [0.2, 0.003], 1e8),
         (sphere, [300.0, 0.01], 5.0, [0.0, 0.0], 1e7),
         (sphere, [30.0, 0.01], 10.0, [0.1, 0.0], 1e8),
+        (sphere, [10.0, 0.1], 20.0, [0.1, 0.0], 1e4),
+        (cube, [1000.0, 1.0], 20.0, [0.2, 0.03], 1e8),
     ] {
         let keys = format!("young_modulus = {modulus}; cell = 0.25");
         let mut sim = start(&[

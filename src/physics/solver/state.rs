@@ -26,7 +26,7 @@ pub struct SolverState<'a> {
     pub constraints: &'a mut Constraints,
     pub contacts: &'a mut Contacts,
     pub activity: &'a Activity,
-    pub couplings: &'a [SoftCoupling],
+    pub couplings: &'a mut [SoftCoupling],
 }
 
 impl SolverState<'_> {

@@ -10,3 +10,4 @@ mod response;
 mod rigid_end;
 pub mod step;
 mod stops;
+pub mod sudden;

@@ -84,8 +84,8 @@ impl SoftSolver {
     }
 
     /// How the soft bodies act on rigid ones, by the last prediction.
-    pub fn couplings(&self) -> &[SoftCoupling] {
-        &self.couplings
+    pub fn couplings(&mut self) -> &mut [SoftCoupling] {
+        &mut self.couplings
     }
 
     /// Corrects the prediction for how the rigid bodies really moved, and stores the soft bodies' new state.

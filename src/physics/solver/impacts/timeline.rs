@@ -7,6 +7,7 @@ use super::turning_intervals::{TurningIntervals, first_interval};
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::handles::BodyId;
 use crate::physics::settings::ImpactModel;
+use crate::physics::soft::solver::sudden::SuddenBlow;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverState;
 use crate::physics::tuning::{
@@ -31,6 +32,7 @@ pub struct Timeline {
     /// The bodies and contacts that its impacts have solved so far.
     work: usize,
     lookout: Lookout,
+    sudden_blow: SuddenBlow,
 }
 
 impl Timeline {
@@ -61,6 +63,13 @@ impl Timeline {
         duration: f64,
     ) {
         let Self { left, horizon, intervals_left, .. } = *self;
+        if left == duration
+            && !island.couplings.is_empty()
+            && times_of_impact(state.contacts, island, left).next().is_some()
+        {
+            self.sudden_blow.give_all(&island.couplings, state.couplings, state.bodies, duration);
+            self.lookout.refresh_all(state, island, horizon);
+        }
         // With too many impacts to time each, those of one window are taken together at its start.
         let is_crowded = INTERVALS_PER_IMPACT * times_of_impact(state.contacts, island, left).count() > intervals_left;
         let window = if is_crowded { left / intervals_left as f64 } else { 0.0 };
