@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::scene::{Object, shortened};
 use crate::sim::{Event, Sim};
 
-/// A summary lists at most this many bodies, joints, ropes or events.
+/// A summary lists at most this many objects of a kind, or events.
 pub const LISTED: usize = 20;
 
 pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> io::Result<()> {
@@ -21,6 +21,7 @@ pub fn write_json_line(sim: &Sim, events: &[Event], output: &mut impl Write) -> 
     line["joints"] = all(|object| matches!(object, Object::Joint(_)));
     line["ropes"] = all(|object| matches!(object, Object::Rope(_)));
     line["soft_bodies"] = all(|object| matches!(object, Object::SoftBody(_)));
+    line["couplings"] = all(|object| matches!(object, Object::Coupling(_)));
     line["events"] = events.iter().map(event_json).collect();
     serde_json::to_writer(&mut *output, &line)?;
     writeln!(output)
@@ -53,7 +54,7 @@ pub fn write_summary(
     let mark = |name: &str, key: &'static str| {
         if sim.is_true_at(&format!("{name}.{key}")) { key } else { "" }
     };
-    let [mut bodies, mut softs, mut joints, mut ropes] = [const { Vec::new() }; 4];
+    let [mut bodies, mut softs, mut joints, mut ropes, mut couplings] = [const { Vec::new() }; 5];
     for (name, object) in sim.scene().objects.iter() {
         let (list, columns, flag): (_, &[&str], _) = match **object {
             Object::Body(ref body) if body.kind != crate::scene::BodyKind::Static => {
@@ -62,6 +63,7 @@ pub fn write_summary(
             Object::SoftBody(_) => (&mut softs, &["min.y", "max.y", "volume", "strain_energy"], "asleep"),
             Object::Joint(_) => (&mut joints, &["force.length", "torque.length"], "broken"),
             Object::Rope(_) => (&mut ropes, &["length", "tension"], "broken"),
+            Object::Coupling(_) => (&mut couplings, &["force", "slip"], ""),
             _ => continue,
         };
         let cells: String = columns.iter().map(|keys| format!("{:>14.3}", number(name, keys))).collect();
@@ -78,6 +80,7 @@ pub fn write_summary(
     )?;
     write_section(output, "Joints", &["force (N)", "torque (N·m)"], &joints, joints.len())?;
     write_section(output, "Ropes", &["length (m)", "tension (N)"], &ropes, ropes.len())?;
+    write_section(output, "Couplings", &["N or N·m", "slip (m or °)"], &couplings, couplings.len())?;
     write_section(output, "Events", &[], &events, event_count)
 }
 

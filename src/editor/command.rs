@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::edits::couple::{CouplingDraft, CouplingPreset};
 use super::edits::join::{LinkKind, SurfacePoint};
 use super::edits::prefabs::Prefab;
 use super::gizmos::drag::DragEdit;
@@ -36,6 +37,7 @@ pub enum Command {
     ChooseTool(Tool),
     /// Chooses the Join tool, and what it makes.
     ChooseLink(LinkKind),
+    ChooseCoupling(CouplingPreset),
     SetToolSettings(ToolSettings),
     /// Adds a prefab at once if it has no shapes, and otherwise waits for a click that places it.
     ChoosePrefab(Prefab),
@@ -48,6 +50,12 @@ pub enum Command {
     },
     /// Gives the Join tool its first point, or its second, which makes the link.
     PickJoinPoint(SurfacePoint),
+    /// Gives the Join tool a joint to couple, from among these clicked objects.
+    PickJoint(Vec<String>),
+    /// Takes new answers for the coupling that is being made.
+    ReviseCoupling(CouplingDraft),
+    /// Adds that coupling, or with `false` drops it.
+    FinishCoupling(bool),
     DragHandle(Box<DragEdit>),
     /// Takes hold of a running body at a point in the world. Like the next two, this does not edit the scene.
     Grab {

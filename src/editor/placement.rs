@@ -22,6 +22,9 @@ pub fn object_frame(sim: &Sim, name: &str, interpolation: f64) -> Option<Pose> {
         Object::Trigger(trigger) => on(&trigger.body, trigger.pose()),
         Object::Joint(joint) => on(&joint.body, Pose::new(joint.anchor, joint.basis()?)),
         Object::Rope(rope) => on(&rope.connected_body, Pose { position: rope.connected_anchor, ..Pose::IDENTITY }),
+        Object::Coupling(coupling) => {
+            object_frame(sim, &sim.scene().joint(&coupling.terms.first()?.joint)?.name, interpolation)?
+        }
         Object::Conveyor(belt) => body_pose(sim, Some(&belt.body), interpolation),
         Object::Spawner(spawner) => Pose {
             position: spawner.position.or_else(|| Some(sim.scene().body(spawner.bodies.first()?)?.position))?,

@@ -4,9 +4,11 @@
 //! - `shapes`: one file for each kind of shape, behind the [`Shape`] enum.
 //! - `queries`: distances, contact manifolds, ray casts and sweeps, for any pair of kinds.
 //! - `bvh`, `hex_mesh`: the broad phase's tree, and the volume mesh of a soft body.
+//! - `gear`: the pieces from which gears and racks are drawn.
 //! - `tolerances`: the thresholds that all of these use.
 
 mod bvh;
+mod gear;
 mod hex_mesh;
 mod math;
 mod queries;
@@ -16,6 +18,7 @@ mod tests;
 mod tolerances;
 
 pub use bvh::{Bvh, LeafId};
+pub use gear::toothed;
 pub use hex_mesh::{Facet, HexMesh};
 pub use math::aabb::Aabb;
 pub use math::matrix::{Svd, diagonal_of, double_dot, outer, symmetric_eigen};

@@ -6,12 +6,14 @@ use glam::DVec3;
 
 use super::constraints::set::{ConstraintId, Constraints};
 use super::dynamics::bodies::Bodies;
+use super::dynamics::body::Body;
 use super::handles::{BodyId, JointId};
 
 #[derive(Clone, Default)]
 pub struct Activity {
     active: Vec<BodyId>,
     awake: Vec<BodyId>,
+    loaded: Vec<BodyId>,
     working_joints: Vec<JointId>,
     /// By the index of each working joint: its two bodies. Building islands then need not load the joints.
     joint_bodies: Vec<[BodyId; 2]>,
@@ -31,6 +33,11 @@ impl Activity {
     pub fn awake(&self) -> &[BodyId] {
         debug_assert!(!self.is_stale);
         &self.awake
+    }
+
+    /// The awake bodies that have an applied load.
+    pub fn loaded(&self) -> &[BodyId] {
+        &self.loaded
     }
 
     /// Moves each kinematic body at its own velocity.
@@ -90,6 +97,14 @@ impl Activity {
         }
     }
 
+    /// Wakes the bodies that `is_chosen` accepts.
+    pub fn wake_where(&mut self, bodies: &mut Bodies, is_chosen: impl Fn(&Body) -> bool) {
+        bodies.values_mut().filter(|body| is_chosen(body)).for_each(|body| body.sleep_timer = 0.0);
+        let sleepers = bodies.iter().filter(|(_, body)| body.is_asleep() && is_chosen(body));
+        let sleepers: Vec<BodyId> = sleepers.map(|(id, _)| id).collect();
+        self.wake_all(bodies, sleepers);
+    }
+
     /// Stops the bodies of an island, which will then wake together.
     pub fn put_to_sleep(&mut self, bodies: &mut Bodies, island: &[BodyId]) {
         let members = Arc::new(island.to_vec());
@@ -114,6 +129,8 @@ impl Activity {
         self.active.extend(bodies.iter().filter(|(_, body)| body.is_active()).map(|(id, _)| id));
         self.awake.clear();
         self.awake.extend(self.active.iter().filter(|&&id| bodies[id].is_dynamic()));
+        self.loaded.clear();
+        self.loaded.extend(self.awake.iter().filter(|&&id| bodies[id].def.applied.is_some()));
         self.working_joints.clear();
         self.joint_bodies.clear();
         self.joint_bodies.resize(constraints.joints().index_limit(), [bodies.origin(); 2]);
@@ -129,7 +146,7 @@ impl Activity {
         true
     }
 
-    /// Wakes the sleepers that a joint or rope ties to something that moves, such as a kinematic body.
+    /// Wakes the sleepers that a constraint ties to something that moves, such as a kinematic body.
     fn wake_constrained_bodies(&mut self, bodies: &mut Bodies, constraints: &Constraints) {
         let moves = |&id: &ConstraintId| {
             constraints.bodies_of(id).any(|end| bodies[end].is_active()) && constraints.is_in_force(id, bodies)
@@ -141,6 +158,6 @@ impl Activity {
 
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
-        3 * size_of_val(&self.active[..]) + size_of_val(&self.working_joints[..]) + size_of_val(&self.joint_bodies[..])
+        4 * size_of_val(&self.active[..]) + size_of_val(&self.working_joints[..]) + size_of_val(&self.joint_bodies[..])
     }
 }

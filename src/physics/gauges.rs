@@ -8,7 +8,8 @@ use super::constraints::joint_def::{DriveLaw, Freedom, Stop};
 use super::constraints::joint_frame::JointFrame;
 use super::constraints::rope::Rope;
 use super::constraints::set::ConstraintId;
-use super::handles::JointId;
+use super::dynamics::body::Body;
+use super::handles::{BodyId, JointId};
 use super::solver::direct::probing::{DrivenMass, probe_driven_masses};
 use super::solver::state::SolverInput;
 use super::tuning::{AT_LIMIT_READING, CLOSED_GAP, SHORTEST_SPRING};
@@ -98,7 +99,7 @@ impl World {
         )
     }
 
-    /// A hash that changes with any bit of any body's motion, joint's load or rope's state.
+    /// A hash that changes with any bit of any body's motion, joint's load, or rope's or coupling's state.
     pub fn digest(&self) -> u64 {
         let bodies = self.bodies.iter().flat_map(|(_, body)| {
             let motion = &body.motion;
@@ -115,18 +116,21 @@ impl World {
         });
         let ropes =
             self.constraints.ropes().iter().flat_map(|(_, rope)| [rope.length, rope.tension(), f64::from(rope.broken)]);
+        let couplings =
+            self.constraints.couplings().iter().flat_map(|(_, coupling)| [coupling.force(), coupling.slip()]);
         // FNV-1a, a word at a time, with a rotation so that high bits reach the low ones.
         let mix = |hash: u64, number: f64| (hash ^ number.to_bits()).wrapping_mul(0x100_0000_01b3).rotate_left(29);
         let nodes =
             self.soft_bodies.ids().iter().filter_map(|&id| self.bodies[id].soft()).flat_map(|soft| soft.particles());
         let nodes = nodes.flat_map(|(_, position, velocity)| [position, velocity]).flat_map(|part| part.to_array());
-        bodies.chain(nodes).chain(joints).chain(ropes).fold(0xcbf2_9ce4_8422_2325, mix)
+        bodies.chain(nodes).chain(joints).chain(ropes).chain(couplings).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for (_, body) in self.bodies.iter().filter(|(_, body)| body.is_dynamic() && body.def.enabled) {
-            totals.potential -= body.mass() * self.settings.gravity.dot(body.center());
+            let weighed = body.mass() * body.def.applied.map_or(1.0, |applied| applied.gravity_scale);
+            totals.potential -= weighed * self.settings.gravity.dot(body.center());
             if let Some(soft) = &body.soft {
                 for (mass, position, velocity) in soft.particles() {
                     totals.kinetic += mass * velocity.length_squared() / 2.0;
@@ -154,9 +158,25 @@ impl World {
                     let stiffness = def.stiffness.unwrap_or(0.0) / length.max(SHORTEST_SPRING);
                     stored(stiffness, (def.path_length(&self.bodies) - length).max(0.0), f64::INFINITY)
                 }
+                ConstraintId::Coupling(_) => 0.0,
             };
         }
         totals
+    }
+
+    /// N: the sum of the forces of a body's contacts, as the mean over the last step.
+    pub fn contact_force(&self, id: BodyId) -> DVec3 {
+        let contacts = self.collisions.contacts();
+        contacts.meter().force_on(id, || {
+            let rigid = contacts.dormant().iter().filter_map(|contact| {
+                let [first, _] = [self.bodies.get(contact.bodies[0])?, self.bodies.get(contact.bodies[1])?];
+                let normal = first.motion.frame.rotation * contact.local_normal;
+                Some((contact.bodies, ContactForces::from(contact.forces).total(normal)))
+            });
+            // One that has only just fallen asleep was still solved in the last step.
+            let soft = self.soft_bodies.contact_loads(&self.bodies, Body::is_asleep);
+            rigid.chain(soft.filter(|&([_, soft], _)| !self.activity.active().contains(&soft)))
+        })
     }
 
     /// Each point that touches, with the force (N) there on the upper of its two bodies, friction included.

@@ -8,10 +8,12 @@ pub mod kind {
     pub enum Body {}
     pub enum Joint {}
     pub enum Rope {}
+    pub enum Coupling {}
     pub enum Trigger {}
 }
 
 pub type BodyId = Id<kind::Body>;
 pub type JointId = Id<kind::Joint>;
 pub type RopeId = Id<kind::Rope>;
+pub type CouplingId = Id<kind::Coupling>;
 pub type TriggerId = Id<kind::Trigger>;

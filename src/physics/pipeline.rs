@@ -6,7 +6,6 @@ use super::dynamics::body::Body;
 use super::event::Event;
 use super::handles::BodyId;
 use super::profile::{Phase, Profile};
-use super::settings::Settings;
 use super::soft::solver::step::SoftSolver;
 use super::solver::impacts::impact_margin::ImpactMargins;
 use super::solver::rigid::RigidSolver;
@@ -56,6 +55,11 @@ impl Pipeline {
             profile.finish(Phase::Soft);
             self.move_rigid_bodies(world, duration, &mut profile);
             self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
+            world.soft_bodies.record_contact_impulses(
+                &world.bodies,
+                world.collisions.contacts_mut().meter_mut(),
+                duration,
+            );
             profile.finish(Phase::Soft);
             world.activity.move_kinematic_bodies(&mut world.bodies, duration);
             self.update_triggers(world, duration);
@@ -84,8 +88,8 @@ impl Pipeline {
 
     /// Repeats until no contact is new, since an island that wakes brings back contacts that may reach more sleepers.
     fn find_rigid_contacts(&mut self, world: &mut World, duration: f64) {
-        let World { settings: Settings { gravity, .. }, bodies, constraints, collisions, activity, .. } = world;
-        let mut updated = 0;
+        let World { settings, bodies, constraints, collisions, activity, .. } = world;
+        let (gravity, mut updated) = (settings.gravity, 0);
         loop {
             let has_changed = activity.refresh(bodies, constraints);
             if has_changed {
@@ -95,12 +99,13 @@ impl Pipeline {
             if has_changed || updated == 0 {
                 let joints = activity.working_joints().iter().map(|&id| &constraints[id]);
                 self.drive_margins.widen(joints, bodies, collisions, duration);
+                self.drive_margins.widen_loaded(activity.loaded(), bodies, collisions, (settings, duration));
             }
             collisions.find_pairs(bodies, updated == 0, duration, &mut self.pairs);
-            let mut sleepers = collisions.update_contacts(updated, bodies, *gravity, duration);
+            let mut sleepers = collisions.update_contacts(updated, bodies, gravity, duration);
             let fresh = updated..collisions.contacts().working().len();
             updated = fresh.end;
-            self.impact_margins.widen(fresh, bodies, collisions, (*gravity, duration), &mut sleepers);
+            self.impact_margins.widen(fresh, bodies, collisions, (gravity, duration), &mut sleepers);
             if sleepers.is_empty() && collisions.contacts().working().len() == updated {
                 break;
             }
@@ -155,9 +160,10 @@ impl Pipeline {
     }
 }
 
-fn begin_step(World { bodies, constraints, collisions, activity, .. }: &mut World) {
+fn begin_step(World { settings, bodies, constraints, collisions, activity, .. }: &mut World) {
     // Bodies that have just gone to sleep are still listed as active, and need this too.
     bodies.par_for_each(activity.active(), Body::MOVING_LINES, &|_, body| body.last_frame = body.motion.frame);
     collisions.tidy();
+    collisions.contacts_mut().meter_mut().restart(settings.step_time);
     constraints.restart_meters(bodies, activity.take_joints_changed());
 }

@@ -66,7 +66,7 @@ impl World {
     /// Whether a copy of a body could stand at `pose` without cutting into a dynamic body that it collides with.
     pub fn has_room_for(&self, original: BodyId, pose: &Pose) -> bool {
         let (def, mut has_room) = (&self.bodies[original].def, true);
-        for Collider { shape, pose: offset } in def.colliders.iter() {
+        for Collider { shape, pose: offset, .. } in def.colliders.iter() {
             let (pose, region) = (*pose * *offset, shape.bounds(&(*pose * *offset)));
             self.search(
                 &|bounds| bounds.overlaps(&region),

@@ -2,12 +2,16 @@
 
 use glam::DVec3;
 
-use super::tuning::MIN_STEP_RATE;
+use super::tuning::{MAX_DIRECT_SUBSTEPS, MIN_STEP_RATE};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// m/s²
     pub gravity: DVec3,
+    /// m/s
+    pub wind: DVec3,
+    /// kg/m³
+    pub air_density: f64,
     /// Seconds.
     pub step_time: f64,
     pub sleep: bool,
@@ -19,6 +23,12 @@ impl Settings {
     /// costs no accuracy.
     pub fn part_time(&self) -> f64 {
         self.step_time / (MIN_STEP_RATE * self.step_time - 1e-9).ceil().max(1.0)
+    }
+
+    /// Seconds: the shortest substep of a whole step. An impact can cut one shorter, in which a small impulse would read as a
+    /// huge peak force.
+    pub(super) fn shortest_substep(&self) -> f64 {
+        self.part_time() / MAX_DIRECT_SUBSTEPS as f64
     }
 }
 

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::activity::Activity;
 use super::collision::collisions::Collisions;
+use super::constraints::coupling::{Coupling, CouplingLaw, CouplingTerm};
 use super::constraints::joint::Joint;
 use super::constraints::joint_def::JointDef;
 use super::constraints::rope::{Rope, RopeDef, RopePoint};
@@ -15,7 +16,7 @@ use super::dynamics::bodies::Bodies;
 use super::dynamics::body::Body;
 use super::dynamics::body_def::{BodyDef, BodyKind};
 use super::event::Event;
-use super::handles::{BodyId, JointId, RopeId, TriggerId};
+use super::handles::{BodyId, CouplingId, JointId, RopeId, TriggerId};
 use super::settings::Settings;
 use super::soft::pin::{Holder, Pin};
 use super::soft::pinning::{pins_by_definition, pins_near};
@@ -78,8 +79,12 @@ impl World {
     }
 
     pub fn set_settings(&mut self, settings: Settings) {
-        if std::mem::replace(&mut self.settings, settings) != settings {
+        let old = std::mem::replace(&mut self.settings, settings);
+        if (Settings { wind: settings.wind, air_density: settings.air_density, ..old }) != settings {
             self.activity.wake_everything(&mut self.bodies);
+        } else if old != settings {
+            self.activity
+                .wake_where(&mut self.bodies, |body| body.def.applied.is_some_and(|applied| applied.drag_area > 0.0));
         }
     }
 
@@ -106,16 +111,30 @@ impl World {
 
     /// Gives a body a new definition, and keeps its pose and velocities.
     pub fn redefine_body(&mut self, id: BodyId, def: BodyDef) {
-        if *self.bodies[id].def != def {
-            self.withdraw(id);
+        let old = &self.bodies[id].def;
+        if **old == def {
+            return;
+        }
+        let (is_switched, is_same_solid) = (old.enabled != def.enabled, old.has_same_solid(&def));
+        if old.applied.is_some() != def.applied.is_some() {
+            self.activity.invalidate();
+        }
+        if is_same_solid {
             *Arc::make_mut(&mut self.bodies[id].def) = def;
-            self.rebuild_body(id, None);
+            return self.wake_all([id]);
+        }
+        self.withdraw(id);
+        *Arc::make_mut(&mut self.bodies[id].def) = def;
+        self.rebuild_body(id, None);
+        if is_switched {
+            self.constraints.seat_couplings(&self.bodies, |coupling| coupling.bodies.contains(&id));
         }
     }
 
     pub fn place_body(&mut self, id: BodyId, pose: Pose) {
         self.withdraw(id);
         self.rebuild_body(id, Some(pose));
+        self.constraints.seat_couplings(&self.bodies, |coupling| coupling.bodies.contains(&id));
     }
 
     /// Sets a body's velocity (m/s) and angular velocity (rad/s). A static body stays still.
@@ -146,6 +165,7 @@ impl World {
         self.disturb_soft_bodies_on(id, true);
         self.soft_bodies.remove(id);
         self.withdraw(id);
+        self.collisions.contacts_mut().meter_mut().forget(id);
         self.bodies.remove(id);
         self.activity.invalidate();
     }
@@ -214,21 +234,34 @@ impl World {
             }
         }
         self.wake_all(def.bodies);
+        let datum = self.constraints[id].datum();
         if same_bodies {
             self.constraints[id].redefine(def);
         } else {
             let bodies = def.bodies.map(|id| self.bodies[id].pose());
             self.constraints[id] = Joint::new(def, bodies);
         }
+        self.seat_couplings_of(id, datum != self.constraints[id].datum());
     }
 
     /// Makes a joint measure as if it had been made with its bodies at `poses`.
     pub fn set_joint_rest_frames(&mut self, id: JointId, poses: [Pose; 2]) {
+        let datum = self.constraints[id].datum();
         self.constraints[id].set_rest_frames(poses);
         self.wake_all(self.constraints[id].def.bodies);
+        self.seat_couplings_of(id, datum != self.constraints[id].datum());
     }
 
+    /// Seats a joint's couplings anew, if it `measures_differently` now.
+    fn seat_couplings_of(&mut self, id: JointId, measures_differently: bool) {
+        if measures_differently {
+            self.constraints.seat_couplings(&self.bodies, |coupling| coupling.has_joint(id));
+        }
+    }
+
+    /// Removes a joint, whose couplings must have been removed first.
     pub fn remove_joint(&mut self, id: JointId) {
+        debug_assert!(self.couplings_of(id).next().is_none());
         if let Some(joint) = self.constraints.remove_joint(id).filter(|joint| !joint.broken) {
             self.set_joined(&joint.def, false);
         }
@@ -292,6 +325,50 @@ impl World {
         }
     }
 
+    pub fn coupling(&self, id: CouplingId) -> &Coupling {
+        &self.constraints[id]
+    }
+
+    /// The couplings in which a joint has a term.
+    pub fn couplings_of(&self, joint: JointId) -> impl Iterator<Item = CouplingId> {
+        self.constraints.couplings().iter().filter(move |(_, coupling)| coupling.has_joint(joint)).map(|(id, _)| id)
+    }
+
+    pub fn add_coupling(&mut self, terms: impl Iterator<Item = CouplingTerm>, law: CouplingLaw) -> CouplingId {
+        let id = self.constraints.insert_coupling(terms.collect(), law, &self.bodies);
+        self.activity.invalidate();
+        self.wake_coupled(id);
+        id
+    }
+
+    pub fn redefine_coupling(
+        &mut self,
+        id: CouplingId,
+        terms: impl Iterator<Item = CouplingTerm> + Clone,
+        law: CouplingLaw,
+    ) {
+        let old = &self.constraints[id];
+        if old.law == law && terms.clone().eq(old.terms.iter().copied()) {
+            return;
+        }
+        if !terms.clone().map(|term| term.joint).eq(old.terms.iter().map(|term| term.joint)) {
+            self.activity.invalidate();
+            self.wake_coupled(id);
+        }
+        self.constraints.redefine_coupling(id, terms, law, &self.bodies);
+        self.wake_coupled(id);
+    }
+
+    pub fn remove_coupling(&mut self, id: CouplingId) {
+        if let Some(coupling) = self.constraints.remove_coupling(id) {
+            self.wake_all(coupling.bodies);
+        }
+    }
+
+    fn wake_coupled(&mut self, id: CouplingId) {
+        self.activity.wake_all(&mut self.bodies, self.constraints[id].bodies.iter().copied());
+    }
+
     /// Lets the bodies of each constraint that the solver has just broken collide, and reports the break.
     pub(super) fn release_broken_constraints(&mut self) {
         for id in self.constraints.take_newly_broken() {
@@ -301,6 +378,7 @@ impl World {
                     Event::JointBroke(id)
                 }
                 ConstraintId::Rope(id) => Event::RopeBroke(id),
+                ConstraintId::Coupling(_) => continue,
             };
             self.events.push(event);
         }

@@ -18,6 +18,7 @@ mod paths;
 #[cfg(test)]
 mod tests;
 
+pub use check::{is_possible_inertia, mass_warning};
 pub use edit::{KeyHandle, Subject};
 pub use error::{PathError, SceneError, shortened, why_unwritable};
 pub use format::{BUILT_IN, parse_value, read_text, schema};

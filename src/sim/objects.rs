@@ -8,7 +8,7 @@ use super::Sim;
 use super::readings::state_of;
 use super::registry::Handle;
 use super::translate::{self, Previous, WorldBuilder};
-use crate::scene::{KeyHandle, Kind, Object, Path, PathError, Subject, Value};
+use crate::scene::{KeyHandle, Kind, Object, Path, PathError, Subject, Value, mass_warning};
 
 impl Sim {
     /// As [`Self::set`], but not recorded as an input. It is for what the scene does to itself.
@@ -16,12 +16,18 @@ impl Sim {
         let path = Path::parse(path)?;
         let place = self.scenes.live().objects.place_of(path.name);
         let previous = place.and_then(|place| self.read_back_state(place));
-        // To set one part of an anchor that the joint worked out for itself, the other parts must be in the scene.
-        if let Some(anchor) = self.reader().anchor_in_effect(&path).filter(|_| path.keys.len() > 1) {
-            let joint = Subject::Object(path.name.into());
-            self.scenes.live_mut().assign(&joint, "connected_anchor", &anchor.to_array().into())?;
+        // To set one part of a vector that the physics core worked out, the other parts must be in the scene.
+        let worked_out = self.reader().keys_in_effect(&path).filter(|_| path.keys.len() > 1);
+        if let Some(keys) = worked_out {
+            self.scenes.live().check_key(&path, &value)?;
+            self.scenes.live_mut().assign(&Subject::Object(path.name.into()), "", &keys)?;
         }
+        let warning_of = |sim: &Self| mass_warning(sim.scene().body(path.name)?);
+        let old_warning = warning_of(self);
         self.scenes.live_mut().set(&path, &value)?;
+        if let Some((_, cause)) = warning_of(self).filter(|new| Some(new) != old_warning.as_ref()) {
+            self.log.add_line(&self.clock, cause);
+        }
         if !is_numeric(&value) {
             self.systems.unbind();
         }
@@ -79,7 +85,17 @@ impl Sim {
             }
             Object::SoftBody(_) => builder.update_body(&object, previous),
             Object::Joint(_) | Object::Rope(_) if !object.is_enabled() => self.remove_from_world(object.name()),
-            Object::Joint(joint) => builder.update_joint(joint),
+            Object::Joint(joint) => {
+                // A joint with no `previous` is new to the scene, so that no coupling has it yet.
+                if builder.update_joint(joint) && previous.is_some() {
+                    self.apply_couplings_of(&joint.name);
+                }
+            }
+            Object::Coupling(coupling) => {
+                if !builder.update_coupling(coupling) {
+                    self.remove_from_world(&coupling.name);
+                }
+            }
             Object::Rope(rope) => builder.update_rope(rope, previous),
             Object::Trigger(trigger) => {
                 builder.update_trigger(trigger, previous);
@@ -93,6 +109,11 @@ impl Sim {
             Object::Preset(preset) => self.apply_preset(&preset.name),
             Object::Readout(_) => {}
         }
+    }
+
+    fn apply_couplings_of(&mut self, joint: &str) {
+        let names: Vec<String> = self.scene().couplings_of(joint).map(|coupling| coupling.name.clone()).collect();
+        names.iter().for_each(|name| self.apply_by_name(name, None));
     }
 
     /// Updates every object that uses a collision preset.
@@ -148,7 +169,12 @@ impl Sim {
         let Some(handle) = self.registry.unlist(name) else { return };
         match handle {
             Handle::Body(id) => self.world.remove_body(id),
-            Handle::Joint(id) => self.world.remove_joint(id),
+            Handle::Joint(id) => {
+                let couplings = self.world.couplings_of(id).filter_map(|id| self.registry.name(Handle::Coupling(id)));
+                couplings.map(str::to_owned).collect::<Vec<_>>().iter().for_each(|name| self.remove_from_world(name));
+                self.world.remove_joint(id)
+            }
+            Handle::Coupling(id) => self.world.remove_coupling(id),
             Handle::Rope(id) => self.world.remove_rope(id),
             Handle::Trigger(id) => self.world.remove_trigger(id),
         }

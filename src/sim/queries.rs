@@ -65,9 +65,12 @@ impl Sim {
         matches!(self.get(path), Ok(Value::Bool(true)))
     }
 
-    /// What each enabled joint and rope carries.
+    /// What each enabled joint, rope and coupling carries.
     pub(crate) fn loads(&self) -> impl Iterator<Item = ConstraintLoad<'_>> {
-        self.scene().objects.of_kinds(&Kind::CONSTRAINTS).filter_map(|object| self.load_of(object.name()))
+        self.scene()
+            .objects
+            .of_kinds(&[Kind::Joint, Kind::Rope, Kind::Coupling])
+            .filter_map(|object| self.load_of(object.name()))
     }
 
     pub(crate) fn load_of<'a>(&self, name: &'a str) -> Option<ConstraintLoad<'a>> {
@@ -152,6 +155,11 @@ impl Sim {
     /// Where the point that the mouse holds is, at the fraction `share` of the last step.
     pub(crate) fn held_point(&self, share: f64) -> Option<DVec3> {
         self.systems.mouse_joint.held_point(&self.world, share)
+    }
+
+    /// How far (m) the wind has carried the air since the start.
+    pub(crate) fn air_travel(&self) -> DVec3 {
+        self.systems.air_travel
     }
 
     /// The lines that scripts have put on screen.

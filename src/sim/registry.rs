@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::physics::{BodyId, JointId, RopeId, TriggerId};
+use crate::physics::{BodyId, CouplingId, JointId, RopeId, TriggerId};
 
-/// What stands for a named object in the physics core. Disabled joints and ropes have none.
+/// What stands for a named object in the physics core. Disabled joints, ropes and couplings have none, and
+/// neither has a coupling of a disabled joint.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Handle {
     Body(BodyId),
     Joint(JointId),
     Rope(RopeId),
+    Coupling(CouplingId),
     Trigger(TriggerId),
 }
 
@@ -37,6 +39,10 @@ impl Registry {
 
     pub fn rope(&self, name: &str) -> Option<RopeId> {
         if let Handle::Rope(id) = self.handle(name)? { Some(id) } else { None }
+    }
+
+    pub fn coupling(&self, name: &str) -> Option<CouplingId> {
+        if let Handle::Coupling(id) = self.handle(name)? { Some(id) } else { None }
     }
 
     pub fn trigger(&self, name: &str) -> Option<TriggerId> {

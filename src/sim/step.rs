@@ -24,6 +24,7 @@ impl Sim {
             self.systems.cranes.forget_parts();
         }
         self.systems.belts.advance(self.clock.step_time());
+        self.systems.air_travel += self.world.settings().wind * self.clock.step_time();
         self.measure_cranes(self.clock.step_time());
         self.report(events);
         self.run_trigger_handlers();

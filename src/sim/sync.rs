@@ -69,7 +69,11 @@ impl Sim {
             let is_edited =
                 *is_changed || matches!(**object, Object::Script(_)) && old.code.get(name) != new.code.get(name);
             let is_affected = is_edited || bodies.iter().any(|body| moved_bodies.contains(body));
-            if !is_affected || bodies.iter().any(|body| self.scenes.live().body(body).is_none()) {
+            let live = self.scenes.live();
+            if !is_affected
+                || bodies.iter().any(|body| live.body(body).is_none())
+                || object.joints().any(|joint| live.joint(joint).is_none())
+            {
                 continue;
             }
             let before = old.object(name).filter(|before| before.kind_index() == object.kind_index());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::registry::Handle;
 use super::translate::BuiltShape;
-use crate::geometry::{Aabb, Pose, Shape};
+use crate::geometry::{Aabb, Pose, Shape, toothed};
 use crate::physics::{BodyId, Interner, TriggerId, World, prefetch};
 use crate::scene::{BodyKind, Color, Finish, Object};
 
@@ -20,9 +20,20 @@ pub struct VisualShape {
     pub finish: Option<Finish>,
     pub visible: bool,
     pub solid: bool,
+    /// What is drawn in its place if it has teeth, in its own frame.
+    pub pieces: Option<Box<[(Shape, Pose)]>>,
 }
 
 impl VisualShape {
+    /// Calls `draw` with each shape that it is drawn as, with its owner at `pose`.
+    #[inline]
+    pub fn for_each_piece(&self, pose: Pose, mut draw: impl FnMut(&Shape, Pose)) {
+        match &self.pieces {
+            None => draw(&self.shape, pose * self.pose),
+            Some(pieces) => pieces.iter().for_each(|(shape, own)| draw(shape, pose * self.pose * *own)),
+        }
+    }
+
     /// The box around all of `shapes`, with their owner at `pose`.
     pub fn bounds_of(shapes: &[Self], pose: Pose) -> Option<Aabb> {
         Aabb::enclosing(shapes.iter().map(|visual| visual.shape.bounds(&(pose * visual.pose))))
@@ -82,7 +93,7 @@ impl Visuals {
         match handle {
             Handle::Body(id) => self.bodies[id.index()] = None,
             Handle::Trigger(id) => _ = self.triggers.remove(&id),
-            Handle::Joint(_) | Handle::Rope(_) => {}
+            Handle::Joint(_) | Handle::Rope(_) | Handle::Coupling(_) => {}
         }
     }
 
@@ -112,7 +123,7 @@ impl Visuals {
         let shapes = match handle {
             Handle::Body(id) => self.bodies[id.index()].as_ref().map(|body| &body.shapes),
             Handle::Trigger(id) => self.triggers.get(&id),
-            Handle::Joint(_) | Handle::Rope(_) => None,
+            Handle::Joint(_) | Handle::Rope(_) | Handle::Coupling(_) => None,
         };
         shapes.map_or(&[], |shapes| shapes)
     }
@@ -127,6 +138,7 @@ fn visual_shapes(shapes: &[BuiltShape], color: Option<Color>, finish: Option<Fin
         finish: keys.finish.or(finish),
         visible: keys.visible,
         solid: keys.solid,
+        pieces: keys.teeth.and_then(|count| toothed(geometry, count as u32)).map(Into::into),
     };
     shapes.iter().map(visual).collect()
 }

@@ -1,4 +1,4 @@
-//! The table of all joints and ropes, by what they carry.
+//! The table of all joints, ropes and couplings, by what they carry.
 
 use egui::{Align2, FontId, Rect, RichText, Sense, Ui, vec2};
 
@@ -11,7 +11,10 @@ use crate::sim::ConstraintLoad;
 
 const ROW_HEIGHT: f32 = 19.0;
 /// Each column's title, and where it ends as a share of the width.
-const COLUMNS: [(&str, f32); 3] = [("Force", 0.44), ("Torque", 0.6), ("Of its strength", 0.78)];
+const COLUMNS: [(&str, f32); 5] =
+    [("Force", 0.33), ("Torque", 0.46), ("Peak force", 0.6), ("Peak torque", 0.74), ("Of its strength", 0.89)];
+/// The widest that a column's title is, in points.
+const TITLE_WIDTH: f32 = 104.0;
 
 #[derive(Default)]
 pub struct LoadTable {
@@ -22,7 +25,7 @@ pub struct LoadTable {
 }
 
 fn size_in(load: &ConstraintLoad, column: usize) -> f64 {
-    [Some(load.force), load.torque, load.share()][column].unwrap_or(-1.0)
+    [load.sizes[0], load.sizes[1], load.peaks[0], load.peaks[1], load.share()][column].unwrap_or(-1.0)
 }
 
 impl LoadTable {
@@ -32,13 +35,22 @@ impl LoadTable {
         let mut is_stale = !ui.rect_contains_pointer(whole) || self.names.is_empty();
         ui.horizontal(|ui| {
             ui.spacing_mut().button_padding = vec2(4.0, 1.0);
-            ui.label(RichText::new("Joints and ropes").color(theme::ACCENT));
+            ui.label(RichText::new("Loads").color(theme::ACCENT));
             for (column, (title, _)) in COLUMNS.into_iter().enumerate() {
-                let rect =
-                    Rect::from_min_size(egui::pos2(column_end(column) - 100.0, whole.top()), vec2(104.0, ROW_HEIGHT));
+                let width =
+                    TITLE_WIDTH.min(column_end(column) - column.checked_sub(1).map_or(whole.left(), column_end));
+                let rect = Rect::from_min_size(
+                    egui::pos2(column_end(column) + 4.0 - width, whole.top()),
+                    vec2(width, ROW_HEIGHT),
+                );
+                let tooltip =
+                    if title.starts_with("Peak") { "Sort by the most in any substep so far" } else { "Sort by this" };
                 if ui
-                    .put(rect, egui::Button::selectable(self.sorted_by == column, (egui::Atom::grow(), title)))
-                    .on_hover_text("Sort by this")
+                    .put(
+                        rect,
+                        egui::Button::selectable(self.sorted_by == column, (egui::Atom::grow(), title)).truncate(),
+                    )
+                    .on_hover_text(tooltip)
                     .clicked()
                 {
                     (self.sorted_by, is_stale) = (column, true);
@@ -76,18 +88,25 @@ impl LoadTable {
                         theme::TEXT,
                     )
                 };
-                write(rect.left() + 4.0, Align2::LEFT_CENTER, crate::scene::shortened(load.name, 30));
+                write(
+                    rect.left() + 4.0,
+                    Align2::LEFT_CENTER,
+                    crate::scene::shortened(load.name, (whole.width() / 32.0) as usize),
+                );
                 let share = if load.is_broken {
                     Some("broken".into())
                 } else {
                     load.share().map(|share| format!("{:.0} %", 100.0 * share))
                 };
-                let cells = [Some(quantity(load.force, "N")), load.torque.map(|torque| quantity(torque, "N·m")), share];
-                for (column, cell) in cells.into_iter().enumerate() {
+                let sizes = load.sizes.into_iter().chain(load.peaks).zip(["N", "N·m"].into_iter().cycle());
+                let cells = sizes.map(|(size, unit)| Some(quantity(size?, unit))).chain([share]);
+                for (column, cell) in cells.enumerate() {
                     write(column_end(column), Align2::RIGHT_CENTER, cell.unwrap_or("–".into()));
                 }
-                let track =
-                    Rect::from_x_y_ranges(column_end(2) + 14.0..=rect.right() - 8.0, rect.y_range().shrink(2.0));
+                let track = Rect::from_x_y_ranges(
+                    column_end(COLUMNS.len() - 1) + 14.0..=rect.right() - 8.0,
+                    rect.y_range().shrink(2.0),
+                );
                 meters::fill(ui, track, [0.0, severity(&load)], meters::heat(severity(&load)));
                 if response.clicked() && view.editor().scene().has(load.name) {
                     let toggles = ui.input(|input| input.modifiers.command || input.modifiers.shift);

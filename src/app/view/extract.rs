@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::overlays::{Overlay, Overlays, load_severity};
 use super::soft_mesh::SoftMesh;
-use super::{rope_curve, strain};
+use super::{rope_curve, strain, wind};
 use crate::editor::{meters, object_frame};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
@@ -43,16 +43,13 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
         let tint = (overlays.shows(Overlay::Sleepers) && body.is_asleep()).then_some(ASLEEP);
         for look in visual.shapes.iter().filter(|look| look.visible) {
             let (color, highlighted) = (tint.or(look.color).unwrap_or(usual_color), latchable.contains(&id));
-            list.add_shape(
-                &look.shape,
-                pose * look.pose,
-                Material {
-                    color,
-                    surface: surface_of(look, is_static),
-                    highlighted,
-                    belt: belt.filter(|_| look.solid).map(|belt| belt_on(look, belt)),
-                },
-            );
+            let material = Material {
+                color,
+                surface: surface_of(look, is_static),
+                highlighted,
+                belt: belt.filter(|_| look.solid).map(|belt| belt_on(look, belt)),
+            };
+            look.for_each_piece(pose, |shape, pose| list.add_shape(shape, pose, material));
         }
     }
     sim.trajectories().for_each(|(body, id, trajectory)| add_trail(list, sim, body, id, trajectory));
@@ -66,6 +63,7 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
     add_triggers(list, sim, interpolation);
     selection.iter().for_each(|name| mark_selected(list, sim, name, interpolation));
     add_ropes(list, sim, interpolation, overlays.shows(Overlay::Loads));
+    wind::add_streaks(list, sim, interpolation);
 }
 
 fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
@@ -109,7 +107,7 @@ fn mark_selected(list: &mut DrawList, sim: &Sim, name: &str, interpolation: f64)
     };
     for look in sim.visual_shapes(name) {
         let surface = if is_solid && look.visible { Surface::Outline } else { Surface::Glass };
-        list.add_shape(&look.shape, frame * look.pose, Material::plain(SELECTED, surface));
+        look.for_each_piece(frame, |shape, pose| list.add_shape(shape, pose, Material::plain(SELECTED, surface)));
     }
 }
 

@@ -6,6 +6,7 @@ mod overlays;
 mod rope_curve;
 mod soft_mesh;
 pub mod strain;
+mod wind;
 
 pub use camera::Camera;
 pub use extract::extract;

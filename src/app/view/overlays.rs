@@ -8,6 +8,7 @@ pub enum Overlay {
     JointForces,
     Velocities,
     Centers,
+    Inertia,
     Trails,
     Sleepers,
     Loads,
@@ -18,11 +19,12 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its label, in the order of the menu.
-    pub const ALL: [(Self, &str); 10] = [
+    pub const ALL: [(Self, &str); 11] = [
         (Self::Contacts, "Contact points and forces"),
         (Self::JointForces, "Joint forces"),
         (Self::Velocities, "Velocities"),
         (Self::Centers, "Centres of mass"),
+        (Self::Inertia, "Inertia"),
         (Self::Trails, "Trails"),
         (Self::Sleepers, "Sleeping bodies"),
         (Self::Loads, "Colour by load"),
@@ -55,9 +57,9 @@ impl Overlays {
     }
 }
 
-/// Rates a joint's or rope's load from 0 to 1: its share of the breaking strength or, if it cannot break, of the
+/// Rates a constraint's load from 0 to 1: its share of the breaking strength or, if it cannot break, of the
 /// largest force in the scene.
 pub fn load_severity(sim: &Sim) -> impl Fn(&ConstraintLoad) -> f64 + use<> {
-    let largest = sim.loads().map(|load| load.force).fold(1e-9, f64::max);
-    move |load| load.share().unwrap_or(load.force / largest)
+    let largest = sim.loads().map(|load| load.force()).fold(1e-9, f64::max);
+    move |load| load.share().unwrap_or(load.force() / largest)
 }

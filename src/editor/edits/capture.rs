@@ -3,7 +3,7 @@
 //! A joint keeps its zero, so its limits and targets keep their meaning, and a spring's sag does not become its rest pose.
 
 use super::machine::linked_bodies;
-use super::rounding::{round_length, round_resting_pose, round_rotation, round_vector};
+use super::rounding::{round_figures, round_length, round_resting_pose, round_rotation, round_vector};
 use crate::geometry::Pose;
 use crate::scene::{Object, Scene, Start};
 use crate::sim::Sim;
@@ -25,7 +25,7 @@ pub fn capture_state(scene: &mut Scene, sim: &Sim) {
     }
 }
 
-/// Makes these bodies start where they are now, and updates their joints, their ropes and the controls that drive
+/// Makes these bodies start where they are now, and updates their joints, ropes and couplings, and the controls that drive
 /// those.
 pub fn capture_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
     let before = scene.clone();
@@ -68,6 +68,10 @@ pub fn capture_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
             Object::Rope(rope) if rope.enabled && is_affected(name) => {
                 rope.length = number(name, "length").map(round_length).or(rope.length);
                 rope.enabled = !sim.is_true_at(&format!("{name}.broken"));
+            }
+            Object::Coupling(coupling) if original.joints().any(is_affected) => {
+                let slip = number(name, "slip").unwrap_or(0.0) * coupling.terms[0].factor;
+                coupling.offset = coupling.offset.map(|offset| round_figures(offset + slip));
             }
             Object::Control(control) if original.references().iter().any(|name| is_affected(name)) => {
                 control

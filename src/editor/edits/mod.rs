@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod capture;
+pub mod couple;
 pub mod join;
 pub mod key_binding;
 pub mod machine;

@@ -76,6 +76,7 @@ pub fn change_shape_type(
         if_needed("radius", (size.x.min(size.z) / 2.0).into()),
         if_needed("length", size.y.into()),
         if_needed("points", Value::List((0..8).map(corner).collect())),
+        ("teeth", Value::Absent),
     ];
     scene.assign(subject, keys, &Value::table(changes))
 }

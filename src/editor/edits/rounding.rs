@@ -15,6 +15,11 @@ pub fn round_length(length: f64) -> f64 {
     (length * 1e6).round() / 1e6 + 0.0
 }
 
+/// Rounds to nine significant figures, for a number of any size.
+pub fn round_figures(number: f64) -> f64 {
+    format!("{number:.8e}").parse().unwrap_or(number) + 0.0
+}
+
 /// Rounds each component to a micrometre.
 pub fn round_vector(vector: DVec3) -> DVec3 {
     vector.map(round_length)

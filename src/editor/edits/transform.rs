@@ -113,7 +113,10 @@ pub fn move_to_free_space(scene: &mut Scene, names: &[String]) {
 /// places on it, and joints stay where they are.
 pub fn resize(scene: &mut Scene, name: &str, factors: DVec3) {
     match scene.object_mut(name) {
-        Some(Object::Body(body)) => body.shapes.iter_mut().for_each(|shape| scale_shape(shape, factors)),
+        Some(Object::Body(body)) => {
+            body.shapes.iter_mut().for_each(|shape| scale_shape(shape, factors));
+            body.center_of_mass = body.center_of_mass.map(|center| round_vector(center * factors));
+        }
         Some(Object::SoftBody(soft)) => {
             scale_shape(&mut soft.shape, factors);
             let corners = soft.pins.iter_mut().flat_map(|pin| [&mut pin.min, &mut pin.max]);

@@ -5,13 +5,14 @@ use glam::{DQuat, DVec3};
 
 use super::handle::{Effect, Gizmo, Handle, Knob, Track};
 use super::joint::JointGizmo;
+use super::paint::axis_mark;
 use crate::editor::placement::{body_pose, local_bounds, object_frame, rope_points};
 use crate::editor::projection::Projection;
 use crate::editor::tools::tool::Tool;
 use crate::editor::view::EditorView;
 use crate::editor::widgets::theme::{self, AXIS_COLORS};
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{Conveyor, Joint, Object, Rope, Scene, SoftBody, Space};
+use crate::scene::{Body, BodyKind, Conveyor, Coupling, Joint, Object, Rope, Scene, SoftBody, Space};
 use crate::sim::Sim;
 
 /// The length of an arrow, in points.
@@ -20,12 +21,14 @@ const ARROW_LENGTH: f64 = 85.0;
 const DOUBLING_DISTANCE: f64 = 100.0;
 const LETTERS: [&str; 3] = ["X", "Y", "Z"];
 
-/// The gizmo of the active object for the tool in use. It is empty while a click would pick a surface point.
+/// The gizmo of the active object for the tool in use. It is empty while a click would pick a surface point or a joint.
 pub fn build_gizmo(view: EditorView, projection: &Projection) -> Gizmo {
     let (tool, uses_local_axes) = (view.tools.tool(), view.tools.settings.uses_local_axes);
     let mut builder =
         Builder { gizmo: Gizmo::default(), tool, uses_local_axes, scene: view.scene(), sim: view.sim, projection };
-    if let Some(name) = view.selection.active().filter(|_| !view.tools.wants_surface_point()) {
+    if let Some(name) =
+        view.selection.active().filter(|_| !view.tools.wants_surface_point() && view.tools.coupling().is_none())
+    {
         builder.add(name);
     }
     builder.gizmo
@@ -51,6 +54,7 @@ impl Builder<'_> {
         match (object, self.tool) {
             (Object::Joint(joint), _) => self.add_joint(joint, frame, axes),
             (Object::Rope(rope), _) => self.add_rope(rope),
+            (Object::Coupling(coupling), _) => self.add_coupling(coupling),
             (Object::Conveyor(belt), _) => self.add_belt(belt, frame),
             (Object::Spawner(_), Tool::Move) => self.add_point("position", Pose::IDENTITY, frame.position, true),
             (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_), Tool::Move) => {
@@ -65,6 +69,35 @@ impl Builder<'_> {
             (Object::SoftBody(soft), _) => self.add_pins(soft),
             _ => {}
         }
+        if let Object::Body(body) = object {
+            self.add_center_of_mass(body, frame);
+        }
+    }
+
+    /// Adds a handle for a stated centre of mass. With the Grab tool it has arrows, and with another it gives way to that
+    /// tool's own dot.
+    fn add_center_of_mass(&mut self, body: &Body, frame: Pose) {
+        let Some(local) = body.center_of_mass.filter(|_| body.kind == BodyKind::Dynamic) else { return };
+        let has_arrows = self.tool == Tool::Grab;
+        if has_arrows || local.length() > self.projection.world_length(frame.position, 12.0) {
+            self.add_point("center_of_mass", frame, local, has_arrows);
+            self.gizmo.handles.last_mut().into_iter().for_each(|dot| dot.knob = Knob::Mass);
+        }
+    }
+
+    /// Marks each axis of a coupling with a ring or a stroke, and joins them by a line.
+    fn add_coupling(&mut self, coupling: &Coupling) {
+        let mut places = Vec::new();
+        for term in &coupling.terms {
+            let axis = self.sim.scene().joint(&term.joint).and_then(|joint| term.axis_on(joint).ok());
+            let Some((axis, frame)) = axis.zip(object_frame(self.sim, &term.joint, self.projection.interpolation))
+            else {
+                continue;
+            };
+            self.gizmo.lines.push((axis_mark(frame, axis, self.projection), 2.5, theme::ACCENT));
+            places.push(frame.position);
+        }
+        self.gizmo.lines.push((places, 1.5, theme::TEXT));
     }
 
     fn push(&mut self, at: DVec3, track: Track, knob: Knob, color: Color32, tooltip: String, effect: &Effect) {

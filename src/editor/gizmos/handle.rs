@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::{DQuat, DVec3};
 
-use super::paint::{SHADE, arc, draw_dot, draw_line};
+use super::paint::{SHADE, arc, draw_dot, draw_line, draw_mass_mark};
 use crate::editor::projection::Projection;
 use crate::editor::tools::picking::PICK_RADIUS;
 use crate::editor::widgets::theme;
@@ -59,6 +59,8 @@ pub enum Track {
 pub enum Knob {
     Dot,
     Diamond,
+    /// The quartered disc that marks a centre of mass.
+    Mass,
     /// An arrowhead, on a stem that starts at this point.
     Arrow(DVec3),
     /// A square, on a stem that starts at this point.
@@ -116,7 +118,7 @@ impl Handle {
     /// The handle's distance from the pointer, in points. A dot counts as nearer than a line that passes through it.
     fn distance(&self, pointer: Pos2, projection: &Projection) -> f32 {
         projection.distance_to_polyline(pointer, &self.outline())
-            - if matches!(self.knob, Knob::Dot | Knob::Diamond) { 4.0 } else { 0.0 }
+            - if matches!(self.knob, Knob::Dot | Knob::Diamond | Knob::Mass) { 4.0 } else { 0.0 }
     }
 
     pub fn draw(&self, painter: &Painter, projection: &Projection, is_highlighted: bool) {
@@ -127,6 +129,7 @@ impl Handle {
         let corners = match self.knob {
             Knob::Ring => return,
             Knob::Dot => return draw_dot(painter, projection, self.at, size, color),
+            Knob::Mass => return draw_mass_mark(painter, at, size + 1.0, color),
             Knob::Diamond => vec![at - down * 1.3, at + across * 1.3, at + down * 1.3, at - across * 1.3],
             Knob::Block(_) => vec![at - across - down, at + across - down, at + across + down, at - across + down],
             Knob::Arrow(from) => {

@@ -2,6 +2,7 @@
 //!
 //! A new panel is a file here, and a field and a call in `app/panels/mod.rs`.
 
+mod coupling_card;
 pub mod inspector;
 pub mod outliner;
 mod palette;

@@ -17,6 +17,7 @@ const HEADINGS: [&str; Object::KINDS.len()] = [
     "Soft bodies",
     "Joints",
     "Ropes",
+    "Couplings",
     "Conveyors",
     "Triggers",
     "Spawners",

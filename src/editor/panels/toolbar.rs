@@ -4,10 +4,12 @@ use egui::Ui;
 
 use super::palette;
 use crate::editor::command::Command;
+use crate::editor::edits::couple::CouplingPreset;
 use crate::editor::edits::join::LinkKind;
 use crate::editor::tools::state::ToolState;
 use crate::editor::tools::tool::Tool;
 use crate::editor::widgets::icons::{Icon, icon_button};
+use crate::editor::widgets::meters::muted;
 
 /// `modifier` is the name of the key that shortcuts use on this platform.
 pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
@@ -18,13 +20,19 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
             commands.push(Command::ChooseTool(tool));
         }
     }
-    let choice =
-        egui::ComboBox::from_id_salt("link").width(104.0).height(400.0).selected_text(tools.link_kind().word());
+    let choice = egui::ComboBox::from_id_salt("link").width(104.0).height(600.0).selected_text(tools.link_word());
     choice
         .show_ui(ui, |ui| {
             for link in LinkKind::all() {
-                if ui.selectable_label(tools.link_kind() == link, link.word()).clicked() {
+                if ui.selectable_label(tools.link_word() == link.word(), link.word()).clicked() {
                     commands.push(Command::ChooseLink(link));
+                }
+            }
+            ui.separator();
+            ui.label(muted("Couple joints as").small());
+            for preset in CouplingPreset::ALL {
+                if ui.selectable_label(tools.link_word() == preset.word(), preset.word()).clicked() {
+                    commands.push(Command::ChooseCoupling(preset));
                 }
             }
         })

@@ -2,6 +2,7 @@
 
 use egui::{Pos2, Response, Ui};
 
+use super::coupling_card;
 use crate::editor::command::Command;
 use crate::editor::edits::join::SurfacePoint;
 use crate::editor::gizmos::builder::build_gizmo;
@@ -71,6 +72,9 @@ impl Viewport {
         if !is_down && self.drag.take().is_some() {
             commands.push(Command::Release);
         }
+        if let Some(draft) = view.tools.coupling().filter(|draft| draft.wanted().is_none()) {
+            commands.extend(coupling_card::show(ui, projection.rect, draft));
+        }
         commands
     }
 
@@ -112,6 +116,10 @@ impl Viewport {
 
 /// With `has_modifier`, a click extends the selection, or inverts snapping if it picks a surface point.
 fn click(pointer: Pos2, has_modifier: bool, projection: &Projection, view: EditorView) -> Option<Command> {
+    if view.tools.coupling().is_some() {
+        let marked = marked_objects(Tool::Join, view.selection, view.sim);
+        return Some(Command::PickJoint(objects_under(pointer, projection, view.sim, &marked)));
+    }
     if !view.tools.wants_surface_point() {
         return selection_after_click(pointer, has_modifier, projection, view).map(Command::Select);
     }

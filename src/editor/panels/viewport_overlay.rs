@@ -7,7 +7,7 @@ use egui::{Align2, CursorIcon, Painter, Pos2, Response, Ui, vec2};
 use super::viewport::Drag;
 use crate::editor::edits::join::SurfacePoint;
 use crate::editor::gizmos::builder::build_gizmo;
-use crate::editor::gizmos::paint::{arc, draw_dot, draw_line};
+use crate::editor::gizmos::paint::{arc, axis_mark, draw_dot, draw_line};
 use crate::editor::placement::object_frame;
 use crate::editor::projection::Projection;
 use crate::editor::tools::picking::marked_objects;
@@ -19,6 +19,11 @@ pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorV
     let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.hovered() || drag.is_some());
     draw_markers(painter, projection, view);
     draw_gizmo(painter, pointer, projection, view, drag);
+    for (joint, axis) in view.tools.coupling().iter().flat_map(|draft| draft.axes.iter().flatten()) {
+        if let Some(frame) = object_frame(view.sim, joint, projection.interpolation) {
+            draw_line(painter, projection, &axis_mark(frame, *axis, projection), 2.5, theme::ACCENT);
+        }
+    }
     let Some(pointer) = pointer else { return };
     if let (Some(held), Some(Drag::Grab(distance))) = (view.sim.held_point(projection.interpolation), drag) {
         draw_line(painter, projection, &[held, projection.ray(pointer).at(*distance)], 2.0, theme::TEXT);
@@ -31,7 +36,7 @@ pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorV
     }
 }
 
-/// Draws the dots by which joints and spawners are picked.
+/// Draws the dots by which objects that have no shape are picked.
 fn draw_markers(painter: &Painter, projection: &Projection, view: EditorView) {
     for name in marked_objects(view.tools.tool(), view.selection, view.sim) {
         if let Some(frame) = object_frame(view.sim, name, projection.interpolation) {

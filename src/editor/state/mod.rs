@@ -175,11 +175,14 @@ impl Editor {
     pub fn apply(&mut self, commands: impl IntoIterator<Item = Command>, sim: &mut Sim) {
         for command in commands {
             match command {
+                // A joint that is hard to click in the scene can be picked in the outliner.
+                Command::Select(selection) if self.tools.coupling().is_some() => self.pick_joint(&selection),
                 Command::Select(selection) => self.selection = selection,
                 Command::Notify(notice) => self.notice = Some(notice),
                 Command::EndGesture => self.document.end_gesture(),
                 Command::ChooseTool(tool) => self.choose_tool(tool),
                 Command::ChooseLink(kind) => self.tools.choose_link(kind),
+                Command::ChooseCoupling(preset) => self.tools.choose_coupling(preset),
                 Command::SetToolSettings(settings) => self.tools.settings = settings,
                 Command::ChoosePrefab(prefab) if prefab.is_spatial() => self.tools.start_placing(prefab),
                 Command::ChoosePrefab(prefab) => _ = self.add_prefab(prefab, DVec3::ZERO, DVec3::Y, sim),
@@ -187,6 +190,10 @@ impl Editor {
                     self.place_prefab(point, normal, visible_size, sim)
                 }
                 Command::PickJoinPoint(point) => self.pick_join_point(point, sim),
+                Command::PickJoint(clicked) => self.pick_joint(&clicked),
+                Command::ReviseCoupling(draft) => self.tools.set_coupling(draft),
+                Command::FinishCoupling(true) => self.add_coupling(sim),
+                Command::FinishCoupling(false) => _ = self.tools.abandon_join(),
                 Command::DragHandle(edit) => self.drag_handle(*edit, sim),
                 Command::Grab { body, point } => sim.find_body(&body).into_iter().for_each(|id| sim.grab(id, point)),
                 Command::PullToward(point) => sim.pull_toward(point),
@@ -276,7 +283,7 @@ impl Editor {
     /// Drops a drag or a half-made join. A reset or a rewind calls this, since what they picked is no longer there.
     pub fn end_interaction(&mut self) {
         self.viewport = Viewport::default();
-        self.tools.take_join_start();
+        self.tools.abandon_join();
         self.document.end_gesture();
     }
 
@@ -320,7 +327,7 @@ impl Editor {
         }
         self.selection.follow_change(before, scene);
         self.field_error = None;
-        self.tools.take_join_start();
+        self.tools.abandon_join();
     }
 
     /// Makes one undoable change, which the simulation takes up at once.
@@ -355,6 +362,9 @@ impl Editor {
         };
         let label = match (&subject, keys.as_str()) {
             (Subject::Cues, "") => "Set cues".into(),
+            (_, "") if matches!(value, Value::Table(entries) if entries.iter().any(|(key, _)| key == "inertia")) => {
+                "Set inertia".into()
+            }
             (_, "") => "Set material".into(),
             _ => format!("Set {}", keys.replace(['.', '_'], " ")),
         };
@@ -393,6 +403,23 @@ impl Editor {
         let kind = self.tools.link_kind();
         let label = format!("Add {}", kind.word());
         if let Some(name) = self.edit(&label, sim, |scene, sim| join(scene, sim, kind, [&first, &point])) {
+            self.selection = Selection::only(&name);
+            self.choose_tool(Tool::Grab);
+        }
+    }
+
+    fn pick_joint(&mut self, clicked: &[String]) {
+        let Some(mut draft) = self.tools.coupling().cloned() else { return };
+        match draft.pick(self.scene(), clicked) {
+            Ok(()) => self.tools.set_coupling(draft),
+            Err(error) => self.notice = Some(Notice::error(error.to_string())),
+        }
+    }
+
+    fn add_coupling(&mut self, sim: &mut Sim) {
+        let Some(draft) = self.tools.coupling().cloned() else { return };
+        self.document.end_gesture();
+        if let Some(name) = self.edit(&format!("Add {}", draft.preset.word()), sim, |scene, _| draft.add_to(scene)) {
             self.selection = Selection::only(&name);
             self.choose_tool(Tool::Grab);
         }
@@ -439,7 +466,7 @@ impl Editor {
                 place_bodies(drag.into_start_poses(), sim);
             }
             sim.let_go();
-        } else if self.tools.take_join_start().is_none() && self.tools.take_placing().is_none() {
+        } else if !self.tools.abandon_join() && self.tools.take_placing().is_none() {
             self.selection = Selection::default();
         }
     }

@@ -79,7 +79,7 @@ fn body_under(ray: &Ray, sim: &Sim) -> Option<(BodyId, DVec3, DVec3)> {
     Some((id, ray.at(hit.distance), hit.normal))
 }
 
-/// The joints and spawners that are marked with a dot. There are none with the Grab tool and nothing selected, so that
+/// The joints, spawners and bodies with no shape that are marked with a dot. There are none with the Grab tool and nothing selected, so that
 /// the dots do not distract from playing.
 pub fn marked_objects<'a>(tool: Tool, selection: &Selection, sim: &'a Sim) -> Vec<&'a str> {
     if tool == Tool::Grab && selection.is_empty() {
@@ -95,17 +95,20 @@ pub fn marked_objects<'a>(tool: Tool, selection: &Selection, sim: &'a Sim) -> Ve
         }
         _ => true,
     };
-    all().filter(|object| has_room_for_all || is_of_interest(object)).map(Object::name).take(MAX_MARKERS).collect()
+    let shapeless = sim.bodies().filter(|body| body.shapes.is_empty()).map(|body| sim.name_of(body.id));
+    let marked = all().filter(|object| has_room_for_all || is_of_interest(object)).map(Object::name);
+    marked.chain(shapeless).take(MAX_MARKERS).collect()
 }
 
-/// The names of the objects that a click could mean, the likeliest first. Joints and spawners count only if they are
+/// The names of the objects that a click could mean, the likeliest first. Those that have only a dot count if they are
 /// among `marked`.
 pub fn objects_under(pointer: Pos2, projection: &Projection, sim: &Sim, marked: &[&str]) -> Vec<String> {
     let (ray, scene) = (projection.ray(pointer), sim.scene());
     let body = body_under(&ray, sim);
     let depth = body.map_or(f64::INFINITY, |(_, point, _)| point.distance(ray.origin));
     let mut found: Vec<(u8, f64, &str)> = Vec::new();
-    for object in scene.objects.of_kinds(&[Kind::Joint, Kind::Rope, Kind::Conveyor, Kind::Trigger, Kind::Spawner]) {
+    let dotted = marked.iter().filter_map(|name| scene.object(name));
+    for object in dotted.chain(scene.objects.of_kinds(&[Kind::Rope, Kind::Conveyor, Kind::Trigger])) {
         let name = object.name();
         let near = |points: &[DVec3]| {
             Some(projection.distance_to_polyline(pointer, points))
@@ -113,7 +116,7 @@ pub fn objects_under(pointer: Pos2, projection: &Projection, sim: &Sim, marked: 
                 .map(f64::from)
         };
         let rank = match object {
-            Object::Joint(_) | Object::Spawner(_) if marked.contains(&name) => {
+            Object::Joint(_) | Object::Spawner(_) | Object::Body(_) => {
                 object_frame(sim, name, projection.interpolation)
                     .and_then(|frame| near(&[frame.position]))
                     .map(|distance| (0, distance))

@@ -1,6 +1,7 @@
 //! The tool in use, its settings, and the clicks that it is waiting for.
 
 use super::tool::Tool;
+use crate::editor::edits::couple::{CouplingDraft, CouplingPreset};
 use crate::editor::edits::join::{LinkKind, SurfacePoint};
 use crate::editor::edits::prefabs::Prefab;
 use crate::scene::JointType;
@@ -18,6 +19,8 @@ pub struct ToolState {
     pub settings: ToolSettings,
     tool: Tool,
     link_kind: LinkKind,
+    /// Set while the Join tool makes a coupling, in place of `link_kind`.
+    coupling: Option<CouplingDraft>,
     placing: Option<Prefab>,
     join_start: Option<SurfacePoint>,
 }
@@ -28,6 +31,7 @@ impl Default for ToolState {
             settings: ToolSettings { snaps: true, uses_local_axes: false, moves_machines: true },
             tool: Tool::Grab,
             link_kind: LinkKind::Joint(JointType::Hinge),
+            coupling: None,
             placing: None,
             join_start: None,
         }
@@ -55,17 +59,45 @@ impl ToolState {
 
     /// Whether the next click picks a point on a surface, instead of selecting.
     pub fn wants_surface_point(&self) -> bool {
-        self.placing.is_some() || self.tool == Tool::Join
+        self.placing.is_some() || self.tool == Tool::Join && self.coupling.is_none()
+    }
+
+    /// The name of what the Join tool makes.
+    pub fn link_word(&self) -> &'static str {
+        self.coupling.as_ref().map_or(self.link_kind.word(), |draft| draft.preset.word())
+    }
+
+    /// The coupling that the Join tool is making, if clicks go to that.
+    pub fn coupling(&self) -> Option<&CouplingDraft> {
+        self.coupling.as_ref().filter(|_| self.tool == Tool::Join && self.placing.is_none())
+    }
+
+    pub fn set_coupling(&mut self, draft: CouplingDraft) {
+        self.coupling = Some(draft);
+    }
+
+    /// Changes to the Join tool, making a coupling.
+    pub fn choose_coupling(&mut self, preset: CouplingPreset) {
+        self.coupling = Some(CouplingDraft::new(preset));
+        self.choose(Tool::Join);
+    }
+
+    /// Forgets what the Join tool has picked, and returns whether there was anything.
+    pub fn abandon_join(&mut self) -> bool {
+        let has_joints = self.coupling.as_ref().is_some_and(|draft| draft.axes.iter().any(Option::is_some));
+        self.coupling = self.coupling.as_ref().map(|draft| CouplingDraft::new(draft.preset));
+        self.join_start.take().is_some() || has_joints
     }
 
     /// Changes the tool, which abandons a placing or a half-made join.
     pub fn choose(&mut self, tool: Tool) {
-        (self.tool, self.placing, self.join_start) = (tool, None, None);
+        (self.tool, self.placing) = (tool, None);
+        self.abandon_join();
     }
 
     /// Changes to the Join tool, making this kind of link.
     pub fn choose_link(&mut self, kind: LinkKind) {
-        self.link_kind = kind;
+        (self.link_kind, self.coupling) = (kind, None);
         self.choose(Tool::Join);
     }
 
@@ -87,6 +119,9 @@ impl ToolState {
 
     /// Tells the user what the next click does, if it does not simply select.
     pub fn prompt(&self) -> Option<String> {
+        if let Some(draft) = self.coupling() {
+            return draft.wanted().map(|role| format!("Click the {}, or its joint", role.name));
+        }
         Some(match (self.placing, self.tool, &self.join_start) {
             (Some(prefab), ..) => format!("Click where the {} goes", prefab.label.to_lowercase()),
             (None, Tool::Join, None) if self.link_kind.keeps_points_apart() => {

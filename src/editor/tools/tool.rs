@@ -25,7 +25,11 @@ impl Tool {
             Self::Move => (Icon::Move, "Move", "Move the selection, or a joint's or rope's anchors."),
             Self::Rotate => (Icon::Rotate, "Rotate", "Turn the selection, or a joint's axes."),
             Self::Resize => (Icon::Resize, "Resize", "Stretch bodies and triggers along their own axes."),
-            Self::Join => (Icon::Join, "Join", "Click two points to put a joint or a rope between them."),
+            Self::Join => (
+                Icon::Join,
+                "Join",
+                "Click two points to put a joint or a rope between them, or click joints to couple them.",
+            ),
         }
     }
 }

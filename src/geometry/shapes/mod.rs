@@ -143,6 +143,11 @@ impl MassProperties {
     /// The properties of several shapes together, at a density of 1 kg/m³, so that `mass` is their volume.
     /// Where they overlap, each counts in full.
     pub fn of_compound<'a>(parts: impl IntoIterator<Item = (&'a Shape, Pose), IntoIter: Clone>) -> Self {
-        Self::combined(parts.into_iter().map(|(shape, pose)| shape.mass_properties().transformed(&pose)))
+        Self::of_solids(parts.into_iter().map(|(shape, pose)| (shape, pose, 1.0)))
+    }
+
+    /// As [`Self::of_compound`], with a density for each shape.
+    pub fn of_solids<'a>(parts: impl Iterator<Item = (&'a Shape, Pose, f64)> + Clone) -> Self {
+        Self::combined(parts.map(|(shape, pose, density)| shape.mass_properties().scaled(density).transformed(&pose)))
     }
 }

@@ -14,6 +14,7 @@ use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
+use crate::physics::dynamics::material::Surface;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
     CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_SPEED, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH,
@@ -79,20 +80,21 @@ pub struct Contact {
     pub has_kinematic: bool,
     /// Whether the solvers must move its points as its bodies turn.
     pub is_tracked: bool,
+    /// Whether it has rolling or spinning friction, which [`Self::turning_friction`] gives.
+    pub resists_turning: bool,
     /// m: the least width of its dynamic colliders, against which its error is measured.
     pub thickness: f32,
+    friction: f32,
     /// Seconds until its next impact, or infinity if none is predicted.
     pub time_of_impact: f64,
-    pub friction: f64,
-    pub restitution: f64,
-    /// The bounding radius (m) of the smaller collider, which scales the contact's tolerances.
-    pub size: f64,
+    pub restitution: f32,
+    size: f32,
+    /// m/s²: the most of its load that counts as lasting. It follows the load late, which leaves out a blow.
+    load_limit: f32,
 
     pub forces: CachedForces,
     /// The position and rotation of the second body in the first one's frame, when the manifold was made.
     made_at: ([f32; 3], [f32; 4]),
-    /// m/s²: the most of its load that counts as lasting. It follows the load late, which leaves out a blow.
-    load_limit: f32,
     /// The unit normal from the first body toward the second, in the first one's axes.
     pub local_normal: DVec3,
     /// Set while one body lies on the other's conveyor.
@@ -102,6 +104,11 @@ pub struct Contact {
 
 const _: () = assert!(size_of::<Contact>() <= 5 * 64);
 
+fn surface_between(colliders: [ColliderId; 2], bodies: &Bodies) -> Surface {
+    let [a, b] = colliders.map(|ColliderId { body, index }| bodies[body].def.surface_of(index as usize));
+    a.against(b)
+}
+
 impl Contact {
     pub fn new(colliders: [ColliderId; 2], bodies: &Bodies) -> Self {
         debug_assert!(colliders[0].body.index() < colliders[1].body.index());
@@ -110,12 +117,14 @@ impl Contact {
         let (radii, masses) =
             (shapes.map(Shape::bounding_radius), colliders.map(|collider| bodies[collider.body].mass()));
         let thickness = |side: usize| if masses[side] > 0.0 { shapes[side].thickness() } else { f64::INFINITY };
+        let surface = surface_between(colliders, bodies);
         Self {
             bodies: colliders.map(|collider| collider.body),
             shapes: colliders.map(|collider| collider.index as u16),
-            friction: (a.friction * b.friction).sqrt(),
-            restitution: a.restitution.max(b.restitution),
-            size: radii[0].min(radii[1]),
+            friction: surface.friction as f32,
+            restitution: surface.restitution as f32,
+            resists_turning: surface.resists_turning(),
+            size: radii[0].min(radii[1]) as f32,
             time_of_impact: f64::INFINITY,
             belt_contact: None,
             local_normal: DVec3::Y,
@@ -136,6 +145,23 @@ impl Contact {
 
     pub fn colliders(&self) -> [ColliderId; 2] {
         [0, 1].map(|side| ColliderId { body: self.bodies[side], index: self.shapes[side].into() })
+    }
+
+    /// Coulomb's coefficient.
+    pub fn friction(&self) -> f64 {
+        self.friction.into()
+    }
+
+    /// m: its coefficients of rolling and of spinning friction. Few contacts have any, so they are not stored in it.
+    #[inline]
+    pub fn turning_friction(&self, bodies: &Bodies) -> [f64; 2] {
+        let surface = if self.resists_turning { surface_between(self.colliders(), bodies) } else { Surface::default() };
+        [surface.rolling_friction, surface.spinning_friction]
+    }
+
+    /// The bounding radius (m) of the smaller collider, which scales the contact's tolerances.
+    pub fn size(&self) -> f64 {
+        self.size.into()
     }
 
     /// Orders the contacts of an island in a way that no other island can affect.
@@ -313,7 +339,7 @@ impl Contact {
                 (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
             let (anchor, change) = (self.points.anchors()[1], b_in_a.rotation.conjugate() * rotation);
             let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
-            shift.length() + 2.0 * change.xyz().length() * body_radius < MANIFOLD_REUSE * self.size
+            shift.length() + 2.0 * change.xyz().length() * body_radius < MANIFOLD_REUSE * self.size()
         }
     }
 
@@ -329,7 +355,9 @@ impl Contact {
             shapes: [a.shape(index_a), b.shape(index_b)],
             start: offset_a.map_or(start, |offset| offset.local_pose(&start)),
             travel: into_a(b.motion.velocity - a.motion.velocity) * duration,
-            margin: contact_margin(self.size) + extra_travel(a, index_a, duration) + extra_travel(b, index_b, duration),
+            margin: contact_margin(self.size())
+                + extra_travel(a, index_a, duration)
+                + extra_travel(b, index_b, duration),
         };
         let guess = self
             .has_points()
@@ -360,7 +388,7 @@ impl Contact {
             };
             let up = if is_a_below { -gravity } else { gravity }.normalize_or_zero();
             let floor = usize::from(shapes[1].shape.bounding_radius() > shapes[0].shape.bounding_radius());
-            let step = (SEAM_HEIGHT_PER_RADIUS * self.size).min(SEAM_HEIGHT);
+            let step = (SEAM_HEIGHT_PER_RADIUS * self.size()).min(SEAM_HEIGHT);
             if let Some(over_seam) = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step) {
                 (manifold, meeting) = over_seam;
             }

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::broad_phase::ColliderId;
 use super::contact::{Contact, ContactSummary};
+use super::meter::ContactMeter;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -24,6 +25,7 @@ pub struct Contacts {
     dormant: Vec<Contact>,
     /// How many contacts the pair search has added since the list was last sorted.
     unsorted: usize,
+    meter: ContactMeter,
 }
 
 impl Contacts {
@@ -35,6 +37,24 @@ impl Contacts {
     /// The working contacts and the dormant ones.
     pub fn all(&self) -> impl Iterator<Item = &Contact> {
         self.working.iter().chain(&self.dormant)
+    }
+
+    /// The contacts in which neither body is active.
+    pub fn dormant(&self) -> &[Contact] {
+        &self.dormant
+    }
+
+    pub fn meter(&self) -> &ContactMeter {
+        &self.meter
+    }
+
+    pub fn meter_mut(&mut self) -> &mut ContactMeter {
+        &mut self.meter
+    }
+
+    /// Records the `impulse` (N·s) that the working contact `index` has put on its second body.
+    pub fn record_impulse(&mut self, index: usize, impulse: DVec3) {
+        self.meter.record_pair(self.summaries[index].bodies, impulse);
     }
 
     /// By the index of the working contact.
@@ -139,13 +159,18 @@ impl Contacts {
 
     /// Moves contacts between the working and the dormant list. `is_active` is by body index.
     pub(super) fn sort_by_activity(&mut self, is_active: &[bool]) {
+        self.meter.expire_standing();
         exchange(&mut self.working, &mut self.dormant, |contact| contact.bodies.iter().any(|id| is_active[id.index()]));
     }
 
     /// Keeps the contacts whose pairs `keep` accepts.
     pub(super) fn retain(&mut self, mut keep: impl FnMut([ColliderId; 2]) -> bool) {
+        let sleeping = self.dormant.len();
         for list in [&mut self.working, &mut self.dormant] {
             list.retain(|contact| keep(contact.colliders()));
+        }
+        if self.dormant.len() < sleeping {
+            self.meter.expire_standing();
         }
     }
 
@@ -164,7 +189,10 @@ impl Contacts {
 
     /// The bytes that a clone takes.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&self.working[..]) + size_of_val(&self.dormant[..]) + size_of_val(&self.summaries[..])
+        size_of_val(&self.working[..])
+            + size_of_val(&self.dormant[..])
+            + size_of_val(&self.summaries[..])
+            + self.meter.footprint()
     }
 }
 

@@ -14,19 +14,21 @@ use crate::physics::tuning::{BREAKING_TIME, NEARLY_ALL, SERVO_ARRIVED};
 use crate::physics::util::arena::Stored;
 
 /// Names for a joint's solver rows, which stay the same from step to step, so that each row can be warm started.
-/// The first three are added to the index of an axis.
+/// The first four are added to the index of an axis.
 pub mod slot {
     /// An axis's lock, or its lower limit.
     pub const LOW: usize = 0;
     /// An axis's upper limit.
     pub const HIGH: usize = 6;
     pub const DRIVE: usize = 12;
+    /// An axis's dry friction.
+    pub const FRICTION: usize = 18;
     /// The limit on the length of the offset.
-    pub const BALL: usize = 18;
+    pub const BALL: usize = 24;
     /// The limit on the swing.
-    pub const CONE: usize = 19;
+    pub const CONE: usize = 25;
     /// The first of the slerp drive's three rows.
-    pub const SLERP: usize = 20;
+    pub const SLERP: usize = 26;
 }
 
 /// The warm start of a joint: what its rows carry over from one substep to the next.
@@ -115,6 +117,11 @@ impl Joint {
         self.bases = [def.basis, self.rest.conjugate() * def.basis];
     }
 
+    /// All that decides how it measures its coordinates.
+    pub(in crate::physics) fn datum(&self) -> impl PartialEq + use<> {
+        (self.def.bodies, self.anchors(), self.bases, self.pattern.twist_axis)
+    }
+
     /// The anchor on B, in B's frame.
     pub fn connected_anchor(&self) -> DVec3 {
         self.anchor_b
@@ -158,6 +165,16 @@ impl Joint {
     /// The mean force and torque that the joint put on B over the last step, about B's anchor and in world axes.
     pub fn load(&self) -> Load {
         self.meter.mean
+    }
+
+    /// The largest sizes of that force (N) and of that torque (N·m) in any substep of the last step.
+    pub fn peak_load(&self) -> [f64; 2] {
+        self.meter.peak()
+    }
+
+    /// The same since it was made.
+    pub fn highest_load(&self) -> [f64; 2] {
+        self.meter.highest()
     }
 
     pub fn is_broken(&self) -> bool {

@@ -1,5 +1,5 @@
 //! The description of a joint. There is one kind, with six axes that are each free, limited or locked, and may each
-//! have a drive.
+//! have a drive and dry friction.
 
 use glam::{DQuat, DVec2, DVec3};
 
@@ -61,6 +61,8 @@ pub struct Drive {
 pub struct Axis {
     pub freedom: Freedom,
     pub drive: Option<Drive>,
+    /// N or N·m of dry friction.
+    pub friction: f64,
 }
 
 impl Axis {
@@ -116,7 +118,7 @@ impl JointDef {
             anchor_b: None,
             basis: DQuat::IDENTITY,
             start_angles: DVec3::ZERO,
-            axes: [Axis { freedom: Freedom::Locked, drive: None }; 6],
+            axes: [Axis { freedom: Freedom::Locked, drive: None, friction: 0.0 }; 6],
             ball: Default::default(),
             cone: Default::default(),
             slerp: None,

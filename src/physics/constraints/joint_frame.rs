@@ -90,6 +90,12 @@ impl JointFrame {
         self.coordinates[3 + self.twist_axis]
     }
 
+    /// About what the twist will be once B has turned by the rotation vector `turn` against A. A wheel may make more than half
+    /// a turn in a substep, and its turns are counted from this.
+    pub fn twist_after(&self, turn: DVec3) -> f64 {
+        self.twist() + (self.basis * DVec3::AXES[self.twist_axis]).dot(turn)
+    }
+
     /// The world vectors gᵢ such that coordinate i changes at gᵢ · (B's velocity or angular velocity, relative to A's).
     ///
     /// With the twist axis x, a swing of θ about u, and p = x × u:

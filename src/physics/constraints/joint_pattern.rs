@@ -4,10 +4,12 @@ use super::joint_def::{DriveLaw, Freedom, JointDef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct JointPattern {
-    /// A bit for each axis that is locked, that has limits of its own, and that has a working drive.
+    /// A bit for each axis that is locked, that has limits of its own, that has a working drive, and that moves against
+    /// dry friction.
     pub locked: u8,
     pub limited: u8,
     pub driven: u8,
+    pub rubbing: u8,
     /// The angular axis (0 to 2) of its twist.
     pub twist_axis: u8,
     pub has_cone: bool,
@@ -33,10 +35,12 @@ impl JointPattern {
         let has_spring = any_drive(|law| matches!(law, DriveLaw::Spring { spring, .. } if spring.stiffness > 0.0));
         let has_motor =
             any_drive(|law| matches!(law, DriveLaw::Spring { target_velocity, .. } if target_velocity != 0.0));
+        let locked = bits(|freedom| freedom == Freedom::Locked);
         Self {
-            locked: bits(|freedom| freedom == Freedom::Locked),
+            locked,
             limited: bits(|freedom| matches!(freedom, Freedom::Limited { .. })),
             driven: def.working_drives().map(|(axis, _)| 1 << axis).sum(),
+            rubbing: (0..6).map(|axis| u8::from(def.axes[axis].friction > 0.0) << axis).sum::<u8>() & !locked,
             twist_axis: def.hinge_axis().unwrap_or(0) as u8,
             has_cone: shared != 0,
             bounces: def.cone.1.bounciness > 0.0
@@ -58,7 +62,7 @@ impl JointPattern {
 
     /// Whether it only holds two points together.
     pub fn is_plain_ball(self) -> bool {
-        self.locked == 7 && self.limited | self.driven == 0 && !self.has_cone && self.is_articulated
+        self.locked == 7 && self.limited | self.driven | self.rubbing == 0 && !self.has_cone && self.is_articulated
     }
 
     /// How many linear and how many angular axes are not locked.

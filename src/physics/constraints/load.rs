@@ -1,4 +1,4 @@
-//! What a joint or rope carries, averaged for reports and for breaking.
+//! What a constraint carries: its mean and its peaks for reports, and its recent impulse for breaking.
 
 use std::collections::VecDeque;
 use std::ops::{Add, Mul};
@@ -31,7 +31,7 @@ impl Mul<f64> for Load {
 }
 
 impl Load {
-    /// A rope's tension or its impulse, which is kept as the X of the force.
+    /// A rope's tension, a coupling's effort or the impulse of either, which is kept as the X of the force.
     pub fn along_x(size: f64) -> Self {
         Self { force: DVec3::X * size, torque: DVec3::ZERO }
     }
@@ -47,7 +47,7 @@ impl Load {
     }
 }
 
-/// Averages the load of one joint or rope. The fields that every meter uses come first, so that most touch few cache
+/// Averages the load of one constraint. The fields that every meter uses come first, so that most touch few cache
 /// lines.
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
@@ -58,6 +58,9 @@ pub struct LoadMeter {
     open: Option<Load>,
     /// Seconds that `mean` covers so far.
     covered: f64,
+    /// The largest sizes of the force and of the torque in any substep: of the last step, and since it was made.
+    peak: [f64; 2],
+    highest: [f64; 2],
     /// Whether `history` or `efforts` has ever been used. If not, closing the meter does not load them.
     is_detailed: bool,
     /// Durations and loads, newest first; kept only when steps are shorter than [`BREAKING_TIME`].
@@ -75,11 +78,25 @@ impl LoadMeter {
     pub fn restart(&mut self, holds: bool) {
         self.covered = 0.0;
         if !holds {
-            *self = Self::default();
+            *self = Self { highest: self.highest, ..Self::default() };
         }
     }
 
-    pub fn record(&mut self, impulse: Load) {
+    /// The largest sizes of the force (N) and of the torque (N·m) in any substep of the last step.
+    pub fn peak(&self) -> [f64; 2] {
+        larger(self.peak, [self.mean.force.length(), self.mean.torque.length()])
+    }
+
+    /// The same since it was made.
+    pub fn highest(&self) -> [f64; 2] {
+        larger(self.highest, self.peak())
+    }
+
+    /// Takes the `impulse` of an interval or a blow, and the `peak` of its force and of its torque.
+    pub fn record(&mut self, impulse: Load, peak: [f64; 2]) {
+        let is_new_step = self.open.is_none() && self.covered == 0.0;
+        (self.peak, self.highest) =
+            (if is_new_step { peak } else { larger(self.peak, peak) }, larger(self.highest, peak));
         self.open = Some(self.open.unwrap_or_default() + impulse);
     }
 
@@ -126,4 +143,9 @@ impl LoadMeter {
             });
         }
     }
+}
+
+/// The larger force and the larger torque of two peaks.
+pub fn larger(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0].max(b[0]), a[1].max(b[1])]
 }

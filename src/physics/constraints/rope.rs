@@ -105,6 +105,16 @@ impl Rope {
         self.meter.mean.force.x
     }
 
+    /// The greatest tension (N) in any substep of the last step.
+    pub fn peak_tension(&self) -> f64 {
+        self.meter.peak()[0]
+    }
+
+    /// The same since it was made.
+    pub fn highest_tension(&self) -> f64 {
+        self.meter.highest()[0]
+    }
+
     pub fn is_broken(&self) -> bool {
         self.broken
     }

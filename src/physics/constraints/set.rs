@@ -1,4 +1,5 @@
-//! The set of all lasting constraints, which are joints and ropes. Contacts come and go, and live in `collision`.
+//! The set of all lasting constraints, which are joints, ropes and couplings. Contacts come and go, and live in
+//! `collision`.
 //!
 //! Islands, sleeping and queries see a constraint only through a [`ConstraintId`], so they do not list the kinds.
 
@@ -7,10 +8,11 @@ use std::ops::{Index, IndexMut};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::coupling::{Coupling, CouplingLaw, CouplingTerm};
 use super::joint::Joint;
 use super::rope::{Rope, RopePoint};
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::handles::{BodyId, JointId, RopeId};
+use crate::physics::handles::{BodyId, CouplingId, JointId, RopeId};
 use crate::physics::util::arena::Arena;
 
 /// A constraint of any kind.
@@ -18,6 +20,7 @@ use crate::physics::util::arena::Arena;
 pub enum ConstraintId {
     Joint(JointId),
     Rope(RopeId),
+    Coupling(CouplingId),
 }
 
 impl ConstraintId {
@@ -31,6 +34,7 @@ impl ConstraintId {
 pub struct Constraints {
     joints: Arena<Joint>,
     ropes: Arena<Rope>,
+    couplings: Arena<Coupling>,
     /// The constraints that the solver has broken, until the step has dealt with the consequences.
     newly_broken: Vec<ConstraintId>,
 }
@@ -42,6 +46,10 @@ impl Constraints {
 
     pub fn ropes(&self) -> &Arena<Rope> {
         &self.ropes
+    }
+
+    pub fn couplings(&self) -> &Arena<Coupling> {
+        &self.couplings
     }
 
     pub fn insert_joint(&mut self, joint: Joint) -> JointId {
@@ -60,6 +68,31 @@ impl Constraints {
         self.ropes.remove(id)
     }
 
+    pub fn insert_coupling(&mut self, terms: Vec<CouplingTerm>, law: CouplingLaw, bodies: &Bodies) -> CouplingId {
+        self.couplings.insert(Coupling::new(terms, law, &self.joints, bodies))
+    }
+
+    /// See [`Coupling::redefine`].
+    pub fn redefine_coupling(
+        &mut self,
+        id: CouplingId,
+        terms: impl Iterator<Item = CouplingTerm> + Clone,
+        law: CouplingLaw,
+        bodies: &Bodies,
+    ) {
+        self.couplings[id].redefine(terms, law, (&self.joints, bodies));
+    }
+
+    pub fn remove_coupling(&mut self, id: CouplingId) -> Option<Coupling> {
+        self.couplings.remove(id)
+    }
+
+    /// Seats the couplings that `is_chosen` accepts anew. See [`Coupling::seat`].
+    pub fn seat_couplings(&mut self, bodies: &Bodies, is_chosen: impl Fn(&Coupling) -> bool) {
+        let chosen = self.couplings.values_mut().filter(|coupling| is_chosen(coupling));
+        chosen.for_each(|coupling| coupling.seat(&self.joints, bodies));
+    }
+
     /// See [`Arena::par_for_each`].
     pub fn par_for_each_joint(&mut self, ids: &[JointId], work: &(impl Fn(usize, &mut Joint) + Sync)) {
         self.joints.par_for_each(ids, Joint::HOT_LINES, work);
@@ -73,24 +106,28 @@ impl Constraints {
     /// A scene has few of these, so they are listed afresh in each step, while the list of joints is cached.
     pub fn ids_besides_joints(&self) -> impl Iterator<Item = ConstraintId> {
         // Every field is named, so that a new kind cannot be left out and go unsolved.
-        let Self { ropes, joints: _, newly_broken: _ } = self;
-        ropes.iter().map(|(id, _)| ConstraintId::Rope(id))
+        let Self { ropes, couplings, joints: _, newly_broken: _ } = self;
+        let ropes = ropes.iter().map(|(id, _)| ConstraintId::Rope(id));
+        ropes.chain(couplings.iter().map(|(id, _)| ConstraintId::Coupling(id)))
     }
 
     /// The bodies that a constraint acts on. A body may come more than once.
     #[inline]
     pub fn bodies_of(&self, id: ConstraintId) -> impl Iterator<Item = BodyId> + Clone {
-        let (pair, path): (&[BodyId], &[RopePoint]) = match id {
+        let (ends, path): (&[BodyId], &[RopePoint]) = match id {
             ConstraintId::Joint(id) => (&self.joints[id].def.bodies, &[]),
             ConstraintId::Rope(id) => (&[], &self.ropes[id].def.path),
+            ConstraintId::Coupling(id) => (&self.couplings[id].bodies, &[]),
         };
-        pair.iter().copied().chain(path.iter().map(|point| point.body))
+        ends.iter().copied().chain(path.iter().map(|point| point.body))
     }
 
+    /// A coupling counts as broken if one of its joints is.
     pub fn is_broken(&self, id: ConstraintId) -> bool {
         match id {
             ConstraintId::Joint(id) => self.joints[id].broken,
             ConstraintId::Rope(id) => self.ropes[id].broken,
+            ConstraintId::Coupling(id) => has_broken_joint(&self.couplings[id], &self.joints),
         }
     }
 
@@ -130,6 +167,7 @@ impl Constraints {
         match id {
             ConstraintId::Joint(id) => self.joints[id].is_driving(bodies.pair(self.joints[id].def.bodies)),
             ConstraintId::Rope(id) => self.ropes[id].is_winding(),
+            ConstraintId::Coupling(_) => false,
         }
     }
 
@@ -138,6 +176,7 @@ impl Constraints {
         match id {
             ConstraintId::Joint(id) => self.joints[id].broken = true,
             ConstraintId::Rope(id) => self.ropes[id].broken = true,
+            ConstraintId::Coupling(_) => return,
         }
         self.newly_broken.push(id);
     }
@@ -150,7 +189,7 @@ impl Constraints {
     /// Resets the load meters for a step. The joints' meters are reset only if `joints_changed`, because only then can
     /// a joint have stopped being solved part of the way through the last step.
     pub fn restart_meters(&mut self, bodies: &Bodies, joints_changed: bool) {
-        let Self { joints, ropes, newly_broken: _ } = self;
+        let Self { joints, ropes, couplings, newly_broken: _ } = self;
         if joints_changed {
             for joint in joints.values_mut() {
                 joint.meter.restart(is_in_force(joint.broken, joint.def.bodies, bodies));
@@ -160,54 +199,59 @@ impl Constraints {
             let in_force = is_in_force(rope.broken, rope.bodies(), bodies);
             rope.meter.restart(in_force);
         }
+        for coupling in couplings.values_mut() {
+            let in_force = is_in_force(has_broken_joint(coupling, joints), coupling.bodies.iter().copied(), bodies);
+            coupling.meter.restart(in_force);
+        }
     }
 
     /// Turns the impulses of the last `duration` into mean loads.
     pub fn average_loads(&mut self, working_joints: &[JointId], duration: f64, ends_step: bool) {
         self.par_for_each_joint(working_joints, &|_, joint| joint.meter.close(duration, ends_step));
         self.ropes.values_mut().for_each(|rope| rope.meter.close(duration, ends_step));
+        self.couplings.values_mut().for_each(|coupling| coupling.meter.close(duration, ends_step));
     }
 
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
-        let Self { joints, ropes, newly_broken: _ } = self;
+        let Self { joints, ropes, couplings, newly_broken: _ } = self;
         let paths = ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
-        joints.footprint() + ropes.footprint() + paths.sum::<usize>()
+        let terms = couplings.iter().map(|(_, coupling)| 2 * size_of_val(&coupling.terms[..]));
+        joints.footprint() + ropes.footprint() + couplings.footprint() + paths.chain(terms).sum::<usize>()
     }
+}
+
+fn has_broken_joint(coupling: &Coupling, joints: &Arena<Joint>) -> bool {
+    coupling.terms.iter().any(|term| joints[term.joint].broken)
 }
 
 fn is_in_force(is_broken: bool, ends: impl IntoIterator<Item = BodyId>, bodies: &Bodies) -> bool {
     !is_broken && ends.into_iter().all(|id| bodies[id].def.enabled)
 }
 
-impl Index<JointId> for Constraints {
-    type Output = Joint;
+/// Lets a handle of each kind index its own arena.
+macro_rules! index_by {
+    ($($id:ty => $arena:ident: $kind:ty,)*) => {$(
+        impl Index<$id> for Constraints {
+            type Output = $kind;
 
-    #[inline]
-    fn index(&self, id: JointId) -> &Joint {
-        &self.joints[id]
-    }
+            #[inline]
+            fn index(&self, id: $id) -> &$kind {
+                &self.$arena[id]
+            }
+        }
+
+        impl IndexMut<$id> for Constraints {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $kind {
+                &mut self.$arena[id]
+            }
+        }
+    )*};
 }
 
-impl IndexMut<JointId> for Constraints {
-    #[inline]
-    fn index_mut(&mut self, id: JointId) -> &mut Joint {
-        &mut self.joints[id]
-    }
-}
-
-impl Index<RopeId> for Constraints {
-    type Output = Rope;
-
-    #[inline]
-    fn index(&self, id: RopeId) -> &Rope {
-        &self.ropes[id]
-    }
-}
-
-impl IndexMut<RopeId> for Constraints {
-    #[inline]
-    fn index_mut(&mut self, id: RopeId) -> &mut Rope {
-        &mut self.ropes[id]
-    }
+index_by! {
+    JointId => joints: Joint,
+    RopeId => ropes: Rope,
+    CouplingId => couplings: Coupling,
 }

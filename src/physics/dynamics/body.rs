@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::applied::LinearLaw;
 use super::belt::Belt;
 use super::body_def::{BodyDef, BodyKind, Collider};
 use super::motion::{Inertia, Motion, decay};
@@ -11,6 +12,7 @@ use super::proxy::{MotionBound, Proxy};
 use super::virtual_inertia::VirtualInertia;
 use crate::geometry::{MassProperties, MovingShape, Pose, Shape};
 use crate::physics::handles::{BodyId, kind};
+use crate::physics::settings::Settings;
 use crate::physics::soft::body::SoftBody;
 use crate::physics::tuning::FREE_FALL_TOLERANCE;
 use crate::physics::util::arena::Stored;
@@ -21,7 +23,7 @@ use crate::physics::util::arena::Stored;
 #[repr(C, align(64))]
 pub struct Body {
     pub(in crate::physics) motion: Motion,
-    /// The distance (m) from the centre of mass to the farthest point.
+    /// The distance (m) from the centre of mass to the farthest point, or the radius of gyration if that is more.
     pub(in crate::physics) bounding_radius: f64,
     /// The bounding radius (m) without the rounding of spheres and capsules. It bounds how far the surface moves
     /// outward for each radian that the body turns.
@@ -42,7 +44,7 @@ pub struct Body {
     pub(in crate::physics) has_failed: bool,
     /// Whether it overlaps so many other bodies that it gets contacts with only a few of them.
     pub(in crate::physics) is_crushed: bool,
-    /// Whether nothing but gravity has been acting on it.
+    /// Whether nothing but gravity and its steady force has been acting on it.
     is_falling: bool,
     /// Seconds for which it has been still enough to sleep.
     pub(in crate::physics) sleep_timer: f32,
@@ -90,7 +92,7 @@ impl Body {
         };
         let core_radius_of = |collider: &Collider| radius_of(collider) - collider.shape.convex_radius();
         Self {
-            bounding_radius: def.colliders.iter().map(radius_of).fold(0.0, f64::max),
+            bounding_radius: def.colliders.iter().map(radius_of).fold(inertia.gyration_radius(), f64::max),
             core_radius: def.colliders.iter().map(core_radius_of).fold(0.0, f64::max),
             def,
             inertia,
@@ -153,6 +155,23 @@ impl Body {
         self.motion.angular_velocity
     }
 
+    /// The centre of mass, in the body's frame.
+    pub fn local_center(&self) -> DVec3 {
+        self.inertia.center
+    }
+
+    /// The principal moments of inertia (kg·m²), and the rotation of their axes in the body's frame.
+    pub fn principal_inertia(&self) -> (DVec3, DQuat) {
+        (self.inertia.moments, self.inertia.axes)
+    }
+
+    /// m/s²: what gravity and its steady force give it when nothing else acts.
+    #[inline]
+    pub fn steady_acceleration(&self, gravity: DVec3) -> DVec3 {
+        let applied = self.def.applied.as_ref().filter(|_| self.is_dynamic());
+        applied.map_or(gravity, |applied| applied.steady_acceleration(self.mass(), gravity))
+    }
+
     /// kg; zero unless dynamic.
     pub fn mass(&self) -> f64 {
         self.inertia.mass
@@ -190,9 +209,9 @@ impl Body {
         self.is_falling
     }
 
-    /// The acceleration (m/s²) that it is expected to have: gravity if it has been falling freely, and otherwise none.
+    /// The acceleration (m/s²) that it is expected to have: its steady one if it has been falling freely, and otherwise none.
     pub(in crate::physics) fn free_fall(&self, gravity: DVec3) -> DVec3 {
-        if self.is_falling { gravity } else { DVec3::ZERO }
+        if self.is_falling { self.steady_acceleration(gravity) } else { DVec3::ZERO }
     }
 
     /// A point given in the body's frame, measured from the centre of mass instead.
@@ -223,9 +242,9 @@ impl Body {
     /// Takes the motion that a solver has found after `duration`. If that is not finite, the body is stopped where it
     /// was, so that the fault cannot spread.
     pub(in crate::physics) fn accept(&mut self, motion: Motion, gravity: DVec3, duration: f64) {
-        let pushed = motion.velocity - self.motion.velocity - gravity * duration;
-        self.is_falling =
-            pushed.length_squared() < FREE_FALL_TOLERANCE * FREE_FALL_TOLERANCE * (gravity * duration).length_squared();
+        let fall = self.steady_acceleration(gravity) * duration;
+        let pushed = motion.velocity - self.motion.velocity - fall;
+        self.is_falling = pushed.length_squared() < FREE_FALL_TOLERANCE * FREE_FALL_TOLERANCE * fall.length_squared();
         if motion.is_finite() {
             self.motion = motion;
         } else {
@@ -240,19 +259,42 @@ impl Body {
         Pose::new(self.arm_to(pose.position), pose.rotation)
     }
 
-    /// Applies `duration` of gravity, damping and gyroscopic torque to the velocities in `motion`.
-    pub(in crate::physics) fn integrate_velocity(&self, motion: &mut Motion, gravity: DVec3, duration: f64) {
-        let (kept, gravity_time) = decay(self.def.linear_damping, duration);
-        motion.velocity = motion.velocity * kept + gravity * gravity_time;
-        motion.angular_velocity =
-            self.inertia.integrate_gyroscopic(motion, duration) * decay(self.def.angular_damping, duration).0;
+    /// How its velocity changes near `velocity`, under gravity, its applied load and damping.
+    #[inline]
+    pub(in crate::physics) fn linear_law(&self, velocity: DVec3, settings: &Settings) -> LinearLaw {
+        let LinearLaw { constant, rate } = match &self.def.applied {
+            Some(applied) if self.is_dynamic() => applied.acceleration(self.mass(), velocity, settings),
+            _ => LinearLaw { constant: settings.gravity, rate: 0.0 },
+        };
+        LinearLaw { constant, rate: rate + self.def.linear_damping }
     }
 
-    /// The factors by which damping makes its mass and its inertia seem greater to a force that acts for `duration`.
-    /// Gravity's share of the velocity is less by the same factor, so a load at rest keeps its weight.
-    pub(in crate::physics) fn damped_inertia(&self, duration: f64) -> [f64; 2] {
+    /// N·m, in world axes.
+    #[inline]
+    pub(in crate::physics) fn applied_torque(&self) -> Option<DVec3> {
+        self.def.applied.as_ref().map(|applied| applied.torque).filter(|&torque| torque != DVec3::ZERO)
+    }
+
+    /// Applies `duration` of gravity, its applied load, damping and gyroscopic torque to the velocities in `motion`.
+    pub(in crate::physics) fn integrate_velocity(&self, motion: &mut Motion, settings: &Settings, duration: f64) {
+        let LinearLaw { constant, rate } = self.linear_law(motion.velocity, settings);
+        let (kept, time) = decay(rate, duration);
+        motion.velocity = motion.velocity * kept + constant * time;
+        let (kept, time) = decay(self.def.angular_damping, duration);
+        let Some(torque) = self.applied_torque() else {
+            return motion.angular_velocity = self.inertia.integrate_gyroscopic(motion, duration) * kept;
+        };
+        // Half comes before the gyroscopic torque, which is then taken midway.
+        let gained = self.inertia.turned_by(torque, motion.frame.rotation) * time;
+        motion.angular_velocity += gained / 2.0;
+        motion.angular_velocity = (self.inertia.integrate_gyroscopic(motion, duration) - gained / 2.0) * kept + gained;
+    }
+
+    /// The factors by which damping, and the drag at `velocity`, make its mass and its inertia seem greater to a force that
+    /// acts for `duration`. Gravity's share of the velocity is less by the same factor, so a load at rest keeps its weight.
+    pub(in crate::physics) fn damped_inertia(&self, velocity: DVec3, settings: &Settings, duration: f64) -> [f64; 2] {
         let factor = |rate: f64| if rate * duration > 0.0 { duration / decay(rate, duration).1 } else { 1.0 };
-        [self.def.linear_damping, self.def.angular_damping].map(factor)
+        [self.linear_law(velocity, settings).rate, self.def.angular_damping].map(factor)
     }
 
     pub(in crate::physics) fn origin_of(&self, frame: &Pose) -> Pose {

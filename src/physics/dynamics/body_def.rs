@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::{DQuat, DVec3};
+
+use super::applied::AppliedLoad;
 use super::filter::Filter;
+use super::material::{OwnMaterial, Surface};
 use crate::geometry::{Pose, Shape};
 use crate::physics::soft::def::SoftDef;
 
@@ -15,13 +19,17 @@ pub enum BodyKind {
     Dynamic,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(u8)]
-pub enum Mass {
-    /// kg/m³
-    Density(f64),
-    /// kg, spread evenly over the colliders' volume.
-    Total(f64),
+/// Where a body's mass comes from. What is not stated follows from its colliders.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MassDef {
+    /// kg/m³, of the colliders that have no density of their own.
+    pub density: f64,
+    /// kg. The colliders share it by density times volume.
+    pub total: Option<f64>,
+    /// The centre of mass, in the body's frame.
+    pub center: Option<DVec3>,
+    /// The principal moments (kg·m²) about the centre of mass, and the rotation of their axes in the body's frame.
+    pub principal: Option<(DVec3, DQuat)>,
 }
 
 /// One convex shape of a body or a trigger.
@@ -30,17 +38,18 @@ pub struct Collider {
     pub shape: Shape,
     /// In the body's frame.
     pub pose: Pose,
+    pub material: Option<Arc<OwnMaterial>>,
 }
 
-/// A dynamic body needs at least one collider, and none has more than [`MAX_COLLIDERS`].
+/// A dynamic body needs a collider, or else a stated mass and inertia. None has more than [`MAX_COLLIDERS`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyDef {
     pub kind: BodyKind,
     pub enabled: bool,
     pub colliders: Arc<[Collider]>,
-    pub mass: Mass,
-    pub friction: f64,
-    pub restitution: f64,
+    pub mass: MassDef,
+    pub surface: Surface,
+    pub applied: Option<AppliedLoad>,
     /// 1/s
     pub linear_damping: f64,
     /// 1/s
@@ -49,15 +58,27 @@ pub struct BodyDef {
     pub soft: Option<Arc<SoftDef>>,
 }
 
+impl BodyDef {
+    pub fn surface_of(&self, collider: usize) -> Surface {
+        self.colliders[collider].material.as_ref().map_or(self.surface, |own| own.over(self.surface))
+    }
+
+    /// Whether `other` differs from it in nothing but its applied load and its damping, on which no contact depends.
+    pub(in crate::physics) fn has_same_solid(&self, other: &Self) -> bool {
+        let Self { applied, linear_damping, angular_damping, .. } = *self;
+        *self == Self { applied, linear_damping, angular_damping, ..other.clone() }
+    }
+}
+
 impl Default for BodyDef {
     fn default() -> Self {
         Self {
             kind: BodyKind::Static,
             enabled: true,
             colliders: Arc::new([]),
-            mass: Mass::Total(0.0),
-            friction: 0.0,
-            restitution: 0.0,
+            mass: MassDef::default(),
+            surface: Surface::default(),
+            applied: None,
             linear_damping: 0.0,
             angular_damping: 0.0,
             filter: Filter::default(),

@@ -1,4 +1,6 @@
-//! Collision filtering by channels.
+//! Collision filtering by channels and groups.
+
+use std::num::NonZeroU64;
 
 /// Decides what a body collides with, which triggers it fires, and which queries find it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -12,6 +14,8 @@ pub struct Filter {
     /// The bits of the channels that it does not ignore.
     pub notices: u32,
     pub fires_triggers: bool,
+    /// Bodies of one group do not collide with each other.
+    pub group: Option<NonZeroU64>,
 }
 
 impl Filter {
@@ -24,6 +28,10 @@ impl Filter {
     }
 
     pub fn collides_with(&self, other: &Self) -> bool {
-        self.physics && other.physics && self.blocks & other.channel != 0 && other.blocks & self.channel != 0
+        self.physics
+            && other.physics
+            && self.blocks & other.channel != 0
+            && other.blocks & self.channel != 0
+            && (self.group.is_none() || self.group != other.group)
     }
 }

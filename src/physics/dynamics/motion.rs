@@ -2,9 +2,11 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::body_def::{BodyDef, BodyKind, Mass};
+use super::body_def::{BodyDef, BodyKind, Collider, MassDef};
 use crate::geometry::{MassProperties, Pose};
-use crate::physics::tuning::{GYROSCOPIC_ITERATIONS, GYROSCOPIC_SQUARED_ERROR, ISOTROPY_TOLERANCE, MAX_SQUARED_SPEED};
+use crate::physics::tuning::{
+    GYROSCOPIC_ITERATIONS, GYROSCOPIC_SQUARED_ERROR, ISOTROPY_TOLERANCE, LEAST_GYRATION_RADIUS, MAX_SQUARED_SPEED,
+};
 
 /// Where a body is and how it moves, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,13 +74,28 @@ impl Inertia {
         if def.kind != BodyKind::Dynamic {
             return Self::default();
         }
-        let solid = MassProperties::of_compound(def.colliders.iter().map(|collider| (&collider.shape, collider.pose)));
-        let (mass, density) = match def.mass {
-            Mass::Density(density) => (density * solid.mass, density),
-            Mass::Total(mass) => (mass, mass / solid.mass),
+        let MassDef { density, total, center, principal } = def.mass;
+        let ratio = |collider: &Collider| {
+            collider.material.as_ref().and_then(|own| own.density).map_or(1.0, |own| own / density)
         };
-        let (moments, axes) = solid.scaled(density).principal_axes();
-        Self { mass, center: solid.center, moments, axes }
+        let solid = MassProperties::of_solids(def.colliders.iter().map(|own| (&own.shape, own.pose, ratio(own))));
+        let (mass, density) = total.map_or((density * solid.mass, density), |mass| (mass, mass / solid.mass));
+        let (moments, axes) = match principal {
+            Some((moments, axes)) => (moments.max(DVec3::splat(mass * LEAST_GYRATION_RADIUS.powi(2))), axes),
+            None => solid.scaled(density).principal_axes(),
+        };
+        Self { mass, center: center.unwrap_or(solid.center), moments, axes }
+    }
+
+    /// m: the greatest radius of gyration. A solid reaches at least this far from its centre of mass.
+    pub fn gyration_radius(&self) -> f64 {
+        if self.mass > 0.0 { (self.moments.max_element() / self.mass).sqrt() } else { 0.0 }
+    }
+
+    /// The angular acceleration (rad/s²) that a `torque` gives a body that is turned by `rotation`, in world axes.
+    pub fn turned_by(&self, torque: DVec3, rotation: DQuat) -> DVec3 {
+        let principal = rotation * self.axes;
+        principal * (principal.conjugate() * torque / self.moments)
     }
 
     /// Whether its three principal moments are equal, so that it feels no gyroscopic torque.

@@ -126,7 +126,7 @@ impl ContactSearch<'_> {
             other_point: None,
             normal,
             gap,
-            friction: (self.body.def.friction * other.def.friction).sqrt(),
+            friction: self.body.def.surface.against(other.def.surface_of(collider.index as usize)).friction,
             carried: belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity) + bend,
             force: DVec3::ZERO,
         })

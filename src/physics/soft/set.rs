@@ -7,6 +7,7 @@ use super::coupling::SpatialPair;
 use crate::geometry::Aabb;
 use crate::physics::activity::Activity;
 use crate::physics::collision::crush::is_centered_in;
+use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -79,6 +80,23 @@ impl SoftBodies {
             let loaded = soft.contacts.iter().filter(|contact| contact.force != DVec3::ZERO);
             loaded.map(|contact| (contact.point.blend(&soft.positions), contact.force))
         })
+    }
+
+    /// Each contact of the soft bodies that `is_chosen` accepts: the other body and the soft one, and the force (N) on that.
+    pub fn contact_loads(
+        &self,
+        bodies: &Bodies,
+        is_chosen: fn(&Body) -> bool,
+    ) -> impl Iterator<Item = ([BodyId; 2], DVec3)> {
+        let chosen = self.ids.iter().filter(move |&&id| is_chosen(&bodies[id]));
+        chosen.flat_map(|&id| {
+            soft_of(bodies, id).contacts.iter().map(move |contact| ([contact.other, id], contact.force))
+        })
+    }
+
+    /// Records what the contacts of the awake soft bodies have given over `duration`.
+    pub fn record_contact_impulses(&self, bodies: &Bodies, meter: &mut ContactMeter, duration: f64) {
+        self.contact_loads(bodies, Body::is_active).for_each(|(pair, force)| meter.record_pair(pair, force * duration));
     }
 
     /// Marks each soft body that holds the middles of several others. Contacts cannot part such bodies, and solving

@@ -1,5 +1,7 @@
 //! Decides when an island has come to rest. It then costs nothing until something disturbs it.
 
+use glam::DVec3;
+
 use super::islands::Island;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::constraints::set::Constraints;
@@ -52,7 +54,10 @@ impl SleepTest<'_> {
     /// Notes a slow body's velocity, and returns whether that is changing steadily, as where a ball turns back on a slope.
     /// The jitter of a pile changes from step to step.
     fn is_accelerating(&self, id: BodyId, bodies: &mut Bodies) -> bool {
-        let velocity = bodies[id].velocity().as_vec3();
+        let body = &bodies[id];
+        // A weak torque may be spinning up a wheel whose centre stays where it is.
+        let rim = body.applied_torque().map_or(DVec3::ZERO, |_| body.angular_velocity() * body.bounding_radius);
+        let velocity = (body.velocity() + rim).as_vec3();
         let [older, last] = std::mem::take(&mut bodies.solver_memory_mut(id).slow_velocities);
         bodies.solver_memory_mut(id).slow_velocities = [last, velocity];
         let change = (velocity - last).length();

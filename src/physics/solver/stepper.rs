@@ -13,6 +13,7 @@ use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
+use crate::physics::settings::Settings;
 use crate::physics::tuning::SUBSTEPS;
 
 #[derive(Default)]
@@ -110,10 +111,10 @@ impl IslandStepper {
         let all = chosen.flat_map(|index| &islands[index].bodies);
         flying.extend(all.filter(|id| !std::mem::take(&mut solved[id.index()])));
         flying.sort_unstable_by_key(|id| id.index());
-        let gravity = state.settings.gravity;
+        let settings = state.settings;
         state.bodies.par_for_each(flying, Body::MOVING_LINES, &|_, body| {
             if body.soft.is_none() {
-                body.accept(integrate_free_flight(body, gravity, duration), gravity, duration);
+                body.accept(integrate_free_flight(body, settings, duration), settings.gravity, duration);
             }
         });
     }
@@ -126,17 +127,19 @@ impl IslandStepper {
 
 /// The motion of a body that nothing pushes. The leapfrog scheme, with half a velocity update at each end, gives the
 /// exact parabola.
-fn integrate_free_flight(body: &Body, gravity: DVec3, duration: f64) -> Motion {
+fn integrate_free_flight(body: &Body, settings: &Settings, duration: f64) -> Motion {
     let mut motion = body.motion;
 
-    // Only tumbling and damping need substeps.
+    // Only tumbling, damping, drag and a torque need substeps.
     let is_steady = body.inertia.is_isotropic() || body.motion.angular_velocity == DVec3::ZERO;
-    let substeps = if is_steady && body.def.linear_damping + body.def.angular_damping == 0.0 { 1 } else { SUBSTEPS };
+    let is_plain = body.def.applied.is_none_or(|applied| applied.drag_area == 0.0 && applied.torque == DVec3::ZERO);
+    let substeps =
+        if is_steady && is_plain && body.def.linear_damping + body.def.angular_damping == 0.0 { 1 } else { SUBSTEPS };
     let substep = duration / substeps as f64;
-    body.integrate_velocity(&mut motion, gravity, substep / 2.0);
+    body.integrate_velocity(&mut motion, settings, substep / 2.0);
     for index in 1..=substeps {
         motion.integrate_position(substep);
-        body.integrate_velocity(&mut motion, gravity, if index < substeps { substep } else { substep / 2.0 });
+        body.integrate_velocity(&mut motion, settings, if index < substeps { substep } else { substep / 2.0 });
     }
     motion
 }

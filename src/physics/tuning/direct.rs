@@ -85,6 +85,9 @@ pub const BREAKING_TIME: f64 = 1.0 / 60.0;
 /// would couple every pair of them.
 pub const MAX_SPARSE_ROPE_POINTS: usize = 6;
 
+/// The same for the terms of a coupling.
+pub const MAX_SPARSE_COUPLING_TERMS: usize = 8;
+
 /// m. An elastic rope counts as at least this long, which keeps its stiffness finite when it is wound right in.
 pub const SHORTEST_SPRING: f64 = 1e-3;
 

@@ -36,6 +36,10 @@ pub const GYROSCOPIC_SQUARED_ERROR: f64 = 1e-22;
 /// torque.
 pub const ISOTROPY_TOLERANCE: f64 = 1e-9;
 
+/// m. A stated moment of inertia is at least that of the body's mass at this radius, since one of zero cannot be
+/// inverted. The smallest shape has more.
+pub const LEAST_GYRATION_RADIUS: f64 = 1e-5;
+
 /// The fraction of gravity below which all other forces on a body count as none. Its times of impact are then predicted
 /// along a parabola.
 pub const FREE_FALL_TOLERANCE: f64 = 0.5;

@@ -43,7 +43,7 @@ impl Crowding {
             for cell in body.shapes.iter().filter(|shape| shape.solid).filter_map(|shape| Cell::of(body, shape)) {
                 let (first, count, all) = cells.entry(cell).or_insert((body, 1, 0));
                 *all += 1;
-                if !std::ptr::eq(*first, body) && collides_with_own_channel(body, objects) {
+                if !std::ptr::eq(*first, body) && could_collide(body, first, objects) {
                     *count += 1;
                 }
                 if *count > MAX_IN_ONE_PLACE {
@@ -60,9 +60,11 @@ impl Crowding {
     }
 }
 
-fn collides_with_own_channel(body: &Body, objects: &Objects) -> bool {
+/// Whether `body` collides with its own channel, and is in no group with `other`.
+fn could_collide(body: &Body, other: &Body, objects: &Objects) -> bool {
     let collision = ResolvedCollision::of_body(body, objects);
-    collision.has_physics() && collision.response_to(collision.channel) == Response::Block
+    let is_grouped = collision.group.is_some() && collision.group == ResolvedCollision::of_body(other, objects).group;
+    collision.has_physics() && !is_grouped && collision.response_to(collision.channel) == Response::Block
 }
 
 /// The object, if it is an enabled dynamic body.

@@ -29,7 +29,8 @@ pub fn check_cues(scene: &Scene, faults: &mut Faults) {
 impl DryRun {
     fn of(scene: &Scene) -> Self {
         let mut dry_run = Self { scene: scene.clone(), referrers: HashMap::new() };
-        scene.objects.of_kinds(&Kind::ATTACHED).for_each(|object| dry_run.note_references_of(object.name()));
+        let attached = scene.objects.of_kinds(&Kind::ATTACHED).chain(scene.objects.of_kinds(&[Kind::Coupling]));
+        attached.for_each(|object| dry_run.note_references_of(object.name()));
         dry_run
     }
 
@@ -57,7 +58,9 @@ impl DryRun {
         self.scene.check_removal(name)?;
         for referrer in self.referrers.remove(name).unwrap_or_default() {
             match self.scene.objects.get_mut(&referrer) {
-                Some(object) if object.bodies().contains(&name) => self.scene.objects.swap_remove(&referrer),
+                Some(object) if object.bodies().contains(&name) || object.joints().any(|joint| joint == name) => {
+                    self.remove(&referrer)?
+                }
                 Some(object) => drop_pins_on(name, object),
                 None => {}
             }

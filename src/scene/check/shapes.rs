@@ -1,7 +1,7 @@
 //! The rules for a shape: it has the keys that its type needs, and they enclose a volume.
 
 use crate::scene::error::Faults;
-use crate::scene::model::{Shape, ShapeType};
+use crate::scene::model::{MATERIAL_KEYS, Shape, ShapeType};
 use crate::scene::reflect::EXTENT;
 
 pub fn check_shape(shape: &Shape, faults: &mut Faults) {
@@ -17,7 +17,24 @@ pub fn check_shape(shape: &Shape, faults: &mut Faults) {
     if kind == ShapeType::Cylinder && shape.length.is_some_and(|length| length < *EXTENT.start()) {
         faults.report_at("length", format!("a cylinder's `length` must be at least {}", EXTENT.start()));
     }
+    if shape.teeth.is_some() && !matches!(kind, ShapeType::Box | ShapeType::Cylinder) {
+        faults.report_at("teeth", format!("a {} has no `teeth`; only a cylinder or a box can", kind.word()));
+    } else if shape.teeth.is_some_and(|count| count.fract() != 0.0) {
+        faults.report_at("teeth", "`teeth` must be a whole number");
+    }
     if kind == ShapeType::Hull && shape.points.is_some() && shape.geometry().is_none() {
         faults.report_at("points", "a hull needs at least four `points` that do not lie in one plane");
+    }
+}
+
+/// For a shape whose `owner` is no rigid body.
+pub fn refuse_material(shape: &Shape, owner: &str, faults: &mut Faults) {
+    for (key, _) in MATERIAL_KEYS
+        .into_iter()
+        .zip(shape.material())
+        .chain([("teeth", shape.teeth)])
+        .filter(|(_, value)| value.is_some())
+    {
+        faults.report_at(key, format!("only the shapes of a rigid body have their own `{key}`, and this is {owner}'s"));
     }
 }

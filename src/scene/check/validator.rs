@@ -1,7 +1,8 @@
 //! The rules for each kind of object: between its own keys, and for the names and paths that it holds.
 
+use super::coupling::check_coupling;
 use super::crane::check_crane;
-use super::shapes::check_shape;
+use super::shapes::{check_shape, refuse_material};
 use super::soft::check_element_limits;
 use crate::geometry::Aabb;
 use crate::scene::error::{Faults, unknown};
@@ -9,7 +10,7 @@ use crate::scene::model::{
     AXIS_KEYS, Body, BodyKind, Collision, Control, Conveyor, Joint, Object, Rope, Scene, Script, Shape, SoftBody,
     Source, Spawner, Trigger, find_preset,
 };
-use crate::scene::paths::WORLD;
+use crate::scene::paths::{Path, WORLD};
 
 const MAX_NAME_LENGTH: usize = 200;
 const MAX_PLOTS: usize = 32;
@@ -76,6 +77,9 @@ impl<'a> Validator<'a> {
             Object::SoftBody(soft) => self.check_soft_body(soft, faults),
             Object::Joint(joint) => self.check_joint(joint, faults),
             Object::Rope(rope) => self.check_rope(rope, faults),
+            Object::Coupling(coupling) => {
+                check_coupling(self.checks_references().then_some(self.scene), coupling, faults)
+            }
             Object::Conveyor(conveyor) => self.check_conveyor(conveyor, faults),
             Object::Trigger(trigger) => self.check_trigger(trigger, faults),
             Object::Spawner(spawner) => self.check_spawner(spawner, faults),
@@ -87,8 +91,12 @@ impl<'a> Validator<'a> {
     }
 
     fn check_body(&self, body: &Body, faults: &mut Faults) {
-        if body.kind == BodyKind::Dynamic && !body.shapes.iter().any(|shape| shape.solid) {
-            faults.report_at("shapes", "a dynamic body needs a solid shape in `shapes`, to give it mass");
+        let has_stated_mass = body.mass.is_some() && body.inertia.is_some();
+        if body.kind == BodyKind::Dynamic && !has_stated_mass && !body.shapes.iter().any(|shape| shape.solid) {
+            faults.report_at(
+                "shapes",
+                "a dynamic body needs a solid shape in `shapes` to give it mass, or else a `mass` and an `inertia`",
+            );
         }
         if body.respawn.as_ref().is_some_and(|region| !region.min.cmplt(region.max).all()) {
             faults.report_at("respawn", "each part of `respawn`'s `min` must be below that of its `max`");
@@ -116,6 +124,7 @@ impl<'a> Validator<'a> {
             return;
         }
         faults.under("shape", |faults| check_shape(&soft.shape, faults));
+        faults.under("shape", |faults| refuse_material(&soft.shape, "a soft body", faults));
         self.check_shapes_and_filter(&[], &soft.collision, faults);
         let Some(shape) = soft.shape.geometry() else { return };
         if !soft.shape.solid {
@@ -216,6 +225,9 @@ impl<'a> Validator<'a> {
         if !trigger.shapes.iter().any(|shape| shape.solid) {
             faults.report_at("shapes", "a trigger needs a solid shape in `shapes`");
         }
+        for (index, shape) in trigger.shapes.iter().enumerate() {
+            faults.under("shapes", |faults| faults.under(index, |faults| refuse_material(shape, "a trigger", faults)));
+        }
         self.check_body_name("body", trigger.body.as_deref(), faults);
         self.check_shapes_and_filter(&trigger.shapes, &trigger.collision, faults);
     }
@@ -260,8 +272,9 @@ impl<'a> Validator<'a> {
                     );
                 }
                 if self.checks_references() {
-                    let outcome =
-                        output.extremes().try_for_each(|value| self.scene.check_key(&output.path, &value.into()));
+                    let outcome = output
+                        .extremes()
+                        .try_for_each(|value| self.scene.check_key(&Path::parse(&output.path)?, &value.into()));
                     faults.report_failure("path", outcome);
                 }
             };

@@ -12,8 +12,9 @@ use crate::scene::paths::assign_at;
 use crate::scene::reflect::{ANY, Field, Form, Value};
 
 /// The kinds that a change to another object can make invalid.
-const DEPENDENT: [Kind; 8] = [
+const DEPENDENT: [Kind; 9] = [
     Kind::SoftBody,
+    Kind::Coupling,
     Kind::Conveyor,
     Kind::Trigger,
     Kind::Spawner,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::references::drop_pins_on;
-use crate::scene::check::Validator;
+use crate::scene::check::{Validator, check_couplings_of};
 use crate::scene::error::{Faults, PathError};
 use crate::scene::model::{Body, Kind, Object, Scene};
 use crate::scene::paths::{Path, WORLD, assign_at};
@@ -40,6 +40,10 @@ impl Scene {
         if path.keys != ["value"] {
             Validator::new(self).check(&object, &mut faults);
         }
+        // No number locks an axis or frees one.
+        if let (Object::Joint(joint), None) = (&object, value.number()) {
+            check_couplings_of(self, joint, &mut faults);
+        }
         faults.into_result().map(|()| object)
     }
 
@@ -65,7 +69,7 @@ impl Scene {
         }
     }
 
-    /// Removes an object and all that is attached to it. Returns what was removed, with the named object last.
+    /// Removes an object and all that is attached to it. Returns what was removed, each before what it was attached to.
     pub(crate) fn remove(&mut self, name: &str) -> Vec<Arc<Object>> {
         let attached = self.objects.of_kinds(&Kind::ATTACHED).filter(|object| object.bodies().contains(&name));
         let mut removed: Vec<Arc<Object>> = attached.map(|object| self.objects[object.name()].clone()).collect();
@@ -75,6 +79,10 @@ impl Scene {
             self.objects.get_mut(&soft).into_iter().for_each(|soft| drop_pins_on(name, soft));
         }
         removed.extend(self.objects.get(name).cloned());
+        let is_gone = |joint: &str| removed.iter().any(|object| object.name() == joint);
+        let couplings = self.objects.of_kinds(&[Kind::Coupling]).filter(|coupling| coupling.joints().any(is_gone));
+        let couplings: Vec<Arc<Object>> = couplings.map(|coupling| self.objects[coupling.name()].clone()).collect();
+        removed.splice(..0, couplings);
         self.objects.remove_all(removed.iter().map(|object| object.name()));
         removed
     }

@@ -34,6 +34,7 @@ impl Object {
                 let pulleys = rope.via.iter_mut().flat_map(|pulley| &mut pulley.body);
                 pulleys.chain(&mut rope.body).chain(&mut rope.connected_body).collect()
             }
+            Self::Coupling(coupling) => coupling.terms.iter_mut().map(|term| &mut term.joint).collect(),
             Self::Conveyor(conveyor) => vec![&mut conveyor.body],
             Self::Trigger(trigger) => trigger.body.iter_mut().chain(&mut trigger.collision.preset).collect(),
             Self::Spawner(spawner) => spawner.bodies.iter_mut().collect(),
@@ -138,11 +139,23 @@ fn rename_in_lua(source: &str, renames: &Renames) -> String {
 impl Cue {
     pub(super) fn references_mut(&mut self) -> impl Iterator<Item = &mut String> {
         // A cue that sets a reference holds one in its value too.
-        let sets_reference = self.set.as_ref().is_some_and(|path| {
-            [".body", ".connected_body", ".owner", ".preset"].iter().any(|key| path.ends_with(key))
-        });
-        let value = if let Value::Text(text) = &mut self.to { sets_reference.then_some(text) } else { None };
-        self.set.iter_mut().chain(&mut self.remove).chain(value)
+        let mut held = Vec::new();
+        find_references(
+            self.set.as_deref().and_then(|path| path.rsplit('.').next()).unwrap_or_default(),
+            &mut self.to,
+            &mut held,
+        );
+        self.set.iter_mut().chain(&mut self.remove).chain(held)
+    }
+}
+
+/// Adds to `found` the names of objects in `value`, which is that of `key`, at any depth.
+fn find_references<'a>(key: &str, value: &'a mut Value, found: &mut Vec<&'a mut String>) {
+    match value {
+        Value::Text(name) if ["body", "connected_body", "owner", "preset", "joint"].contains(&key) => found.push(name),
+        Value::List(items) => items.iter_mut().for_each(|item| find_references(key, item, found)),
+        Value::Table(entries) => entries.iter_mut().for_each(|(key, value)| find_references(key, value, found)),
+        _ => {}
     }
 }
 

@@ -16,6 +16,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "yard": "The crane truck, with a run of jobs, a conveyor line and a giant cradle",
     "crane-truck": "The truck alone on flat ground",
     "joints": "A labelled gallery of every joint preset, limit and drive",
+    "gearbox": "An engine, a clutch, two speeds and a differential that drive a rack and a screw jack",
     "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
     "pulleys": "Tackles, Atwood's machine, and ropes that stretch or hang slack",
     "ragdolls": "Three ragdolls and a flight of stairs",

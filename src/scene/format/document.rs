@@ -15,13 +15,16 @@ pub struct Document {
     tables: Value,
     syntax_errors: Vec<Mistake>,
     faults: Faults,
+    /// What is odd, but does not keep it from loading.
+    oddities: Faults,
 }
 
 impl Document {
     /// Parses a file. It fails only on a mistake that keeps the rest of the file from being checked.
     pub fn new(source: Source) -> Result<Self, SceneError> {
         let (tables, syntax_errors) = source.parse()?;
-        let mut document = Self { source, tables, syntax_errors, faults: Faults::default() };
+        let mut document =
+            Self { source, tables, syntax_errors, faults: Faults::default(), oddities: Faults::default() };
         let Value::Table(entries) = &document.tables else { return Ok(document) };
         // More likely a save that failed, or one that is under way, than what was meant.
         if entries.is_empty() && document.syntax_errors.is_empty() {
@@ -48,6 +51,17 @@ impl Document {
     /// The list of its mistakes, which is empty if nothing is wrong.
     pub fn into_error(self) -> SceneError {
         self.source.error(self.syntax_errors, self.faults.found())
+    }
+
+    /// Notes something odd about `key` in entry `index` of the `[[table]]` list.
+    pub fn warn(&mut self, table: &str, index: usize, key: &str, cause: String) {
+        self.oddities.under(table, |faults| faults.under(index, |faults| faults.report_at(key, cause)));
+    }
+
+    /// Each as `FILE:LINE: cause`.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let quoted = self.source.error(Vec::new(), self.oddities.found()).mistakes;
+        quoted.into_iter().filter_map(|text| text.lines().next().map(str::to_owned))
     }
 
     pub fn has_objects(&self) -> bool {

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::include::gather;
 use super::script_file::load_script;
 use super::source::Source;
-use crate::scene::check::{Crowding, Validator, check_cues};
+use crate::scene::check::{Crowding, Validator, check_cues, mass_warning};
 use crate::scene::error::{Faults, SceneError};
 use crate::scene::model::{Cue, Object, Origin, Scene};
 use crate::scene::reflect::{ANY, Field};
@@ -23,11 +23,12 @@ struct Unchecked {
 
 pub fn read_scene(source: Source) -> Result<Scene, SceneError> {
     let mut scene = Scene { text: source.text.clone(), folder: source.folder.clone(), ..Scene::default() };
-    let (mut documents, warnings) = gather(Document::new(source)?)?;
-    let files = documents.iter().rev().filter_map(|document| document.source().path.clone());
-    scene.origin = Origin::new(files.collect(), warnings);
+    let (mut documents, mut warnings) = gather(Document::new(source)?)?;
     let unchecked = read_objects(&mut scene, &mut documents);
     check_objects(&mut scene, &mut documents, unchecked);
+    warnings.extend(documents.iter().flat_map(Document::warnings));
+    let files = documents.iter().rev().filter_map(|document| document.source().path.clone());
+    scene.origin = Origin::new(files.collect(), warnings);
     if let Some(main) = documents.last_mut() {
         main.read_into("world", &mut scene.world);
         main.read_into("view", &mut scene.view);
@@ -78,6 +79,11 @@ fn check_objects(scene: &mut Scene, documents: &mut [Document], unchecked: Vec<U
             }
         };
         documents[document].check(object.kind(), |source, faults| faults.under(index, |faults| check(source, faults)));
+        if let Object::Body(body) = &*object
+            && let Some((key, cause)) = mass_warning(body)
+        {
+            documents[document].warn(object.kind(), index, key, cause);
+        }
     }
 }
 

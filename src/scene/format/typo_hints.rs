@@ -37,7 +37,7 @@ pub fn find_false_quaternions(key: &str, value: &Spanned<DeValue>, text: &str, f
         DeValue::Table(table) => {
             table.iter().for_each(|(key, value)| find_false_quaternions(key.get_ref(), value, text, found))
         }
-        DeValue::Array(items) if items.len() == 4 && ["rotation", "target"].contains(&key) => {
+        DeValue::Array(items) if items.len() == 4 && ["rotation", "inertia_rotation", "target"].contains(&key) => {
             let is_too_big = |item: &Spanned<DeValue>| {
                 text.get(item.span()).and_then(|text| text.parse().ok()).is_some_and(|part: f64| part.abs() > 1.0)
             };

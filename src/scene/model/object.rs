@@ -5,10 +5,11 @@ use std::borrow::{Borrow, BorrowMut};
 use glam::DVec3;
 
 use super::kinds::{
-    Body, Collision, Control, Conveyor, Crane, Joint, Preset, Readout, Rope, Script, SoftBody, Spawner, Trigger,
+    Body, Collision, Control, Conveyor, Coupling, Crane, Joint, Preset, Readout, Rope, Script, SoftBody, Spawner,
+    Trigger,
 };
 use super::readings::{
-    BodyReading, ControlReading, ConveyorReading, CountReading, JointReading, RopeReading, SoftReading,
+    BodyReading, ControlReading, ConveyorReading, CountReading, CouplingReading, JointReading, RopeReading, SoftReading,
 };
 use crate::geometry::Pose;
 use crate::scene::error::Faults;
@@ -77,6 +78,7 @@ object_kinds! {
     SoftBody(Box<SoftBody>) = "soft_body",
     Joint(Box<Joint>) = "joint",
     Rope(Rope) = "rope",
+    Coupling(Coupling) = "coupling",
     Conveyor(Conveyor) = "conveyor",
     Trigger(Trigger) = "trigger",
     Spawner(Spawner) = "spawner",
@@ -122,6 +124,7 @@ impl Object {
             Self::Joint(joint) => joint.enabled,
             Self::Crane(crane) => crane.enabled,
             Self::Rope(Rope { enabled, .. })
+            | Self::Coupling(Coupling { enabled, .. })
             | Self::Conveyor(Conveyor { enabled, .. })
             | Self::Trigger(Trigger { enabled, .. })
             | Self::Spawner(Spawner { enabled, .. })
@@ -189,12 +192,19 @@ impl Object {
             Self::SoftBody(_) => vec![Box::new(SoftReading::default()), Box::new(BodyReading::default())],
             Self::Joint(_) => vec![Box::new(JointReading::default())],
             Self::Rope(_) => vec![Box::new(RopeReading::default())],
+            Self::Coupling(_) => vec![Box::new(CouplingReading::default())],
             Self::Control(_) => vec![Box::new(ControlReading::default())],
             Self::Crane(crane) => vec![Box::new(crane.blank_reading())],
             Self::Conveyor(_) => vec![Box::new(ConveyorReading::default())],
             Self::Trigger(_) | Self::Spawner(_) => vec![Box::new(CountReading::default())],
             Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
         }
+    }
+
+    /// The joints that it couples. Removing one of them removes this object too.
+    pub fn joints(&self) -> impl Iterator<Item = &str> {
+        let terms = if let Self::Coupling(coupling) = self { &coupling.terms[..] } else { &[] };
+        terms.iter().map(|term| term.joint.as_str())
     }
 
     /// The bodies that it is attached to. Removing one of them removes this object too.
@@ -211,6 +221,7 @@ impl Object {
             Self::Preset(_)
             | Self::Body(_)
             | Self::SoftBody(_)
+            | Self::Coupling(_)
             | Self::Script(_)
             | Self::Control(_)
             | Self::Readout(_) => Vec::new(),

@@ -33,6 +33,8 @@ record! {
         mass: f64;
         /// Whether it is at rest, and left out of the step.
         asleep: bool;
+        /// N: The sum of its contacts' forces on it, in the world's axes, as the step's mean.
+        contact_force: DVec3;
     }
 }
 
@@ -70,6 +72,10 @@ record! {
         drive_force: DVec3;
         /// N·m: What the three angular drives give, as the step's mean.
         drive_torque: DVec3;
+        /// N: The largest size of its force in any substep.
+        peak_force: f64;
+        /// N·m: The largest size of its torque in any substep.
+        peak_torque: f64;
     }
 }
 
@@ -81,6 +87,19 @@ record! {
         tension: f64;
         /// Whether it has broken.
         broken: bool;
+        /// N: The greatest in any substep.
+        peak_tension: f64;
+    }
+}
+
+record! {
+    pub struct CouplingReading {
+        /// N|N·m: Its effort on the first term's axis, as the step's mean.
+        force: f64;
+        /// N|N·m: The largest size of that effort in any substep.
+        peak_force: f64;
+        /// m|°: How far it has slipped, on the first term's axis.
+        slip: f64;
     }
 }
 

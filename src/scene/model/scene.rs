@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::code::{Code, ScriptTexts};
-use super::kinds::{Body, Control, Cue, Readout, Rope, Script, View, WorldSettings};
+use super::kinds::{Body, Control, Coupling, Cue, Joint, Readout, Rope, Script, View, WorldSettings};
 use super::object::{Kind, Object};
 use super::objects::Objects;
 use super::origin::Origin;
@@ -83,6 +83,21 @@ impl Scene {
         }
     }
 
+    pub(crate) fn joint(&self, name: &str) -> Option<&Joint> {
+        match self.object(name)? {
+            Object::Joint(joint) => Some(joint),
+            _ => None,
+        }
+    }
+
+    /// The couplings in which the named joint has a term.
+    pub(crate) fn couplings_of<'a>(&'a self, joint: &'a str) -> impl Iterator<Item = &'a Coupling> {
+        self.objects.of_kinds(&[Kind::Coupling]).filter_map(move |object| match object {
+            Object::Coupling(coupling) if coupling.has_joint(joint) => Some(coupling),
+            _ => None,
+        })
+    }
+
     /// Where a body's origin starts. `None` stands for the world.
     pub(crate) fn start_pose(&self, name: Option<&str>) -> Pose {
         match name.and_then(|name| self.object(name)) {
@@ -92,10 +107,25 @@ impl Scene {
         }
     }
 
+    /// What an axis of a joint reads at the start, in m or degrees.
+    pub(crate) fn start_reading(&self, joint: &Joint, axis: usize) -> f64 {
+        let [carrier, other] = [&joint.body, &joint.connected_body].map(|body| self.start_pose(body.as_deref()));
+        let frame = carrier * Pose::new(joint.anchor, joint.basis().unwrap_or_default());
+        let offset = joint.connected_anchor.map(|anchor| frame.local_point(other.point(anchor)));
+        [offset.unwrap_or_default(), joint.start_angles][axis / 3][axis % 3]
+    }
+
     /// The rope's `length` or, if that is unset, the length of its path at the start, in m.
     pub(crate) fn start_length(&self, rope: &Rope) -> f64 {
         rope.length
             .unwrap_or_else(|| path_length(rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor))))
+    }
+
+    pub(crate) fn joints(&self) -> impl Iterator<Item = &Joint> {
+        self.objects.of_kinds(&[Kind::Joint]).filter_map(|object| match object {
+            Object::Joint(joint) => Some(&**joint),
+            _ => None,
+        })
     }
 
     pub(crate) fn controls(&self) -> impl Iterator<Item = &Control> {

@@ -1,13 +1,18 @@
 //! The values in effect for keys that are left unset.
 
-use crate::scene::model::{AXIS_KEYS, Channel, Object, Objects, ResolvedCollision};
+use crate::scene::model::{AXIS_KEYS, Channel, MATERIAL_KEYS, Object, Objects, ResolvedCollision};
 use crate::scene::reflect::Value;
 
-/// `None` unless `keys` name a key of a collision filter, or a joint's motion or limit.
+/// `None` unless `keys` name a key of a collision filter, a shape's material, or a joint's motion or limit.
 pub fn value_in_effect(object: &Object, keys: &[&str], objects: &Objects) -> Option<Value> {
     match (object, keys) {
         (Object::Body(body), ["collision", rest @ ..]) => {
             collision_key(&ResolvedCollision::of_body(body, objects), rest)
+        }
+        (Object::Body(body), ["shapes", index, key]) => {
+            let (shape, key) =
+                (body.shapes.get(index.parse::<usize>().ok()?)?, MATERIAL_KEYS.iter().position(|known| known == key)?);
+            Some(shape.material()[key].unwrap_or(body.material()[key]).into())
         }
         (Object::SoftBody(soft), ["collision", rest @ ..]) => {
             collision_key(&ResolvedCollision::of_soft_body(soft, objects), rest)
@@ -34,6 +39,7 @@ pub fn value_in_effect(object: &Object, keys: &[&str], objects: &Objects) -> Opt
 fn collision_key(collision: &ResolvedCollision, keys: &[&str]) -> Option<Value> {
     Some(match keys {
         ["ignore_trigger"] => collision.ignore_trigger.into(),
+        ["group"] => collision.group?.into(),
         ["channel"] => collision.channel.word().into(),
         ["enabled"] => collision.enabled.word().into(),
         ["responses", channel] => collision.response_to(Channel::from_word(channel)?).word().into(),

@@ -58,7 +58,14 @@ impl Scene {
         let entry = readings.entry_at(&keys).or_else(|| own.as_ref()?.entry_at(&keys));
         entry
             .filter(|entry| !matches!(entry.form, Form::Rotation(_)))
-            .map_or("", |entry| entry.unit(keys[0].starts_with("angular_")))
+            .map_or("", |entry| entry.unit(self.is_angular(name, keys[0])))
+    }
+
+    /// Whether what lies under an object's `key` is in the units of turning, where it could also be in those of sliding.
+    pub(crate) fn is_angular(&self, name: &str, key: &str) -> bool {
+        let Some(Object::Coupling(coupling)) = self.object(name) else { return key.starts_with("angular_") };
+        let axis = coupling.terms.first().and_then(|term| term.axis_on(self.joint(&term.joint)?).ok());
+        axis.is_some_and(|axis| axis >= 3)
     }
 
     /// Checks that a path will read as a number when the scene runs.
@@ -72,8 +79,7 @@ impl Scene {
     }
 
     /// Checks a value against the type and bounds of the key at a path, but not against the object's other keys.
-    pub(super) fn check_key(&self, path: &str, value: &Value) -> Result<(), PathError> {
-        let path = Path::parse(path)?;
+    pub(crate) fn check_key(&self, path: &Path, value: &Value) -> Result<(), PathError> {
         match path.name {
             WORLD => assign_at(&mut self.world.clone(), &path.keys, value),
             name => assign_at(self.named(name)?.clone().record_mut(), &path.keys, value),

@@ -3,13 +3,14 @@
 use glam::DVec3;
 
 use crate::geometry::{Aabb, Pose};
-use crate::physics::{self, AxisState, JointId, World};
+use crate::physics::{self, AxisState, BodyId, JointId, World};
 use crate::scene::{
-    BodyReading, ConveyorReading, CountReading, Field, JointReading, Object, Path, PathError, RopeReading, Scene,
-    SoftReading, Start, Value, WORLD, WorldReading,
+    BodyReading, ConveyorReading, CountReading, CouplingReading, Field, JointReading, Object, Path, PathError,
+    RopeReading, Scene, SoftReading, Start, Value, WORLD, WorldReading,
 };
 use crate::sim::registry::{Handle, Registry};
 use crate::sim::systems::{Belts, Controls, Cranes, Feedback, Spawners};
+use crate::sim::translate::unit_of_axis;
 
 /// All that has readings. The controls are passed to each call instead, since they read paths while they change.
 pub struct Reader<'a> {
@@ -24,8 +25,8 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     pub fn get(&self, controls: &Controls, path: &str) -> Result<Value, PathError> {
         let path = Path::parse(path)?;
-        let readings = match self.anchor_in_effect(&path) {
-            Some(anchor) => Value::table([("connected_anchor", anchor.to_array().into())]),
+        let readings = match self.keys_in_effect(&path) {
+            Some(keys) => keys,
             // The world's readings are sums over all bodies, so they are not worked out just to read a setting.
             None if path.name == WORLD && self.scene.world.find_child(path.keys[0]).is_some() => Value::Absent,
             None => self.table(controls, path.name),
@@ -57,10 +58,23 @@ impl Reader<'_> {
         })
     }
 
-    /// A running joint's `connected_anchor`, if the path leads into that key. The joint works it out if it is unset.
-    pub fn anchor_in_effect(&self, path: &Path) -> Option<DVec3> {
-        let id = (path.keys[0] == "connected_anchor").then(|| self.registry.joint(path.name))??;
-        Some(self.world.joint(id).connected_anchor())
+    /// If the path leads into a key that the physics core works out when it is unset, a table with its value in effect.
+    pub fn keys_in_effect(&self, path: &Path) -> Option<Value> {
+        let rigid = || {
+            Some(self.world.body(self.registry.body(&self.scene.body(path.name)?.name)?))
+                .filter(|body| body.is_dynamic())
+        };
+        Some(match path.keys[0] {
+            key @ "connected_anchor" => {
+                Value::table([(key, self.world.joint(self.registry.joint(path.name)?).connected_anchor().value())])
+            }
+            key @ "center_of_mass" => Value::table([(key, rigid()?.local_center().value())]),
+            key @ "inertia" if self.scene.body(path.name)?.inertia.is_none() => {
+                let (moments, axes) = rigid()?.principal_inertia();
+                Value::table([(key, moments.value()), ("inertia_rotation", axes.value())])
+            }
+            _ => return None,
+        })
     }
 
     /// Lends `read` the records of an object's readings, or the world's, in the order of `Object::blank_readings`.
@@ -74,14 +88,21 @@ impl Reader<'_> {
         let (name, world) = (object.name(), self.world);
         match (object, self.registry.handle(name)) {
             (_, Some(Handle::Body(id))) => match world.body(id).soft() {
-                Some(soft) => read(&[&of_soft(soft), &of_body(world.body(id))]),
-                None => read(&[&of_body(world.body(id))]),
+                Some(soft) => read(&[&of_soft(soft), &of_body(world, id)]),
+                None => read(&[&of_body(world, id)]),
             },
             (_, Some(Handle::Joint(id))) => read(&[&of_joint(world, id)]),
             (_, Some(Handle::Rope(id))) => {
                 let rope = world.rope(id);
-                read(&[&RopeReading { length: rope.length(), tension: rope.tension(), broken: rope.is_broken() }])
+                read(&[&RopeReading {
+                    length: rope.length(),
+                    tension: rope.tension(),
+                    broken: rope.is_broken(),
+                    peak_tension: rope.peak_tension(),
+                }])
             }
+            (_, Some(Handle::Coupling(id))) => read(&[&of_coupling(world.coupling(id))]),
+            (Object::Coupling(_), None) => read(&[&CouplingReading::default()]),
             (_, Some(Handle::Trigger(id))) => read(&[&CountReading { count: world.trigger(id).visitors() as f64 }]),
             (Object::Joint(_), None) => read(&[&JointReading::default()]),
             (Object::Rope(rope), None) => {
@@ -110,9 +131,18 @@ pub fn state_of(body: &physics::Body) -> Start {
     }
 }
 
-fn of_body(body: &physics::Body) -> BodyReading {
+fn of_body(world: &World, id: BodyId) -> BodyReading {
+    let (body, contact_force) = (world.body(id), world.contact_force(id));
     let Start { pose: Pose { position, rotation }, velocity, angular_velocity } = state_of(body);
-    BodyReading { position, rotation, velocity, angular_velocity, mass: body.mass(), asleep: body.is_asleep() }
+    BodyReading {
+        position,
+        rotation,
+        velocity,
+        angular_velocity,
+        mass: body.mass(),
+        asleep: body.is_asleep(),
+        contact_force,
+    }
 }
 
 fn of_soft(soft: &physics::SoftBody) -> SoftReading {
@@ -127,6 +157,7 @@ fn of_joint(world: &World, id: JointId) -> JointReading {
     };
     let ([position, angles], [velocity, angular_velocity]) = (parts(|gauge| gauge.value), parts(|gauge| gauge.speed));
     let ([drive_force, drive_torque], load) = (parts(|gauge| gauge.effort), joint.load());
+    let [peak_force, peak_torque] = joint.peak_load();
     JointReading {
         position,
         angles: angles.map(f64::to_degrees),
@@ -137,7 +168,14 @@ fn of_joint(world: &World, id: JointId) -> JointReading {
         angular_velocity: angular_velocity.map(f64::to_degrees),
         drive_force,
         drive_torque,
+        peak_force,
+        peak_torque,
     }
+}
+
+fn of_coupling(coupling: &physics::Coupling) -> CouplingReading {
+    let slip = coupling.slip() / unit_of_axis(coupling.terms()[0].axis);
+    CouplingReading { force: coupling.force(), peak_force: coupling.peak_force(), slip }
 }
 
 fn of_world(world: &World) -> WorldReading {

@@ -11,6 +11,8 @@ mod spawners;
 mod trails;
 mod triggers;
 
+use glam::DVec3;
+
 use super::registry::Registry;
 use crate::physics::World;
 use crate::scene::Scene;
@@ -28,6 +30,8 @@ use triggers::Triggers;
 
 #[derive(Clone, Default)]
 pub struct Systems {
+    /// How far (m) the wind has carried the air.
+    pub air_travel: DVec3,
     pub belts: Belts,
     pub controls: Controls,
     pub cranes: Cranes,

@@ -54,7 +54,11 @@ impl MouseJoint {
             damping: ANGULAR_DAMPING * body.mass() * body.bounding_radius() * body.bounding_radius() / 2.0,
         };
         let def = JointDef {
-            axes: std::array::from_fn(|axis| Axis { freedom: Freedom::Free, drive: (axis < 3).then_some(drive) }),
+            axes: std::array::from_fn(|axis| Axis {
+                freedom: Freedom::Free,
+                drive: (axis < 3).then_some(drive),
+                friction: 0.0,
+            }),
             slerp: Some(SlerpDrive { spring: damper, target: Default::default(), max_torque: f64::INFINITY }),
             collide_connected: true,
             ..JointDef::fixed([world.origin(), id], point)

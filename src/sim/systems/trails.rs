@@ -41,7 +41,7 @@ impl Trajectory {
     /// Where the body's centre of mass would be after `time` seconds of free flight from its start.
     pub fn free_flight(&self, body: &physics::Body, gravity: DVec3, time: f64) -> DVec3 {
         let center = self.start.point(body.pose().local_point(body.center()));
-        center + (self.velocity + gravity * time / 2.0) * time
+        center + (self.velocity + body.steady_acceleration(gravity) * time / 2.0) * time
     }
 
     /// Adds a dot if one is due, and drops those older than `lifetime` seconds.

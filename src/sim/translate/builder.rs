@@ -1,11 +1,11 @@
-//! Adds a scene's bodies, joints, ropes and triggers to the physics core, and updates those that are already there.
+//! Adds a scene's bodies, joints, ropes, couplings and triggers to the physics core, and updates those that are already there.
 
 use std::sync::Arc;
 
 use super::definitions::{self, build_shapes};
 use crate::geometry::Pose;
-use crate::physics::{BodyId, Collider, TriggerDef, TriggerId, World};
-use crate::scene::{Joint, Object, Rope, Scene, Start, Trigger};
+use crate::physics::{BodyId, Collider, Freedom, JointDef, TriggerDef, TriggerId, World};
+use crate::scene::{Coupling, Joint, Object, Rope, Scene, Start, Trigger};
 use crate::sim::registry::{Handle, Registry};
 use crate::sim::visuals::Visuals;
 
@@ -85,13 +85,33 @@ impl WorldBuilder<'_> {
         }
     }
 
-    /// For an enabled joint.
-    pub fn update_joint(&mut self, joint: &Joint) {
+    /// For an enabled joint. Returns whether it is new, or has other axes locked than before.
+    pub fn update_joint(&mut self, joint: &Joint) -> bool {
         let def = definitions::joint(joint, |name| self.body_or_world(name));
-        match self.registry.joint(&joint.name) {
-            Some(id) => self.world.redefine_joint(id, def),
-            None => self.registry.insert(&joint.name, Handle::Joint(self.world.add_joint(def))),
-        }
+        let Some(id) = self.registry.joint(&joint.name) else {
+            self.registry.insert(&joint.name, Handle::Joint(self.world.add_joint(def)));
+            return true;
+        };
+        let locks = |def: &JointDef| def.axes.map(|axis| axis.freedom == Freedom::Locked);
+        let has_other_locks = locks(&def) != locks(self.world.joint(id).def());
+        self.world.redefine_joint(id, def);
+        has_other_locks
+    }
+
+    /// Returns whether the coupling can act. It cannot if it or one of its joints is disabled.
+    pub fn update_coupling(&mut self, coupling: &Coupling) -> bool {
+        let registry = &*self.registry;
+        let def = definitions::coupling(coupling, self.scene, |name| registry.joint(name)).filter(|_| coupling.enabled);
+        let added = match (def, registry.coupling(&coupling.name)) {
+            (None, _) => return false,
+            (Some((terms, law)), Some(id)) => {
+                self.world.redefine_coupling(id, terms, law);
+                return true;
+            }
+            (Some((terms, law)), None) => self.world.add_coupling(terms, law),
+        };
+        self.registry.insert(&coupling.name, Handle::Coupling(added));
+        true
     }
 
     /// For an enabled rope. It keeps the length that its winch has given it, unless `length` differs from `previous`.

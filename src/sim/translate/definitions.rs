@@ -1,11 +1,14 @@
 //! Turns the scene's records, which use names and degrees, into the physics core's definitions, with ids and radians.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::{
-    Axis, Belt, BodyDef, BodyId, BodyKind, Collider, Drive, DriveLaw, Filter, Freedom, Guide, ImpactModel, JointDef,
-    Mass, Material, Model, PinBox, RopeDef, RopePoint, Settings, SlerpDrive, SoftDef, Spring, Stop, TriggerDef, Winch,
+    AppliedLoad, Axis, Belt, BodyDef, BodyId, BodyKind, Collider, CouplingLaw, CouplingTerm, Drive, DriveLaw, Filter,
+    Freedom, Guide, ImpactModel, JointDef, JointId, MassDef, Material, Model, OwnMaterial, PinBox, RopeDef, RopePoint,
+    Settings, SlerpDrive, SoftDef, Spring, Stop, Surface, TriggerDef, Winch,
 };
 use crate::scene::{
     self, AxisDrive, Channel, DriveMode, Impacts, Motion, ResolvedCollision, Response, Scene, SoftModel, Space,
@@ -29,10 +32,19 @@ pub fn settings(world: &scene::WorldSettings) -> Settings {
         Impacts::Simultaneous => ImpactModel::Simultaneous,
         Impacts::Pairwise => ImpactModel::Pairwise,
     };
-    Settings { gravity: world.gravity, step_time: world.rate.recip(), sleep: world.sleep, impacts }
+    Settings {
+        gravity: world.gravity,
+        step_time: world.rate.recip(),
+        sleep: world.sleep,
+        impacts,
+        wind: world.wind,
+        air_density: world.air_density,
+    }
 }
 
 pub fn body(body: &scene::Body, colliders: Arc<[Collider]>, scene: &Scene) -> BodyDef {
+    let scene::Body { friction, restitution, rolling_friction, spinning_friction, .. } = *body;
+    let scene::Body { gravity_scale, force, torque, drag_area, .. } = *body;
     BodyDef {
         kind: match body.kind {
             scene::BodyKind::Dynamic => BodyKind::Dynamic,
@@ -41,9 +53,15 @@ pub fn body(body: &scene::Body, colliders: Arc<[Collider]>, scene: &Scene) -> Bo
         },
         enabled: body.enabled,
         colliders,
-        mass: body.mass.map_or(Mass::Density(body.density), Mass::Total),
-        friction: body.friction,
-        restitution: body.restitution,
+        mass: MassDef {
+            density: body.density,
+            total: body.mass,
+            center: body.center_of_mass,
+            principal: body.inertia.map(|moments| (moments, body.inertia_rotation)),
+        },
+        surface: Surface { friction, restitution, rolling_friction, spinning_friction },
+        applied: Some(AppliedLoad { gravity_scale, force, torque, drag_area })
+            .filter(|load| *load != AppliedLoad::NONE),
         linear_damping: body.linear_damping,
         angular_damping: body.angular_damping,
         filter: filter(&ResolvedCollision::of_body(body, &scene.objects)),
@@ -81,11 +99,11 @@ pub fn soft_body(
         kind: BodyKind::Dynamic,
         enabled: soft.enabled,
         colliders,
-        mass: Mass::Density(soft.density),
-        friction: soft.friction,
+        mass: MassDef { density: soft.density, ..MassDef::default() },
+        surface: Surface { friction: soft.friction, ..Surface::default() },
         filter: filter(&ResolvedCollision::of_soft_body(soft, &scene.objects)),
         soft: def.or_else(|| Some(Arc::new(SoftDef { cell: soft.cell, material, pins: pins.collect() }))),
-        restitution: 0.0,
+        applied: None,
         linear_damping: 0.0,
         angular_damping: 0.0,
     }
@@ -94,7 +112,19 @@ pub fn soft_body(
 /// The solid shapes, with `pose` applied to each.
 pub fn colliders(shapes: &[BuiltShape], pose: Pose) -> Arc<[Collider]> {
     let solid = shapes.iter().filter(|shape| shape.keys.solid);
-    solid.map(|shape| Collider { shape: shape.geometry.clone(), pose: pose * shape.keys.pose() }).collect()
+    solid
+        .map(|shape| Collider {
+            shape: shape.geometry.clone(),
+            pose: pose * shape.keys.pose(),
+            material: own_material(shape.keys),
+        })
+        .collect()
+}
+
+fn own_material(shape: &scene::Shape) -> Option<Arc<OwnMaterial>> {
+    let scene::Shape { density, friction, restitution, rolling_friction, spinning_friction, .. } = *shape;
+    let own = OwnMaterial { density, friction, restitution, rolling_friction, spinning_friction };
+    (own != OwnMaterial::default()).then(|| Arc::new(own))
 }
 
 fn filter(collision: &ResolvedCollision) -> Filter {
@@ -109,6 +139,8 @@ fn filter(collision: &ResolvedCollision) -> Filter {
         blocks: mask(&[Response::Block]),
         notices: mask(&[Response::Block, Response::Overlap]),
         fires_triggers: !collision.ignore_trigger,
+        // With 64 bits, two of a scene's names do not hash alike.
+        group: collision.group.map(|name| NonZeroU64::MIN | BuildHasherDefault::<DefaultHasher>::new().hash_one(name)),
     }
 }
 
@@ -160,10 +192,34 @@ pub fn joint(joint: &scene::Joint, body_id: impl Fn(Option<&str>) -> BodyId) -> 
         ..JointDef::fixed([body_id(joint.body.as_deref()), body_id(joint.connected_body.as_deref())], joint.anchor)
     };
     def.axes = std::array::from_fn(|axis| {
-        let unit = if axis < 3 { 1.0 } else { 1_f64.to_radians() };
-        Axis { freedom: freedom(joint, &def, axis, unit), drive: drive(&joint.axes()[axis].drive, unit) }
+        let (own, unit) = (joint.axes()[axis], unit_of_axis(axis));
+        Axis { freedom: freedom(joint, &def, axis, unit), drive: drive(&own.drive, unit), friction: own.friction }
     });
     def
+}
+
+/// The metres or radians in one of the scene's units for a joint's axis.
+pub fn unit_of_axis(axis: usize) -> f64 {
+    if axis < 3 { 1.0 } else { 1_f64.to_radians() }
+}
+
+/// The terms and the law, scaled so that the first factor is 1. `None` if a term has no running joint, or no axis on it.
+pub fn coupling(
+    coupling: &scene::Coupling,
+    scene: &Scene,
+    joint_id: impl Fn(&str) -> Option<JointId> + Clone,
+) -> Option<(impl Iterator<Item = CouplingTerm> + Clone, CouplingLaw)> {
+    let terms = coupling.terms.iter().map(move |term| {
+        let axis = term.axis_on(scene.joint(&term.joint)?).ok()?;
+        Some(CouplingTerm { joint: joint_id(&term.joint)?, axis, factor: term.factor / unit_of_axis(axis) })
+    });
+    let first = terms.clone().reduce(|first, other| other.and(first))??;
+    let law = CouplingLaw {
+        offset: coupling.offset.map(|offset| offset / first.factor),
+        max_force: coupling.max_force,
+        backlash: coupling.backlash * unit_of_axis(first.axis),
+    };
+    Some((terms.flatten().map(move |term| CouplingTerm { factor: term.factor / first.factor, ..term }), law))
 }
 
 fn stop(stiffness: f64, damping: f64, bounciness: f64) -> Stop {

@@ -4,4 +4,4 @@ mod builder;
 mod definitions;
 
 pub use builder::{Previous, WorldBuilder};
-pub use definitions::{BuiltShape, belt, settings};
+pub use definitions::{BuiltShape, belt, settings, unit_of_axis};

@@ -7,8 +7,10 @@ use super::card::float;
 use crate::app::session::{Playback, Profiler, moving_bodies};
 use crate::app::view::{Overlay, Overlays, load_severity};
 use crate::editor::meters::{self, muted, quantity};
-use crate::editor::{Projection, draw_dot, draw_line, object_frame, theme};
+use crate::editor::{Projection, draw_box, draw_dot, draw_line, draw_mass_mark, object_frame, theme};
+use crate::geometry::Pose;
 use crate::physics::Body;
+use crate::scene::is_possible_inertia;
 
 /// The most marks of each kind that are drawn.
 const MAX_MARKS: usize = 1500;
@@ -50,11 +52,12 @@ pub fn show(ui: &Ui, playback: &Playback, overlays: Overlays, projection: &Proje
     }
     if overlays.shows(Overlay::Centers) {
         for at in moving_bodies(sim).take(MAX_MARKS).filter_map(|(_, body)| projection.project(center(body))) {
-            painter.circle(at, 5.0, theme::TEXT, Stroke::new(1.0, Color32::BLACK));
-            for sign in [-3.5, 3.5] {
-                painter.rect_filled(egui::Rect::from_two_pos(at, at + egui::Vec2::splat(sign)), 0.0, Color32::BLACK);
-            }
+            draw_mass_mark(painter, at, 5.0, theme::TEXT);
         }
+    }
+    if overlays.shows(Overlay::Inertia) {
+        let rigid = moving_bodies(sim).map(|(_, body)| body).filter(|body| body.is_dynamic() && body.soft().is_none());
+        legend.extend(inertia_boxes(painter, projection, rigid));
     }
     if overlays.shows(Overlay::Loads) {
         let severity = load_severity(sim);
@@ -76,6 +79,28 @@ pub fn show(ui: &Ui, playback: &Playback, overlays: Overlays, projection: &Proje
             }
         });
     }
+}
+
+/// Draws, for each body, the uniform box that has its mass and inertia. Returns the legend's lines for them.
+fn inertia_boxes<'a>(
+    painter: &Painter,
+    projection: &Projection,
+    bodies: impl Iterator<Item = &'a Body>,
+) -> Vec<(Color32, String)> {
+    let mut legend = vec![(theme::ACCENT, "Inertia: a solid box with the same mass and moments".to_owned())];
+    let is_in_view = |body: &&Body| projection.project(body.center()).is_some_and(|at| projection.rect.contains(at));
+    for body in bodies.filter(is_in_view).take(MAX_MARKS / 4) {
+        let (moments, axes) = body.principal_inertia();
+        // A box has Ix = m·(y² + z²)/3 for the half sizes x, y and z.
+        let squares = (moments.element_sum() - 2.0 * moments) * 1.5 / body.mass();
+        let pose = body.pose_during_step(projection.interpolation) * Pose::new(body.local_center(), axes);
+        let color = if is_possible_inertia(moments) { theme::ACCENT } else { theme::ERROR };
+        draw_box(painter, projection, pose, squares.max(DVec3::ZERO).map(f64::sqrt), color);
+        if color == theme::ERROR && legend.len() == 1 {
+            legend.push((color, "Red: no solid has these moments".into()));
+        }
+    }
+    legend
 }
 
 fn show_profile(ui: &mut Ui, profiler: &Profiler) {

@@ -1,5 +1,6 @@
 //! What every part of the inspector works with.
 
+use super::property::Property;
 use crate::editor::command::Command;
 use crate::scene::{AXIS_KEYS, Joint, Object, Scene, Subject, Value};
 use crate::sim::Sim;
@@ -20,6 +21,11 @@ impl<'a> Context<'a> {
 
     pub fn object(&self) -> Option<&'a Object> {
         if let Subject::Object(name) = self.subject { self.scene.object(name) } else { None }
+    }
+
+    /// The unit of one of the subject's keys.
+    pub fn unit_of(&self, property: Property) -> &'static str {
+        property.entry.unit(self.scene.is_angular(self.object().map_or("", Object::name), property.keys))
     }
 
     /// The joint and the index of its axis, if the subject is a joint and `keys` is an axis's key.

@@ -1,9 +1,13 @@
 //! What the inspector knows about particular keys: their initial values, what they can refer to, and when to hide them.
 
+use glam::{DQuat, DVec3};
+
 use super::context::Context;
-use crate::editor::edits::rounding::{round_vector, snapped};
+use crate::editor::edits::rounding::{round_figures, round_rotation, round_vector, snapped};
 use crate::editor::placement::local_bounds;
-use crate::scene::{AXIS_KEYS, Bounds, Form, Object, Scene, Subject, Value, parse_value};
+use crate::scene::{
+    AXIS_KEYS, Bounds, Field, Form, Kind, MATERIAL_KEYS, Object, Scene, Subject, Term, Value, parse_value,
+};
 
 type ObjectFilter = fn(&Object) -> bool;
 
@@ -16,7 +20,7 @@ pub fn reference_targets(key: &str) -> Option<(ObjectFilter, &'static str)> {
     match key {
         "body" | "connected_body" | "bodies" => Some((|object| matches!(object, Object::Body(_)), "the world")),
         "rope" => Some((|object| matches!(object, Object::Rope(_)), "none")),
-        "jacks" => Some((|object| matches!(object, Object::Joint(_)), "none")),
+        "jacks" | "joint" => Some((|object| matches!(object, Object::Joint(_)), "none")),
         "slew" | "luff" | "telescope" | "hoist" | "outriggers" | "anti_sway" | "override" => {
             Some((|object| matches!(object, Object::Control(_)), "none"))
         }
@@ -29,13 +33,15 @@ pub fn reference_targets(key: &str) -> Option<(ObjectFilter, &'static str)> {
     }
 }
 
-/// Whether a key has any effect, given the other keys of its table.
-pub fn is_relevant(key: &str, table: &Value) -> bool {
+/// Whether a key of `object` has any effect, given the other keys of its table.
+pub fn is_relevant(object: Option<&Object>, key: &str, table: &Value) -> bool {
+    let (is_shape, is_rigid) = (*table.entry("solid") != Value::Absent, matches!(object, Some(Object::Body(_))));
     let is = |other: &str, words: &[&str]| words.iter().any(|&word| *table.entry(other) == word.into());
     match key {
-        "size" | "radius" | "length" | "points" if *table.entry("solid") != Value::Absent => {
-            *table.entry(key) != Value::Absent
-        }
+        "size" | "radius" | "length" | "points" if is_shape => *table.entry(key) != Value::Absent,
+        _ if is_shape && MATERIAL_KEYS.contains(&key) => is_rigid && *table.entry("solid") == true.into(),
+        "teeth" => is_rigid && is("type", &["box", "cylinder"]),
+        "inertia_rotation" => *table.entry("inertia") != Value::Absent || *table.entry(key) != DQuat::IDENTITY.value(),
         "spring" | "damper" | "target_velocity" => !is("mode", &["servo"]),
         "max_speed" => is("mode", &["servo"]),
         _ => true,
@@ -59,7 +65,7 @@ pub fn initial_value(context: &Context, keys: &str, form: &Form, bounds: &Bounds
             round_vector(other.local_point(carrier.point(joint.anchor))).to_array().into()
         }
         ("secondary_axis", Some(Object::Joint(joint)), _) => {
-            (joint.basis().unwrap_or_default() * glam::DVec3::Y).to_array().into()
+            (joint.basis().unwrap_or_default() * DVec3::Y).to_array().into()
         }
         ("limit", Some(Object::Joint(joint)), _) => {
             let axis = AXIS_KEYS.iter().position(|axis| keys.split('.').next() == Some(axis)).unwrap_or(0);
@@ -79,6 +85,19 @@ pub fn initial_value(context: &Context, keys: &str, form: &Form, bounds: &Bounds
             let volume = local_bounds(sim, name).map_or(1.0, |bounds| bounds.size().element_product());
             snapped((volume / soft.element_count()).cbrt(), 1e-3).max(1e-3).into()
         }
+        ("center_of_mass" | "inertia", ..) => {
+            let in_effect = sim.get(&format!("{name}.{keys}")).ok().and_then(|value| value.numbers());
+            let parts = in_effect.unwrap_or([if keys == "inertia" { 1.0 } else { 0.0 }; 3]);
+            if keys == "inertia" { parts.map(round_figures).into() } else { round_vector(parts.into()).value() }
+        }
+        ("offset", Some(Object::Coupling(coupling)), _) => {
+            let start_reading = |term: &Term| {
+                let joint = scene.joint(&term.joint)?;
+                Some(term.factor * scene.start_reading(joint, term.axis_on(joint).ok()?))
+            };
+            round_figures(coupling.terms.iter().filter_map(start_reading).sum()).into()
+        }
+        ("teeth", ..) => 20.0.into(),
         ("stiffness", ..) => 1e6.into(),
         ("distance", ..) => 15.0.into(),
         ("respawn", ..) => parsed("{ min = [-50, -10, -50], max = [50, 100, 50] }"),
@@ -93,6 +112,23 @@ pub fn initial_value(context: &Context, keys: &str, form: &Form, bounds: &Bounds
     }
 }
 
+/// The keys that give a body the `moments`, about the axes that it has now. If they are absent, the axes are dropped too.
+pub fn with_inertia_axes(context: &Context, moments: Value) -> Value {
+    let (sim, is_set) = (context.sim, moments != Value::Absent);
+    let body = context.object().and_then(|object| sim.find_body(object.name())).map(|id| sim.world().body(id));
+    let axes = body.filter(|body| is_set && body.is_dynamic()).map(|body| round_rotation(body.principal_inertia().1));
+    Value::table([("inertia", moments), ("inertia_rotation", axes.unwrap_or_default().value())])
+}
+
+/// The keys that point a coupling's term at a joint. They name its first moving axis if it has several.
+pub fn term_for(scene: &Scene, joint: &str) -> Value {
+    let axes: Vec<usize> = scene.joint(joint).into_iter().flat_map(|joint| joint.moving_axes()).collect();
+    Value::table([
+        ("joint", joint.into()),
+        ("axis", if axes.len() > 1 { AXIS_KEYS[axes[0]].into() } else { Value::Absent }),
+    ])
+}
+
 /// The entry that "+ Add" appends to the list `items` at `key`. `blank` is an entry with every key at its default.
 pub fn next_entry(scene: &Scene, key: &str, items: &[Value], blank: &Value) -> Value {
     match (key, items.last()) {
@@ -103,6 +139,14 @@ pub fn next_entry(scene: &Scene, key: &str, items: &[Value], blank: &Value) -> V
         ("plots", None) => "world.energy".into(),
         ("keys", None) => "W".into(),
         ("bodies" | "wheels" | "sections", None) => first_body(scene),
+        ("terms", _) => {
+            let is_spare = |name: &&str| {
+                items.iter().all(|term| *term.entry("joint") != (*name).into())
+                    && scene.joint(name).is_some_and(|joint| joint.moving_axes().next().is_some())
+            };
+            let joint = scene.objects.of_kinds(&[Kind::Joint]).map(Object::name).find(is_spare);
+            joint.map_or(blank.clone(), |joint| term_for(scene, joint))
+        }
         ("jacks", None) => scene
             .objects
             .values()

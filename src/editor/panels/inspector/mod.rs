@@ -1,10 +1,12 @@
 //! The inspector: the readings and every key of the active object, or of the world if nothing is selected.
 
 mod context;
+mod coupling;
 mod defaults;
 mod drive_tuning;
 mod joint_axes;
 mod key_row;
+mod material;
 mod property;
 mod property_tree;
 mod readings;
@@ -82,6 +84,9 @@ impl Inspector {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 ui.spacing_mut().interact_size.y = 16.0;
                 joint_axes::show(ui, context, name, &mut self.tunings);
+                if let Some(Object::Coupling(own)) = sim.scene().object(name) {
+                    coupling::show(ui, context, own);
+                }
                 readings::show_load(ui, context, name);
             });
         }

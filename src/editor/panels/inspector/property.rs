@@ -28,8 +28,9 @@ impl Property<'_> {
         self.keys.rsplit_once('.').map_or("", |(parent, _)| parent)
     }
 
-    pub fn unit(&self) -> &'static str {
-        self.entry.unit(self.keys.starts_with("angular_"))
+    /// Whether it is a key of a shape.
+    pub fn is_in_shape(&self) -> bool {
+        *self.parent.entry("solid") != Value::Absent
     }
 }
 

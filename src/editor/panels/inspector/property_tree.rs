@@ -5,11 +5,11 @@ use egui::{Label, RichText, TextStyle, Ui, vec2};
 
 use super::context::Context;
 use super::property::{MAX_LISTED, Property, child_path, text_width};
-use super::{defaults, key_row, value_widget};
+use super::{defaults, key_row, material, value_widget};
 use crate::editor::view::FieldError;
 use crate::editor::widgets::meters::muted;
 use crate::editor::widgets::{fields, theme};
-use crate::scene::{Entry, Form, Motion, Value, shortened};
+use crate::scene::{Entry, Form, MATERIAL_KEYS, Motion, Object, Value, mass_warning, shortened};
 
 /// The least and the greatest width of the column of labels, in points.
 const LABEL_WIDTH: [f32; 2] = [112.0, 140.0];
@@ -46,7 +46,11 @@ impl PropertyTree<'_, '_> {
     fn contents(&mut self, ui: &mut Ui, property: Property, form: &Form) {
         match (form, property.value) {
             (Form::Table(entries), table) => {
-                for entry in entries.iter().filter(|entry| defaults::is_relevant(entry.key, table)) {
+                let object = self.context.object();
+                for entry in entries.iter().filter(|entry| defaults::is_relevant(object, entry.key, table)) {
+                    if entry.key == MATERIAL_KEYS[0] && matches!(object, Some(Object::Body(_))) {
+                        material::show(ui, self.context, property.keys, table);
+                    }
                     let keys = child_path(property.keys, entry.key);
                     self.row(
                         ui,
@@ -84,7 +88,7 @@ impl PropertyTree<'_, '_> {
         // An optional key gets a checkbox that sets it. A shape's sizes cannot be unset, and a choice or a text is unset
         // through its own widget.
         let is_needed =
-            *property.parent.entry("solid") != Value::Absent && !["color", "finish"].contains(&property.entry.key);
+            property.is_in_shape() && ["type", "size", "radius", "length", "points"].contains(&property.entry.key);
         let has_checkbox = is_optional
             && !is_needed
             && (!matches!(inner, Form::Word(..) | Form::Text(_)) || property.entry.key == "source");
@@ -124,6 +128,12 @@ impl PropertyTree<'_, '_> {
             key_row::show(ui, self.context, property, self.column);
         }
         self.error_at(ui, property.keys);
+        if let Some(Object::Body(body)) = self.context.object()
+            && property.keys.starts_with("inertia")
+            && let Some((_, cause)) = mass_warning(body).filter(|(key, _)| *key == property.keys)
+        {
+            ui.add(Label::new(RichText::new(cause.replace('`', "")).color(theme::ACCENT)).wrap());
+        }
     }
 
     fn starts_open(&self, property: Property) -> bool {
@@ -141,7 +151,7 @@ impl PropertyTree<'_, '_> {
         match (self.context.axis_at(property.keys), property.value) {
             (Some((joint, axis)), _) => joint.motion(axis).word().into(),
             (None, Value::List(items)) => items.len().to_string(),
-            (None, table) => ["type", "path", "set", "remove"]
+            (None, table) => ["type", "path", "set", "remove", "joint"]
                 .iter()
                 .find_map(|key| if let Value::Text(text) = table.entry(key) { Some(shortened(text, 20)) } else { None })
                 .unwrap_or_default(),
@@ -170,7 +180,11 @@ impl PropertyTree<'_, '_> {
             && let Some(is_set) = fields::flag(ui, &format!("Set {}", property.keys), *property.value != Value::Absent)
         {
             let first = || defaults::initial_value(self.context, property.keys, form, &property.entry.bounds);
-            self.context.set(property.keys, if is_set { first() } else { Value::Absent });
+            let value = if is_set { first() } else { Value::Absent };
+            match property.keys {
+                "inertia" => self.context.set("", defaults::with_inertia_axes(self.context, value)),
+                keys => self.context.set(keys, value),
+            }
         }
     }
 

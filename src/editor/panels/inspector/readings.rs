@@ -7,15 +7,15 @@ use crate::editor::command::Command;
 use crate::editor::widgets::icons::Icon;
 use crate::editor::widgets::meters::{self, muted, quantity};
 use crate::editor::widgets::theme;
-use crate::scene::{Form, Value};
+use crate::scene::{Form, Object, Value};
 
 pub const PLOT_BUTTON_WIDTH: f32 = 18.0;
 
 /// Shows a row for each of the object's readings.
 pub fn show_all(ui: &mut Ui, context: &mut Context, name: &str) {
-    let values = context.sim.readings(name);
+    let (values, is_angular) = (context.sim.readings(name), context.scene.is_angular(name, ""));
     for entry in context.scene.reading_entries(name).iter().filter(|entry| !matches!(entry.form, Form::Rotation(_))) {
-        let (value, unit, path) = (values.entry(entry.key), entry.unit(false), format!("{name}.{}", entry.key));
+        let (value, unit, path) = (values.entry(entry.key), entry.unit(is_angular), format!("{name}.{}", entry.key));
         let (text, parts): (_, Vec<String>) = match (value, &entry.form) {
             (Value::List(items), form) => {
                 let numbers: Vec<String> =
@@ -47,21 +47,26 @@ pub fn reading_row(ui: &mut Ui, context: &mut Context, label: &str, paths: &[Str
     });
 }
 
-/// Shows a joint's or rope's load against its breaking strength.
+/// Shows the load of a joint, a rope or a coupling against its strength, and its peak so far.
 pub fn show_load(ui: &mut Ui, context: &mut Context, name: &str) {
     let Some(load) = context.sim.load_of(name) else { return };
-    let parts = match load.torque {
-        Some(torque) => {
-            vec![("force", "force.length", load.force, "N"), ("torque", "torque.length", torque, "N·m")]
-        }
-        None => vec![("load", "tension", load.force, "N")],
+    // For the force and the torque: the label, and the keys of the mean and of the peak.
+    let (parts, unbounded) = match context.object() {
+        Some(Object::Rope(_)) => ([["load", "tension", "peak_tension"]; 2], "cannot break"),
+        Some(Object::Coupling(_)) => ([["effort", "force", "peak_force"]; 2], "cannot slip"),
+        _ => ([["force", "force.length", "peak_force"], ["torque", "torque.length", "peak_torque"]], "cannot break"),
     };
-    for ((label, keys, size, unit), strength) in parts.into_iter().zip(load.strength) {
-        reading_row(ui, context, label, &[format!("{name}.{keys}")], |ui| {
+    for (part, ([label, mean_keys, peak_keys], unit)) in parts.into_iter().zip(["N", "N·m"]).enumerate() {
+        let Some((size, peak)) = load.sizes[part].zip(load.peaks[part]) else { continue };
+        reading_row(ui, context, label, &[format!("{name}.{mean_keys}")], |ui| {
             if load.is_broken {
                 return meters::badge(ui, "broken", theme::ERROR);
             }
-            bounded_value(ui, size, strength, unit, "cannot break");
+            bounded_value(ui, size, load.strength[part], unit, unbounded);
+        });
+        reading_row(ui, context, "   peak so far", &[format!("{name}.{peak_keys}")], |ui| {
+            ui.add_space(84.0 + ui.spacing().item_spacing.x);
+            ui.label(quantity(peak, unit)).on_hover_text("The most in any substep. The plot shows each step's peak.");
         });
     }
 }

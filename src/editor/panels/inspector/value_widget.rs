@@ -19,7 +19,7 @@ const RIGHT_MARGIN: f32 = 4.0;
 
 pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form, may_be_unset: bool) {
     let Property { keys, entry: Entry { bounds, key, .. }, .. } = property;
-    let (unit, is_listed) = (property.unit(), matches!(property.parent, Value::List(_)));
+    let (unit, is_listed) = (context.unit_of(property), matches!(property.parent, Value::List(_)));
     let unit_width = text_width(ui, unit.into(), TextStyle::Small).max(UNIT_WIDTH);
     let after = unit_width + PLOT_BUTTON_WIDTH + RIGHT_MARGIN + 2.0 * ui.spacing().item_spacing.x;
     let width = (ui.available_width() - after - if is_listed { REMOVE_BUTTON_WIDTH } else { 0.0 }).max(40.0);
@@ -80,6 +80,10 @@ pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form,
         Some(motion) if motion == "limited".into() && needs_range(context, property) => {
             let limit = defaults::initial_value(context, &child_path(property.parent_keys(), "limit"), form, bounds);
             context.set(property.parent_keys(), Value::table([("motion", motion), ("limit", limit)]));
+        }
+        // Another joint may not have the term's axis.
+        Some(Value::Text(joint)) if *key == "joint" => {
+            context.set(property.parent_keys(), defaults::term_for(context.scene, &joint))
         }
         Some(value) => context.set(keys, value),
         None => {}

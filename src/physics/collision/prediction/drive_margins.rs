@@ -1,5 +1,7 @@
-//! A strong drive on a light part can take it from rest through a wall within one step. So such a part gets contacts with
-//! all that the drive could carry it to.
+//! A strong drive or applied load on a light part can take it from rest through a wall within one step. So such a part gets
+//! contacts with all that it could be carried to.
+
+use glam::DVec3;
 
 use super::speculative::{contact_margin, rotation_travel};
 use crate::physics::collision::broad_phase::ColliderId;
@@ -9,6 +11,7 @@ use crate::physics::constraints::joint_def::DriveLaw;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
+use crate::physics::settings::Settings;
 
 /// The bodies that have a `drive_travel` in this step, and scratch memory for finding their pairs.
 #[derive(Default)]
@@ -35,16 +38,43 @@ impl DriveMargins {
             for (id, travel) in
                 joint.def.bodies.into_iter().zip(driven_travels(joint, bodies.pair(joint.def.bodies), duration))
             {
-                let body = &mut bodies[id];
-                if travel > contact_margin(body.bounding_radius) && travel as f32 > body.drive_travel {
-                    body.drive_travel = travel as f32;
-                    self.widened.push(id);
-                    collisions.pairs_within(id, travel, bodies, |pair| self.pairs.push(pair));
-                    self.pairs.drain(..).for_each(|pair| collisions.ensure_contact(pair, bodies));
-                }
+                self.provide(id, travel, bodies, collisions);
             }
         }
     }
+
+    /// The same for the `loaded` bodies, which have an applied load.
+    pub fn widen_loaded(
+        &mut self,
+        loaded: &[BodyId],
+        bodies: &mut Bodies,
+        collisions: &mut Collisions,
+        (settings, duration): (&Settings, f64),
+    ) {
+        for &id in loaded {
+            let (body, time) = (&bodies[id], duration * duration / 2.0);
+            let law = body.linear_law(body.velocity(), settings);
+            let turn = body.inertia.turned_by(body.applied_torque().unwrap_or_default(), body.motion.frame.rotation);
+            let travel =
+                (law.constant - body.velocity() * law.rate).length() * time + surface_travel(body, turn * time);
+            self.provide(id, travel, bodies, collisions);
+        }
+    }
+
+    fn provide(&mut self, id: BodyId, travel: f64, bodies: &mut Bodies, collisions: &mut Collisions) {
+        let body = &mut bodies[id];
+        if travel > contact_margin(body.bounding_radius) && travel as f32 > body.drive_travel {
+            body.drive_travel = travel as f32;
+            self.widened.push(id);
+            collisions.pairs_within(id, travel, bodies, |pair| self.pairs.push(pair));
+            self.pairs.drain(..).for_each(|pair| collisions.ensure_contact(pair, bodies));
+        }
+    }
+}
+
+/// How far (m) a body's surface moves outward when it turns by the rotation vector `turn`.
+fn surface_travel(body: &Body, turn: DVec3) -> f64 {
+    (0..body.def.colliders.len()).map(|index| rotation_travel(body, index, turn)).fold(0.0, f64::max)
 }
 
 /// By body: how far (m) a joint's drives may move its surface within `duration`, beyond what its velocities give. That is
@@ -78,9 +108,7 @@ fn driven_travels(joint: &Joint, bodies @ [a, b]: [&Body; 2], duration: f64) -> 
             } else {
                 let turn = gradients[axis]
                     * wanted.min(push / body.inertia.moments.min_element().max(joint.driven_masses[axis]));
-                let own =
-                    (0..body.def.colliders.len()).map(|index| rotation_travel(body, index, turn)).fold(0.0, f64::max);
-                own + turn.cross(arm).length().min(2.0 * arm.length())
+                surface_travel(body, turn) + turn.cross(arm).length().min(2.0 * arm.length())
             };
         }
     }

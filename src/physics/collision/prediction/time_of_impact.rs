@@ -29,7 +29,7 @@ impl Contact {
 
     /// The gap (m) below which a point touches.
     pub(in crate::physics::collision) fn arrival_gap(&self) -> f64 {
-        IMPACT_GAP * self.size.min(1.0)
+        IMPACT_GAP * self.size().min(1.0)
     }
 
     /// m/s: the fastest that any point may close when it arrives. Points that turn may not be closing yet.
@@ -86,8 +86,8 @@ impl Contact {
     /// the next, with which it has no contact yet. Thin shapes are soonest halfway through, and so are hooked ones.
     fn safe_travel(&self, [a, b]: [&Body; 2]) -> f64 {
         let (thickness, may_hook) = (f64::from(self.thickness), a.centered.is_none() && b.centered.is_none());
-        let bluntness = if may_hook { 0.0 } else { BLUNT_TRAVEL * thickness / self.size };
-        (contact_margin(self.size) + thickness * bluntness.max(0.5)).min(self.size.max(CONTACT_MARGIN))
+        let bluntness = if may_hook { 0.0 } else { BLUNT_TRAVEL * thickness / self.size() };
+        (contact_margin(self.size()) + thickness * bluntness.max(0.5)).min(self.size().max(CONTACT_MARGIN))
     }
 
     /// Gives up the predicted impact, so that the ordinary solvers stop the points without a bounce.

@@ -86,13 +86,13 @@ impl Contact {
         }
         let travel = a.motion.frame.local_vector(a.motion.velocity - b.motion.velocity) * duration;
         let closed = travel.dot(self.local_normal);
-        if closed > gap && travel.length_squared() - closed * closed > (NEAR_MISS_TRAVEL * self.size).powi(2) {
+        if closed > gap && travel.length_squared() - closed * closed > (NEAR_MISS_TRAVEL * self.size()).powi(2) {
             let shapes = [0, 1].map(|side| self.moving_shape(bodies, side));
             if let Approach::Clear { clearance } = Approach::of(
                 shapes,
                 a.motion.frame.rotation * self.local_normal,
                 duration,
-                NEAR_MISS_GAP * self.size.min(1.0),
+                NEAR_MISS_GAP * self.size().min(1.0),
                 0.0,
                 MAX_TURNING_ADVANCEMENTS,
             ) {

@@ -79,7 +79,7 @@ impl RigidEnd {
             let other = &bodies[contact.bodies[1 - side]];
             let share = if other.is_dynamic() { other.mass().min(most) } else { most } / contact.points.len() as f64;
             let normal = bodies[contact.bodies[0]].motion.frame.rotation * contact.local_normal;
-            let is_stuck = contact.friction > 0.0
+            let is_stuck = contact.friction() > 0.0
                 && contact.points.len() >= 3
                 && body.velocity().distance(other.velocity()) < f64::from(MOVING_SPEED);
             let held = [normal, normal.any_orthonormal_pair().0, normal.any_orthonormal_pair().1];

@@ -12,12 +12,12 @@ use super::joint::{TWIST, TreeJoint};
 use super::joint_row::JointRow;
 use super::link::Link;
 use super::node::{self, Mode, Node, Response};
-use super::quad::{LANES, Mask, Quad, Vectors, each, quad, splat, vectors};
+use super::quad::{LANES, Mask, Quad, each, quad, splat};
 use super::self_contact::SelfContact;
 use super::shared::SharedLink;
 use super::spatial::{Spatial, SpatialInertia};
 use super::stage::{Goal, Stage};
-use super::tree::{LinkResult, Progress, RowResult, Tree};
+use super::tree::{ContactResult, LinkResult, Progress, RowResult, Tree};
 use crate::geometry::Pose;
 use crate::physics::constraints::joint::slot;
 use crate::physics::constraints::load::Load;
@@ -67,7 +67,6 @@ struct LaneBatch<S: Simd> {
     /// By link: the lanes in which it is shared. It is empty if none is.
     shared_lanes: Vec<Mask<S>>,
     responses: Vec<Response<S>>,
-    gravity: Vectors<S>,
     /// Seconds.
     substep: Quad<S>,
     /// The lanes that began with their joints closed and have met no limit that bounces, and those of them in which every
@@ -96,7 +95,6 @@ impl<S: Simd> Batch for LaneBatch<S> {
         // Spare lanes repeat the last tree, but for its contacts.
         let lanes = each([0, 1, 2, 3], |lane| &trees[lane.min(trees.len() - 1)]);
         vectorized!(self, {
-            self.gravity = vectors(self.simd, [input.settings.gravity; LANES]);
             self.substep = quad(self.simd, each(lanes, |tree| tree.duration / tree.substeps as f64));
             self.recent_error = quad(self.simd, each(lanes, |tree| tree.error.into()));
             self.load_links(input, lanes);
@@ -177,7 +175,6 @@ impl<S: Simd> LaneBatch<S> {
             shared: Vec::new(),
             shared_lanes: Vec::new(),
             responses: Vec::new(),
-            gravity: Vector::zero(simd),
             substep: splat(simd, 0.0),
             is_fit: Mask::splat(simd, false),
             is_converged: Mask::splat(simd, false),
@@ -199,7 +196,13 @@ impl<S: Simd> LaneBatch<S> {
         self.squared_gap = zero;
         for (index, member) in lanes[0].members.iter().enumerate() {
             let (members, parent) = (each(lanes, |tree| tree.members[index]), member.hanging.parent as usize);
-            links.push(Link::new(simd, each(members, |member| &input.bodies[member.body]), self.substep, tree_mass));
+            links.push(Link::new(
+                simd,
+                each(members, |member| &input.bodies[member.body]),
+                input.settings,
+                self.substep,
+                tree_mass,
+            ));
             let counts =
                 member.hanging.pattern.map_or([if index > 0 { 3 } else { 0 }; 2], |pattern| pattern.freedoms());
             nodes.push(Node::new(simd, parent, modes.len(), counts));
@@ -227,6 +230,7 @@ impl<S: Simd> LaneBatch<S> {
             let mut slots = u32::from(pattern.limited) << slot::LOW
                 | u32::from(pattern.limited) << slot::HIGH
                 | u32::from(pattern.driven) << slot::DRIVE
+                | u32::from(pattern.rubbing) << slot::FRICTION
                 | u32::from(pattern.has_cone) << slot::CONE;
             if slots != 0
                 && let [Some(a), Some(b), Some(c), Some(d)] = each(lanes, |tree| tree.members[joint.link].joint)
@@ -309,7 +313,7 @@ impl<S: Simd> LaneBatch<S> {
                 let modes = &modes[node.modes(is_angular)];
                 if let Some(joint) = joint {
                     for row in &mut rows[joint.rows.clone()] {
-                        if row.is_drive && row.is_angular() == is_angular {
+                        if row.is_drive() && row.is_angular() == is_angular {
                             row.set_driven_mass(response.inverse_mass_along(row.gradient, modes), joint, duration);
                         }
                     }
@@ -381,7 +385,7 @@ impl<S: Simd> LaneBatch<S> {
         ground.solved = if stage.goal == Goal::Correction { Spatial::zero(self.simd) } else { ground.velocity };
         nodes[0].velocity = ground.solved;
         for (index, link) in links.iter_mut().enumerate().skip(1) {
-            link.begin(stage, self.gravity, shared_lanes.get(index).copied());
+            link.begin(stage, shared_lanes.get(index).copied());
         }
     }
 
@@ -552,6 +556,7 @@ impl<S: Simd> LaneBatch<S> {
             }
             tree.links.push(LinkResult { motion, stiffness, ..LinkResult::default() });
         }
+        let counted = (self.substep[lane] / input.settings.shortest_substep()).min(1.0);
         tree.rows.clear();
         for joint in &self.joints {
             if let Some(id) = tree.members[joint.link].joint.filter(|_| joint.pattern.is_breakable)
@@ -562,6 +567,7 @@ impl<S: Simd> LaneBatch<S> {
             let (result, [force, torque]) = (&mut tree.links[joint.link], joint.impulse.lane(lane));
             (result.impulse, result.rows) = (Load { force, torque }, [joint.rows.start as u32, joint.rows.end as u32]);
             result.twist = if joint.pattern.counts_turns() { joint.coordinates[TWIST][lane] } else { 0.0 };
+            result.peak = joint.squared_peak_load.map(|squared| squared[lane].sqrt() * counted);
         }
         tree.rows.extend(self.rows.iter().map(|row| RowResult {
             slot: row.slot,
@@ -569,13 +575,20 @@ impl<S: Simd> LaneBatch<S> {
             impulse: row.impulse[lane],
             driven_mass: row.driven_mass[lane],
         }));
-        tree.forces.clear();
+        tree.contacts.clear();
         for contact in &self.contacts {
-            tree.forces
-                .extend(contact.indices[lane].map(|index| (index, contact.lasting_forces(lane, &self.points).into())));
+            tree.contacts.extend(contact.indices[lane].map(|index| ContactResult {
+                index,
+                forces: contact.lasting_forces(lane, &self.points).into(),
+                impulse: contact.impulse_on_second(lane),
+            }));
         }
         let touching = self.self_contacts.iter().filter(|contact| contact.lane == lane);
-        tree.forces.extend(touching.map(|contact| (contact.index, contact.forces.into())));
+        tree.contacts.extend(touching.map(|contact| ContactResult {
+            index: contact.index,
+            forces: contact.forces.into(),
+            impulse: contact.total_impulse,
+        }));
         tree.trends.clear();
         tree.trends
             .extend(self.shared.iter().filter(|shared| shared.lane == lane).map(|shared| (shared.id, shared.trend)));

@@ -20,7 +20,7 @@ use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
-use crate::physics::solver::wide::Wide;
+use crate::physics::solver::wide::{Vector, Wide};
 use crate::physics::tuning::{CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE};
 
 /// One lane's contact, as its link sees it. The default is no contact.
@@ -34,6 +34,8 @@ struct Sample {
     center: SurfacePoint,
     forces: ContactForces,
     carried: DVec3,
+    /// Of sliding, rolling and spinning friction.
+    coefficients: [f64; 3],
 }
 
 impl Sample {
@@ -53,6 +55,7 @@ impl Sample {
             (surface(point.anchors[side]), point.gap + point.impact_offset, point.anchors[side].distance(center))
         });
         let belt = contact.belt_contact.as_ref().filter(|_| contact.may_be_on_belt);
+        let [rolling, spinning] = contact.turning_friction(bodies);
         Self {
             sign,
             normal,
@@ -60,6 +63,7 @@ impl Sample {
             center: surface(center),
             forces: contact.forces.into(),
             carried: belt.map_or(DVec3::ZERO, |belt| belt.velocity * sign),
+            coefficients: [contact.friction(), rolling, spinning],
         }
     }
 }
@@ -92,10 +96,11 @@ pub struct GroundContact<S: Simd> {
     /// 1/m. It makes a speed relative to the contact's size, and is greater if its link may carry far more than itself.
     scale: Quad<S>,
     slop: Quad<S>,
-    coefficient: Quad<S>,
     friction: Friction<S>,
     /// N: the sum of the points' forces in the last three stages, oldest first.
     totals: [Quad<S>; 3],
+    /// N·s: what it has put on the link so far.
+    impulse: Vectors<S>,
 }
 
 impl<S: Simd> GroundContact<S> {
@@ -133,10 +138,12 @@ impl<S: Simd> GroundContact<S> {
             });
         }
         let center = Surface::new(each(samples, |sample| sample.center), own, normal);
-        let last = (
-            vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
-            quad(simd, each(samples, |sample| sample.forces.twist)),
-        );
+        let last = Spatial {
+            linear: vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
+            angular: vectors(simd, each(samples, |sample| sample.forces.torque * sample.sign)),
+        };
+        let coefficients = [0, 1, 2].map(|kind| each(samples, |sample| sample.coefficients[kind]));
+        let coefficients = [quad(simd, coefficients[0]), quad(simd, coefficients[1]), quad(simd, coefficients[2])];
         let (normals, carried) =
             (each(samples, |sample| sample.normal), vectors(simd, each(samples, |sample| sample.carried)));
         let thickness = quad(simd, number(|contact| contact.thickness.into()));
@@ -149,8 +156,8 @@ impl<S: Simd> GroundContact<S> {
             is_tracked: quad(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
             scale: thickness.simd_gt(0.0).select(own.burden.sqrt() / thickness.min(LARGEST_ERROR_SIZE), zero),
             slop: quad(simd, number(Contact::slop)),
-            coefficient: quad(simd, number(|contact| contact.friction)),
-            friction: Friction::new(own, (center, normals), last, carried, points.len() > first + 1),
+            impulse: Vector::zero(simd),
+            friction: Friction::new(own, (center, normals), (last, carried), coefficients, points.len() > first + 1),
             totals: [splat(simd, f64::INFINITY); 3],
         }
     }
@@ -195,7 +202,7 @@ impl<S: Simd> GroundContact<S> {
             (pressure, leverage) = (pressure + guess, leverage.plus(guess, point.lever));
         }
         if stage.goal != Goal::Correction {
-            self.friction.begin(stage, link, [self.coefficient * pressure, self.coefficient * leverage]);
+            self.friction.begin(stage, link, [pressure, leverage]);
         }
     }
 
@@ -243,11 +250,7 @@ impl<S: Simd> GroundContact<S> {
         if is_curved {
             self.friction.follow(stage, link, self.is_tracked);
         }
-        (error * self.scale).max(self.friction.judge(
-            node,
-            [self.coefficient * pressure, self.coefficient * leverage],
-            self.scale,
-        ))
+        (error * self.scale).max(self.friction.judge(node, [pressure, leverage], self.scale))
     }
 
     /// Moves on to the next pieces in the `open` lanes, and returns those in which a weight has changed.
@@ -271,7 +274,8 @@ impl<S: Simd> GroundContact<S> {
                 point.gap = point.exists.select(point.gap.plus(point.opening, stage.position_dt), zero);
             }
         }
-        self.friction.accept(stage);
+        let force = self.friction.accept(stage).plus(self.normal, total);
+        self.impulse = self.impulse.plus(force, stage.velocity_dt);
         self.totals = [self.totals[1], self.totals[2], total];
     }
 
@@ -281,12 +285,17 @@ impl<S: Simd> GroundContact<S> {
     pub fn lasting_forces(&self, lane: usize, points: &[GroundPoint<S>]) -> ContactForces {
         let (earlier, last) = (self.totals[0][lane].min(self.totals[1][lane]), self.totals[2][lane]);
         let scale = if last > WARM_START_SPIKE * earlier { earlier / last } else { 1.0 };
-        let (friction, twist) = self.friction.load(lane);
+        let [friction, torque] = self.friction.load(lane).map(|part| part * (scale * self.signs[lane]));
         let mut normal = [0.0; MAX_MANIFOLD_POINTS];
         normal
             .iter_mut()
             .zip(&points[self.points.clone()])
             .for_each(|(force, point)| *force = scale * point.force[lane]);
-        ContactForces { normal, friction: friction * (scale * self.signs[lane]), twist: scale * twist }
+        ContactForces { normal, friction, torque }
+    }
+
+    /// N·s: what one lane's contact has put on its second body.
+    pub fn impulse_on_second(&self, lane: usize) -> DVec3 {
+        self.impulse.lane(lane) * self.signs[lane]
     }
 }

@@ -62,6 +62,8 @@ pub struct TreeJoint<S: Simd> {
     loads: [Spatial<S>; 2],
     /// The greatest squares that the two parts of that impulse have reached, if it can break.
     pub peaks: [Quad<S>; 2],
+    /// The greatest squares of its force and of its torque in any stage.
+    pub squared_peak_load: [Quad<S>; 2],
     local_bases: [Quaternion<Quad<S>>; 2],
     axes: Matrix<Quad<S>>,
     pub coordinates: [Quad<S>; 7],
@@ -97,7 +99,8 @@ impl<S: Simd> TreeJoint<S> {
             sides,
             pattern,
             locked: pattern.cycled(pattern.locked),
-            watched: pattern.cycled(pattern.limited | pattern.driven) | u8::from(pattern.has_cone) << CONE,
+            watched: pattern.cycled(pattern.limited | pattern.driven | pattern.rubbing)
+                | u8::from(pattern.has_cone) << CONE,
             rows: 0..0,
             sign: if is_second { one } else { -one },
             local_arms,
@@ -107,6 +110,7 @@ impl<S: Simd> TreeJoint<S> {
             impulse: Spatial::zero(simd),
             loads: [Spatial::zero(simd); 2],
             peaks: [zero; 2],
+            squared_peak_load: [zero; 2],
             local_bases: [quaternions(simd, bases[0]).times(cycle), quaternions(simd, bases[1]).times(cycle)],
             axes: Matrix(none, none, none),
             coordinates,
@@ -310,6 +314,8 @@ impl<S: Simd> TreeJoint<S> {
         let impulse = node.joint_impulse();
         (self.impulse, self.loads) =
             (self.impulse.plus(impulse, self.sign), [self.loads[1], impulse * stage.force_rate()]);
+        let (Spatial { linear, angular }, [force, torque]) = (self.loads[1], self.squared_peak_load);
+        self.squared_peak_load = [force.max(linear.dot(linear)), torque.max(angular.dot(angular))];
         if self.pattern.is_breakable {
             let Spatial { linear, angular } = self.impulse;
             self.peaks = [self.peaks[0].max(linear.dot(linear)), self.peaks[1].max(angular.dot(angular))];

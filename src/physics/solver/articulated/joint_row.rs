@@ -1,4 +1,4 @@
-//! A limit or a drive of one joint of each tree of a batch. The laws are those of the direct solver's rows.
+//! A limit, a drive or the dry friction of one joint of each tree of a batch. The laws are those of the direct solver's rows.
 
 use std::f64::consts::TAU;
 
@@ -49,6 +49,7 @@ impl Setting {
             (slot::CONE, ..) => limit(0.0, def.cone.1),
             (slot::LOW..slot::HIGH, Freedom::Limited { low, stop, .. }, _) => limit(low, stop),
             (slot::HIGH..slot::DRIVE, Freedom::Limited { high, stop, .. }, _) => limit(high, stop),
+            _ if (slot::FRICTION..slot::BALL).contains(&slot) => Self { is_rigid: true, most_force: axis.friction, ..Self::default() },
             (_, _, Some(drive)) => match drive.law {
                 DriveLaw::Spring { spring, target_velocity: speed, per_mass } => Self {
                     origin: drive.target,
@@ -75,7 +76,8 @@ pub struct JointRow<S: Simd> {
     /// Its name in the joint's warm start.
     pub slot: usize,
     coordinate: usize,
-    pub is_drive: bool,
+    /// Whether it is a drive or friction, which is a servo that stands still, rather than a limit.
+    is_two_sided: bool,
     /// Whether any lane has a spring.
     has_springs: bool,
     /// Whether its value is an angle that is taken the short way round.
@@ -133,13 +135,13 @@ impl<S: Simd> JointRow<S> {
             };
         }
         let burden = pair[0].burden.max(pair[1].burden);
-        let is_drive = (slot::DRIVE..slot::BALL).contains(&slot);
+        let is_two_sided = (slot::DRIVE..slot::BALL).contains(&slot);
         Self {
             slot,
             coordinate,
-            is_drive,
+            is_two_sided,
             has_springs: settings.iter().any(|setting| !setting.is_rigid),
-            wraps: is_drive && coordinate == TWIST && !joint.pattern.counts_turns(),
+            wraps: is_two_sided && coordinate == TWIST && !joint.pattern.counts_turns(),
             sign: if (slot::HIGH..slot::DRIVE).contains(&slot) { -one } else { one },
             origin: quad(simd, each(settings, |setting| setting.origin)),
             value: zero,
@@ -167,6 +169,11 @@ impl<S: Simd> JointRow<S> {
             sprung_inverse_mass: inverse_mass,
             driven_mass: zero,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_drive(&self) -> bool {
+        (slot::DRIVE..slot::FRICTION).contains(&self.slot)
     }
 
     #[inline(always)]
@@ -204,7 +211,7 @@ impl<S: Simd> JointRow<S> {
     #[inline(always)]
     pub fn overrun(&self, joint: &TreeJoint<S>) -> Quad<S> {
         let zero = splat(self.sign.simd, 0.0);
-        if self.is_drive { zero } else { self.is_rigid.select(-self.value_in(joint), zero) }
+        if self.is_two_sided { zero } else { self.is_rigid.select(-self.value_in(joint), zero) }
     }
 
     /// `relative` is the link's velocity against its parent before the stage.
@@ -221,7 +228,7 @@ impl<S: Simd> JointRow<S> {
         let (last_rate, guess) = (self.gradient.dot(relative.part(self.is_angular())), self.force * stage.velocity_dt);
         let (mut is_due, is_open) = (never, self.value.simd_gt(LIMIT_REACHED));
         self.row.bias = guess;
-        if self.is_drive {
+        if self.is_two_sided {
             self.row.high = self.most_force * stage.velocity_dt;
             (self.row.low, self.row.target) = (-self.row.high, self.is_rigid.select(self.speed, zero));
         } else {
@@ -230,7 +237,7 @@ impl<S: Simd> JointRow<S> {
             is_due = self.is_rigid & (last_rate + RESTING_SPEED).simd_lt(self.row.target);
         }
         if self.has_springs {
-            let damping = if self.is_drive { self.damping } else { is_open.select(zero, self.damping) };
+            let damping = if self.is_two_sided { self.damping } else { is_open.select(zero, self.damping) };
             self.spring(stage, damping, last_rate);
         }
         self.row.start(guess, is_due, self.curvature, stage.rigidity);
@@ -257,8 +264,8 @@ impl<S: Simd> JointRow<S> {
         let (zero, unbounded) = (splat(self.sign.simd, 0.0), splat(self.sign.simd, f64::INFINITY));
         let (mut acts, mut is_due) = (self.is_rigid, self.value.simd_lt(0.0) | self.force.simd_gt(0.0));
         (self.row.bias, self.row.target) = (zero, -self.value);
-        if self.is_drive {
-            acts &= self.force.abs().simd_lt(self.most_force * NEARLY_ALL);
+        if self.is_two_sided {
+            acts &= self.force.abs().simd_lt(if self.is_drive() { self.most_force * NEARLY_ALL } else { zero });
             (self.row.low, self.row.target, is_due) = (acts.select(-unbounded, zero), zero, acts);
         }
         self.row.high = acts.select(unbounded, zero);

@@ -9,6 +9,7 @@ use super::stage::{Goal, Stage};
 use crate::geometry::Pose;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
+use crate::physics::settings::Settings;
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 use crate::physics::tuning::{BORNE_FRACTION, LARGEST_ERROR_SIZE};
 
@@ -53,13 +54,15 @@ pub struct Link<S: Simd> {
     /// For translation and rotation: the fraction of the velocity that half a substep's damping leaves, and the factors
     /// on the inertia in half a substep and in a whole one. See [`Body::damped_inertia`].
     damping: [[Quad<S>; 3]; 2],
+    /// m/s² and N·m: what gravity and its applied load give it. The drag is linearised at the start of the interval.
+    applied: Spatial<S>,
     /// N·m/rad: the geometric stiffness of its joints' loads, about its principal axes.
     pub stiffness: Vectors<S>,
 }
 
 impl<S: Simd> Link<S> {
     #[inline(always)]
-    pub fn new(simd: S, bodies: [&Body; LANES], substep: Quad<S>, tree_mass: Quad<S>) -> Self {
+    pub fn new(simd: S, bodies: [&Body; LANES], settings: &Settings, substep: Quad<S>, tree_mass: Quad<S>) -> Self {
         let (zero, one, none) = (splat(simd, 0.0), splat(simd, 1.0), Spatial::zero(simd));
         let position = vectors(simd, each(bodies, Body::center));
         let rotation = quaternions(simd, each(bodies, |body| body.motion.frame.rotation));
@@ -76,9 +79,9 @@ impl<S: Simd> Link<S> {
             Vector(one / moments.0, one / moments.1, one / moments.2).where_else(is_dynamic, none.linear);
         let local_inertia = local_axes.scaled(moments).times_transposed(local_axes).lower_half();
         let mut damping = [[one; 3]; 2];
+        let laws = each(bodies, |body| body.linear_law(body.velocity(), settings));
         for (lane, body) in bodies.into_iter().enumerate() {
-            for (rate, [kept, half, whole]) in
-                [body.def.linear_damping, body.def.angular_damping].into_iter().zip(&mut damping)
+            for (rate, [kept, half, whole]) in [laws[lane].rate, body.def.angular_damping].into_iter().zip(&mut damping)
             {
                 if rate > 0.0 {
                     let (fraction, time) = decay(rate, substep[lane] / 2.0);
@@ -112,6 +115,10 @@ impl<S: Simd> Link<S> {
             inverse_inertia: principal.scaled(inverse_moments).times_transposed(principal).lower_half(),
             inverse_moment: inverse_moments.0.min(inverse_moments.1).min(inverse_moments.2),
             damping,
+            applied: Spatial {
+                linear: vectors(simd, each(laws, |law| law.constant)),
+                angular: vectors(simd, each(bodies, |body| body.applied_torque().unwrap_or_default())),
+            },
             stiffness: none.angular,
         }
     }
@@ -140,9 +147,9 @@ impl<S: Simd> Link<S> {
     }
 
     /// Begins a stage, once its `arm` is set. In the lanes of `given`, the iterative solver has already applied
-    /// gravity and damping, and `solved` is the result.
+    /// gravity, damping and its load, and `solved` is the result.
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, gravity: Vectors<S>, given: Option<Mask<S>>) {
+    pub fn begin(&mut self, stage: &Stage<S>, given: Option<Mask<S>>) {
         let none = Spatial::zero(stage.rate.simd);
         self.hold_pose();
         let inertia = self.basis.times_transposed(self.local_inertia.full()).times_transposed(self.basis).lower_half();
@@ -157,15 +164,16 @@ impl<S: Simd> Link<S> {
         self.stage_mass = self.mass * linear[length];
         self.stage_inertia =
             Symmetric { diagonal: inertia.diagonal * angular[length], off: inertia.off * angular[length] };
-        let mut momentum =
-            (self.velocity.linear * (kept[0] * self.stage_mass)).plus(gravity, self.mass * stage.velocity_dt);
-        let mut spin = self.velocity.angular * kept[1];
+        let mut momentum = (self.velocity.linear * (kept[0] * self.stage_mass))
+            .plus(self.applied.linear, self.mass * stage.velocity_dt);
+        let (mut spin, mut turning) = (self.velocity.angular * kept[1], self.applied.angular * stage.velocity_dt);
         if let Some(given) = given {
             momentum = (self.solved.linear * self.stage_mass).where_else(given, momentum);
             spin = self.solved.angular.where_else(given, spin);
+            turning = none.angular.where_else(given, turning);
         }
         // What the last stage's gyroscopic torque fell short by is made up now.
-        let angular = self.stage_inertia.times(spin) + (self.gyroscopic[1] - self.gyroscopic[0]);
+        let angular = self.stage_inertia.times(spin) + turning + (self.gyroscopic[1] - self.gyroscopic[0]);
         self.free_momentum = Spatial { linear: momentum, angular }.impulse_from(self.arm);
         self.gyroscopic[0] = self.gyroscopic_impulse(self.expected_spin(stage), stage);
     }

@@ -10,6 +10,7 @@
 
 pub mod batch;
 mod convergence;
+mod disc;
 mod friction;
 mod ground;
 mod joint;

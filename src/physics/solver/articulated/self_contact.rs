@@ -26,6 +26,10 @@ pub struct SelfContact {
     patch: Patch,
     tracking: Option<Tracking>,
     friction: f64,
+    /// m: the coefficients of rolling and of spinning friction.
+    turning_friction: [f64; 2],
+    /// N·s: what it has put on its second body so far.
+    pub total_impulse: DVec3,
     /// m: the overlap that is left alone. `size` is what its error is measured against.
     slop: f64,
     size: f64,
@@ -68,7 +72,9 @@ impl SelfContact {
             links,
             tracking: contact.is_tracked.then(|| Tracking::new(contact, bodies, &patch)),
             patch,
-            friction: contact.friction,
+            friction: contact.friction(),
+            turning_friction: contact.turning_friction(input.bodies),
+            total_impulse: DVec3::ZERO,
             slop: SELF_CONTACT_SLOP * f64::from(contact.thickness),
             size: f64::from(contact.thickness).min(LARGEST_ERROR_SIZE),
             inverse_masses,
@@ -101,12 +107,15 @@ impl SelfContact {
         let time = if stage.goal == Goal::Correction { 0.0 } else { stage.velocity_dt[self.lane] };
         (self.impulses, self.curvatures) = (self.forces.scaled(time), [0.0; MAX_MANIFOLD_POINTS]);
         self.impulses.friction = self.impulses.friction.reject_from_normalized(self.patch.normal);
+        if self.turning_friction[0] == 0.0 {
+            self.impulses.torque = self.impulses.torque.project_onto_normalized(self.patch.normal);
+        }
         if self.is_pushing() {
-            let (mut pushed, ContactForces { normal, friction, twist }) = (Pair::default(), self.impulses);
+            let (mut pushed, ContactForces { normal, friction, torque }) = (Pair::default(), self.impulses);
             for (point, impulse) in self.patch.points.iter().zip(normal) {
                 add(&mut pushed, &on_links(point.arms, self.patch.normal * impulse, DVec3::ZERO));
             }
-            add(&mut pushed, &on_links(self.patch.center_arms, friction, self.patch.normal * twist));
+            add(&mut pushed, &on_links(self.patch.center_arms, friction, torque));
             self.push(&pushed, links);
         } else {
             self.impulses = ContactForces::default();
@@ -157,6 +166,21 @@ impl SelfContact {
         (self.impulses.friction - slip * self.friction_masses[0]).clamp_length_max(bound)
     }
 
+    /// The angular impulse that would stop the twisting and the rolling, as far as their bounds allow. `leverage` is the sum of
+    /// the points' impulses times their levers.
+    fn torque_for(&self, velocities: &Pair, leverage: f64) -> DVec3 {
+        let (normal, spin, old) = (self.patch.normal, velocities[1][1] - velocities[0][1], self.impulses.torque);
+        let [rolling, spinning] = self.turning_friction.map(|own| own * self.impulses.normal.iter().sum::<f64>());
+        let bound = self.friction * leverage + spinning;
+        let twist = normal * (old - spin * self.friction_masses[1]).dot(normal).min(bound).max(-bound);
+        if rolling <= 0.0 {
+            return twist;
+        }
+        let inverse_inertia = self.inverse_masses[0].1 + self.inverse_masses[1].1;
+        let response: f64 = self.patch.tangents.iter().map(|&tangent| tangent.dot(inverse_inertia * tangent)).sum();
+        twist + (old - spin / response).reject_from_normalized(normal).clamp_length_max(rolling)
+    }
+
     /// One pass of Gauss-Seidel, in which only its own two links move.
     pub fn sweep<S: Simd>(&mut self, stage: &Stage<S>, links: &mut [Link<S>]) {
         if !self.is_unsettled {
@@ -179,14 +203,10 @@ impl SelfContact {
             apply(&mut velocities, on_links(point.arms, normal * change, DVec3::ZERO));
         }
         if stage.goal != Goal::Correction {
-            let (sliding, old, bound) = (self.sliding_for(&velocities), self.impulses, self.friction * leverage);
-            let spin = (velocities[1][1] - velocities[0][1]).dot(normal);
-            let twist = (old.twist - self.friction_masses[1] * spin).min(bound).max(-bound);
-            (self.impulses.friction, self.impulses.twist) = (sliding, twist);
-            apply(
-                &mut velocities,
-                on_links(self.patch.center_arms, sliding - old.friction, normal * (twist - old.twist)),
-            );
+            let (sliding, torque, old) =
+                (self.sliding_for(&velocities), self.torque_for(&velocities, leverage), self.impulses);
+            (self.impulses.friction, self.impulses.torque) = (sliding, torque);
+            apply(&mut velocities, on_links(self.patch.center_arms, sliding - old.friction, torque - old.torque));
         }
         self.push(&pushed, links);
         self.links
@@ -197,6 +217,7 @@ impl SelfContact {
 
     pub fn accept<S: Simd>(&mut self, stage: &Stage<S>, links: &[Link<S>]) {
         self.forces = self.impulses.scaled(stage.velocity_dt[self.lane].recip());
+        self.total_impulse += self.impulses.total(self.patch.normal);
         if !stage.moves() {
             return;
         }
@@ -216,10 +237,10 @@ fn parting([a, b]: &Pair, arms: [DVec3; 2]) -> DVec3 {
     (b[0] + b[1].cross(arms[1])) - (a[0] + a[1].cross(arms[0]))
 }
 
-/// What an `impulse` and a `twist` on the second link, and their opposites on the first, come to about their centres of mass.
+/// What an `impulse` and a `moment` on the second link, and their opposites on the first, come to about their centres of mass.
 #[inline]
-fn on_links(arms: [DVec3; 2], impulse: DVec3, twist: DVec3) -> Pair {
-    [[-impulse, -(twist + arms[0].cross(impulse))], [impulse, twist + arms[1].cross(impulse)]]
+fn on_links(arms: [DVec3; 2], impulse: DVec3, moment: DVec3) -> Pair {
+    [[-impulse, -(moment + arms[0].cross(impulse))], [impulse, moment + arms[1].cross(impulse)]]
 }
 
 #[inline]

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::batch::{Batch, new_batch};
 use super::quad::LANES;
-use super::tree::{Progress, Tree};
+use super::tree::{ContactResult, Progress, Tree};
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::virtual_inertia::VirtualInertia;
 use crate::physics::handles::{BodyId, JointId};
@@ -165,7 +165,10 @@ impl ArticulatedSolver {
                     joints.push(id);
                 }
             }
-            tree.forces.iter().for_each(|&(index, forces)| state.contacts[index].store_exact(forces));
+            for &ContactResult { index, forces, impulse } in &tree.contacts {
+                state.contacts[index].store_exact(forces);
+                state.contacts.record_impulse(index, impulse);
+            }
             tree.trends.iter().for_each(|&(id, trend)| state.bodies.solver_memory_mut(id).trend = trend);
             tree.first.into_iter().for_each(|id| state.bodies.solver_memory_mut(id).tree_error = tree.error);
             on_stored(tree);

@@ -46,6 +46,8 @@ pub struct LinkResult {
     /// N·m/rad: the geometric stiffness of its joints' loads, about its principal axes.
     pub stiffness: DVec3,
     pub impulse: Load,
+    /// The largest sizes of the joint's force and of its torque in any stage.
+    pub peak: [f64; 2],
     pub twist: f64,
     /// The joint's part of the tree's `rows`.
     pub rows: [u32; 2],
@@ -59,6 +61,16 @@ pub struct RowResult {
     /// Over the interval.
     pub impulse: f64,
     pub driven_mass: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct ContactResult {
+    /// The index of the world's working contact.
+    pub index: usize,
+    /// The next interval's warm start.
+    pub forces: CachedForces,
+    /// N·s, on its second body over the interval.
+    pub impulse: DVec3,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +107,7 @@ pub struct Tree {
     /// By member.
     pub links: Vec<LinkResult>,
     pub rows: Vec<RowResult>,
-    pub forces: Vec<(usize, CachedForces)>,
+    pub contacts: Vec<ContactResult>,
     pub trends: Vec<(BodyId, [Vec3; 2])>,
     /// By the place of a body in its group, with the ground last: its number of joints and the exclusive or of their places,
     /// and afterward its index among the members.
@@ -241,11 +253,11 @@ impl Tree {
 
     /// Writes the result of the member with this index to its joint.
     pub fn store_joint(&self, index: usize, joint: &mut Joint) {
-        let LinkResult { impulse, twist, rows: [first, end], .. } = self.links[index];
+        let LinkResult { impulse, peak, twist, rows: [first, end], .. } = self.links[index];
         let mut efforts = [0.0; 6];
         for row in &self.rows[first as usize..end as usize] {
             joint.warm_start.forces[row.slot] = row.force;
-            if (slot::DRIVE..slot::BALL).contains(&row.slot) {
+            if (slot::DRIVE..slot::FRICTION).contains(&row.slot) {
                 (efforts[row.slot % 6], joint.driven_masses[row.slot % 6]) = (row.impulse, row.driven_mass);
             }
         }
@@ -255,7 +267,7 @@ impl Tree {
         if joint.pattern.driven != 0 {
             joint.meter.record_efforts(&efforts);
         }
-        joint.meter.record(impulse);
+        joint.meter.record(impulse, peak);
         joint.twist = twist;
     }
 }

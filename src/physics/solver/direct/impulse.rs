@@ -8,7 +8,7 @@ use super::system::System;
 use crate::physics::collision::contact::Contact;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::MAX_STAGE_ROUNDS;
+use crate::physics::tuning::{MAX_STAGE_ROUNDS, SUBSTEPS};
 
 /// Scratch memory for solving an instant, in which velocities jump and nothing moves.
 #[derive(Default)]
@@ -44,7 +44,8 @@ impl ImpulseSolver {
         if !problem.system.velocities.as_flattened().iter().all(|part| part.is_finite()) {
             return;
         }
-        problem.accumulate_impulses();
+        // A blow has no force of its own. Its peak is that of one that is spread over an ordinary substep.
+        problem.accumulate_impulses(state.settings.part_time() / SUBSTEPS as f64);
         for (before, velocity) in problem.bodies.dynamic().iter().zip(&problem.system.velocities) {
             let ((velocity, angular_velocity), body) = (block::split(velocity), &mut state.bodies[before.id]);
             body.motion.velocity = body.motion.velocity.lerp(velocity, fraction);
@@ -52,6 +53,7 @@ impl ImpulseSolver {
             body.virtual_inertia.angular_velocity += body.motion.angular_velocity - before.motion.angular_velocity;
         }
         problem.store_constraints(state.constraints);
+        problem.store_contact_impulses(state.contacts);
     }
 }
 

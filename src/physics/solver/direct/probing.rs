@@ -27,7 +27,7 @@ use crate::physics::tuning::{
 #[derive(Clone, Copy, Debug)]
 pub struct DrivenMass {
     pub mass: f64,
-    /// What gravity, and the other drives as they push now, put on the axis.
+    /// What gravity, applied loads, and the other drives as they push now, put on the axis.
     pub load: f64,
     /// How fast that load falls as the axis moves, which is what swings a pendulum.
     pub own_stiffness: f64,
@@ -77,7 +77,7 @@ fn all_that_moves_with(input: &SolverInput, axes: &[(JointId, usize)]) -> (Islan
     (group, own.map(as_support).collect())
 }
 
-/// A copy of a contact as the probe takes it: without a belt, and with a line of contact, such as a tyre's, reduced to
+/// A copy of a contact as the probe takes it: without a belt or rolling friction, and with a line of contact, such as a tyre's, reduced to
 /// its middle so that it may rock.
 fn as_support(contact: &Contact) -> Contact {
     let mut as_support = contact.clone();
@@ -86,7 +86,7 @@ fn as_support(contact: &Contact) -> Contact {
         let anchors = [0, 1].map(|side| first.anchors[side].midpoint(second.anchors[side]));
         as_support.points.replace([ContactPoint { anchors, ..first }]);
     }
-    as_support.belt_contact = None;
+    (as_support.belt_contact, as_support.resists_turning) = (None, false);
     as_support
 }
 
@@ -171,27 +171,34 @@ fn respond(problem: &mut Problem, input: &SolverInput, probed: &[(usize, usize)]
         .map(|&(joint, axis)| input.constraints[problem.constraints.joints.intact[joint].id].meter.efforts[axis]);
     let efforts: Vec<(usize, f64)> = pushers.into_iter().zip(efforts).collect();
 
+    let applied = problem.bodies.dynamic().iter().map(|body| {
+        let body = &input.bodies[body.id];
+        let acceleration = body.linear_law(DVec3::ZERO, input.settings).constant;
+        block::join(acceleration * body.mass(), body.applied_torque().unwrap_or_default())
+    });
+    let applied: Vec<SpatialVector> = applied.collect();
+
     let system = &mut problem.system;
     let rates =
         |system: &System| gauges.iter().map(|&row| system.rate(&system.rows[row], &system.step)).collect::<Vec<f64>>();
     let mut inverse_effective_mass = Vec::new();
     for &row in &gauges {
-        answer(system, &[(row, 1.0)], DVec3::ZERO);
+        answer(system, &[(row, 1.0)], &[]);
         inverse_effective_mass.push(rates(system));
     }
-    answer(system, &efforts, input.settings.gravity);
+    answer(system, &efforts, &applied);
     let loads = least_squares(&inverse_effective_mass, &rates(system));
     let masses = least_squares(&inverse_effective_mass, &vec![1.0; gauges.len()]);
-    answer(system, &gauges.iter().copied().zip(masses.iter().copied()).collect::<Vec<_>>(), DVec3::ZERO);
+    answer(system, &gauges.iter().copied().zip(masses.iter().copied()).collect::<Vec<_>>(), &[]);
     ProbeResponse { masses, loads, mode: system.step.clone(), rates: rates(system) }
 }
 
-/// Leaves in the system's `step` the accelerations under `gravity` and the `forces`, each of which is along a row.
-fn answer(system: &mut System, forces: &[(usize, f64)], gravity: DVec3) {
+/// Leaves in the system's `step` the accelerations under the `forces`, each of which is along a row, and the
+/// loads that are `applied` to the bodies.
+fn answer(system: &mut System, forces: &[(usize, f64)], applied: &[SpatialVector]) {
     system.step.clear();
-    system.step.extend(
-        system.inverse_masses.iter().map(|(inverse_mass, _)| block::join(gravity / *inverse_mass, DVec3::ZERO)),
-    );
+    system.step.extend(applied);
+    system.step.resize(system.masses.len(), [0.0; 6]);
     system.rows.iter_mut().for_each(|row| row.impulse = 0.0);
     forces.iter().for_each(|&(row, force)| system.rows[row].impulse = force);
     system.add_impulses_to_step(|row| row.impulse);

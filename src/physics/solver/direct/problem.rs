@@ -10,7 +10,6 @@ use super::linear::block;
 use super::row::{Purpose, Row, RowState, Stage};
 use super::rows::constraint::{Constraint, RowContext};
 use super::rows::graph::BodyGraph;
-use super::rows::rope::RopeRows;
 use super::rows::set::{ConstraintSet, for_each_constraint, for_each_kind};
 use super::solver_body::{SolverBodies, SolverBody};
 use super::system::System;
@@ -42,7 +41,6 @@ pub struct Problem {
     predicted_frames: Vec<Pose>,
     /// By row: the last curvature that was found, before any was dropped for a closed loop.
     curvatures: Vec<f64>,
-    spare_ropes: Vec<RopeRows>,
 }
 
 fn context<'a>(input: &SolverInput<'a>, bodies: &'a [SolverBody], stall_force: f64) -> RowContext<'a> {
@@ -62,7 +60,7 @@ impl Problem {
         self.has_given_way = false;
         self.bodies.reset(&group.bodies, input.bodies, is_shared);
         self.stall_force = STALL_ACCELERATION * group.bodies.iter().map(|&id| input.bodies[id].mass()).sum::<f64>();
-        self.constraints.gather(group, input, &mut self.bodies, &mut self.spare_ropes);
+        self.constraints.gather(group, input, &mut self.bodies);
         contacts.for_each(|(index, contact)| {
             self.constraints.add_contact(index, contact.borrow(), input, &mut self.bodies)
         });
@@ -154,12 +152,7 @@ impl Problem {
                 change = change.max((curvature - last).abs() * (row.weight * row.inverse_effective_mass).min(1.0));
             }
         };
-        for_each_constraint!(&*constraints, |constraint| constraint.predict_errors(
-            context,
-            frames,
-            &system.rows,
-            &mut note
-        ));
+        for_each_constraint!(&*constraints, |constraint| constraint.predict_errors(context, frames, system, &mut note));
         system.rows.iter_mut().zip(curvatures).for_each(|(row, curvature)| row.curvature = *curvature);
         change
     }
@@ -201,14 +194,15 @@ impl Problem {
         }
     }
 
-    /// Adds the solved impulses to the loads that the constraints will report.
-    pub fn accumulate_impulses(&mut self) {
-        for_each_constraint!(&mut self.constraints, |constraint| constraint.accumulate_impulse(&self.system));
+    /// Adds the solved impulses to the loads that the constraints will report. They count toward the peaks as forces
+    /// that last for `duration`.
+    pub fn accumulate_impulses(&mut self, duration: f64) {
+        for_each_constraint!(&mut self.constraints, |constraint| constraint.accumulate_impulse(&self.system, duration));
     }
 
     /// Takes over a stage's solved velocities and forces, and then integrates the positions if it moves.
     pub fn accept_stage(&mut self, input: &SolverInput, stage: Stage) {
-        self.accumulate_impulses();
+        self.accumulate_impulses(stage.velocity_dt.max(input.settings.shortest_substep() / 2.0));
         let Self { bodies, constraints, system, stall_force, .. } = self;
         for_each_constraint!(&mut *constraints, |constraint| constraint.update_warm_start(system, stage));
         for (body, velocity) in bodies.iter_mut().zip(&system.velocities) {
@@ -247,7 +241,7 @@ impl Problem {
             .after_position_correction(context, &self.system));
     }
 
-    /// Writes the loads and warm starts of the joints and ropes to the world, and marks those that broke.
+    /// Writes the loads and warm starts of the joints, ropes and couplings to the world, and marks those that broke.
     pub fn store_constraints(&self, constraints: &mut Constraints) {
         for_each_kind!(&self.constraints, |list| {
             list.intact.iter().chain(&list.broken).for_each(|own| own.store(constraints));
@@ -257,5 +251,10 @@ impl Problem {
     /// Writes the contacts' forces to the world, as the next step's warm start.
     pub fn store_contact_forces(&self, contacts: &mut Contacts) {
         for_each_constraint!(&self.constraints, |constraint| constraint.store_contact_forces(contacts));
+    }
+
+    /// Adds the contacts' impulses to what their bodies will report.
+    pub fn store_contact_impulses(&self, contacts: &mut Contacts) {
+        self.constraints.contacts.intact.iter().for_each(|contact| contact.store_impulse(contacts));
     }
 }

@@ -250,12 +250,13 @@ pub struct Cone {
     pub friction_bound: Option<FrictionBound>,
 }
 
-/// Makes a cone sliding friction, and the row after it twisting friction, with bounds that follow the impulses of the
-/// rows `normals`.
+/// Makes a cone sliding or rolling friction, whose bound is `friction` times the impulses of the rows `normals`.
 #[derive(Clone)]
 pub struct FrictionBound {
     pub normals: Range<usize>,
     pub friction: f64,
+    /// Set if the row after the cone is twisting friction: the coefficient (m) of the spinning friction that adds to that.
+    pub spinning_friction: Option<f64>,
 }
 
 /// A cone's law, linearised at its bound: λ = radius·direction + fraction·(the trial impulse across the direction).

@@ -71,7 +71,7 @@ impl DirectSolver {
         }
         let speeds = self.engaged.iter().map(|&index| f64::from(input.contacts.summary(index).speed));
         problem.system.sliding_tolerance = SLIDING_TOLERANCE * speeds.sum::<f64>() / self.engaged.len().max(1) as f64;
-        problem.constraints.couplings.intact.iter_mut().for_each(|coupling| coupling.sudden_time = duration);
+        problem.constraints.soft_couplings.intact.iter_mut().for_each(|coupling| coupling.sudden_time = duration);
         for joint in &mut problem.constraints.joints.intact {
             joint.plan_servos(&input.constraints[joint.id].def, duration);
         }
@@ -182,7 +182,7 @@ impl DirectSolver {
         (0..=substeps).all(|index| {
             let velocity_dt = if index == 0 || index == substeps { position_dt / 2.0 } else { position_dt };
             for body in self.problem.bodies.dynamic_mut() {
-                body.integrate_velocity(&input.bodies[body.id], input.settings.gravity, velocity_dt);
+                body.integrate_velocity(&input.bodies[body.id], input.settings, velocity_dt);
             }
             run_stage(&mut self.problem, input, Stage { velocity_dt, position_dt, moves: index < substeps }, may_retry)
                 && !self.is_abandoned()
@@ -212,12 +212,13 @@ impl DirectSolver {
         let position_dt = self.duration / iterative.substeps() as f64;
         for body in self.problem.bodies.dynamic_mut() {
             if body.shared {
-                body.damped = input.bodies[body.id].damped_inertia(position_dt);
+                let own = &input.bodies[body.id];
+                body.damped = own.damped_inertia(own.velocity(), input.settings, position_dt);
                 let ((velocity, angular_velocity), free) = (iterative.velocity(body.id), &mut body.free);
                 (free.velocity, free.angular_velocity) =
                     (free.velocity + velocity, free.angular_velocity + angular_velocity);
             } else {
-                body.integrate_velocity(&input.bodies[body.id], input.settings.gravity, position_dt);
+                body.integrate_velocity(&input.bodies[body.id], input.settings, position_dt);
             }
         }
         run_stage(&mut self.problem, input, Stage { velocity_dt: position_dt, position_dt, moves: true }, false);
@@ -251,6 +252,7 @@ impl DirectSolver {
             self.idle.iter().for_each(|&index| state.contacts[index].store_exact(CachedForces::default()));
             self.problem.store_constraints(state.constraints);
             self.problem.store_contact_forces(state.contacts);
+            self.problem.store_contact_impulses(state.contacts);
         }
     }
 }

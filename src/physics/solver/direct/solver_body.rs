@@ -13,6 +13,7 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Inertia, Motion};
 use crate::physics::dynamics::virtual_inertia::{VirtualInertia, geometric_stiffness};
 use crate::physics::handles::BodyId;
+use crate::physics::settings::Settings;
 use crate::physics::tuning::TREND_GAIN;
 
 pub struct SolverBody {
@@ -51,9 +52,9 @@ impl SolverBody {
         }
     }
 
-    pub fn integrate_velocity(&mut self, body: &Body, gravity: DVec3, duration: f64) {
-        (self.free, self.damped) = (self.motion, body.damped_inertia(duration));
-        body.integrate_velocity(&mut self.free, gravity, duration);
+    pub fn integrate_velocity(&mut self, body: &Body, settings: &Settings, duration: f64) {
+        (self.free, self.damped) = (self.motion, body.damped_inertia(self.motion.velocity, settings, duration));
+        body.integrate_velocity(&mut self.free, settings, duration);
         self.assumed_angular_velocity = self.free.angular_velocity;
     }
 

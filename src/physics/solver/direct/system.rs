@@ -133,12 +133,16 @@ impl System {
     /// Bounds friction by the normal impulses that were just found.
     pub fn update_friction_bounds(&mut self) {
         for cone in &mut self.cones {
-            let Some(FrictionBound { normals, friction }) = cone.friction_bound.clone() else { continue };
+            let Some(FrictionBound { normals, friction, spinning_friction }) = cone.friction_bound.clone() else {
+                continue;
+            };
             let normals = &self.rows[normals];
-            cone.radius = friction * normals.iter().map(|row| row.impulse).sum::<f64>();
-            let twisting_bound = friction * normals.iter().map(|row| row.impulse * row.lever).sum::<f64>();
-            let twist = &mut self.rows[cone.rows.end];
-            (twist.low, twist.high) = (-twisting_bound, twisting_bound);
+            let pressure: f64 = normals.iter().map(|row| row.impulse).sum();
+            cone.radius = friction * pressure;
+            let Some(spinning_friction) = spinning_friction else { continue };
+            let leverage: f64 = normals.iter().map(|row| row.impulse * row.lever).sum();
+            let (twist, bound) = (&mut self.rows[cone.rows.end], friction * leverage + spinning_friction * pressure);
+            (twist.low, twist.high) = (-bound, bound);
         }
     }
 

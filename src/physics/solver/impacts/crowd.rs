@@ -11,9 +11,9 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::RESTITUTION_THRESHOLD;
 
 /// Reverses each of a contact's points that closes, and that touches or would bounce within `window` seconds.
-/// Returns whether any did.
-pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> bool {
-    let mut has_bounced = false;
+/// If any did, it returns the impulse (N·s) on the second body.
+pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> Option<DVec3> {
+    let (mut total, turning_friction) = (None, contact.turning_friction(bodies));
     for point in contact.points.iter() {
         let pair = bodies.pair(contact.bodies);
         let closing = contact.closing_speed(point, pair);
@@ -22,20 +22,26 @@ pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> bool {
         }
         let normal = pair[0].motion.frame.rotation * contact.local_normal;
         let mut ends = [0, 1].map(|side| End::new(pair[side], point.anchors[side]));
-        let pushing = (1.0 + contact.restitution) * closing * effective_mass(&ends, normal);
-        push(&mut ends, normal * pushing);
+        let pushing = (1.0 + f64::from(contact.restitution)) * closing * effective_mass(&ends, normal);
+        let mut impulse = normal * pushing;
+        push(&mut ends, impulse);
         let carried = contact.belt_contact.as_ref().map_or(DVec3::ZERO, |belt| belt.velocity);
         let slip = (ends[1].point_velocity() - ends[0].point_velocity() - carried).reject_from_normalized(normal);
-        if let Some(direction) = slip.try_normalize().filter(|_| contact.friction > 0.0) {
+        if let Some(direction) = slip.try_normalize().filter(|_| contact.friction() > 0.0) {
             let stopping = slip.dot(direction) * effective_mass(&ends, direction);
-            push(&mut ends, direction * -stopping.min(contact.friction * pushing));
+            let friction = direction * -stopping.min(contact.friction() * pushing);
+            push(&mut ends, friction);
+            impulse += friction;
+        }
+        if contact.resists_turning {
+            resist_turning(&mut ends, normal, turning_friction.map(|coefficient| coefficient * pushing));
         }
         for (id, end) in contact.bodies.into_iter().zip(ends).filter(|(_, end)| end.inverse_mass > 0.0) {
             (bodies[id].motion.velocity, bodies[id].motion.angular_velocity) = (end.velocity, end.angular_velocity);
         }
-        has_bounced = true;
+        *total.get_or_insert(DVec3::ZERO) += impulse;
     }
-    has_bounced
+    total
 }
 
 /// One body at the point of an impact, in world axes.
@@ -77,5 +83,15 @@ fn push(ends: &mut [End; 2], impulse: DVec3) {
     for (end, impulse) in ends.iter_mut().zip([-impulse, impulse]) {
         end.velocity += impulse * end.inverse_mass;
         end.angular_velocity += end.inverse_inertia * end.arm.cross(impulse);
+    }
+}
+
+/// Slows the rolling and then the spinning of the ends against each other, by at most these angular impulses (N·m·s).
+fn resist_turning(ends: &mut [End; 2], normal: DVec3, bounds: [f64; 2]) {
+    for (part, bound) in [DVec3::reject_from_normalized, DVec3::project_onto_normalized].into_iter().zip(bounds) {
+        let (axis, rate) = part(ends[1].angular_velocity - ends[0].angular_velocity, normal).normalize_and_length();
+        let moment = axis * (rate / axis.dot((ends[0].inverse_inertia + ends[1].inverse_inertia) * axis)).min(bound);
+        ends[0].angular_velocity += ends[0].inverse_inertia * moment;
+        ends[1].angular_velocity -= ends[1].inverse_inertia * moment;
     }
 }

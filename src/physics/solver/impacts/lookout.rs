@@ -83,6 +83,6 @@ fn room(contact: &Contact, bodies: &Bodies) -> f64 {
         let (body, index) = (&bodies[collider.body], collider.index as usize);
         (body.shape(index), body.collider_pose(index, body.motion.frame))
     });
-    let margin = contact_margin(contact.size);
+    let margin = contact_margin(contact.size());
     clearance(a, b, &at_a.local_pose(&at_b), margin) - margin
 }

@@ -70,8 +70,9 @@ impl ImpactRounds {
                 let contact = state.contacts.summary(index);
                 let is_due = contact.point_count > 0
                     && (round == 1 && contact.expects_impact || self.last_round_of(contact) >= (round - 1).max(1));
-                if is_due && bounce(&state.contacts[index], state.bodies, window) {
+                if is_due && let Some(impulse) = bounce(&state.contacts[index], state.bodies, window) {
                     contact.bodies.into_iter().for_each(|id| self.struck_in[id.index()] = round);
+                    state.contacts.record_impulse(index, impulse);
                     has_struck = true;
                 }
             }
@@ -130,7 +131,7 @@ impl ImpactRounds {
     }
 
     /// Solves each group of the round in which something closes. Returns the work that this took.
-    fn solve_groups(&mut self, state: &mut SolverState, window: f64, slowest: f64, bounce: f64, round: usize) -> usize {
+    fn solve_groups(&mut self, state: &mut SolverState, window: f64, slowest: f64, bounce: f32, round: usize) -> usize {
         self.groups.split(&self.round, &state.input());
         let mut work = 0;
         for group in self.groups.islands() {
@@ -162,7 +163,7 @@ fn fastest_closing(state: &SolverState, index: usize, window: f64) -> f64 {
 
 /// A copy of a contact with only the points that have arrived and are not parting, and with the restitution scaled by
 /// `bounce`.
-fn colliding_part(input: &SolverInput, index: usize, window: f64, bounce: f64) -> Contact {
+fn colliding_part(input: &SolverInput, index: usize, window: f64, bounce: f32) -> Contact {
     let whole = &input.contacts[index];
     let mut part = whole.clone();
     (part.forces, part.restitution) = (CachedForces::default(), bounce * whole.restitution);

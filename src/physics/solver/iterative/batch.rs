@@ -2,12 +2,13 @@
 //!
 //! A contact sees its bodies only through their relative motion at its centre of pressure, in its own axes t₁, t₂ and
 //! n. The *normal part* of that is (vₙ, ω₁, ω₂), and the *friction part* is (v₁, v₂, ωₙ). With a point at (x, y) from
-//! the centre, and the friction coefficient μ:
+//! the centre, and the coefficients μ, μ_r and μ_s of sliding, rolling and spinning friction:
 //!
 //! ```text
 //! point: vₙ + y·ω₁ − x·ω₂ ≥ 0, so J = (1, y, −x) on the normal part, and λₙ ≥ 0
 //! sliding: (v₁, v₂) = 0, with |λ| ≤ μ·Σ λₙ
-//! twisting: ωₙ = 0, with |λ| ≤ μ·Σ λₙ·|(x, y)|
+//! twisting: ωₙ = 0, with |λ| ≤ Σ λₙ·(μ·|(x, y)| + μ_s)
+//! rolling: (ω₁, ω₂) = 0, with |λ| ≤ μ_r·Σ λₙ
 //! ```
 //!
 //! All the rows are solved in those six numbers, and the bodies are then pushed once.
@@ -79,6 +80,10 @@ pub struct ContactBatch {
     pub has_pinches: bool,
     /// Whether `drift` applies.
     pub has_drift: bool,
+    /// Whether `turning_friction` and `rolling_impulse` apply.
+    pub resists_turning: bool,
+    /// A bit for each lane with a body that is not dynamic. If there is any, `total_impulse` applies.
+    pub grounded: u8,
     /// The work of its closed points' impulses over the last position update, in N·s·m.
     pub work: Lanes,
     /// m/s: the sum over the relaxation passes of the speed by which each found a pushing or sticking row to be wrong.
@@ -105,6 +110,12 @@ pub struct ContactBatch {
     pub most_impulse: Lanes,
     /// m/s²: how the relative velocity grows as a carrier turns, along t₁, t₂ and n.
     pub drift: Vector<Lanes>,
+    /// m: the coefficients of rolling and of spinning friction.
+    pub turning_friction: [Lanes; 2],
+    /// About t₁ and t₂.
+    pub rolling_impulse: [Lanes; 2],
+    /// The sum over the substeps of the impulse along t₁, t₂ and n.
+    pub total_impulse: Vector<Lanes>,
 }
 
 impl ContactBatch {
@@ -175,6 +186,10 @@ impl ContactBatch {
                 normal_part.1.plus(y.load(simd), impulse),
                 normal_part.2.plus(x.load(simd), impulse),
             );
+        }
+        if self.resists_turning {
+            normal_part =
+                normal_part + Vector(zero, self.rolling_impulse[0].load(simd), self.rolling_impulse[1].load(simd));
         }
         self.push(simd, self.gather(simd, velocities), [normal_part, self.friction_impulse.load(simd)], velocities);
     }
@@ -268,22 +283,42 @@ impl ContactBatch {
         }
         self.pushed |= pressure.simd_gt(zero).to_bitmask() as u8;
 
+        let mut twisting_bound = self.friction.load(simd) * leverage;
+        if self.resists_turning {
+            added = added + self.solve_rolling(simd, normal_part, pressure);
+            twisting_bound += self.turning_friction[1].load(simd) * pressure;
+        }
         let [first, second, third] = &self.coupling;
         let friction_part = friction_part
             .plus(first.load(simd), added.0)
             .plus(second.load(simd), added.1)
             .plus(third.load(simd), added.2);
-        let (friction, slip) = self.solve_friction(
-            simd,
-            friction_part,
-            self.friction.load(simd) * pressure,
-            self.friction.load(simd) * leverage,
-        );
+        let (friction, slip) =
+            self.solve_friction(simd, friction_part, self.friction.load(simd) * pressure, twisting_bound);
         if !use_bias {
             self.residual = Lanes::of(self.residual.load(simd) + residual.max(slip));
+            if self.grounded != 0 {
+                let Vector(x, y, _) = self.friction_impulse.load(simd);
+                self.total_impulse = Vector::of(self.total_impulse.load(simd) + Vector(x, y, pressure));
+            }
         }
         fetch(21 + 3 * count..Self::LINES.min(POINTS + 3 * count));
         self.push(simd, bodies, [added, friction], velocities);
+    }
+
+    /// Solves rolling within the bound that the points' `pressure` gives. Returns the change in the normal part's impulse.
+    #[inline(always)]
+    fn solve_rolling<S: Simd>(&mut self, simd: S, normal_part: Vectors<S>, pressure: f32x8<S>) -> Vectors<S> {
+        let (Vector(_, first, second), zero) =
+            (self.inverse_effective_mass.diagonal.load(simd), f32x8::splat(simd, 0.0));
+        let bound = self.turning_friction[0].load(simd) * pressure;
+        let inertia = bound.simd_gt(zero).select(f32x8::splat(simd, 1.0) / first.max(second), zero);
+        let old = [self.rolling_impulse[0].load(simd), self.rolling_impulse[1].load(simd)];
+        let (x, y) = (old[0].minus(inertia, normal_part.1), old[1].minus(inertia, normal_part.2));
+        let size = (x * x).plus(y, y).sqrt();
+        let fraction = size.simd_gt(bound).select(bound / size, f32x8::splat(simd, 1.0));
+        self.rolling_impulse = [Lanes::of(x * fraction), Lanes::of(y * fraction)];
+        Vector(zero, x * fraction - old[0], y * fraction - old[1])
     }
 
     /// Solves twisting and then sliding within their bounds. Returns the change in the friction impulse, and the speed

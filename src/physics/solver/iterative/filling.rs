@@ -8,6 +8,7 @@ use super::lanes::{LANES, Lanes, STILL, transposed};
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::dynamics::body::Body;
+use crate::physics::settings::Settings;
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 use crate::physics::util::prefetch::{prefetch, prefetch_lines};
 
@@ -26,13 +27,13 @@ impl PackedBody {
         [Vec3::from_slice(&self.0[1].0), Vec3::from_slice(&self.0[1].0[3..])]
     }
 
-    pub fn of(body: &Body, points: u8, substep: f64) -> Self {
+    pub fn of(body: &Body, points: u8, settings: &Settings, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
             return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
         }
         let basis = glam::Mat3A::from_quat(glam::Quat::from_xyzw(x, y, z, w) * body.inertia.axes.as_quat());
-        let damped = body.damped_inertia(substep);
+        let damped = body.damped_inertia(body.velocity(), settings, substep);
         let moments = (body.inertia.moments * damped[1]).as_vec3().recip();
         let tensor =
             glam::Mat3A::from_cols(basis.x_axis * moments.x, basis.y_axis * moments.y, basis.z_axis * moments.z)
@@ -66,9 +67,9 @@ impl PackedContact {
             DVec3::ZERO
         };
         let quarters = [
-            [with(contact.local_normal, contact.friction), with(a, contact.points.len() as f64)],
-            [with(b, 0.0), forces.friction.extend(forces.twist).to_array()],
-            [forces.normal, with(belt_velocity, 0.0)],
+            [with(contact.local_normal, contact.friction()), with(a, contact.points.len() as f64)],
+            [with(b, forces.torque.x.into()), forces.friction.extend(forces.torque.y).to_array()],
+            [forces.normal, with(belt_velocity, forces.torque.z.into())],
             [points[0], points[1]],
             [points[2], points[3]],
         ];
@@ -111,6 +112,7 @@ impl ContactBatch {
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
         (self.residual, self.has_pinches, self.has_drift) = (Lanes::default(), false, false);
+        (self.resists_turning, self.grounded) = (false, 0);
         for (lane, contact) in contacts.enumerate() {
             PackedContact::of(contact, &mut packed[lane]);
             if matches!(lane, 1 | 3 | 5) {
@@ -123,12 +125,14 @@ impl ContactBatch {
             self.point_count = self.point_count.max(contact.points.len() as u8);
             self.has_drift |= contact.is_tracked;
             self.has_belts |= contact.may_be_on_belt;
+            self.resists_turning |= contact.resists_turning;
+            self.grounded |= u8::from(contact.is_dynamic != [true; 2]) << lane;
         }
         fetch(4);
         let rows = packed.each_ref().map(|packed| &packed.0);
         let [nx, ny, nz, friction, ax, ay, az, count] = columns(simd, rows, 0);
-        let [bx, by, bz, _, fx, fy, fz, twist] = columns(simd, rows, 1);
-        let [first, second, third, fourth, cx, cy, cz, _] = columns(simd, rows, 2);
+        let [bx, by, bz, tx, fx, fy, fz, ty] = columns(simd, rows, 1);
+        let [first, second, third, fourth, cx, cy, cz, tz] = columns(simd, rows, 2);
 
         // Two tangents with no branch (Duff and others 2017), in the first body's axes.
         let (one, substep) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, substep));
@@ -143,7 +147,14 @@ impl ContactBatch {
         let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
         let (sliding, belt_velocity) = (axes.project(Vector(fx, fy, fz)), axes.project(Vector(cx, cy, cz)));
         (self.tangent, self.normal, self.friction) = (Vector::of(axes.0), Vector::of(axes.2), Lanes::of(friction));
-        self.friction_impulse = Vector::of(Vector(sliding.0, sliding.1, twist) * substep);
+        let torque = axes.project(Vector(tx, ty, tz));
+        self.friction_impulse = Vector::of(Vector(sliding.0, sliding.1, torque.2) * substep);
+        if self.resists_turning {
+            self.rolling_impulse = [Lanes::of(torque.0 * substep), Lanes::of(torque.1 * substep)];
+        }
+        if self.grounded != 0 {
+            self.total_impulse = Vector::default();
+        }
         self.belt_velocity = [Lanes::of(belt_velocity.0), Lanes::of(belt_velocity.1)];
         fetch(6);
         let inverse_effective_mass = self.fill_inverse_effective_masses(simd, axes, count);
@@ -172,6 +183,17 @@ impl ContactBatch {
             let (tangent, normal) = (self.tangent.lane(lane), self.normal.lane(lane));
             (self.drift.0.0[lane], self.drift.1.0[lane], self.drift.2.0[lane]) =
                 (drift.dot(tangent), drift.dot(normal.cross(tangent)), drift.dot(normal));
+        }
+    }
+
+    /// Takes the coefficients (m) of rolling and of spinning friction of each lane's contact.
+    pub fn fill_turning_friction(&mut self, coefficients: impl Iterator<Item = [f64; 2]>) {
+        self.turning_friction = Default::default();
+        for (lane, own) in coefficients.enumerate() {
+            (self.turning_friction[0].0[lane], self.turning_friction[1].0[lane]) = (own[0] as f32, own[1] as f32);
+            if own[0] == 0.0 {
+                self.rolling_impulse.iter_mut().for_each(|impulse| impulse.0[lane] = 0.0);
+            }
         }
     }
 
@@ -256,18 +278,37 @@ impl ContactBatch {
         self.points.iter().for_each(|point| prefetch(&point.impulse, 1));
     }
 
+    /// The vector that has these `parts` along one lane's t₁, t₂ and n, in world axes.
+    #[inline]
+    fn in_world_axes(&self, lane: usize, parts: Vec3) -> Vec3 {
+        let (tangent, normal) = (self.tangent.lane(lane), self.normal.lane(lane));
+        tangent * parts.x + normal.cross(tangent) * parts.y + normal * parts.z
+    }
+
     pub fn forces(&self, lane: usize, per_substep: f32) -> CachedForces {
-        let vector = |lanes: &Vector<Lanes>| lanes.lane(lane);
-        let (tangent, friction_part) = (vector(&self.tangent), vector(&self.friction_impulse) * per_substep);
+        let friction_part = self.friction_impulse.lane(lane) * per_substep;
         let mut normal = [0.0; 4];
         normal
             .iter_mut()
             .zip(&self.points[..self.point_count.into()])
             .for_each(|(force, point)| *force = point.impulse.0[lane] * per_substep);
-        CachedForces {
-            normal,
-            friction: tangent * friction_part.x + vector(&self.normal).cross(tangent) * friction_part.y,
-            twist: friction_part.z,
+        let mut torque = self.normal.lane(lane) * friction_part.z;
+        if self.resists_turning {
+            let [x, y] = self.rolling_impulse.map(|impulse| impulse.0[lane] * per_substep);
+            torque += self.in_world_axes(lane, Vec3::new(x, y, 0.0));
         }
+        CachedForces { normal, friction: self.in_world_axes(lane, friction_part.with_z(0.0)), torque }
+    }
+
+    /// For each lane with a body that is not dynamic: the places of that body and of the other one, and the impulse (N·s)
+    /// that the first has been given.
+    pub fn ground_impulses(&self) -> impl Iterator<Item = ([usize; 2], DVec3)> {
+        (0..LANES).take_while(|lane| self.grounded >> lane != 0).filter(|lane| self.grounded >> lane & 1 == 1).map(
+            |lane| {
+                let side = usize::from(self.movable[0] >> lane & 1);
+                let impulse = self.in_world_axes(lane, self.total_impulse.lane(lane)).as_dvec3();
+                ([side, 1 - side].map(|side| self.bodies[side][lane] as usize), [-impulse, impulse][side])
+            },
+        )
     }
 }

@@ -71,6 +71,9 @@ pub struct JointBatch {
     closing: Vector<Lanes>,
     /// The impulse that it has put on B so far.
     impulse: Vector<Lanes>,
+    /// That impulse before the substep at hand, and the square of the largest impulse of an earlier substep.
+    earlier: Vector<Lanes>,
+    squared_peak: Lanes,
     /// The square of the impulse at which it breaks. It is negative once it has.
     squared_strength: Lanes,
     /// m: its gap at the end of the interval.
@@ -104,6 +107,11 @@ impl JointBatch {
         }
         self.gap.set_lane(lane, joint.gap);
         self.squared_strength.0[lane] = (joint.strength * joint.strength).max(f32::MIN_POSITIVE);
+    }
+
+    /// N·s: the largest impulse that one lane has given in a substep.
+    pub fn peak(&self, lane: usize) -> f32 {
+        self.squared_peak.0[lane].sqrt().max(self.impulse.lane(lane).distance(self.earlier.lane(lane)))
     }
 
     /// One lane's impulse (N·s) and its gap (m), and whether it has broken.
@@ -144,6 +152,8 @@ impl JointBatch {
             ([Vector::of(arm_a), Vector::of(arm_b)], Symmetric::of(response.inverse(f32x8::splat(simd, 1.0))));
         let gap = (moved_b - moved_a).plus(self.gap.load(simd), f32x8::splat(simd, 1.0 - JOINT_YIELD));
         self.closing = Vector::of(gap * f32x8::splat(simd, -gain));
+        let last = self.impulse.load(simd) - self.earlier.load(simd);
+        (self.earlier, self.squared_peak) = (self.impulse, Lanes::of(self.squared_peak.load(simd).max(last.dot(last))));
     }
 
     #[inline(always)]

@@ -174,18 +174,25 @@ impl IteratedJoints {
         (*self.taken.get(place)? != 0).then(|| Quat::from_slice(&self.shifts[place].0[4..]).as_dquat())
     }
 
-    /// Each joint with its impulse (N·s), its gap (m), and whether it has broken.
-    pub fn results(&self) -> impl Iterator<Item = (JointId, (glam::Vec3, f32, bool))> {
+    /// Each joint with its batch and its lane.
+    fn lanes(&self) -> impl Iterator<Item = (JointId, &JointBatch, usize)> {
         let batches = by_color(&self.joints).flat_map(|color| color.chunks(LANES)).zip(&self.batches);
-        batches.flat_map(|(own, batch)| own.iter().enumerate().map(|(lane, &(_, id))| (id, batch.result(lane))))
+        batches.flat_map(|(own, batch)| own.iter().enumerate().map(move |(lane, &(_, id))| (id, batch, lane)))
     }
 
-    /// Stores the joints' loads, except for those that `drops` accepts.
-    pub fn store(&self, constraints: &mut Constraints, drops: impl Fn(JointId) -> bool) {
-        for (id, (impulse, stretch, is_broken)) in self.results().filter(|&(id, _)| !drops(id)) {
+    /// Each joint with its impulse (N·s), its gap (m), and whether it has broken.
+    pub fn results(&self) -> impl Iterator<Item = (JointId, (glam::Vec3, f32, bool))> {
+        self.lanes().map(|(id, batch, lane)| (id, batch.result(lane)))
+    }
+
+    /// Stores the joints' loads from substeps of `substep` seconds, except for those that `drops` accepts.
+    pub fn store(&self, constraints: &mut Constraints, substep: f64, drops: impl Fn(JointId) -> bool) {
+        for (id, batch, lane) in self.lanes().filter(|&(id, ..)| !drops(id)) {
+            let (impulse, stretch, is_broken) = batch.result(lane);
             let joint = &mut constraints[id];
-            let force = if impulse.is_finite() { impulse.as_dvec3() } else { DVec3::ZERO };
-            joint.meter.record(Load { force, ..Load::default() });
+            let (force, peak) =
+                if impulse.is_finite() { (impulse.as_dvec3(), batch.peak(lane)) } else { (DVec3::ZERO, 0.0) };
+            joint.meter.record(Load { force, ..Load::default() }, [f64::from(peak) / substep, 0.0]);
             (joint.stretch, joint.twist) = (stretch, 0.0);
             if is_broken {
                 constraints.mark_broken(ConstraintId::Joint(id));

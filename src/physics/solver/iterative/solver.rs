@@ -17,9 +17,11 @@ use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
 use super::pinch::PinchLimits;
 use crate::physics::collision::contact::Contact;
+use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Motion, decay};
 use crate::physics::handles::{BodyId, JointId};
+use crate::physics::settings::Settings;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, JOINT_RELAXATION, OVERLAP_RECOVERY, SUBSTEPS};
@@ -30,9 +32,9 @@ use crate::physics::util::threads::for_each_part;
 /// What a substep does to a body that nothing pushes.
 #[derive(Clone, Copy, Default)]
 struct FreeMotion {
-    /// The velocity that gravity adds. `kept` has the fractions of the velocity and the angular velocity that damping
-    /// leaves.
-    fall: Vec3,
+    /// The velocity and the angular velocity that gravity and its applied load add.
+    gained: [Vec3; 2],
+    /// The fractions of them that damping and drag leave.
     kept: [f32; 2],
 }
 
@@ -56,6 +58,8 @@ pub struct IterativeSolver {
     /// By place: the displacement in the last substep. `displacements` has that since the start of the step.
     substep_displacements: Vec<SharedTwist>,
     displacements: Vec<Lanes>,
+    /// By place: the velocity that contacts have given it in the substeps before the latest.
+    contact_gains: Vec<Vec4>,
     /// By place: whether a contact has pushed it, and whether its results are to be dropped.
     is_pushed: Vec<bool>,
     is_dropped: Vec<bool>,
@@ -130,6 +134,7 @@ impl IterativeSolver {
             free_velocities,
             substep_displacements,
             displacements,
+            contact_gains,
             substep,
             ..
         } = self;
@@ -137,6 +142,8 @@ impl IterativeSolver {
         resize(free_motions, ids.len());
         displacements.clear();
         resize(displacements, ids.len());
+        contact_gains.clear();
+        resize(contact_gains, ids.len());
         resize(packed_bodies, ids.len());
         for_each_part((&mut packed_bodies[..], &mut free_motions[..]), BODIES_PER_TASK, &|first,
                                                                                           (
@@ -147,8 +154,8 @@ impl IterativeSolver {
                 ids.get(place + 6).into_iter().for_each(|&ahead| input.bodies.prefetch(ahead, Body::MOVING_LINES));
                 let body = &input.bodies[ids[place]];
                 (*packed_body, *free_motion) = (
-                    PackedBody::of(body, point_counts[ids[place].index()], *substep),
-                    FreeMotion::of(body, input.settings.gravity, *substep),
+                    PackedBody::of(body, point_counts[ids[place].index()], input.settings, *substep),
+                    FreeMotion::of(body, input.settings, *substep),
                 );
                 let integrated = free_motion.integrated(twist(body.velocity(), body.angular_velocity()));
                 [&velocities[place], &free_velocities[place]].into_iter().for_each(|shared| shared.set(integrated));
@@ -174,6 +181,10 @@ impl IterativeSolver {
                     if batch.has_drift {
                         let own = coloring.contacts[range.clone()].iter();
                         batch.fill_drift(own.map(|&index| input.contacts.summary(index).turning.drift));
+                    }
+                    if batch.resists_turning {
+                        let own = coloring.contacts[range.clone()].iter();
+                        batch.fill_turning_friction(own.map(|&index| contacts[index].turning_friction(input.bodies)));
                     }
                     batch.warm_start(simd, velocities);
                 });
@@ -227,14 +238,15 @@ impl IterativeSolver {
     /// Begins a substep after the first: applies gravity and damping, and warm starts with the last contact impulses.
     /// Their sum on each body is known, so no contact need be read.
     pub fn integrate_velocity(&mut self) {
-        let members = self.free_motions.iter().zip(self.coarse.boosts());
-        for ((free_motion, impulse_scale), (velocity, free_velocities)) in
+        let members = self.free_motions.iter().zip(self.coarse.boosts()).zip(&mut self.contact_gains);
+        for (((free_motion, impulse_scale), contact_gain), (velocity, free_velocities)) in
             members.zip(self.velocities.iter().zip(&self.free_velocities))
         {
             let (old, Lanes(last)) = (velocity.get(), free_velocities.get());
             let (Lanes(integrated), pushed): (_, [f32; 8]) =
                 (free_motion.integrated(old), from_fn(|part| old.0[part] - last[part]));
             let scaled: [f32; 8] = from_fn(|part| integrated[part] + impulse_scale * pushed[part]);
+            *contact_gain += Vec4::from_slice(&pushed) * (1.0 + impulse_scale);
             free_velocities.set(Lanes(scaled));
             velocity.set(Lanes(from_fn(|part| scaled[part] + pushed[part])));
         }
@@ -332,7 +344,9 @@ impl IterativeSolver {
             });
         }
         joints.members().for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
-        joints.store(state.constraints, |id| state.activity.joint_bodies(id).into_iter().any(&drops));
+        joints.store(state.constraints, substep.max(state.settings.shortest_substep()), |id| {
+            state.activity.joint_bodies(id).into_iter().any(&drops)
+        });
         for (place, is_pushed) in is_pushed.iter_mut().enumerate().filter(|(_, is_pushed)| **is_pushed) {
             *is_pushed = !is_dropped[place] && !std::mem::replace(&mut solved[ids[place].index()], true);
         }
@@ -367,22 +381,49 @@ impl IterativeSolver {
             store_forces();
             store_motions();
         }
+        self.record_contact_impulses(state.contacts.meter_mut());
+    }
+
+    /// A dynamic body's impulse is known from its velocities, so that only the contacts with other bodies have to keep sums.
+    fn record_contact_impulses(&self, meter: &mut ContactMeter) {
+        for (place, &id) in self.ids.iter().enumerate().filter(|&(place, _)| !self.is_dropped[place]) {
+            let [now, free] =
+                [&self.velocities, &self.free_velocities].map(|list| Vec4::from_slice(&list[place].get().0));
+            let (gain, inverse_mass) =
+                (self.contact_gains[place] + now - free, self.packed_bodies[place].inverse_mass());
+            if inverse_mass > 0.0 && gain.is_finite() {
+                meter.record(id, (gain.truncate() / inverse_mass).as_dvec3());
+            }
+        }
+        for ([ground, other], impulse) in ContactBatch::heads(&self.batches).flat_map(ContactBatch::ground_impulses) {
+            if !self.is_dropped[other] && impulse.is_finite() {
+                meter.record(self.ids[ground], impulse);
+            }
+        }
     }
 }
 
 impl FreeMotion {
-    fn of(body: &Body, gravity: DVec3, substep: f64) -> Self {
+    /// The drag is linearised at the body's present velocity.
+    fn of(body: &Body, settings: &Settings, substep: f64) -> Self {
         if !body.is_dynamic() {
-            return Self { fall: Vec3::ZERO, kept: [1.0; 2] };
+            return Self { gained: [Vec3::ZERO; 2], kept: [1.0; 2] };
         }
-        let ((kept, gravity_time), (angular_kept, _)) =
-            (decay(body.def.linear_damping, substep), decay(body.def.angular_damping, substep));
-        Self { fall: (gravity * gravity_time).as_vec3(), kept: [kept as f32, angular_kept as f32] }
+        let law = body.linear_law(body.velocity(), settings);
+        let ((kept, time), (angular_kept, angular_time)) =
+            (decay(law.rate, substep), decay(body.def.angular_damping, substep));
+        let turning = body
+            .applied_torque()
+            .map_or(DVec3::ZERO, |torque| body.inertia.turned_by(torque, body.motion.frame.rotation));
+        Self {
+            gained: [(law.constant * time).as_vec3(), (turning * angular_time).as_vec3()],
+            kept: [kept as f32, angular_kept as f32],
+        }
     }
 
     fn integrated(&self, velocity: Lanes) -> Lanes {
-        let [linear, angular]: [Vec4; 2] = bytemuck::cast(velocity.0);
-        Lanes(bytemuck::cast([linear * self.kept[0] + self.fall.extend(0.0), angular * self.kept[1]]))
+        let parts: [Vec4; 2] = bytemuck::cast(velocity.0);
+        Lanes(bytemuck::cast([0, 1].map(|part| parts[part] * self.kept[part] + self.gained[part].extend(0.0))))
     }
 }
 

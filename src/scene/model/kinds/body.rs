@@ -9,6 +9,9 @@ use crate::geometry::{self, Hull, Pose};
 use crate::scene::error::Faults;
 use crate::scene::reflect::{Bounds, COORDINATE, EXTENT, Field, Form, SHARE, SPEED, Value};
 
+const DENSITY: Bounds = 1e-3..=1e9;
+const FRICTION: Bounds = 0.0..=100.0;
+
 words! {
     pub enum BodyKind {
         Dynamic = "dynamic",
@@ -34,17 +37,35 @@ record! {
         /// °/s: Its spin at the start.
         angular_velocity: DVec3, in SPEED;
         /// kg/m³: Gives its mass, unless that is set.
-        density: f64 = 1000.0, in 1e-3..=1e9;
-        /// kg: Spread evenly over its solid shapes. Unset: from the density.
+        density: f64 = 1000.0, in DENSITY;
+        /// kg: Shared among its solid shapes by density times volume. Unset: from the density.
         mass: Option<f64>, in 1e-9..=1e12;
+        /// m: In its own frame. Unset: that of its shapes.
+        center_of_mass: Option<DVec3>, in COORDINATE;
+        /// kg·m²: The principal moments about its centre of mass. Unset: those of its shapes about theirs.
+        inertia: Option<DVec3>, in 0.0..=1e20;
+        /// °: How the axes of those moments are turned in its own frame.
+        inertia_rotation: DQuat;
         /// Coulomb's coefficient. A pair takes the geometric mean.
-        friction: f64 = 0.6, in 0.0..=100.0;
+        friction: f64 = 0.6, in FRICTION;
         /// Parting speed over closing speed. A pair takes the larger.
         restitution: f64, in SHARE;
+        /// m: The most torque against rolling, over the normal force. A pair takes the larger.
+        rolling_friction: f64, in FRICTION;
+        /// m: The most torque against spinning on the spot, over the normal force. A pair takes the larger.
+        spinning_friction: f64, in FRICTION;
         /// 1/s: How fast its velocity dies away.
         linear_damping: f64, in 0.0..=1e6;
         /// 1/s: How fast its spin dies away.
         angular_damping: f64, in 0.0..=1e6;
+        /// A factor on the gravity that it feels. Below zero, it rises.
+        gravity_scale: f64 = 1.0, in -1e3..=1e3;
+        /// N: A steady push at its centre of mass, in the world's axes.
+        force: DVec3;
+        /// N·m: A steady twist, in the world's axes.
+        torque: DVec3;
+        /// m²: Its drag coefficient times its area. Above zero, it feels the air and the wind.
+        drag_area: f64, in 0.0..=1e6;
         /// What it is made of.
         shapes: Vec<Shape>;
         /// What it collides with, and which triggers and rays it answers.
@@ -63,6 +84,11 @@ record! {
 }
 
 impl Body {
+    /// Its values for [`MATERIAL_KEYS`].
+    pub fn material(&self) -> [f64; 5] {
+        [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction]
+    }
+
     /// The starting pose of its origin.
     pub fn pose(&self) -> Pose {
         Pose::new(self.position, self.rotation)
@@ -155,10 +181,22 @@ record! {
         length: Option<f64>, in 0.0..=*EXTENT.end();
         /// m: The shape is their convex hull.
         points: Option<Vec<DVec3>>, in -*EXTENT.end()..=*EXTENT.end();
+        /// kg/m³: Unset: its body's.
+        density: Option<f64>, in DENSITY;
+        /// Coulomb's coefficient. Unset: its body's.
+        friction: Option<f64>, in FRICTION;
+        /// Parting speed over closing speed. Unset: its body's.
+        restitution: Option<f64>, in SHARE;
+        /// m: The most torque against rolling, over the normal force. Unset: its body's.
+        rolling_friction: Option<f64>, in FRICTION;
+        /// m: The most torque against spinning on the spot, over the normal force. Unset: its body's.
+        spinning_friction: Option<f64>, in FRICTION;
         /// Off, it is only drawn: it has no mass and touches nothing.
         solid: bool = true;
         /// Off, it is not drawn.
         visible: bool = true;
+        /// Draws a cylinder as a gear, or a box as a rack with teeth on top along X. They are for looks, and touch nothing.
+        teeth: Option<f64>, in 6.0..=400.0;
         /// Unset: its owner's.
         color: Option<Color>;
         /// Unset: its owner's.
@@ -166,7 +204,15 @@ record! {
     }
 }
 
+/// The keys that a body has, and that each of its shapes may have too.
+pub const MATERIAL_KEYS: [&str; 5] = ["density", "friction", "restitution", "rolling_friction", "spinning_friction"];
+
 impl Shape {
+    /// Its values for [`MATERIAL_KEYS`].
+    pub fn material(&self) -> [Option<f64>; 5] {
+        [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction]
+    }
+
     /// Its pose in its owner's frame.
     pub fn pose(&self) -> Pose {
         Pose::new(self.position, self.rotation)

@@ -82,6 +82,8 @@ record! {
         responses: Responses;
         /// On, it fires no trigger.
         ignore_trigger: Option<bool>;
+        /// Any name. Bodies of one group do not collide with each other.
+        group: Option<String>;
     }
 }
 
@@ -98,6 +100,8 @@ record! {
         responses: Responses;
         /// On, it fires no trigger.
         ignore_trigger: Option<bool>;
+        /// Any name. Bodies of one group do not collide with each other.
+        group: Option<String>;
     }
 }
 

@@ -116,6 +116,8 @@ record! {
         limit: Option<Limit>;
         /// A spring, motor or servo on this axis.
         drive: AxisDrive;
+        /// N|N·m: Dry friction. The axis stands still under less than this, and is held back by this when it moves.
+        friction: f64, in NOT_NEGATIVE;
     }
 }
 
@@ -140,7 +142,7 @@ record! {
         /// Toward the joint's Y. Unset: as near to the body's Y as can be.
         secondary_axis: Option<DVec3>;
         /// °: The angles that it reads at the start.
-        start_angles: DVec3, in SPEED;
+        start_angles: DVec3;
         /// Whether its two bodies touch each other.
         collide_connected: bool;
         /// N: It breaks above this.
@@ -184,6 +186,11 @@ impl Joint {
             (JointType::Spring, ..3) | (JointType::Character, 3..) => Motion::Limited,
             _ => Motion::Locked,
         })
+    }
+
+    /// The numbers of the axes that are not locked.
+    pub fn moving_axes(&self) -> impl Iterator<Item = usize> {
+        (0..6).filter(|&axis| self.motion(axis) != Motion::Locked)
     }
 
     /// An axis's own low and high limits, with what the joint's type gives for those omitted.

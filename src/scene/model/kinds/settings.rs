@@ -16,6 +16,10 @@ record! {
     pub struct WorldSettings {
         /// m/s²: The acceleration of free fall.
         gravity: DVec3 = DVec3::new(0.0, -9.81, 0.0), in -1e4..=1e4;
+        /// m/s: The velocity of the air. It pushes the bodies that have a drag area.
+        wind: DVec3, in -1e4..=1e4;
+        /// kg/m³: For drag. It gives no buoyancy.
+        air_density: f64 = 1.225, in 0.0..=1e5;
         /// 1/s: Steps a second.
         rate: f64 = 60.0, in 1.0..=1e4;
         /// Whether things at rest stop being simulated.

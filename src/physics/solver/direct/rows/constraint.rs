@@ -10,14 +10,14 @@ use crate::geometry::Pose;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::constraints::set::Constraints;
 use crate::physics::soft::coupling::SoftCoupling;
-use crate::physics::solver::direct::row::{Purpose, Row, Stage};
+use crate::physics::solver::direct::row::{Purpose, Stage};
 use crate::physics::solver::direct::solver_body::SolverBody;
 use crate::physics::solver::direct::system::System;
 
 /// What a constraint may read while it is being solved.
 #[derive(Clone, Copy)]
 pub struct RowContext<'a> {
-    /// The world's joints and ropes, for their definitions and the loads that they have carried.
+    /// The world's joints, ropes and couplings, for their definitions and the loads that they have carried.
     pub constraints: &'a Constraints,
     pub couplings: &'a [SoftCoupling],
     /// The bodies in their present poses. Constraints name them by their indices here.
@@ -40,7 +40,7 @@ pub trait Constraint {
         &self,
         _context: RowContext,
         _frames: &[Pose],
-        _rows: &[Row],
+        _system: &System,
         _note: &mut impl FnMut(usize, f64),
     ) {
     }
@@ -65,8 +65,9 @@ pub trait Constraint {
         false
     }
 
-    /// Adds the solved impulse, of a substep or an impact, to the load that it will report.
-    fn accumulate_impulse(&mut self, _system: &System) {}
+    /// Adds the solved impulse, of a substep or an impact, to the load that it will report. It counts toward the
+    /// peak as a force that lasts for `duration`.
+    fn accumulate_impulse(&mut self, _system: &System, _duration: f64) {}
 
     /// Keeps a substep's solved forces as the warm start of the next.
     fn update_warm_start(&mut self, _system: &System, _stage: Stage) {}
@@ -82,7 +83,7 @@ pub trait Constraint {
     /// Updates its own state after position correction has displaced the bodies by the system's velocities.
     fn after_position_correction(&mut self, _context: RowContext, _system: &System) {}
 
-    /// Writes its results to the world's joint or rope, after a step or a round of an impact.
+    /// Writes its results to the world's joint, rope or coupling, after a step or a round of an impact.
     fn store(&self, _constraints: &mut Constraints) {}
 
     /// Writes its forces to the world's contact, after a step only.

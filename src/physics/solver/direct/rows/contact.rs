@@ -1,13 +1,16 @@
-//! The rows of a contact between the bodies A and B: one for each point, two for sliding and one for twisting.
+//! The rows of a contact between the bodies A and B: one for each point, two for sliding, one for twisting, and
+//! two for rolling if it resists that.
 //!
-//! Symbols: n is the normal from A to B, t₁ and t₂ are tangents, and μ is the friction coefficient. r_A and r_B run
+//! Symbols: n is the normal from A to B, t₁ and t₂ are tangents, and μ, μ_r and μ_s are the coefficients of sliding, rolling and
+//! spinning friction. r_A and r_B run
 //! from the centres of mass to a point, or for friction to the centre of pressure, from which point i is ℓᵢ away. h is
 //! the substep. Each Jacobian is by (v_A, ω_A, v_B, ω_B).
 //!
 //! ```text
 //! point     C = gap ≥ 0,  λᵢ ≥ 0               J = (−n, −r_A × n, n, r_B × n)
 //! sliding   J·v = a belt's speed, or 0         J = (−t, −r_A × t, t, r_B × t)     |(λ₁, λ₂)| ≤ μ·Σ λᵢ
-//! twisting  J·v = 0                            J = (0, −n, 0, n)                  |λ| ≤ μ·Σ λᵢ·ℓᵢ
+//! twisting  J·v = 0                            J = (0, −n, 0, n)                  |λ| ≤ Σ λᵢ·(μ·ℓᵢ + μ_s)
+//! rolling   J·v = 0                            J = (0, −t, 0, t)                  |(λ₁, λ₂)| ≤ μ_r·Σ λᵢ
 //! ```
 //!
 //! A speculative point, whose gap is still open, allows J·v ≥ −gap/h. In an impact with the restitution e, a point
@@ -30,7 +33,7 @@ use crate::physics::collision::contacts::Contacts;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::body::Body;
-use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, Row, RowState, Stage};
+use crate::physics::solver::direct::row::{FrictionBound, Purpose, Rigidity, RowState, Stage};
 use crate::physics::solver::direct::solver_body::{SolverBodies, SolverBody};
 use crate::physics::solver::direct::system::System;
 use crate::physics::solver::state::SolverInput;
@@ -49,6 +52,11 @@ pub struct ContactRows {
     patch: Patch,
     tracking: Option<Tracking>,
     friction: f64,
+    /// m
+    rolling_friction: f64,
+    spinning_friction: f64,
+    /// The impulse that it has put on B so far in this step.
+    impulse: DVec3,
     restitution: f64,
     /// m: the overlap that is left alone.
     slop: f64,
@@ -61,6 +69,7 @@ pub struct ContactRows {
 impl ContactRows {
     pub fn new(index: usize, contact: &Contact, input: &SolverInput, bodies: &mut SolverBodies) -> Self {
         let patch = Patch::new(contact, contact.bodies.map(|id| &input.bodies[id].motion.frame));
+        let [rolling_friction, spinning_friction] = contact.turning_friction(input.bodies);
         Self {
             index,
             bodies: contact.bodies.map(|id| bodies.place_of(id, input.bodies)),
@@ -68,8 +77,11 @@ impl ContactRows {
             latest: [None; 3],
             tracking: contact.is_tracked.then(|| Tracking::new(contact, input.bodies.pair(contact.bodies), &patch)),
             patch,
-            friction: contact.friction,
-            restitution: contact.restitution,
+            friction: contact.friction(),
+            rolling_friction,
+            spinning_friction,
+            impulse: DVec3::ZERO,
+            restitution: contact.restitution.into(),
             slop: contact.slop(),
             hooked_time: if contact.is_hooked(input.bodies.pair(contact.bodies)) {
                 input.settings.part_time()
@@ -87,7 +99,19 @@ impl ContactRows {
 
     /// The rows of its points and its friction, if they were built for motion or an impact.
     pub fn all_rows(&self) -> Range<usize> {
-        self.first_row..self.point_rows().end + if self.friction > 0.0 { 3 } else { 0 }
+        self.first_row
+            ..self.point_rows().end
+                + 3 * usize::from(self.has_friction())
+                + 2 * usize::from(self.rolling_friction > 0.0)
+    }
+
+    fn has_friction(&self) -> bool {
+        self.friction + self.rolling_friction + self.spinning_friction > 0.0
+    }
+
+    /// Adds the impulse that it has given to what its bodies will report.
+    pub fn store_impulse(&self, contacts: &mut Contacts) {
+        contacts.record_impulse(self.index, self.impulse);
     }
 
     fn add_friction(&mut self, system: &mut System, stage: Stage) {
@@ -97,8 +121,10 @@ impl ContactRows {
             system.rows[normals.clone()].iter_mut().zip(&self.patch.points).zip(self.forces.normal)
         {
             row.lever = point.lever;
-            (friction_bound, twisting_bound) =
-                (friction_bound + self.friction * force, twisting_bound + self.friction * force * point.lever);
+            (friction_bound, twisting_bound) = (
+                friction_bound + self.friction * force,
+                twisting_bound + force * (self.friction * point.lever + self.spinning_friction),
+            );
         }
         let rows = system.rows.len()..system.rows.len() + 2;
         for tangent in self.patch.tangents {
@@ -112,12 +138,35 @@ impl ContactRows {
 
         system
             .cone(rows, friction_bound * stage.velocity_dt, self.forces.friction.length() * stage.velocity_dt)
-            .friction_bound = Some(FrictionBound { normals, friction: self.friction });
-        let twist = system.add_angular_row(self.bodies, self.patch.normal);
+            .friction_bound = Some(FrictionBound {
+            normals: normals.clone(),
+            friction: self.friction,
+            spinning_friction: Some(self.spinning_friction),
+        });
+        let (twist, torque) =
+            (system.add_angular_row(self.bodies, self.patch.normal), self.forces.torque.dot(self.patch.normal));
         twist
-            .motor(stage, 0.0, self.forces.twist)
-            .bound(stage, -twisting_bound, twisting_bound, TWIST_SLIP_ONSET * self.forces.twist)
+            .motor(stage, 0.0, torque)
+            .bound(stage, -twisting_bound, twisting_bound, TWIST_SLIP_ONSET * torque)
             .curvature_fraction = 0.0;
+        if self.rolling_friction > 0.0 {
+            self.add_rolling_friction(system, stage, normals);
+        }
+    }
+
+    fn add_rolling_friction(&self, system: &mut System, stage: Stage, normals: Range<usize>) {
+        let rows = system.rows.len()..system.rows.len() + 2;
+        for tangent in self.patch.tangents {
+            system.add_angular_row(self.bodies, tangent);
+        }
+        system.equalize_effective_masses(rows.clone());
+        let torque = self.forces.torque.reject_from_normalized(self.patch.normal);
+        for (row, tangent) in system.rows[rows.clone()].iter_mut().zip(self.patch.tangents) {
+            row.motor(stage, 0.0, torque.dot(tangent)).curvature_fraction = 0.0;
+        }
+        let bound = self.rolling_friction * self.forces.normal.iter().sum::<f64>();
+        system.cone(rows, bound * stage.velocity_dt, torque.length() * stage.velocity_dt).friction_bound =
+            Some(FrictionBound { normals, friction: self.rolling_friction, spinning_friction: None });
     }
 
     /// The forces with which to warm start the next step. A blow at the very end of this one is left out, since it
@@ -169,22 +218,22 @@ impl Constraint for ContactRows {
             }
         }
         match purpose {
-            Purpose::Motion(stage) if self.friction > 0.0 => self.add_friction(system, stage),
-            Purpose::Impact if self.friction > 0.0 => {
+            Purpose::Motion(stage) if self.has_friction() => self.add_friction(system, stage),
+            Purpose::Impact if self.has_friction() => {
                 self.add_friction(system, Stage { velocity_dt: 0.0, position_dt: 0.0, moves: false })
             }
             _ => {}
         }
     }
 
-    fn predict_errors(&self, context: RowContext, frames: &[Pose], rows: &[Row], note: &mut impl FnMut(usize, f64)) {
-        let is_curved = || rows[self.point_rows()].iter().any(|row| row.curvature_fraction > 0.0);
+    fn predict_errors(&self, context: RowContext, frames: &[Pose], system: &System, note: &mut impl FnMut(usize, f64)) {
+        let is_curved = || system.rows[self.point_rows()].iter().any(|row| row.curvature_fraction > 0.0);
         let Some(tracking) = self.tracking.as_ref().filter(|_| is_curved()) else { return };
         let later = self.bodies.map(|body| &frames[body]);
         for (index, point) in self.patch.points.iter().enumerate() {
             note(self.first_row + index, tracking.gap(index, later) - point.gap);
         }
-        if self.friction > 0.0 {
+        if self.has_friction() {
             let arms = tracking.center_arms(later);
             let [a, b] = [0, 1].map(|side| {
                 let now = &context.bodies[self.bodies[side]].motion.frame;
@@ -206,17 +255,25 @@ impl Constraint for ContactRows {
         false
     }
 
+    fn accumulate_impulse(&mut self, system: &System, _: f64) {
+        let (points, friction) = system.rows[self.all_rows()].split_at(self.patch.points.len());
+        self.impulse += self.patch.normal * points.iter().map(|row| row.impulse).sum::<f64>();
+        self.impulse +=
+            self.patch.tangents.iter().zip(friction).map(|(tangent, row)| tangent * row.impulse).sum::<DVec3>();
+    }
+
     fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, .. }: Stage) {
-        let mut forces = system.rows[self.first_row..].iter().map(|row| row.impulse / velocity_dt);
+        let mut forces = system.rows[self.all_rows()].iter().map(|row| row.impulse / velocity_dt);
         self.forces = ContactForces::default();
         self.forces.normal[..self.patch.points.len()]
             .iter_mut()
             .zip(&mut forces)
             .for_each(|(kept, force)| *kept = force);
-        if self.friction > 0.0 {
+        if self.has_friction() {
             self.forces.friction =
                 self.patch.tangents.into_iter().zip(&mut forces).map(|(tangent, force)| tangent * force).sum();
-            self.forces.twist = forces.next().unwrap_or(0.0);
+            let axes = [self.patch.normal, self.patch.tangents[0], self.patch.tangents[1]];
+            self.forces.torque = axes.into_iter().zip(forces).map(|(axis, torque)| axis * torque).sum();
         }
         self.latest = [self.latest[1], self.latest[2], Some(self.forces)];
     }

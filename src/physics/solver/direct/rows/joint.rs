@@ -1,5 +1,5 @@
-//! The rows of a joint between the bodies A and B: a lock or two limits and a drive on each axis, the limits that
-//! several axes share, and the slerp drive.
+//! The rows of a joint between the bodies A and B: a lock, or two limits, a drive and friction, on each axis, the limits
+//! that several axes share, and the slerp drive.
 //!
 //! Symbols: x is a centre of mass, v a velocity and ω an angular velocity. r_A and r_B run from the two centres of mass
 //! to B's anchor, p is A's anchor, and eᵢ is an axis of the joint's frame, which A carries. gᵢ is the gradient of an
@@ -15,6 +15,7 @@
 //! cone limit      C = (1 − ρ)/|∇ρ| ≥ 0,  ρ = |(q_y/Y, q_z/Z)|,  with J as for an angle along −∇ρ/|∇ρ|
 //! spring drive    force = k·(target − qᵢ) + c·(target velocity − J·v),  |force| ≤ max force
 //! servo           J·v = the speed planned for this step,  |force| ≤ max force
+//! dry friction    J·v = 0,  |force| ≤ the friction
 //! slerp drive     torque = −k·(rotation vector from the target) − c·(ω_B − ω_A),  |torque| ≤ max torque
 //! ```
 
@@ -29,7 +30,7 @@ use crate::geometry::Pose;
 use crate::physics::constraints::joint::{JointWarmStart, slot};
 use crate::physics::constraints::joint_def::{Drive, DriveLaw, Freedom, JointDef, SlerpDrive, Spring, Stop};
 use crate::physics::constraints::joint_frame::{JointFrame, JointMounting};
-use crate::physics::constraints::load::Load;
+use crate::physics::constraints::load::{Load, larger};
 use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::handles::JointId;
 use crate::physics::solver::direct::linear::block;
@@ -46,6 +47,8 @@ pub struct JointRows {
     frame: JointFrame,
     /// The impulse that it has put on B so far in this step.
     impulse: Load,
+    /// The largest sizes of its force and of its torque in that time.
+    peak: [f64; 2],
     /// By axis: the part of that impulse which the drive gave.
     drive_impulses: [f64; 6],
     /// By axis: the speed (m/s or rad/s) that is planned for its servo in this step.
@@ -70,6 +73,7 @@ impl JointRows {
             warm_start: joint.warm_start,
             frame: mounting.measure(bodies.map(|body| &solver_bodies[body].motion.frame), joint.twist),
             impulse: Load::default(),
+            peak: [0.0; 2],
             drive_impulses: [0.0; 6],
             servo_speeds: [0.0; 6],
             is_broken: false,
@@ -317,14 +321,21 @@ impl Constraint for JointRows {
                 Purpose::Correction | Purpose::EffectiveMass | Purpose::Impact => {}
             }
         }
-        if let (Some(slerp), Purpose::Motion(stage)) = (&def.slerp, purpose) {
-            self.add_slerp(system, stage, slerp);
+        if let Purpose::Motion(stage) = purpose {
+            let rubbing = context.constraints[self.id].pattern.rubbing;
+            for axis in (0..6).filter(|axis| rubbing >> axis & 1 == 1) {
+                let (slot, friction) = (slot::FRICTION + axis, def.axes[axis].friction);
+                let (row, last_force) =
+                    (self.add_row(def, system, slot, gradients[axis]), self.warm_start.forces[slot]);
+                row.motor(stage, 0.0, last_force).bound(stage, -friction, friction, last_force);
+            }
+            def.slerp.iter().for_each(|slerp| self.add_slerp(system, stage, slerp));
         }
         self.rows = first..system.rows.len();
     }
 
-    fn predict_errors(&self, context: RowContext, frames: &[Pose], rows: &[Row], note: &mut impl FnMut(usize, f64)) {
-        let def = &context.constraints[self.id].def;
+    fn predict_errors(&self, context: RowContext, frames: &[Pose], system: &System, note: &mut impl FnMut(usize, f64)) {
+        let (def, rows) = (&context.constraints[self.id].def, &system.rows);
         let frame = self.mounting.measure(self.bodies.map(|body| &frames[body]), self.frame.twist());
         for index in self.rows.clone().filter(|&index| rows[index].curvature_fraction > 0.0) {
             note(index, coordinate_of(def, &frame, rows[index].slot));
@@ -358,9 +369,12 @@ impl Constraint for JointRows {
         self.is_broken
     }
 
-    fn accumulate_impulse(&mut self, system: &System) {
-        self.impulse = self.impulse + self.impulse_in(system);
-        for row in system.rows[self.rows.clone()].iter().filter(|row| (slot::DRIVE..slot::BALL).contains(&row.slot)) {
+    fn accumulate_impulse(&mut self, system: &System, duration: f64) {
+        let impulse = self.impulse_in(system);
+        self.impulse = self.impulse + impulse;
+        self.peak = larger(self.peak, [impulse.force, impulse.torque].map(|part| part.length() / duration));
+        for row in system.rows[self.rows.clone()].iter().filter(|row| (slot::DRIVE..slot::FRICTION).contains(&row.slot))
+        {
             self.drive_impulses[row.slot - slot::DRIVE] += row.impulse;
         }
     }
@@ -375,8 +389,11 @@ impl Constraint for JointRows {
         self.warm_start.ball_tension.advance(self.warm_start.forces[slot::BALL], position_dt);
     }
 
-    fn after_integration(&mut self, context: RowContext, _: &System, _: f64) {
-        self.measure(context.bodies);
+    fn after_integration(&mut self, context: RowContext, _: &System, duration: f64) {
+        let [a, b] = self.bodies.map(|body| &context.bodies[body].motion);
+        let turn = (b.angular_velocity - a.angular_velocity) * duration;
+        let near_twist = if self.counts_turns { self.frame.twist_after(turn) } else { 0.0 };
+        self.frame = self.mounting.measure([&a.frame, &b.frame], near_twist);
     }
 
     fn needs_correction(&self, context: RowContext, tolerance: f64) -> bool {
@@ -393,7 +410,7 @@ impl Constraint for JointRows {
         (joint.warm_start, joint.twist, joint.driven_masses) =
             (self.warm_start, self.frame.twist(), self.driven_masses);
         joint.meter.record_efforts(&self.drive_impulses);
-        joint.meter.record(self.impulse);
+        joint.meter.record(self.impulse, self.peak);
         if self.is_broken {
             constraints.mark_broken(ConstraintId::Joint(self.id));
         }

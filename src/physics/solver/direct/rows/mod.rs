@@ -2,11 +2,12 @@
 
 pub mod constraint;
 pub mod contact;
+mod coupling;
 pub mod graph;
 mod guide;
 mod joint;
 pub mod patch;
-pub mod rope;
+mod rope;
 pub mod set;
 mod soft_coupling;
 pub mod tracking;

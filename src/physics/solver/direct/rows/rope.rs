@@ -44,6 +44,8 @@ pub struct RopeRows {
     warm_start: RopeWarmStart,
     /// The impulse (N·s) of its tension so far in this step.
     impulse: f64,
+    /// N: its greatest tension in that time.
+    peak: f64,
     is_broken: bool,
     /// Its own rows: the tension, and perhaps one for the end of the rope on the drum.
     rows: Range<usize>,
@@ -70,6 +72,7 @@ impl RopeRows {
             length: rope.length,
             warm_start: rope.warm_start,
             impulse: 0.0,
+            peak: 0.0,
             is_broken: false,
             rows: 0..0,
             transverse,
@@ -188,7 +191,7 @@ impl Constraint for RopeRows {
         }
     }
 
-    fn predict_errors(&self, _: RowContext, frames: &[Pose], _: &[Row], note: &mut impl FnMut(usize, f64)) {
+    fn predict_errors(&self, _: RowContext, frames: &[Pose], _: &System, note: &mut impl FnMut(usize, f64)) {
         let value = -path_length(self.points.iter().map(|&(body, arm)| frames[body].point(arm)));
         self.rows.clone().for_each(|row| note(row, value));
     }
@@ -224,8 +227,9 @@ impl Constraint for RopeRows {
         self.is_broken
     }
 
-    fn accumulate_impulse(&mut self, system: &System) {
-        self.impulse += self.impulse_in(system);
+    fn accumulate_impulse(&mut self, system: &System, duration: f64) {
+        let impulse = self.impulse_in(system);
+        (self.impulse, self.peak) = (self.impulse + impulse, self.peak.max(impulse / duration));
     }
 
     fn update_warm_start(&mut self, system: &System, Stage { velocity_dt, position_dt, .. }: Stage) {
@@ -251,7 +255,7 @@ impl Constraint for RopeRows {
     fn store(&self, constraints: &mut Constraints) {
         let rope = &mut constraints[self.id];
         (rope.warm_start, rope.length) = (self.warm_start, self.length);
-        rope.meter.record(Load::along_x(self.impulse));
+        rope.meter.record(Load::along_x(self.impulse), [self.peak, 0.0]);
         if self.is_broken {
             constraints.mark_broken(ConstraintId::Rope(self.id));
         }

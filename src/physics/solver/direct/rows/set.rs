@@ -1,6 +1,7 @@
 //! The constraints of one direct solve. The stages reach every kind through the macros here, and name none.
 
 use super::contact::ContactRows;
+use super::coupling::CouplingRows;
 use super::guide::GuideRows;
 use super::joint::JointRows;
 use super::rope::RopeRows;
@@ -16,16 +17,17 @@ use crate::physics::solver::state::SolverInput;
 pub struct ConstraintSet {
     pub joints: KindList<JointRows>,
     pub ropes: KindList<RopeRows>,
+    pub couplings: KindList<CouplingRows>,
     pub contacts: KindList<ContactRows>,
     pub guides: KindList<GuideRows>,
-    pub couplings: KindList<SoftCouplingRows>,
+    pub soft_couplings: KindList<SoftCouplingRows>,
 }
 
 /// Runs `$body` with `$list` as each kind's [`KindList`] in turn, in the order in which their rows are added.
 macro_rules! for_each_kind {
     ($set:expr, |$list:ident| $body:expr) => {{
-        let ConstraintSet { joints, ropes, contacts, guides, couplings } = $set;
-        for_each_kind!(@each $list, $body, joints ropes contacts guides couplings);
+        let ConstraintSet { joints, ropes, couplings, contacts, guides, soft_couplings } = $set;
+        for_each_kind!(@each $list, $body, joints ropes couplings contacts guides soft_couplings);
     }};
     (@each $list:ident, $body:expr, $($kind:ident)*) => {$({
         let $list = $kind;
@@ -53,25 +55,21 @@ pub struct KindList<T> {
     pub intact: Vec<T>,
     /// The constraints that have broken in this step. They add no more rows, but their results are still stored.
     pub broken: Vec<T>,
+    /// Those of earlier steps, for a kind that hands their memory on to the new ones.
+    pub spare: Vec<T>,
 }
 
 impl<T> Default for KindList<T> {
     fn default() -> Self {
-        Self { intact: Vec::new(), broken: Vec::new() }
+        Self { intact: Vec::new(), broken: Vec::new(), spare: Vec::new() }
     }
 }
 
 impl ConstraintSet {
     /// Starts again with all of a group's constraints but its contacts.
-    /// `spare_ropes` keeps the memory of the last step's ropes for use by the new ones.
-    pub fn gather(
-        &mut self,
-        group: &Island,
-        input: &SolverInput,
-        bodies: &mut SolverBodies,
-        spare_ropes: &mut Vec<RopeRows>,
-    ) {
-        spare_ropes.append(&mut self.ropes.intact);
+    pub fn gather(&mut self, group: &Island, input: &SolverInput, bodies: &mut SolverBodies) {
+        self.ropes.spare.append(&mut self.ropes.intact);
+        self.couplings.spare.append(&mut self.couplings.intact);
         for_each_kind!(&mut *self, |list| {
             list.intact.clear();
             list.broken.clear();
@@ -79,10 +77,17 @@ impl ConstraintSet {
         for &id in &group.constraints {
             match id {
                 ConstraintId::Joint(id) => self.joints.intact.push(JointRows::new(id, input, bodies)),
-                ConstraintId::Rope(id) => self.ropes.intact.push(RopeRows::new(id, input, bodies, spare_ropes.pop())),
+                ConstraintId::Rope(id) => {
+                    self.ropes.intact.push(RopeRows::new(id, input, bodies, self.ropes.spare.pop()))
+                }
+                ConstraintId::Coupling(id) => {
+                    self.couplings.intact.push(CouplingRows::new(id, input, bodies, self.couplings.spare.pop()))
+                }
             }
         }
-        self.couplings.intact.extend(group.couplings.iter().map(|&index| SoftCouplingRows::new(index, input, bodies)));
+        self.soft_couplings
+            .intact
+            .extend(group.couplings.iter().map(|&index| SoftCouplingRows::new(index, input, bodies)));
     }
 
     /// Adds the working contact `index`, as `contact` gives it, and the guides of a belt that it lies on.
