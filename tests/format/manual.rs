@@ -78,6 +78,7 @@ fn the_examples_use_only_real_keys_and_words() {
         // Most name objects that they do not show.
         let refusal = Scene::parse(example).err().map(|error| error.to_string()).unwrap_or_default();
         let mut causes = refusal.lines().filter(|line| line.starts_with("scene:"));
-        assert!(causes.all(|cause| cause.contains("unknown body") || cause.contains("unknown name")), "{refusal}");
+        let unknown = ["unknown body", "unknown joint", "unknown name"];
+        assert!(causes.all(|cause| unknown.iter().any(|words| cause.contains(words))), "{refusal}");
     }
 }

@@ -13,6 +13,7 @@ mod impacts;
 mod joints;
 mod machines;
 mod nets;
+mod parts;
 mod properties;
 mod ropes;
 mod soft;

@@ -98,6 +98,16 @@ pub fn start(parts: &[String]) -> Sim {
     start_in(DVec3::NEG_Y * G, parts)
 }
 
+/// A rope that never comes taut. It does nothing but keep its island in the direct solver.
+pub fn leash(body: &str) -> String {
+    rope("leash", ["post", body], "length = 1000")
+}
+
+/// The same scene in the solver that it gets by itself, and in the direct one.
+pub fn in_both_solvers(parts: &[String], body: &str) -> [Sim; 2] {
+    [start(parts), start(&[parts, &[leash(body)]].concat())]
+}
+
 /// The lines that `derrick run` logs for a scene.
 pub fn log_of(parts: &[String], seconds: f64) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();

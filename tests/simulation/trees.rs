@@ -6,16 +6,6 @@ use fastrand::Rng;
 use crate::near;
 use crate::support::*;
 
-/// A rope that never comes taut. It does nothing but keep its island from being a tree.
-fn leash(body: &str) -> String {
-    rope("leash", ["post", body], "length = 1000")
-}
-
-/// The same scene in the articulated solver and in the direct one.
-fn in_both_solvers(parts: &[String], body: &str) -> [Sim; 2] {
-    [start(parts), start(&[parts, &[leash(body)]].concat())]
-}
-
 /// A type of joint with its keys, from every kind of row that a tree may have.
 fn any_joint(random: &mut Rng) -> (&'static str, String) {
     let limited = |stop: &str| format!("motion = 'limited', limit = {{ low = -15, high = 20{stop} }}");

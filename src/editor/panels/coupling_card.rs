@@ -11,7 +11,8 @@ use crate::scene::shortened;
 /// `viewport` is the part of the window that shows the scene.
 pub fn show(ui: &Ui, viewport: Rect, draft: &CouplingDraft) -> Vec<Command> {
     let (mut revised, mut is_accepted) = (draft.clone(), None);
-    let area = egui::Area::new("coupling".into()).order(egui::Order::Foreground).pivot(Align2::CENTER_BOTTOM);
+    let area =
+        egui::Area::new(egui::Id::unique("coupling")).order(egui::Order::Foreground).pivot(Align2::CENTER_BOTTOM);
     area.fixed_pos(viewport.center_bottom() - vec2(0.0, 14.0)).show(ui.ctx(), |ui| {
         theme::card().fill(theme::PANEL).show(ui, |ui| {
             let joints: Vec<String> = draft.axes.iter().flatten().map(|(joint, _)| shortened(joint, 20)).collect();

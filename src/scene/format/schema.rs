@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::document::FORMAT;
 use super::include::MAX_INCLUDES;
 use super::prescan::MAX_OBJECTS;
-use crate::scene::model::{Cue, Object, View, WorldSettings};
+use crate::scene::model::{Cue, MATERIAL_KEYS, Object, View, WorldSettings};
 use crate::scene::reflect::{ANY, Bounds, Entry, Field, Form, MAX_ENTRIES, Value};
 
 /// The schema, in draft 7, which TOML editors support best. Rules across keys are left to `derrick check`.
@@ -27,6 +27,12 @@ pub fn schema() -> Json {
         let mut object = of_record(blank().record());
         object["required"] = json!(["name"]);
         properties[table] = list(object);
+    }
+    for shape in ["/soft_body/items/properties/shape", "/trigger/items/properties/shapes/items"] {
+        if let Some(Json::Object(keys)) = properties.pointer_mut(&format!("{shape}/properties")) {
+            // Only the shapes of a rigid body take these.
+            keys.retain(|key, _| key != "teeth" && !MATERIAL_KEYS.contains(&key.as_str()));
+        }
     }
     properties["cue"] = list(of_record(&Cue::default()));
     json!({

@@ -240,3 +240,14 @@ fn jobs_can_be_skipped_and_the_script_outlives_anything_removed() {
     let events = player.sim.take_events();
     assert!(!events.iter().any(|event| matches!(event.kind, EventKind::ScriptError { .. })), "{events:?}");
 }
+
+#[test]
+fn the_wind_keys_add_to_the_worlds_wind_and_it_holds_the_hook_aside() {
+    let [mut calm, mut windy] = [(); 2].map(|()| Player::new());
+    windy.sim.set("world.wind.x", 3.0).unwrap();
+    windy.hold("yard_wind", 1.0, 4.0);
+    assert!((windy.number("world.wind.x") - 23.0).abs() < 1e-9);
+    [&mut calm, &mut windy].into_iter().for_each(|player| player.sim.run_until(30.0));
+    assert!(windy.position("hook").x - calm.position("hook").x > 0.01);
+    assert!(windy.position("stack_10").distance(calm.position("stack_10")) < 0.01);
+}

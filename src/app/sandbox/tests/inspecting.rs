@@ -56,6 +56,24 @@ fn the_joint_panel_shows_the_closed_form_values_and_its_marks() {
 }
 
 #[test]
+fn the_table_of_loads_sorts_by_the_peak_so_far() {
+    let hanger = |name: &str, mass: f64, length: f64| {
+        format!(
+            "[[body]]\nname = '{name}_load'\nposition = [0, -1, 0]\nmass = {mass}\ninertia = [1, 1, 1]
+            [[rope]]\nname = '{name}'\nconnected_body = '{name}_load'\nlength = {length}\n"
+        )
+    };
+    let scene = Scene::parse(&(hanger("steady", 20.0, 1.0) + &hanger("snatched", 10.0, 2.0))).unwrap();
+    let mut app = App::of(Document::new(scene, "test".into(), None));
+    app.steps(120).run(Command::ShowDock(DockTab::Loads));
+    for (column, first) in [("Force", "steady"), ("Peak force", "snatched")] {
+        app.press(column);
+        let top = |name: &str| app.0.get_by_role_and_label(Role::Row, name).rect().top();
+        assert_eq!(top(first), top("steady").min(top("snatched")), "{column}");
+    }
+}
+
+#[test]
 fn preload_is_refused_while_the_truck_pulls_away_or_takes_the_kerb() {
     for (time, is_taken) in [(0.3, true), (0.7, false), (1.5, false), (2.5, false), (3.2, false), (3.6, false)] {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/kerb.toml");

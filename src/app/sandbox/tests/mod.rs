@@ -174,6 +174,24 @@ fn a_shape_changes_type_and_a_drive_gets_keys() {
 }
 
 #[test]
+fn a_material_is_one_click_and_one_undo() {
+    let mut app = App::new();
+    app.press("arm").0.get_all_by_label("Steel").next().unwrap().click();
+    assert_eq!(["arm.mass", "arm.friction"].map(|path| app.settle().value(path)), ["7850", "0.5"]);
+    assert_eq!(app.press("Undo").value("arm.mass"), "1000");
+}
+
+#[test]
+fn two_joints_are_coupled_from_the_outliner_by_their_teeth() {
+    let axle = "[[joint]]\nname = 'axle'\ntype = 'hinge'\nconnected_body = 'ball'\nanchor = [3, 0, 0]";
+    let mut app = App::of(Document::new(Scene::parse(&format!("{SCENE}{axle}")).unwrap(), "test".into(), None));
+    app.0.get_by_value("hinge").click();
+    app.settle().press("gears").press("pivot").press("axle");
+    app.enter(Role::SpinButton, "Second gear", "55").press("Couple");
+    assert_eq!(["0", "1"].map(|term| app.value(&format!("gears.terms.{term}.factor"))), ["20", "55"]);
+}
+
+#[test]
 fn cues_and_scripts_are_added_and_edited() {
     let mut app = App::new();
     assert_eq!(app.press("Add to ").0.state().session.document().undo_label(), Some("Set cues"));

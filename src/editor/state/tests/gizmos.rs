@@ -152,6 +152,18 @@ fn belts_triggers_and_ropes_have_handles() {
 }
 
 #[test]
+fn a_dragged_centre_of_mass_loads_the_weld_from_where_it_was_dropped() {
+    let (mut editor, mut sim) = open(
+        "[[body]]\nname = 'beam'\nrotation = [0, 180, 0]\nmass = 10\ncenter_of_mass = [0, 0, 0]\nshapes = [{ type = 'box', size = [4, 1, 1] }]
+        [[joint]]\nname = 'weld'\ntype = 'fixed'\nconnected_body = 'beam'",
+    );
+    editor.select("beam", false);
+    drag(&mut editor, &mut sim, "Move center of mass along X", |at| at + DVec3::X * 0.5);
+    sim.run_until(0.5);
+    assert!((number(&sim, "weld.torque.z") - 10.0 * 9.81 * 0.5).abs() < 1e-3);
+}
+
+#[test]
 fn the_white_dot_halves_or_doubles_a_body_of_any_size_in_a_hundred_points() {
     for (size, points, wanted) in [(1.0, -33.0, 0.8), (1.0, 100.0, 2.0), (0.04, -100.0, 0.02), (20.0, -100.0, 10.0)] {
         let (mut editor, mut sim) =

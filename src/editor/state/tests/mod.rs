@@ -1,3 +1,4 @@
+mod couplings;
 mod edits;
 mod files;
 mod gizmos;
@@ -77,6 +78,9 @@ const MIXED: &str = "include = ['sorting-line']
     [[preset]]\nname = 'ghost'
     [[body]]\nname = 'bob'\nposition = [0, 5, 9]\ncollision.preset = 'ghost'\nshapes = [{ type = 'hull', points = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]] }]
     [[joint]]\nname = 'pin'\ntype = 'hinge'\nconnected_body = 'bob'\nanchor = [0, 6, 9]
+    [[body]]\nname = 'nut'\nposition = [0, 5, 12]\nmass = 1\ninertia = [1, 1, 1]
+    [[joint]]\nname = 'rail'\ntype = 'slider'\nconnected_body = 'nut'
+    [[coupling]]\nname = 'thread'\nterms = [{ joint = 'rail' }, { joint = 'pin', factor = 0.01 }]
     [[rope]]\nname = 'line'\nbody = 'bob'\nvia = [{ anchor = [1, 8, 9] }]
     [[cue]]\nat = 99\nset = 'line.winch.speed'\nto = 1";
 

@@ -49,7 +49,9 @@ impl Setting {
             (slot::CONE, ..) => limit(0.0, def.cone.1),
             (slot::LOW..slot::HIGH, Freedom::Limited { low, stop, .. }, _) => limit(low, stop),
             (slot::HIGH..slot::DRIVE, Freedom::Limited { high, stop, .. }, _) => limit(high, stop),
-            _ if (slot::FRICTION..slot::BALL).contains(&slot) => Self { is_rigid: true, most_force: axis.friction, ..Self::default() },
+            _ if (slot::FRICTION..slot::BALL).contains(&slot) => {
+                Self { is_rigid: true, most_force: axis.friction, ..Self::default() }
+            }
             (_, _, Some(drive)) => match drive.law {
                 DriveLaw::Spring { spring, target_velocity: speed, per_mass } => Self {
                     origin: drive.target,
