@@ -51,13 +51,19 @@ fn json_lines_hold_every_key_for_the_first_each_nth_and_the_last_step() {
     let lines: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!((status, lines.iter().map(|line| line["step"].as_u64().unwrap()).collect()), (0, vec![0, 10, 20, 25]));
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
-    assert_eq!(keys(&lines[0]), "step time hash bodies joints ropes soft_bodies events");
-    assert_eq!(keys(&lines[0]["bodies"]["=crate, \"big\""]), "position rotation velocity angular_velocity mass asleep");
+    assert_eq!(keys(&lines[0]), "step time hash bodies joints ropes soft_bodies couplings events");
+    assert_eq!(
+        keys(&lines[0]["bodies"]["=crate, \"big\""]),
+        "position rotation velocity angular_velocity mass asleep contact_force"
+    );
     assert_eq!(
         keys(&lines[0]["joints"]["off"]),
-        "position angles force torque broken velocity angular_velocity drive_force drive_torque"
+        "position angles force torque broken velocity angular_velocity drive_force drive_torque peak_force peak_torque"
     );
-    assert_eq!(lines[1]["ropes"]["line"], json!({ "length": 3.0, "tension": 0.0, "broken": true }));
+    assert_eq!(
+        lines[1]["ropes"]["line"],
+        json!({ "length": 3.0, "tension": 0.0, "broken": true, "peak_tension": 0.0 })
+    );
     assert_eq!(lines[1]["events"], json!([{ "time": 1.0 / 60.0, "kind": "break", "name": "line" }]));
     assert_eq!(lines[2]["events"], json!([]));
 }

@@ -40,16 +40,19 @@ impl Activity {
         &self.loaded
     }
 
-    /// Moves each kinematic body at its own velocity.
-    pub fn move_kinematic_bodies(&self, bodies: &mut Bodies, duration: f64) {
+    /// Moves each kinematic body at its own velocity, and returns whether any turned.
+    pub fn move_kinematic_bodies(&self, bodies: &mut Bodies, duration: f64) -> bool {
         if self.active.len() == self.awake.len() {
-            return;
+            return false;
         }
+        let mut has_turned = false;
         for &id in &self.active {
             if !bodies[id].is_dynamic() {
                 bodies[id].motion.integrate_position(duration);
+                has_turned |= bodies[id].motion.angular_velocity != glam::DVec3::ZERO;
             }
         }
+        has_turned
     }
 
     /// The joints that are in force on an awake body, sorted by index.

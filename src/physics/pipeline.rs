@@ -61,7 +61,9 @@ impl Pipeline {
                 duration,
             );
             profile.finish(Phase::Soft);
-            world.activity.move_kinematic_bodies(&mut world.bodies, duration);
+            if world.activity.move_kinematic_bodies(&mut world.bodies, duration) {
+                world.constraints.count_unsolved_turns(&world.bodies, duration);
+            }
             self.update_triggers(world, duration);
             self.finish_part(world, duration, part == parts);
             profile.finish(Phase::Finishing);

@@ -22,12 +22,9 @@ impl Sim {
             self.scenes.live().check_key(&path, &value)?;
             self.scenes.live_mut().assign(&Subject::Object(path.name.into()), "", &keys)?;
         }
-        let warning_of = |sim: &Self| mass_warning(sim.scene().body(path.name)?);
-        let old_warning = warning_of(self);
+        let old_warning = self.mass_warning_at(place);
         self.scenes.live_mut().set(&path, &value)?;
-        if let Some((_, cause)) = warning_of(self).filter(|new| Some(new) != old_warning.as_ref()) {
-            self.log.add_line(&self.clock, cause);
-        }
+        self.log_new_mass_warning(place, old_warning);
         if !is_numeric(&value) {
             self.systems.unbind();
         }
@@ -41,13 +38,27 @@ impl Sim {
     /// As [`Self::assign`], through a resolved path. Returns whether the value was accepted.
     pub(super) fn assign_number(&mut self, key: &KeyHandle, value: f64) -> bool {
         let previous = key.place().and_then(|place| self.read_back_state(place));
+        let watched = key.place().filter(|_| key.is_in_inertia());
+        let old_warning = self.mass_warning_at(watched);
         let is_accepted = key.set(self.scenes.live_mut(), value);
+        self.log_new_mass_warning(watched, old_warning);
         match key.place() {
             _ if !is_accepted => {}
             Some(place) => self.apply(place, previous.map(|previous| previous.with_same_shapes(!key.is_in_shape()))),
             None => self.apply_settings(),
         }
         is_accepted
+    }
+
+    fn mass_warning_at(&self, place: Option<usize>) -> Option<String> {
+        let Object::Body(body) = &**self.scenes.live().objects.at(place?)? else { return None };
+        mass_warning(body).map(|(_, cause)| cause)
+    }
+
+    fn log_new_mass_warning(&mut self, place: Option<usize>, old: Option<String>) {
+        if let Some(cause) = self.mass_warning_at(place).filter(|new| Some(new) != old.as_ref()) {
+            self.log.add_line(&self.clock, cause);
+        }
     }
 
     /// Copies a body's present pose and velocity, or a rope's length, from the physics core into the live scene, so

@@ -125,6 +125,7 @@ fn slewing_and_luffing_a_load_in_the_yard_allocates_nothing() {
         let mut sim = Sim::new(&derrick::Scene::open(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lift.toml")).unwrap());
         // A script's own calls allocate.
         sim.put("foreman.enabled", false);
+        sim.put("yard_weather.enabled", false);
         sim.wait(33.0);
         let (mut allocating_steps, mut blocked_steps) = (Vec::new(), 0);
         for step in 0..540 {

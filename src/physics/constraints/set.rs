@@ -52,6 +52,19 @@ impl Constraints {
         &self.couplings
     }
 
+    /// Counts the turns that the last `duration` gave the joints that have no dynamic body, which no solver sees.
+    pub fn count_unsolved_turns(&mut self, bodies: &Bodies, duration: f64) {
+        for (_, joint) in self.joints.iter_mut() {
+            let ends @ [a, b] = bodies.pair(joint.def.bodies);
+            if !a.is_dynamic() && !b.is_dynamic() {
+                let turn = (b.motion.angular_velocity - a.motion.angular_velocity) * duration;
+                let frame = joint.frame(ends);
+                let near = joint.twist + frame.twist_after(turn) - frame.twist();
+                joint.twist = joint.mounting(ends).measure(ends.map(|body| &body.motion.frame), near).twist();
+            }
+        }
+    }
+
     pub fn insert_joint(&mut self, joint: Joint) -> JointId {
         self.joints.insert(joint)
     }

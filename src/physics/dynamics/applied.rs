@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::physics::settings::Settings;
+use crate::physics::tuning::{DRAG_STIFF_TIME, DRAG_TURNING_SPEED};
 
 /// What acts on a body besides plain gravity and damping. Its vectors are in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,13 +26,21 @@ impl AppliedLoad {
     }
 
     /// The drag is linearised at `velocity`, with its slope along the airflow, ρ·area·|u|. A feather is then as stable as
-    /// a stone, and a body at rest feels the exact force.
-    pub(in crate::physics) fn acceleration(&self, mass: f64, velocity: DVec3, settings: &Settings) -> LinearLaw {
-        let airflow = settings.wind - velocity;
-        let rate = settings.air_density * self.drag_area * airflow.length() / mass;
+    /// a stone, and a body at rest feels the exact force. For a body that turns at `spin`, the slope falls toward half of
+    /// that, which is the slope across the airflow.
+    pub(in crate::physics) fn acceleration(
+        &self,
+        mass: f64,
+        velocity: DVec3,
+        spin: DVec3,
+        settings: &Settings,
+    ) -> LinearLaw {
+        let secant = settings.air_density * self.drag_area * settings.wind.distance(velocity) / (2.0 * mass);
+        let straightness = (1.0 + spin.length_squared() / DRAG_TURNING_SPEED.powi(2)).recip();
+        let extra = secant * straightness.max((secant * DRAG_STIFF_TIME).powi(2)).min(1.0);
         LinearLaw {
-            constant: self.steady_acceleration(mass, settings.gravity) + (airflow / 2.0 + velocity) * rate,
-            rate,
+            constant: self.steady_acceleration(mass, settings.gravity) + settings.wind * secant + velocity * extra,
+            rate: secant + extra,
         }
     }
 }

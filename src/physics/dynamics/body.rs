@@ -263,7 +263,9 @@ impl Body {
     #[inline]
     pub(in crate::physics) fn linear_law(&self, velocity: DVec3, settings: &Settings) -> LinearLaw {
         let LinearLaw { constant, rate } = match &self.def.applied {
-            Some(applied) if self.is_dynamic() => applied.acceleration(self.mass(), velocity, settings),
+            Some(applied) if self.is_dynamic() => {
+                applied.acceleration(self.mass(), velocity, self.motion.angular_velocity, settings)
+            }
             _ => LinearLaw { constant: settings.gravity, rate: 0.0 },
         };
         LinearLaw { constant, rate: rate + self.def.linear_damping }

@@ -6,6 +6,7 @@ use super::body_def::{BodyDef, BodyKind, Collider, MassDef};
 use crate::geometry::{MassProperties, Pose};
 use crate::physics::tuning::{
     GYROSCOPIC_ITERATIONS, GYROSCOPIC_SQUARED_ERROR, ISOTROPY_TOLERANCE, LEAST_GYRATION_RADIUS, MAX_SQUARED_SPEED,
+    POINT_MASS_RADIUS,
 };
 
 /// Where a body is and how it moves, in world axes.
@@ -81,7 +82,11 @@ impl Inertia {
         let solid = MassProperties::of_solids(def.colliders.iter().map(|own| (&own.shape, own.pose, ratio(own))));
         let (mass, density) = total.map_or((density * solid.mass, density), |mass| (mass, mass / solid.mass));
         let (moments, axes) = match principal {
-            Some((moments, axes)) => (moments.max(DVec3::splat(mass * LEAST_GYRATION_RADIUS.powi(2))), axes),
+            Some((moments, axes)) => {
+                let radius = LEAST_GYRATION_RADIUS.max(POINT_MASS_RADIUS * center.unwrap_or(solid.center).length());
+                let is_nothing = |moment: f64| moment < mass * LEAST_GYRATION_RADIUS.powi(2);
+                (moments.map(|moment| if is_nothing(moment) { mass * radius * radius } else { moment }), axes)
+            }
             None => solid.scaled(density).principal_axes(),
         };
         Self { mass, center: center.unwrap_or(solid.center), moments, axes }

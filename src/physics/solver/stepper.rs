@@ -14,7 +14,7 @@ use crate::physics::dynamics::rung::Rung;
 use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
 use crate::physics::settings::Settings;
-use crate::physics::tuning::SUBSTEPS;
+use crate::physics::tuning::{MAX_TUMBLING_SUBSTEPS, SUBSTEPS, TUMBLING_TURN};
 
 #[derive(Default)]
 pub struct IslandStepper {
@@ -133,8 +133,12 @@ fn integrate_free_flight(body: &Body, settings: &Settings, duration: f64) -> Mot
     // Only tumbling, damping, drag and a torque need substeps.
     let is_steady = body.inertia.is_isotropic() || body.motion.angular_velocity == DVec3::ZERO;
     let is_plain = body.def.applied.is_none_or(|applied| applied.drag_area == 0.0 && applied.torque == DVec3::ZERO);
-    let substeps =
-        if is_steady && is_plain && body.def.linear_damping + body.def.angular_damping == 0.0 { 1 } else { SUBSTEPS };
+    let substeps = match is_steady {
+        true if is_plain && body.def.linear_damping + body.def.angular_damping == 0.0 => 1,
+        true => SUBSTEPS,
+        false => ((motion.angular_velocity.length() * duration / TUMBLING_TURN).ceil() as usize)
+            .clamp(SUBSTEPS, MAX_TUMBLING_SUBSTEPS),
+    };
     let substep = duration / substeps as f64;
     body.integrate_velocity(&mut motion, settings, substep / 2.0);
     for index in 1..=substeps {

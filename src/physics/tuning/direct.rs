@@ -81,6 +81,10 @@ pub const CONTACT_SLOP_PER_THICKNESS: f64 = 1e-4;
 /// Seconds. Strength is judged by the mean load over this time, so that a joint breaks alike at any step rate.
 pub const BREAKING_TIME: f64 = 1.0 / 60.0;
 
+/// Seconds: about how long a blow between hard parts lasts. A clutch passes its limit for this long, so a weak one passes
+/// next to nothing of a blow, and a very strong one is as good as rigid.
+pub const BLOW_TIME: f64 = 1e-4;
+
 /// A rope with more points than this on dynamic bodies is added to the factor afterward, in linear time. In the matrix, it
 /// would couple every pair of them.
 pub const MAX_SPARSE_ROPE_POINTS: usize = 6;

@@ -84,6 +84,9 @@ pub const COUPLING_FADE: f64 = 4.0;
 /// The loads of a crash are soon over, and an overlap is not seen among bodies that move farther in each frame.
 pub const CRASH_SPEED: f64 = 0.1;
 
+/// m. For thicker bodies, `CRASH_SPEED` and `MOVING_SPEED` grow in proportion, or their settling would count as a crash.
+pub const LARGE_THICKNESS: f32 = 1.0;
+
 /// The most by which they grow, which is worth a rung and a half.
 pub const MAX_CRASH_LENIENCY: f64 = 8.0;
 

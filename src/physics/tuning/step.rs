@@ -24,6 +24,20 @@ pub const NEARLY_ALL: f64 = 0.999;
 /// m²/s² and rad²/s², summed. A faster body counts as not finite and is stopped, since its numbers would soon overflow.
 pub const MAX_SQUARED_SPEED: f64 = 1e24;
 
+/// rad. A body that tumbles in free flight turns no further in a substep, so that its angular momentum keeps its
+/// direction.
+pub const TUMBLING_TURN: f64 = 0.25;
+
+/// The most substeps that it gets, which is enough for 70,000 rpm.
+pub const MAX_TUMBLING_SUBSTEPS: usize = 512;
+
+/// rad/s. A body that turns faster may be going round an axis, so that its velocity turns too. Its drag is then taken
+/// alike in all directions, which errs by 0.2 % at most where the slope along the airflow would err by half.
+pub const DRAG_TURNING_SPEED: f64 = 6.0;
+
+/// Seconds. Drag that would stop a body sooner needs its full slope to be stable.
+pub const DRAG_STIFF_TIME: f64 = 1.0 / 60.0;
+
 /// The most fixed-point iterations of the implicit midpoint rule for a tumbling body. One that needs more is too fast
 /// to resolve, and keeps its angular velocity.
 pub const GYROSCOPIC_ITERATIONS: usize = 32;
@@ -39,6 +53,10 @@ pub const ISOTROPY_TOLERANCE: f64 = 1e-9;
 /// m. A stated moment of inertia is at least that of the body's mass at this radius, since one of zero cannot be
 /// inverted. The smallest shape has more.
 pub const LEAST_GYRATION_RADIUS: f64 = 1e-5;
+
+/// A moment that is raised to that is raised further, to this fraction of the distance of the centre of mass from the body's
+/// origin. A joint there is then well conditioned, and its inertia is off by a millionth.
+pub const POINT_MASS_RADIUS: f64 = 1e-3;
 
 /// The fraction of gravity below which all other forces on a body count as none. Its times of impact are then predicted
 /// along a parabola.

@@ -1,7 +1,7 @@
 //! The rules for a coupling: each of its terms is a different axis that can move.
 
 use crate::scene::error::{Faults, unknown};
-use crate::scene::model::{Coupling, Joint, Kind, Object, Scene, Term};
+use crate::scene::model::{Coupling, Joint, Kind, Motion, Object, Scene, Term};
 
 /// With the greatest, it keeps the ratio of any two factors well within what a number can hold.
 const LEAST_FACTOR: f64 = 1e-9;
@@ -44,6 +44,19 @@ fn check_axis(scene: &Scene, term: &Term, earlier: &[Term], faults: &mut Faults)
         }
         Ok(_) => {}
     }
+}
+
+/// A warning about a term on an axis whose angle can jump from 180° to −180°.
+pub fn swing_warning(scene: &Scene, coupling: &Coupling) -> Option<String> {
+    let is_free_swing = |term: &&Term| {
+        let Some(joint) = scene.joint(&term.joint) else { return false };
+        term.axis_on(joint).is_ok_and(|axis| axis > 3 && joint.motion(axis) == Motion::Free)
+            && joint.moving_axes().filter(|&axis| axis >= 3).count() > 1
+    };
+    let joint = &coupling.terms.iter().find(is_free_swing)?.joint;
+    Some(format!(
+        "the swing of `{joint}` is not counted past 180°; for whole turns, couple its `angular_x`, or a hinge"
+    ))
 }
 
 /// Checks that the scene's couplings would keep their axes if `joint` took the place of the one of its name.

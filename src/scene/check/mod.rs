@@ -9,7 +9,7 @@ mod shapes;
 mod soft;
 mod validator;
 
-pub use coupling::check_couplings_of;
+pub use coupling::{check_couplings_of, swing_warning};
 pub use crowding::Crowding;
 pub use cue_check::check_cues;
 pub use mass::{is_possible_inertia, mass_warning};

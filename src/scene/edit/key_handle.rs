@@ -16,6 +16,7 @@ pub struct KeyHandle {
     route: Route,
     /// The rules to check after a change; `None` if the key's own bounds are the only rule.
     scope: Option<Scope>,
+    is_in_inertia: bool,
     /// If the key belongs to an output of a control, that output's index and the bounds of what it drives.
     output: Option<(usize, Bounds)>,
 }
@@ -25,8 +26,13 @@ impl KeyHandle {
     /// something that it names.
     pub fn resolve(scene: &Scene, path: &Path) -> Option<Self> {
         let route_of = |path: &Path| Route::find(scene.record(path.name)?, &path.keys);
-        let mut handle =
-            Self { place: scene.objects.place_of(path.name), route: route_of(path)?, scope: None, output: None };
+        let mut handle = Self {
+            place: scene.objects.place_of(path.name),
+            route: route_of(path)?,
+            scope: None,
+            is_in_inertia: path.keys[0].starts_with("inertia"),
+            output: None,
+        };
         let Some(object) = scene.object(path.name).filter(|_| path.keys != ["value"]) else { return Some(handle) };
         let is_in_shape = matches!(path.keys[0], "shapes" | "shape" | "cell" | "pins");
         handle.scope = Some(if is_in_shape { Scope::Numbers } else { Scope::NumbersOutsideShapes });
@@ -46,6 +52,11 @@ impl KeyHandle {
     /// Whether the key has a part in the object's shapes.
     pub fn is_in_shape(&self) -> bool {
         self.scope == Some(Scope::Numbers)
+    }
+
+    /// Whether the key has a part in a body's stated inertia.
+    pub fn is_in_inertia(&self) -> bool {
+        self.is_in_inertia
     }
 
     /// Returns whether the value was accepted. If it was not, the scene is as before.

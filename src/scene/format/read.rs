@@ -6,7 +6,7 @@ use super::document::Document;
 use super::include::gather;
 use super::script_file::load_script;
 use super::source::Source;
-use crate::scene::check::{Crowding, Validator, check_cues, mass_warning};
+use crate::scene::check::{Crowding, Validator, check_cues, mass_warning, swing_warning};
 use crate::scene::error::{Faults, SceneError};
 use crate::scene::model::{Cue, Object, Origin, Scene};
 use crate::scene::reflect::{ANY, Field};
@@ -83,6 +83,11 @@ fn check_objects(scene: &mut Scene, documents: &mut [Document], unchecked: Vec<U
             && let Some((key, cause)) = mass_warning(body)
         {
             documents[document].warn(object.kind(), index, key, cause);
+        }
+        if let Object::Coupling(coupling) = &*object
+            && let Some(cause) = swing_warning(scene, coupling)
+        {
+            documents[document].warn(object.kind(), index, "terms", cause);
         }
     }
 }

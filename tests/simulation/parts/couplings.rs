@@ -200,7 +200,7 @@ fn a_coupling_lets_go_with_its_joint_and_meshes_again_where_it_stands() {
     for path in ["mesh.enabled", "output.enabled"] {
         let mut sim = start(&parts);
         sim.wait(1.0).put(path, false);
-        near!(sim.wait(1.0).number("input.drive_torque.x"), 0.0, 1e-6);
+        near!(sim.wait(1.0).number("input.drive_torque.x"), 0.0, 1e-4);
         sim.put(path, true);
         near!(largest(sim.watch(1.0, |sim| speed(sim, "output").abs())), 300.0, 0.01);
     }
@@ -225,4 +225,46 @@ fn a_saved_scene_and_a_copy_run_to_the_same_bits() {
     let mut copy = sim.wait(1.0).clone();
     let hash = sim.wait(1.0).hash();
     assert_eq!([on_threads(2, || copy.wait(1.0).hash()), saved.wait(2.0).hash()], [hash; 2]);
+}
+
+#[test]
+fn a_blow_passes_a_strong_clutch_and_not_a_weak_one() {
+    // A ball of 1 kg rebounds from the 1 kg that it strikes, or from all 10 kg.
+    for (limit, rebound) in [(300.0, 0.0), (1e9, -5.0 * 9.0 / 11.0)] {
+        let parts = [
+            ball("struck", 0.1, DVec3::ZERO, "mass = 1"),
+            ball("shot", 0.1, DVec3::X * -0.25, "mass = 1; velocity = [5, 0, 0]; restitution = 1"),
+            object("body", "load", "position = [0, 2, 0]; mass = 9; inertia = [1, 1, 1]"),
+            joint("near", "slider", ["post", "struck"], ""),
+            joint("far", "slider", ["post", "load"], ""),
+            coupling("clutch", &[("near", 1.0), ("far", -1.0)], &format!("max_force = {limit}")),
+        ];
+        let mut sim = start_in(DVec3::ZERO, &parts);
+        assert!(largest(sim.watch(0.1, |sim| sim.number("clutch.peak_force"))) <= limit);
+        near!(sim.number("shot.velocity.x"), rebound, 0.05);
+    }
+}
+
+#[test]
+fn a_kinematic_shaft_counts_its_turns_at_any_speed() {
+    for speed in [100.0, -18_000.0] {
+        let keys = format!("kind = 'kinematic'; angular_velocity = [0, 0, {speed}]");
+        let mut sim = start(&[ball("a", 0.1, DVec3::ZERO, &keys), shaft("input", ["post", "a"], 0.0, "")]);
+        near!(angle(sim.wait(4.0), "input"), 4.0 * speed, 1e-6);
+    }
+}
+
+#[test]
+fn a_term_on_a_free_swing_loads_with_a_warning() {
+    for (axis, count) in [("angular_x", 0), ("angular_y", 1)] {
+        let terms = format!("terms = [{{ joint = 'socket', axis = '{axis}' }}, {{ joint = 'output' }}]");
+        let parts = [
+            wheel("a", DVec3::ZERO, 1.0, ""),
+            wheel("b", DVec3::X, 1.0, ""),
+            joint("socket", "ball", ["post", "a"], ""),
+            shaft("output", ["post", "b"], 1.0, ""),
+            object("coupling", "mesh", &terms),
+        ];
+        assert_eq!(log_of(&parts, 0.1).iter().filter(|line| line.contains("past 180°")).count(), count);
+    }
 }

@@ -83,3 +83,17 @@ fn controls_and_scripts_set_forces_and_wind() {
     near!(sim.wait(2.0).vector("a.velocity"), DVec3::X * 8.0, 1e-6);
     near!(sim.number("b.velocity.z"), 5.0 - 1.0 / (0.2 + AIR), 2e-3);
 }
+
+#[test]
+fn a_fan_blade_meets_the_drag_of_its_speed() {
+    for (rpm, tolerance) in [(30.0, 0.005), (60.0, 0.005), (300.0, 0.005), (1500.0, 0.01), (3000.0, 0.01)] {
+        let blade = object(
+            "body",
+            "blade",
+            "position = [0, 0.2, 0]; mass = 0.1; inertia = [1e-3, 1e-3, 1e-3]; drag_area = 0.01",
+        );
+        let mut sim = start_in(DVec3::ZERO, &[blade, shaft("hub", ["post", "blade"], 0.0, &motor(6.0 * rpm, 100.0))]);
+        let torque = 0.5 * 1.225 * 0.01 * (6.0_f64 * rpm).to_radians().powi(2) * 0.2_f64.powi(3);
+        near!(sim.wait(1.0).number("hub.drive_torque.x") / torque, 1.0, tolerance);
+    }
+}

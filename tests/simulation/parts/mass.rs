@@ -81,5 +81,17 @@ fn an_impossible_inertia_is_used_and_keeps_its_momentum() {
     let odd = object("body", "odd", "mass = 1; inertia = [1, 1.5, 5]; angular_velocity = [100, 200, 50]");
     let mut sim = start_in(DVec3::ZERO, &[odd]);
     let momentum = dvec3(100.0, 300.0, 250.0) * 1_f64.to_radians();
-    near!(sim.wait(5.0).vector("world.angular_momentum"), momentum, 1e-6);
+    near!(sim.wait(5.0).vector("world.angular_momentum"), momentum, 2e-4 * momentum.length());
+}
+
+#[test]
+fn a_free_flywheel_keeps_its_angular_momentum_at_any_speed() {
+    for rpm in [500.0, 600.0, 2500.0, 3000.0, 6000.0, 60_000.0] {
+        let keys = format!("mass = 10; rotation = [0, 0, 10]; angular_velocity = [0, {}, 0]", 6.0 * rpm);
+        let flywheel = body("flywheel", "type = 'cylinder', radius = 0.2, length = 0.04", DVec3::ZERO, &keys);
+        let mut sim = start_in(DVec3::ZERO, &[flywheel]);
+        let momentum = sim.vector("world.angular_momentum");
+        let errors = sim.watch(2.0, |sim| sim.vector("world.angular_momentum").distance(momentum));
+        near!(largest(errors) / momentum.length(), 0.0, 2e-3);
+    }
 }

@@ -83,8 +83,10 @@ fn a_ball_stays_on_a_slope_up_to_the_angle_that_its_rolling_friction_holds() {
     for tangent in [0.01_f64, 0.0195, 0.0205, 0.05] {
         let down = dvec3(tangent, -1.0, 0.0).normalize() * G;
         let mut sim = start_in(down, &[ground(""), ball("it", 0.1, DVec3::Y * 0.1, "rolling_friction = 0.002")]);
+        // The distance that the rolling friction takes away, which must be right to 0.1 %.
+        let lost = -0.02 * down.y * 5.0 / 7.0 * 50.0;
         let distance = (down.x + 0.02 * down.y).max(0.0) * 5.0 / 7.0 * 50.0;
-        near!(sim.wait(10.0).number("it.position.x"), distance, 1e-3 + 0.01 * distance);
+        near!(sim.wait(10.0).number("it.position.x"), distance, if distance > 0.0 { 1e-3 * lost } else { 1e-3 });
     }
 }
 

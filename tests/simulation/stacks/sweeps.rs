@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::scenes::*;
+use crate::near;
 use crate::support::*;
 
 /// Evenly spread in its logarithm.
@@ -59,6 +60,17 @@ fn a_load_of_any_mass_rests_on_light_boxes() {
         let high = count / (side * side);
         (weighted([side, high, side], edge, load, 0.0), f64::from(high) * edge)
     });
+}
+
+#[test]
+fn the_settling_of_large_boxes_is_not_taken_for_a_crash() {
+    let mut random = Rng::with_seed(6);
+    for (edge, load) in [(0.9, 3e4), (2.1, 3e4), (10.0, 1e4), (10.0, 3e4)] {
+        let mut stack = weighted([4, 4, 4], edge, load, 0.0);
+        stack.parts[0] = block("ground", dvec3(1000.0, 1.0, 1000.0), DVec3::Y * -0.5, "kind = 'static'");
+        random.shuffle(&mut stack.parts);
+        near!(stack.movement(2.0) / (4.0 * edge), 0.0, 0.005);
+    }
 }
 
 #[test]

@@ -102,8 +102,9 @@ fn a_disc_rolls_round_its_rim() {
 
 #[test]
 fn a_loaded_chain_of_capsules_stays_on_the_surface_of_a_drum() {
-    // Friction holds a ratio of 2.6, so the last load drags the chain over.
-    for (load, seconds) in [(50.0, 2.0), (100.0, 2.0), (200.0, 0.5)] {
+    // Friction holds a ratio of 2.6, so the last load drags the chain over. Its links then strike the drum, and one may
+    // be in it for a single step.
+    for (load, seconds, deepest) in [(50.0, 2.0, 1e-4), (100.0, 2.0, 1e-4), (200.0, 0.5, 2e-3)] {
         let (radius, half_turn) = (0.32, 7.5_f64.to_radians());
         let length = 2.0 * radius * half_turn.tan();
         let hanging = |side: f64, index: u32| dvec3(side * radius, -length * (f64::from(index) + 0.5), 0.0);
@@ -145,7 +146,9 @@ fn a_loaded_chain_of_capsules_stays_on_the_surface_of_a_drum() {
         let sink = |sim: &Sim| {
             largest((1..=links).map(|index| radius - sim.vector(&format!("l{index}.position")).truncate().length()))
         };
-        near!(largest(start(&parts).watch(seconds, sink)), 0.0, 1e-3);
+        let sinks = start(&parts).watch(seconds, sink);
+        assert!(largest(sinks.iter().copied()) < deepest, "{sinks:?}");
+        assert!(sinks.windows(2).all(|pair| pair[0].min(pair[1]) < 1e-3), "{sinks:?}");
     }
 }
 

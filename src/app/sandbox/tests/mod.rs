@@ -52,7 +52,8 @@ impl App {
     }
 
     fn click(&mut self, role: Role, label: &str) -> &mut Self {
-        self.0.get_by_role_and_label(role, label).click();
+        self.0.get_by_role_and_label(role, label).scroll_to_me();
+        self.settle().0.get_by_role_and_label(role, label).click();
         self.settle()
     }
 

@@ -9,9 +9,9 @@ use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::tuning::{
     BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
-    HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR,
-    MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE,
-    SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY,
+    MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
+    SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -33,6 +33,8 @@ pub struct Loading {
     fastest: f32,
     /// mm/s: the sum of the relative speeds of the engaged pairs of dynamic bodies.
     stirring: u64,
+    /// The sum of the engaged contacts' thickness over `LARGE_THICKNESS`, each at least 1, in sixteenths.
+    scales: u64,
     pub engaged: u32,
     /// How many of the engaged contacts are hooked.
     hooks: u32,
@@ -71,7 +73,9 @@ impl Loading {
                 sum.stirring +=
                     if contact.is_dynamic == [true; 2] { (1e3 * contact.speed).min(1e9) as i32 as u64 } else { 0 };
                 sum.hooks += u32::from(contact.is_hooked && contact.is_dynamic == [true; 2]);
-                sum.moving += u32::from(contact.speed > MOVING_SPEED);
+                let scale = (contact.thickness / LARGE_THICKNESS).max(1.0);
+                sum.scales += (16.0 * scale) as i32 as u64;
+                sum.moving += u32::from(contact.speed > MOVING_SPEED * scale);
             }
         }
         sum
@@ -88,7 +92,7 @@ impl Loading {
         let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
         let turning = (f64::from(self.turning) * step_time * step_time).min(MAX_RESIDUAL_ERROR);
         let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
-        let mean_speed = 1e-3 * self.stirring as f64 / f64::from(self.engaged.max(1));
+        let mean_speed = 16e-3 * self.stirring as f64 / self.scales.max(1) as f64;
         let leniency = (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY);
         ((self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE) / leniency)
             .max(swing)

@@ -27,7 +27,7 @@ use crate::physics::solver::direct::row::{Purpose, Rigidity, Row, Stage};
 use crate::physics::solver::direct::solver_body::SolverBodies;
 use crate::physics::solver::direct::system::{JacobianBlock, System};
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{BREAKING_TIME, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_COUPLING_TERMS};
+use crate::physics::tuning::{BLOW_TIME, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_COUPLING_TERMS};
 
 struct Term {
     bodies: [usize; 2],
@@ -114,7 +114,7 @@ impl CouplingRows {
         match purpose {
             Purpose::Motion(stage) => row.bound(stage, -most, most, self.state.force).equality(purpose),
             Purpose::Impact => {
-                (row.low, row.high) = (-most * BREAKING_TIME, most * BREAKING_TIME);
+                (row.low, row.high) = (-most * BLOW_TIME, most * BLOW_TIME);
                 row.make_rigid(Rigidity::Joint).target = row.last_rate;
             }
             Purpose::Correction | Purpose::EffectiveMass => row.equality(purpose),
@@ -131,7 +131,7 @@ impl CouplingRows {
             Purpose::Correction => _ = row.unilateral(purpose, row.value, Rigidity::Joint, last_force),
             Purpose::Impact if row.value <= LIMIT_CLOSED => {
                 row.rebound_unless_parting(0.0, 0.0, Rigidity::Joint);
-                row.high = self.law.max_force * BREAKING_TIME;
+                row.high = self.law.max_force * BLOW_TIME;
             }
             Purpose::EffectiveMass if last_force > 0.0 => row.equality(purpose),
             Purpose::Impact | Purpose::EffectiveMass => {}
@@ -182,7 +182,8 @@ impl Constraint for CouplingRows {
 
     fn accumulate_impulse(&mut self, system: &System, duration: f64) {
         let impulse = self.impulse_in(system);
-        (self.impulse, self.peak) = (self.impulse + impulse, self.peak.max(impulse.abs() / duration));
+        let effort = (impulse.abs() / duration).min(self.law.max_force);
+        (self.impulse, self.peak) = (self.impulse + impulse, self.peak.max(effort));
     }
 
     fn update_warm_start(&mut self, system: &System, stage: Stage) {
