@@ -1,6 +1,6 @@
 //! The editor's part of the toolbar: the tools, their settings and the palette.
 
-use egui::Ui;
+use egui::{Align, Layout, Ui, vec2};
 
 use super::palette;
 use crate::editor::command::Command;
@@ -20,22 +20,9 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
             commands.push(Command::ChooseTool(tool));
         }
     }
-    let choice = egui::ComboBox::from_id_salt("link").width(104.0).height(600.0).selected_text(tools.link_word());
+    let choice = egui::ComboBox::from_id_salt("link").width(104.0).height(400.0).selected_text(tools.link_word());
     choice
-        .show_ui(ui, |ui| {
-            for link in LinkKind::all() {
-                if ui.selectable_label(tools.link_word() == link.word(), link.word()).clicked() {
-                    commands.push(Command::ChooseLink(link));
-                }
-            }
-            ui.separator();
-            ui.label(muted("Couple joints as").small());
-            for preset in CouplingPreset::ALL {
-                if ui.selectable_label(tools.link_word() == preset.word(), preset.word()).clicked() {
-                    commands.push(Command::ChooseCoupling(preset));
-                }
-            }
-        })
+        .show_ui(ui, |ui| commands.extend(link_choices(ui, tools.link_word())))
         .response
         .on_hover_text("What the Join tool makes");
     ui.menu_button("+ Add", |ui| commands.extend(palette::show(ui)));
@@ -65,4 +52,24 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
     }
     commands.extend((settings != tools.settings).then_some(Command::SetToolSettings(settings)));
     commands
+}
+
+/// The joints and the couplings, side by side.
+fn link_choices(ui: &mut Ui, present: &str) -> Option<Command> {
+    let links = LinkKind::all().map(|link| (link.word(), Command::ChooseLink(link)));
+    let couplings = CouplingPreset::ALL.map(|preset| (preset.word(), Command::ChooseCoupling(preset)));
+    let mut chosen = None;
+    ui.horizontal_top(|ui| {
+        for (title, choices) in [("Join bodies by", Vec::from_iter(links)), ("Couple joints as", couplings.into())] {
+            ui.allocate_ui_with_layout(vec2(110.0, 0.0), Layout::top_down_justified(Align::Min), |ui| {
+                ui.label(muted(title).small());
+                for (word, command) in choices {
+                    if ui.selectable_label(present == word, word).clicked() {
+                        chosen = Some(command);
+                    }
+                }
+            });
+        }
+    });
+    chosen
 }

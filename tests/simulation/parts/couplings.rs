@@ -261,6 +261,7 @@ fn a_term_on_a_free_swing_loads_with_a_warning() {
         let parts = [
             wheel("a", DVec3::ZERO, 1.0, ""),
             wheel("b", DVec3::X, 1.0, ""),
+            POST.to_owned(),
             joint("socket", "ball", ["post", "a"], ""),
             shaft("output", ["post", "b"], 1.0, ""),
             object("coupling", "mesh", &terms),

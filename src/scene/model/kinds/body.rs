@@ -54,6 +54,8 @@ record! {
         rolling_friction: f64, in FRICTION;
         /// m: The most torque against spinning on the spot, over the normal force. A pair takes the larger.
         spinning_friction: f64, in FRICTION;
+        /// What it is made of.
+        shapes: Vec<Shape>;
         /// 1/s: How fast its velocity dies away.
         linear_damping: f64, in 0.0..=1e6;
         /// 1/s: How fast its spin dies away.
@@ -66,8 +68,6 @@ record! {
         torque: DVec3;
         /// m²: Its drag coefficient times its area. Above zero, it feels the air and the wind.
         drag_area: f64, in 0.0..=1e6;
-        /// What it is made of.
-        shapes: Vec<Shape>;
         /// What it collides with, and which triggers and rays it answers.
         collision: Collision;
         /// Once wholly outside this box, it goes back to its start.
