@@ -1,5 +1,7 @@
 //! What the panels and the menus can ask of the editor.
 
+use std::path::PathBuf;
+
 use glam::DVec3;
 
 use super::edits::couple::{CouplingDraft, CouplingPreset};
@@ -23,6 +25,7 @@ pub enum Action {
     Delete,
     SelectAll,
     SelectMachine,
+    Unpack,
     KeepPose,
     Cancel,
 }
@@ -41,6 +44,8 @@ pub enum Command {
     SetToolSettings(ToolSettings),
     /// Adds a prefab at once if it has no shapes, and otherwise waits for a click that places it.
     ChoosePrefab(Prefab),
+    /// The same for an instance of this file.
+    ChooseMachine(PathBuf),
 
     /// Adds the chosen prefab on a surface. If it is smaller than `visible_size` (m), the user is told how to find it.
     PlacePrefab {
@@ -88,6 +93,10 @@ pub enum Command {
         axis: usize,
         drives: Vec<(String, Value)>,
     },
+    /// Takes back an instance's overrides of a member or of a member's path, or brings back a member that was deleted.
+    Revert(String),
+    /// Makes the members of an instance the scene's own objects.
+    Unpack(String),
     /// Plots a path, or stops plotting it.
     TogglePlot(String),
 }

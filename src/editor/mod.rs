@@ -34,7 +34,7 @@ pub use gizmos::paint::{draw_box, draw_dot, draw_line, draw_mass_mark};
 pub use notice::Notice;
 pub use panels::inspector::Inspector;
 pub use panels::outliner::Outliner;
-pub use placement::object_frame;
+pub use placement::{object_frame, world_bounds};
 pub use projection::Projection;
 pub use state::Editor;
 pub use tools::tool::Tool;

@@ -14,10 +14,15 @@ pub fn body_pose(sim: &Sim, body: Option<&str>, interpolation: f64) -> Pose {
         .map_or(Pose::IDENTITY, |id| sim.world().body(id).pose_during_step(interpolation))
 }
 
-/// The frame of a body, trigger or joint in the world, or a point on any other object that has a place.
+/// The frame of a body, instance, trigger or joint in the world, or a point on any other object that has a place.
 pub fn object_frame(sim: &Sim, name: &str, interpolation: f64) -> Option<Pose> {
     let on = |body: &Option<String>, local: Pose| body_pose(sim, body.as_deref(), interpolation) * local;
     Some(match sim.scene().object(name)? {
+        // An instance of a vehicle has its frame where the vehicle has gone.
+        Object::Instance(instance) => {
+            let leader = sim.scene().view_of(name).and_then(|view| view.follow);
+            on(&leader, sim.authored_scene().start_pose(leader.as_deref()).local_pose(&instance.pose()))
+        }
         Object::Body(_) | Object::SoftBody(_) => body_pose(sim, Some(name), interpolation),
         Object::Trigger(trigger) => on(&trigger.body, trigger.pose()),
         Object::Joint(joint) => on(&joint.body, Pose::new(joint.anchor, joint.basis()?)),
@@ -46,7 +51,10 @@ pub fn local_bounds(sim: &Sim, name: &str) -> Option<Aabb> {
 
 /// The bounds of the named objects in the world. One that has a place but no shapes counts as a 2 m cube.
 pub fn world_bounds(sim: &Sim, names: &[String]) -> Option<Aabb> {
-    Aabb::enclosing(names.iter().filter_map(|name| {
+    let members =
+        names.iter().flat_map(|name| sim.scene().members_of(name)).filter(|name| sim.find_body(name).is_some());
+    let own = names.iter().filter(|name| sim.scene().instance(name).is_none());
+    Aabb::enclosing(own.chain(members).filter_map(|name| {
         let frame = object_frame(sim, name, 1.0)?;
         let local = local_bounds(sim, name).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ONE));
         Some(Aabb::around(frame.point(local.center()), DMat3::from_quat(frame.rotation).abs() * local.size() / 2.0))

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::scene::{Object, Scene};
+use crate::scene::{Kind, Object, Scene};
 
 /// The names of the selected objects. The last is the *active* one, which the inspector and the gizmos show.
 #[derive(Clone, Debug, Default)]
@@ -13,11 +13,11 @@ impl Selection {
         Self(vec![name.to_owned()])
     }
 
-    /// Selects objects that were just added. The active one is a conveyor or spawner if there is one, and otherwise the
+    /// Selects objects that were just added. The active one is an instance, conveyor or spawner if there is one, and otherwise the
     /// first that has shapes.
     pub fn of_new(scene: &Scene, mut names: Vec<String>) -> Self {
         names.sort_by_key(|name| match scene.object(name) {
-            Some(Object::Conveyor(_) | Object::Spawner(_)) => 0,
+            Some(Object::Instance(_) | Object::Conveyor(_) | Object::Spawner(_)) => 0,
             Some(Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_)) => 1,
             _ => 2,
         });
@@ -46,7 +46,13 @@ impl Selection {
 
     /// Follows a rename from one version of the scene to the next, and drops the objects that are gone.
     pub fn follow_change(&mut self, before: &Scene, after: &Scene) {
-        if let Some((old, new)) = before.rename_to(after) {
+        let renamed_instance = || {
+            let lone = |from: &Scene, to: &Scene| {
+                from.objects.of_kinds(&[Kind::Instance]).map(Object::name).find(|name| !to.has(name)).map(str::to_owned)
+            };
+            lone(before, after).zip(lone(after, before))
+        };
+        if let Some((old, new)) = before.rename_to(after).or_else(renamed_instance) {
             self.0.iter_mut().filter(|name| **name == old).for_each(|name| name.clone_from(&new));
         }
         self.0.retain(|name| after.objects.contains_key(name));

@@ -5,6 +5,7 @@
 //! - `paths` reads values by path, and resolves paths to handles.
 //! - `check` has the rules that a valid scene keeps.
 //! - `edit` changes a scene, in the editor or while it runs.
+//! - `instances` turns each instance into objects, and edits of those back into overrides.
 //! - `format` reads and writes scene files.
 
 #[macro_use]
@@ -13,13 +14,14 @@ mod check;
 mod edit;
 mod error;
 mod format;
+mod instances;
 mod model;
 mod paths;
 #[cfg(test)]
 mod tests;
 
 pub use check::{is_possible_inertia, mass_warning};
-pub use edit::{KeyHandle, Subject};
+pub use edit::{KeyHandle, Subject, references_in};
 pub use error::{PathError, SceneError, shortened, why_unwritable};
 pub use format::{BUILT_IN, parse_value, read_text, schema};
 pub use model::*;

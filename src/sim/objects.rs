@@ -118,7 +118,7 @@ impl Sim {
             Object::Spawner(spawner) => systems.spawners.update(spawner),
             Object::Script(script) => systems.scripts.update(script, scene),
             Object::Preset(preset) => self.apply_preset(&preset.name),
-            Object::Readout(_) => {}
+            Object::Instance(_) | Object::Readout(_) => {}
         }
     }
 

@@ -132,6 +132,11 @@ impl Sim {
         self.systems.cranes.working(self.scene())
     }
 
+    /// The scene as it was last synced, without what has changed while it ran.
+    pub(crate) fn authored_scene(&self) -> &crate::scene::Scene {
+        self.scenes.authored()
+    }
+
     /// Whether the named control is enabled and its input is on.
     pub(crate) fn is_on(&self, control: &Option<String>) -> bool {
         is_switched_on(self.scene(), control)

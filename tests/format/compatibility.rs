@@ -53,6 +53,7 @@ fn every_value_reads_back_as_it_is_written() {
         let path = match trail[0].as_str() {
             // No path leads to these.
             "format" | "include" | "view" | "cue" => continue,
+            "instance" if trail[2] == "set" => format!("{}/{}", name_of(&trail[..2]), trail[3]),
             "world" => trail.join("."),
             _ => format!("{}.{}", name_of(&trail[..2]), trail[2..].join(".")),
         };

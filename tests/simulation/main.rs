@@ -10,6 +10,7 @@ mod crushes;
 mod editing;
 mod files;
 mod impacts;
+mod instances;
 mod joints;
 mod machines;
 mod nets;

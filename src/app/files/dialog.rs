@@ -15,6 +15,8 @@ pub enum Purpose {
     Save,
     /// Writing the plots as CSV.
     Export,
+    /// Writing the selection as a scene of its own.
+    Machine,
 }
 
 pub enum Outcome {
@@ -43,6 +45,7 @@ impl Dialog {
         let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
             Purpose::Open => Box::pin(dialog.set_title("Open a scene").pick_file()),
             Purpose::Save => Box::pin(dialog.set_title("Save the scene").set_file_name(name).save_file()),
+            Purpose::Machine => Box::pin(dialog.set_title("Make a machine").set_file_name(name).save_file()),
             Purpose::Export => Box::pin(dialog.set_title("Export the plots").set_file_name(name).save_file()),
         };
         std::thread::spawn(move || sender.send((pollster::block_on(choice).map(PathBuf::from), started.elapsed())));

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use winit::window::Window;
 
 use super::session::Session;
-use crate::editor::{DiskChange, Document, Notice, Recovered, Recovery, write_atomically};
+use crate::editor::{DiskChange, Document, Editor, Notice, Recovered, Recovery, write_atomically};
 use crate::output::{is_same_file, refuse_inputs};
 use crate::scene::{Scene, why_unwritable};
 pub use dialog::Purpose;
@@ -22,9 +22,13 @@ use recent::RecentFiles;
 
 /// The time between checks for changed files, and between copies of unsaved work.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+const MAX_RECENT: usize = 8;
+const MAX_MACHINES: usize = 20;
 
 pub struct Files {
     recent: RecentFiles,
+    /// The files that Make a machine has written.
+    machines: RecentFiles,
     recovery: Recovery,
     question: Option<Question>,
     /// The desktop's file dialog while one is open, with the generation of the session that it was opened for.
@@ -38,13 +42,16 @@ pub struct Files {
 }
 
 impl Files {
-    /// `folder` holds the list of recent files and the recovery copies, if there is anywhere to keep them.
+    /// `folder` holds the lists of recent files and of machines, and the recovery copies, if there is anywhere to keep them.
     pub fn new(folder: Option<PathBuf>, document: &Document) -> Self {
-        let (mut recent, recovery) = (RecentFiles::load(folder.as_deref()), Recovery::new(folder));
-        recent.add(document);
+        let mut recent = RecentFiles::load(folder.as_deref(), "recent.json", MAX_RECENT);
+        let machines = RecentFiles::load(folder.as_deref(), "machines.json", MAX_MACHINES);
+        let recovery = Recovery::new(folder);
+        recent.add(document.path());
         Self {
             question: recovery.find_recovered().map(|found| Question::Recover(Box::new(found))),
             recent,
+            machines,
             recovery,
             dialog: None,
             parent: Weak::new(),
@@ -61,6 +68,11 @@ impl Files {
     /// The files that were last opened or saved, newest first.
     pub fn recent(&self) -> &[PathBuf] {
         self.recent.paths()
+    }
+
+    /// The user's own machines, newest first.
+    pub fn machines(&self) -> &[PathBuf] {
+        self.machines.paths()
     }
 
     /// Why unsaved work has no recovery copy, for as long as that is so.
@@ -145,6 +157,7 @@ impl Files {
                 .map(|document| self.close(AfterClose::Open(Box::new(document)), session))
                 .map_err(|error| error.to_string()),
             Purpose::Save => self.save_as(path, may_replace, session),
+            Purpose::Machine => self.make_machine(path, may_replace, session),
             Purpose::Export => self.export(path, may_replace, session),
         };
         if let Err(problem) = outcome {
@@ -179,7 +192,8 @@ impl Files {
 
     /// Reloads changed files, and keeps the recovery copy up to date. Returns whether the window has news to show.
     pub fn watch(&mut self, session: &mut Session) -> bool {
-        let has_changed = self.check_scene_file(session) | session.reload_scripts();
+        let has_changed =
+            self.check_scene_file(session) | session.reload_scripts() | session.edit(Editor::reload_instances);
         let notice = self.recovery.poll(session.document(), Instant::now());
         self.watched_at = Instant::now();
         notice.map(|notice| session.notify(notice)).is_some() || has_changed
@@ -190,7 +204,11 @@ impl Files {
         let last_folder = self.recent().first().and_then(|path| path.parent());
         let folder = last_folder.map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
         let path = document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned);
-        if purpose == Purpose::Export { path.with_extension("csv") } else { path }
+        match purpose {
+            Purpose::Export => path.with_extension("csv"),
+            Purpose::Machine => path.with_file_name("machine.toml"),
+            Purpose::Open | Purpose::Save => path,
+        }
     }
 
     fn close_without_asking(&mut self, next: AfterClose, session: &mut Session) {
@@ -199,7 +217,7 @@ impl Files {
         match next {
             AfterClose::Quit => self.wants_to_quit = true,
             AfterClose::Open(document) => {
-                self.recent.add(&document);
+                self.recent.add(document.path());
                 session.open(*document);
             }
         }
@@ -217,9 +235,29 @@ impl Files {
         }
         session.edit(|editor, sim| editor.save_as(&full, sim))?;
         session.notify(Notice::info(format!("Saved {}", full.display())));
-        self.recent.add(session.document());
+        self.recent.add(session.document().path());
         self.recovery.remove_backup();
         self.after_save.take().into_iter().for_each(|next| self.close_without_asking(next, session));
+        Ok(())
+    }
+
+    /// A name with no extension gets one.
+    fn make_machine(&mut self, path: &Path, may_replace: bool, session: &mut Session) -> Result<(), String> {
+        let failed = |cause: String| format!("{} cannot be written: {cause}", path.display());
+        let full = if path.extension().is_none() { path.with_extension("toml") } else { path.to_owned() };
+        if session.document().path().is_some_and(|own| is_same_file(own, &full)) {
+            return Err(failed("it is the file that the scene is read from".into()));
+        }
+        refuse_inputs(&full, session.document().scene())?;
+        if full.is_file() && !(may_replace && full == path) {
+            self.question = Some(Question::Overwrite(Purpose::Machine, full));
+            return Ok(());
+        }
+        let full = std::path::absolute(&full).map_err(|error| failed(why_unwritable(&error)))?;
+        let text = session.editor().machine_text(&full).map_err(failed)?;
+        write_atomically(&full, &text).map_err(|error| failed(why_unwritable(&error)))?;
+        self.machines.add(Some(&full));
+        session.notify(Notice::info(format!("Wrote {}. It is now in the Add menu.", full.display())));
         Ok(())
     }
 

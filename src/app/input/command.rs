@@ -33,6 +33,7 @@ pub enum Command {
     Save,
     SaveAs,
     SaveByPath,
+    MakeMachine,
     Quit,
     Edit(Action),
     Use(Tool),
@@ -46,6 +47,7 @@ pub enum Command {
     ShowDock(DockTab),
     Reset,
     SwitchCamera,
+    NextMachine,
     Frame,
     ShowShortcuts,
     ShowConsole,
@@ -62,11 +64,12 @@ impl Command {
             Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
             Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
             Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
+            Self::MakeMachine, Self::Edit(Action::Unpack),
         ].into_iter()
         .chain(Tool::ALL.map(Self::Use))
         .chain([
             Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::RecordCues, Self::Export,
-            Self::Reset, Self::SwitchCamera, Self::Frame,
+            Self::Reset, Self::SwitchCamera, Self::NextMachine, Self::Frame,
             Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
         ])
         .chain(DockTab::ALL.map(Self::ShowDock))
@@ -97,6 +100,8 @@ impl Command {
             Self::Edit(Action::SelectMachine) => {
                 ("Select the machine", "^E", "Select all that is joined to the selection")
             }
+            Self::MakeMachine => ("Make a machine…", "^M", "Save the selection as a file, and put it in the Add menu"),
+            Self::Edit(Action::Unpack) => ("Unpack", "^U", "Make the objects of an instance this scene's own"),
             Self::Edit(Action::KeepPose) => ("Keep this pose", "^K", "Make the scene start as everything stands now"),
             Self::Edit(Action::Cancel) => {
                 ("Cancel, or deselect", "Escape", "Take back the drag, or drop the selection")
@@ -117,6 +122,9 @@ impl Command {
             Self::ShowDock(DockTab::Loads) => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
             Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, cab, boom tip and free"),
+            Self::NextMachine => {
+                ("Next machine", "Tab", "Give the keys, the display and the camera to another machine")
+            }
             Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
             Self::ShowShortcuts => ("Shortcuts", "F1", "List the keys"),
             Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),

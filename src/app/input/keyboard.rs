@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use winit::keyboard::KeyCode;
 
-use crate::scene::{Cue, Key};
+use super::machine::ActiveMachine;
+use crate::scene::{Control, Cue, Key, Scene};
 use crate::sim::Sim;
 
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub struct Keyboard {
     tapped: HashSet<Key>,
     /// What each control was last given. Only changes are passed on, so cues can work a control too.
     given: HashMap<String, f64>,
+    /// The machine that the user last chose.
+    chosen: Option<String>,
 }
 
 impl Keyboard {
@@ -28,6 +31,16 @@ impl Keyboard {
     pub fn release_all(&mut self) {
         self.held.clear();
         self.tapped.clear();
+    }
+
+    /// The machine that the keys work.
+    pub fn machine<'a>(&self, scene: &'a Scene) -> ActiveMachine<'a> {
+        ActiveMachine::new(scene, self.chosen.as_deref())
+    }
+
+    /// With `None`, the scene's first machine is active.
+    pub fn choose_machine(&mut self, name: Option<String>) {
+        self.chosen = name;
     }
 
     pub fn is_held(&self, key: Key) -> bool {
@@ -50,23 +63,22 @@ impl Keyboard {
     pub fn apply(&mut self, sim: &mut Sim) {
         let is_down =
             |key: Option<&Key>| f64::from(key.is_some_and(|key| self.held.contains(key) || self.tapped.contains(key)));
-        let inputs = sim
-            .scene()
-            .controls()
-            .filter(|control| !control.toggle)
-            .map(|control| (&control.name, is_down(control.keys.first()) - is_down(control.keys.get(1))));
+        let active: Vec<&Control> = self.machine(sim.scene()).controls().collect();
+        let switched =
+            active.iter().filter(|control| control.toggle && control.keys.iter().any(|key| self.tapped.contains(key)));
+        let switched: Vec<_> =
+            switched.map(|control| (format!("{}.value", control.name), f64::from(control.value <= 0.5))).collect();
+        // The keys of a machine that is no longer active count as let go.
+        let inputs = sim.scene().controls().filter(|control| !control.toggle).map(|control| {
+            let is_active = active.iter().any(|own| std::ptr::eq(*own, control));
+            (&control.name, if is_active { is_down(control.keys.first()) - is_down(control.keys.get(1)) } else { 0.0 })
+        });
         let changed = inputs.filter(|(name, input)| self.given.get(*name).unwrap_or(&0.0) != input);
         for (name, input) in changed.map(|(name, input)| (name.clone(), input)).collect::<Vec<_>>() {
             if sim.set(&format!("{name}.value"), input).is_ok() {
                 self.given.insert(name, input);
             }
         }
-        let switched = sim
-            .scene()
-            .controls()
-            .filter(|control| control.toggle && control.keys.iter().any(|key| self.tapped.contains(key)));
-        let switched: Vec<_> =
-            switched.map(|control| (format!("{}.value", control.name), f64::from(control.value <= 0.5))).collect();
         switched.into_iter().for_each(|(path, input)| _ = sim.set(&path, input));
         self.tapped.clear();
     }

@@ -38,6 +38,8 @@ pub fn command_button(ui: &mut Ui, view: AppView, icon: Icon, command: Command, 
 fn is_possible(command: Command, view: AppView) -> bool {
     match command {
         Command::Edit(action) => view.session.editor().can(action),
+        Command::MakeMachine => !view.editor().selection.is_empty(),
+        Command::NextMachine => view.playback().machine().next().is_some(),
         Command::Export => !view.playback().timeline().traces().all().is_empty(),
         _ => true,
     }

@@ -48,6 +48,7 @@ fn contents(
             match purpose {
                 Purpose::Open => words("Open a scene", "The path of a scene file, or the name of a built-in scene"),
                 Purpose::Save => words("Save the scene", "The path of the file to write"),
+                Purpose::Machine => words("Make a machine", "The path of the file that will hold the selection"),
                 Purpose::Export => words("Export the plots", "The path of the CSV file to write"),
             }
             let mut typed = text.clone();

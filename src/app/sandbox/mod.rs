@@ -17,7 +17,7 @@ use super::session::Session;
 use super::settings::{Entry, Preferences, Setting, SettingsFile};
 use super::storage::Folders;
 use super::view::{Camera, Overlay, Overlays, extract};
-use crate::editor::{self, Action, Document, Notice, Projection};
+use crate::editor::{self, Action, Document, EditorView, Notice, Projection, Tool};
 use crate::render::{DrawList, Quality};
 use crate::scene::{Field, Scene};
 use crate::sim::Sim;
@@ -33,6 +33,8 @@ pub struct Sandbox {
     panels: Panels,
     preferences: Preferences,
     settings_file: SettingsFile,
+    /// The active object when the machine last followed the selection.
+    last_selected: Option<String>,
     /// The part of the window that shows the scene, in points.
     viewport: egui::Rect,
 }
@@ -48,6 +50,7 @@ impl Sandbox {
         Self {
             camera: Camera::new(session.sim()),
             overlays: Overlays::default(),
+            last_selected: None,
             viewport: egui::Rect::ZERO,
             session,
             files,
@@ -143,6 +146,7 @@ impl Sandbox {
             self.with_panels(&ui.ctx().clone(), |panels, view| show(panels, ui, view));
         }
         egui::CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui));
+        self.follow_selection();
         self.with_panels(ui.ctx(), |panels, view| panels.show_modal(ui.ctx(), view));
     }
 
@@ -170,6 +174,10 @@ impl Sandbox {
             Command::Save => self.with_files(Files::save),
             Command::SaveAs => self.files.browse(Purpose::Save, &mut self.session),
             Command::SaveByPath => self.files.ask_for_path(Purpose::Save, self.session.document()),
+            Command::MakeMachine if !self.session.editor().can(Action::Copy) => {
+                self.notify(Notice::error("Select a part of the machine first"))
+            }
+            Command::MakeMachine => self.files.browse(Purpose::Machine, &mut self.session),
             Command::Export => self.files.browse(Purpose::Export, &mut self.session),
             Command::Quit => self.close(AfterClose::Quit),
             Command::Edit(action @ (Action::Paste | Action::Duplicate)) => self.add_copy(action),
@@ -186,12 +194,17 @@ impl Sandbox {
             Command::Reset => {
                 self.session.restart();
                 if self.camera.is_chasing() {
-                    self.camera = Camera::new(self.session.sim());
+                    self.camera = self.camera.restarted(self.session.sim(), self.session.playback().machine());
                 }
             }
             Command::SwitchCamera => {
-                let name = self.camera.switch(self.session.sim());
+                let name = self.camera.switch(self.session.sim(), self.session.playback().machine());
                 self.notify(Notice::info(name));
+            }
+            Command::NextMachine => {
+                if let Some(name) = self.session.playback().machine().next().map(str::to_owned) {
+                    self.choose_machine(name, true);
+                }
             }
             Command::Frame => self.camera.frame(self.session.selection_bounds(), self.session.sim()),
             Command::ShowDock(tab) => layout.dock = (layout.dock != Some(tab)).then_some(tab),
@@ -265,6 +278,32 @@ impl Sandbox {
             self.panels.reset_for(self.session.document().scene());
         }
         outcome
+    }
+
+    /// Makes the machine of a newly selected object the active one.
+    fn follow_selection(&mut self) {
+        let EditorView { selection, tools, .. } = self.view().editor();
+        if selection.last() == self.last_selected.as_ref() {
+            return;
+        }
+        let (selected, is_playing) = (selection.last().cloned(), tools.tool() == Tool::Grab);
+        let machine = self.session.playback().machine();
+        if let Some(name) =
+            selected.as_ref().and_then(|name| machine.meant_by(name)).filter(|name| *name != machine.name())
+        {
+            // A camera that jumped would take away what is about to be edited.
+            self.choose_machine(name.to_owned(), is_playing && !self.camera.is_free());
+        }
+        self.last_selected = selected;
+    }
+
+    fn choose_machine(&mut self, name: String, moves_camera: bool) {
+        self.with_keyboard(|keyboard| keyboard.choose_machine(Some(name)));
+        if moves_camera {
+            self.camera = Camera::of_machine(self.session.sim(), self.session.playback().machine());
+        } else {
+            self.camera.set_free();
+        }
     }
 
     fn close(&mut self, next: AfterClose) {

@@ -80,6 +80,7 @@ impl Session {
     pub fn open(&mut self, document: Document) {
         self.editor.open(document);
         self.restart();
+        self.playback.keyboard_mut().choose_machine(None);
         self.playback.forget_earlier_run();
         self.playback.set_paused(false);
         self.generation += 1;

@@ -7,7 +7,7 @@ use super::event_log::EventLog;
 use super::profiler::Profiler;
 use super::timeline::Timeline;
 use super::trails::Trails;
-use crate::app::input::Keyboard;
+use crate::app::input::{ActiveMachine, Keyboard};
 use crate::editor::{Editor, Notice};
 use crate::scene::Scene;
 use crate::sim::{Event, EventKind, History, Sim};
@@ -74,6 +74,10 @@ impl Playback {
 
     pub fn keyboard(&self) -> &Keyboard {
         &self.keyboard
+    }
+
+    pub fn machine(&self) -> ActiveMachine<'_> {
+        self.keyboard.machine(self.sim.scene())
     }
 
     pub fn keyboard_mut(&mut self) -> &mut Keyboard {

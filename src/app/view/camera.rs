@@ -4,10 +4,12 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec2, DVec3};
 
+use crate::app::input::ActiveMachine;
+use crate::editor::world_bounds;
 use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics::BodyKind;
 use crate::render::Viewpoint;
-use crate::scene::Channel;
+use crate::scene::{Channel, View};
 use crate::sim::{Sim, VisualShape};
 
 /// The time constant (s) with which the chase camera follows its body's heading and height.
@@ -30,6 +32,10 @@ enum Mode {
 
 pub struct Camera {
     mode: Mode,
+    /// The body that the chase camera follows for an instance. With `None`, it is the one in the scene's view.
+    leader: Option<String>,
+    /// The crane that the cab and tip cameras ride on.
+    crane: Option<String>,
     /// The view from the cab or the boom's tip, while one of them is chosen.
     mounted: Option<Viewpoint>,
     /// The followed body's position and heading, smoothed. It stands still while orbiting.
@@ -47,8 +53,25 @@ pub struct Camera {
 impl Camera {
     /// The view that the scene asks for.
     pub fn new(sim: &Sim) -> Self {
-        let (view, followed, bounds) = (&sim.scene().view, followed(sim, 1.0), interesting_bounds(sim));
+        Self::of_view(sim, &sim.scene().view, None)
+    }
+
+    /// The view that the machine's own scene asks for.
+    pub fn of_machine(sim: &Sim, machine: ActiveMachine) -> Self {
+        let view = sim.scene().view_of(machine.name());
+        let mut camera = view.map_or_else(|| Self::new(sim), |view| Self::of_view(sim, &view, Some(machine.name())));
+        camera.ride_with(sim, machine);
+        camera
+    }
+
+    fn of_view(sim: &Sim, view: &View, instance: Option<&str>) -> Self {
+        let leader = instance.and(view.follow.clone());
+        let followed = view.follow.as_ref().and_then(|body| followed(sim, Some(body), 1.0));
+        let bounds =
+            instance.and_then(|name| world_bounds(sim, &[name.to_owned()])).unwrap_or_else(|| interesting_bounds(sim));
         Self {
+            leader,
+            crane: None,
             mode: if followed.is_some() { Mode::Chase } else { Mode::Free },
             mounted: None,
             base: followed.unwrap_or_default().position,
@@ -60,17 +83,38 @@ impl Camera {
         }
     }
 
+    /// The chase camera as it is at the start, behind the same body.
+    pub fn restarted(&self, sim: &Sim, machine: ActiveMachine) -> Self {
+        if self.leader.is_some() { Self::of_machine(sim, machine) } else { Self::new(sim) }
+    }
+
+    /// Puts the cab and tip cameras on the machine's crane.
+    fn ride_with(&mut self, sim: &Sim, machine: ActiveMachine) {
+        self.crane = sim.cranes().map(|(crane, _)| &crane.name).find(|name| machine.shows(name)).cloned();
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.mode == Mode::Free
+    }
+
+    /// Stops following, and stays where it is.
+    pub fn set_free(&mut self) {
+        self.dismount();
+        self.mode = Mode::Free;
+    }
+
     pub fn is_chasing(&self) -> bool {
         self.mode == Mode::Chase
     }
 
     /// Goes on to the next camera, and returns its name. The free one starts where the chase camera is.
-    pub fn switch(&mut self, sim: &Sim) -> &'static str {
+    pub fn switch(&mut self, sim: &Sim, machine: ActiveMachine) -> &'static str {
+        self.ride_with(sim, machine);
         match self.mode {
-            Mode::Chase if sim.cranes().next().is_some() => self.mode = Mode::Cab,
+            Mode::Chase if self.crane.is_some() => self.mode = Mode::Cab,
             Mode::Cab => self.mode = Mode::Tip,
             Mode::Chase | Mode::Tip => self.mode = Mode::Free,
-            Mode::Free => *self = Self::new(sim),
+            Mode::Free => *self = Self::of_machine(sim, machine),
         }
         self.follow(sim, 1.0, 0.0);
         ["Chase camera", "Cab camera", "Boom tip camera", "Free camera"][self.mode as usize]
@@ -78,8 +122,10 @@ impl Camera {
 
     /// Moves with the followed body or the crane, over `elapsed` seconds of real time.
     pub fn follow(&mut self, sim: &Sim, interpolation: f64, elapsed: f64) {
-        self.mounted = mounted_view(sim, self.mode, interpolation);
-        let Some(pose) = followed(sim, interpolation).filter(|_| self.mode != Mode::Free) else { return };
+        self.mounted = mounted_view(sim, self.crane.as_ref(), self.mode, interpolation);
+        let Some(pose) = followed(sim, self.leader.as_ref(), interpolation).filter(|_| self.mode != Mode::Free) else {
+            return;
+        };
         let closed = 1.0 - (-elapsed / CHASE_LAG).exp();
         self.base = pose.position.with_y(self.base.y + (pose.position.y - self.base.y) * closed);
         self.heading += ((heading_of(&pose) - self.heading + PI).rem_euclid(TAU) - PI) * closed;
@@ -133,7 +179,11 @@ impl Camera {
         if let Some(mounted) = self.mounted {
             return mounted;
         }
-        let narrowness = if sim.scene().view.follow.is_some() { 1.0 } else { (WIDE / aspect).clamp(1.0, 1.5) };
+        let narrowness = if self.leader.is_some() || sim.scene().view.follow.is_some() {
+            1.0
+        } else {
+            (WIDE / aspect).clamp(1.0, 1.5)
+        };
         let distance = self.distance * narrowness;
         let target = self.base + DQuat::from_rotation_y(self.heading) * self.offset;
         let direction =
@@ -148,8 +198,9 @@ impl Camera {
     }
 }
 
-fn mounted_view(sim: &Sim, mode: Mode, interpolation: f64) -> Option<Viewpoint> {
-    let (crane, measurement) = sim.cranes().next().filter(|_| matches!(mode, Mode::Cab | Mode::Tip))?;
+fn mounted_view(sim: &Sim, name: Option<&String>, mode: Mode, interpolation: f64) -> Option<Viewpoint> {
+    let (crane, measurement) =
+        sim.cranes().find(|(crane, _)| Some(&crane.name) == name).filter(|_| matches!(mode, Mode::Cab | Mode::Tip))?;
     let body = |name: &str| Some(sim.world().body(sim.find_body(name)?));
     let (turret, last_section) = (body(&crane.turret)?.pose_during_step(interpolation), body(crane.sections.last()?)?);
     let tip = last_section.pose_during_step(interpolation).point(last_section.pose().local_point(measurement.tip));
@@ -172,8 +223,8 @@ fn mounted_view(sim: &Sim, mode: Mode, interpolation: f64) -> Option<Viewpoint> 
     })
 }
 
-fn followed(sim: &Sim, interpolation: f64) -> Option<Pose> {
-    Some(sim.world().body(sim.find_body(sim.scene().view.follow.as_ref()?)?).pose_during_step(interpolation))
+fn followed(sim: &Sim, leader: Option<&String>, interpolation: f64) -> Option<Pose> {
+    Some(sim.world().body(sim.find_body(leader.or(sim.scene().view.follow.as_ref())?)?).pose_during_step(interpolation))
 }
 
 fn heading_of(pose: &Pose) -> f64 {

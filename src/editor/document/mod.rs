@@ -39,6 +39,8 @@ pub struct Document {
     history: UndoHistory,
     /// The file's modification time when it was last read, written or checked.
     modified_at: Option<SystemTime>,
+    /// Why the files of the instances could not be reloaded, so that it is said only once.
+    instance_error: Option<String>,
     /// Whether the file holds changes that were never loaded, which a save would destroy.
     pub has_unread_changes: bool,
 }
@@ -61,6 +63,7 @@ impl Document {
             revision: 0,
             history: UndoHistory::default(),
             modified_at,
+            instance_error: None,
             has_unread_changes: false,
         }
     }
@@ -197,6 +200,19 @@ impl Document {
     /// Keeps the present work, although the file now holds `scene`.
     pub fn diverge_from(&mut self, scene: Scene) {
         (self.is_changed, self.saved, self.has_unread_changes) = (scene != self.scene, Some(scene), false);
+    }
+
+    /// Reads the files of the instances again if one has changed. That is no edit, and no unsaved work.
+    pub fn reload_instances(&mut self) -> Option<Result<(), PathError>> {
+        match self.scene.with_instances_reloaded()? {
+            Ok(scene) => {
+                let saved = self.saved.as_ref().and_then(|saved| saved.with_instances_reloaded()?.ok());
+                (self.saved, self.instance_error) = (saved.or(self.saved.take()), None);
+                self.replace(scene);
+                Some(Ok(()))
+            }
+            Err(error) => (self.instance_error.replace(error.to_string()) != self.instance_error).then_some(Err(error)),
+        }
     }
 
     /// Reads the scripts' files again, and returns the names of those that changed.

@@ -17,9 +17,14 @@ fn bounds_of_shapes(shapes: &[Shape], pose: Pose) -> Option<Aabb> {
     Aabb::enclosing(shapes.iter().filter_map(|shape| Some(shape.geometry()?.bounds(&(pose * shape.pose())))))
 }
 
-/// The bounds of a body, a soft body or a trigger that rides on no body, in its starting pose.
+/// The bounds of a body, a soft body, an instance or a trigger that rides on no body, in its starting pose.
 pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
     match scene.object(name)? {
+        Object::Instance(_) => {
+            let parts =
+                scene.members_of(name).filter(|name| scene.instance(name).is_none() && !is_scenery(scene, name));
+            Aabb::enclosing(parts.filter_map(|name| start_bounds(scene, name)))
+        }
         Object::Body(body) => bounds_of_shapes(&body.shapes, body.pose()),
         Object::SoftBody(soft) => bounds_of_shapes(std::slice::from_ref(&soft.shape), soft.pose()),
         Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(&trigger.shapes, trigger.pose()),

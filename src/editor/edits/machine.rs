@@ -4,8 +4,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::bounds::is_scenery;
-use crate::scene::{BodyKind, Kind, Object, Scene};
+use super::bounds::{bounds_of_all, is_scenery};
+use super::rounding::round_vector;
+use super::transform::transform;
+use crate::geometry::Pose;
+use crate::scene::{BodyKind, Kind, Object, PathError, Scene};
 
 /// The scene's joints and ropes.
 pub fn links(scene: &Scene) -> impl Iterator<Item = &Object> {
@@ -31,6 +34,27 @@ pub fn machine_of(scene: &Scene, names: &[String]) -> Vec<String> {
         next += 1;
     }
     machine.into_iter().map(str::to_owned).collect()
+}
+
+/// A scene of `names` and all that is joined to them, with their presets and controls, standing on its origin.
+pub fn machine_scene(scene: &Scene, names: &[String]) -> Result<Scene, PathError> {
+    let mut parts = machine_of(scene, names);
+    parts.retain(|name| !is_scenery(scene, name));
+    let used = parts.iter().filter_map(|name| scene.object(name)).flat_map(Object::references);
+    let presets: Vec<String> = used.filter(|name| matches!(scene.object(name), Some(Object::Preset(_)))).collect();
+    let mut machine = Scene::default();
+    let added = machine.paste(&scene.excerpt(&[parts, presets].concat()));
+    let bounds =
+        bounds_of_all(&machine, &added).ok_or_else(|| PathError("select a body of the machine first".into()))?;
+    let foot = round_vector(bounds.center().with_y(bounds.min.y));
+    transform(&mut machine, &added, Pose { position: -foot, ..Pose::IDENTITY });
+    machine.validate_edit(&Scene::default())?;
+    // The chase camera follows the part that most others hang on, if the machine can go anywhere.
+    let tally = |name: &&String| links(&machine).filter(|link| link.bodies().contains(&name.as_str())).count();
+    let bodies: Vec<String> = added.into_iter().filter(|name| machine.body(name).is_some()).collect();
+    let leader = bodies.iter().max_by_key(tally).filter(|_| !is_anchored(&machine, &bodies)).cloned();
+    machine.view.follow = leader;
+    Ok(machine)
 }
 
 /// Whether any of these bodies is static, or is attached to a static body or to the world.

@@ -1,11 +1,13 @@
 //! The ready-made objects and machines that the palette offers.
 
+use std::path::Path;
+
 use glam::{DQuat, DVec3};
 
-use super::bounds::{bounds_of_all, start_bounds};
+use super::bounds::{bounds_of_all, is_scenery, start_bounds};
 use super::transform::transform;
 use crate::geometry::Pose;
-use crate::scene::Scene;
+use crate::scene::{PathError, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prefab {
@@ -29,6 +31,9 @@ macro_rules! soft_body {
 const fn prefab(label: &'static str, text: &'static str) -> Prefab {
     Prefab { label, text }
 }
+
+/// The title of the column that also lists the user's own machines.
+pub const MACHINES: &str = "Machines";
 
 /// The palette's columns, each with its title.
 pub const GROUPS: [(&str, &[Prefab]); 5] = [
@@ -108,8 +113,11 @@ pub const GROUPS: [(&str, &[Prefab]); 5] = [
         ],
     ),
     (
-        "Machines",
-        &[prefab("Crane truck", "include = ['crane-truck']"), prefab("Newton's cradle", "include = ['cradle']")],
+        MACHINES,
+        &[
+            prefab("Crane truck", "[[instance]]\nname = 'truck'\nscene = 'crane-truck'\nwithout = ['ground']"),
+            prefab("Newton's cradle", "[[instance]]\nname = 'cradle'\nscene = 'cradle'\nwithout = ['ground', 'desk']"),
+        ],
     ),
     (
         "Logic",
@@ -126,23 +134,40 @@ pub const GROUPS: [(&str, &[Prefab]); 5] = [
 ];
 
 impl Prefab {
-    /// The prefab's objects, without the ground or desk of the scene that they come from.
-    fn excerpt(&self) -> Scene {
-        let mut scene = Scene::parse(self.text).expect("the palette's scenes are valid");
-        scene.delete(["ground", "desk"].map(String::from));
-        scene
+    pub fn addition(&self) -> Addition {
+        Addition {
+            label: self.label.to_lowercase(),
+            excerpt: Scene::parse(self.text).expect("the palette's scenes are valid"),
+        }
+    }
+}
+
+/// The objects of a prefab or of a machine's file, ready to be added.
+pub struct Addition {
+    /// What messages call it.
+    pub label: String,
+    excerpt: Scene,
+}
+
+impl Addition {
+    /// An instance of a file, without any scenery that it has.
+    pub fn of_machine(path: &Path) -> Result<Self, PathError> {
+        let whole = Scene::of_machine(path)?;
+        let mut excerpt = whole.clone();
+        excerpt.delete(whole.objects.keys().filter(|name| is_scenery(&whole, name)).cloned());
+        excerpt.validate_edit(&whole)?;
+        Ok(Self { label: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), excerpt })
     }
 
-    /// Whether the prefab has shapes, and so needs a click to place it.
+    /// Whether it has shapes, and so needs a click to place it.
     pub fn is_spatial(&self) -> bool {
-        let scene = self.excerpt();
-        scene.objects.keys().any(|name| start_bounds(&scene, name).is_some())
+        self.excerpt.objects.keys().any(|name| start_bounds(&self.excerpt, name).is_some())
     }
 
-    /// Adds the prefab so that its bounds touch the surface at `point`, whose normal is `normal`. Returns the new
+    /// Adds it so that its bounds touch the surface at `point`, whose normal is `normal`. Returns the new
     /// names.
     pub fn add_to(&self, scene: &mut Scene, point: DVec3, normal: DVec3) -> Vec<String> {
-        let names = scene.paste(&self.excerpt());
+        let names = scene.paste(&self.excerpt);
         if let Some(bounds) = bounds_of_all(scene, &names) {
             let center = point + normal * normal.abs().dot(bounds.size() / 2.0);
             transform(scene, &names, Pose::new(center - bounds.center(), DQuat::IDENTITY));

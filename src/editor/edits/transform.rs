@@ -17,13 +17,14 @@ pub fn motion(shift: DVec3, turn: DQuat, pivot: DVec3) -> Pose {
     Pose::new(pivot + shift - turn * pivot, turn)
 }
 
-/// Applies a rigid motion to bodies, triggers and spawners. A joint or rope moves too if it connects only these objects
+/// Applies a rigid motion to bodies, instances, triggers and spawners. A joint or rope moves too if it connects only these objects
 /// to each other, to the world or to scenery.
 pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
     if names.is_empty() {
         return;
     }
-    let (before, moved): (Scene, HashSet<&str>) = (scene.clone(), names.iter().map(String::as_str).collect());
+    let before = scene.clone();
+    let moved: HashSet<&str> = before.with_members(names).map(String::as_str).collect();
     // The same motion, expressed in the frame of a body that does not move.
     let local_motion = |body: Option<&str>| before.start_pose(body).local_pose(&(motion * before.start_pose(body)));
     let stays = |body: Option<&str>| body.is_none_or(|body| !moved.contains(body));
@@ -42,13 +43,16 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
         .iter()
         .filter_map(|name| before.object(name))
         .filter(|object| !matches!(object, Object::Joint(_) | Object::Rope(_)));
-    for name in own.chain(carried).map(Object::name) {
+    // Members are made anew where their instance has gone.
+    let follows_instance = |name: &str| before.instances_around(name).any(|around| moved.contains(&*around.name));
+    for name in own.chain(carried).map(Object::name).filter(|name| !follows_instance(name)) {
         let carry = |body: &Option<String>, anchor: &mut DVec3| {
             if stays(body.as_deref()) {
                 *anchor = round_vector(local_motion(body.as_deref()).point(*anchor));
             }
         };
         match scene.object_mut(name) {
+            Some(Object::Instance(instance)) => apply(&mut instance.position, &mut instance.rotation, motion),
             Some(Object::Body(body)) => apply(&mut body.position, &mut body.rotation, motion),
             Some(Object::SoftBody(soft)) => apply(&mut soft.position, &mut soft.rotation, motion),
             Some(Object::Trigger(trigger)) if stays(trigger.body.as_deref()) => {
@@ -98,7 +102,7 @@ pub fn poses_after_move(before: &Scene, after: &Scene, leader: Option<&str>, sim
 /// Moves newly added objects along X to the first place where they overlap nothing but scenery.
 pub fn move_to_free_space(scene: &mut Scene, names: &[String]) {
     let Some(own) = bounds_of_all(scene, names) else { return };
-    let new: HashSet<&String> = names.iter().collect();
+    let new: HashSet<&String> = scene.with_members(names).collect();
     let others = scene.objects.keys().filter(|name| !new.contains(name) && !is_scenery(scene, name));
     let others: Vec<Aabb> = others.filter_map(|name| start_bounds(scene, name)).collect();
     let stride = DVec3::X * (own.size().x * 1.25 * 100.0).ceil() / 100.0;

@@ -57,10 +57,10 @@ impl Builder<'_> {
             (Object::Coupling(coupling), _) => self.add_coupling(coupling),
             (Object::Conveyor(belt), _) => self.add_belt(belt, frame),
             (Object::Spawner(_), Tool::Move) => self.add_point("position", Pose::IDENTITY, frame.position, true),
-            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_), Tool::Move) => {
+            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_) | Object::Instance(_), Tool::Move) => {
                 self.add_arrows(frame.position, axes, "Move", &Effect::Move)
             }
-            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_), Tool::Rotate) => {
+            (Object::Body(_) | Object::SoftBody(_) | Object::Trigger(_) | Object::Instance(_), Tool::Rotate) => {
                 self.add_rings(frame.position, axes, &Effect::Rotate)
             }
             (Object::Body(_) | Object::SoftBody(_), Tool::Resize) | (Object::Trigger(_), _) => {

@@ -15,7 +15,7 @@ use crate::editor::edits::transform;
 use crate::editor::placement::{body_pose, object_frame};
 use crate::editor::view::EditorView;
 use crate::geometry::{Pose, Ray};
-use crate::scene::{PathError, Scene, Start, Subject, Value};
+use crate::scene::{BodyKind, PathError, Scene, Start, Subject, Value};
 
 /// The undo history's names for moving and rotating objects.
 pub const MOVE: &str = "Move";
@@ -41,7 +41,9 @@ pub struct HandleDrag {
     before: Scene,
     /// The objects that the drag acts on. The handle belongs to the first.
     names: Vec<String>,
-    /// Those of `names` that no joint or rope is attached to.
+    /// The instances among `names`, each with how far it has travelled from its start.
+    instances: Vec<(String, DVec3)>,
+    /// The others that no joint or rope is attached to.
     free: Vec<String>,
     /// The rest of `names`.
     linked: Vec<String>,
@@ -60,12 +62,20 @@ impl HandleDrag {
             Effect::Move | Effect::Rotate if view.tools.settings.moves_machines => machine_of(scene, view.selection),
             _ => view.selection.iter().rev().cloned().collect(),
         };
-        let bodies = names
-            .iter()
+        let names = scene.outermost(&names);
+        let is_fixed_member = |name: &str| {
+            scene.body(name).is_some_and(|body| body.kind == BodyKind::Static) && !names.iter().any(|own| own == name)
+        };
+        let bodies = scene
+            .with_members(&names)
+            .filter(|name| !scene.is_member(name) || !is_fixed_member(name))
             .filter(|name| matches!(handle.effect, Effect::Move | Effect::Rotate) && sim.find_body(name).is_some());
         let all_linked = linked_bodies(scene);
-        let (linked, free) = names.iter().cloned().partition(|name| all_linked.contains(name.as_str()));
+        let plain = names.iter().filter(|name| scene.instance(name).is_none());
+        let (linked, free) = plain.cloned().partition(|name| all_linked.contains(name.as_str()));
+        let travel = |name: &String| Some(-scene.instance(name)?.position + object_frame(sim, name, 1.0)?.position);
         Some(Self {
+            instances: names.iter().filter_map(|name| Some((name.clone(), travel(name)?))).collect(),
             free,
             linked,
             poses: bodies
@@ -211,6 +221,13 @@ impl HandleDrag {
             }
         }
         transform::transform(scene, &self.free, motion);
+        for (name, travel) in &self.instances {
+            transform::transform(
+                scene,
+                std::slice::from_ref(name),
+                transform::motion(shift, turn, self.pivot - travel),
+            );
+        }
         if let Some(first) = self.linked.first() {
             let start_pivot = self.before.start_pose(Some(first)).position + self.pivot
                 - self.poses.iter().find(|(name, _)| name == first).map_or(self.pivot, |(_, pose)| pose.position);

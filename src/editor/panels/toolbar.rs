@@ -1,5 +1,7 @@
 //! The editor's part of the toolbar: the tools, their settings and the palette.
 
+use std::path::PathBuf;
+
 use egui::{Align, Layout, Ui, vec2};
 
 use super::palette;
@@ -11,8 +13,8 @@ use crate::editor::tools::tool::Tool;
 use crate::editor::widgets::icons::{Icon, icon_button};
 use crate::editor::widgets::meters::muted;
 
-/// `modifier` is the name of the key that shortcuts use on this platform.
-pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
+/// `modifier` is the name of the key that shortcuts use on this platform. `machines` are the user's own.
+pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str, machines: &[PathBuf]) -> Vec<Command> {
     let mut commands = Vec::new();
     for (number, tool) in (1..).zip(Tool::ALL) {
         let (icon, label, purpose) = tool.description();
@@ -25,7 +27,7 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str) -> Vec<Command> {
         .show_ui(ui, |ui| commands.extend(link_choices(ui, tools.link_word())))
         .response
         .on_hover_text("What the Join tool makes");
-    ui.menu_button("+ Add", |ui| commands.extend(palette::show(ui)));
+    ui.menu_button("+ Add", |ui| commands.extend(palette::show(ui, machines)));
     ui.separator();
     let mut settings = tools.settings;
     for (icon, label, purpose, is_on) in [

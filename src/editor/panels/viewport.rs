@@ -133,10 +133,17 @@ fn click(pointer: Pos2, has_modifier: bool, projection: &Projection, view: Edito
 }
 
 /// The new selection, if the click changes it. A click on the active object selects the next one under the pointer.
+/// An instance is selected whole before any of its members is.
 fn selection_after_click(pointer: Pos2, extends: bool, projection: &Projection, view: EditorView) -> Option<Selection> {
     let EditorView { selection, tools, sim, .. } = view;
     let mut found = objects_under(pointer, projection, sim, &marked_objects(tools.tool(), selection, sim));
     found.retain(|name| view.scene().has(name));
+    let holder = |name: &String| view.scene().holder_of(name).map(|(holder, _)| holder.name.clone());
+    if let Some(whole) =
+        found.first().and_then(holder).filter(|whole| selection.last().and_then(holder).as_ref() != Some(whole))
+    {
+        found.insert(0, whole);
+    }
     let active = found.iter().position(|name| selection.last() == Some(name)).filter(|_| !extends);
     match found.get(active.map_or(0, |index| (index + 1) % found.len())) {
         Some(name) => Some(selection.clicked(name, extends)),

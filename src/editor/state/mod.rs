@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::{Response, Ui};
 use glam::DVec3;
@@ -12,8 +12,8 @@ use super::command::{Action, Command};
 use super::document::history::Direction;
 use super::document::{DiskChange, Document};
 use super::edits::join::{SurfacePoint, join};
-use super::edits::machine::machine_of;
-use super::edits::prefabs::Prefab;
+use super::edits::machine::{machine_of, machine_scene};
+use super::edits::prefabs::Addition;
 use super::edits::{capture, key_binding, properties, transform};
 use super::gizmos::drag::{self, DragEdit};
 use super::notice::Notice;
@@ -108,10 +108,10 @@ impl Editor {
         [("local_axes", uses_local_axes), ("snap", snaps), ("move_machines", moves_machines)]
     }
 
-    /// `modifier` is the name of the key that shortcuts use on this platform.
+    /// `modifier` is the name of the key that shortcuts use on this platform. `machines` are the user's own.
     #[must_use]
-    pub fn toolbar(&self, ui: &mut Ui, modifier: &str) -> Vec<Command> {
-        toolbar::show(ui, &self.tools, modifier)
+    pub fn toolbar(&self, ui: &mut Ui, modifier: &str, machines: &[PathBuf]) -> Vec<Command> {
+        toolbar::show(ui, &self.tools, modifier, machines)
     }
 
     /// `response` is that of the area which shows the scene.
@@ -160,6 +160,26 @@ impl Editor {
         self.document.diverge_from(scene);
     }
 
+    /// Takes the new contents of the instances' files, if any has changed. Returns whether there is news to show.
+    pub fn reload_instances(&mut self, sim: &mut Sim) -> bool {
+        let before = self.scene().clone();
+        let Some(outcome) = self.document.reload_instances() else { return false };
+        if before != *self.scene() {
+            self.sync_with_document(&before, sim);
+            self.notice = Some(Notice::info("Reloaded, since the file of an instance changed"));
+        }
+        if let Err(error) = outcome {
+            self.notice = Some(Notice::error(format!("An instance stays as it was, since {error}")));
+        }
+        true
+    }
+
+    /// The text of a file at `path` that holds the selection, with all that is joined to it, as a machine.
+    pub fn machine_text(&self, path: &Path) -> Result<String, String> {
+        let scene = machine_scene(self.scene(), &self.selection).map_err(|error| error.to_string())?;
+        Ok(scene.written_for(Some(path)).map_err(|error| error.to_string())?.text().to_owned())
+    }
+
     /// Restarts each script whose file has changed, and returns the names of those files.
     pub fn reload_scripts(&mut self, sim: &mut Sim) -> Vec<String> {
         let files = self.document.reload_scripts();
@@ -184,8 +204,11 @@ impl Editor {
                 Command::ChooseLink(kind) => self.tools.choose_link(kind),
                 Command::ChooseCoupling(preset) => self.tools.choose_coupling(preset),
                 Command::SetToolSettings(settings) => self.tools.settings = settings,
-                Command::ChoosePrefab(prefab) if prefab.is_spatial() => self.tools.start_placing(prefab),
-                Command::ChoosePrefab(prefab) => _ = self.add_prefab(prefab, DVec3::ZERO, DVec3::Y, sim),
+                Command::ChoosePrefab(prefab) => self.choose_addition(prefab.addition(), sim),
+                Command::ChooseMachine(path) => match Addition::of_machine(&path) {
+                    Ok(addition) => self.choose_addition(addition, sim),
+                    Err(error) => self.notice = Some(Notice::error(error.to_string())),
+                },
                 Command::PlacePrefab { point, normal, visible_size } => {
                     self.place_prefab(point, normal, visible_size, sim)
                 }
@@ -218,6 +241,14 @@ impl Editor {
                             .try_for_each(|(name, table)| scene.assign(&Subject::Object(name), &keys, &table))
                     });
                 }
+                Command::Revert(path) => {
+                    self.document.end_gesture();
+                    self.edit("Revert", sim, |scene, _| {
+                        scene.revert(&path);
+                        Ok(())
+                    });
+                }
+                Command::Unpack(name) => self.unpack(&[name], sim),
                 Command::TogglePlot(path) => self.toggle_plot(&path, sim),
             }
         }
@@ -230,6 +261,7 @@ impl Editor {
             Action::Redo => self.document.redo_label().is_some(),
             Action::Paste => !self.clipboard.objects.is_empty(),
             Action::Copy | Action::Duplicate | Action::Delete | Action::SelectMachine => !self.selection.is_empty(),
+            Action::Unpack => self.selection.iter().any(|name| self.scene().instance(name).is_some()),
             Action::SelectAll | Action::KeepPose | Action::Cancel => true,
         }
     }
@@ -254,7 +286,11 @@ impl Editor {
                     Ok(())
                 });
             }
-            Action::SelectAll => self.selection = self.scene().objects.keys().cloned().collect(),
+            Action::SelectAll => {
+                self.selection =
+                    self.scene().objects.keys().filter(|name| !self.scene().is_member(name)).cloned().collect()
+            }
+            Action::Unpack => self.unpack(&self.selection.clone(), sim),
             Action::SelectMachine => {
                 self.selection = machine_of(self.scene(), &self.selection).into_iter().rev().collect()
             }
@@ -379,15 +415,35 @@ impl Editor {
         }
     }
 
-    /// Adds a prefab and selects it. Returns whether the edit was accepted.
-    fn add_prefab(&mut self, prefab: Prefab, point: DVec3, normal: DVec3, sim: &mut Sim) -> bool {
-        let label = format!("Add {}", prefab.label.to_lowercase());
-        let names = self.edit(&label, sim, |scene, _| Ok(prefab.add_to(scene, point, normal)));
+    /// Unpacks the instances among `names`, and selects what was in them.
+    fn unpack(&mut self, names: &[String], sim: &mut Sim) {
+        let mut names = self.scene().outermost(names);
+        names.retain(|name| self.scene().instance(name).is_some());
+        let members: Vec<String> = self.scene().with_members(&names).cloned().collect();
+        if self.edit("Unpack", sim, |scene, _| names.iter().try_for_each(|name| scene.unpack(name))).is_some() {
+            let members = members.into_iter().filter(|name| self.scene().has(name)).collect();
+            self.selection = Selection::of_new(self.scene(), members);
+        }
+    }
+
+    /// Adds it at once if it has no shapes, and otherwise waits for a click that places it.
+    fn choose_addition(&mut self, addition: Addition, sim: &mut Sim) {
+        if addition.is_spatial() {
+            self.tools.start_placing(addition);
+        } else {
+            self.add(&addition, DVec3::ZERO, DVec3::Y, sim);
+        }
+    }
+
+    /// Adds objects and selects them. Returns whether the edit was accepted.
+    fn add(&mut self, addition: &Addition, point: DVec3, normal: DVec3, sim: &mut Sim) -> bool {
+        let label = format!("Add {}", addition.label);
+        let names = self.edit(&label, sim, |scene, _| Ok(addition.add_to(scene, point, normal)));
         names.map(|names| self.selection = Selection::of_new(self.scene(), names)).is_some()
     }
 
     fn place_prefab(&mut self, point: DVec3, normal: DVec3, visible_size: f64, sim: &mut Sim) {
-        if !self.tools.take_placing().is_some_and(|prefab| self.add_prefab(prefab, point, normal, sim)) {
+        if !self.tools.take_placing().is_some_and(|addition| self.add(&addition, point, normal, sim)) {
             return;
         }
         if self.selection_bounds(sim).is_some_and(|bounds| bounds.size().length() < visible_size) {

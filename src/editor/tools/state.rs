@@ -3,7 +3,7 @@
 use super::tool::Tool;
 use crate::editor::edits::couple::{CouplingDraft, CouplingPreset};
 use crate::editor::edits::join::{LinkKind, SurfacePoint};
-use crate::editor::edits::prefabs::Prefab;
+use crate::editor::edits::prefabs::Addition;
 use crate::scene::JointType;
 
 /// The toolbar's switches, which are remembered between runs.
@@ -21,7 +21,7 @@ pub struct ToolState {
     link_kind: LinkKind,
     /// Set while the Join tool makes a coupling, in place of `link_kind`.
     coupling: Option<CouplingDraft>,
-    placing: Option<Prefab>,
+    placing: Option<Addition>,
     join_start: Option<SurfacePoint>,
 }
 
@@ -47,9 +47,9 @@ impl ToolState {
         self.link_kind
     }
 
-    /// The prefab that the next click adds, whatever the tool.
-    pub fn placing(&self) -> Option<Prefab> {
-        self.placing
+    /// What the next click adds, whatever the tool.
+    pub fn placing(&self) -> Option<&Addition> {
+        self.placing.as_ref()
     }
 
     /// The Join tool's first point, while it waits for the second.
@@ -101,11 +101,11 @@ impl ToolState {
         self.choose(Tool::Join);
     }
 
-    pub fn start_placing(&mut self, prefab: Prefab) {
-        (self.placing, self.join_start) = (Some(prefab), None);
+    pub fn start_placing(&mut self, addition: Addition) {
+        (self.placing, self.join_start) = (Some(addition), None);
     }
 
-    pub fn take_placing(&mut self) -> Option<Prefab> {
+    pub fn take_placing(&mut self) -> Option<Addition> {
         self.placing.take()
     }
 
@@ -122,8 +122,8 @@ impl ToolState {
         if let Some(draft) = self.coupling() {
             return draft.wanted().map(|role| format!("Click the {}, or its joint", role.name));
         }
-        Some(match (self.placing, self.tool, &self.join_start) {
-            (Some(prefab), ..) => format!("Click where the {} goes", prefab.label.to_lowercase()),
+        Some(match (&self.placing, self.tool, &self.join_start) {
+            (Some(addition), ..) => format!("Click where the {} goes", addition.label),
             (None, Tool::Join, None) if self.link_kind.keeps_points_apart() => {
                 format!("Click the point that the {} pulls", self.link_kind.word())
             }

@@ -48,7 +48,8 @@ pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: 
         .update_while_editing(false);
     // egui's minimum width would push a narrow row past its panel's edge.
     let usual_width = std::mem::replace(&mut ui.spacing_mut().interact_size.x, width);
-    let response = ui.add_sized(vec2(width, HEIGHT), widget.clip_text(true));
+    let (_, rect) = ui.allocate_space(vec2(width, HEIGHT));
+    let response = ui.place(rect, widget.clip_text(true));
     ui.spacing_mut().interact_size.x = usual_width;
     set_accessible_name(&response, Role::SpinButton, label);
     let edited = if response.dragged() { edited.clamp(*bounds.start(), *bounds.end()) } else { edited };

@@ -11,6 +11,7 @@ use crate::scene::model::{
     Source, Spawner, Trigger, find_preset,
 };
 use crate::scene::paths::{Path, WORLD};
+use crate::scene::reflect::ANY;
 
 const MAX_NAME_LENGTH: usize = 200;
 const MAX_PLOTS: usize = 32;
@@ -68,9 +69,17 @@ impl<'a> Validator<'a> {
         faults.report_at("name", cause);
     }
 
+    /// Checks an object that was not read key by key, so its name and each key's bounds too.
+    pub fn check_new(&self, object: &Object, faults: &mut Faults) {
+        // Assigning an object to itself tries each key's bounds.
+        object.clone().record_mut().assign(&object.value(), &ANY, faults);
+        Validator::new(&Scene::default()).check_name(object.name(), faults);
+        self.check(object, faults);
+    }
+
     pub fn check(&self, object: &Object, faults: &mut Faults) {
         match object {
-            Object::Preset(_) => {}
+            Object::Instance(_) | Object::Preset(_) => {}
             Object::Spawner(_) | Object::Script(_) | Object::Crane(_) | Object::Readout(_)
                 if !self.checks_references() => {}
             Object::Body(body) => self.check_body(body, faults),

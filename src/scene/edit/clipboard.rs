@@ -9,7 +9,7 @@ impl Scene {
     /// A scene of the named objects, and of those that refer only to them, such as their joints, belts and controls.
     /// Its references to other objects are left dangling, for [`Self::paste`] to resolve.
     pub(crate) fn excerpt(&self, names: &[String]) -> Self {
-        let mut taken: HashSet<String> = names.iter().cloned().collect();
+        let mut taken: HashSet<String> = self.with_members(names).cloned().collect();
         let is_shared = |name: &String| self.object(name).is_none_or(|object| matches!(object, Object::Preset(_)));
         for (name, object) in self.objects.iter().filter(|(_, object)| object.start().is_none()) {
             let references: Vec<String> = object.references().into_iter().filter(|name| !is_shared(name)).collect();
@@ -17,17 +17,23 @@ impl Scene {
                 taken.insert(name.clone());
             }
         }
-        let objects = self.objects.iter().filter(|(name, _)| taken.contains(*name));
+        // An instance whose holder stays behind gives its members as plain objects.
+        let is_torn = |name: &str| {
+            self.instance(name).and(self.holder_of(name)).is_some_and(|(holder, _)| !taken.contains(&holder.name))
+        };
+        let objects = self.objects.iter().filter(|(name, _)| taken.contains(*name) && !is_torn(name));
         let mut excerpt = Self {
             objects: objects.map(|(_, object)| object.clone()).collect(),
             code: self.code.clone(),
+            expansions: self.expansions.clone(),
             ..Self::default()
         };
+        excerpt.expansions.retain(|name| taken.contains(name));
         excerpt.embed_scripts(|_| true);
         excerpt
     }
 
-    /// Adds copies of an excerpt's objects under free names, and returns those. References among them go to the
+    /// Adds copies of an excerpt's objects under free names, and returns those, but for members. References among them go to the
     /// copies, others stay as they are, and what refers to something that this scene lacks is left out.
     pub(crate) fn paste(&mut self, excerpt: &Self) -> Vec<String> {
         let mut copy = excerpt.clone();
@@ -38,13 +44,18 @@ impl Scene {
         );
         let mut renames = Renames::new();
         let mut given: HashSet<String> = copy.objects.keys().cloned().collect();
-        for name in copy.objects.keys().filter(|name| self.has(name)) {
-            let free = self.free_name(name, |candidate| given.contains(candidate));
+        for name in copy.objects.keys().filter(|name| !copy.is_member(name)) {
+            let is_blocked = |candidate: &str| copy.instance(name).is_some() && self.has_names_under(candidate);
+            if !self.has(name) && !self.is_member(name) && !is_blocked(name) {
+                continue;
+            }
+            let free = self.free_name(name, |candidate| given.contains(candidate) || is_blocked(candidate));
             given.insert(free.clone());
             renames.insert(name.clone(), free);
         }
         copy.apply_renames(&renames);
         self.objects.extend(copy.objects.values().cloned());
-        copy.objects.keys().cloned().collect()
+        self.expansions.extend(&copy.expansions);
+        copy.objects.keys().filter(|name| !copy.is_member(name)).cloned().collect()
     }
 }

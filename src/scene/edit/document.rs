@@ -9,7 +9,7 @@ use crate::scene::error::{Faults, PathError};
 use crate::scene::format::load_script;
 use crate::scene::model::{Cue, Kind, Object, Scene, Script};
 use crate::scene::paths::assign_at;
-use crate::scene::reflect::{ANY, Field, Form, Value};
+use crate::scene::reflect::{Field, Form, Value};
 
 /// The kinds that a change to another object can make invalid.
 const DEPENDENT: [Kind; 9] = [
@@ -72,9 +72,21 @@ impl Scene {
 
     fn rename(&mut self, old: &str, new: &str) -> Result<(), PathError> {
         if old != new {
+            if let Some((holder, _)) = self.holder_of(old) {
+                let cause =
+                    format!("it is named by the scene of `{}`; rename it there, or unpack that instance", holder.name);
+                return Err(PathError(cause));
+            }
             let mut faults = Faults::default();
             Validator::new(self).check_name(new, &mut faults);
             faults.into_result()?;
+            if let Some(cause) = self.stray_name(new) {
+                return Err(PathError(cause));
+            } else if self.instance(old).is_some() && self.has_names_under(new) {
+                return Err(PathError(format!(
+                    "other names start with `{new}/`, which an instance needs for its objects"
+                )));
+            }
             self.apply_renames(&[(old.to_owned(), new.to_owned())].into());
         }
         Ok(())
@@ -99,19 +111,18 @@ impl Scene {
 
     /// Ends an edit. It sorts the objects, and checks those changed since `before` and all that could depend on them.
     pub(crate) fn validate_edit(&mut self, before: &Self) -> Result<(), PathError> {
+        self.settle_instances()?;
         self.objects.sort_by_kind();
         let to_check = self.objects.changed_or_of_kinds(&before.objects, &DEPENDENT);
         for &(ref object, is_new) in &to_check {
             let (name, mut faults) = (object.name(), Faults::default());
+            let validator = Validator::new(self);
             if is_new {
-                // Assigning an object to itself tries each key's bounds.
-                (**object).clone().record_mut().assign(&object.value(), &ANY, &mut faults);
-                if !before.has(name) {
-                    Validator::new(&Self::default()).check_name(name, &mut faults);
-                }
+                validator.check_new(object, &mut faults)
+            } else {
+                validator.check(object, &mut faults)
             }
-            Validator::new(self).check(object, &mut faults);
-            if let (Object::Script(script), true) = (&**object, is_new) {
+            if let (Object::Script(script), true) = (&**object, is_new && !self.is_member(name)) {
                 load_script(&mut self.code, script, self.folder.as_deref(), (name, 1), &mut faults);
             }
             faults
@@ -136,8 +147,13 @@ impl Scene {
         }
     }
 
-    /// Changes the names and every reference to them, and checks nothing.
+    /// Changes the names and every reference to them, and checks nothing. An instance's members follow it.
     pub(crate) fn apply_renames(&mut self, renames: &Renames) {
+        let members = renames.iter().flat_map(|(old, new)| {
+            self.members_of(old).map(move |member| (member.clone(), format!("{new}{}", &member[old.len()..])))
+        });
+        let renames: &Renames = &members.chain(renames.clone()).collect();
+        self.expansions.rename(renames);
         let objects = self.objects.values().map(|object| object.renamed(renames));
         self.objects = objects.map(Arc::new).collect();
         self.code.rename(|name| renames.get(name).cloned());
@@ -156,13 +172,18 @@ impl Scene {
         let ((old_name, before), (new_name, after)) =
             self.objects.iter().zip(new.objects.iter()).find(|(a, b)| a.0 != b.0)?;
         let names = (old_name.clone(), new_name.clone());
-        (!new.has(old_name) && !self.has(new_name) && before.renamed(&[names.clone()].into()) == **after)
+        (!new.has(old_name)
+            && !self.has(new_name)
+            && self.instance(old_name).is_none()
+            && before.renamed(&[names.clone()].into()) == **after)
             .then_some(names)
     }
 
     /// Deletes objects, then those that cannot exist without them, and then every reference to any of these.
     pub(crate) fn delete(&mut self, names: impl IntoIterator<Item = String>) {
-        let mut gone: HashSet<String> = names.into_iter().collect();
+        let names: Vec<String> = names.into_iter().collect();
+        let mut gone: HashSet<String> = self.with_members(&names).cloned().collect();
+        self.expansions.retain(|name| !gone.contains(name));
         loop {
             let mut lost = Vec::new();
             let left = self.objects.iter().filter_map(|(name, object)| {
@@ -186,8 +207,15 @@ impl Scene {
         self.cues = cues.cloned().collect();
     }
 
+    /// Whether any name starts with `name` and a slash, which keeps an instance from taking it.
+    pub(super) fn has_names_under(&self, name: &str) -> bool {
+        self.objects.keys().any(|known| known.strip_prefix(name).is_some_and(|rest| rest.starts_with('/')))
+    }
+
     /// `wanted` if it is free, or else the first of `wanted_2`, `wanted_3`, … that is neither in use nor `reserved`.
+    /// A name from inside an instance loses its slashes.
     pub(crate) fn free_name(&self, wanted: &str, reserved: impl Fn(&str) -> bool) -> String {
+        let wanted = &*if self.is_member(wanted) { wanted.replace('/', "_") } else { wanted.to_owned() };
         let stem = wanted
             .rsplit_once('_')
             .filter(|(_, number)| number.parse::<u32>().is_ok())

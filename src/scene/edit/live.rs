@@ -31,6 +31,9 @@ impl Scene {
         if object.name() != path.name {
             faults.report("a name cannot be changed through a path");
         }
+        if matches!(object, Object::Instance(_)) {
+            faults.report(format!("an instance cannot be changed through a path; set one of `{}/…`", path.name));
+        }
         if let (Object::Script(new), Some(Object::Script(old))) = (&object, self.object(path.name))
             && new.file != old.file
         {
@@ -64,6 +67,9 @@ impl Scene {
 
     pub(crate) fn check_removal(&self, name: &str) -> Result<(), PathError> {
         match self.named(name)? {
+            Object::Instance(_) => {
+                Err(PathError(format!("`{name}` is an instance, whose objects can only be removed one by one")))
+            }
             Object::Preset(_) => Err(PathError(format!("`{name}` is a collision preset, which cannot be removed"))),
             _ => Ok(()),
         }

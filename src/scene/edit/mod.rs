@@ -8,4 +8,4 @@ mod references;
 
 pub use document::Subject;
 pub use key_handle::KeyHandle;
-pub use references::drop_pins_on;
+pub use references::{Renames, drop_pins_on, head, references_in};

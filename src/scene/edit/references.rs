@@ -22,9 +22,9 @@ pub fn follow(reference: &mut String, renames: &Renames) {
 }
 
 impl Object {
-    fn references_mut(&mut self) -> Vec<&mut String> {
+    pub(in crate::scene) fn references_mut(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Preset(_) => Vec::new(),
+            Self::Instance(_) | Self::Preset(_) => Vec::new(),
             Self::Body(body) => body.collision.preset.iter_mut().collect(),
             Self::SoftBody(soft) => {
                 soft.pins.iter_mut().flat_map(|pin| &mut pin.body).chain(&mut soft.collision.preset).collect()
@@ -61,7 +61,7 @@ impl Object {
     ///
     /// In a script's `source`, a string that is the name, or a path that starts with it, counts as a reference.
     /// So does a control's label that is the name of what it drives.
-    pub(super) fn renamed(&self, renames: &Renames) -> Self {
+    pub(in crate::scene) fn renamed(&self, renames: &Renames) -> Self {
         let mut object = self.clone();
         follow(object.name_mut(), renames);
         object.references_mut().into_iter().for_each(|reference| follow(reference, renames));
@@ -71,7 +71,8 @@ impl Object {
             follow(&mut control.label, renames);
         }
         if let Self::Script(script) = &mut object {
-            script.source = script.source.as_deref().map(|source| rename_in_lua(source, renames));
+            let own: Renames = renames.iter().map(|(old, new)| (script.own_name(old), script.own_name(new))).collect();
+            script.source = script.source.as_deref().map(|source| rename_in_lua(source, &own));
         }
         object
     }
@@ -139,14 +140,16 @@ fn rename_in_lua(source: &str, renames: &Renames) -> String {
 impl Cue {
     pub(super) fn references_mut(&mut self) -> impl Iterator<Item = &mut String> {
         // A cue that sets a reference holds one in its value too.
-        let mut held = Vec::new();
-        find_references(
-            self.set.as_deref().and_then(|path| path.rsplit('.').next()).unwrap_or_default(),
-            &mut self.to,
-            &mut held,
-        );
+        let held = references_in(self.set.as_deref().unwrap_or_default(), &mut self.to);
         self.set.iter_mut().chain(&mut self.remove).chain(held)
     }
+}
+
+/// The names of objects in `value`, which is that of `path`.
+pub fn references_in<'a>(path: &str, value: &'a mut Value) -> Vec<&'a mut String> {
+    let mut found = Vec::new();
+    find_references(path.rsplit('.').next().unwrap_or_default(), value, &mut found);
+    found
 }
 
 /// Adds to `found` the names of objects in `value`, which is that of `key`, at any depth.

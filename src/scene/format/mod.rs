@@ -22,10 +22,10 @@ use super::error::SceneError;
 use super::model::Scene;
 pub use built_in::BUILT_IN;
 use read::read_scene;
+pub use read::read_with;
 pub use schema::schema;
 pub use script_file::load_script;
-use source::Source;
-pub use source::read_text;
+pub use source::{Source, read_text};
 pub use syntax::parse_value;
 
 impl Scene {
@@ -42,7 +42,7 @@ impl Scene {
         })
     }
 
-    /// Reads a scene from TOML. It can include built-in scenes, but no files.
+    /// Reads a scene from TOML. It can include built-in scenes and have instances of them, but not of files.
     pub fn parse(text: &str) -> Result<Self, SceneError> {
         read_scene(Source::of_text(text, None))
     }
@@ -61,7 +61,8 @@ impl Scene {
     /// The scene as it will read back once it is saved at `path`. Its `text` is what that file should hold.
     ///
     /// An include is replaced by its objects if one of them was edited, or if it cannot be found from `path`.
-    /// Likewise a script's `file` is replaced by its text if that file is not there.
+    /// Likewise a script's `file` is replaced by its text if that file is not there, and an instance by its
+    /// members.
     pub(crate) fn written_for(&self, path: Option<&Path>) -> Result<Self, SceneError> {
         write::write_scene(self, path)
     }

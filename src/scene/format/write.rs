@@ -22,6 +22,7 @@ pub fn write_scene(original: &Scene, path: Option<&Path>) -> Result<Scene, Scene
         let found = script.file.as_ref().and_then(|file| read_script(folder, file).ok());
         found.is_none_or(|found| folder != original.folder.as_deref() && found.text != original.code_of(script).text)
     });
+    scene.relocate_instances(folder);
     let attempt = |keeps_includes: bool| {
         let read = read_scene(Source::of_text(&to_text(&scene, keeps_includes, path), path))?;
         if read == scene { Ok(read) } else { Err(SceneError::whole_file("the scene", "would not read back the same")) }
@@ -44,6 +45,7 @@ fn to_text(scene: &Scene, keeps_includes: bool, path: Option<&Path>) -> String {
     write_settings(&mut document, "view", &scene.view.value(), View::default());
     for (kind, blank) in Object::KINDS {
         let own = scene.objects.values().filter(|object| object.kind() == kind && !included.has(object.name()));
+        let own = own.filter(|object| !scene.is_member(object.name()));
         let read = |given: &Value| {
             let mut object = blank();
             object.record_mut().assign(given, &ANY, &mut Faults::default());
@@ -182,6 +184,10 @@ fn remove_key(table: &mut Table, key: &str) {
 /// Changes the keys of `table` that do not read as `wanted` has them.
 fn update(table: &mut dyn TableLike, wanted: &Value, read: Reader) {
     let Value::Table(entries) = wanted else { return };
+    // Only a table with free keys, such as an instance's `set`, can lose one.
+    let is_wanted = |key: &str| entries.iter().any(|(known, _)| known.eq_ignore_ascii_case(key));
+    let lost: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).filter(|key| !is_wanted(key)).collect();
+    lost.iter().for_each(|key| _ = table.remove(key));
     let (present, defaults) = (read(&value_of_table(table)), read(&Value::Table(Vec::new())));
     for (key, value) in entries.iter().filter(|(key, value)| present.entry(key) != value) {
         let read_part = |part: &Value| read(&Value::table([(key, part.clone())])).entry(key).clone();

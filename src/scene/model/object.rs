@@ -5,8 +5,8 @@ use std::borrow::{Borrow, BorrowMut};
 use glam::DVec3;
 
 use super::kinds::{
-    Body, Collision, Control, Conveyor, Coupling, Crane, Joint, Preset, Readout, Rope, Script, SoftBody, Spawner,
-    Trigger,
+    Body, Collision, Control, Conveyor, Coupling, Crane, Instance, Joint, Preset, Readout, Rope, Script, SoftBody,
+    Spawner, Trigger,
 };
 use super::readings::{
     BodyReading, ControlReading, ConveyorReading, CountReading, CouplingReading, JointReading, RopeReading, SoftReading,
@@ -21,6 +21,7 @@ macro_rules! object_kinds {
     ($($record:ident($stored:ty) = $table:literal,)*) => {
         /// Anything in a scene that has a name.
         #[derive(Clone, Debug, PartialEq)]
+        #[expect(clippy::large_enum_variant, reason = "the largest is the body, and most objects are bodies")]
         pub enum Object {
             $($record($stored),)*
         }
@@ -73,6 +74,7 @@ macro_rules! object_kinds {
 // Objects are built in this order, so a kind may depend on those above it. The records that are larger than a body's
 // are boxed, since most objects are bodies.
 object_kinds! {
+    Instance(Instance) = "instance",
     Preset(Preset) = "preset",
     Body(Body) = "body",
     SoftBody(Box<SoftBody>) = "soft_body",
@@ -124,6 +126,7 @@ impl Object {
             Self::Joint(joint) => joint.enabled,
             Self::Crane(crane) => crane.enabled,
             Self::Rope(Rope { enabled, .. })
+            | Self::Instance(Instance { enabled, .. })
             | Self::Coupling(Coupling { enabled, .. })
             | Self::Conveyor(Conveyor { enabled, .. })
             | Self::Trigger(Trigger { enabled, .. })
@@ -197,7 +200,7 @@ impl Object {
             Self::Crane(crane) => vec![Box::new(crane.blank_reading())],
             Self::Conveyor(_) => vec![Box::new(ConveyorReading::default())],
             Self::Trigger(_) | Self::Spawner(_) => vec![Box::new(CountReading::default())],
-            Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
+            Self::Instance(_) | Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
         }
     }
 
@@ -218,7 +221,8 @@ impl Object {
             Self::Crane(crane) => vec![&crane.body, &crane.turret, &crane.hook],
             Self::Trigger(trigger) => trigger.body.as_deref().into_iter().collect(),
             Self::Spawner(spawner) => spawner.bodies.iter().map(String::as_str).collect(),
-            Self::Preset(_)
+            Self::Instance(_)
+            | Self::Preset(_)
             | Self::Body(_)
             | Self::SoftBody(_)
             | Self::Coupling(_)

@@ -10,6 +10,7 @@ use super::objects::Objects;
 use super::origin::Origin;
 use crate::geometry::{Pose, path_length};
 use crate::scene::check::Crowding;
+use crate::scene::instances::Expansions;
 
 /// What a scene file holds. It is always valid, and cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,7 @@ pub struct Scene {
     pub(crate) objects: Objects,
     pub(crate) cues: Arc<[Cue]>,
     pub(crate) code: ScriptTexts,
+    pub(crate) expansions: Expansions,
     /// The text that it was read from, whose comments and order a save keeps.
     pub(in crate::scene) text: Arc<str>,
     /// Where its includes and script files are; `None` if it came from no file.
@@ -54,14 +56,15 @@ impl Scene {
         self.folder = folder.map(Path::to_owned);
     }
 
-    /// The same scene with its objects in the order of `other`, which must have the same names.
+    /// The same scene with its objects in the order of `other`, which must have all its names.
     pub(crate) fn with_order_of(self, other: &Self) -> Self {
-        Self { objects: other.objects.keys().map(|name| self.objects[name.as_str()].clone()).collect(), ..self }
+        Self { objects: other.objects.keys().filter_map(|name| self.objects.get(name).cloned()).collect(), ..self }
     }
 
-    /// Every file on disk that the scene was read from: its own, its includes at any depth, and its scripts.
+    /// Every file on disk that the scene was read from: its own, its includes and instances at any depth, and its
+    /// scripts.
     pub(crate) fn source_files(&self) -> Vec<PathBuf> {
-        self.origin.files().iter().chain(self.code.paths()).cloned().collect()
+        self.origin.files().iter().chain(self.expansions.files()).chain(self.code.paths()).cloned().collect()
     }
 
     /// What looked wrong when the scene was read but did not keep it from loading, each as `FILE: cause`.

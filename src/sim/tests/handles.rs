@@ -19,7 +19,9 @@ fn numbers_in(path: &str, value: &Value) -> Vec<String> {
             items.iter().enumerate().flat_map(|(index, item)| numbers_in(&format!("{path}.{index}"), item)).collect()
         }
         Value::Table(entries) => {
-            entries.iter().flat_map(|(key, item)| numbers_in(&format!("{path}.{key}"), item)).collect()
+            // An instance's overrides are keyed by whole paths, so no path leads into them.
+            let entries = entries.iter().filter(|(key, _)| !key.contains('.'));
+            entries.flat_map(|(key, item)| numbers_in(&format!("{path}.{key}"), item)).collect()
         }
         _ => Vec::new(),
     }

@@ -35,7 +35,7 @@ fn a_bad_part_is_refused_at_its_line() {
         (with_shape("trigger", "friction = 1"), "rigid body"),
     ] {
         let text = POST.to_owned() + &machine() + &object(table, "bad", &keys);
-        let message = Scene::parse(&text).err().expect(&keys).to_string();
+        let message = Scene::parse(&text).expect_err(&keys).to_string();
         let place = format!("scene:{}:", text.lines().count());
         assert!(message.lines().any(|line| line.starts_with(&place) && line.contains(cause)), "{keys}: {message}");
     }
@@ -44,7 +44,7 @@ fn a_bad_part_is_refused_at_its_line() {
 #[test]
 fn a_body_with_no_shape_needs_both_a_mass_and_an_inertia() {
     for keys in ["mass = 1", "inertia = [1, 1, 1]"] {
-        let message = Scene::parse(&object("body", "bad", keys)).err().expect(keys).to_string();
+        let message = Scene::parse(&object("body", "bad", keys)).expect_err(keys).to_string();
         assert!(message.contains("a `mass` and an `inertia`"), "{message}");
     }
 }

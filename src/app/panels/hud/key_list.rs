@@ -28,16 +28,22 @@ struct Row {
 /// that display, which is in the lower right corner of `room`.
 pub fn show(ui: &Ui, playback: &Playback, room: Rect, display: Vec2) -> Option<Rect> {
     let label = |text: String| ui.painter().layout_no_wrap(text, FontId::proportional(12.0), theme::TEXT);
-    let bound = playback.sim().scene().controls().filter(|control| control.enabled && !control.keys.is_empty());
-    let mut rows: Vec<Row> = bound
+    let (scene, machine) = (playback.sim().scene(), playback.machine());
+    let mut rows: Vec<Row> = machine
+        .controls()
         .map(|control| {
             let is_on = control.toggle && control.value > 0.5;
             Row {
                 caps: control.keys.iter().map(|&key| (key, is_on || playback.keyboard().is_held(key))).collect(),
-                label: label(shortened(or_name(&control.label, &control.name), 40)),
+                label: label(shortened(or_name(&control.label, scene.short_name(&control.name)), 40)),
             }
         })
         .collect();
+    if machine.next().is_some() {
+        let text = format!("{} · Tab: next", shortened(or_name(machine.name(), "This scene's own"), 24));
+        let label = ui.painter().layout_no_wrap(text, FontId::proportional(12.0), theme::ACCENT);
+        rows.insert(0, Row { caps: Vec::new(), label });
+    }
     if rows.is_empty() {
         return None;
     }
@@ -74,7 +80,8 @@ fn draw(ui: &mut Ui, rows: &[Row], per_column: usize) {
                 keycap(ui, Rect::from_min_size(at, vec2(cap_width(key), CAP_HEIGHT)), key, is_lit);
                 at.x += cap_width(key) + CAP_GAP;
             }
-            let place = Align2::LEFT_CENTER.anchor_size(start + vec2(caps_width, CAP_HEIGHT / 2.0), label.size());
+            let indent = if caps.is_empty() { 0.0 } else { caps_width };
+            let place = Align2::LEFT_CENTER.anchor_size(start + vec2(indent, CAP_HEIGHT / 2.0), label.size());
             ui.place(place, Label::new(label.clone()));
         }
         corner.x += caps_width + labels_width + COLUMN_GAP;

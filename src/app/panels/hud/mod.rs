@@ -10,6 +10,7 @@ mod strain;
 use egui::{Align2, FontId, Rect, RichText, Ui, Vec2};
 
 use super::context::AppView;
+use crate::app::input::ActiveMachine;
 use crate::editor::{Notice, Projection, theme};
 use crate::sim::Sim;
 use card::{MARGIN, float, float_in, or_name};
@@ -19,8 +20,8 @@ const GAP: f32 = 6.0;
 const MAX_SCRIPT_LINES: usize = 6;
 
 pub fn show(ui: &mut Ui, view: AppView, projection: &Projection, shows_keys: bool) {
-    let (sim, scene) = (view.sim(), view.sim().scene());
-    let prompt = || view.session.editor().prompt().or_else(|| latch_prompt(sim)).map(Notice::info);
+    let (sim, scene, machine) = (view.sim(), view.sim().scene(), view.playback().machine());
+    let prompt = || view.session.editor().prompt().or_else(|| latch_prompt(sim, machine)).map(Notice::info);
     let notice = view.session.notice().cloned().or_else(prompt);
     labels::show(ui, sim, projection);
     overlays::show(ui, view.playback(), view.overlays, projection);
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, view: AppView, projection: &Projection, shows_keys: boo
             lines.into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(17.0).color(theme::ACCENT)));
         })
     });
-    let (room, display) = (ui.max_rect().shrink(MARGIN), display(ui, sim, projection));
+    let (room, display) = (ui.max_rect().shrink(MARGIN), display(ui, sim, machine, projection));
     let room = heading.map_or(room, |heading| room.with_min_y(heading.bottom() + GAP));
     let display_size = display.map_or(Vec2::ZERO, |display| display.size() + Vec2::splat(GAP));
     let keys = shows_keys.then(|| key_list::show(ui, view.playback(), room, display_size)).flatten();
@@ -42,15 +43,15 @@ pub fn show(ui: &mut Ui, view: AppView, projection: &Projection, shows_keys: boo
     }
 }
 
-/// Shows the readouts and the crane's display, if the scene has any, and returns where they lie.
-fn display(ui: &Ui, sim: &Sim, projection: &Projection) -> Option<Rect> {
-    let Some((crane, measurement)) = sim.cranes().next() else {
-        let has_readouts = sim.scene().readouts().any(|readout| readout.enabled);
-        return has_readouts.then(|| float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sim)));
+/// Shows the readouts and the crane's display, if the machine has any, and returns where they lie.
+fn display(ui: &Ui, sim: &Sim, machine: ActiveMachine, projection: &Projection) -> Option<Rect> {
+    let Some((crane, measurement)) = sim.cranes().find(|(crane, _)| machine.shows(&crane.name)) else {
+        let has_readouts = sim.scene().readouts().any(|readout| readout.enabled && machine.shows(&readout.name));
+        return has_readouts.then(|| float(ui, Align2::RIGHT_BOTTOM, |ui| readouts(ui, sim, machine)));
     };
     crane_display::mark_landing(ui, sim, measurement, projection);
     Some(float(ui, Align2::RIGHT_BOTTOM, |ui| {
-        crane_display::show(ui, sim, crane, measurement, projection.rect.size(), |ui| readouts(ui, sim))
+        crane_display::show(ui, sim, crane, measurement, projection.rect.size(), |ui| readouts(ui, sim, machine))
     }))
 }
 
@@ -65,14 +66,15 @@ fn show_notice(ui: &Ui, notice: Notice, room: Rect, cards: &[Rect]) {
     float_in(ui, room.with_max_y(bottom), Align2::CENTER_BOTTOM, |ui| ui.label(text));
 }
 
-fn latch_prompt(sim: &Sim) -> Option<String> {
-    let (control, body) = sim.latchable().next()?;
+fn latch_prompt(sim: &Sim, machine: ActiveMachine) -> Option<String> {
+    let (control, body) =
+        sim.latchable().find(|(latch, _)| machine.controls().any(|control| control.name == latch.name))?;
     Some(format!("Press {} to latch {}", control.keys.first()?.word(), sim.name_of(body)))
 }
 
-fn readouts(ui: &mut Ui, sim: &Sim) {
+fn readouts(ui: &mut Ui, sim: &Sim, machine: ActiveMachine) {
     egui::Grid::new("readouts").spacing([12.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
-        for readout in sim.scene().readouts().filter(|readout| readout.enabled) {
+        for readout in sim.scene().readouts().filter(|readout| readout.enabled && machine.shows(&readout.name)) {
             let decimals = readout.decimals as usize;
             let value = sim.number_at(&readout.path);
             let text = value.map_or("–".into(), |value| {
@@ -80,7 +82,7 @@ fn readouts(ui: &mut Ui, sim: &Sim) {
                 // Adding zero turns a rounded −0 into 0.
                 format!("{:.decimals$}", (shown.max(readout.min) * place).round() / place + 0.0)
             });
-            ui.label(RichText::new(or_name(&readout.label, &readout.name)).color(theme::MUTED));
+            ui.label(RichText::new(or_name(&readout.label, sim.scene().short_name(&readout.name))).color(theme::MUTED));
             ui.label(RichText::new(format!("{text:>5}")).font(FontId::monospace(26.0)));
             ui.label(RichText::new(&readout.unit).color(theme::MUTED));
             ui.end_row();

@@ -2,6 +2,7 @@
 
 mod inspecting;
 mod layout;
+mod machines;
 mod settings;
 
 use std::fs;

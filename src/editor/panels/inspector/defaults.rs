@@ -40,6 +40,7 @@ pub fn is_relevant(object: Option<&Object>, key: &str, table: &Value) -> bool {
     match key {
         "size" | "radius" | "length" | "points" if is_shape => *table.entry(key) != Value::Absent,
         _ if is_shape && MATERIAL_KEYS.contains(&key) => is_rigid && *table.entry("solid") == true.into(),
+        "without" | "set" => !matches!(object, Some(Object::Instance(_))),
         "teeth" => is_rigid && is("type", &["box", "cylinder"]),
         "inertia_rotation" => *table.entry("inertia") != Value::Absent || *table.entry(key) != DQuat::IDENTITY.value(),
         "spring" | "damper" | "target_velocity" => !is("mode", &["servo"]),

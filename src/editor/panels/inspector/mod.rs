@@ -4,6 +4,7 @@ mod context;
 mod coupling;
 mod defaults;
 mod drive_tuning;
+mod instance;
 mod joint_axes;
 mod key_row;
 mod material;
@@ -58,8 +59,12 @@ impl Inspector {
             for (title, subject) in &subjects {
                 ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
                 let context = &mut Context { scene: view.scene(), sim: view.sim, subject, commands };
+                instance::show_holder(ui, context);
                 ui.push_id("live", |ui| self.show_live(ui, view, context));
                 ui.push_id(subject, |ui| property_tree::show(ui, context, view.field_error));
+                if let Some(Object::Instance(own)) = context.object() {
+                    instance::show_changes(ui, context, own);
+                }
                 ui.add_space(10.0);
             }
         });

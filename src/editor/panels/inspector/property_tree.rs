@@ -5,7 +5,7 @@ use egui::{Label, RichText, TextStyle, Ui, vec2};
 
 use super::context::Context;
 use super::property::{MAX_LISTED, Property, child_path, text_width};
-use super::{defaults, key_row, material, value_widget};
+use super::{defaults, instance, key_row, material, value_widget};
 use crate::editor::view::FieldError;
 use crate::editor::widgets::meters::muted;
 use crate::editor::widgets::{fields, theme};
@@ -125,6 +125,7 @@ impl PropertyTree<'_, '_> {
                     .into_iter()
                     .for_each(|text| self.context.set(property.keys, Value::Text(text)));
             }
+            instance::show_revert(ui, self.context, property.keys, self.column);
             key_row::show(ui, self.context, property, self.column);
         }
         self.error_at(ui, property.keys);
@@ -159,10 +160,15 @@ impl PropertyTree<'_, '_> {
     }
 
     fn label(&self, ui: &mut Ui, property: Property) -> egui::Response {
-        let text = Label::new(property.last_key().replace('_', " "))
-            .truncate()
-            .show_tooltip_when_elided(false)
-            .sense(egui::Sense::CLICK);
+        let text = RichText::new(property.last_key().replace('_', " "));
+        let text = Label::new(if instance::is_overridden(self.context, property.keys) {
+            text.color(theme::ACCENT)
+        } else {
+            text
+        })
+        .truncate()
+        .show_tooltip_when_elided(false)
+        .sense(egui::Sense::CLICK);
         let size = vec2((self.column - ui.cursor().left()).max(30.0), 21.0);
         let shown = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_size(size);

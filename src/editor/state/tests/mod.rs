@@ -2,6 +2,7 @@ mod couplings;
 mod edits;
 mod files;
 mod gizmos;
+mod instances;
 mod viewport;
 
 use fastrand::Rng;
@@ -75,6 +76,7 @@ fn random_values(
 
 /// A scene with objects of most kinds.
 const MIXED: &str = "include = ['sorting-line']
+    [[instance]]\nname = 'toy'\nscene = 'cradle'\nposition = [0, 3, 20]\nrotation = [0, 30, 0]\nwithout = ['ground', 'desk']
     [[preset]]\nname = 'ghost'
     [[body]]\nname = 'bob'\nposition = [0, 5, 9]\ncollision.preset = 'ghost'\nshapes = [{ type = 'hull', points = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]] }]
     [[joint]]\nname = 'pin'\ntype = 'hinge'\nconnected_body = 'bob'\nanchor = [0, 6, 9]
@@ -98,7 +100,9 @@ fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
         3 => {
             let (_, items) = GROUPS[[0, 1, 3][random.usize(..3)]];
             let item = *random.choice(items).unwrap();
-            _ = edit(editor, sim, |scene| Ok(item.add_to(scene, glam::DVec3::Z * 30.0 * random.f64(), glam::DVec3::Y)));
+            _ = edit(editor, sim, |scene| {
+                Ok(item.addition().add_to(scene, glam::DVec3::Z * 30.0 * random.f64(), glam::DVec3::Y))
+            });
         }
         choice => {
             let own = editor.selection.first().filter(|_| choice > 6).cloned().map(Subject::Object);

@@ -3,6 +3,7 @@
 mod budget;
 mod call;
 mod journal;
+mod naming;
 mod pattern;
 mod values;
 mod vm;
@@ -17,6 +18,7 @@ use crate::scene::{Code, Scene, Script, Value};
 pub use call::Call;
 use call::Reply;
 use journal::{Journal, Record};
+use naming::Naming;
 use vm::Vm;
 
 /// The memory for all of a scene's scripts together, in bytes. Their journals get as much again.
@@ -67,10 +69,13 @@ impl Clone for Uncloned {
 impl RunningScript {
     fn hears(&self, crossing: &Crossing) -> bool {
         let mut concerned = crossing.names.iter().chain(&crossing.carrier);
-        self.script
-            .owner
-            .as_ref()
-            .is_none_or(|owner| concerned.any(|name| name == owner || self.listening.contains(name)))
+        match &self.script.owner {
+            Some(owner) => concerned.any(|name| name == owner || self.listening.contains(name)),
+            None => {
+                crossing.names[0].starts_with(&self.script.prefix)
+                    || concerned.any(|name| self.listening.contains(name))
+            }
+        }
     }
 
     fn footprint(&self) -> usize {
@@ -113,6 +118,7 @@ pub fn syntax_errors(scene: &Scene) -> Vec<String> {
 pub struct PendingCall {
     vm: Result<Vm, String>,
     call: Call,
+    naming: Naming,
 }
 
 /// The Lua state after a call that succeeded, with the call's record if any of the script's own code ran.
@@ -125,8 +131,9 @@ impl PendingCall {
         if matches!(call, Call::Step(_)) && !vm.has_step_handler() {
             return Ok(FinishedCall(vm, None));
         }
-        let was_handled =
-            vm.run(&call, &mut |request, arguments| replies.push_mut(answer(request, arguments)).clone())?;
+        let was_handled = vm.run(&call, &mut |request, arguments| {
+            replies.push_mut(self.naming.ask(request, arguments, &mut answer)).clone()
+        })?;
         Ok(FinishedCall(vm, was_handled.then(|| Record { call, replies: replies.into() })))
     }
 }
@@ -135,8 +142,9 @@ impl Scripts {
     /// Adds a script, or takes its changed keys. Any change restarts it, except one to its name or its text's location.
     pub fn update(&mut self, script: &Script, scene: &Scene) {
         let code = scene.code_of(script);
-        let behaviour =
-            |script: &Script, code: &Code| (script.enabled, script.owner.clone(), script.seed, code.text.clone());
+        let behaviour = |script: &Script, code: &Code| {
+            (script.enabled, script.owner.clone(), script.prefix.clone(), script.seed, code.text.clone())
+        };
         if let Some(old) = self
             .running
             .get_mut(&script.name)
@@ -192,7 +200,8 @@ impl Scripts {
         let stage = if matches!(call, Call::Begin) { Stage::Unstarted } else { Stage::Running };
         let running = self.running.get_mut(name).filter(|running| running.stage == stage)?;
         running.stage = Stage::Running;
-        Some(PendingCall { vm: running.take_vm(), call })
+        let naming = Naming::of(&running.script);
+        Some(PendingCall { vm: running.take_vm(), call: naming.in_own_names(call), naming })
     }
 
     /// Takes back the Lua state or, if the call failed, stops the script and passes the error on.

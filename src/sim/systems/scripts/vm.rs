@@ -80,8 +80,8 @@ impl Vm {
     /// Installs the native functions, the prelude and the limits. Returns the function that writes an image.
     fn set_up(&self, script: &Script, image: Option<&[u8]>) -> mlua::Result<Function> {
         let Self { lua, kernel, .. } = self;
-        kernel.set("name", script.name.as_str())?;
-        kernel.set("owner", script.owner.as_deref().unwrap_or("world"))?;
+        kernel.set("name", script.own_name(&script.name))?;
+        kernel.set("owner", script.own_name(script.owner.as_deref().unwrap_or("world")))?;
         kernel.set("seed", script.seed as i64)?;
         kernel
             .set("code_of", lua.create_function(|lua, function: Function| lua.create_string(function.dump(true)))?)?;
