@@ -15,11 +15,16 @@ struct Frame {
     cascades: array<vec4f, 4>,
     // xyz: toward the sun. w: a shadow texel, as a share of half a cascade's width.
     sun: vec4f,
-    // xy: half the picture's width and height at a depth of 1 m.
+    // xy: half the picture's width and height at a depth of 1 m. z: if the view is orthographic, the depth whose scale it has.
     lens: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
+
+// The depth by which sizes are divided.
+fn scaling_depth(depth: f32) -> f32 {
+    return select(depth, frame.lens.z, frame.lens.z > 0.0);
+}
 
 struct ScreenFragment {
     @builtin(position) pixel: vec4f,

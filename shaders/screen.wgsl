@@ -18,7 +18,8 @@ fn depth_at(pixel: vec2i) -> f32 {
 // With X right, Y down and Z away.
 fn point_at(pixel: vec2i) -> vec3f {
     let clip = (vec2f(pixel) + 0.5) / vec2f(textureDimensions(distances)) * 2.0 - 1.0;
-    return vec3f(clip * frame.lens.xy, 1.0) * depth_at(pixel);
+    let depth = depth_at(pixel);
+    return vec3f(clip * frame.lens.xy * scaling_depth(depth), depth);
 }
 
 // Toward whichever neighbour is nearer in depth, as the other may lie across an edge.
@@ -36,8 +37,8 @@ fn occlusion_fragment(in: ScreenFragment) -> @location(0) vec4f {
     let pixel = vec2i(in.pixel.xy);
     let here = point_at(pixel);
     let normal = normalize(cross(tangent(pixel, here, vec2i(0, 1)), tangent(pixel, here, vec2i(1, 0))));
-    let reach = min(REACH, REACH_SHARE * here.z);
-    let radius = reach / (here.z * frame.lens.y) * 0.5 * f32(textureDimensions(distances).y);
+    let reach = min(REACH, REACH_SHARE * scaling_depth(here.z));
+    let radius = reach / (scaling_depth(here.z) * frame.lens.y) * 0.5 * f32(textureDimensions(distances).y);
     if radius < 2.0 {
         return vec4f(1.0);
     }

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::edits::couple::{CouplingDraft, CouplingPreset};
 use super::edits::join::{LinkKind, SurfacePoint};
+use super::edits::key_binding::Binding;
 use super::edits::prefabs::Prefab;
 use super::gizmos::drag::DragEdit;
 use super::notice::Notice;
@@ -26,12 +27,51 @@ pub enum Action {
     SelectAll,
     SelectMachine,
     Unpack,
+    Mirror,
+    Array,
+    /// Along the world axis with this index.
+    Align(usize),
+    Merge,
+    Measure,
     KeepPose,
     Cancel,
 }
 
+impl Action {
+    /// The actions that lay out the selection, in the order of their menus.
+    pub const ARRANGING: [Self; 7] =
+        [Self::Mirror, Self::Array, Self::Align(0), Self::Align(1), Self::Align(2), Self::Merge, Self::Measure];
+
+    /// Its label, its shortcut and what it does. In the shortcut, `^` is the modifier and `+` is Shift.
+    pub fn description(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Undo => ("Undo", "^Z", "Take back the last edit"),
+            Self::Redo => ("Redo", "^+Z", "Make an undone edit again"),
+            Self::Copy => ("Copy", "^C", "Copy the selection, with its joints, ropes and controls"),
+            Self::Paste => ("Paste", "^V", "Add what was copied, in a free place"),
+            Self::Duplicate => ("Duplicate", "^D", "Add a copy of the selection beside it"),
+            Self::Delete => ("Delete", "Delete", "Remove the selection, and all that hangs on it"),
+            Self::SelectAll => ("Select all", "^A", "Select every object"),
+            Self::SelectMachine => ("Select the machine", "^E", "Select all that is joined to the selection"),
+            Self::Unpack => ("Unpack", "^U", "Make the objects of an instance this scene's own"),
+            Self::KeepPose => ("Keep this pose", "^K", "Make the scene start as everything stands now"),
+            Self::Cancel => ("Cancel, or deselect", "Escape", "Take back the drag, or drop the selection"),
+            Self::Mirror => ("Mirror", "^+M", "Add the part's mirror image on the other side of what it is joined to"),
+            Self::Array => ("Array…", "^+A", "Add a row of copies"),
+            Self::Align(axis) => (
+                ["Align in X", "Align in Y", "Align in Z"][axis],
+                "",
+                "Line the selection up with the one that was selected last",
+            ),
+            Self::Merge => ("Merge bodies", "^J", "Make one body of the selected ones"),
+            Self::Measure => ("Measure", "^+D", "Click two points to see how far apart they are"),
+        }
+    }
+}
+
 /// A request from a panel, as plain data. Each `keys` is a path within its subject, such as `shapes.0.size`.
 pub enum Command {
+    Run(Action),
     Select(Selection),
     Notify(Notice),
     /// Makes the next edit an undo step of its own.
@@ -41,6 +81,8 @@ pub enum Command {
     /// Chooses the Join tool, and what it makes.
     ChooseLink(LinkKind),
     ChooseCoupling(CouplingPreset),
+    /// Puts the gizmo on one shape of the active body, or with `None` on the whole body again.
+    ChooseShape(Option<usize>),
     SetToolSettings(ToolSettings),
     /// Adds a prefab at once if it has no shapes, and otherwise waits for a click that places it.
     ChoosePrefab(Prefab),
@@ -61,6 +103,10 @@ pub enum Command {
     ReviseCoupling(CouplingDraft),
     /// Adds that coupling, or with `false` drops it.
     FinishCoupling(bool),
+    /// Adds this many copies of the selection, each a step on from the last.
+    MakeArray(usize, DVec3),
+    /// Gives the tape its first point, or its second.
+    Measure(SurfacePoint),
     DragHandle(Box<DragEdit>),
     /// Takes hold of a running body at a point in the world. Like the next two, this does not edit the scene.
     Grab {
@@ -83,10 +129,12 @@ pub enum Command {
         shape: Value,
         kind: String,
     },
-    /// Adds a control that works the drive, winch or belt at `keys` of the object `name`.
+    /// Adds a control that works the drive, winch or belt at `keys` of the object `name`, and of the other selected
+    /// objects of its kind.
     BindKeys {
         name: String,
         keys: String,
+        binding: Binding,
     },
     /// Sets keys of one axis's drive on several joints. Each joint's name comes with a table of its new values.
     TuneDrives {

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use super::command::Action;
 use crate::scene::{Kind, Object, Scene};
 
 /// The names of the selected objects. The last is the *active* one, which the inspector and the gizmos show.
@@ -35,6 +36,17 @@ impl Selection {
             names.push(name.to_owned());
         }
         Self(names)
+    }
+
+    /// Whether it holds what an action needs.
+    pub fn allows(&self, action: Action, scene: &Scene) -> bool {
+        match action {
+            Action::Unpack => self.iter().any(|name| scene.instance(name).is_some()),
+            Action::Align(_) => self.len() > 1,
+            Action::Merge => self.iter().filter(|name| scene.body(name).is_some()).nth(1).is_some(),
+            Action::SelectAll | Action::KeepPose | Action::Cancel | Action::Measure => true,
+            _ => !self.is_empty(),
+        }
     }
 
     /// The objects that an edit of `name` applies to: if it is selected, all selected ones of its kind.

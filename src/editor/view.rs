@@ -3,6 +3,7 @@
 use super::document::Document;
 use super::selection::Selection;
 use super::tools::state::ToolState;
+use super::tools::tool::Tool;
 use crate::scene::{PathError, Scene, Subject};
 use crate::sim::Sim;
 
@@ -20,6 +21,11 @@ impl<'a> EditorView<'a> {
     /// The scene being edited, which holds where things start. The simulation's own copy holds the present values.
     pub fn scene(self) -> &'a Scene {
         self.document.scene()
+    }
+
+    /// Whether the user is building and not just playing, so that aids such as the origin are welcome.
+    pub fn is_editing(self) -> bool {
+        self.tools.tool() != Tool::Grab || self.tools.wants_surface_point() || !self.selection.is_empty()
     }
 }
 

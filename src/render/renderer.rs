@@ -115,7 +115,7 @@ impl Renderer {
                 cascades.get(at).map_or(Vec4::ZERO, Cascade::packed)
             }),
             sun: sun_frame().row(2).as_vec3().extend(2.0 / self.shadow_map_size as f32),
-            lens: Vec4::new(right.length(), up.length(), 0.0, 0.0),
+            lens: Vec4::new(right.length(), up.length(), viewpoint.flat_depth().unwrap_or(0.0) as f32, 0.0),
         };
         let projections = [frame.view_projection].into_iter().chain(cascades.iter().map(Cascade::projection));
         for ((buffer, _), view_projection) in self.frames.iter().zip(projections) {

@@ -129,7 +129,7 @@ mod tests {
         let gpu = Gpu::new(&instance, None).unwrap();
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) + 0.1;
-        let mut draw_list = DrawList::new(Viewpoint { eye: DVec3::ZERO, target: DVec3::X });
+        let mut draw_list = DrawList::new(Viewpoint::new(DVec3::ZERO, DVec3::X));
         for index in 0..10_000 {
             let shape = match index % 3 {
                 0 => Shape::Box { half_size: point() },

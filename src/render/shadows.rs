@@ -70,7 +70,7 @@ mod tests {
         let (mut random, point) = (Random::new(1), DVec3::new(3.1, 0.4, -2.7));
         let mut places = || {
             let eye = random.vector(10.0);
-            let viewpoint = Viewpoint { eye, target: eye + random.rotation() * DVec3::Z * 20.0 };
+            let viewpoint = Viewpoint::new(eye, eye + random.rotation() * DVec3::Z * 20.0);
             let in_texels = |cascade: Cascade| {
                 cascade.projection().transform_point3((point - eye).as_vec3()).truncate() * SIDE as f32 / 2.0
             };

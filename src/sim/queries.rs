@@ -47,8 +47,8 @@ impl Sim {
     }
 
     pub(super) fn reader(&self) -> Reader<'_> {
-        let Systems { belts, spawners, cranes, .. } = &self.systems;
-        Reader { scene: self.scene(), world: &self.world, registry: &self.registry, belts, spawners, cranes }
+        let Systems { belts, spawners, cranes, triggers, .. } = &self.systems;
+        Reader { scene: self.scene(), world: &self.world, registry: &self.registry, belts, spawners, cranes, triggers }
     }
 
     /// A table of the named object's readings, if it has any.

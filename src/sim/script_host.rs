@@ -1,4 +1,4 @@
-//! Calls the scene's scripts, and answers what they ask of the scene.
+//! Calls the scene's scripts and its triggers' actions, and answers what scripts ask of the scene.
 
 use glam::DVec3;
 
@@ -6,7 +6,7 @@ use super::Sim;
 use super::event::EventKind;
 use super::systems::Call;
 use crate::geometry::Ray;
-use crate::scene::{Channel, Field, PathError, Value, shortened};
+use crate::scene::{Channel, Field, Object, PathError, Value, shortened};
 
 /// A handler that removes a body causes further exits from triggers. After this many rounds they wait for the next
 /// step.
@@ -30,6 +30,19 @@ impl Sim {
                 for name in self.systems.scripts.listeners_to(&crossing) {
                     self.call_script(&name, Call::Trigger(Box::new(crossing.clone())));
                 }
+                self.run_trigger_actions(&crossing.names, crossing.is_entry);
+            }
+        }
+    }
+
+    /// They come after the scripts, which can then still read a visitor that is removed.
+    fn run_trigger_actions(&mut self, [trigger, visitor]: &[String; 2], is_entry: bool) {
+        let Some(Object::Trigger(own)) = self.scenes.live().object(trigger) else { return };
+        for action in if is_entry { &own.on_enter } else { &own.on_exit }.clone() {
+            let outcome = action.set.map_or(Ok(()), |path| self.assign(&path, action.to));
+            let removes = action.remove_visitor && self.scenes.live().has(visitor);
+            if let Err(error) = outcome.and(if removes { self.remove(visitor) } else { Ok(()) }) {
+                self.log.add_line(&self.clock, format!("an action of {trigger} did nothing: {error}"));
             }
         }
     }

@@ -50,10 +50,10 @@ impl Sim {
     /// Cranes act on the controls twice: on their inputs before the ramps, and on their outputs after them.
     fn run_controls(&mut self) {
         let Self { scenes, world, registry, systems, clock, log, .. } = self;
-        let (scene, Systems { controls, cranes, belts, spawners, .. }) = (scenes.live(), systems);
+        let (scene, Systems { controls, cranes, belts, spawners, triggers, .. }) = (scenes.live(), systems);
         controls.bind(scene);
         cranes.filter_inputs(controls, scene, world, registry, clock);
-        let reader = Reader { scene, world, registry, belts, spawners, cranes };
+        let reader = Reader { scene, world, registry, belts, spawners, cranes, triggers };
         controls.advance(scene, clock.step_time(), |controls, feedback| reader.feedback(controls, feedback));
         cranes.trim_outputs(controls);
         if controls.toggle_latches(scene, world, registry, &mut |event| log.add(clock, event)) {

@@ -1,6 +1,7 @@
 //! Scenes with known answers, run through the public API.
 
 mod abuse;
+mod actions;
 mod bodies;
 mod clusters;
 mod conveyors;

@@ -20,9 +20,10 @@ pub fn control_camera(ui: &Ui, response: &Response, camera: &mut Camera, project
     if response.hovered() {
         camera.zoom(ui.input(|input| (-0.003 * input.smooth_scroll_delta.y).exp() / input.zoom_delta()).into());
     }
+    let has_menu = egui::Popup::is_id_open(ui.ctx(), egui::Popup::default_response_id(response));
     if let Some(pointer) = response
         .interact_pointer_pos()
-        .filter(|_| response.clicked_by(PointerButton::Middle) || response.secondary_clicked())
+        .filter(|_| response.clicked_by(PointerButton::Middle) || response.secondary_clicked() && !has_menu)
     {
         let ray = projection.ray(pointer);
         if let Some((_, hit)) = sim.world().cast_ray(&ray, f64::INFINITY, Channel::Visibility.bit(), |_| true) {

@@ -48,6 +48,8 @@ pub enum Command {
     Reset,
     SwitchCamera,
     NextMachine,
+    /// From the side of the world axis with this index.
+    LookAlong(usize),
     Frame,
     ShowShortcuts,
     ShowConsole,
@@ -64,12 +66,14 @@ impl Command {
             Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
             Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
             Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
-            Self::MakeMachine, Self::Edit(Action::Unpack),
+            Self::MakeMachine, Self::Edit(Action::Unpack), Self::Edit(Action::Mirror), Self::Edit(Action::Array),
+            Self::Edit(Action::Merge), Self::Edit(Action::Measure),
         ].into_iter()
         .chain(Tool::ALL.map(Self::Use))
         .chain([
             Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::RecordCues, Self::Export,
             Self::Reset, Self::SwitchCamera, Self::NextMachine, Self::Frame,
+            Self::LookAlong(0), Self::LookAlong(1), Self::LookAlong(2),
             Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
         ])
         .chain(DockTab::ALL.map(Self::ShowDock))
@@ -90,22 +94,8 @@ impl Command {
             Self::SaveAs => ("Save as…", "^+S", "Choose a file to write the scene to"),
             Self::SaveByPath => ("Save by path…", "^+L", "Type the path of a file to write the scene to"),
             Self::Quit => ("Quit", "^Q", "Close Derrick"),
-            Self::Edit(Action::Undo) => ("Undo", "^Z", "Take back the last edit"),
-            Self::Edit(Action::Redo) => ("Redo", "^+Z", "Make an undone edit again"),
-            Self::Edit(Action::Copy) => ("Copy", "^C", "Copy the selection, with its joints, ropes and controls"),
-            Self::Edit(Action::Paste) => ("Paste", "^V", "Add what was copied, in a free place"),
-            Self::Edit(Action::Duplicate) => ("Duplicate", "^D", "Add a copy of the selection beside it"),
-            Self::Edit(Action::Delete) => ("Delete", "Delete", "Remove the selection, and all that hangs on it"),
-            Self::Edit(Action::SelectAll) => ("Select all", "^A", "Select every object"),
-            Self::Edit(Action::SelectMachine) => {
-                ("Select the machine", "^E", "Select all that is joined to the selection")
-            }
             Self::MakeMachine => ("Make a machine…", "^M", "Save the selection as a file, and put it in the Add menu"),
-            Self::Edit(Action::Unpack) => ("Unpack", "^U", "Make the objects of an instance this scene's own"),
-            Self::Edit(Action::KeepPose) => ("Keep this pose", "^K", "Make the scene start as everything stands now"),
-            Self::Edit(Action::Cancel) => {
-                ("Cancel, or deselect", "Escape", "Take back the drag, or drop the selection")
-            }
+            Self::Edit(action) => action.description(),
             Self::Use(tool) => {
                 (tool.description().1, ["^1", "^2", "^3", "^4", "^5"][tool as usize], tool.description().2)
             }
@@ -125,6 +115,11 @@ impl Command {
             Self::NextMachine => {
                 ("Next machine", "Tab", "Give the keys, the display and the camera to another machine")
             }
+            Self::LookAlong(axis) => (
+                ["Side view", "Top view", "Front view"][axis],
+                ["^7", "^8", "^9"][axis],
+                "Look along this axis with no perspective; again for the opposite side. Turning the view ends it",
+            ),
             Self::Frame => ("Frame the selection", "^F", "Look at the selection from close by"),
             Self::ShowShortcuts => ("Shortcuts", "F1", "List the keys"),
             Self::ShowConsole => ("Console", "F2", "Show or hide events, logs and script errors"),

@@ -46,11 +46,13 @@ fn edit_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
     menu_items(ui, view, [Action::SelectAll, Action::SelectMachine, Action::KeepPose].map(Command::Edit), requests);
     menu_items(ui, view, [Command::RecordCues], requests);
     ui.separator();
+    ui.menu_button("Arrange", |ui| menu_items(ui, view, Action::ARRANGING.map(Command::Edit), requests));
     menu_items(ui, view, [Command::MakeMachine, Command::Edit(Action::Unpack)], requests);
 }
 
 fn view_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
     menu_items(ui, view, [Command::Frame, Command::SwitchCamera, Command::NextMachine], requests);
+    menu_items(ui, view, [0, 1, 2].map(Command::LookAlong), requests);
     ui.separator();
     menu_items(ui, view, [Command::ShowPanels, Command::ShowConsole, Command::ShowKeys], requests);
     menu_items(ui, view, DockTab::ALL.map(Command::ShowDock), requests);

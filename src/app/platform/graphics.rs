@@ -40,7 +40,7 @@ impl Graphics {
         let (scale, largest) = (window.scale_factor() as f32, presenter.max_texture_size() as usize);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
         window.request_redraw();
-        let draw_list = DrawList::new(Viewpoint { eye: DVec3::ZERO, target: DVec3::Z });
+        let draw_list = DrawList::new(Viewpoint::new(DVec3::ZERO, DVec3::Z));
         Ok(Self { window, presenter, input, title: String::new(), draw_list })
     }
 

@@ -206,6 +206,7 @@ impl Sandbox {
                     self.choose_machine(name, true);
                 }
             }
+            Command::LookAlong(axis) => self.camera.look_along(axis),
             Command::Frame => self.camera.frame(self.session.selection_bounds(), self.session.sim()),
             Command::ShowDock(tab) => layout.dock = (layout.dock != Some(tab)).then_some(tab),
             Command::ShowShortcuts => layout.shows_shortcuts ^= true,
@@ -323,6 +324,9 @@ impl Sandbox {
             editor.apply(commands, sim);
             editor.draw_viewport_overlay(ui, &response, &projection, sim);
         });
+        if self.view().editor().is_editing() || projection.viewpoint.flat_height.is_some() {
+            hud::axes::show(ui, &projection).into_iter().for_each(|command| self.run(command));
+        }
         if !self.session.editor().is_dragging() {
             control_camera(ui, &response, &mut self.camera, &projection, self.session.sim());
         }

@@ -32,6 +32,8 @@ enum Mode {
 
 pub struct Camera {
     mode: Mode,
+    /// While the view is orthographic, the world axis from whose side it looks.
+    side: Option<DVec3>,
     /// The body that the chase camera follows for an instance. With `None`, it is the one in the scene's view.
     leader: Option<String>,
     /// The crane that the cab and tip cameras ride on.
@@ -71,6 +73,7 @@ impl Camera {
             instance.and_then(|name| world_bounds(sim, &[name.to_owned()])).unwrap_or_else(|| interesting_bounds(sim));
         Self {
             leader,
+            side: None,
             crane: None,
             mode: if followed.is_some() { Mode::Chase } else { Mode::Free },
             mounted: None,
@@ -91,6 +94,14 @@ impl Camera {
     /// Puts the cab and tip cameras on the machine's crane.
     fn ride_with(&mut self, sim: &Sim, machine: ActiveMachine) {
         self.crane = sim.cranes().map(|(crane, _)| &crane.name).find(|name| machine.shows(name)).cloned();
+    }
+
+    /// Looks from the side of a world axis, with no perspective. A second time, it looks from the opposite side.
+    pub fn look_along(&mut self, axis: usize) {
+        self.set_free();
+        let side = DVec3::AXES[axis] * if self.side == Some(DVec3::AXES[axis]) { -1.0 } else { 1.0 };
+        (self.yaw, self.pitch) = (side.x.atan2(side.z + 0.0) - self.heading, side.y * STEEPEST_PITCH);
+        self.side = Some(side);
     }
 
     pub fn is_free(&self) -> bool {
@@ -144,6 +155,7 @@ impl Camera {
     /// `drag` is in heights of the picture, with Y down.
     pub fn turn(&mut self, drag: DVec2) {
         self.dismount();
+        self.side = None;
         self.yaw -= 4.0 * drag.x;
         self.pitch = (self.pitch + 3.0 * drag.y).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
     }
@@ -186,6 +198,9 @@ impl Camera {
         };
         let distance = self.distance * narrowness;
         let target = self.base + DQuat::from_rotation_y(self.heading) * self.offset;
+        if let Some(side) = self.side {
+            return Viewpoint::flat(target, side, distance);
+        }
         let direction =
             DQuat::from_rotation_y(self.heading + self.yaw) * DQuat::from_rotation_x(-self.pitch) * DVec3::Z;
         // The ray starts a little way out, so that the surface being looked at does not count.
@@ -194,7 +209,7 @@ impl Camera {
             .world()
             .cast_ray(&ray, 0.9 * distance, Channel::Camera.bit(), |body| body.def().kind == BodyKind::Static);
         let buried = obstacle.filter(|(_, hit)| self.is_chasing() || hit.normal.y > 0.9);
-        Viewpoint { eye: ray.at(buried.map_or(0.9 * distance, |(_, hit)| 0.85 * hit.distance)), target }
+        Viewpoint::new(ray.at(buried.map_or(0.9 * distance, |(_, hit)| 0.85 * hit.distance)), target)
     }
 }
 
@@ -215,11 +230,11 @@ fn mounted_view(sim: &Sim, name: Option<&String>, mode: Mode, interpolation: f64
         let unstowed = (measurement.reading.boom_angle / UNSTOWED[0]).max(slew / UNSTOWED[1]).clamp(0.0, 1.0);
         let [ahead, at_hook] =
             [eye + (radius + 1.0) * outward - 0.1 * radius * DVec3::Y, tip.with_y(hook.y - 0.25 * radius) + outward];
-        Viewpoint { eye, target: ahead.lerp(at_hook, unstowed) }
+        Viewpoint::new(eye, ahead.lerp(at_hook, unstowed))
     } else {
         // Not quite straight down, so that the top of the picture lies away from the truck.
         let eye = tip + 0.5 * outward + 1.5 * DVec3::Y;
-        Viewpoint { eye, target: eye + (0.02 * outward - DVec3::Y) * (eye.y - hook.y + 2.0).max(2.0) }
+        Viewpoint::new(eye, eye + (0.02 * outward - DVec3::Y) * (eye.y - hook.y + 2.0).max(2.0))
     })
 }
 

@@ -32,6 +32,11 @@ pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
     }
 }
 
+/// The bounds of a rigid body in its own frame.
+pub fn own_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
+    bounds_of_shapes(&scene.body(name)?.shapes, Pose::IDENTITY)
+}
+
 pub fn bounds_of_all(scene: &Scene, names: &[String]) -> Option<Aabb> {
     Aabb::enclosing(names.iter().filter_map(|name| start_bounds(scene, name)))
 }

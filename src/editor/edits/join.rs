@@ -2,12 +2,13 @@
 
 use glam::{DQuat, DVec3};
 
-use super::capture::capture_poses;
+use super::bounds::{bounds_of_all, own_bounds};
 use super::machine::{is_anchored, machine_of};
+use super::mechanism::Mechanism;
 use super::rounding::{round_length, round_vector};
 use super::transform;
 use crate::editor::placement::local_bounds;
-use crate::geometry::Ray;
+use crate::geometry::{Pose, Ray};
 use crate::scene::{Joint, JointType, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
 
@@ -32,10 +33,11 @@ impl SurfacePoint {
 pub enum LinkKind {
     Joint(JointType),
     Rope,
+    Mechanism(Mechanism),
 }
 
 impl LinkKind {
-    /// Every kind, in the order of the toolbar's list.
+    /// Every plain kind, in the order of the toolbar's list.
     pub fn all() -> impl Iterator<Item = Self> {
         JointType::ALL.iter().skip(1).chain(&JointType::ALL[..1]).map(|&kind| Self::Joint(kind)).chain([Self::Rope])
     }
@@ -44,21 +46,41 @@ impl LinkKind {
         match self {
             Self::Joint(kind) => kind.word(),
             Self::Rope => "rope",
+            Self::Mechanism(mechanism) => mechanism.word(),
         }
     }
 
     /// Whether the link spans the gap between its two points, instead of bringing them together.
     pub fn keeps_points_apart(self) -> bool {
-        matches!(self, Self::Rope | Self::Joint(JointType::Spring))
+        matches!(self, Self::Rope | Self::Joint(JointType::Spring) | Self::Mechanism(Mechanism::Winch))
     }
 }
 
-/// Adds the link, and returns its name. The machines at both ends start in their present poses from now on, so that the
-/// link also fits after a reset.
+/// Adds the link, and returns its name. The machines at both ends must start in the poses in which the points were
+/// picked, so that the link also fits after a reset.
 pub fn join(
     scene: &mut Scene,
     sim: &Sim,
     link: LinkKind,
+    [part, base]: [&SurfacePoint; 2],
+) -> Result<String, PathError> {
+    let name = link.word().replace(' ', "_");
+    let LinkKind::Mechanism(mechanism) = link else { return add_link(scene, sim, (link, name), [part, base]) };
+    let mut part = part.clone();
+    if let Some(bounds) =
+        part.body.as_deref().and_then(|wheel| own_bounds(scene, wheel)).filter(|_| mechanism.is_wheel())
+    {
+        part.point = round_vector(bounds.center() + (part.point - bounds.center()).project_onto(part.normal));
+    }
+    let plain = mechanism.joint_type().map_or(LinkKind::Rope, LinkKind::Joint);
+    let name = add_link(scene, sim, (plain, name), [&part, base])?;
+    mechanism.equip(scene, sim, &name).map(|()| name)
+}
+
+fn add_link(
+    scene: &mut Scene,
+    sim: &Sim,
+    (link, name): (LinkKind, String),
     [part, base]: [&SurfacePoint; 2],
 ) -> Result<String, PathError> {
     if [part, base].iter().any(|end| end.body.as_ref().is_some_and(|name| scene.body(name).is_none())) {
@@ -68,11 +90,10 @@ pub fn join(
         return Err(PathError("Click two different bodies, or a body and the ground".into()));
     }
     let machines = [part, base].map(|end| machine_of(scene, end.body.as_slice()));
-    capture_poses(scene, sim, &machines.concat());
     let LinkKind::Joint(kind) = link else {
         let (body, connected_body) = (base.body.clone(), part.body.clone());
         return Ok(scene.add(Object::Rope(Rope {
-            name: "rope".into(),
+            name,
             body,
             anchor: base.point,
             connected_body,
@@ -81,7 +102,7 @@ pub fn join(
         })));
     };
     let mut joint = Joint {
-        name: kind.word().into(),
+        name,
         r#type: kind,
         body: base.body.clone(),
         connected_body: part.body.clone(),
@@ -106,7 +127,15 @@ pub fn join(
     } else if is_free {
         let (mating_point, turn) = mating(scene, sim, part, base);
         let motion = transform::motion(base.start_point(scene) - mating_point, turn, mating_point);
+        let both = machines.concat();
+        let floor_of = |scene: &Scene| bounds_of_all(scene, &both).map_or(0.0, |bounds| bounds.min.y);
+        let floor = floor_of(scene);
         transform::transform(scene, &machines[0], motion);
+        // A wheel that reaches below its chassis lifts it, rather than start in the ground.
+        let lift = round_length(floor - floor_of(scene));
+        if lift > 0.0 && base.body.is_some() && !is_anchored(scene, &machines[1]) {
+            transform::transform(scene, &both, Pose { position: DVec3::Y * lift, ..Pose::IDENTITY });
+        }
     }
     if kind == JointType::Slider {
         joint.axis = round_vector(longest_tangent(sim, base));
@@ -114,18 +143,15 @@ pub fn join(
     Ok(scene.add(Object::Joint(Box::new(joint))))
 }
 
-/// The point of `part` that is brought to the base, and the rotation that lays it flat there. If both clicked faces
+/// The point of `part` that is brought to the base, and the rotation that makes the faces meet. If both clicked faces
 /// point about the same way, it is the point on the far side of the part, so that the part lies on the base and not in
 /// it.
 fn mating(scene: &Scene, sim: &Sim, part: &SurfacePoint, base: &SurfacePoint) -> (DVec3, DQuat) {
     let [pose, base_pose] = [part, base].map(|end| scene.start_pose(end.body.as_deref()));
     let (facing, base_facing) = (pose.rotation * part.normal, base_pose.rotation * base.normal);
     let cosine = facing.dot(base_facing);
-    let turn = if (0.7..1.0 - 1e-9).contains(&cosine.abs()) {
-        DQuat::from_rotation_arc(facing, base_facing * cosine.signum())
-    } else {
-        DQuat::IDENTITY
-    };
+    let wanted = if cosine < 0.7 { -base_facing } else { base_facing };
+    let turn = if facing.dot(wanted) < 1.0 - 1e-9 { DQuat::from_rotation_arc(facing, wanted) } else { DQuat::IDENTITY };
     if cosine < 0.7 {
         return (pose.point(part.point), turn);
     }

@@ -36,7 +36,7 @@ const fn prefab(label: &'static str, text: &'static str) -> Prefab {
 pub const MACHINES: &str = "Machines";
 
 /// The palette's columns, each with its title.
-pub const GROUPS: [(&str, &[Prefab]); 5] = [
+pub const GROUPS: [(&str, &[Prefab]); 6] = [
     (
         "Bodies",
         &[
@@ -129,6 +129,40 @@ pub const GROUPS: [(&str, &[Prefab]); 5] = [
                 "[[script]]\nname = 'script'\nsource = '''\nfunction on_trigger(trigger, _, body, _, entering)\n  log(body.name, entering)\nend\n'''",
             ),
             prefab("Collision preset", "[[preset]]\nname = 'preset'"),
+        ],
+    ),
+    (
+        "Parts",
+        &[
+            prefab(
+                "Chassis",
+                body!(
+                    "chassis",
+                    "mass = 1500\ncolor = '#e9b820'\nfinish = 'gloss'",
+                    "type = 'box', size = [1.2, 0.5, 2.4]"
+                ),
+            ),
+            prefab(
+                "Wheel",
+                "[[body]]\nname = 'wheel'\nmass = 40\nfriction = 1\nshapes = [
+                  { type = 'cylinder', radius = 0.4, length = 0.25, color = '#222428', finish = 'tread' },
+                  { type = 'box', size = [0.5, 0.26, 0.12], color = '#e9e6dc', solid = false }]",
+            ),
+            prefab("Mast", body!("mast", "mass = 100\ncolor = '#5b6472'", "type = 'box', size = [0.6, 2, 0.2]")),
+            prefab(
+                "Fork",
+                "[[body]]\nname = 'fork'\nmass = 60\ncolor = '#c4545c'\nshapes = [
+                  { type = 'box', size = [0.9, 0.8, 0.06], position = [0, 0.4, 0] },
+                  { type = 'box', size = [0.12, 0.04, 1.1], position = [-0.28, 0.02, 0.58] },
+                  { type = 'box', size = [0.12, 0.04, 1.1], position = [0.28, 0.02, 0.58] }]",
+            ),
+            prefab(
+                "Pallet",
+                "[[body]]\nname = 'pallet'\nmass = 25\ncolor = '#c79a62'\nshapes = [
+                  { type = 'box', size = [1.4, 0.04, 1], position = [0, 0.2, 0] },
+                  { type = 'box', size = [0.1, 0.18, 1], position = [-0.65, 0.09, 0] },
+                  { type = 'box', size = [0.1, 0.18, 1], position = [0.65, 0.09, 0] }]",
+            ),
         ],
     ),
 ];

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::key_binding::assign_with_control;
 use super::machine::machine_of;
 use super::transform::{motion, transform};
-use crate::scene::{Path, PathError, Scene, ShapeType, Subject, Value};
+use crate::scene::{AXIS_KEYS, Path, PathError, Scene, ShapeType, Subject, Value};
 
 /// Sets the path `keys` of `subject`. With `moves_machines`, a body's new position or rotation moves its machine too.
 pub fn set_property(
@@ -17,19 +17,21 @@ pub fn set_property(
 ) -> Result<(), PathError> {
     let is_pose = keys.starts_with("position") || keys == "rotation";
     match subject {
-        Subject::Object(name) if moves_machines && is_pose && scene.body(name).is_some() => {
-            set_pose_with_machine(scene, name, keys, value)
+        Subject::Object(name) if is_pose && scene.body(name).is_some() => {
+            let names = if moves_machines { machine_of(scene, std::slice::from_ref(name)) } else { vec![name.clone()] };
+            set_pose(scene, name, &names, keys, value)
         }
         _ => set_key(scene, subject, keys, value),
     }
 }
 
-fn set_pose_with_machine(scene: &mut Scene, name: &str, keys: &str, value: &Value) -> Result<(), PathError> {
+/// The objects `moved` go along, with their anchors.
+fn set_pose(scene: &mut Scene, name: &str, moved: &[String], keys: &str, value: &Value) -> Result<(), PathError> {
     let (subject, mut trial) = (Subject::Object(name.into()), scene.clone());
     trial.assign(&subject, keys, value)?;
     let [from, to] = [&*scene, &trial].map(|scene| scene.start_pose(Some(name)));
     let turn = if keys == "rotation" { to.rotation * from.rotation.conjugate() } else { DQuat::IDENTITY };
-    transform(scene, &machine_of(scene, &[name.to_owned()]), motion(to.position - from.position, turn, from.position));
+    transform(scene, moved, motion(to.position - from.position, turn, from.position));
     scene.assign(&subject, keys, value)
 }
 
@@ -37,6 +39,11 @@ fn set_pose_with_machine(scene: &mut Scene, name: &str, keys: &str, value: &Valu
 fn set_key(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> Result<(), PathError> {
     assign_with_control(scene, subject, keys, value)?;
     let (parent, key) = keys.rsplit_once('.').unwrap_or(("", keys));
+    // A limit does nothing on an axis that is not limited.
+    if key == "limit" && AXIS_KEYS.contains(&parent) {
+        let motion = if *value == Value::Absent { "free" } else { "limited" }.into();
+        scene.assign(subject, &format!("{parent}.motion"), &motion)?;
+    }
     let cleared: &[&str] = match (subject, key) {
         _ if *value == Value::Absent => &[],
         (Subject::Cues, "remove") => &["set", "to"],
@@ -46,8 +53,8 @@ fn set_key(scene: &mut Scene, subject: &Subject, keys: &str, value: &Value) -> R
         _ => &[],
     };
     cleared.iter().try_for_each(|other| scene.assign(subject, &format!("{parent}.{other}"), &Value::Absent))?;
-    // A cue that gets a new path also gets the value that is there now, so that the cue stays valid.
-    if let (Subject::Cues, "set", Value::Text(path)) = (subject, key, value) {
+    // A cue or an action that gets a new path also gets the value that is there now, so that it stays valid.
+    if let ("set", Value::Text(path)) = (key, value) {
         let present = scene.get(&Path::parse(path)?, Value::Absent)?;
         scene.assign(subject, &format!("{parent}.to"), &if present == Value::Absent { 1.0.into() } else { present })?;
     }

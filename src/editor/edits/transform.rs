@@ -9,7 +9,7 @@ use super::machine::{linked_bodies, links};
 use super::rounding::{round_length, round_rotation, round_vector};
 use crate::editor::placement::body_pose;
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{Kind, Object, Scene, Shape, ShapeType};
+use crate::scene::{JointType, Kind, Object, Scene, Shape, ShapeType};
 use crate::sim::Sim;
 
 /// The rigid motion that rotates by `turn` about `pivot`, and then translates by `shift`.
@@ -17,8 +17,8 @@ pub fn motion(shift: DVec3, turn: DQuat, pivot: DVec3) -> Pose {
     Pose::new(pivot + shift - turn * pivot, turn)
 }
 
-/// Applies a rigid motion to bodies, instances, triggers and spawners. A joint or rope moves too if it connects only these objects
-/// to each other, to the world or to scenery.
+/// Applies a rigid motion to bodies, instances, triggers and spawners. A body takes both anchors of its
+/// joints along. A rope or a spring moves whole only if it connects these objects to each other, to the world or to scenery.
 pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
     if names.is_empty() {
         return;
@@ -37,7 +37,8 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
     let carried = links(&before).filter(|link| {
         let ends = link.bodies();
         ends.iter().any(|end| moved.contains(end))
-            && ends.iter().all(|end| moved.contains(end) || is_scenery(&before, end))
+            && (matches!(link, Object::Joint(joint) if joint.r#type != JointType::Spring)
+                || ends.iter().all(|end| moved.contains(end) || is_scenery(&before, end)))
     });
     let own = moved
         .iter()

@@ -29,7 +29,10 @@ pub fn build_gizmo(view: EditorView, projection: &Projection) -> Gizmo {
     if let Some(name) =
         view.selection.active().filter(|_| !view.tools.wants_surface_point() && view.tools.coupling().is_none())
     {
-        builder.add(name);
+        match view.tools.shape().filter(|(body, _)| *body == name && tool != Tool::Grab) {
+            Some((body, index)) if builder.add_shape(body, index).is_some() => {}
+            _ => builder.add(name),
+        }
     }
     builder.gizmo
 }
@@ -72,6 +75,38 @@ impl Builder<'_> {
         if let Object::Body(body) = object {
             self.add_center_of_mass(body, frame);
         }
+    }
+
+    /// Adds the handles for one shape of a body, if it has that shape.
+    fn add_shape(&mut self, body: &str, index: usize) -> Option<()> {
+        let (shape, keys) = (self.scene.body(body)?.shapes.get(index)?, format!("shapes.{index}"));
+        let frame = body_pose(self.sim, Some(body), self.projection.interpolation);
+        let own = frame * shape.pose();
+        match self.tool {
+            Tool::Rotate => {
+                let effect =
+                    Effect::Turn { keys: format!("{keys}.rotation"), frame: frame.rotation, rotation: shape.rotation };
+                self.add_rings(
+                    own.position,
+                    if self.uses_local_axes { own.rotation } else { DQuat::IDENTITY },
+                    &effect,
+                );
+            }
+            Tool::Resize => {
+                let sides = (0..3).filter_map(|axis| Some((format!("size.{axis}"), axis, shape.size?[axis])));
+                let round = [("radius", 0, shape.radius), ("length", 1, shape.length)];
+                let round = round.into_iter().filter_map(|(key, axis, value)| Some((key.to_owned(), axis, value?)));
+                for (key, axis, value) in sides.chain(round) {
+                    let along = own.rotation * DVec3::AXES[axis];
+                    let at = own.position + along * self.projection.world_length(own.position, ARROW_LENGTH);
+                    let effect = Effect::Number { keys: format!("{keys}.{key}"), value, range: [1e-3, 1e5] };
+                    let tooltip = format!("Resize the shape along its own {}", LETTERS[axis]);
+                    self.push(at, Track::Line(along), Knob::Block(own.position), AXIS_COLORS[axis], tooltip, &effect);
+                }
+            }
+            _ => self.add_point(&format!("{keys}.position"), frame, shape.position, true),
+        }
+        Some(())
     }
 
     /// Adds a handle for a stated centre of mass. With the Grab tool it has arrows, and with another it gives way to that
@@ -151,7 +186,7 @@ impl Builder<'_> {
                 &effect,
             );
         }
-        let right = (center - self.projection.viewpoint.eye).cross(DVec3::Y).normalize_or(DVec3::X);
+        let right = (center - self.projection.viewpoint.eye_over(center)).cross(DVec3::Y).normalize_or(DVec3::X);
         let effect = Effect::Scale {
             size: 2.0 * half_size.max_element(),
             doubling: self.projection.world_length(center, DOUBLING_DISTANCE),
@@ -168,7 +203,7 @@ impl Builder<'_> {
         } else {
             self.push(
                 at,
-                Track::Plane((self.projection.viewpoint.eye - at).normalize_or(DVec3::Y)),
+                Track::Plane((self.projection.viewpoint.eye_over(at) - at).normalize_or(DVec3::Y)),
                 Knob::Dot,
                 theme::TEXT,
                 what,

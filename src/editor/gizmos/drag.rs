@@ -6,16 +6,17 @@ use std::collections::HashSet;
 
 use glam::{DQuat, DVec3};
 
+use super::faces::Faces;
 use super::handle::{Effect, Handle, Track};
 use super::tracker::DragTracker;
 use crate::editor::edits::key_binding::assign_with_control;
 use crate::editor::edits::machine::{linked_bodies, machine_of};
-use crate::editor::edits::rounding::{round_resting_pose, round_vector, snapped};
+use crate::editor::edits::rounding::{round_resting_pose, round_rotation, round_vector, snapped};
 use crate::editor::edits::transform;
 use crate::editor::placement::{body_pose, object_frame};
 use crate::editor::view::EditorView;
 use crate::geometry::{Pose, Ray};
-use crate::scene::{BodyKind, PathError, Scene, Start, Subject, Value};
+use crate::scene::{BodyKind, Field, PathError, Scene, Start, Subject, Value};
 
 /// The undo history's names for moving and rotating objects.
 pub const MOVE: &str = "Move";
@@ -51,6 +52,8 @@ pub struct HandleDrag {
     pivot: DVec3,
     /// The pose of each moved body when the drag began.
     poses: Vec<(String, Pose)>,
+    /// What a move snaps to besides the grid.
+    faces: Option<Faces>,
     /// The step for snapping lengths, in metres.
     step: f64,
 }
@@ -93,6 +96,9 @@ impl HandleDrag {
             pivot: object_frame(sim, names.first()?, 1.0)?.position,
             tracker: DragTracker::new(&handle, ray)?,
             readout: String::new(),
+            faces: matches!(handle.effect, Effect::Move)
+                .then(|| Faces::around(&names, view, ray.origin.distance(handle.at)))
+                .flatten(),
             before: scene.clone(),
             handle,
             names,
@@ -153,6 +159,11 @@ impl HandleDrag {
         match self.handle.effect.clone() {
             Effect::Move => {
                 let shift = self.snapped_shift(Pose::IDENTITY, self.pivot, step);
+                let shift = self
+                    .faces
+                    .as_ref()
+                    .filter(|_| snaps)
+                    .map_or(shift, |faces| faces.snap(self.tracker.shift(), shift));
                 self.readout = Value::from((self.pivot + shift).map(|part| snapped(part, 1e-3)).to_array()).to_string();
                 return Ok(self.move_objects(scene, shift, turn));
             }
@@ -181,6 +192,9 @@ impl HandleDrag {
                 let point = Value::from(round_vector(local + self.snapped_shift(frame, local, step)).to_array());
                 self.readout = point.to_string();
                 scene.assign(&subject, &keys, &point)?;
+            }
+            Effect::Turn { keys, frame, rotation } => {
+                scene.assign(&subject, &keys, &round_rotation(frame.conjugate() * turn * frame * rotation).value())?
             }
             Effect::Directions { vectors, frame } => {
                 for (key, vector) in vectors {

@@ -92,6 +92,12 @@ pub enum Effect {
         value: f64,
         range: [f64; 2],
     },
+    /// Turns the `rotation` at the path `keys`, which is given in `frame`.
+    Turn {
+        keys: String,
+        frame: DQuat,
+        rotation: DQuat,
+    },
     /// Moves the point at the path `keys`, which starts at `local` and is given in `frame`.
     Point {
         keys: String,

@@ -2,6 +2,7 @@
 
 pub mod builder;
 pub mod drag;
+mod faces;
 pub mod handle;
 mod joint;
 pub mod paint;

@@ -36,7 +36,7 @@ fn questions(ui: &mut Ui, draft: &mut CouplingDraft) {
     egui::Grid::new("questions").show(ui, |ui| {
         for (question, answer) in draft.preset.questions().into_iter().zip(&mut draft.answers) {
             ui.label(question.label);
-            let typed = fields::number(ui, question.label, *answer, &(1e-6..=1e9), false, 80.0);
+            let typed = fields::number(ui, question.label, *answer, &(1e-6..=1e9), question.unit, 80.0);
             *answer = typed.and_then(|value| value.number()).unwrap_or(*answer);
             ui.label(muted(question.unit));
             ui.end_row();

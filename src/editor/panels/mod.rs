@@ -2,6 +2,8 @@
 //!
 //! A new panel is a file here, and a field and a call in `app/panels/mod.rs`.
 
+mod array_card;
+mod context_menu;
 mod coupling_card;
 pub mod inspector;
 pub mod outliner;

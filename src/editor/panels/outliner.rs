@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use egui::{RichText, Ui};
 
+use super::context_menu;
 use crate::editor::command::Command;
 use crate::editor::selection::Selection;
 use crate::editor::view::EditorView;
@@ -81,7 +82,7 @@ impl Outliner {
             );
         }
         area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
-            commands.extend(shown.filter_map(|index| self.show_row(ui, scene, selection, &rows, index)))
+            commands.extend(shown.filter_map(|index| self.show_row(ui, view, &rows, index)))
         });
         commands
     }
@@ -117,14 +118,8 @@ impl Outliner {
         rows
     }
 
-    fn show_row(
-        &mut self,
-        ui: &mut Ui,
-        scene: &Scene,
-        selection: &Selection,
-        rows: &[Row],
-        index: usize,
-    ) -> Option<Command> {
+    fn show_row(&mut self, ui: &mut Ui, view: EditorView, rows: &[Row], index: usize) -> Option<Command> {
+        let (scene, selection) = (view.scene(), view.selection);
         match &rows[index] {
             Row::Heading(kind, count) => {
                 let sign = if self.folded[*kind] { "+" } else { "–" };
@@ -152,7 +147,11 @@ impl Outliner {
                     let row = row_button(ui, text, selection.contains(name));
                     if depth > 0 { row.on_hover_text(object.kind().replace('_', " ")) } else { row }
                 });
-                response.inner.clicked().then(|| {
+                let opens_menu = response.inner.secondary_clicked();
+                if let Some(command) = context_menu::show(&response.inner, opens_menu, view) {
+                    return Some(command);
+                }
+                (response.inner.clicked() || opens_menu && !selection.contains(name)).then(|| {
                     let modifiers = ui.input(|input| input.modifiers);
                     let range = modifiers.shift.then(|| range_from_active(rows, index, selection)).flatten();
                     let selection = range.unwrap_or_else(|| selection.clicked(name, modifiers.command));

@@ -8,6 +8,7 @@ use super::palette;
 use crate::editor::command::Command;
 use crate::editor::edits::couple::CouplingPreset;
 use crate::editor::edits::join::LinkKind;
+use crate::editor::edits::mechanism::Mechanism;
 use crate::editor::tools::state::ToolState;
 use crate::editor::tools::tool::Tool;
 use crate::editor::widgets::icons::{Icon, icon_button};
@@ -56,14 +57,19 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str, machines: &[PathBuf]
     commands
 }
 
-/// The joints and the couplings, side by side.
+/// The joints, the mechanisms and the couplings, side by side.
 fn link_choices(ui: &mut Ui, present: &str) -> Option<Command> {
     let links = LinkKind::all().map(|link| (link.word(), Command::ChooseLink(link)));
+    let mechanisms = Mechanism::ALL.map(|kind| (kind.word(), Command::ChooseLink(LinkKind::Mechanism(kind))));
     let couplings = CouplingPreset::ALL.map(|preset| (preset.word(), Command::ChooseCoupling(preset)));
     let mut chosen = None;
     ui.horizontal_top(|ui| {
-        for (title, choices) in [("Join bodies by", Vec::from_iter(links)), ("Couple joints as", couplings.into())] {
-            ui.allocate_ui_with_layout(vec2(110.0, 0.0), Layout::top_down_justified(Align::Min), |ui| {
+        for (title, choices) in [
+            ("Join bodies by", Vec::from_iter(links)),
+            ("With springs and keys", mechanisms.into()),
+            ("Couple joints as", couplings.into()),
+        ] {
+            ui.allocate_ui_with_layout(vec2(124.0, 0.0), Layout::top_down_justified(Align::Min), |ui| {
                 ui.label(muted(title).small());
                 for (word, command) in choices {
                     if ui.selectable_label(present == word, word).clicked() {

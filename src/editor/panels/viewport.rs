@@ -2,7 +2,7 @@
 
 use egui::{Pos2, Response, Ui};
 
-use super::coupling_card;
+use super::{array_card, context_menu, coupling_card};
 use crate::editor::command::Command;
 use crate::editor::edits::join::SurfacePoint;
 use crate::editor::gizmos::builder::build_gizmo;
@@ -75,6 +75,17 @@ impl Viewport {
         if let Some(draft) = view.tools.coupling().filter(|draft| draft.wanted().is_none()) {
             commands.extend(coupling_card::show(ui, projection.rect, draft));
         }
+        commands.extend(view.tools.asks_for_array.then(|| array_card::show(ui, projection.rect, view)).flatten());
+        let opens_menu = pointer.filter(|_| response.secondary_clicked()).is_some_and(|pointer| {
+            let under = objects_under(
+                pointer,
+                projection,
+                view.sim,
+                &marked_objects(view.tools.tool(), view.selection, view.sim),
+            );
+            view.scene().with_members(view.selection).any(|name| under.contains(name))
+        });
+        commands.extend(context_menu::show(response, opens_menu, view));
         commands
     }
 
@@ -84,7 +95,7 @@ impl Viewport {
         if let Some(handle) = build_gizmo(view, projection).handle_under(pointer, projection) {
             let drag = HandleDrag::new(handle.clone(), &projection.ray(pointer), projection.snap_step(handle.at), view);
             self.drag = drag.map(|drag| Drag::Handle(Box::new(drag)));
-        } else if tools.tool() == Tool::Grab && tools.placing().is_none() && !pans {
+        } else if tools.tool() == Tool::Grab && !tools.wants_surface_point() && !pans {
             let is_dynamic = |name: &String| sim.find_body(name).is_some_and(|id| sim.world().body(id).is_dynamic());
             self.drag = SurfacePoint::under(pointer, projection, sim, false)
                 .filter(|pressed| pressed.body.as_ref().is_some_and(is_dynamic))
@@ -127,6 +138,8 @@ fn click(pointer: Pos2, has_modifier: bool, projection: &Projection, view: Edito
     Some(if view.tools.placing().is_some() {
         let (point, normal) = picked.in_world(view.sim, 1.0);
         Command::PlacePrefab { point, normal, visible_size: projection.world_length(point, VISIBLE_SIZE) }
+    } else if view.tools.tape.is_some() {
+        Command::Measure(picked)
     } else {
         Command::PickJoinPoint(picked)
     })

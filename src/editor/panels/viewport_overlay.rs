@@ -1,4 +1,4 @@
-//! What the editor draws over the scene: markers, the gizmo, the line to a grabbed body, and where a click would land.
+//! What the editor draws over the scene: the origin, markers, the gizmo, the line to a grabbed body, and where a click would land.
 
 use std::f64::consts::TAU;
 
@@ -12,12 +12,20 @@ use crate::editor::placement::object_frame;
 use crate::editor::projection::Projection;
 use crate::editor::tools::picking::marked_objects;
 use crate::editor::view::EditorView;
+use crate::editor::widgets::meters::quantity;
 use crate::editor::widgets::theme;
 
 pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorView, drag: Option<&Drag>) {
     let painter = &ui.painter_at(projection.rect);
     let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.hovered() || drag.is_some());
+    if view.is_editing() {
+        for (axis, color) in glam::DVec3::AXES.into_iter().zip(theme::AXIS_COLORS) {
+            let ends = [glam::DVec3::ZERO, axis * projection.world_length(glam::DVec3::ZERO, 26.0)];
+            draw_line(painter, projection, &ends, 1.0, color.gamma_multiply(0.8));
+        }
+    }
     draw_markers(painter, projection, view);
+    draw_tape(painter, projection, view);
     draw_gizmo(painter, pointer, projection, view, drag);
     for (joint, axis) in view.tools.coupling().iter().flat_map(|draft| draft.axes.iter().flatten()) {
         if let Some(frame) = object_frame(view.sim, joint, projection.interpolation) {
@@ -43,6 +51,21 @@ fn draw_markers(painter: &Painter, projection: &Projection, view: EditorView) {
             let is_selected = view.selection.iter().any(|selected| selected == name);
             draw_dot(painter, projection, frame.position, 3.5, if is_selected { theme::ACCENT } else { theme::LINK });
         }
+    }
+}
+
+/// Draws the measured line, with its length and its parts along the world's axes.
+fn draw_tape(painter: &Painter, projection: &Projection, view: EditorView) {
+    let ends =
+        Vec::from_iter(view.tools.tape.iter().flatten().map(|end| end.in_world(view.sim, projection.interpolation).0));
+    draw_line(painter, projection, &ends, 2.0, theme::GO);
+    ends.iter().for_each(|&end| draw_dot(painter, projection, end, 3.5, theme::GO));
+    if let [from, to] = ends[..]
+        && let Some(middle) = projection.project(from.midpoint(to))
+    {
+        let [x, y, z] = (to - from).abs().to_array();
+        let text = format!("{}   (X {x:.3}, Y {y:.3}, Z {z:.3})", quantity(from.distance(to), "m"));
+        theme::tag(painter, Align2::CENTER_BOTTOM, middle - vec2(0.0, 8.0), text);
     }
 }
 

@@ -1,20 +1,20 @@
 //! The editor's state, and the one place where commands change it.
 
+mod building;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
 use egui::{Response, Ui};
-use glam::DVec3;
 
 use super::command::{Action, Command};
 use super::document::history::Direction;
 use super::document::{DiskChange, Document};
-use super::edits::join::{SurfacePoint, join};
+use super::edits::arrange::excerpt_of;
 use super::edits::machine::{machine_of, machine_scene};
 use super::edits::prefabs::Addition;
-use super::edits::{capture, key_binding, properties, transform};
+use super::edits::{capture, properties, transform};
 use super::gizmos::drag::{self, DragEdit};
 use super::notice::Notice;
 use super::panels::viewport::{Drag, Viewport};
@@ -198,11 +198,18 @@ impl Editor {
                 // A joint that is hard to click in the scene can be picked in the outliner.
                 Command::Select(selection) if self.tools.coupling().is_some() => self.pick_joint(&selection),
                 Command::Select(selection) => self.selection = selection,
+                Command::Run(action) => self.run(action, sim),
                 Command::Notify(notice) => self.notice = Some(notice),
                 Command::EndGesture => self.document.end_gesture(),
                 Command::ChooseTool(tool) => self.choose_tool(tool),
                 Command::ChooseLink(kind) => self.tools.choose_link(kind),
                 Command::ChooseCoupling(preset) => self.tools.choose_coupling(preset),
+                Command::ChooseShape(index) => self.tools.choose_shape(self.selection.last().cloned().zip(index)),
+                Command::MakeArray(count, step) => self.make_array(count, step, sim),
+                Command::Measure(point) => {
+                    let first = self.tools.tape.take().filter(|ends| ends.len() == 1).unwrap_or_default();
+                    self.tools.tape = Some([first, vec![point]].concat());
+                }
                 Command::SetToolSettings(settings) => self.tools.settings = settings,
                 Command::ChoosePrefab(prefab) => self.choose_addition(prefab.addition(), sim),
                 Command::ChooseMachine(path) => match Addition::of_machine(&path) {
@@ -230,9 +237,7 @@ impl Editor {
                         self.field_error = Some(FieldError::new(subject, &format!("{keys}.type"), &error));
                     }
                 }
-                Command::BindKeys { name, keys } => {
-                    self.edit("Bind keys", sim, |scene, _| key_binding::bind_keys(scene, &name, &keys));
-                }
+                Command::BindKeys { name, keys, binding } => self.bind_keys(&name, &keys, binding, sim),
                 Command::TuneDrives { axis, drives } => {
                     let keys = format!("{}.drive", AXIS_KEYS[axis]);
                     self.edit("Tune", sim, |scene, _| {
@@ -260,9 +265,7 @@ impl Editor {
             Action::Undo => self.document.undo_label().is_some(),
             Action::Redo => self.document.redo_label().is_some(),
             Action::Paste => !self.clipboard.objects.is_empty(),
-            Action::Copy | Action::Duplicate | Action::Delete | Action::SelectMachine => !self.selection.is_empty(),
-            Action::Unpack => self.selection.iter().any(|name| self.scene().instance(name).is_some()),
-            Action::SelectAll | Action::KeepPose | Action::Cancel => true,
+            _ => self.selection.allows(action, self.scene()),
         }
     }
 
@@ -276,9 +279,9 @@ impl Editor {
             _ if !self.can(action) => {}
             Action::Undo => self.step_history(Direction::Undo, sim),
             Action::Redo => self.step_history(Direction::Redo, sim),
-            Action::Copy => self.clipboard = self.scene().excerpt(&self.selection),
+            Action::Copy => self.clipboard = excerpt_of(self.scene(), &self.selection),
             Action::Paste => self.paste("Paste", &self.clipboard.clone(), sim),
-            Action::Duplicate => self.paste("Duplicate", &self.scene().excerpt(&self.selection), sim),
+            Action::Duplicate => self.paste("Duplicate", &excerpt_of(self.scene(), &self.selection), sim),
             Action::Delete => {
                 let names = self.selection.to_vec();
                 self.edit("Delete", sim, |scene, _| {
@@ -302,6 +305,14 @@ impl Editor {
                 if self.edit("Keep this pose", sim, capture).is_some() {
                     self.notice = Some(Notice::info("The scene now starts in this pose"));
                 }
+            }
+            Action::Mirror => self.mirror(sim),
+            Action::Array => self.tools.asks_for_array = true,
+            Action::Align(axis) => self.align(axis, sim),
+            Action::Merge => self.merge(sim),
+            Action::Measure => {
+                self.choose_tool(Tool::Grab);
+                self.tools.tape = Some(Vec::new());
             }
             Action::Cancel => {}
         }
@@ -415,72 +426,6 @@ impl Editor {
         }
     }
 
-    /// Unpacks the instances among `names`, and selects what was in them.
-    fn unpack(&mut self, names: &[String], sim: &mut Sim) {
-        let mut names = self.scene().outermost(names);
-        names.retain(|name| self.scene().instance(name).is_some());
-        let members: Vec<String> = self.scene().with_members(&names).cloned().collect();
-        if self.edit("Unpack", sim, |scene, _| names.iter().try_for_each(|name| scene.unpack(name))).is_some() {
-            let members = members.into_iter().filter(|name| self.scene().has(name)).collect();
-            self.selection = Selection::of_new(self.scene(), members);
-        }
-    }
-
-    /// Adds it at once if it has no shapes, and otherwise waits for a click that places it.
-    fn choose_addition(&mut self, addition: Addition, sim: &mut Sim) {
-        if addition.is_spatial() {
-            self.tools.start_placing(addition);
-        } else {
-            self.add(&addition, DVec3::ZERO, DVec3::Y, sim);
-        }
-    }
-
-    /// Adds objects and selects them. Returns whether the edit was accepted.
-    fn add(&mut self, addition: &Addition, point: DVec3, normal: DVec3, sim: &mut Sim) -> bool {
-        let label = format!("Add {}", addition.label);
-        let names = self.edit(&label, sim, |scene, _| Ok(addition.add_to(scene, point, normal)));
-        names.map(|names| self.selection = Selection::of_new(self.scene(), names)).is_some()
-    }
-
-    fn place_prefab(&mut self, point: DVec3, normal: DVec3, visible_size: f64, sim: &mut Sim) {
-        if !self.tools.take_placing().is_some_and(|addition| self.add(&addition, point, normal, sim)) {
-            return;
-        }
-        if self.selection_bounds(sim).is_some_and(|bounds| bounds.size().length() < visible_size) {
-            self.notice = Some(Notice::info("It is small from here. View > Frame the selection goes close to it."));
-        }
-        if self.tools.tool() == Tool::Join {
-            self.choose_tool(Tool::Move);
-        }
-    }
-
-    fn pick_join_point(&mut self, point: SurfacePoint, sim: &mut Sim) {
-        let Some(first) = self.tools.take_join_start() else { return self.tools.start_join(point) };
-        let kind = self.tools.link_kind();
-        let label = format!("Add {}", kind.word());
-        if let Some(name) = self.edit(&label, sim, |scene, sim| join(scene, sim, kind, [&first, &point])) {
-            self.selection = Selection::only(&name);
-            self.choose_tool(Tool::Grab);
-        }
-    }
-
-    fn pick_joint(&mut self, clicked: &[String]) {
-        let Some(mut draft) = self.tools.coupling().cloned() else { return };
-        match draft.pick(self.scene(), clicked) {
-            Ok(()) => self.tools.set_coupling(draft),
-            Err(error) => self.notice = Some(Notice::error(error.to_string())),
-        }
-    }
-
-    fn add_coupling(&mut self, sim: &mut Sim) {
-        let Some(draft) = self.tools.coupling().cloned() else { return };
-        self.document.end_gesture();
-        if let Some(name) = self.edit(&format!("Add {}", draft.preset.word()), sim, |scene, _| draft.add_to(scene)) {
-            self.selection = Selection::only(&name);
-            self.choose_tool(Tool::Grab);
-        }
-    }
-
     fn drag_handle(&mut self, edit: DragEdit, sim: &mut Sim) {
         let replace = |scene: &mut Scene, _: &Sim| {
             *scene = edit.scene;
@@ -512,7 +457,7 @@ impl Editor {
         place_bodies(poses.unwrap_or_default(), sim);
     }
 
-    /// Ends the innermost thing under way: a drag, a half-made join, a placing, or else the selection.
+    /// Ends the innermost thing under way: a drag, what a tool is waiting for, or else the selection.
     fn cancel(&mut self, sim: &mut Sim) {
         if let Some(drag) = self.viewport.cancel_drag() {
             if let Drag::Handle(drag) = drag {
@@ -522,7 +467,7 @@ impl Editor {
                 place_bodies(drag.into_start_poses(), sim);
             }
             sim.let_go();
-        } else if !self.tools.abandon_join() && self.tools.take_placing().is_none() {
+        } else if !self.tools.cancel() {
             self.selection = Selection::default();
         }
     }

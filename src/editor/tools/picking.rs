@@ -44,7 +44,21 @@ impl SurfacePoint {
         let step = (2.0 * projection.snap_step(point)).min(size / 2.0);
         let round = if snaps { local.map(|part| snapped(part, step)) } else { local };
         let picked = Self { body, point: round_vector(local + (round - local).reject_from_normalized(normal)), normal };
-        Some(if snaps { picked.aligned_to_axis(round, sim).unwrap_or(picked) } else { picked })
+        let exact = Self { point: round_vector(local), ..picked.clone() };
+        let aligned = picked.aligned_to_axis(round, sim).filter(|_| snaps);
+        Some(aligned.or(Some(picked).filter(|picked| picked.is_on_surface(sim))).unwrap_or(exact))
+    }
+
+    /// Whether it lies on its body, and has not been snapped past an edge or off a curve.
+    fn is_on_surface(&self, sim: &Sim) -> bool {
+        const TOLERANCE: f64 = 1e-4;
+        let Some(body) = &self.body else { return true };
+        // The ray leans toward each shape's middle, so that a point on an edge counts.
+        sim.visual_shapes(body).iter().filter(|look| look.solid).any(|look| {
+            let inward = (look.pose.position - self.point).reject_from(self.normal).normalize_or_zero();
+            let ray = Ray { origin: self.point + (self.normal + inward) * TOLERANCE, direction: -self.normal };
+            ray.hit(&look.shape, &look.pose).is_some_and(|hit| hit.distance < 2.0 * TOLERANCE)
+        })
     }
 
     /// On a curved surface, the nearby point whose normal is exactly one of the body's axes. `round` is the snapped

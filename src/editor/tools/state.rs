@@ -23,6 +23,12 @@ pub struct ToolState {
     coupling: Option<CouplingDraft>,
     placing: Option<Addition>,
     join_start: Option<SurfacePoint>,
+    /// The ends of the tape so far, while clicks go to measuring.
+    pub tape: Option<Vec<SurfacePoint>>,
+    /// Whether the card that asks for an array is up.
+    pub asks_for_array: bool,
+    /// The body and the index of the shape that the gizmo is on.
+    shape: Option<(String, usize)>,
 }
 
 impl Default for ToolState {
@@ -34,6 +40,9 @@ impl Default for ToolState {
             coupling: None,
             placing: None,
             join_start: None,
+            tape: None,
+            asks_for_array: false,
+            shape: None,
         }
     }
 }
@@ -59,7 +68,19 @@ impl ToolState {
 
     /// Whether the next click picks a point on a surface, instead of selecting.
     pub fn wants_surface_point(&self) -> bool {
-        self.placing.is_some() || self.tool == Tool::Join && self.coupling.is_none()
+        self.placing.is_some() || self.tape.is_some() || self.tool == Tool::Join && self.coupling.is_none()
+    }
+
+    pub fn shape(&self) -> Option<(&str, usize)> {
+        self.shape.as_ref().map(|(body, index)| (body.as_str(), *index))
+    }
+
+    /// The Grab tool has no gizmo for a shape, so it gives way to Move.
+    pub fn choose_shape(&mut self, shape: Option<(String, usize)>) {
+        if shape.is_some() && matches!(self.tool, Tool::Grab | Tool::Join) {
+            self.choose(Tool::Move);
+        }
+        self.shape = shape;
     }
 
     /// The name of what the Join tool makes.
@@ -89,9 +110,17 @@ impl ToolState {
         self.join_start.take().is_some() || has_joints
     }
 
+    /// Ends whatever clicks or answers are being waited for, and returns whether there were any.
+    pub fn cancel(&mut self) -> bool {
+        self.tape.take().is_some()
+            || std::mem::take(&mut self.asks_for_array)
+            || self.abandon_join()
+            || self.placing.take().is_some()
+    }
+
     /// Changes the tool, which abandons a placing or a half-made join.
     pub fn choose(&mut self, tool: Tool) {
-        (self.tool, self.placing) = (tool, None);
+        (self.tool, self.placing, self.tape) = (tool, None, None);
         self.abandon_join();
     }
 
@@ -102,7 +131,7 @@ impl ToolState {
     }
 
     pub fn start_placing(&mut self, addition: Addition) {
-        (self.placing, self.join_start) = (Some(addition), None);
+        (self.placing, self.join_start, self.tape) = (Some(addition), None, None);
     }
 
     pub fn take_placing(&mut self) -> Option<Addition> {
@@ -119,6 +148,9 @@ impl ToolState {
 
     /// Tells the user what the next click does, if it does not simply select.
     pub fn prompt(&self) -> Option<String> {
+        if self.tape.is_some() {
+            return Some("Click two points to measure between. Esc ends.".into());
+        }
         if let Some(draft) = self.coupling() {
             return draft.wanted().map(|role| format!("Click the {}, or its joint", role.name));
         }

@@ -6,9 +6,14 @@ use std::cell::Cell;
 
 use egui::{DragValue, Response, Role, TextEdit, Ui, WidgetInfo, vec2};
 
+use super::quantity::parse_quantity;
 use crate::scene::{Bounds, Value, parse_value};
 
 const HEIGHT: f32 = 21.0;
+/// A list with more choices than this can be searched.
+const SHORT_LIST: usize = 10;
+/// The most choices that are listed at once.
+const LONG_LIST: usize = 300;
 
 fn set_accessible_name(response: &Response, kind: Role, label: &str) {
     response.widget_info(|| WidgetInfo::labeled(kind, true, label));
@@ -27,20 +32,21 @@ pub fn format_number(number: f64) -> String {
     }
 }
 
-/// A number that can be dragged or typed. Dragging stops at the bounds. Typed input is passed on unchecked, so that
+/// A number that can be dragged, or typed as a sum and with a unit. Dragging stops at the bounds. Typed input is passed on unchecked, so that
 /// validation can refuse it with a reason.
-pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, is_angle: bool, width: f32) -> Option<Value> {
+pub fn number(ui: &mut Ui, label: &str, number: f64, bounds: &Bounds, unit: &str, width: f32) -> Option<Value> {
     let (no_bound, unreadable) =
         (if bounds.start().is_infinite() { f64::NEG_INFINITY } else { f64::INFINITY }, Cell::new(None));
     let parse = |text: &str| {
         let parsed = match text.trim() {
             "" | "none" => Some(no_bound),
-            text => text.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| !number.is_nan()),
+            text => parse_quantity(text, unit),
         };
         unreadable.set(parsed.is_none().then(|| text.into()));
         parsed
     };
-    let (mut edited, speed) = (number, if is_angle { 0.5 } else { (0.005 * number.abs()).clamp(0.01, 1e9) });
+    let (mut edited, speed) =
+        (number, if unit.starts_with('°') { 0.5 } else { (0.005 * number.abs()).clamp(0.01, 1e9) });
     let widget = DragValue::new(&mut edited)
         .speed(speed)
         .custom_formatter(|number, _| format_number(number))
@@ -62,29 +68,24 @@ pub fn numbers(
     label: &str,
     parts: &[f64],
     bounds: &Bounds,
-    is_angle: bool,
+    unit: &str,
     width: f32,
 ) -> Option<(usize, Value)> {
     let each = (width - ui.spacing().item_spacing.x * (parts.len() - 1) as f32) / parts.len() as f32;
     let mut changed = None;
     for (index, (&part, letter)) in parts.iter().zip(["x", "y", "z"]).enumerate() {
-        changed = number(ui, &format!("{label}.{letter}"), part, bounds, is_angle, each)
-            .map(|value| (index, value))
-            .or(changed);
+        changed =
+            number(ui, &format!("{label}.{letter}"), part, bounds, unit, each).map(|value| (index, value)).or(changed);
     }
     changed
 }
 
-/// A text field that commits on Enter or when it loses focus. Esc discards the draft of a single line.
-pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32, is_code: bool) -> Option<String> {
+/// A text field that commits on Enter or when it loses focus. Esc discards the draft.
+pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32) -> Option<String> {
     let id = ui.scope_id().with(label);
     let kept = ui.data_mut(|data| data.remove_temp::<String>(id));
     let mut draft = kept.clone().unwrap_or_else(|| text.to_owned());
-    let widget = if is_code {
-        TextEdit::multiline(&mut draft).code_editor().font(egui::FontId::monospace(11.5)).desired_rows(10)
-    } else {
-        TextEdit::singleline(&mut draft)
-    };
+    let widget = TextEdit::singleline(&mut draft);
     let response = ui.add(widget.id(id).desired_width(width - 8.0));
     set_accessible_name(&response, Role::TextInput, label);
     // The response's own focus is also lost while another window is in front, which must not commit the text.
@@ -92,14 +93,13 @@ pub fn text(ui: &mut Ui, label: &str, text: &str, width: f32, is_code: bool) -> 
         ui.data_mut(|data| data.insert_temp(id, draft));
         return None;
     }
-    let is_dropped = !is_code && ui.input(|input| input.key_pressed(egui::Key::Escape));
+    let is_dropped = ui.input(|input| input.key_pressed(egui::Key::Escape));
     (kept.is_some() && draft != text && !is_dropped).then_some(draft)
 }
 
 /// A field for a value of any type, typed as in a scene file. What does not parse is taken as text.
 pub fn any(ui: &mut Ui, label: &str, value: &Value, width: f32) -> Option<Value> {
-    let typed =
-        text(ui, label, &if *value == Value::Absent { String::new() } else { value.to_string() }, width, false)?;
+    let typed = text(ui, label, &if *value == Value::Absent { String::new() } else { value.to_string() }, width)?;
     Some(if typed.trim().is_empty() { Value::Absent } else { parse_value(&typed).unwrap_or(Value::Text(typed)) })
 }
 
@@ -123,14 +123,18 @@ pub fn choice(
         .width(width)
         .height(360.0)
         .truncate()
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .selected_text(chosen.or(unset).unwrap_or_default());
     let choices = |ui: &mut Ui| {
-        if unset.is_some_and(|unset| ui.selectable_label(chosen.is_none(), unset).clicked()) {
-            picked = Some(Value::Absent);
-        }
-        for word in words() {
-            if ui.selectable_label(chosen == Some(&word), &word).clicked() && chosen != Some(&word) {
-                picked = Some(Value::Text(word));
+        let words = words();
+        let search = if words.len() > SHORT_LIST { search_field(ui, label) } else { String::new() };
+        let unset = unset.filter(|_| search.is_empty()).map(|unset| (unset, chosen.is_none(), Value::Absent));
+        let found = words.iter().filter(|word| word.to_lowercase().contains(&search)).take(LONG_LIST);
+        let found = found.map(|word| (word.as_str(), chosen == Some(word), word.as_str().into()));
+        for (word, is_chosen, value) in unset.into_iter().chain(found) {
+            if ui.selectable_label(is_chosen, word).clicked() {
+                picked = (!is_chosen).then_some(value);
+                ui.close();
             }
         }
     };
@@ -138,6 +142,18 @@ pub fn choice(
     let shown = ui.allocate_ui(vec2(width.max(0.0), HEIGHT), |ui| menu.show_ui(ui, choices)).inner;
     set_accessible_name(&shown.response, Role::ComboBox, label);
     picked
+}
+
+/// The text that is searched for, in lower case. It starts empty each time its list opens.
+fn search_field(ui: &mut Ui, label: &str) -> String {
+    let (id, pass) = (ui.scope_id().with("search"), ui.ctx().cumulative_pass_nr());
+    let kept = ui.data(|data| data.get_temp::<(String, u64)>(id)).filter(|(_, last)| last + 2 >= pass);
+    let mut text = kept.map(|(text, _)| text).unwrap_or_default();
+    let field = ui.add(TextEdit::singleline(&mut text).hint_text("Search").desired_width(120.0));
+    set_accessible_name(&field, Role::TextInput, &format!("Search {label}"));
+    field.request_focus();
+    ui.data_mut(|data| data.insert_temp(id, (text.clone(), pass)));
+    text.to_lowercase()
 }
 
 pub fn color(ui: &mut Ui, label: &str, mut color: [u8; 3]) -> Option<Value> {

@@ -5,13 +5,13 @@ use super::crane::check_crane;
 use super::shapes::{check_shape, refuse_material};
 use super::soft::check_element_limits;
 use crate::geometry::Aabb;
-use crate::scene::error::{Faults, unknown};
+use crate::scene::error::{Faults, PathError, unknown};
 use crate::scene::model::{
     AXIS_KEYS, Body, BodyKind, Collision, Control, Conveyor, Joint, Object, Rope, Scene, Script, Shape, SoftBody,
     Source, Spawner, Trigger, find_preset,
 };
 use crate::scene::paths::{Path, WORLD};
-use crate::scene::reflect::ANY;
+use crate::scene::reflect::{ANY, Value};
 
 const MAX_NAME_LENGTH: usize = 200;
 const MAX_PLOTS: usize = 32;
@@ -236,6 +236,18 @@ impl<'a> Validator<'a> {
         }
         for (index, shape) in trigger.shapes.iter().enumerate() {
             faults.under("shapes", |faults| faults.under(index, |faults| refuse_material(shape, "a trigger", faults)));
+        }
+        for (key, actions) in [("on_enter", &trigger.on_enter), ("on_exit", &trigger.on_exit)] {
+            for (index, action) in actions.iter().enumerate().filter(|_| self.checks_references()) {
+                let outcome = match (&action.set, &action.to) {
+                    (None, _) => Ok(()),
+                    (Some(_), Value::Absent) => {
+                        Err(PathError("an action that sets a path needs a value in `to`".into()))
+                    }
+                    (Some(path), value) => Path::parse(path).and_then(|path| self.scene.check_key(&path, value)),
+                };
+                faults.under(key, |faults| faults.under(index, |faults| faults.report_failure("set", outcome)));
+            }
         }
         self.check_body_name("body", trigger.body.as_deref(), faults);
         self.check_shapes_and_filter(&trigger.shapes, &trigger.collision, faults);

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::references::Renames;
-use crate::scene::model::{Object, Scene, find_preset};
+use super::references::{Renames, follow, head};
+use crate::scene::model::{BodyKind, Object, Scene, find_preset};
 
 impl Scene {
     /// A scene of the named objects, and of those that refer only to them, such as their joints, belts and controls.
@@ -35,8 +35,16 @@ impl Scene {
 
     /// Adds copies of an excerpt's objects under free names, and returns those, but for members. References among them go to the
     /// copies, others stay as they are, and what refers to something that this scene lacks is left out.
+    ///
+    /// The copy of a part that is attached to a body outside the excerpt gets no controls, but shares the original's.
     pub(crate) fn paste(&mut self, excerpt: &Self) -> Vec<String> {
         let mut copy = excerpt.clone();
+        let is_outside =
+            |body: &str| !excerpt.has(body) && self.body(body).is_some_and(|body| body.kind != BodyKind::Static);
+        let is_part = excerpt.joints().any(|joint| joint.body.as_deref().is_some_and(is_outside));
+        if is_part {
+            copy.delete(excerpt.controls().map(|control| control.name.clone()).filter(|name| self.has(name)));
+        }
         let references = excerpt.objects.values().flat_map(|object| object.references());
         copy.delete(
             references
@@ -53,9 +61,26 @@ impl Scene {
             given.insert(free.clone());
             renames.insert(name.clone(), free);
         }
+        if is_part {
+            self.share_controls(&renames);
+        }
         copy.apply_renames(&renames);
         self.objects.extend(copy.objects.values().cloned());
         self.expansions.extend(&copy.expansions);
         copy.objects.keys().filter(|name| !copy.is_member(name)).cloned().collect()
+    }
+
+    /// Gives each output to an original a twin that goes to its copy.
+    fn share_controls(&mut self, copies: &Renames) {
+        let names: Vec<String> =
+            self.controls().map(|control| control.name.clone()).filter(|name| !self.is_member(name)).collect();
+        for name in names {
+            if let Some(Object::Control(control)) = self.object_mut(&name) {
+                let mut twins = control.outputs.clone();
+                twins.retain(|output| copies.contains_key(head(&output.path)));
+                twins.iter_mut().for_each(|output| follow(&mut output.path, copies));
+                control.outputs.append(&mut twins);
+            }
+        }
     }
 }

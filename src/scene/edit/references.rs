@@ -36,7 +36,13 @@ impl Object {
             }
             Self::Coupling(coupling) => coupling.terms.iter_mut().map(|term| &mut term.joint).collect(),
             Self::Conveyor(conveyor) => vec![&mut conveyor.body],
-            Self::Trigger(trigger) => trigger.body.iter_mut().chain(&mut trigger.collision.preset).collect(),
+            Self::Trigger(trigger) => {
+                let actions = trigger.on_enter.iter_mut().chain(&mut trigger.on_exit).flat_map(|action| {
+                    let held = references_in(action.set.as_deref().unwrap_or_default(), &mut action.to);
+                    action.set.iter_mut().chain(held)
+                });
+                actions.chain(&mut trigger.body).chain(&mut trigger.collision.preset).collect()
+            }
             Self::Spawner(spawner) => spawner.bodies.iter_mut().collect(),
             Self::Script(script) => script.owner.iter_mut().collect(),
             Self::Control(control) => {
@@ -87,7 +93,15 @@ impl Object {
                 soft.collision.preset.take_if(is_gone);
                 soft.pins.retain_mut(|pin| !pin.body.as_mut().is_some_and(is_gone));
             }
-            Self::Trigger(trigger) => _ = trigger.collision.preset.take_if(is_gone),
+            Self::Trigger(trigger) => {
+                trigger.collision.preset.take_if(is_gone);
+                for actions in [&mut trigger.on_enter, &mut trigger.on_exit] {
+                    actions.retain_mut(|action| {
+                        let path = action.set.clone().unwrap_or_default();
+                        !gone.contains(head(&path)) && !references_in(&path, &mut action.to).into_iter().any(is_gone)
+                    });
+                }
+            }
             Self::Script(script) => _ = script.owner.take_if(is_gone),
             Self::Spawner(spawner) if spawner.bodies.iter().any(|body| !gone.contains(body)) => {
                 spawner.bodies.retain(|body| !gone.contains(body))

@@ -9,7 +9,8 @@ use super::kinds::{
     Spawner, Trigger,
 };
 use super::readings::{
-    BodyReading, ControlReading, ConveyorReading, CountReading, CouplingReading, JointReading, RopeReading, SoftReading,
+    BodyReading, ControlReading, ConveyorReading, CountReading, CouplingReading, JointReading, RopeReading,
+    SoftReading, TriggerReading,
 };
 use crate::geometry::Pose;
 use crate::scene::error::Faults;
@@ -199,7 +200,8 @@ impl Object {
             Self::Control(_) => vec![Box::new(ControlReading::default())],
             Self::Crane(crane) => vec![Box::new(crane.blank_reading())],
             Self::Conveyor(_) => vec![Box::new(ConveyorReading::default())],
-            Self::Trigger(_) | Self::Spawner(_) => vec![Box::new(CountReading::default())],
+            Self::Trigger(_) => vec![Box::new(TriggerReading::default())],
+            Self::Spawner(_) => vec![Box::new(CountReading::default())],
             Self::Instance(_) | Self::Preset(_) | Self::Readout(_) | Self::Script(_) => Vec::new(),
         }
     }

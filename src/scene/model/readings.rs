@@ -125,7 +125,16 @@ record! {
 
 record! {
     pub struct CountReading {
-        /// The bodies in a trigger, or the copies of a spawner's that exist.
+        /// The copies of the spawner's that exist.
         count: f64;
+    }
+}
+
+record! {
+    pub struct TriggerReading {
+        /// The bodies in it.
+        count: f64;
+        /// How often a body has entered it.
+        entries: f64;
     }
 }

@@ -6,10 +6,10 @@ use crate::geometry::{Aabb, Pose};
 use crate::physics::{self, AxisState, BodyId, JointId, World};
 use crate::scene::{
     BodyReading, ConveyorReading, CountReading, CouplingReading, Field, JointReading, Object, Path, PathError,
-    RopeReading, Scene, SoftReading, Start, Value, WORLD, WorldReading,
+    RopeReading, Scene, SoftReading, Start, TriggerReading, Value, WORLD, WorldReading,
 };
 use crate::sim::registry::{Handle, Registry};
-use crate::sim::systems::{Belts, Controls, Cranes, Feedback, Spawners};
+use crate::sim::systems::{Belts, Controls, Cranes, Feedback, Spawners, Triggers};
 use crate::sim::translate::unit_of_axis;
 
 /// All that has readings. The controls are passed to each call instead, since they read paths while they change.
@@ -20,6 +20,7 @@ pub struct Reader<'a> {
     pub belts: &'a Belts,
     pub spawners: &'a Spawners,
     pub cranes: &'a Cranes,
+    pub triggers: &'a Triggers,
 }
 
 impl Reader<'_> {
@@ -103,7 +104,10 @@ impl Reader<'_> {
             }
             (_, Some(Handle::Coupling(id))) => read(&[&of_coupling(world.coupling(id))]),
             (Object::Coupling(_), None) => read(&[&CouplingReading::default()]),
-            (_, Some(Handle::Trigger(id))) => read(&[&CountReading { count: world.trigger(id).visitors() as f64 }]),
+            (_, Some(Handle::Trigger(id))) => read(&[&TriggerReading {
+                count: world.trigger(id).visitors() as f64,
+                entries: self.triggers.entries(name) as f64,
+            }]),
             (Object::Joint(_), None) => read(&[&JointReading::default()]),
             (Object::Rope(rope), None) => {
                 read(&[&RopeReading { length: rope.length.unwrap_or(0.0), ..Default::default() }])

@@ -26,7 +26,7 @@ pub use scripts::{Call, syntax_errors};
 pub use spawners::Spawners;
 use trails::Trails;
 pub use trails::Trajectory;
-use triggers::Triggers;
+pub use triggers::Triggers;
 
 #[derive(Clone, Default)]
 pub struct Systems {

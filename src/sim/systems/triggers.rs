@@ -14,6 +14,8 @@ use crate::sim::visuals::Visuals;
 pub struct Triggers {
     /// Each trigger's name, with the name of the body that it rides on.
     carriers: IndexMap<String, Option<String>>,
+    /// By the name of each trigger that has been entered: how often.
+    entries: IndexMap<String, u64>,
     /// The entries and exits that the scripts have not been told of yet.
     crossings: Vec<Crossing>,
 }
@@ -40,11 +42,17 @@ impl Triggers {
 
     pub fn remove(&mut self, name: &str) {
         self.carriers.shift_remove(name);
+        self.entries.shift_remove(name);
     }
 
     pub fn rename(&mut self, old: &str, new: &str) {
         rekey(&mut self.carriers, old, new);
+        rekey(&mut self.entries, old, new);
         replace_name(self.carriers.values_mut().flatten(), old, new);
+    }
+
+    pub fn entries(&self, trigger: &str) -> u64 {
+        self.entries.get(trigger).copied().unwrap_or(0)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -69,6 +77,7 @@ impl Triggers {
         });
         let [trigger, body] = names.clone();
         self.crossings.push(Crossing { names, shapes, carrier: self.carriers.get(&trigger)?.clone(), is_entry });
+        *self.entries.entry(trigger.clone()).or_default() += u64::from(is_entry);
         Some(if is_entry { EventKind::Enter { trigger, body } } else { EventKind::Exit { trigger, body } })
     }
 

@@ -1,5 +1,6 @@
 //! What floats over the scene: its hint, its keys, its readouts and its objects' labels.
 
+pub mod axes;
 mod card;
 mod crane_display;
 mod key_list;

@@ -75,7 +75,7 @@ fn a_hinge_opens_at_its_top_with_bind_keys_in_sight() {
     let button = app.0.get_all_by_label("Bind keys").next().unwrap();
     assert!(button.rect().bottom() < 300.0);
     button.click();
-    assert!(app.settle().shows("Up, Down") && !app.shows("Bind keys"));
+    assert!(app.settle().press("Position").shows("Up, Down") && !app.shows("Bind keys"));
 }
 
 #[test]

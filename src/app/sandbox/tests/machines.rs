@@ -44,7 +44,7 @@ fn the_outliner_opens_an_instance_and_the_inspector_reverts_its_overrides() {
 #[test]
 fn a_machine_that_is_made_comes_back_from_the_add_menu_as_an_instance() {
     let (folder, mut app) = (tempfile::tempdir().unwrap(), App::new());
-    app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys").select("arm");
+    app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys").press("Position").select("arm");
     app.use_path(Purpose::Machine, &folder.path().join("swing"), false);
     app.settle().press("+ Add").press("swing");
     let place =

@@ -1,6 +1,7 @@
 //! The panels, worked through their labels with no window.
 
 mod inspecting;
+mod inspector;
 mod layout;
 mod machines;
 mod settings;
@@ -167,7 +168,7 @@ fn a_shape_changes_type_and_a_drive_gets_keys() {
     let mut app = App::new();
     app.press("arm").click(Role::ComboBox, "shapes.0.type").press("cylinder");
     assert_eq!(app.value("arm.shapes.0.radius"), "0.5");
-    app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys");
+    app.press("pivot").click(Role::DisclosureTriangle, "Now").press("Bind keys").press("Position");
     let sandbox = app.0.state_mut();
     sandbox.with_keyboard(|keys| keys.press(KeyCode::ArrowUp));
     (0..72).for_each(|_| sandbox.run(Command::Step));

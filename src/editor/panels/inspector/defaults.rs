@@ -6,7 +6,8 @@ use super::context::Context;
 use crate::editor::edits::rounding::{round_figures, round_rotation, round_vector, snapped};
 use crate::editor::placement::local_bounds;
 use crate::scene::{
-    AXIS_KEYS, Bounds, Field, Form, Kind, MATERIAL_KEYS, Object, Scene, Subject, Term, Value, parse_value,
+    AXIS_KEYS, Bounds, Field, Form, Joint, Kind, MATERIAL_KEYS, Motion, Object, Scene, Subject, Term, Value,
+    parse_value,
 };
 
 type ObjectFilter = fn(&Object) -> bool;
@@ -46,6 +47,20 @@ pub fn is_relevant(object: Option<&Object>, key: &str, table: &Value) -> bool {
         "spring" | "damper" | "target_velocity" => !is("mode", &["servo"]),
         "max_speed" => is("mode", &["servo"]),
         _ => true,
+    }
+}
+
+/// Where a joint's key is shown. The axes that move come first, with the limits that they share.
+pub fn rank_in_joint(joint: &Joint, key: &str) -> u8 {
+    let shares_limit = |mut axes: std::ops::Range<usize>| {
+        axes.any(|axis| joint.motion(axis) == Motion::Limited && joint.axes()[axis].limit.is_none())
+    };
+    match key {
+        "name" | "type" => 0,
+        "linear_limit" if shares_limit(0..3) => 1,
+        "swing_limit" if shares_limit(4..6) => 1,
+        _ if joint.moving_axes().any(|axis| AXIS_KEYS[axis] == key) => 2,
+        _ => 3,
     }
 }
 

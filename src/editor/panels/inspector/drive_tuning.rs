@@ -112,7 +112,7 @@ fn show_spring(
         reading_row(ui, context, label, &[], |ui| {
             ui.add_sized([20.0, 14.0], Label::new(muted(unit).small()));
             let shown = format!("{now:.2e}").parse().unwrap_or(now);
-            *typed = fields::number(ui, &format!("{} {label}", AXIS_KEYS[axis]), shown, &(0.0..=1e3), false, 70.0)
+            *typed = fields::number(ui, &format!("{} {label}", AXIS_KEYS[axis]), shown, &(0.0..=1e3), unit, 70.0)
                 .and_then(|value| value.number());
         });
     }

@@ -4,9 +4,8 @@ use egui::{Label, RichText, Stroke, Ui, pos2};
 
 use super::context::Context;
 use super::drive_tuning::{self, ANGULAR, LINEAR, TuningCache};
-use super::key_row::BIND_TOOLTIP;
+use super::key_row::bind_button;
 use super::readings::{bounded_value, reading_row};
-use crate::editor::command::Command;
 use crate::editor::edits::key_binding::bound_control;
 use crate::editor::widgets::fields;
 use crate::editor::widgets::meters::{self, muted, quantity};
@@ -77,17 +76,16 @@ fn show_axis(
 /// Shows the keys that work the axis, or a button that binds some.
 fn show_keys(ui: &mut Ui, context: &mut Context, name: &str, axis: usize) {
     let drive = format!("{}.drive", AXIS_KEYS[axis]);
-    let (control, mut binds) = (bound_control(context.scene, name, &drive), false);
+    let (control, mut commands) = (bound_control(context.scene, name, &drive), Vec::new());
+    let mut own = Context { commands: &mut commands, ..*context };
     reading_row(ui, context, "keys", &[], |ui| match control {
         Some(control) => {
             let words: Vec<&str> = control.keys.iter().map(|key| key.word()).collect();
             ui.label(if words.is_empty() { "none".into() } else { words.join(", ") });
         }
-        None => binds = ui.small_button("Bind keys").on_hover_text(BIND_TOOLTIP).clicked(),
+        None => bind_button(ui, &mut own, &drive),
     });
-    if binds {
-        context.commands.push(Command::BindKeys { name: name.into(), keys: drive });
-    }
+    context.commands.append(&mut commands);
 }
 
 /// Draws a scale with the limits in orange, the target as a green diamond, and the value as a white needle.

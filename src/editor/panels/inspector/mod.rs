@@ -1,5 +1,6 @@
 //! The inspector: the readings and every key of the active object, or of the world if nothing is selected.
 
+mod comparison;
 mod context;
 mod coupling;
 mod defaults;
@@ -20,6 +21,7 @@ use crate::editor::command::Command;
 use crate::editor::view::EditorView;
 use crate::editor::widgets::theme;
 use crate::scene::{Object, Subject, WORLD, shortened};
+use comparison::Comparison;
 use context::Context;
 use drive_tuning::TuningCache;
 
@@ -58,10 +60,13 @@ impl Inspector {
         scrolled.show(ui, |ui| {
             for (title, subject) in &subjects {
                 ui.label(RichText::new(title).size(15.0).color(theme::ACCENT));
-                let context = &mut Context { scene: view.scene(), sim: view.sim, subject, commands };
+                let context =
+                    &mut Context { scene: view.scene(), sim: view.sim, subject, commands, shape: view.tools.shape() };
                 instance::show_holder(ui, context);
                 ui.push_id("live", |ui| self.show_live(ui, view, context));
-                ui.push_id(subject, |ui| property_tree::show(ui, context, view.field_error));
+                ui.push_id(subject, |ui| {
+                    property_tree::show(ui, context, &Comparison::new(view, subject), view.field_error)
+                });
                 if let Some(Object::Instance(own)) = context.object() {
                     instance::show_changes(ui, context, own);
                 }

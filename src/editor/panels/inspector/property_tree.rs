@@ -3,22 +3,24 @@
 use egui::collapsing_header::CollapsingState;
 use egui::{Label, RichText, TextStyle, Ui, vec2};
 
+use super::comparison::{Comparison, show_in_effect};
 use super::context::Context;
 use super::property::{MAX_LISTED, Property, child_path, text_width};
 use super::{defaults, instance, key_row, material, value_widget};
+use crate::editor::command::Command;
 use crate::editor::view::FieldError;
 use crate::editor::widgets::meters::muted;
-use crate::editor::widgets::{fields, theme};
+use crate::editor::widgets::{code, fields, theme};
 use crate::scene::{Entry, Form, MATERIAL_KEYS, Motion, Object, Value, mass_warning, shortened};
 
 /// The least and the greatest width of the column of labels, in points.
 const LABEL_WIDTH: [f32; 2] = [112.0, 140.0];
 
-pub fn show(ui: &mut Ui, context: &mut Context, error: Option<&FieldError>) {
+pub fn show(ui: &mut Ui, context: &mut Context, comparison: &Comparison, error: Option<&FieldError>) {
     let Context { scene, subject, .. } = *context;
     let Some(form) = scene.form(subject) else { return };
     let column = ui.cursor().left() + widest_label(ui, &form).clamp(LABEL_WIDTH[0], LABEL_WIDTH[1]);
-    let mut tree = PropertyTree { context, error: error.filter(|error| error.subject == *subject), column };
+    let mut tree = PropertyTree { context, comparison, error: error.filter(|error| error.subject == *subject), column };
     // Only the cues are a list at the top level, so only their rows show this explanation.
     let entry = Entry { key: "", doc: "Sets a path or removes an object at a given time.", bounds: 0.0..=0.0, form };
     tree.contents(
@@ -36,6 +38,7 @@ fn widest_label(ui: &Ui, form: &Form) -> f32 {
 
 struct PropertyTree<'a, 'b> {
     context: &'a mut Context<'b>,
+    comparison: &'a Comparison,
     error: Option<&'a FieldError>,
     /// The screen x at which the labels end, so that the widgets line up at any depth.
     column: f32,
@@ -47,7 +50,12 @@ impl PropertyTree<'_, '_> {
         match (form, property.value) {
             (Form::Table(entries), table) => {
                 let object = self.context.object();
-                for entry in entries.iter().filter(|entry| defaults::is_relevant(object, entry.key, table)) {
+                let mut shown =
+                    Vec::from_iter(entries.iter().filter(|entry| defaults::is_relevant(object, entry.key, table)));
+                if let (Some(Object::Joint(joint)), "") = (object, property.keys) {
+                    shown.sort_by_key(|entry| defaults::rank_in_joint(joint, entry.key));
+                }
+                for entry in shown {
                     if entry.key == MATERIAL_KEYS[0] && matches!(object, Some(Object::Body(_))) {
                         material::show(ui, self.context, property.keys, table);
                     }
@@ -101,6 +109,7 @@ impl PropertyTree<'_, '_> {
             let mut header = state.show_header(ui, |ui| {
                 toggles = self.label(ui, property).clicked();
                 self.set_checkbox(ui, property, inner, has_checkbox);
+                self.gizmo_button(ui, property);
                 ui.add(Label::new(muted(self.summary(property))).truncate());
                 self.remove_button(ui, property);
             });
@@ -117,18 +126,23 @@ impl PropertyTree<'_, '_> {
                 self.set_checkbox(ui, property, inner, has_checkbox);
                 if is_set || !has_checkbox {
                     value_widget::show(ui, self.context, property, inner, is_optional && !is_needed);
+                } else {
+                    show_in_effect(ui, self.context, property, inner);
                 }
                 self.remove_button(ui, property);
             });
             if let (Value::Text(source), "source") = (property.value, property.entry.key) {
-                fields::text(ui, property.keys, source, ui.available_width(), true)
-                    .into_iter()
-                    .for_each(|text| self.context.set(property.keys, Value::Text(text)));
+                let edited = code::editor(ui, property.keys, self.context.object().map_or("", Object::name), source);
+                edited.into_iter().for_each(|text| self.context.set(property.keys, Value::Text(text)));
             }
+            self.comparison.show_live(ui, property, inner, self.column);
             instance::show_revert(ui, self.context, property.keys, self.column);
             key_row::show(ui, self.context, property, self.column);
         }
         self.error_at(ui, property.keys);
+        if let (Some(Object::Control(control)), "keys") = (self.context.object(), property.keys) {
+            key_row::show_clash(ui, self.context.scene, control);
+        }
         if let Some(Object::Body(body)) = self.context.object()
             && property.keys.starts_with("inertia")
             && let Some((_, cause)) = mass_warning(body).filter(|(key, _)| *key == property.keys)
@@ -160,7 +174,9 @@ impl PropertyTree<'_, '_> {
     }
 
     fn label(&self, ui: &mut Ui, property: Property) -> egui::Response {
-        let text = RichText::new(property.last_key().replace('_', " "));
+        let is_mixed = self.comparison.is_mixed(property);
+        let mark = if is_mixed { "≠ " } else { "" };
+        let text = RichText::new(format!("{mark}{}", property.last_key().replace('_', " ")));
         let text = Label::new(if instance::is_overridden(self.context, property.keys) {
             text.color(theme::ACCENT)
         } else {
@@ -176,6 +192,9 @@ impl PropertyTree<'_, '_> {
         });
         shown.inner.on_hover_ui(|ui| {
             ui.label(property.entry.explanation());
+            if is_mixed {
+                ui.label("The selected objects differ in this. The value shown is that of the last one.");
+            }
             ui.label(muted(property.keys).monospace());
         })
     }
@@ -192,6 +211,22 @@ impl PropertyTree<'_, '_> {
                 keys => self.context.set(keys, value),
             }
         }
+    }
+
+    /// The button that puts the gizmo on one shape of a body. Other rows get none.
+    fn gizmo_button(&mut self, ui: &mut Ui, property: Property) {
+        let (Some(Object::Body(body)), "shapes", Ok(index)) =
+            (self.context.object(), property.parent_keys(), property.last_key().parse())
+        else {
+            return;
+        };
+        let is_on = self.context.shape == Some((&body.name, index));
+        let button = ui
+            .add(egui::Button::new("Gizmo").small().selected(is_on))
+            .on_hover_text("Move, turn and resize this shape alone");
+        button
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Gizmo on {}", property.keys)));
+        self.context.commands.extend(button.clicked().then(|| Command::ChooseShape((!is_on).then_some(index))));
     }
 
     /// The button that removes an entry from its list. Other rows get none.

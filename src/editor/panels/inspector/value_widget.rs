@@ -4,11 +4,11 @@ use egui::{TextStyle, Ui};
 
 use super::context::Context;
 use super::defaults;
-use super::property::{MAX_LISTED, Property, child_path, text_width};
+use super::property::{Property, child_path, text_width};
 use super::readings::{PLOT_BUTTON_WIDTH, plot_button};
 use crate::editor::command::Command;
-use crate::editor::widgets::fields;
 use crate::editor::widgets::meters::muted;
+use crate::editor::widgets::{fields, key_field};
 use crate::scene::{Entry, Form, Subject, Value, WORLD, angles_of};
 
 /// The width of the column of units, in points. A longer unit takes its room from the field.
@@ -25,10 +25,10 @@ pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form,
     let width = (ui.available_width() - after - if is_listed { REMOVE_BUTTON_WIDTH } else { 0.0 }).max(40.0);
     let chosen = if let Value::Text(text) = property.value { Some(text.as_str()) } else { None };
     let edited = match (form, defaults::reference_targets(key)) {
-        (Form::Number(number), _) => fields::number(ui, keys, *number, bounds, unit.starts_with('°'), width),
+        (Form::Number(number), _) => fields::number(ui, keys, *number, bounds, unit, width),
         (Form::Numbers(parts), _) => {
             // Only the changed component is set, so that several selected objects each keep their other components.
-            let changed = fields::numbers(ui, keys, parts, bounds, unit.starts_with('°'), width);
+            let changed = fields::numbers(ui, keys, parts, bounds, unit, width);
             changed
                 .into_iter()
                 .for_each(|(index, value)| context.set(&child_path(keys, ["x", "y", "z"][index]), value));
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form,
         }
         (Form::Rotation(rotation), _) => {
             let mut angles = angles_of(*rotation).map(Value::from);
-            fields::numbers(ui, keys, &angles_of(*rotation), bounds, true, width).map(|(index, value)| {
+            fields::numbers(ui, keys, &angles_of(*rotation), bounds, unit, width).map(|(index, value)| {
                 angles[index] = value;
                 Value::List(angles.into())
             })
@@ -44,6 +44,7 @@ pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form,
         (Form::Flag(flag), _) => fields::flag(ui, keys, *flag).map(Value::from),
         (Form::Color(color), _) => fields::color(ui, keys, *color),
         (Form::Any(value), _) => fields::any(ui, keys, value, width),
+        (Form::Word(_), _) if *key == "keys" => key_field::key(ui, keys, chosen.unwrap_or_default(), width),
         (Form::Word(words), _) => fields::choice(
             ui,
             keys,
@@ -55,11 +56,9 @@ pub fn show(ui: &mut Ui, context: &mut Context, property: Property, form: &Form,
         (Form::Text(_), Some((fits, unset))) => {
             let names = context.scene.objects.iter().filter(|(_, object)| fits(object)).map(|(name, _)| name.clone());
             let built_in = (*key == "preset").then(|| "trigger".to_owned());
-            fields::choice(ui, keys, chosen, may_be_unset.then_some(unset), width, || {
-                names.chain(built_in).take(10 * MAX_LISTED).collect()
-            })
+            fields::choice(ui, keys, chosen, may_be_unset.then_some(unset), width, || names.chain(built_in).collect())
         }
-        (Form::Text(text), None) if *key != "source" => fields::text(ui, keys, text, width, false)
+        (Form::Text(text), None) if *key != "source" => fields::text(ui, keys, text, width)
             .map(|text| if may_be_unset && text.is_empty() { Value::Absent } else { Value::Text(text) }),
         _ => None,
     };

@@ -9,7 +9,7 @@ use crate::geometry::Ray;
 use crate::render::Viewpoint;
 
 pub fn projection() -> Projection {
-    let viewpoint = Viewpoint { eye: DVec3::new(4.0, 5.0, 12.0), target: DVec3::ZERO };
+    let viewpoint = Viewpoint::new(DVec3::new(4.0, 5.0, 12.0), DVec3::ZERO);
     Projection {
         viewpoint,
         rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(800.0, 600.0)),

@@ -1,3 +1,4 @@
+mod building;
 mod couplings;
 mod edits;
 mod files;
@@ -96,7 +97,7 @@ fn edit_at_random(editor: &mut Editor, sim: &mut Sim, random: &mut Rng) {
     match random.u8(..24) {
         0 => editor.run(Action::Delete, sim),
         1 => editor.run(Action::Duplicate, sim),
-        2 => editor.run(Action::KeepPose, sim),
+        2 => editor.run(*random.choice(&[Action::KeepPose, Action::Mirror, Action::Unpack]).unwrap(), sim),
         3 => {
             let (_, items) = GROUPS[[0, 1, 3][random.usize(..3)]];
             let item = *random.choice(items).unwrap();

@@ -114,3 +114,54 @@ fn a_prefab_is_placed_by_one_click_and_joined_to_the_ground_by_two_more() {
     assert!(editor.selection == ["hinge"] && editor.prompt().is_none());
     assert_eq!(editor.scene().body("box").unwrap().position, DVec3::new(-2.0, 0.5, 0.0));
 }
+
+#[test]
+fn a_moved_body_snaps_against_its_neighbour_and_one_shape_moves_alone() {
+    let mut mouse = Mouse::new(
+        "[[body]]\nname = 'a'\nshapes = [{ type = 'box', size = [1, 1, 1] }, { type = 'sphere', radius = 0.1 }]
+        [[body]]\nname = 'wall'\nkind = 'static'\nposition = [2.537, 0, 0]\nshapes = [{ type = 'box', size = [1, 1, 1] }]",
+    );
+    let mut drag = |shape, tooltip, shift: DVec3, path| {
+        let (editor, sim) = mouse.0.state_mut();
+        editor.select("a", false);
+        editor.apply([Command::ChooseTool(Tool::Move), Command::ChooseShape(shape)], sim);
+        let from = handle_at(&build_gizmo(editor.view(sim), &projection()), tooltip);
+        mouse.button(from, true);
+        mouse.move_to(from + shift);
+        number(&mouse.button(from + shift, false).1, path)
+    };
+    assert_eq!(drag(None, "Move along X", DVec3::X * 0.98, "a.position.x"), 1.0);
+    assert_eq!(drag(None, "Move along X", DVec3::X * 0.47, "a.position.x"), 1.537);
+    assert_eq!(drag(Some(1), "Move shapes 1 position along Y", DVec3::Y, "a.shapes.1.position.y"), 1.0);
+    assert_eq!(number(&mouse.0.state().1, "a.position.y"), 0.0);
+}
+
+#[test]
+fn a_snapped_point_stays_on_its_body() {
+    let (_, sim) = open("[[body]]\nname = 'a'\nshapes = [{ type = 'cylinder', radius = 0.93, length = 0.77 }]");
+    let mut random = Rng::with_seed(1);
+    for _ in 0..300 {
+        let aim = DVec3::from([(); 3].map(|()| random.f64() - 0.5)) * DVec3::new(1.3, 0.77, 1.3);
+        let picked = crate::editor::edits::join::SurfacePoint::under(
+            projection().project(aim).unwrap(),
+            &projection(),
+            &sim,
+            true,
+        );
+        let point = picked.unwrap().point;
+        assert!((point.with_y(0.0).length() - 0.93).max(point.y.abs() - 0.385).abs() < 3e-4, "{point}");
+    }
+}
+
+#[test]
+fn an_instance_is_clicked_whole_and_then_by_member_and_the_tape_measures() {
+    let mut mouse = Mouse::new("[[instance]]\nname = 'truck'\nscene = 'crane-truck'\nwithout = ['ground']");
+    assert_eq!(mouse.click(DVec3::Y * 1.2).0.selection, ["truck"]);
+    let (editor, sim) = mouse.click(DVec3::Y * 1.2);
+    assert!(editor.scene().is_member(editor.selection.active().unwrap()));
+    editor.run(Action::Measure, sim);
+    mouse.click(DVec3::X * 4.0);
+    let (editor, _) = mouse.click(DVec3::new(4.0, 0.0, 3.0));
+    let ends = editor.tools.tape.as_ref().unwrap();
+    assert!((ends[0].point.distance(ends[1].point) - 3.0).abs() < 1e-6);
+}

@@ -5,7 +5,19 @@ use glam::{DQuat, DVec3};
 use super::body::{Color, Shape};
 use super::collision::Collision;
 use crate::geometry::Pose;
-use crate::scene::reflect::COORDINATE;
+use crate::scene::reflect::{COORDINATE, Value};
+
+record! {
+    /// What a trigger does when a body enters or leaves it.
+    pub struct TriggerAction {
+        /// The path that it sets.
+        set: Option<String>;
+        /// The value, written as in a scene file.
+        to: Value;
+        /// Whether it removes the body.
+        remove_visitor: bool;
+    }
+}
 
 record! {
     pub struct Trigger {
@@ -23,6 +35,10 @@ record! {
         shapes: Vec<Shape>;
         /// Which bodies fire it.
         collision: Collision;
+        /// What it does when a body enters.
+        on_enter: Vec<TriggerAction>;
+        /// What it does when a body leaves.
+        on_exit: Vec<TriggerAction>;
         /// For the shapes that give none.
         color: Option<Color>;
         /// Text shown above it.
