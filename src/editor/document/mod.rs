@@ -156,10 +156,9 @@ impl Document {
     pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
         let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
         let path = std::path::absolute(path).map_err(|error| failed(&error))?;
+        check_not_a_dependency(&self.scene, &path).map_err(|cause| failed(&cause))?;
         let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
-        for scene in [&self.scene, &written] {
-            check_not_a_dependency(scene, &path).map_err(|cause| failed(&cause))?;
-        }
+        check_not_a_dependency(&written, &path).map_err(|cause| failed(&cause))?;
         let is_new = !path.exists();
         write_atomically(&path, written.text()).map_err(|error| failed(&why_unwritable(&error)))?;
         // A new file takes the place of an included built-in scene of its name, and would then include itself.

@@ -19,8 +19,9 @@ fn numbers_in(path: &str, value: &Value) -> Vec<String> {
             items.iter().enumerate().flat_map(|(index, item)| numbers_in(&format!("{path}.{index}"), item)).collect()
         }
         Value::Table(entries) => {
-            // An instance's overrides are keyed by whole paths, so no path leads into them.
-            let entries = entries.iter().filter(|(key, _)| !key.contains('.'));
+            // An instance's overrides are keyed by whole paths, so no path leads into them. An action's `to` may
+            // hold any value, so it has no handle.
+            let entries = entries.iter().filter(|(key, _)| !key.contains('.') && key != "to");
             entries.flat_map(|(key, item)| numbers_in(&format!("{path}.{key}"), item)).collect()
         }
         _ => Vec::new(),

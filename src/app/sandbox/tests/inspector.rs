@@ -40,8 +40,8 @@ fn a_long_list_is_searched() {
     app.select("axle_front_left").settle().click(Role::ComboBox, "body");
     app.0.event(egui::Event::Text("TURR".into()));
     let listed = |app: &App, name| app.0.query_all_by_role_and_label(Role::Button, name).count();
-    // The outliner has each name once.
-    assert_eq!([listed(app.settle(), "turret"), listed(&app, "cab")], [2, 1]);
+    // The outliner has `turret` too, and is scrolled past `cab`.
+    assert_eq!([listed(app.settle(), "turret"), listed(&app, "cab")], [2, 0]);
 }
 
 #[test]
