@@ -79,7 +79,7 @@ fn project(position: vec3f) -> vec4f {
 
 fn project_depth(position: vec3f) -> DepthFragment {
     let clip = project(position);
-    return DepthFragment(clip, select(clip.w, dot(position, frame.clip_to_ray[2].xyz), frame.lens.z > 0.0));
+    return DepthFragment(clip, select(clip.w, dot(position, frame.clip_to_ray[3].xyz), frame.lens.z > 0.0));
 }
 
 @vertex

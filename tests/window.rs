@@ -193,6 +193,85 @@ fn two_clicks_make_a_joint() {
     assert!(position.iter().zip([-3.0, 1.0, 1.0]).all(|(got, wanted)| (got - wanted).abs() < 1e-6), "{position:?}");
 }
 
+/// The second walk-through of `docs/editor.md`.
+#[test]
+#[ignore = "needs a display; scripts/test runs it"]
+fn a_forklift_is_built_and_lifts_a_pallet_in_forty_actions() {
+    enum Action {
+        /// In the window's own pixels.
+        Click(i32, i32),
+        Key(&'static str),
+        /// A key that is held for this many steps. They are taken one by one, so that the machine's speed plays no part.
+        Hold(&'static str, u32),
+    }
+    use Action::{Click, Hold, Key};
+    let stages: [&[Action]; 7] = [
+        // Pause, and add the chassis.
+        &[Key("p"), Click(332, 44), Click(992, 93), Click(377, 435)],
+        // Add a wheel, choose a mechanism, click the wheel and the chassis, and mirror. Then the same at the front.
+        &[
+            Click(332, 44),
+            Click(992, 119),
+            Click(479, 503),
+            Click(225, 44),
+            Click(360, 155),
+            Click(478, 492),
+            Click(414, 412),
+            Key("ctrl+shift+m"),
+        ],
+        &[
+            Click(332, 44),
+            Click(992, 119),
+            Click(479, 503),
+            Click(225, 44),
+            Click(360, 125),
+            Click(478, 492),
+            Click(386, 439),
+            Key("ctrl+shift+m"),
+        ],
+        // The mast is fixed to the chassis, and the fork gets a ram on the mast.
+        &[
+            Click(332, 44),
+            Click(992, 145),
+            Click(479, 503),
+            Click(225, 44),
+            Click(210, 95),
+            Click(477, 497),
+            Click(352, 445),
+        ],
+        &[
+            Click(332, 44),
+            Click(992, 171),
+            Click(529, 509),
+            Click(225, 44),
+            Click(340, 185),
+            Click(534, 477),
+            Click(348, 450),
+        ],
+        &[Click(332, 44), Click(992, 197), Click(276, 560)],
+        // Here, one step stands for letting the scene run again.
+        &[Key("period"), Hold("w", 75), Hold("Up", 150)],
+    ];
+    assert!(stages.iter().map(|stage| stage.len()).sum::<usize>() <= 40);
+    let window = Window::open(Some("blocks"));
+    xdotool("key ctrl+n");
+    window.await_title("untitled");
+    for action in stages.into_iter().flatten() {
+        match action {
+            Click(x, y) => window.click([x - 640, y - 372]),
+            Key(key) => _ = xdotool(&format!("key {key} sleep 1")),
+            Hold(key, steps) => {
+                _ = xdotool(&format!("keydown {key} key --repeat {steps} --delay 5 period keyup {key}"))
+            }
+        }
+    }
+    xdotool("key ctrl+shift+l sleep 3 key Return");
+    window.await_title("untitled");
+    let state = window.close();
+    assert_eq!(state["joints"].as_object().unwrap().len(), 6);
+    assert!(state["bodies"]["pallet"]["position"][1].as_f64().unwrap() > 0.8, "{}", state["bodies"]["pallet"]);
+}
+
 #[test]
 #[ignore = "needs a display; scripts/test runs it"]
 fn it_still_answers_after_any_size_and_being_hidden_on_either_backend() {

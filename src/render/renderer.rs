@@ -106,10 +106,12 @@ impl Renderer {
 
     fn write_frames(&self, gpu: &Gpu, viewpoint: &Viewpoint, aspect: f64) {
         let [right, up, forward] = viewpoint.frustum(aspect).map(|axis| axis.as_vec3().extend(0.0));
+        let spread = if viewpoint.flat_height.is_some() { 0.0 } else { 1.0 };
         let cascades: Vec<Cascade> = Cascade::all(viewpoint, self.frames.len() - 1, self.shadow_map_size).collect();
         let frame = FrameUniforms {
             view_projection: viewpoint.view_projection(aspect),
-            clip_to_ray: Mat4::from_cols(right, up, Vec4::ZERO, forward),
+            // Parallel rays all see the same point of the sky.
+            clip_to_ray: Mat4::from_cols(right * spread, up * spread, Vec4::ZERO, forward),
             to_sun_frame: Mat4::from_mat3(sun_frame().as_mat3()),
             cascades: std::array::from_fn::<_, MAX_CASCADES, _>(|at| {
                 cascades.get(at).map_or(Vec4::ZERO, Cascade::packed)

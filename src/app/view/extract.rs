@@ -57,11 +57,11 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
         list,
         sim,
         interpolation,
-        [&latchable, &selection.iter().filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
+        [&latchable, &sim.scene().with_members(selection).filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
         overlays,
     );
     add_triggers(list, sim, interpolation);
-    selection.iter().for_each(|name| mark_selected(list, sim, name, interpolation));
+    sim.scene().with_members(selection).for_each(|name| mark_selected(list, sim, name, interpolation));
     add_ropes(list, sim, interpolation, overlays.shows(Overlay::Loads));
     wind::add_streaks(list, sim, interpolation);
 }

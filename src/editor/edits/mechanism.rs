@@ -159,9 +159,7 @@ fn stroke(scene: &Scene, joint: &Joint, machine: &[String]) -> (f64, f64) {
     let floors = [joint.connected_body.as_slice(), machine]
         .map(|bodies| bounds_of_all(scene, bodies).map(|bounds| bounds.min.y));
     let low = match floors {
-        [Some(own), Some(all)]
-            if all < own && (scene.start_pose(joint.body.as_deref()).rotation * joint.axis).y > 0.9 =>
-        {
+        [Some(own), Some(all)] if (scene.start_pose(joint.body.as_deref()).rotation * joint.axis).y > 0.9 => {
             all + GROUND_CLEARANCE - own
         }
         _ => ends[0].min(ends[1]),

@@ -145,7 +145,7 @@ pub const GROUPS: [(&str, &[Prefab]); 6] = [
             prefab(
                 "Wheel",
                 "[[body]]\nname = 'wheel'\nmass = 40\nfriction = 1\nshapes = [
-                  { type = 'cylinder', radius = 0.4, length = 0.25, color = '#222428', finish = 'tread' },
+                  { type = 'cylinder', radius = 0.45, length = 0.25, color = '#222428', finish = 'tread' },
                   { type = 'box', size = [0.5, 0.26, 0.12], color = '#e9e6dc', solid = false }]",
             ),
             prefab("Mast", body!("mast", "mass = 100\ncolor = '#5b6472'", "type = 'box', size = [0.6, 2, 0.2]")),

@@ -21,6 +21,7 @@ pub fn show(ui: &Ui, viewport: Rect, view: EditorView) -> Option<Command> {
     let area = egui::Area::new(id).order(egui::Order::Foreground).pivot(Align2::CENTER_BOTTOM);
     area.fixed_pos(viewport.center_bottom() - vec2(0.0, 14.0)).show(ui.ctx(), |ui| {
         theme::card().fill(theme::PANEL).show(ui, |ui| {
+            ui.set_max_width(270.0);
             ui.label(RichText::new("Array").size(15.0).color(theme::ACCENT));
             egui::Grid::new("questions").show(ui, |ui| {
                 ui.label("Copies");

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, tools: &ToolState, modifier: &str, machines: &[PathBuf]
             commands.push(Command::ChooseTool(tool));
         }
     }
-    let choice = egui::ComboBox::from_id_salt("link").width(104.0).height(400.0).selected_text(tools.link_word());
+    let choice = egui::ComboBox::from_id_salt("link").width(128.0).height(400.0).selected_text(tools.link_word());
     choice
         .show_ui(ui, |ui| commands.extend(link_choices(ui, tools.link_word())))
         .response

@@ -18,6 +18,12 @@ use crate::editor::widgets::theme;
 pub fn draw(ui: &Ui, response: &Response, projection: &Projection, view: EditorView, drag: Option<&Drag>) {
     let painter = &ui.painter_at(projection.rect);
     let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| response.hovered() || drag.is_some());
+    // Seen edge on and with no perspective, the ground draws nothing.
+    let is_edge_on =
+        projection.viewpoint.flat_height.is_some() && projection.viewpoint.eye.y == projection.viewpoint.target.y;
+    if let Some(floor) = projection.project(projection.viewpoint.target.with_y(0.0)).filter(|_| is_edge_on) {
+        painter.rect_filled(projection.rect.with_min_y(floor.y), 0.0, egui::Color32::from_black_alpha(70));
+    }
     if view.is_editing() {
         for (axis, color) in glam::DVec3::AXES.into_iter().zip(theme::AXIS_COLORS) {
             let ends = [glam::DVec3::ZERO, axis * projection.world_length(glam::DVec3::ZERO, 26.0)];

@@ -8,7 +8,7 @@ use super::theme;
 pub fn editor(ui: &mut Ui, label: &str, title: &str, text: &str) -> Option<String> {
     let id = ui.scope_id().with(label);
     let mut is_large = ui.data(|data| data.get_temp(id.with("large"))).unwrap_or(false);
-    is_large ^= ui.selectable_label(is_large, "Open in a window").clicked();
+    is_large ^= ui.add(egui::Button::new("Open in a window").selected(is_large)).clicked();
     let mut edited = None;
     if is_large {
         let window =

@@ -58,7 +58,7 @@ fn a_car_from_the_presets_stands_level_drives_straight_and_steers_left() {
         let (mut sim, turn) = (Sim::new(editor.scene()), DQuat::from_rotation_y(f64::to_radians(heading)));
         sim.run_until(2.0);
         assert!(
-            vector(&sim, "chassis.position").distance(DVec3::Y * 0.4) < 0.02,
+            vector(&sim, "chassis.position").distance(DVec3::Y * 0.45) < 0.02,
             "{}",
             vector(&sim, "chassis.position")
         );
