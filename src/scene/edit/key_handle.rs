@@ -22,9 +22,12 @@ pub struct KeyHandle {
 }
 
 impl KeyHandle {
-    /// `None` if the path leads to no number that is set, or if the object is invalid, as after the removal of
-    /// something that it names.
+    /// `None` if the path leads to no number that is set, if the object is an instance, which no path may change, or
+    /// if the object is invalid, as after the removal of something that it names.
     pub fn resolve(scene: &Scene, path: &Path) -> Option<Self> {
+        if scene.instance(path.name).is_some() {
+            return None;
+        }
         let route_of = |path: &Path| Route::find(scene.record(path.name)?, &path.keys);
         let mut handle = Self {
             place: scene.objects.place_of(path.name),

@@ -19,19 +19,19 @@ fn numbers_in(path: &str, value: &Value) -> Vec<String> {
             items.iter().enumerate().flat_map(|(index, item)| numbers_in(&format!("{path}.{index}"), item)).collect()
         }
         Value::Table(entries) => {
-            // An instance's overrides are keyed by whole paths, so no path leads into them. An action's `to` may
-            // hold any value, so it has no handle.
-            let entries = entries.iter().filter(|(key, _)| !key.contains('.') && key != "to");
+            // An action's `to` may hold any value, so it has no handle.
+            let entries = entries.iter().filter(|(key, _)| key != "to");
             entries.flat_map(|(key, item)| numbers_in(&format!("{path}.{key}"), item)).collect()
         }
         _ => Vec::new(),
     }
 }
 
-/// Each number among the scene's keys, with its value and its handle.
+/// Each number that a path can set, with its value and its handle.
 fn keys_of(sim: &Sim) -> Vec<(String, f64, KeyHandle)> {
     let scene = sim.scene();
-    let objects = scene.objects.values().flat_map(|object| numbers_in(object.name(), &object.value()));
+    let objects = scene.objects.values().filter(|object| scene.instance(object.name()).is_none());
+    let objects = objects.flat_map(|object| numbers_in(object.name(), &object.value()));
     let resolve = |text: String| {
         let path = Path::parse(&text).unwrap();
         let value = scene.get(&path, Value::Absent).unwrap().number().unwrap();
@@ -56,6 +56,13 @@ fn a_handle_accepts_refuses_and_does_what_its_path_does() {
         assert_eq!((by_handle.hash(), by_handle.take_events()), (by_path.hash(), by_path.take_events()), "{path}");
     }
     assert!(verdicts.iter().all(|&count| count > 1000), "{verdicts:?}");
+}
+
+#[test]
+fn an_instance_has_no_handle_since_its_path_is_refused() {
+    let (mut sim, path) = (every_key(), "toy.position.0");
+    assert!(KeyHandle::resolve(sim.scene(), &Path::parse(path).unwrap()).is_none());
+    assert!(sim.assign(path, 0.0.into()).is_err());
 }
 
 #[test]
