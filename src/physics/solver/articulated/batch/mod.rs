@@ -4,11 +4,14 @@
 //! the curvature and the gyroscopic torque together. A lane that has converged keeps its equations while the others go on,
 //! so that solving it again gives the same bits.
 
+mod load;
+mod unload;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::convergence::{Convergence, Duty, Errors, rigidity_for};
 use super::ground::{GroundContact, GroundPoint};
-use super::joint::{TWIST, TreeJoint};
+use super::joint::TreeJoint;
 use super::joint_row::JointRow;
 use super::link::Link;
 use super::node::{self, Mode, Node, Response};
@@ -17,18 +20,12 @@ use super::self_contact::SelfContact;
 use super::shared::SharedLink;
 use super::spatial::{Spatial, SpatialInertia};
 use super::stage::{Goal, Stage};
-use super::tree::{ContactResult, LinkResult, Progress, RowResult, Tree};
-use crate::geometry::Pose;
-use crate::physics::constraints::joint::slot;
-use crate::physics::constraints::load::Load;
-use crate::physics::dynamics::motion::Motion;
-use crate::physics::dynamics::virtual_inertia::VirtualInertia;
+use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN,
-    STALL_ACCELERATION, STARTING_GAP,
+    EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN, STARTING_GAP,
 };
 
 /// A batch, on whichever instruction set the processor has.
@@ -180,147 +177,6 @@ impl<S: Simd> LaneBatch<S> {
             is_converged: Mask::splat(simd, false),
             squared_gap: splat(simd, 0.0),
             recent_error: splat(simd, 0.0),
-        }
-    }
-
-    #[inline(always)]
-    fn load_links(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
-        let Self { simd, ref mut links, ref mut nodes, ref mut modes, ref mut joints, .. } = *self;
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-        let world_axes = [Vector(one, zero, zero), Vector(zero, one, zero), Vector(zero, zero, one)];
-        let tree_mass = quad(simd, each(lanes, |tree| tree.mass));
-        links.clear();
-        nodes.clear();
-        modes.clear();
-        joints.clear();
-        self.squared_gap = zero;
-        for (index, member) in lanes[0].members.iter().enumerate() {
-            let (members, parent) = (each(lanes, |tree| tree.members[index]), member.hanging.parent as usize);
-            links.push(Link::new(
-                simd,
-                each(members, |member| &input.bodies[member.body]),
-                input.settings,
-                self.substep,
-                tree_mass,
-            ));
-            let counts =
-                member.hanging.pattern.map_or([if index > 0 { 3 } else { 0 }; 2], |pattern| pattern.freedoms());
-            nodes.push(Node::new(simd, parent, modes.len(), counts));
-            for count in counts {
-                for &axis in &world_axes[..count] {
-                    modes.push(Mode::along(axis));
-                }
-            }
-            if let [Some(a), Some(b), Some(c), Some(d)] = each(members, |member| member.joint) {
-                let own = each([a, b, c, d], |id| &input.constraints[id]);
-                let joint = joints.push_mut(TreeJoint::new(own, [parent, index], member.hanging.is_second, links));
-                self.squared_gap = self.squared_gap.max(joint.measure(links, false));
-            }
-        }
-        self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
-    }
-
-    #[inline(always)]
-    fn load_rows(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
-        let Self { links, nodes, modes, joints, rows, .. } = self;
-        let stage = Stage::new(Goal::Ending, true, self.substep);
-        rows.clear();
-        for joint in joints {
-            let (first, node, pattern) = (rows.len(), &mut nodes[joint.link], joint.pattern);
-            let mut slots = u32::from(pattern.limited) << slot::LOW
-                | u32::from(pattern.limited) << slot::HIGH
-                | u32::from(pattern.driven) << slot::DRIVE
-                | u32::from(pattern.rubbing) << slot::FRICTION
-                | u32::from(pattern.has_cone) << slot::CONE;
-            if slots != 0
-                && let [Some(a), Some(b), Some(c), Some(d)] = each(lanes, |tree| tree.members[joint.link].joint)
-            {
-                joint.begin(&stage, links, node, modes);
-                let (own, pair) =
-                    (each([a, b, c, d], |id| &input.constraints[id]), [&links[node.parent], &links[joint.link]]);
-                while slots != 0 {
-                    let slot = slots.trailing_zeros() as usize;
-                    let row = rows.push_mut(JointRow::new(
-                        slot,
-                        own,
-                        joint,
-                        pair,
-                        each(lanes, |tree| STALL_ACCELERATION * tree.mass),
-                    ));
-                    node.has_rows[usize::from(row.is_angular())] = true;
-                    self.is_fit &= (row.overrun(joint) * row.scale).simd_lt(f64::from(ARTICULATED_DEPTH));
-                    slots &= slots - 1;
-                }
-            }
-            joint.rows = first..rows.len();
-        }
-    }
-
-    #[inline(always)]
-    fn load_contacts(&mut self, input: &SolverInput, trees: &[Tree]) {
-        self.contacts.clear();
-        self.points.clear();
-        let mut left = each([0, 1, 2, 3], |lane| trees.get(lane).map_or(&[][..], |tree| &tree.ground_contacts));
-        while let Some(link) = left.iter().filter_map(|left| Some(left.first()?.0)).min() {
-            let mut own = [None; LANES];
-            for (own, left) in
-                own.iter_mut().zip(&mut left).filter(|(_, left)| left.first().is_some_and(|next| next.0 == link))
-            {
-                *own = left.split_off_first().map(|&(_, index)| (index, &input.contacts[index]));
-            }
-            self.contacts.push(GroundContact::new((link, &self.links[link]), own, input.bodies, &mut self.points));
-        }
-        self.self_contacts.clear();
-        for (lane, tree) in trees.iter().enumerate() {
-            self.self_contacts
-                .extend(tree.self_contacts.iter().map(|&(links, index)| SelfContact::new(index, lane, links, input)));
-        }
-    }
-
-    fn load_shared(&mut self, input: &SolverInput, trees: &[Tree], iterative: &IterativeSolver) {
-        self.shared_lanes.resize(self.links.len(), Mask::splat(self.simd, false));
-        for (lane, tree) in trees.iter().enumerate() {
-            for (link, member) in
-                tree.members.iter().enumerate().skip(1).filter(|(_, member)| iterative.holds(member.body))
-            {
-                self.shared.push(SharedLink::new(
-                    member.body,
-                    lane,
-                    link,
-                    input.bodies.solver_memory(member.body).trend,
-                ));
-                self.shared_lanes[link].set(lane, true);
-            }
-        }
-    }
-
-    /// Tells each drive the effective mass that it moves while only the locks act.
-    #[inline(always)]
-    fn find_driven_masses(&mut self, duration: Quad<S>) {
-        self.begin_links(&Stage::new(Goal::Correction, false, duration), false);
-        let Self { simd, ref links, ref mut nodes, ref mut modes, ref joints, ref mut rows, ref mut responses, .. } =
-            *self;
-        for (node, link) in nodes.iter_mut().zip(links) {
-            node.inertia = link.inertia();
-        }
-        node::factor(nodes, modes);
-        responses.clear();
-        responses.push(Response(SpatialInertia::zero(simd)));
-        for (index, node) in nodes.iter().enumerate().skip(1) {
-            let (mut response, joint) =
-                (responses[node.parent].carried_to(node), joints.get((index + joints.len()).wrapping_sub(nodes.len())));
-            for is_angular in [false, true] {
-                let modes = &modes[node.modes(is_angular)];
-                if let Some(joint) = joint {
-                    for row in &mut rows[joint.rows.clone()] {
-                        if row.is_drive() && row.is_angular() == is_angular {
-                            row.set_driven_mass(response.inverse_mass_along(row.gradient, modes), joint, duration);
-                        }
-                    }
-                }
-                response.add_modes(is_angular, modes);
-            }
-            responses.push(response);
         }
     }
 
@@ -539,59 +395,5 @@ impl<S: Simd> LaneBatch<S> {
             is_inexact.set(contact.lane, true);
         }
         is_inexact & self.is_converged
-    }
-
-    /// Gives a tree the results of its lane, unless a link proves unstable or a joint may break.
-    fn unload(&self, lane: usize, input: &SolverInput, tree: &mut Tree) -> Progress {
-        tree.error = self.recent_error[lane] as f32;
-        tree.links.clear();
-        for link in &self.links {
-            let (Pose { position, rotation }, [velocity, angular_velocity]) =
-                (link.frame(lane), link.velocity.lane(lane));
-            let motion = Motion { frame: Pose::new(position, rotation.normalize()), velocity, angular_velocity };
-            let stiffness = link.stiffness.lane(lane);
-            let is_stable = VirtualInertia::is_stable_alone(stiffness, self.substep[lane], link.moments.lane(lane));
-            if !(tree.links.is_empty() || is_stable && motion.is_finite()) {
-                return Progress::Unconverged;
-            }
-            tree.links.push(LinkResult { motion, stiffness, ..LinkResult::default() });
-        }
-        let counted = (self.substep[lane] / input.settings.shortest_substep()).min(1.0);
-        tree.rows.clear();
-        for joint in &self.joints {
-            if let Some(id) = tree.members[joint.link].joint.filter(|_| joint.pattern.is_breakable)
-                && input.constraints[id].may_break_under(joint.peaks.map(|peak| peak[lane].sqrt()))
-            {
-                return Progress::Refused;
-            }
-            let (result, [force, torque]) = (&mut tree.links[joint.link], joint.impulse.lane(lane));
-            (result.impulse, result.rows) = (Load { force, torque }, [joint.rows.start as u32, joint.rows.end as u32]);
-            result.twist = if joint.pattern.counts_turns() { joint.coordinates[TWIST][lane] } else { 0.0 };
-            result.peak = joint.squared_peak_load.map(|squared| squared[lane].sqrt() * counted);
-        }
-        tree.rows.extend(self.rows.iter().map(|row| RowResult {
-            slot: row.slot,
-            force: row.force[lane],
-            impulse: row.impulse[lane],
-            driven_mass: row.driven_mass[lane],
-        }));
-        tree.contacts.clear();
-        for contact in &self.contacts {
-            tree.contacts.extend(contact.indices[lane].map(|index| ContactResult {
-                index,
-                forces: contact.lasting_forces(lane, &self.points).into(),
-                impulse: contact.impulse_on_second(lane),
-            }));
-        }
-        let touching = self.self_contacts.iter().filter(|contact| contact.lane == lane);
-        tree.contacts.extend(touching.map(|contact| ContactResult {
-            index: contact.index,
-            forces: contact.forces.into(),
-            impulse: contact.total_impulse,
-        }));
-        tree.trends.clear();
-        tree.trends
-            .extend(self.shared.iter().filter(|shared| shared.lane == lane).map(|shared| (shared.id, shared.trend)));
-        Progress::Solved
     }
 }

@@ -1,0 +1,164 @@
+//! Fills a batch's lanes from the bodies, joints and contacts of its trees.
+
+use fearless_simd::prelude::*;
+
+use super::LaneBatch;
+use crate::physics::constraints::joint::slot;
+use crate::physics::solver::articulated::ground::GroundContact;
+use crate::physics::solver::articulated::joint::TreeJoint;
+use crate::physics::solver::articulated::joint_row::JointRow;
+use crate::physics::solver::articulated::link::Link;
+use crate::physics::solver::articulated::node::{self, Mode, Node, Response};
+use crate::physics::solver::articulated::quad::{LANES, Mask, Quad, each, quad, splat};
+use crate::physics::solver::articulated::self_contact::SelfContact;
+use crate::physics::solver::articulated::shared::SharedLink;
+use crate::physics::solver::articulated::spatial::SpatialInertia;
+use crate::physics::solver::articulated::stage::{Goal, Stage};
+use crate::physics::solver::articulated::tree::Tree;
+use crate::physics::solver::iterative::solver::IterativeSolver;
+use crate::physics::solver::state::SolverInput;
+use crate::physics::solver::wide::Vector;
+use crate::physics::tuning::{ARTICULATED_DEPTH, STALL_ACCELERATION, STARTING_GAP};
+
+impl<S: Simd> LaneBatch<S> {
+    #[inline(always)]
+    pub(super) fn load_links(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+        let Self { simd, ref mut links, ref mut nodes, ref mut modes, ref mut joints, .. } = *self;
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let world_axes = [Vector(one, zero, zero), Vector(zero, one, zero), Vector(zero, zero, one)];
+        let tree_mass = quad(simd, each(lanes, |tree| tree.mass));
+        links.clear();
+        nodes.clear();
+        modes.clear();
+        joints.clear();
+        self.squared_gap = zero;
+        for (index, member) in lanes[0].members.iter().enumerate() {
+            let (members, parent) = (each(lanes, |tree| tree.members[index]), member.hanging.parent as usize);
+            links.push(Link::new(
+                simd,
+                each(members, |member| &input.bodies[member.body]),
+                input.settings,
+                self.substep,
+                tree_mass,
+            ));
+            let counts =
+                member.hanging.pattern.map_or([if index > 0 { 3 } else { 0 }; 2], |pattern| pattern.freedoms());
+            nodes.push(Node::new(simd, parent, modes.len(), counts));
+            for count in counts {
+                for &axis in &world_axes[..count] {
+                    modes.push(Mode::along(axis));
+                }
+            }
+            if let [Some(a), Some(b), Some(c), Some(d)] = each(members, |member| member.joint) {
+                let own = each([a, b, c, d], |id| &input.constraints[id]);
+                let joint = joints.push_mut(TreeJoint::new(own, [parent, index], member.hanging.is_second, links));
+                self.squared_gap = self.squared_gap.max(joint.measure(links, false));
+            }
+        }
+        self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
+    }
+
+    #[inline(always)]
+    pub(super) fn load_rows(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+        let Self { links, nodes, modes, joints, rows, .. } = self;
+        let stage = Stage::new(Goal::Ending, true, self.substep);
+        rows.clear();
+        for joint in joints {
+            let (first, node, pattern) = (rows.len(), &mut nodes[joint.link], joint.pattern);
+            let mut slots = u32::from(pattern.limited) << slot::LOW
+                | u32::from(pattern.limited) << slot::HIGH
+                | u32::from(pattern.driven) << slot::DRIVE
+                | u32::from(pattern.rubbing) << slot::FRICTION
+                | u32::from(pattern.has_cone) << slot::CONE;
+            if slots != 0
+                && let [Some(a), Some(b), Some(c), Some(d)] = each(lanes, |tree| tree.members[joint.link].joint)
+            {
+                joint.begin(&stage, links, node, modes);
+                let (own, pair) =
+                    (each([a, b, c, d], |id| &input.constraints[id]), [&links[node.parent], &links[joint.link]]);
+                while slots != 0 {
+                    let slot = slots.trailing_zeros() as usize;
+                    let row = rows.push_mut(JointRow::new(
+                        slot,
+                        own,
+                        joint,
+                        pair,
+                        each(lanes, |tree| STALL_ACCELERATION * tree.mass),
+                    ));
+                    node.has_rows[usize::from(row.is_angular())] = true;
+                    self.is_fit &= (row.overrun(joint) * row.scale).simd_lt(f64::from(ARTICULATED_DEPTH));
+                    slots &= slots - 1;
+                }
+            }
+            joint.rows = first..rows.len();
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_contacts(&mut self, input: &SolverInput, trees: &[Tree]) {
+        self.contacts.clear();
+        self.points.clear();
+        let mut left = each([0, 1, 2, 3], |lane| trees.get(lane).map_or(&[][..], |tree| &tree.ground_contacts));
+        while let Some(link) = left.iter().filter_map(|left| Some(left.first()?.0)).min() {
+            let mut own = [None; LANES];
+            for (own, left) in
+                own.iter_mut().zip(&mut left).filter(|(_, left)| left.first().is_some_and(|next| next.0 == link))
+            {
+                *own = left.split_off_first().map(|&(_, index)| (index, &input.contacts[index]));
+            }
+            self.contacts.push(GroundContact::new((link, &self.links[link]), own, input.bodies, &mut self.points));
+        }
+        self.self_contacts.clear();
+        for (lane, tree) in trees.iter().enumerate() {
+            self.self_contacts
+                .extend(tree.self_contacts.iter().map(|&(links, index)| SelfContact::new(index, lane, links, input)));
+        }
+    }
+
+    pub(super) fn load_shared(&mut self, input: &SolverInput, trees: &[Tree], iterative: &IterativeSolver) {
+        self.shared_lanes.resize(self.links.len(), Mask::splat(self.simd, false));
+        for (lane, tree) in trees.iter().enumerate() {
+            for (link, member) in
+                tree.members.iter().enumerate().skip(1).filter(|(_, member)| iterative.holds(member.body))
+            {
+                self.shared.push(SharedLink::new(
+                    member.body,
+                    lane,
+                    link,
+                    input.bodies.solver_memory(member.body).trend,
+                ));
+                self.shared_lanes[link].set(lane, true);
+            }
+        }
+    }
+
+    /// Tells each drive the effective mass that it moves while only the locks act.
+    #[inline(always)]
+    pub(super) fn find_driven_masses(&mut self, duration: Quad<S>) {
+        self.begin_links(&Stage::new(Goal::Correction, false, duration), false);
+        let Self { simd, ref links, ref mut nodes, ref mut modes, ref joints, ref mut rows, ref mut responses, .. } =
+            *self;
+        for (node, link) in nodes.iter_mut().zip(links) {
+            node.inertia = link.inertia();
+        }
+        node::factor(nodes, modes);
+        responses.clear();
+        responses.push(Response(SpatialInertia::zero(simd)));
+        for (index, node) in nodes.iter().enumerate().skip(1) {
+            let (mut response, joint) =
+                (responses[node.parent].carried_to(node), joints.get((index + joints.len()).wrapping_sub(nodes.len())));
+            for is_angular in [false, true] {
+                let modes = &modes[node.modes(is_angular)];
+                if let Some(joint) = joint {
+                    for row in &mut rows[joint.rows.clone()] {
+                        if row.is_drive() && row.is_angular() == is_angular {
+                            row.set_driven_mass(response.inverse_mass_along(row.gradient, modes), joint, duration);
+                        }
+                    }
+                }
+                response.add_modes(is_angular, modes);
+            }
+            responses.push(response);
+        }
+    }
+}
