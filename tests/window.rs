@@ -67,10 +67,12 @@ impl Window {
     }
 
     fn click(&self, [x, y]: [i32; 2]) {
+        self.click_pixel(640 + x, 372 + y);
+    }
+
+    fn click_pixel(&self, x: i32, y: i32) {
         xdotool(&format!(
-            "search --onlyvisible --name Derrick$ mousemove --window %1 {} {} sleep 0.5 click 1 sleep 1",
-            640 + x,
-            372 + y
+            "search --onlyvisible --name Derrick$ mousemove --window %1 {x} {y} sleep 0.5 click 1 sleep 1"
         ));
     }
 
@@ -258,13 +260,14 @@ fn a_forklift_is_built_and_lifts_a_pallet_in_forty_actions() {
     window.await_title("untitled");
     for action in stages.into_iter().flatten() {
         match action {
-            Click(x, y) => window.click([x - 640, y - 372]),
+            Click(x, y) => window.click_pixel(*x, *y),
             Key(key) => _ = xdotool(&format!("key {key} sleep 1")),
             Hold(key, steps) => {
                 _ = xdotool(&format!("keydown {key} key --repeat {steps} --delay 5 period keyup {key}"))
             }
         }
     }
+    // It is saved, so that quitting asks no question.
     xdotool("key ctrl+shift+l sleep 3 key Return");
     window.await_title("untitled");
     let state = window.close();

@@ -53,15 +53,11 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
         }
     }
     sim.trajectories().for_each(|(body, id, trajectory)| add_trail(list, sim, body, id, trajectory));
-    add_soft_bodies(
-        list,
-        sim,
-        interpolation,
-        [&latchable, &sim.scene().with_members(selection).filter_map(|name| sim.find_body(name)).collect::<Vec<_>>()],
-        overlays,
-    );
+    let selected: Vec<&String> = sim.scene().with_members(selection).collect();
+    let selected_bodies: Vec<_> = selected.iter().filter_map(|name| sim.find_body(name)).collect();
+    add_soft_bodies(list, sim, interpolation, [&latchable, &selected_bodies], overlays);
     add_triggers(list, sim, interpolation);
-    sim.scene().with_members(selection).for_each(|name| mark_selected(list, sim, name, interpolation));
+    selected.iter().for_each(|name| mark_selected(list, sim, name, interpolation));
     add_ropes(list, sim, interpolation, overlays.shows(Overlay::Loads));
     wind::add_streaks(list, sim, interpolation);
 }
