@@ -66,6 +66,27 @@ fn any_train_of_gears_has_its_reflected_inertia() {
     }
 }
 
+/// The angles of n equal wheels sum to zero, so each gives up an nth of the torque on the first. Above eight terms, the
+/// coupling's row is solved as a dense one.
+#[test]
+fn a_coupling_shares_a_torque_among_any_number_of_terms() {
+    for count in [2, 7, 8, 9, 10, 30] {
+        let hinges: Vec<String> = (0..count).map(|index| format!("j{index}")).collect();
+        let terms: Vec<(&str, f64)> = hinges.iter().map(|hinge| (&hinge[..], 1.0)).collect();
+        let mut parts = vec![coupling("sum", &terms, "")];
+        for (index, hinge) in hinges.iter().enumerate() {
+            let (name, keys) = (format!("w{index}"), if index == 0 { "torque = [0, 0, 1]" } else { "" });
+            parts.push(wheel(&name, DVec3::X * index as f64, 1.0, keys));
+            parts.push(shaft(hinge, ["post", &name], index as f64, ""));
+        }
+        let mut sim = start(&parts);
+        sim.wait(1.0);
+        for (index, hinge) in hinges.iter().enumerate() {
+            near!(speed(&sim, hinge).to_radians(), f64::from(index == 0) - 1.0 / f64::from(count), 1e-5);
+        }
+    }
+}
+
 #[test]
 fn a_falling_rack_or_nut_is_slowed_by_what_it_turns() {
     // The travel for a radian: a pinion's radius, and a screw's lead over 2π.

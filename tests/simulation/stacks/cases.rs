@@ -55,6 +55,15 @@ fn every_tower_stands() {
     }
 }
 
+/// Above a thickness of 1 m, the speeds that count as a crash grow with it.
+#[test]
+fn towers_settle_alike_just_below_and_above_a_metre() {
+    for height in 6..=8 {
+        let [below, above] = [0.99, 1.01].map(|edge| towers(1, height, edge).movement(5.0));
+        near!(above / below, 1.0, 0.05);
+    }
+}
+
 #[test]
 fn millimetre_cubes_rest_as_metre_ones_do() {
     for edge in [1.0, 0.016, 0.005, 0.001] {
