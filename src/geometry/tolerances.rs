@@ -122,3 +122,9 @@ pub const TURN_PER_ADVANCEMENT: f64 = 0.7;
 
 /// A contact is on a flat face if its normal has this cosine with the face's, which is under a degree.
 pub const FLAT_FACE_COSINE: f64 = 0.9999;
+
+/// The most steps of a search along a segment. On a round shape each one quarters the error.
+pub const SEGMENT_MAX_ITERATIONS: usize = 32;
+
+/// The most steps of a segment's sweep. Only a very thin rope that grazes an edge at speed needs many.
+pub const SEGMENT_SWEEP_MAX_ITERATIONS: usize = 1024;

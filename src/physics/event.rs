@@ -7,6 +7,8 @@ use super::triggers::trigger::Visit;
 pub enum Event {
     JointBroke(JointId),
     RopeBroke(RopeId),
+    /// The rope has been laid through the body, and does not touch it until they have parted.
+    RopePierces(RopeId, BodyId),
     /// Its motion was not finite, and it has been stopped.
     Failed(BodyId),
     /// So many bodies overlap around this one that only some of their contacts are kept.

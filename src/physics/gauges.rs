@@ -37,6 +37,14 @@ pub struct Totals {
     pub angular_momentum: DVec3,
 }
 
+impl Totals {
+    fn add_particle(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
+        self.kinetic += mass * velocity.length_squared() / 2.0;
+        self.momentum += velocity * mass;
+        self.angular_momentum += position.cross(velocity) * mass;
+    }
+}
+
 impl Joint {
     /// The distance to the nearer limit of an axis, which is negative past it, and what happens at that limit.
     fn gap(&self, frame: &JointFrame, axis: usize) -> Option<(f64, Stop)> {
@@ -122,7 +130,10 @@ impl World {
         let mix = |hash: u64, number: f64| (hash ^ number.to_bits()).wrapping_mul(0x100_0000_01b3).rotate_left(29);
         let nodes =
             self.soft_bodies.ids().iter().filter_map(|&id| self.bodies[id].soft()).flat_map(|soft| soft.particles());
-        let nodes = nodes.flat_map(|(_, position, velocity)| [position, velocity]).flat_map(|part| part.to_array());
+        let nodes = nodes
+            .chain(self.cable_particles())
+            .flat_map(|(_, position, velocity)| [position, velocity])
+            .flat_map(|part| part.to_array());
         bodies.chain(nodes).chain(joints).chain(ropes).chain(couplings).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
@@ -132,11 +143,7 @@ impl World {
             let weighed = body.mass() * body.def.applied.map_or(1.0, |applied| applied.gravity_scale);
             totals.potential -= weighed * self.settings.gravity.dot(body.center());
             if let Some(soft) = &body.soft {
-                for (mass, position, velocity) in soft.particles() {
-                    totals.kinetic += mass * velocity.length_squared() / 2.0;
-                    totals.momentum += velocity * mass;
-                    totals.angular_momentum += position.cross(velocity) * mass;
-                }
+                soft.particles().for_each(|(mass, position, velocity)| totals.add_particle(mass, position, velocity));
                 totals.elastic += soft.strain_energy();
                 continue;
             }
@@ -147,11 +154,18 @@ impl World {
             totals.momentum += momentum;
             totals.angular_momentum += own_angular_momentum + body.center().cross(momentum);
         }
+        for (mass, position, velocity) in self.cable_particles() {
+            totals.potential -= mass * self.settings.gravity.dot(position);
+            totals.add_particle(mass, position, velocity);
+        }
         for id in self.constraints.ids_in_force(&self.bodies) {
             totals.elastic += match id {
                 ConstraintId::Joint(id) => {
                     let joint = &self.constraints[id];
                     joint.elastic_energy(&joint.frame(self.bodies.pair(joint.def.bodies)))
+                }
+                ConstraintId::Rope(id) if let Rope { def, cable: Some(cable), .. } = &self.constraints[id] => {
+                    def.stiffness.map_or(0.0, |stiffness| cable.strain_energy(stiffness))
                 }
                 ConstraintId::Rope(id) => {
                     let Rope { def, length, .. } = &self.constraints[id];

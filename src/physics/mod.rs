@@ -4,6 +4,7 @@
 //! memory, and borrows those parts to take a step. Read `pipeline.rs` first.
 
 mod activity;
+mod cable;
 mod collision;
 mod constraints;
 mod dynamics;
@@ -13,6 +14,7 @@ mod handles;
 mod pipeline;
 mod profile;
 mod queries;
+mod ropes;
 mod settings;
 mod soft;
 mod solver;
@@ -21,6 +23,7 @@ mod tuning;
 mod util;
 mod world;
 
+pub use cable::state::{CableDef, CablePoint};
 pub use constraints::coupling::{Coupling, CouplingLaw, CouplingTerm};
 pub use constraints::joint_def::{Axis, Drive, DriveLaw, Freedom, JointDef, SlerpDrive, Spring, Stop};
 pub use constraints::joint_frame::rotation_at;

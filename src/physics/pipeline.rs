@@ -1,5 +1,6 @@
 //! One step of the world, in outline, and the scratch memory that it needs. `docs/physics.md` follows the same order.
 
+use super::collision::broad_phase::ColliderId;
 use super::collision::collisions::PairScratch;
 use super::collision::prediction::drive_margins::DriveMargins;
 use super::dynamics::body::Body;
@@ -21,6 +22,7 @@ use super::world::World;
 #[derive(Default)]
 pub struct Pipeline {
     pairs: PairScratch,
+    colliders: Vec<ColliderId>,
     drive_margins: DriveMargins,
     impact_margins: ImpactMargins,
     rigid: RigidSolver,
@@ -75,6 +77,7 @@ impl Pipeline {
 
     fn detect_collisions(&mut self, world: &mut World, duration: f64) {
         world.soft_bodies.mark_crushed(&mut world.bodies, |id, bounds| world.collisions.report_crush(id, bounds));
+        world.prepare_cables(duration, &mut self.colliders);
         loop {
             self.find_rigid_contacts(world, duration);
             let World { settings, bodies, collisions, activity, soft_bodies, .. } = world;

@@ -9,14 +9,13 @@ use super::collision::collisions::Collisions;
 use super::constraints::coupling::{Coupling, CouplingLaw, CouplingTerm};
 use super::constraints::joint::Joint;
 use super::constraints::joint_def::JointDef;
-use super::constraints::rope::{Rope, RopeDef, RopePoint};
 use super::constraints::set::{ConstraintId, Constraints};
 use super::dynamics::belt::Belt;
 use super::dynamics::bodies::Bodies;
 use super::dynamics::body::Body;
 use super::dynamics::body_def::{BodyDef, BodyKind};
 use super::event::Event;
-use super::handles::{BodyId, CouplingId, JointId, RopeId, TriggerId};
+use super::handles::{BodyId, CouplingId, JointId, TriggerId};
 use super::settings::Settings;
 use super::soft::pin::{Holder, Pin};
 use super::soft::pinning::{pins_by_definition, pins_near};
@@ -105,6 +104,7 @@ impl World {
         self.collisions.add_body(id, &mut self.bodies[id]);
         self.soft_bodies.add(id, &self.bodies[id]);
         self.seat_pins(id);
+        self.disturb_cables_near(id);
         self.activity.invalidate();
         id
     }
@@ -134,6 +134,7 @@ impl World {
     pub fn place_body(&mut self, id: BodyId, pose: Pose) {
         self.withdraw(id);
         self.rebuild_body(id, Some(pose));
+        self.straighten_cables_on(id);
         self.constraints.seat_couplings(&self.bodies, |coupling| coupling.bodies.contains(&id));
     }
 
@@ -184,6 +185,7 @@ impl World {
         self.activity.invalidate();
         self.set_velocity(id, old.velocity, old.angular_velocity);
         self.seat_pins(id);
+        self.disturb_cables_near(id);
     }
 
     /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
@@ -197,6 +199,7 @@ impl World {
             activity.wake_all(bodies, near.flat_map(|contact| contact.bodies).chain(tied).chain([id]));
             self.disturb_soft_bodies_on(id, false);
         }
+        self.disturb_cables_near(id);
         self.collisions.remove_body(id, &mut self.bodies[id]);
     }
 
@@ -276,55 +279,6 @@ impl World {
         self.wake_all(def.bodies);
     }
 
-    pub fn rope(&self, id: RopeId) -> &Rope {
-        &self.constraints[id]
-    }
-
-    /// Adds a rope of the given unstretched `length` (m), or else as long as its path is now.
-    pub fn add_rope(&mut self, def: RopeDef<impl IntoIterator<Item = RopePoint>>, length: Option<f64>) -> RopeId {
-        let (mut def, path) = def.with_path(Vec::new());
-        def.path.extend(path);
-        let length = length.unwrap_or_else(|| def.path_length(&self.bodies));
-        let rope = Rope::new(def, length);
-        self.activity.invalidate();
-        self.wake_all(rope.bodies());
-        self.constraints.insert_rope(rope)
-    }
-
-    /// Gives a rope new settings. With no `length` it keeps what it has paid out, unless its winch's least length rises
-    /// past that.
-    pub fn redefine_rope(
-        &mut self,
-        id: RopeId,
-        def: RopeDef<impl IntoIterator<Item = RopePoint>>,
-        length: Option<f64>,
-    ) {
-        let Self { constraints, activity, bodies, .. } = self;
-        let rope = &mut constraints[id];
-        let least = if rope.length >= rope.def.winch.min_length { def.winch.min_length } else { 0.0 };
-        let length = length.unwrap_or(rope.length.max(least));
-        // The new path is appended to the old one, in the same memory, so that the two can be compared.
-        let old_count = rope.def.path.len();
-        let (def, path) = def.with_path(Vec::new());
-        let mut points = std::mem::take(&mut rope.def.path);
-        points.extend(path);
-        let is_rerouted = points[..old_count] != points[old_count..];
-        if is_rerouted {
-            activity.invalidate();
-        }
-        if is_rerouted || rope.def != def || rope.length != length {
-            activity.wake_all(bodies, points.iter().map(|point| point.body));
-        }
-        points.drain(..old_count);
-        (rope.def, rope.length) = (RopeDef { path: points, ..def }, length);
-    }
-
-    pub fn remove_rope(&mut self, id: RopeId) {
-        if let Some(rope) = self.constraints.remove_rope(id) {
-            self.wake_all(rope.bodies());
-        }
-    }
-
     pub fn coupling(&self, id: CouplingId) -> &Coupling {
         &self.constraints[id]
     }
@@ -398,6 +352,7 @@ impl World {
         }
         self.activity.wake_all(&mut self.bodies, self.collisions.contacts().touching(host));
         self.disturb_soft_bodies_on(host, false);
+        self.wake_cables_on(host);
     }
 
     pub fn trigger(&self, id: TriggerId) -> &Trigger {
@@ -458,7 +413,7 @@ impl World {
         self.soft_bodies.detach_from(other, is_removed, &mut self.bodies, &mut self.activity);
     }
 
-    fn wake_all(&mut self, ids: impl IntoIterator<Item = BodyId>) {
+    pub(super) fn wake_all(&mut self, ids: impl IntoIterator<Item = BodyId>) {
         self.activity.wake_all(&mut self.bodies, ids);
     }
 }

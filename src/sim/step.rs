@@ -112,6 +112,13 @@ impl Sim {
             let kind = match event {
                 physics::Event::JointBroke(id) => broken(Handle::Joint(id)),
                 physics::Event::RopeBroke(id) => broken(Handle::Rope(id)),
+                physics::Event::RopePierces(rope, body) => self.registry.name(Handle::Rope(rope)).map(|rope| {
+                    let body = self.registry.body_name(body);
+                    let text = format!(
+                        "{rope} starts through {body}, and will not touch it until they part; give it a route round"
+                    );
+                    EventKind::Inaccuracy { text }
+                }),
                 physics::Event::Failed(id) => self.freeze(id),
                 physics::Event::Crushed(id) => {
                     let name = self.registry.body_name(id);

@@ -34,6 +34,7 @@ impl Sim {
         if old.objects.is_empty() {
             self.scenes.share_objects();
         }
+        self.world.lay_cables();
         self.systems.unbind();
         self.measure_cranes(0.0);
     }

@@ -10,5 +10,6 @@ pub mod ghost_contacts;
 mod gjk;
 pub mod manifold;
 mod sat;
+pub mod segment;
 pub mod separation;
 pub mod sweep;

@@ -38,7 +38,29 @@ pub struct Face {
     pub corners: Vec<DVec3>,
 }
 
+impl Face {
+    /// The point of the polygon that is nearest to `point`.
+    fn nearest(&self, point: DVec3) -> DVec3 {
+        let edges = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
+        let facing = edges.filter(|&(&from, &to)| (to - from).cross(self.normal).dot(point - from) > 0.0);
+        let on_edges = facing.map(|(&from, &to)| {
+            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0))
+        });
+        max_by_score(on_edges, |near| -near.distance_squared(point))
+            .unwrap_or_else(|| point - self.normal * (self.normal.dot(point) - self.offset))
+    }
+}
+
 impl Hull {
+    /// The signed distance and its gradient. Outside an edge or a corner, it is more than the height over any face.
+    pub(in crate::geometry) fn exact_distance(&self, point: DVec3) -> (f64, DVec3) {
+        let seen = self.faces.iter().filter(|face| face.normal.dot(point) > face.offset);
+        let away = max_by_score(seen.map(|face| point - face.nearest(point)), |away| -away.length_squared());
+        away.and_then(|away| Some((away.length(), away.try_normalize()?)))
+            .filter(|&(distance, _)| distance > HULL_FLATNESS * self.bounding_radius)
+            .unwrap_or_else(|| self.signed_distance(point))
+    }
+
     /// The hull of `points`, or `None` when they enclose no volume.
     pub fn new(points: &[DVec3]) -> Option<Self> {
         let tolerance = HULL_FLATNESS * Aabb::of_points(points.iter().copied()).size().length();

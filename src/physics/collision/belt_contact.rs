@@ -1,10 +1,8 @@
 //! Finds whether a contact lies on a conveyor belt, and how fast the surface moves there.
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
-use crate::physics::dynamics::belt::Belt;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::BELT_TOP_COSINE;
 
 /// What a belt does at one contact.
 #[derive(Clone, Copy)]
@@ -25,13 +23,10 @@ impl BeltContact {
         let host = bodies.iter().position(|body| !body.belts.is_empty() && !body.is_dynamic())?;
         let (rotation, sign) = (bodies[host].motion.frame.rotation, [1.0, -1.0][host]);
         let outward = rotation.conjugate() * (bodies[0].motion.frame.rotation * normal * sign);
-        let carries = |belt: &Belt| {
-            belt.up.dot(outward) >= BELT_TOP_COSINE && belt.channels & bodies[1 - host].def.filter.channel != 0
-        };
-        let (index, belt) = bodies[host].belts.iter().enumerate().find(|(_, belt)| carries(belt))?;
-        // Over a slope or a roller the belt bends, and keeps its speed.
-        let along = rotation * (DQuat::from_rotation_arc(belt.up, outward) * belt.heading(rotation));
+        let (channel, mut belts) = (bodies[1 - host].def.filter.channel, bodies[host].belts.iter().enumerate());
+        let (index, belt, velocity) =
+            belts.find_map(|(index, belt)| Some((index, belt, belt.velocity(rotation, outward, channel)?)))?;
         let is_guided = belt.centering.is_some() || belt.alignment.is_some();
-        Some(Self { velocity: along * belt.speed * sign, host, belt: index, is_guided })
+        Some(Self { velocity: velocity * sign, host, belt: index, is_guided })
     }
 }

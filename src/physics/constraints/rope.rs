@@ -1,12 +1,14 @@
-//! Ropes: one tension along a path over frictionless point pulleys.
+//! Ropes. A plain one has one tension along a path over frictionless point pulleys. One with weight or thickness has a cable.
 
 use glam::DVec3;
 
 use super::load::LoadMeter;
 use crate::geometry::path_length;
+use crate::physics::cable::state::{Cable, CableDef};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::virtual_inertia::GeometricStiffness;
 use crate::physics::handles::{BodyId, kind};
+use crate::physics::tuning::SLEEP_CABLE_SPEED;
 use crate::physics::util::arena::Stored;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,13 +48,15 @@ pub struct RopeDef<Path = Vec<RopePoint>> {
     pub winch: Winch,
     /// N; may be infinite.
     pub break_force: f64,
+    /// `None` for a plain rope.
+    pub cable: Option<CableDef>,
 }
 
 impl<Path> RopeDef<Path> {
     /// The same settings on another path, and the path that it had.
     pub(in crate::physics) fn with_path<Other>(self, other: Other) -> (RopeDef<Other>, Path) {
-        let Self { path, stiffness, damping, winch, break_force } = self;
-        (RopeDef { path: other, stiffness, damping, winch, break_force }, path)
+        let Self { path, stiffness, damping, winch, break_force, cable } = self;
+        (RopeDef { path: other, stiffness, damping, winch, break_force, cable }, path)
     }
 }
 
@@ -77,9 +81,11 @@ pub struct Rope {
     pub(in crate::physics) def: RopeDef,
     pub(in crate::physics) length: f64,
     pub(in crate::physics) warm_start: RopeWarmStart,
-    /// Holds the tension as the force's X.
+    /// Holds the greatest tension along it, as the force's X.
     pub(in crate::physics) meter: LoadMeter,
     pub(in crate::physics) broken: bool,
+    /// Set if the definition has one.
+    pub(in crate::physics) cable: Option<Box<Cable>>,
 }
 
 impl Stored for Rope {
@@ -88,7 +94,14 @@ impl Stored for Rope {
 
 impl Rope {
     pub(in crate::physics) fn new(def: RopeDef, length: f64) -> Self {
-        Self { def, length, warm_start: RopeWarmStart::default(), meter: LoadMeter::default(), broken: false }
+        Self {
+            def,
+            length,
+            warm_start: RopeWarmStart::default(),
+            meter: LoadMeter::default(),
+            broken: false,
+            cable: None,
+        }
     }
 
     pub fn def(&self) -> &RopeDef {
@@ -100,9 +113,14 @@ impl Rope {
         self.length
     }
 
-    /// The mean tension (N) over the last step.
+    /// The tension (N) where it is greatest, as the mean over the last step.
     pub fn tension(&self) -> f64 {
         self.meter.mean.force.x
+    }
+
+    /// The same at its first end and at its last.
+    pub fn end_tensions(&self) -> [f64; 2] {
+        [0, 1].map(|end| self.cable.as_ref().map_or(&self.meter, |cable| &cable.end_meters[end]).mean.force.x)
     }
 
     /// The greatest tension (N) in any substep of the last step.
@@ -119,11 +137,23 @@ impl Rope {
         self.broken
     }
 
+    /// Whether it has broken and left nothing. A rope with mass leaves two pieces.
+    pub fn is_gone(&self) -> bool {
+        self.broken && self.def.cable.as_ref().is_none_or(|def| def.mass_per_length == 0.0)
+    }
+
+    /// The bodies of its ends and pulleys.
     pub(in crate::physics) fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
         self.def.path.iter().map(|point| point.body)
     }
 
-    pub(in crate::physics) fn is_winding(&self) -> bool {
+    pub(super) fn meters(&mut self) -> impl Iterator<Item = &mut LoadMeter> {
+        std::iter::once(&mut self.meter).chain(self.cable.iter_mut().flat_map(|cable| &mut cable.end_meters))
+    }
+
+    /// Whether its winch turns, or its cable moves.
+    pub(in crate::physics) fn is_moving(&self) -> bool {
         self.def.winch.wound(self.length, 1.0) != self.length
+            || self.cable.as_ref().is_some_and(|cable| cable.speed > SLEEP_CABLE_SPEED)
     }
 }

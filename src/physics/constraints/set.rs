@@ -48,6 +48,10 @@ impl Constraints {
         &self.ropes
     }
 
+    pub fn ropes_mut(&mut self) -> impl Iterator<Item = (RopeId, &mut Rope)> {
+        self.ropes.iter_mut()
+    }
+
     pub fn couplings(&self) -> &Arena<Coupling> {
         &self.couplings
     }
@@ -124,29 +128,37 @@ impl Constraints {
         ropes.chain(couplings.iter().map(|(id, _)| ConstraintId::Coupling(id)))
     }
 
-    /// The bodies that a constraint acts on. A body may come more than once.
+    /// The bodies that a constraint acts on, with those that a cable may touch. A body may come more than once.
     #[inline]
     pub fn bodies_of(&self, id: ConstraintId) -> impl Iterator<Item = BodyId> + Clone {
+        self.ends_of(id, true)
+    }
+
+    #[inline]
+    fn ends_of(&self, id: ConstraintId, with_touched: bool) -> impl Iterator<Item = BodyId> + Clone {
         let (ends, path): (&[BodyId], &[RopePoint]) = match id {
             ConstraintId::Joint(id) => (&self.joints[id].def.bodies, &[]),
-            ConstraintId::Rope(id) => (&[], &self.ropes[id].def.path),
+            ConstraintId::Rope(id) => {
+                let Rope { def, cable, .. } = &self.ropes[id];
+                (cable.as_ref().filter(|_| with_touched).map_or(&[], |cable| &cable.bodies), &def.path)
+            }
             ConstraintId::Coupling(id) => (&self.couplings[id].bodies, &[]),
         };
         ends.iter().copied().chain(path.iter().map(|point| point.body))
     }
 
-    /// A coupling counts as broken if one of its joints is.
+    /// A coupling counts as broken if one of its joints is. A rope does not while it has pieces.
     pub fn is_broken(&self, id: ConstraintId) -> bool {
         match id {
             ConstraintId::Joint(id) => self.joints[id].broken,
-            ConstraintId::Rope(id) => self.ropes[id].broken,
+            ConstraintId::Rope(id) => self.ropes[id].is_gone(),
             ConstraintId::Coupling(id) => has_broken_joint(&self.couplings[id], &self.joints),
         }
     }
 
     /// Whether a constraint is in force: it is unbroken, and all its bodies are enabled.
     pub fn is_in_force(&self, id: ConstraintId, bodies: &Bodies) -> bool {
-        is_in_force(self.is_broken(id), self.bodies_of(id), bodies)
+        is_in_force(self.is_broken(id), self.ends_of(id, false), bodies)
     }
 
     /// The constraints that are in force, with the joints first.
@@ -162,7 +174,9 @@ impl Constraints {
         bodies: &Bodies,
         counts: impl Fn(&ConstraintId) -> bool,
     ) -> IndexSet<BodyId, FxBuildHasher> {
-        let ends = self.ids_in_force(bodies).filter(counts).map(|id| self.bodies_of(id));
+        let is_parted = |id: &ConstraintId| matches!(*id, ConstraintId::Rope(id) if self.ropes[id].broken);
+        let ends =
+            self.ids_in_force(bodies).filter(|id| counts(id) && !is_parted(id)).map(|id| self.ends_of(id, false));
         let all_pairs = ends.flat_map(|ends| ends.clone().flat_map(move |from| ends.clone().map(move |to| [from, to])));
         let mut ties: Vec<_> = all_pairs.filter(|&[from, to]| from != to && bodies[to].is_dynamic()).collect();
         ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
@@ -175,11 +189,11 @@ impl Constraints {
         members
     }
 
-    /// Whether a drive or a winch asks for motion, so that the constraint's bodies must not sleep.
+    /// Whether a drive or a winch asks for motion, or a cable moves, so that the constraint's bodies must not sleep.
     pub fn is_driving(&self, id: ConstraintId, bodies: &Bodies) -> bool {
         match id {
             ConstraintId::Joint(id) => self.joints[id].is_driving(bodies.pair(self.joints[id].def.bodies)),
-            ConstraintId::Rope(id) => self.ropes[id].is_winding(),
+            ConstraintId::Rope(id) => self.ropes[id].is_moving(),
             ConstraintId::Coupling(_) => false,
         }
     }
@@ -209,8 +223,8 @@ impl Constraints {
             }
         }
         for rope in ropes.values_mut() {
-            let in_force = is_in_force(rope.broken, rope.bodies(), bodies);
-            rope.meter.restart(in_force);
+            let in_force = is_in_force(rope.is_gone(), rope.bodies(), bodies);
+            rope.meters().for_each(|meter| meter.restart(in_force));
         }
         for coupling in couplings.values_mut() {
             let in_force = is_in_force(has_broken_joint(coupling, joints), coupling.bodies.iter().copied(), bodies);
@@ -221,14 +235,16 @@ impl Constraints {
     /// Turns the impulses of the last `duration` into mean loads.
     pub fn average_loads(&mut self, working_joints: &[JointId], duration: f64, ends_step: bool) {
         self.par_for_each_joint(working_joints, &|_, joint| joint.meter.close(duration, ends_step));
-        self.ropes.values_mut().for_each(|rope| rope.meter.close(duration, ends_step));
+        self.ropes.values_mut().flat_map(Rope::meters).for_each(|meter| meter.close(duration, ends_step));
         self.couplings.values_mut().for_each(|coupling| coupling.meter.close(duration, ends_step));
     }
 
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
         let Self { joints, ropes, couplings, newly_broken: _ } = self;
-        let paths = ropes.iter().map(|(_, rope)| size_of_val(&rope.def.path[..]));
+        let paths = ropes.iter().map(|(_, rope)| {
+            size_of_val(&rope.def.path[..]) + rope.cable.as_ref().map_or(0, |cable| cable.footprint())
+        });
         let terms = couplings.iter().map(|(_, coupling)| 2 * size_of_val(&coupling.terms[..]));
         joints.footprint() + ropes.footprint() + couplings.footprint() + paths.chain(terms).sum::<usize>()
     }

@@ -2,6 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::physics::tuning::BELT_TOP_COSINE;
+
 /// A spring and damper with a bounded force, linear or angular, that steers the cargo on a belt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Guide {
@@ -28,6 +30,13 @@ pub struct Belt {
 }
 
 impl Belt {
+    /// The velocity (m/s) of its surface in world axes, if it carries what is of the bit `channel` and lies where the host's
+    /// own normal is `outward`. Over a slope or a roller the belt bends, and keeps its speed.
+    pub(in crate::physics) fn velocity(&self, rotation: DQuat, outward: DVec3, channel: u32) -> Option<DVec3> {
+        (self.up.dot(outward) >= BELT_TOP_COSINE && self.channels & channel != 0)
+            .then(|| rotation * (DQuat::from_rotation_arc(self.up, outward) * self.heading(rotation)) * self.speed)
+    }
+
     /// The unit direction of travel in the frame of a host turned by `rotation`; zero if it points along `up`.
     pub fn heading(&self, rotation: DQuat) -> DVec3 {
         let direction = if self.in_world_axes { rotation.conjugate() * self.direction } else { self.direction };

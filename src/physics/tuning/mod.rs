@@ -4,6 +4,7 @@
 //! zero and rounding, and the distances of prefetches, which stay beside their code.
 
 mod articulated;
+mod cable;
 mod collision;
 mod direct;
 mod impacts;
@@ -14,6 +15,7 @@ mod step;
 mod turning;
 
 pub use articulated::*;
+pub use cable::*;
 pub use collision::*;
 pub use direct::*;
 pub use impacts::*;

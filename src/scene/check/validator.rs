@@ -14,6 +14,7 @@ use crate::scene::paths::{Path, WORLD};
 use crate::scene::reflect::{ANY, Value};
 
 const MAX_NAME_LENGTH: usize = 200;
+const MAX_ROUTE_WORK: f64 = 20_000.0;
 const MAX_PLOTS: usize = 32;
 
 /// Which rules a [`Validator`] applies.
@@ -202,9 +203,21 @@ impl<'a> Validator<'a> {
                 faults.under(index, |faults| self.check_body_name("body", pulley.body.as_deref(), faults))
             });
         }
-        if rope.path().all(|(body, _)| body.is_none()) {
+        if !rope.has_body() && rope.path().all(|(body, _)| body.is_none()) {
             faults.report("a rope needs a `body` or a `connected_body`");
         }
+        if (1.0 + rope.via.len() as f64) * rope.route.len() as f64 > MAX_ROUTE_WORK {
+            faults.report_at(
+                "route",
+                format!("a `route` may have {MAX_ROUTE_WORK} points, divided by one more than the number of pulleys"),
+            );
+        }
+        for (key, value, least) in [("radius", rope.radius, 1e-5), ("mass_per_length", rope.mass_per_length, 1e-7)] {
+            if value > 0.0 && value < least {
+                faults.report_at(key, format!("`{key}` must be zero, or at least {least:e}"));
+            }
+        }
+        self.check_shapes_and_filter(&[], &rope.collision, faults);
         if rope.winch.min_length > rope.winch.max_length {
             faults.report_at("winch", "the winch's `min_length` is above its `max_length`");
         }

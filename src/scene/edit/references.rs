@@ -32,7 +32,11 @@ impl Object {
             Self::Joint(joint) => joint.body.iter_mut().chain(&mut joint.connected_body).collect(),
             Self::Rope(rope) => {
                 let pulleys = rope.via.iter_mut().flat_map(|pulley| &mut pulley.body);
-                pulleys.chain(&mut rope.body).chain(&mut rope.connected_body).collect()
+                pulleys
+                    .chain(&mut rope.body)
+                    .chain(&mut rope.connected_body)
+                    .chain(&mut rope.collision.preset)
+                    .collect()
             }
             Self::Coupling(coupling) => coupling.terms.iter_mut().map(|term| &mut term.joint).collect(),
             Self::Conveyor(conveyor) => vec![&mut conveyor.body],
@@ -89,6 +93,7 @@ impl Object {
         let mut object = self.clone();
         match &mut object {
             Self::Body(body) => _ = body.collision.preset.take_if(is_gone),
+            Self::Rope(rope) => _ = rope.collision.preset.take_if(is_gone),
             Self::SoftBody(soft) => {
                 soft.collision.preset.take_if(is_gone);
                 soft.pins.retain_mut(|pin| !pin.body.as_mut().is_some_and(is_gone));

@@ -95,6 +95,7 @@ pub fn place(object: &mut Object, pose: Pose, grain: f64) {
             carry(&rope.body, &mut rope.anchor);
             carry(&rope.connected_body, &mut rope.connected_anchor);
             rope.via.iter_mut().for_each(|pulley| carry(&pulley.body, &mut pulley.anchor));
+            rope.route.iter_mut().for_each(|place| *place = point(*place));
         }
         Object::Conveyor(belt) if belt.space == Space::World => belt.direction = vector(belt.direction),
         Object::Trigger(trigger) if trigger.body.is_none() => {

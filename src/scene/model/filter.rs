@@ -1,6 +1,8 @@
 //! Works out the collision settings in effect, from an object's own keys, its preset and the defaults of its kind.
 
-use super::kinds::{Body, BodyKind, Channel, Collision, Presence, Preset, Response, Responses, SoftBody, Trigger};
+use super::kinds::{
+    Body, BodyKind, Channel, Collision, Presence, Preset, Response, Responses, Rope, SoftBody, Trigger,
+};
 use super::object::Object;
 use super::objects::Objects;
 
@@ -29,6 +31,10 @@ impl<'a> ResolvedCollision<'a> {
 
     pub fn of_soft_body(soft: &'a SoftBody, objects: &'a Objects) -> Self {
         Self::new(&soft.collision, &Preset { channel: Some(Channel::WorldDynamic), ..Preset::default() }, objects)
+    }
+
+    pub fn of_rope(rope: &'a Rope, objects: &'a Objects) -> Self {
+        Self::new(&rope.collision, &Preset { channel: Some(Channel::WorldDynamic), ..Preset::default() }, objects)
     }
 
     pub fn of_trigger(trigger: &'a Trigger, objects: &'a Objects) -> Self {

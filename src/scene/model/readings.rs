@@ -83,12 +83,16 @@ record! {
     pub struct RopeReading {
         /// m: Paid out and unstretched.
         length: f64;
-        /// N: As the step's mean.
+        /// N: At its body's end, as the step's mean.
         tension: f64;
         /// Whether it has broken.
         broken: bool;
         /// N: The greatest in any substep.
         peak_tension: f64;
+        /// N: At its connected body's end, as the step's mean.
+        connected_tension: f64;
+        /// m: Its centre line from end to end, in the world.
+        points: Vec<DVec3>;
     }
 }
 

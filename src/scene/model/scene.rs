@@ -8,7 +8,7 @@ use super::kinds::{Body, Control, Coupling, Cue, Joint, Readout, Rope, Script, V
 use super::object::{Kind, Object};
 use super::objects::Objects;
 use super::origin::Origin;
-use crate::geometry::{Pose, path_length};
+use crate::geometry::{Pose, interleave, path_length};
 use crate::scene::check::Crowding;
 use crate::scene::instances::Expansions;
 
@@ -120,8 +120,10 @@ impl Scene {
 
     /// The rope's `length` or, if that is unset, the length of its path at the start, in m.
     pub(crate) fn start_length(&self, rope: &Rope) -> f64 {
-        rope.length
-            .unwrap_or_else(|| path_length(rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor))))
+        rope.length.unwrap_or_else(|| {
+            let path: Vec<_> = rope.path().map(|(body, anchor)| self.start_pose(body).point(anchor)).collect();
+            path_length(interleave(&path, &rope.route).into_iter().map(|(point, _)| point))
+        })
     }
 
     pub(crate) fn joints(&self) -> impl Iterator<Item = &Joint> {

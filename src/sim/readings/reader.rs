@@ -40,9 +40,8 @@ impl Reader<'_> {
         match feedback {
             Feedback::Path(path) => self.get(controls, path).ok()?.number(),
             Feedback::Handle(handle) if !handle.is_reading() => handle.read(self.scene, &[]),
-            Feedback::Handle(handle) => {
-                self.with_readings(controls, handle.object(self.scene), |records| handle.read(self.scene, records))
-            }
+            Feedback::Handle(handle) => self
+                .with_readings(controls, handle.object(self.scene), false, |records| handle.read(self.scene, records)),
         }
     }
 
@@ -52,7 +51,7 @@ impl Reader<'_> {
         if object.is_none() && name != WORLD {
             return Value::Absent;
         }
-        self.with_readings(controls, object, |records| match records {
+        self.with_readings(controls, object, true, |records| match records {
             [] => Value::Absent,
             [only] => only.value(),
             _ => Value::joined(records.iter().map(|record| record.value())),
@@ -79,10 +78,12 @@ impl Reader<'_> {
     }
 
     /// Lends `read` the records of an object's readings, or the world's, in the order of `Object::blank_readings`.
+    /// A rope's are `with_points` only if asked, since those take memory.
     fn with_readings<T>(
         &self,
         controls: &Controls,
         object: Option<&Object>,
+        with_points: bool,
         read: impl FnOnce(&[&dyn Field]) -> T,
     ) -> T {
         let Some(object) = object else { return read(&[&of_world(self.world)]) };
@@ -95,9 +96,12 @@ impl Reader<'_> {
             (_, Some(Handle::Joint(id))) => read(&[&of_joint(world, id)]),
             (_, Some(Handle::Rope(id))) => {
                 let rope = world.rope(id);
+                let [tension, connected_tension] = rope.end_tensions();
                 read(&[&RopeReading {
                     length: rope.length(),
-                    tension: rope.tension(),
+                    tension,
+                    connected_tension,
+                    points: if with_points { world.rope_points(id) } else { Vec::new() },
                     broken: rope.is_broken(),
                     peak_tension: rope.peak_tension(),
                 }])

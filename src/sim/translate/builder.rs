@@ -117,12 +117,14 @@ impl WorldBuilder<'_> {
     /// For an enabled rope. It keeps the length that its winch has given it, unless `length` differs from `previous`.
     pub fn update_rope(&mut self, rope: &Rope, previous: Option<Previous>) {
         let (registry, origin) = (&*self.registry, self.world.origin());
-        let def = definitions::rope(rope, |name| name.and_then(|name| registry.body(name)).unwrap_or(origin));
+        let def =
+            definitions::rope(rope, self.scene, |name| name.and_then(|name| registry.body(name)).unwrap_or(origin));
         let new_length = rope.length.filter(|_| previous.is_none_or(|previous| previous.rope_length != rope.length));
         if let Some(id) = registry.rope(&rope.name) {
             return self.world.redefine_rope(id, def, new_length);
         }
-        let id = self.world.add_rope(def, rope.length);
+        let routed = (!rope.route.is_empty()).then(|| self.scene.start_length(rope));
+        let id = self.world.add_rope(def, rope.length.or(routed));
         self.registry.insert(&rope.name, Handle::Rope(id));
     }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::{
-    AppliedLoad, Axis, Belt, BodyDef, BodyId, BodyKind, Collider, CouplingLaw, CouplingTerm, Drive, DriveLaw, Filter,
-    Freedom, Guide, ImpactModel, JointDef, JointId, MassDef, Material, Model, OwnMaterial, PinBox, RopeDef, RopePoint,
-    Settings, SlerpDrive, SoftDef, Spring, Stop, Surface, TriggerDef, Winch,
+    AppliedLoad, Axis, Belt, BodyDef, BodyId, BodyKind, CableDef, Collider, CouplingLaw, CouplingTerm, Drive, DriveLaw,
+    Filter, Freedom, Guide, ImpactModel, JointDef, JointId, MassDef, Material, Model, OwnMaterial, PinBox, RopeDef,
+    RopePoint, Settings, SlerpDrive, SoftDef, Spring, Stop, Surface, TriggerDef, Winch,
 };
 use crate::scene::{
     self, AxisDrive, Channel, DriveMode, Impacts, Motion, ResolvedCollision, Response, Scene, SoftModel, Space,
@@ -262,7 +262,11 @@ fn drive(drive: &AxisDrive, unit: f64) -> Option<Drive> {
     (drive.max_force > 0.0).then_some(Drive { law, target: drive.target * unit, max_force: drive.max_force })
 }
 
-pub fn rope(rope: &scene::Rope, body_id: impl Fn(Option<&str>) -> BodyId) -> RopeDef<impl Iterator<Item = RopePoint>> {
+pub fn rope(
+    rope: &scene::Rope,
+    scene: &Scene,
+    body_id: impl Fn(Option<&str>) -> BodyId,
+) -> RopeDef<impl Iterator<Item = RopePoint>> {
     let winch = &rope.winch;
     RopeDef {
         path: rope.path().map(move |(body, anchor)| RopePoint { body: body_id(body), anchor }),
@@ -275,5 +279,12 @@ pub fn rope(rope: &scene::Rope, body_id: impl Fn(Option<&str>) -> BodyId) -> Rop
             max_length: winch.max_length,
         },
         break_force: rope.break_force,
+        cable: rope.has_body().then(|| CableDef {
+            radius: rope.radius,
+            mass_per_length: rope.mass_per_length,
+            friction: rope.friction,
+            filter: filter(&ResolvedCollision::of_rope(rope, &scene.objects)),
+            route: (!rope.route.is_empty()).then(|| rope.route[..].into()),
+        }),
     }
 }

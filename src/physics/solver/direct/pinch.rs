@@ -55,6 +55,7 @@ fn is_jammed(problem: &Problem, rest: usize, [approach, limit]: [f64; 2], durati
     // Drives and ropes can resist with any force, and so can bodies that the iterative solver has.
     let is_free = constraints.joints.intact.is_empty()
         && constraints.ropes.intact.is_empty()
+        && constraints.cables.intact.is_empty()
         && !bodies.iter().any(|body| body.shared);
     let resisted = duration * if is_free { gravity } else { STALL_ACCELERATION / JAM_IMPULSE_RATIO };
     let momentum =
@@ -114,7 +115,7 @@ fn approach_of(problem: &Problem, row: usize, rest: usize) -> f64 {
     let (system, rest) = (&problem.system, &problem.bodies[rest].motion);
     let given = system.terms(&system.rows[row]).iter().filter(|term| term.body >= system.masses.len());
     let closing = given.map(|term| {
-        let own = &problem.bodies[term.body].motion;
+        let own = &problem.bodies[term.body - system.auxiliary.len()].motion;
         let carried = rest.velocity_at(own.frame.position - rest.frame.position);
         block::dot(&term.jacobian, &block::join(carried - own.velocity, rest.angular_velocity - own.angular_velocity))
     });

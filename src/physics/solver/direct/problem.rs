@@ -35,6 +35,8 @@ pub struct Problem {
     /// By dynamic body: its speed (m/s) in a solve that is being compared with the next.
     pub earlier_speeds: Vec<f64>,
     graph: BodyGraph,
+    /// The graph's edges and those of the cables' rows, which change from stage to stage.
+    edges: Vec<[usize; 2]>,
     /// N or N·m: the force at which a servo or winch with no bound of its own stalls.
     stall_force: f64,
     /// By body: where the present velocities would take it.
@@ -66,7 +68,9 @@ impl Problem {
         });
         self.graph.reset(group.bodies.len());
         for_each_constraint!(&self.constraints, |constraint| constraint.connect(&mut self.graph));
-        self.system.matrix.set_graph(group.bodies.len(), self.graph.edges());
+        if self.constraints.cables.intact.is_empty() {
+            self.system.matrix.set_graph(group.bodies.len(), self.graph.edges());
+        }
     }
 
     /// Whether joints and ropes close a loop, so that some of their rows may be redundant.
@@ -77,6 +81,10 @@ impl Problem {
     /// Gives the system the bodies' masses, momenta and present velocities.
     /// The masses include the virtual inertia that a position update of `position_dt` seconds needs.
     pub fn load_bodies(&mut self, position_dt: f64) {
+        let count = self.bodies.dynamic().len();
+        self.system.auxiliary = count..count;
+        self.system.masses.resize(count, block::ZERO);
+        self.system.momenta.resize(count, [0.0; 6]);
         self.load_masses(position_dt);
         let system = &mut self.system;
         system.inverse_masses.clear();
@@ -87,12 +95,8 @@ impl Problem {
 
     fn load_masses(&mut self, position_dt: f64) {
         let system = &mut self.system;
-        system.masses.clear();
-        system.momenta.clear();
-        for body in self.bodies.dynamic() {
-            let (mass, momentum) = body.mass_and_momentum(position_dt);
-            system.masses.push(mass);
-            system.momenta.push(momentum);
+        for ((body, mass), momentum) in self.bodies.dynamic().iter().zip(&mut system.masses).zip(&mut system.momenta) {
+            (*mass, *momentum) = body.mass_and_momentum(position_dt);
         }
         system.factored = false;
     }
@@ -105,9 +109,36 @@ impl Problem {
             Purpose::Impact => LAGRANGIAN_IMPACT_TOLERANCE,
             Purpose::Correction | Purpose::EffectiveMass => LAGRANGIAN_POSITION_TOLERANCE,
         };
+        if let Purpose::Motion(stage) = purpose {
+            for_each_constraint!(&mut self.constraints, |constraint| constraint.add_unknowns(context, system, stage));
+        }
         for_each_constraint!(&mut self.constraints, |constraint| constraint.add_rows(context, system, purpose));
         self.curvatures.clear();
         self.curvatures.resize(system.rows.len(), 0.0);
+        if !(self.constraints.cables.intact.is_empty() && self.constraints.cables.broken.is_empty()) {
+            self.set_pattern_with_cables();
+        }
+    }
+
+    fn set_pattern_with_cables(&mut self) {
+        let Self { constraints, system, graph, edges, .. } = self;
+        graph.edges().clone_into(edges);
+        let rows = constraints.cables.intact.iter().flat_map(|cable| &system.rows[cable.rows.clone()]);
+        for blocks in rows.filter(|row| !row.is_dense).map(|row| system.free_terms(row).map(|term| term.body)) {
+            for (index, block) in blocks.clone().enumerate() {
+                edges.extend(blocks.clone().take(index).map(|other| [other, block]));
+            }
+        }
+        edges.dedup();
+        system.matrix.set_graph(system.masses.len(), edges);
+    }
+
+    /// Returns whether any constraint needs the stage solved again, after the solve number `round`.
+    pub fn relinearize(&mut self, stage: Stage, round: usize) -> bool {
+        let mut again = false;
+        for_each_constraint!(&mut self.constraints, |constraint| again |=
+            constraint.relinearize(&mut self.system, stage, round));
+        again
     }
 
     /// Raises the virtual inertia to what `factor` times the solved loads need. Returns whether any was too low.
@@ -127,8 +158,8 @@ impl Problem {
 
     fn predict_frames(&mut self, position_dt: f64) {
         self.predicted_frames.clear();
-        let bodies = self.bodies.iter().zip(&self.system.velocities);
-        self.predicted_frames.extend(bodies.map(|(body, velocity)| body.frame_after(velocity, position_dt)));
+        let frame = |(index, body): (usize, &SolverBody)| body.frame_after(self.system.velocity_of(index), position_dt);
+        self.predicted_frames.extend(self.bodies.iter().enumerate().map(frame));
     }
 
     /// Sets each row's curvature, which is (C(x + h·v) − C(x))/h − J·v for h = `position_dt` at the present velocities.
@@ -205,7 +236,7 @@ impl Problem {
         self.accumulate_impulses(stage.velocity_dt.max(input.settings.shortest_substep() / 2.0));
         let Self { bodies, constraints, system, stall_force, .. } = self;
         for_each_constraint!(&mut *constraints, |constraint| constraint.update_warm_start(system, stage));
-        for (body, velocity) in bodies.iter_mut().zip(&system.velocities) {
+        for (body, velocity) in bodies.dynamic_mut().iter_mut().zip(&system.velocities) {
             (body.motion.velocity, body.motion.angular_velocity) = block::split(velocity);
         }
         if stage.moves {

@@ -69,6 +69,7 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
         problem.system.update_friction_bounds();
         let mut again =
             !is_friction_settled(&problem.system, stage, round > 1) | update_gyroscopic_torques(problem, stage);
+        again |= problem.relinearize(stage, round);
         if is_curved {
             if problem.raise_virtual_inertia(stage, 1.0) {
                 (again, last_change) = (true, f64::INFINITY);
@@ -97,7 +98,8 @@ fn is_friction_settled(system: &System, stage: Stage, is_repeated: bool) -> bool
 /// Returns whether any body's gyroscopic torque has changed enough to solve again.
 fn update_gyroscopic_torques(Problem { bodies, system, .. }: &mut Problem, stage: Stage) -> bool {
     let mut changed = false;
-    for ((body, momentum), velocity) in bodies.iter_mut().zip(&mut system.momenta).zip(&system.velocities) {
+    for ((body, momentum), velocity) in bodies.dynamic_mut().iter_mut().zip(&mut system.momenta).zip(&system.velocities)
+    {
         if body.update_gyroscopic_torque(block::split(velocity).1, stage.velocity_dt) > GYROSCOPIC_TOLERANCE {
             (*momentum, changed) = (body.mass_and_momentum(stage.position_dt).1, true);
         }

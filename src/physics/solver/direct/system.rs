@@ -27,7 +27,11 @@ impl JacobianBlock {
     }
 }
 
-/// The first `masses.len()` bodies are dynamic and are solved for. The rest keep the velocities that they are given.
+/// Constraints name auxiliary blocks from this number on, so that adding one does not rename any body.
+const FIRST_AUXILIARY: usize = usize::MAX / 2;
+
+/// The first `masses.len()` blocks are solved for: the dynamic bodies, and then the auxiliary blocks. The rest are bodies
+/// that keep the velocities that they are given.
 #[derive(Default)]
 pub struct System {
     pub masses: Vec<Block>,
@@ -35,6 +39,8 @@ pub struct System {
     pub inverse_masses: Vec<(f64, DMat3)>,
     pub momenta: Vec<SpatialVector>,
     pub velocities: Vec<SpatialVector>,
+    /// The blocks that are no bodies, but six unknowns of a constraint's own.
+    pub auxiliary: Range<usize>,
     pub rows: Vec<Row>,
     pub cones: Vec<Cone>,
     pub matrix: SparseMatrix,
@@ -68,10 +74,36 @@ impl System {
         self.factored = false;
     }
 
+    /// Adds an auxiliary block with no mass yet, before any row is added. Returns the name by which rows refer to it.
+    pub fn add_auxiliary(&mut self, inverse_mass: (f64, DMat3), velocity: SpatialVector) -> usize {
+        self.velocities.insert(self.auxiliary.end, velocity);
+        self.masses.push(block::ZERO);
+        self.momenta.push([0.0; 6]);
+        self.inverse_masses.push(inverse_mass);
+        self.auxiliary.end += 1;
+        FIRST_AUXILIARY + self.auxiliary.len() - 1
+    }
+
+    /// The index in the system's lists of a solver body or an auxiliary block.
+    #[inline]
+    pub fn place_of(&self, body: usize) -> usize {
+        match body {
+            _ if body < self.auxiliary.start => body,
+            ..FIRST_AUXILIARY => body + self.auxiliary.len(),
+            _ => body - FIRST_AUXILIARY + self.auxiliary.start,
+        }
+    }
+
+    #[inline]
+    pub fn velocity_of(&self, body: usize) -> &SpatialVector {
+        &self.velocities[self.place_of(body)]
+    }
+
     /// Adds a row that does nothing until it is given a law. Jacobian blocks on the same body are summed.
     pub fn add_row(&mut self, terms: impl IntoIterator<Item = JacobianBlock>) -> &mut Row {
         let (first, mut unseen) = (self.terms.len(), 0);
-        for term in terms {
+        for mut term in terms {
+            term.body = self.place_of(term.body);
             // A rope may have thousands of terms, but their bodies mostly come in order.
             let is_new = term.body >= unseen;
             unseen = unseen.max(term.body + 1);
@@ -150,7 +182,7 @@ impl System {
         &self.terms[row.terms.clone()]
     }
 
-    fn free_terms(&self, row: &Row) -> impl Iterator<Item = &JacobianBlock> + use<'_> {
+    pub fn free_terms(&self, row: &Row) -> impl Iterator<Item = &JacobianBlock> + Clone + use<'_> {
         self.terms(row).iter().filter(|term| term.body < self.masses.len())
     }
 

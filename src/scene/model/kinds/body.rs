@@ -10,7 +10,7 @@ use crate::scene::error::Faults;
 use crate::scene::reflect::{Bounds, COORDINATE, EXTENT, Field, Form, SHARE, SPEED, Value};
 
 const DENSITY: Bounds = 1e-3..=1e9;
-const FRICTION: Bounds = 0.0..=100.0;
+pub(super) const FRICTION: Bounds = 0.0..=100.0;
 
 words! {
     pub enum BodyKind {

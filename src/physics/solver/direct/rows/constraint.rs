@@ -27,10 +27,13 @@ pub struct RowContext<'a> {
 }
 
 /// A constraint as the direct solver holds it for one step. The methods are in the order in which they are called.
-/// Only the first two are required, and the others do nothing unless a kind overrides them.
+/// Only `connect` and `add_rows` are required, and the others do nothing unless a kind overrides them.
 pub trait Constraint {
     /// Declares which bodies its rows may act on together.
     fn connect(&self, graph: &mut BodyGraph);
+
+    /// Adds the auxiliary blocks that its rows need in a stage of motion.
+    fn add_unknowns(&mut self, _context: RowContext, _system: &mut System, _stage: Stage) {}
 
     /// Adds its rows, each with its Jacobian, target, weight and impulse bounds, at the bodies' present poses.
     fn add_rows(&mut self, context: RowContext, system: &mut System, purpose: Purpose);
@@ -43,6 +46,12 @@ pub trait Constraint {
         _system: &System,
         _note: &mut impl FnMut(usize, f64),
     ) {
+    }
+
+    /// Corrects what it has assumed about the solution, after the solve number `round` of a stage. Returns whether the solve
+    /// must be repeated.
+    fn relinearize(&mut self, _system: &mut System, _stage: Stage, _round: usize) -> bool {
+        false
     }
 
     /// Adds the geometric stiffness of its force, which is the present impulse over the stage's time, to its bodies.

@@ -48,7 +48,7 @@ impl Term {
 
     /// Its joint's frame at the `poses` to which the system's velocities have led in `duration`.
     fn moved(&self, poses: [&Pose; 2], system: &System, duration: f64) -> JointFrame {
-        let [a, b] = self.bodies.map(|body| block::split(&system.velocities[body]).1);
+        let [a, b] = self.bodies.map(|body| block::split(system.velocity_of(body)).1);
         self.mounting.measure(poses, self.frame.twist_after((b - a) * duration))
     }
 }

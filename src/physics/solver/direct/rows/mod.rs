@@ -1,5 +1,6 @@
 //! The equations of each kind of constraint. A new kind implements `Constraint` in a file here, and is listed in `set`.
 
+mod cable;
 pub mod constraint;
 pub mod contact;
 mod coupling;

@@ -136,7 +136,7 @@ impl RopeRows {
     fn add_transverse_inertia(&mut self, solver_bodies: &[SolverBody], system: &mut System, stage: Stage) {
         for ends in self.points.windows(2) {
             let bodies = [ends[0].0, ends[1].0];
-            if bodies[0] != bodies[1] && bodies[0].min(bodies[1]) < system.masses.len() {
+            if bodies[0] != bodies[1] && bodies[0].min(bodies[1]) < system.auxiliary.start {
                 let [a, b] = bodies.map(|body| &solver_bodies[body].motion.frame);
                 let (arms, line) =
                     ([a.rotation * ends[0].1, b.rotation * ends[1].1], b.point(ends[1].1) - a.point(ends[0].1));

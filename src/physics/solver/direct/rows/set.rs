@@ -1,5 +1,6 @@
 //! The constraints of one direct solve. The stages reach every kind through the macros here, and name none.
 
+use super::cable::CableRows;
 use super::contact::ContactRows;
 use super::coupling::CouplingRows;
 use super::guide::GuideRows;
@@ -17,6 +18,7 @@ use crate::physics::solver::state::SolverInput;
 pub struct ConstraintSet {
     pub joints: KindList<JointRows>,
     pub ropes: KindList<RopeRows>,
+    pub cables: KindList<CableRows>,
     pub couplings: KindList<CouplingRows>,
     pub contacts: KindList<ContactRows>,
     pub guides: KindList<GuideRows>,
@@ -26,8 +28,8 @@ pub struct ConstraintSet {
 /// Runs `$body` with `$list` as each kind's [`KindList`] in turn, in the order in which their rows are added.
 macro_rules! for_each_kind {
     ($set:expr, |$list:ident| $body:expr) => {{
-        let ConstraintSet { joints, ropes, couplings, contacts, guides, soft_couplings } = $set;
-        for_each_kind!(@each $list, $body, joints ropes couplings contacts guides soft_couplings);
+        let ConstraintSet { joints, ropes, cables, couplings, contacts, guides, soft_couplings } = $set;
+        for_each_kind!(@each $list, $body, joints ropes cables couplings contacts guides soft_couplings);
     }};
     (@each $list:ident, $body:expr, $($kind:ident)*) => {$({
         let $list = $kind;
@@ -69,6 +71,7 @@ impl ConstraintSet {
     /// Starts again with all of a group's constraints but its contacts.
     pub fn gather(&mut self, group: &Island, input: &SolverInput, bodies: &mut SolverBodies) {
         self.ropes.spare.append(&mut self.ropes.intact);
+        self.cables.spare.append(&mut self.cables.intact);
         self.couplings.spare.append(&mut self.couplings.intact);
         for_each_kind!(&mut *self, |list| {
             list.intact.clear();
@@ -77,6 +80,9 @@ impl ConstraintSet {
         for &id in &group.constraints {
             match id {
                 ConstraintId::Joint(id) => self.joints.intact.push(JointRows::new(id, input, bodies)),
+                ConstraintId::Rope(id) if input.constraints[id].cable.is_some() => {
+                    self.cables.intact.extend(CableRows::new(id, input, bodies, self.cables.spare.pop()))
+                }
                 ConstraintId::Rope(id) => {
                     self.ropes.intact.push(RopeRows::new(id, input, bodies, self.ropes.spare.pop()))
                 }
