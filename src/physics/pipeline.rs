@@ -77,9 +77,12 @@ impl Pipeline {
 
     fn detect_collisions(&mut self, world: &mut World, duration: f64) {
         world.soft_bodies.mark_crushed(&mut world.bodies, |id, bounds| world.collisions.report_crush(id, bounds));
-        world.prepare_cables(duration, &mut self.colliders);
+        world.lay_cables();
         loop {
             self.find_rigid_contacts(world, duration);
+            if world.prepare_cables(duration, &mut self.colliders) {
+                continue;
+            }
             let World { settings, bodies, collisions, activity, soft_bodies, .. } = world;
             let sleepers =
                 self.soft.find_contacts(soft_bodies, bodies, collisions.broad_phase(), settings.gravity, duration);

@@ -217,9 +217,10 @@ impl World {
         }
     }
 
-    /// Finds what each cable may touch within `duration` seconds, and wakes it. `found` is scratch memory.
-    pub(super) fn prepare_cables(&mut self, duration: f64, found: &mut Vec<ColliderId>) {
-        self.lay_cables();
+    /// Finds what each cable may touch within `duration` seconds, and wakes it. Returns whether anything has woken.
+    /// `found` is scratch memory.
+    pub(super) fn prepare_cables(&mut self, duration: f64, found: &mut Vec<ColliderId>) -> bool {
+        let mut has_woken = false;
         let Self { settings, constraints, bodies, collisions, activity, .. } = self;
         for (_, rope) in constraints.ropes_mut() {
             let Some((def, cable)) = working_cable(rope, bodies) else { continue };
@@ -235,8 +236,10 @@ impl World {
             for &id in &cable.bodies {
                 if bodies[id].is_asleep() {
                     activity.wake(bodies, id);
+                    has_woken = true;
                 }
             }
         }
+        has_woken
     }
 }

@@ -45,14 +45,19 @@ impl Shape {
     /// The point of a segment that has the least distance, to within `precision` (m). If that is more than `near` (m), it
     /// may be any point.
     pub fn nearest_of_segment(&self, ends: [DVec3; 2], near: f64, precision: f64) -> SegmentPoint {
+        self.nearest_and_across(ends, near, precision).0
+    }
+
+    /// Also gives a direction from the shape toward the segment, which is square to that unless an end is nearest.
+    fn nearest_and_across(&self, ends: [DVec3; 2], near: f64, precision: f64) -> (SegmentPoint, DVec3) {
         let slope = |point: &SegmentPoint| point.normal.dot(ends[1] - ends[0]);
         let mut low = self.segment_point(ends, 0.0);
         if low.distance + slope(&low) > near || slope(&low) >= 0.0 {
-            return low;
+            return (low, low.normal);
         }
         let mut high = self.segment_point(ends, 1.0);
         if slope(&high) <= 0.0 {
-            return high;
+            return (high, high.normal);
         }
         for _ in 0..SEGMENT_MAX_ITERATIONS {
             let (falling, rising) = (slope(&low), slope(&high));
@@ -64,7 +69,7 @@ impl Shape {
             let middle = self.segment_point(ends, low.along + step);
             *(if slope(&middle) < 0.0 { &mut low } else { &mut high }) = middle;
         }
-        if low.distance < high.distance { low } else { high }
+        (if low.distance < high.distance { low } else { high }, low.normal * slope(&high) - high.normal * slope(&low))
     }
 
     /// The first point of a segment whose distance is `level` (m), to within `precision`. The segment must reach it.
@@ -89,13 +94,15 @@ impl Shape {
         for _ in 0..SEGMENT_SWEEP_MAX_ITERATIONS {
             let ends = [0, 1].map(|end| from[end].lerp(to[end], time));
             let near = level + travel * (1.0 - time);
-            let nearest = self.nearest_of_segment(ends, near, level / 8.0);
+            let (nearest, across) = self.nearest_and_across(ends, near, level / 8.0);
             if nearest.distance <= level {
                 return Some((time, nearest));
             } else if nearest.distance > near {
                 return None;
             }
-            let height = |point: DVec3| nearest.distance + nearest.normal.dot(point - nearest.point) - level / 2.0;
+            let normal = across.normalize_or(nearest.normal);
+            let plane = self.support(normal).dot(normal) + self.convex_radius() + level / 2.0;
+            let height = |point: DVec3| normal.dot(point) - plane;
             let to_plane = |end: usize| match (height(ends[end]), height(to[end])) {
                 (now, _) if now <= 0.0 => 0.0,
                 (_, last) if last > 0.0 => f64::INFINITY,

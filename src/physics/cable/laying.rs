@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::hanging::{bisect, catenary};
-use super::nearby::pierces;
+use super::nearby::{is_inside, pierces};
 use super::node::{Flow, Hold, HoldKind, Node};
 use super::state::{Cable, CableDef};
 use super::strand::{Stock, Strand};
@@ -37,7 +37,9 @@ impl Cable {
         // A coarse route cuts the corners of what it goes round. Without one, there is no telling which way is meant.
         let mut around = Surroundings::default();
         let mut strand = outline.clone();
-        let is_tied_inside = |id: &mut ColliderId| outline.is_held_inside(*id, bodies, def.radius);
+        let is_tied_inside = |id: &mut ColliderId| {
+            outline.nodes.iter().any(|node| !node.is_free() && is_inside(node, *id, bodies, def.radius))
+        };
         self.pierced.extend(self.nearby.extract_if(.., is_tied_inside));
         for is_first in [true, false] {
             self.strands = vec![outline.clone()];
@@ -144,12 +146,22 @@ impl Strand {
             }));
         }
         nodes.extend(self.nodes.last().map(|last| Node { before: last.position, ..*last }));
-        let hanging: Vec<DVec3> = nodes.iter().map(|node| node.position).collect();
-        self.nodes = nodes;
-        self.keep_particles_outside(around);
-        let is_stopped: Vec<bool> = self.nodes.iter().zip(hanging).map(|(node, free)| node.position != free).collect();
-        self.catch_on_obstacles(around, stock);
-        if is_stopped.contains(&true) || self.nodes.len() > is_stopped.len() {
+        let (hanging, length) = (Self { nodes }, self.length());
+        let lowered = |fraction: f64| {
+            let mut strand = hanging.clone();
+            strand.nodes.iter_mut().for_each(|node| node.position = node.position.lerp(node.before, 1.0 - fraction));
+            strand.keep_particles_outside(around);
+            strand.catch_on_obstacles(around, stock);
+            strand
+        };
+        *self = lowered(1.0);
+        if self.nodes.iter().map(|node| node.position).ne(hanging.nodes.iter().map(|node| node.position)) {
+            let fits = |strand: &Self| path_length(strand.nodes.iter().map(|node| node.position)) <= length;
+            if !fits(self) {
+                *self = lowered(
+                    (0..32).map(|step| f64::from(step) / 32.0).rfind(|&own| fits(&lowered(own))).unwrap_or(0.0),
+                );
+            }
             self.meander(around, stock, down);
         }
     }

@@ -29,38 +29,56 @@ fn comes_near(nodes: &[Node], id: ColliderId, bodies: &Bodies, reach: f64) -> bo
     })
 }
 
+/// Whether a node is inside a collider, rather than on its surface.
+pub(super) fn is_inside(node: &Node, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
+    let (shape, pose) = placed(id, bodies);
+    shape.signed_distance(pose.local_point(node.position)).0 < -radius / 2.0
+}
+
 /// Whether the line through `nodes` goes through a collider, rather than starting or lying on it.
 pub(super) fn pierces(nodes: &[Node], id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
     let (shape, pose) = placed(id, bodies);
     let bounds = shape.bounds(&pose);
-    nodes
-        .array_windows()
-        .map(|[a, b]| [a.position, b.position])
-        .filter(|&ends| bounds.overlaps(&Aabb::of_points(ends)))
-        .any(|ends| {
-            ends.iter().any(|&end| shape.exact_distance(pose.local_point(end)).0 < -radius / 2.0)
-                || shape.nearest_of_segment(lifted(shape, &pose, ends, radius), 0.0, radius / 16.0).distance < 0.0
-        })
+    nodes.array_windows().any(|[a, b]| {
+        let ends = [a.position, b.position];
+        bounds.overlaps(&Aabb::of_points(ends))
+            && ([a, b].iter().any(|end| is_inside(end, id, bodies, radius))
+                || shape.nearest_of_segment(lifted(shape, &pose, ends, radius), 0.0, radius / 16.0).distance < 0.0)
+    })
 }
 
-/// m/s: the greatest speed of any point of a body.
-fn pace(body: &Body) -> f64 {
-    body.velocity().length() + body.angular_velocity().length() * body.core_radius
+/// m: how far any point of a body's surface may come in `duration` seconds.
+fn farthest_travel(body: &Body, duration: f64) -> f64 {
+    let turn = (body.angular_velocity().length() * duration).min(1.0);
+    CABLE_TRAVEL_FACTOR * (body.velocity().length() * duration + turn * body.core_radius)
+        + f64::from(body.impact_margin + body.drive_travel)
 }
 
 impl Strand {
-    /// Whether an end or a pulley lies inside a collider.
-    pub(in crate::physics) fn is_held_inside(&self, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
-        let (shape, pose) = placed(id, bodies);
-        let mut held = self.nodes.iter().filter(|node| !node.is_free());
-        held.any(|node| shape.exact_distance(pose.local_point(node.position)).0 < -radius / 2.0)
+    /// The triangle that each wrap makes with its neighbours. A weightless cable that slips off crosses it at once.
+    fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        let wraps = self.stations().filter(|nodes| self.nodes[nodes.start].bend().is_some());
+        wraps.map(|nodes| {
+            [nodes.start - 1, nodes.start.midpoint(nodes.end - 1), nodes.end].map(|index| self.nodes[index].position)
+        })
+    }
+
+    /// Whether an end or a pulley lies inside a collider that will not push its body out again.
+    fn is_held_inside(&self, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
+        let may_be_inside =
+            |body: &Body| body.def.colliders.is_empty() || !body.def.filter.collides_with(&bodies[id.body].def.filter);
+        let mut held = self
+            .nodes
+            .iter()
+            .filter(|node| node.bend().is_none() && node.hold.is_some_and(|hold| may_be_inside(&bodies[hold.body])));
+        held.any(|node| is_inside(node, id, bodies, radius))
     }
 }
 
 impl Cable {
     /// Lists the colliders that may be touched within `duration` seconds, and their bodies. `found` is scratch memory.
     ///
-    /// One that the cable already goes through when they first meet is left out until they have parted.
+    /// One that the cable already goes through when they first meet, or that an end has gone into, is left out until they have parted.
     pub(in crate::physics) fn find_nearby(
         &mut self,
         def: &CableDef,
@@ -77,22 +95,34 @@ impl Cable {
             let held = self.nodes().filter_map(|node| Some((&bodies[node.hold?.body], node.position)));
             let speeds = held.map(|(body, point)| body.motion.velocity_at(point - body.center()).length());
             let reach = def.radius + CABLE_MARGIN + travel(speeds.fold(self.speed, f64::max));
+            let is_new = |id: ColliderId, found: &[ColliderId]| {
+                def.meets(&bodies[id.body]) && !found.contains(&id) && !self.pierced.contains(&id)
+            };
             for nodes in self.pieces() {
                 let region = Aabb::of_points(nodes.iter().map(|node| node.position)).grown(reach);
                 broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |id| {
                     let body = &bodies[id.body];
-                    if def.meets(body)
-                        && !found.contains(&id)
-                        && !self.pierced.contains(&id)
-                        && comes_near(nodes, id, bodies, reach + travel(pace(body)))
-                    {
+                    if is_new(id, found) && comes_near(nodes, id, bodies, reach + farthest_travel(body, duration)) {
+                        found.push(id);
+                    }
+                });
+            }
+            for corner in self.strands.iter().filter(|_| def.mass_per_length == 0.0).flat_map(Strand::corners) {
+                broad_phase.search(&|bounds| bounds.overlaps(&Aabb::of_points(corner).grown(reach)), &mut |id| {
+                    let (shape, pose) = placed(id, bodies);
+                    let [from, bend, to] = corner.map(|point| pose.local_point(point));
+                    if is_new(id, found) && shape.sweep_segment([from, bend], [from, to], reach).is_some() {
                         found.push(id);
                     }
                 });
             }
         }
         found.sort_unstable_by_key(|id| (id.body.index(), id.index));
-        self.pierced.extend(found.extract_if(.., |id| !self.nearby.contains(id) && goes_through(*id)));
+        let holds_inside =
+            |id: ColliderId| self.strands.iter().any(|strand| strand.is_held_inside(id, bodies, def.radius));
+        self.pierced.extend(
+            found.extract_if(.., |id| if self.nearby.contains(id) { holds_inside(*id) } else { goes_through(*id) }),
+        );
         self.nearby.clone_from(found);
         self.drop_lost_bends(def);
         self.list_bodies();
@@ -109,7 +139,7 @@ impl Cable {
         def.radius > 0.0
             && !broad_phase.search_while(Layer::Moving, &self.bounds.grown(reach), |id| {
                 let body = &bodies[id.body];
-                let reach = reach + CABLE_TRAVEL_FACTOR * pace(body) * duration;
+                let reach = reach + farthest_travel(body, duration);
                 let is_near = || self.strands.iter().any(|strand| comes_near(&strand.nodes, id, bodies, reach));
                 !(body.is_active() && def.meets(body) && is_near())
             })

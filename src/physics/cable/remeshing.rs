@@ -16,10 +16,10 @@ impl Strand {
         self.unthread_free_ends(stock, duration);
         let mut index = 1;
         while index < self.segment_count() {
-            if self.nodes[index].is_free() && self.is_crowded(index, stock, duration) {
-                if self.try_to_bend(index, around, stock) {
-                    continue;
-                }
+            if self.nodes[index].is_free()
+                && !self.try_to_bend(index, around, stock, duration)
+                && self.is_crowded(index, stock, duration)
+            {
                 let is_pinched = self.nodes[index].touches.iter().all(Option::is_some);
                 if self.is_due(index, duration) || !is_pinched && self.is_corner_clear(index, around) {
                     index += self.cut_corner(index, around, stock);
@@ -57,10 +57,13 @@ impl Strand {
             < 1e-5
     }
 
-    /// Makes a particle a bend, if the cable passes round the one shape that it presses on.
-    fn try_to_bend(&mut self, index: usize, around: &Surroundings, stock: &Stock) -> bool {
+    /// Makes a particle a bend, if the cable passes round the one shape that it presses on, and it is either crowded or
+    /// pressed there by more than its weight.
+    fn try_to_bend(&mut self, index: usize, around: &Surroundings, stock: &Stock, duration: f64) -> bool {
         let [Some(touch), None] = self.nodes[index].touches else { return false };
-        let Some(obstacle) = around.obstacle(touch.collider) else { return false };
+        let weight = stock.mass_per_length * self.share(index) * stock.gravity.length();
+        let is_needed = self.nodes[index].tension * BUCKLING_KINK > weight || self.is_crowded(index, stock, duration);
+        let Some(obstacle) = around.obstacle(touch.collider).filter(|_| is_needed) else { return false };
         let (distance, normal) = obstacle.distance(self.nodes[index].position);
         let is_bent = distance < around.radius + obstacle.tolerance
             && self.pressure(index, normal) > BUCKLING_KINK

@@ -10,8 +10,8 @@ use glam::DVec3;
 use super::node::{Hold, HoldKind};
 use super::strand::{Stock, Strand};
 use super::surroundings::{Obstacle, Surroundings};
-use crate::geometry::Aabb;
-use crate::physics::tuning::{LIMIT_REACHED, MAX_SLIDING_ROUNDS, MAX_SLIDING_SPEED};
+use crate::geometry::{Aabb, path_length};
+use crate::physics::tuning::{LIMIT_REACHED, MAX_SLIDING_ROUNDS, MAX_SLIDING_SPEED, MAX_SLIDING_TURN};
 
 /// One bend's part in that system. Forces are in N and stiffnesses in N/m.
 #[derive(Clone, Copy, Default)]
@@ -38,12 +38,27 @@ impl Strand {
             self.find_slides(first..from, around, stock, duration, slides);
             solve(slides);
             let farthest = slides.iter().map(|slide| slide.shift.abs()).fold(0.0, f64::max);
-            let fraction = (MAX_SLIDING_SPEED * duration / farthest).min(1.0);
+            let mut fraction = (MAX_SLIDING_SPEED * duration / farthest).min(1.0);
+            for (index, slide) in (first..from).zip(&*slides) {
+                while self.slides_round_too_far(index, slide.direction * slide.shift * fraction, around) {
+                    fraction /= 2.0;
+                }
+                fraction *= self.fraction_before_wall(index, slide.direction * slide.shift * fraction, around);
+            }
+            // The material stays where it is along the cable, so no span is stretched. What the path saves goes to both sides.
+            let around_them = first - 1..from;
+            around_them.clone().for_each(|segment| self.nodes[segment].rest -= self.line(segment).length());
+            let mut saved = path_length(self.nodes[first - 1..=from].iter().map(|node| node.position));
             for (index, slide) in (first..from).zip(&*slides) {
                 let shift =
                     if farthest > LIMIT_REACHED { slide.direction * slide.shift * fraction } else { DVec3::ZERO };
                 self.move_bend(index, shift, around, stock);
             }
+            for segment in around_them {
+                let length = self.line(segment).length();
+                (self.nodes[segment].rest, saved) = (self.nodes[segment].rest + length, saved - length);
+            }
+            [first - 1, from - 1].into_iter().for_each(|segment| self.nodes[segment].rest += saved / 2.0);
         }
     }
 
@@ -56,8 +71,7 @@ impl Strand {
         slides: &mut Vec<Slide>,
     ) {
         let outer = [bends.start - 1, bends.end - 1].map(|segment| self.nodes[segment].tension.max(0.0));
-        // Without mass, only the ratios of forces matter.
-        let tension = if stock.has_mass() { outer[0].midpoint(outer[1]) } else { 1.0 };
+        let tension = outer[0].midpoint(outer[1]);
         slides.clear();
         for index in bends {
             let Some((collider, bend)) = self.nodes[index].bend() else { continue };
@@ -86,10 +100,34 @@ impl Strand {
                 force: force.dot(direction),
                 most_friction,
                 grip: most_friction / (self.nodes[index].flow.speed.abs() * duration).max(1e-9),
-                stiffness: before + after + mass / (duration * duration) + f64::MIN_POSITIVE,
+                stiffness: before + after + mass / (duration * duration) + 1e-12,
                 ..Slide::default()
             });
         }
+    }
+
+    /// Whether a bend would leave the part of the surface that is nearly flat along `shift`, as over the end of an edge.
+    fn slides_round_too_far(&self, index: usize, shift: DVec3, around: &Surroundings) -> bool {
+        let bend = self.nodes[index].bend().filter(|_| shift.length() > MAX_SLIDING_TURN * around.radius);
+        let Some((obstacle, bend)) = bend.and_then(|(collider, bend)| Some((around.obstacle(collider)?, bend))) else {
+            return false;
+        };
+        let normal = obstacle.distance(self.nodes[index].position + shift).1;
+        normal.distance(around.to_world(obstacle.id.body, bend.normal)) > MAX_SLIDING_TURN
+    }
+
+    /// How much of `shift` a bend can make before it runs into another shape.
+    fn fraction_before_wall(&self, index: usize, shift: DVec3, around: &Surroundings) -> f64 {
+        let (node, radius) = (&self.nodes[index], around.radius);
+        let Some((own, _)) = node.bend().filter(|_| shift.length() > radius / 4.0) else { return 1.0 };
+        let path = [node.position, node.position + shift];
+        let stops = around.near(Aabb::of_points(path)).filter(|wall| wall.id != own).filter_map(
+            |Obstacle { shape, pose, .. }| {
+                let [from, to] = path.map(|point| [pose.local_point(point); 2]);
+                shape.sweep_segment(from, to, radius / 2.0).map(|(time, _)| time.max(radius / 4.0 / shift.length()))
+            },
+        );
+        stops.fold(1.0, f64::min)
     }
 
     /// Moves a bend by about `shift`, keeping it on its own body and outside all others.
@@ -102,12 +140,7 @@ impl Strand {
         if shift == DVec3::ZERO && !others.clone().any(|other| is_inside(other, node.position, other.tolerance)) {
             return;
         }
-        let walls = near.clone().filter(|obstacle| obstacle.id != collider && shift.length() > radius / 4.0);
-        let stops = walls.filter_map(|Obstacle { shape, pose, .. }| {
-            let [from, to] = [node.position, node.position + shift].map(|point| [pose.local_point(point); 2]);
-            shape.sweep_segment(from, to, radius / 2.0).map(|(time, _)| time)
-        });
-        let mut point = node.position + shift * stops.fold(1.0, f64::min);
+        let mut point = node.position + shift;
         for _ in 0..3 {
             for (distance, normal) in others.clone().map(move |other| other.distance(point)) {
                 point += normal * (radius - distance).max(0.0);

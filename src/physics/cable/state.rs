@@ -14,7 +14,7 @@ use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::filter::Filter;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{MAX_PARTICLES, MERGE_LENGTH, PARTICLE_SPACING, PARTICLES_PER_CABLE};
+use crate::physics::tuning::{MAX_PARTICLES, MERGE_LENGTH, PARTICLE_SPACING, PARTICLES_PER_CABLE, SHORTEST_SPRING};
 
 /// The body of a rope. Its radius or its mass is above zero.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +129,17 @@ impl Cable {
 
     /// The energy (J) of its stretch, for the axial `stiffness` (N).
     pub(in crate::physics) fn strain_energy(&self, stiffness: f64) -> f64 {
-        self.nodes().map(|node| node.tension.max(0.0).powi(2) * node.rest / (2.0 * stiffness)).sum()
+        let spans = self.strands.iter().flat_map(|Strand { nodes }| {
+            let lengths = nodes.array_windows().map(|[a, b]| (a.position.distance(b.position), a.rest, b.is_free()));
+            // A stretch that is not even along a span is an error of the step, and is soon gone.
+            lengths.scan([0.0; 2], |sums, (length, rest, goes_on)| {
+                *sums = [sums[0] + length, sums[1] + rest];
+                Some(if goes_on { [0.0; 2] } else { std::mem::take(sums) })
+            })
+        });
+        spans.map(|[length, rest]| (length - rest).max(0.0).powi(2) / rest.max(SHORTEST_SPRING)).sum::<f64>()
+            * stiffness
+            / 2.0
     }
 
     /// Each piece's centre line at `fraction` of the way through the last step, which took `step_time` seconds.

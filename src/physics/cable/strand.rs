@@ -118,7 +118,21 @@ impl Strand {
     }
 
     /// Moves the particles, and passes rest length through the stations, for `duration` seconds.
-    pub fn advance(&mut self, duration: f64) {
+    pub fn advance(&mut self, stock: &Stock, duration: f64) {
+        let mut from = 1;
+        while let Some(station) =
+            self.next_station(from).filter(|nodes| stock.has_mass() && nodes.end < self.nodes.len())
+        {
+            from = station.end;
+            // The nodes on one side gain mass at their own velocities, and those on the other lose it. The station gives the
+            // momentum, which is how its body feels the centrifugal force.
+            let carried = |segment: usize| self.nodes[segment].velocity.midpoint(self.nodes[segment + 1].velocity);
+            let share: f64 = station.clone().map(|index| self.share(index)).sum();
+            let passed =
+                (self.nodes[station.start].flow.speed * duration / (share + f64::MIN_POSITIVE)).clamp(-1.0, 1.0);
+            let change = (carried(station.start - 1) - carried(station.end - 1)) * passed;
+            self.nodes[station].iter_mut().for_each(|node| node.velocity += change);
+        }
         for segment in 0..self.segment_count() {
             let [entering, leaving] = [segment, segment + 1].map(|index| self.nodes[index].flow.speed);
             self.nodes[segment].rest += (entering - leaving) * duration;

@@ -59,6 +59,15 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
+    /// Its pose at `fraction` of the way from `last_pose`.
+    pub fn pose_at(&self, fraction: f64) -> Pose {
+        match fraction {
+            0.0 => self.last_pose,
+            1.0 => self.pose,
+            _ => self.last_pose.lerp(&self.pose, fraction),
+        }
+    }
+
     /// The signed distance (m) of a point in the world, and the normal in world axes.
     pub fn distance(&self, point: DVec3) -> (f64, DVec3) {
         let (distance, normal) = self.shape.exact_distance(self.pose.local_point(point));

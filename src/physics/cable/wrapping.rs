@@ -3,13 +3,14 @@
 //! Each segment is swept from where it was last tested, in the frame of each obstacle, so that it cannot pass through even a
 //! thin one. The centre line stays outside the *layer* that lies round each shape, as thick as the cable's radius.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::node::{Flow, Node};
 use super::strand::{Stock, Strand};
 use super::surroundings::{Obstacle, Surroundings};
 use crate::geometry::{Aabb, Pose, SegmentPoint, Shape};
-use crate::physics::tuning::{MAX_NEW_BENDS, PUSHED_OUT_DEPTH};
+use crate::physics::tuning::{LEAST_BEND_SPACING, MAX_NEW_BENDS, PUSHED_OUT_DEPTH};
 
 /// A segment's two ends in the world.
 type Ends = [DVec3; 2];
@@ -32,8 +33,8 @@ enum Catch {
 }
 
 impl Catch {
-    fn find(obstacle: &Obstacle, from: Ends, to: Ends, radius: f64) -> Option<Self> {
-        let Obstacle { shape, pose, last_pose, tolerance, .. } = obstacle;
+    fn find(obstacle: &Obstacle, (from, last_pose): (Ends, &Pose), to: Ends, radius: f64) -> Option<Self> {
+        let Obstacle { shape, pose, tolerance, .. } = obstacle;
         let (start, end) = (from.map(|end| last_pose.local_point(end)), to.map(|end| pose.local_point(end)));
         // Most segments lie wholly above one plane that touches the layer.
         let (distance, normal) = shape.exact_distance(end[0].midpoint(end[1]));
@@ -60,6 +61,13 @@ impl Catch {
         let points =
             [0, 1].map(|side| Some(crossings[side]).filter(|crossing| crossing.point.distance(end[side]) > least));
         points.iter().any(Option::is_some).then_some(Self::Cuts(points))
+    }
+
+    fn points(&self) -> [Option<SegmentPoint>; 2] {
+        match *self {
+            Self::Struck(_, point) => [Some(point), None],
+            Self::Cuts(points) => points,
+        }
     }
 
     fn time(&self) -> f64 {
@@ -93,43 +101,63 @@ impl Strand {
     pub(super) fn catch_on_obstacles(&mut self, around: &Surroundings, stock: &Stock) {
         let mut segment = 0;
         while segment < self.segment_count() && !around.obstacles.is_empty() {
-            segment += 1 + self.catch_segment(segment, around, stock, true);
+            let from = [segment, segment + 1].map(|index| self.nodes[index].before);
+            segment += 1 + self.catch_segment(segment, (from, 0.0), (around, stock), MAX_NEW_BENDS);
         }
     }
 
-    /// Gives a segment the bends that it needs, and returns how many. Unless the `obstacles_moved`, only the segment has.
-    fn catch_segment(&mut self, first: usize, around: &Surroundings, stock: &Stock, obstacles_moved: bool) -> usize {
-        let (mut segment, mut added) = (first, 0);
-        while segment <= first + added && added < MAX_NEW_BENDS {
-            let [a, b] = [segment, segment + 1].map(|index| &self.nodes[index]);
-            let to = [a.position, b.position];
-            // Bends that have not slid keep their places on their own body.
-            let has_place = |node: &Node| node.bend().is_some_and(|(_, bend)| bend.edge != DVec3::ZERO);
-            let settled = a
-                .wrapped_body()
-                .filter(|&body| obstacles_moved && b.wrapped_body() == Some(body) && has_place(a) && has_place(b));
-            let others = around.near(Aabb::of_points([a.before, b.before, to[0], to[1]]));
-            let catches = others.filter(|obstacle| Some(obstacle.id.body) != settled).filter_map(|obstacle| {
-                let carried = |end: DVec3| obstacle.last_pose.point(obstacle.pose.local_point(end));
-                let from = [a.before, b.before].map(|end| if obstacles_moved { end } else { carried(end) });
-                Some((obstacle, Catch::find(obstacle, from, to, around.radius)?))
-            });
-            let Some((obstacle, catch)) = catches.min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
-                segment += 1;
-                continue;
-            };
-            let points = match catch {
-                Catch::Struck(_, point) => [Some(point), None],
-                Catch::Cuts(points) => points,
-            };
-            for point in points.into_iter().flatten().rev() {
-                let local = point.moved_to(around.radius);
-                let (position, last_pose) =
-                    (obstacle.pose.point(local), if obstacles_moved { obstacle.last_pose } else { obstacle.pose });
-                self.insert(segment, Node { position, before: last_pose.point(local), ..Node::default() });
-                self.bend_round(segment + 1, obstacle, obstacle.pose.rotation * point.normal, around, stock);
-                added += 1;
-            }
+    /// Gives a segment the bends that it needs, up to about `most`, and returns how many. It was last clear at `from`, when the
+    /// obstacles had made the fraction `since` of their own moves.
+    fn catch_segment(
+        &mut self,
+        segment: usize,
+        (from, since): (Ends, f64),
+        (around, stock): (&Surroundings, &Stock),
+        most: usize,
+    ) -> usize {
+        let [a, b] = [segment, segment + 1].map(|index| &self.nodes[index]);
+        let to = [a.position, b.position];
+        // Bends that have not slid keep their places on their own body.
+        let has_place = |node: &Node| node.bend().is_some_and(|(_, bend)| bend.edge != DVec3::ZERO);
+        let settled = a
+            .wrapped_body()
+            .filter(|&body| since == 0.0 && b.wrapped_body() == Some(body) && has_place(a) && has_place(b));
+        let others = around
+            .near(Aabb::of_points(from.into_iter().chain(to)))
+            .filter(|own| most > 0 && Some(own.id.body) != settled);
+        let catches =
+            others.filter_map(|own| Some((own, Catch::find(own, (from, &own.pose_at(since)), to, around.radius)?)));
+        // Only a particle can be pinched between two shapes, so a weightless cable goes into the one that comes second.
+        let has_room = |(own, catch): &(&Obstacle, Catch)| {
+            catch.points().into_iter().flatten().map(|point| own.pose.point(point.moved_to(around.radius))).all(
+                |point| {
+                    let others = around
+                        .near(Aabb::of_points([point]))
+                        .filter(|other| !stock.has_mass() || other.id.body == own.id.body);
+                    to.iter().all(|end| end.distance(point) > LEAST_BEND_SPACING * around.radius)
+                        && others.clone().all(|other| other.distance(point).0 > 0.0)
+                },
+            )
+        };
+        let Some((obstacle, catch)) = catches.filter(has_room).min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
+            return 0;
+        };
+        let (time, points) = (catch.time().min(1.0), catch.points());
+        // The new segments go on from where this one was when it touched.
+        let (now, first_pose) = (since + (1.0 - since) * time, obstacle.pose_at(since));
+        let local_end = |end: usize| first_pose.local_point(from[end]).lerp(obstacle.pose.local_point(to[end]), time);
+        let mut line = ArrayVec::<DVec3, 4>::from_iter([local_end(0)]);
+        for point in points.into_iter().flatten() {
+            let (local, index) = (point.moved_to(around.radius), segment + line.len());
+            self.insert(index - 1, Node::particle(obstacle.pose.point(local), DVec3::ZERO));
+            self.bend_round(index, obstacle, obstacle.pose.rotation * point.normal, around, stock);
+            line.push(local);
+        }
+        line.push(local_end(1));
+        let (pose, mut added) = (obstacle.pose_at(now), line.len() - 2);
+        for (index, ends) in line.array_windows::<2>().enumerate().rev() {
+            let left = most.saturating_sub(added).div_ceil(index + 1);
+            added += self.catch_segment(segment + index, (ends.map(|end| pose.point(end)), now), (around, stock), left);
         }
         added
     }
@@ -161,11 +189,15 @@ impl Strand {
 
     /// Removes the bends that the cable has lifted from, and frees those that its weight pulls away.
     pub(super) fn release_bends(&mut self, around: &Surroundings, stock: &Stock) {
-        let mut index = 1;
-        while index < self.segment_count() {
+        // A cable that is caught between shapes could gain and lose the same bends for ever.
+        let (mut index, mut left) = (1, self.nodes.len());
+        while index < self.segment_count() && left > 0 {
             if let Some((collider, bend)) = self.nodes[index].bend() {
                 let normal = around.to_world(collider.body, bend.normal);
-                if self.pressure(index, normal) < -1e-6 {
+                let is_doubled =
+                    self.is_in_wrap(index) && self.line(index).length() < LEAST_BEND_SPACING * around.radius / 2.0;
+                if is_doubled || self.pressure(index, normal) < -1e-6 {
+                    left -= 1;
                     index = match self.cut_corner(index, around, stock) {
                         0 => (index - 1).max(1),
                         added => index + added,
@@ -184,8 +216,7 @@ impl Strand {
         let corner = self.nodes[index].position;
         self.remove(index);
         // The segment from the first neighbour covers the whole triangle as its other end goes from the corner to the second.
-        (self.nodes[index - 1].before, self.nodes[index].before) = (self.nodes[index - 1].position, corner);
-        self.catch_segment(index - 1, around, stock, false)
+        self.catch_segment(index - 1, ([self.nodes[index - 1].position, corner], 1.0), (around, stock), MAX_NEW_BENDS)
     }
 
     /// Whether the straight line between a node's neighbours cuts no shape.

@@ -29,6 +29,9 @@ pub const CHORD_DEPTH_PER_RADIUS: [f64; 2] = [0.05, 0.25];
 /// leaves its length alone, so that a sheave does no work on it.
 pub const PUSHED_OUT_DEPTH: f64 = 4.0;
 
+/// No bend is made nearer to a node than this fraction of the cable's radius.
+pub const LEAST_BEND_SPACING: f64 = 0.1;
+
 /// The most bends that one segment gets in a substep. Only a cable that is caught between shapes needs more.
 pub const MAX_NEW_BENDS: usize = 96;
 
@@ -37,6 +40,9 @@ pub const MAX_SLIDING_ROUNDS: usize = 16;
 
 /// m/s. The fastest that a bend slides sideways.
 pub const MAX_SLIDING_SPEED: f64 = 50.0;
+
+/// rad. The most that a bend's normal turns as it slides in one substep, so that it follows a curved surface.
+pub const MAX_SLIDING_TURN: f64 = 0.15;
 
 /// m. Shapes within this distance of where a cable may go in a step are tested in its substeps.
 pub const CABLE_MARGIN: f64 = 0.02;
@@ -61,6 +67,9 @@ pub const MAX_STRETCH_RECOVERY: f64 = 2e-3;
 
 /// The strain of a rigid segment above which the particles are moved to remove it.
 pub const CORRECTED_STRAIN: f64 = 2e-4;
+
+/// The most Newton steps of that correction in one substep.
+pub const MAX_STRAIN_CORRECTIONS: usize = 2;
 
 /// The weight of a segment over that of a particle, in that correction.
 pub const STRAIN_CORRECTION_WEIGHT: f64 = 1e4;
@@ -104,7 +113,10 @@ pub const CAPSTAN_TOLERANCE: f64 = 1e-3;
 pub const MAX_CAPSTAN_EXPONENT: f64 = 20.0;
 
 /// The mass that a flow has by itself, over the mass of the cable's load. It only keeps the matrix regular.
-pub const FLOW_MASS: f64 = 1e-9;
+pub const FLOW_MASS: f64 = 1e-7;
+
+/// The greatest weight of a span's row, over the same. Rounding must leave some of `FLOW_MASS` beside it.
+pub const CHORD_RIGIDITY: f64 = 1e7;
 
 /// m/s. A cable may sleep while no part of it is faster.
 pub const SLEEP_CABLE_SPEED: f64 = 1e-3;

@@ -15,7 +15,7 @@ use crate::physics::tuning::{CAPSTAN_TOLERANCE, MAX_CAPSTAN_EXPONENT};
 pub struct Capstan {
     /// e^(μθ) − 1
     gain: f64,
-    /// N: what the weight adds to the most friction, when the cable flows forward and when it flows back.
+    /// N: what the weight and the centrifugal force add to the most friction, when the cable flows forward and when it flows back.
     weighted: [f64; 2],
     /// See [`Flow::feedback`].
     feedback: f64,
@@ -52,10 +52,11 @@ impl Capstan {
             }
             (growth, reaching, is_rough) = (growth * own, leaving, is_rough || friction > 0.0);
         }
-        let (gain, feedback) = (growth - 1.0, strand.nodes[nodes.start].flow.feedback);
+        let (gain, Flow { speed, feedback, .. }) = (growth - 1.0, strand.nodes[nodes.start].flow);
+        let flung = gain * stock.mass_per_length * speed * speed;
         is_rough.then_some(Self {
             gain,
-            weighted: [forward + downhill, back - downhill],
+            weighted: [forward + downhill - flung, back - downhill - flung],
             feedback: feedback.min(gain),
             last: None,
         })

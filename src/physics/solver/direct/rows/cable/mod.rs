@@ -146,7 +146,8 @@ fn weigh(frame: &mut Frame, cable: &Cable, length: f64) {
     let heaviest = hosts.iter().filter(|host| host.id != cable.proxy).map(|host| host.mass).fold(0.0, f64::max);
     frame.load = Some(heaviest.max(mass_per_length * length)).filter(|&load| load > 0.0).unwrap_or(1.0);
     let [least, most] = SEGMENT_RIGIDITY.map(|ratio| ratio * mass_per_length * spacing);
-    frame.rigid_weight = (SEGMENT_RIGIDITY_PER_LOAD * frame.load).max(least).min(most);
+    let wanted = SEGMENT_RIGIDITY_PER_LOAD * frame.load;
+    frame.rigid_weight = if frame.stock.has_mass() { wanted.clamp(least, most) } else { wanted };
 }
 
 impl Constraint for CableRows {
@@ -252,7 +253,7 @@ impl Constraint for CableRows {
         let speed = self.strands[0].strand.nodes[0].flow.speed;
         let wound = winch.wound(self.length, duration);
         self.length = if speed == (wound - self.length) / duration { wound } else { self.length + speed * duration };
-        self.strands.iter_mut().for_each(|rows| rows.strand.advance(duration));
+        self.strands.iter_mut().for_each(|rows| rows.strand.advance(&self.frame.stock, duration));
         self.finish_cut();
         self.follow(context.bodies);
         for rows in &mut self.strands {

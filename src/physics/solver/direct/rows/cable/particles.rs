@@ -13,7 +13,8 @@ use crate::physics::solver::direct::linear::block;
 use crate::physics::solver::direct::row::Stage;
 use crate::physics::solver::direct::system::System;
 use crate::physics::tuning::{
-    MAX_PARTICLE_ROUNDS, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE, SHORTEST_SPRING, VIRTUAL_INERTIA_DECAY,
+    MAX_PARTICLE_ROUNDS, MAX_STAGE_ROUNDS, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE, SHORTEST_SPRING,
+    VIRTUAL_INERTIA_DECAY,
 };
 
 impl StrandRows {
@@ -174,7 +175,10 @@ impl StrandRows {
                 is_unstable |= self.segments[index].stabilize(mass, stage);
             }
         }
-        if !is_unstable && (round >= MAX_PARTICLE_ROUNDS || self.are_guesses_right(frame, stage)) {
+        // A curvature that is too great would pull the ends together, and do work. So it only falls in the later rounds, and in
+        // any whose sideways motion was not stable, and is left out if that does not settle it.
+        let is_overbent = self.curvature_errors(frame, stage).any(|error| error > SEGMENT_CURVATURE_TOLERANCE);
+        if !is_unstable && !is_overbent && (round >= MAX_PARTICLE_ROUNDS || self.are_guesses_right(frame, stage)) {
             return false;
         }
         for span in self.spans.iter().filter(|span| span.segments.len() > 1) {
@@ -182,9 +186,11 @@ impl StrandRows {
                 let (parting, curvature) = (self.parting(index), self.curvature(index, frame, stage));
                 let segment = &mut self.segments[index];
                 segment.is_buckled = segment.trial(parting) < segment.least;
-                // A curvature that is too great would pull the ends together, and do work.
-                segment.curvature =
-                    if round + 1 < MAX_PARTICLE_ROUNDS { curvature } else { curvature.min(segment.curvature) };
+                segment.curvature = match round + 1 {
+                    MAX_STAGE_ROUNDS.. => curvature.min(0.0),
+                    next if is_unstable || next >= MAX_PARTICLE_ROUNDS => curvature.min(segment.curvature),
+                    _ => curvature,
+                };
             }
         }
         self.touchings.iter_mut().for_each(|touching| touching.guess_again(self.velocities[touching.node]));
@@ -203,19 +209,20 @@ impl StrandRows {
                 -excess / mass < PARTICLE_SPEED_TOLERANCE
             }
         };
-        let is_curved_right = |index: usize| {
-            let segment = &self.segments[index];
-            segment.impulse <= 0.0
-                || (self.curvature(index, frame, stage) - segment.curvature).abs() < SEGMENT_CURVATURE_TOLERANCE
-        };
         self.runs.iter().flat_map(|run| run.nodes.start..run.nodes.end - 1).all(is_inner_right)
             && self.touchings.iter().all(|touching| touching.is_right(self.velocities[touching.node]))
-            && self
-                .spans
-                .iter()
-                .filter(|span| span.segments.len() > 1)
-                .flat_map(|span| span.segments.clone())
-                .all(is_curved_right)
+            && self.curvature_errors(frame, stage).all(|error| error.abs() < SEGMENT_CURVATURE_TOLERANCE)
+    }
+
+    /// m/s: by how much the curvature that was assumed is too great, for each taut segment that has a particle.
+    fn curvature_errors(&self, frame: &Frame, stage: Stage) -> impl Iterator<Item = f64> {
+        let segments = self
+            .spans
+            .iter()
+            .filter(move |span| stage.moves && span.segments.len() > 1)
+            .flat_map(|span| span.segments.clone());
+        let taut = segments.filter(|&index| self.segments[index].impulse > 0.0);
+        taut.map(move |index| self.segments[index].curvature - self.curvature(index, frame, stage))
     }
 
     /// Takes over the solved velocities, and keeps the forces as the next warm start.

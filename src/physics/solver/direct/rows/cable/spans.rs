@@ -17,12 +17,13 @@ use crate::physics::solver::direct::row::{Purpose, Rigidity, Row, RowState, Stag
 use crate::physics::solver::direct::solver_body::SolverBody;
 use crate::physics::solver::direct::system::System;
 use crate::physics::tuning::{
-    BREAKING_TIME, CHORD_SLACK, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_ROPE_POINTS, SHORTEST_SPRING,
+    BREAKING_TIME, CHORD_RIGIDITY, CHORD_SLACK, JOINT_RIGIDITY, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_ROPE_POINTS,
+    SHORTEST_SPRING,
 };
 
-/// Keeps a row's weight finite if it has no dynamic body, or hardly moves the ones that it has.
+/// Keeps a row's weight finite if it has no dynamic body, and small enough that the mass of a flow is not lost beside it.
 pub fn weigh<'a>(row: &'a mut Row, frame: &Frame) -> &'a mut Row {
-    row.inverse_effective_mass = row.inverse_effective_mass.max(frame.load.recip());
+    row.inverse_effective_mass = row.inverse_effective_mass.max(JOINT_RIGIDITY / (CHORD_RIGIDITY * frame.load));
     row
 }
 
@@ -72,7 +73,15 @@ impl StrandRows {
             [only] => (rest, only.tension, frame.damping),
             _ => (nodes.iter().map(|node| frame.stock.stretched(node)).sum::<f64>() + CHORD_SLACK, 0.0, 0.0),
         };
-        if stiffness.is_finite() {
+        if stiffness.is_finite()
+            && to == from + 1
+            && [from, to].iter().any(|&end| end > 0 && self.places[end].flow().is_some())
+        {
+            // A flow may have no mass, and is then stable only under a damper that is wholly implicit.
+            let segment = &self.segments[from];
+            (row.weight, row.target, row.curvature_fraction) = (segment.weight, -segment.target, 1.0);
+            row.bound(stage, 0.0, f64::INFINITY, tension);
+        } else if stiffness.is_finite() {
             let stiffness = stiffness / rest.max(SHORTEST_SPRING);
             let gap = if nodes.len() > 1 { (length + row.value).max(0.0) } else { length + row.value };
             row.unilateral_spring(stage, Spring { stiffness, damping: damping * stiffness }, gap, tension);

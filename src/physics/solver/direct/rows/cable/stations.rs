@@ -43,6 +43,7 @@ impl StrandRows {
                 });
             let place = system.place_of(unknown.block);
             (system.velocities[place][unknown.part], last) = (node.flow.speed, Some(unknown));
+            system.momenta[place][unknown.part] = FLOW_MASS * frame.load * node.flow.speed;
             for index in [nodes.start, nodes.end - 1] {
                 if let Place::Held { flow, .. } = &mut self.places[index] {
                     *flow = last;
