@@ -55,7 +55,7 @@ local total, next_glance, quiet_until, was_skipping, shown = 0, 0, 0, false, nil
 
 local function is_in(trigger, name) return visitors[trigger] ~= nil and visitors[trigger][name] == true end
 local function is_occupied(trigger) return next(visitors[trigger] or {}) ~= nil end
-local function is_carrying() return job ~= nil and is_in("hook_reach", job.cargo) and get("grab.latched") end
+local function is_carrying() return job ~= nil and get("grab.held") == job.cargo end
 
 local function say(line)
   if line ~= shown then show(line) end

@@ -97,6 +97,8 @@ pub enum Command {
     },
     /// Gives the Join tool its first point, or its second, which makes the link.
     PickJoinPoint(SurfacePoint),
+    /// Adds a thick rope through all the points that the Join tool has been given.
+    FinishRope,
     /// Gives the Join tool a joint to couple, from among these clicked objects.
     PickJoint(Vec<String>),
     /// Takes new answers for the coupling that is being made.
@@ -108,9 +110,13 @@ pub enum Command {
     /// Gives the tape its first point, or its second.
     Measure(SurfacePoint),
     DragHandle(Box<DragEdit>),
-    /// Takes hold of a running body at a point in the world. Like the next two, this does not edit the scene.
+    /// Takes hold of a running body at a point in the world. Like the next three, this does not edit the scene.
     Grab {
         body: String,
+        point: DVec3,
+    },
+    GrabRope {
+        rope: String,
         point: DVec3,
     },
     PullToward(DVec3),

@@ -39,9 +39,12 @@ pub fn object_frame(sim: &Sim, name: &str, interpolation: f64) -> Option<Pose> {
     })
 }
 
-/// A rope's two ends and the pulleys between them, in the world.
-pub fn rope_points(sim: &Sim, rope: &Rope, interpolation: f64) -> Vec<DVec3> {
-    rope.path().map(|(body, anchor)| body_pose(sim, body, interpolation).point(anchor)).collect()
+/// The centre line of each piece of a rope, in the world. A plain one has only its ends and pulleys.
+pub fn rope_lines(sim: &Sim, rope: &Rope, interpolation: f64) -> Vec<Vec<DVec3>> {
+    match sim.rope_lines(&rope.name, interpolation) {
+        Some(lines) => lines.iter().map(|line| line.iter().map(|point| point.position).collect()).collect(),
+        None => vec![rope.path().map(|(body, anchor)| body_pose(sim, body, interpolation).point(anchor)).collect()],
+    }
 }
 
 /// The bounds of a body's or trigger's shapes, in its own frame.

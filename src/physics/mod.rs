@@ -39,6 +39,7 @@ pub use gauges::{AxisState, Totals};
 pub use handles::{BodyId, CouplingId, JointId, RopeId, TriggerId};
 pub use pipeline::Pipeline;
 pub use profile::{Phase, Profile};
+pub use ropes::weightless_point;
 pub use settings::{ImpactModel, Settings};
 pub use soft::body::SoftBody;
 pub use soft::def::SoftDef;

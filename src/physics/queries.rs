@@ -6,10 +6,11 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::collision::broad_phase::ColliderId;
+use super::constraints::set::ConstraintId;
 use super::dynamics::body::Body;
 use super::dynamics::body_def::Collider;
 use super::dynamics::filter::Filter;
-use super::handles::BodyId;
+use super::handles::{BodyId, RopeId};
 use super::soft::body::SoftBody;
 use super::tuning::SPAWN_OVERLAP;
 use super::world::World;
@@ -90,6 +91,11 @@ impl World {
     /// `start`, and every dynamic body that joints alone tie to it through other dynamic bodies.
     pub fn jointed_to(&self, start: BodyId) -> IndexSet<BodyId, FxBuildHasher> {
         self.constraints.connected_bodies(start, &self.bodies, |id| id.joint().is_some())
+    }
+
+    /// `start`, and every dynamic body that is tied to it other than by the rope `except`.
+    pub fn tied_to(&self, start: BodyId, except: RopeId) -> IndexSet<BodyId, FxBuildHasher> {
+        self.constraints.connected_bodies(start, &self.bodies, |&id| id != ConstraintId::Rope(except))
     }
 
     pub fn is_touched(&self, id: BodyId) -> bool {

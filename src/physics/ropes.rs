@@ -39,6 +39,10 @@ impl World {
         &self.constraints[id]
     }
 
+    pub fn ropes(&self) -> impl Iterator<Item = (RopeId, &Rope)> {
+        self.constraints.ropes().iter()
+    }
+
     /// The centre line of each piece of a rope that has a cable, at `fraction` of the way through the last step.
     pub fn cable_lines(&self, id: RopeId, fraction: f64) -> Option<Vec<Vec<CablePoint>>> {
         let rope = &self.constraints[id];

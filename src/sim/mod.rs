@@ -138,6 +138,14 @@ impl Sim {
         self.systems.mouse_joint.attach(&mut self.world, body, point);
     }
 
+    /// Takes hold of a rope that has a body, at its point that is nearest to `point`.
+    pub(crate) fn grab_rope(&mut self, name: &str, point: DVec3) {
+        if let Some(rope) = self.registry.rope(name) {
+            self.log.record(|| Input::GrabRope(rope, point));
+            self.systems.mouse_joint.attach_to_rope(&mut self.world, rope, point);
+        }
+    }
+
     /// Moves the point that the held body is pulled toward.
     pub(crate) fn pull_toward(&mut self, point: DVec3) {
         if self.systems.mouse_joint.body().is_some() {
@@ -162,6 +170,7 @@ impl Sim {
             Input::Sync(scene, _) => self.sync(scene),
             Input::Place(name, pose) => self.place(name, *pose),
             Input::Grab(body, point) => self.grab(*body, *point),
+            Input::GrabRope(rope, point) => self.systems.mouse_joint.attach_to_rope(&mut self.world, *rope, *point),
             Input::Pull(point) => self.pull_toward(*point),
             Input::LetGo => self.let_go(),
         }

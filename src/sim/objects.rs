@@ -131,7 +131,7 @@ impl Sim {
     fn apply_preset(&mut self, name: &str) {
         let objects = self.scenes.live().objects.clone();
         let uses_it = |object: &&Object| object.collision().is_some_and(|own| own.preset.as_deref() == Some(name));
-        for object in objects.of_kinds(&[Kind::Body, Kind::SoftBody, Kind::Trigger]).filter(uses_it) {
+        for object in objects.of_kinds(&[Kind::Body, Kind::SoftBody, Kind::Rope, Kind::Trigger]).filter(uses_it) {
             self.apply_by_name(object.name(), Some(Previous::of(object)));
         }
     }
@@ -152,6 +152,22 @@ impl Sim {
         self.apply_by_name(&name, None);
         self.systems.spawners.add_copy(name.clone());
         Ok(name)
+    }
+
+    /// Adds the slings that latches have asked for, and removes those that they have let go of.
+    pub(super) fn change_gear(&mut self) {
+        let changes = self.systems.controls.take_gear();
+        for name in &changes.removed {
+            // An edit may have given the name to an object of the document since.
+            if !self.scenes.authored().has(name) {
+                self.discard(name);
+            }
+        }
+        for object in changes.added.into_iter().map(Arc::new) {
+            self.scenes.live_mut().objects.insert(object.clone());
+            self.systems.unbind();
+            self.apply_by_name(object.name(), None);
+        }
     }
 
     /// Removes an object at the request of a cue or a script, with all that is attached to it.

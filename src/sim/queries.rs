@@ -122,6 +122,17 @@ impl Sim {
         names.filter_map(|name| Some((name, self.world.rope(self.registry.rope(name)?))))
     }
 
+    /// The centre line of each piece of a rope that has a body, at the fraction `share` of the last step.
+    pub(crate) fn rope_lines(&self, name: &str, share: f64) -> Option<Vec<Vec<physics::CablePoint>>> {
+        let id = self.registry.rope(name).filter(|&id| !self.world.rope(id).is_gone())?;
+        self.world.cable_lines(id, share)
+    }
+
+    /// How the latch of a control takes hold.
+    pub(crate) fn rig_of(&self, control: &str) -> crate::scene::Rig {
+        self.systems.controls.reading(control).map(|reading| reading.rig).unwrap_or_default()
+    }
+
     /// The enabled conveyors, each with its body and how far its surface has moved, in m.
     pub(crate) fn belts(&self) -> impl DoubleEndedIterator<Item = (BodyId, &Belt, f64)> {
         self.systems.belts.enabled(&self.registry)

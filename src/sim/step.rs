@@ -56,10 +56,18 @@ impl Sim {
         let reader = Reader { scene, world, registry, belts, spawners, cranes, triggers };
         controls.advance(scene, clock.step_time(), |controls, feedback| reader.feedback(controls, feedback));
         cranes.trim_outputs(controls);
-        if controls.toggle_latches(scene, world, registry, &mut |event| log.add(clock, event)) {
+        let mut count = 0;
+        let mut name_for = |word: &str| loop {
+            count += 1;
+            if let Some(name) = Some(format!("{word}_{count}")).filter(|name| !scenes.is_name_taken(name)) {
+                break name;
+            }
+        };
+        if controls.toggle_latches(scene, (world, registry), &mut name_for, &mut |event| log.add(clock, event)) {
             cranes.forget_parts();
         }
         (0..controls.outputs().count()).for_each(|output| self.write_output(output));
+        self.change_gear();
     }
 
     /// Sets the key that one output of the controls drives, if its value has changed.

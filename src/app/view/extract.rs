@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::overlays::{Overlay, Overlays, load_severity};
 use super::soft_mesh::SoftMesh;
-use super::{rope_curve, strain, wind};
+use super::{rope_curve, rope_mesh, strain, wind};
 use crate::editor::{meters, object_frame};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
@@ -22,7 +22,11 @@ const SELECTED: [u8; 3] = [255, 255, 255];
 const LATCHABLE: [u8; 3] = [90, 255, 140];
 const TRIGGER: [u8; 3] = [40, 200, 235];
 const PARABOLA: [u8; 3] = [52, 58, 70];
-const ROPE: Material = Material::plain([44, 46, 52], Surface::Matte);
+const ROPE: [u8; 3] = [44, 46, 52];
+const WIRE: [u8; 3] = [74, 78, 86];
+const FIBRE: [u8; 3] = [196, 158, 100];
+/// A rope that is denser than this (kg/m³) is taken for wire.
+const WIRE_DENSITY: f64 = 2500.0;
 /// A static box at least this wide (m) is taken for a floor.
 const FLOOR_WIDTH: f64 = 10.0;
 
@@ -130,9 +134,23 @@ fn add_ropes(list: &mut DrawList, sim: &Sim, interpolation: f64, by_load: bool) 
     let severity = by_load.then(|| load_severity(sim));
     let world = sim.world();
     let down = world.settings().gravity.normalize_or(DVec3::NEG_Y);
-    for (name, rope) in sim.ropes().filter(|(_, rope)| !rope.is_broken()) {
-        let heat = severity.as_ref().zip(sim.load_of(name)).map(|(severity, load)| meters::heat(severity(&load)));
-        let material = heat.map_or(ROPE, |heat| Material::plain([heat.r(), heat.g(), heat.b()], Surface::Lamp));
+    for (name, rope) in sim.ropes().filter(|(_, rope)| !rope.is_gone()) {
+        let Some(Object::Rope(keys)) = sim.scene().object(name) else { continue };
+        let severity = severity.as_ref().zip(sim.load_of(name)).map(|(severity, load)| severity(&load));
+        let heat = |share: f64| {
+            severity.map(|severity| meters::heat(severity * share)).map(|heat| [heat.r(), heat.g(), heat.b()])
+        };
+        let (own, surface) = (keys.color.map(|color| color.0), if by_load { Surface::Lamp } else { Surface::Matte });
+        let thin = (0.002 * rope.length()).min(0.014);
+        if let Some(lines) = sim.rope_lines(name, interpolation) {
+            let radius = if keys.radius > 0.0 { keys.radius } else { thin };
+            let is_wire = keys.mass_per_length > WIRE_DENSITY * std::f64::consts::PI * radius * radius;
+            let plain = own.unwrap_or(if is_wire { WIRE } else { FIBRE });
+            let color = |tension: f64| heat(tension / rope.tension().max(1e-9)).unwrap_or(plain);
+            lines.iter().for_each(|line| rope_mesh::add_rope(list, line, radius, surface, color));
+            continue;
+        }
+        let material = Material::plain(heat(1.0).or(own).unwrap_or(ROPE), surface);
         let path: Vec<DVec3> = rope
             .def()
             .path
@@ -142,12 +160,7 @@ fn add_ropes(list: &mut DrawList, sim: &Sim, interpolation: f64, by_load: bool) 
         // A rope under tension is straight, though its length is a step ahead of the drawn poses.
         let length = if rope.tension() > 0.0 { 0.0 } else { rope.length() };
         for ends in rope_curve::drape(&path, length, down).windows(2) {
-            list.add_line(
-                ends[0],
-                ends[1],
-                (0.002 * rope.length()).min(0.014) * if by_load { 2.0 } else { 1.0 },
-                material,
-            );
+            list.add_line(ends[0], ends[1], thin * if by_load { 2.0 } else { 1.0 }, material);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 use super::machine::linked_bodies;
 use super::rounding::{round_figures, round_length, round_resting_pose, round_rotation, round_vector};
+use super::routing::present_route;
 use crate::geometry::Pose;
 use crate::scene::{Object, Scene, Start};
 use crate::sim::Sim;
@@ -67,6 +68,7 @@ pub fn capture_poses(scene: &mut Scene, sim: &Sim, bodies: &[String]) {
             }
             Object::Rope(rope) if rope.enabled && is_affected(name) => {
                 rope.length = number(name, "length").map(round_length).or(rope.length);
+                rope.route = if rope.has_body() { present_route(sim, name) } else { std::mem::take(&mut rope.route) };
                 rope.enabled = !sim.is_true_at(&format!("{name}.broken"));
             }
             Object::Coupling(coupling) if original.joints().any(is_affected) => {

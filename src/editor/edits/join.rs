@@ -33,19 +33,27 @@ impl SurfacePoint {
 pub enum LinkKind {
     Joint(JointType),
     Rope,
+    /// A rope with weight and thickness, which takes any number of points.
+    ThickRope,
     Mechanism(Mechanism),
 }
 
 impl LinkKind {
     /// Every plain kind, in the order of the toolbar's list.
     pub fn all() -> impl Iterator<Item = Self> {
-        JointType::ALL.iter().skip(1).chain(&JointType::ALL[..1]).map(|&kind| Self::Joint(kind)).chain([Self::Rope])
+        JointType::ALL
+            .iter()
+            .skip(1)
+            .chain(&JointType::ALL[..1])
+            .map(|&kind| Self::Joint(kind))
+            .chain([Self::Rope, Self::ThickRope])
     }
 
     pub fn word(self) -> &'static str {
         match self {
             Self::Joint(kind) => kind.word(),
             Self::Rope => "rope",
+            Self::ThickRope => "thick rope",
             Self::Mechanism(mechanism) => mechanism.word(),
         }
     }

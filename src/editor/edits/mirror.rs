@@ -114,6 +114,7 @@ pub fn mirror(scene: &mut Scene, names: &[String]) -> Result<Vec<String>, PathEr
                 rope.anchor = mirror_of(&rope.body).point(rope.anchor);
                 rope.connected_anchor = mirror_of(&rope.connected_body).point(rope.connected_anchor);
                 rope.via.iter_mut().for_each(|pulley| pulley.anchor = mirror_of(&pulley.body).point(pulley.anchor));
+                rope.route.iter_mut().for_each(|point| *point = plane.point(*point));
             }
             Object::Trigger(trigger) => {
                 let carrier = mirror_of(&trigger.body);

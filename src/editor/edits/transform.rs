@@ -75,6 +75,7 @@ pub fn transform(scene: &mut Scene, names: &[String], motion: Pose) {
                 carry(&rope.body, &mut rope.anchor);
                 carry(&rope.connected_body, &mut rope.connected_anchor);
                 rope.via.iter_mut().for_each(|pulley| carry(&pulley.body, &mut pulley.anchor));
+                rope.route.iter_mut().for_each(|point| *point = round_vector(motion.point(*point)));
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use super::handle::{Effect, Gizmo, Handle, Knob, Track};
 use super::joint::JointGizmo;
 use super::paint::axis_mark;
-use crate::editor::placement::{body_pose, local_bounds, object_frame, rope_points};
+use crate::editor::placement::{body_pose, local_bounds, object_frame, rope_lines};
 use crate::editor::projection::Projection;
 use crate::editor::tools::tool::Tool;
 use crate::editor::view::EditorView;
@@ -260,7 +260,8 @@ impl Builder<'_> {
     }
 
     fn add_rope(&mut self, rope: &Rope) {
-        self.gizmo.lines.push((rope_points(self.sim, rope, self.projection.interpolation), 2.0, theme::ACCENT));
+        let lines = rope_lines(self.sim, rope, self.projection.interpolation);
+        self.gizmo.lines.extend(lines.into_iter().map(|line| (line, 2.0, theme::ACCENT)));
         let pulleys = (0..rope.via.len()).map(|index| format!("via.{index}.anchor"));
         let keys = ["anchor".to_owned()].into_iter().chain(pulleys).chain(["connected_anchor".to_owned()]);
         for (keys, (body, anchor)) in keys.zip(rope.path()) {

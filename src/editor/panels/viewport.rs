@@ -1,6 +1,7 @@
 //! Turns the mouse's presses, drags and clicks in the viewport into commands.
 
 use egui::{Pos2, Response, Ui};
+use glam::DVec3;
 
 use super::{array_card, context_menu, coupling_card};
 use crate::editor::command::Command;
@@ -10,7 +11,7 @@ use crate::editor::gizmos::drag::HandleDrag;
 use crate::editor::notice::Notice;
 use crate::editor::projection::Projection;
 use crate::editor::selection::Selection;
-use crate::editor::tools::picking::{marked_objects, objects_under};
+use crate::editor::tools::picking::{PICK_RADIUS, marked_objects, objects_under, rope_under};
 use crate::editor::tools::tool::Tool;
 use crate::editor::view::EditorView;
 use crate::geometry::Ray;
@@ -23,6 +24,8 @@ pub enum Drag {
     Handle(Box<HandleDrag>),
     /// A body was pressed at this point, and is grabbed as soon as the pointer moves.
     Pressed(SurfacePoint),
+    /// The same for the rope of this name, at a point in the world.
+    PressedRope(String, DVec3),
     /// A body is being pulled toward the point under the pointer that is this far (m) from the eye.
     Grab(f64),
     /// The drag was cancelled, and the button does nothing more until it is released.
@@ -89,7 +92,7 @@ impl Viewport {
         commands
     }
 
-    /// Starts a drag on a handle, or on a dynamic body unless the press `pans` the camera.
+    /// Starts a drag on a handle, or on a dynamic body or a rope unless the press `pans` the camera.
     fn press(&mut self, pointer: Pos2, pans: bool, projection: &Projection, view: EditorView) {
         let EditorView { sim, tools, .. } = view;
         if let Some(handle) = build_gizmo(view, projection).handle_under(pointer, projection) {
@@ -100,6 +103,9 @@ impl Viewport {
             self.drag = SurfacePoint::under(pointer, projection, sim, false)
                 .filter(|pressed| pressed.body.as_ref().is_some_and(is_dynamic))
                 .map(Drag::Pressed);
+            if let Some((name, point)) = rope_under(pointer, projection, sim) {
+                self.drag = Some(Drag::PressedRope(name, point));
+            }
         }
     }
 
@@ -116,6 +122,10 @@ impl Viewport {
                 let body = pressed.body.take().filter(|name| view.sim.find_body(name).is_some());
                 self.drag = body.is_some().then(|| Drag::Grab(point.distance(ray.origin)));
                 commands.extend(body.map(|body| Command::Grab { body, point }));
+            }
+            Some(Drag::PressedRope(rope, point)) if has_moved => {
+                commands.push(Command::GrabRope { rope: std::mem::take(rope), point: *point });
+                self.drag = Some(Drag::Grab(point.distance(ray.origin)));
             }
             _ => {}
         }
@@ -135,6 +145,12 @@ fn click(pointer: Pos2, has_modifier: bool, projection: &Projection, view: Edito
         return selection_after_click(pointer, has_modifier, projection, view).map(Command::Select);
     }
     let picked = SurfacePoint::under(pointer, projection, view.sim, view.tools.settings.snaps != has_modifier)?;
+    if let [_, .., last] = view.tools.join_points()
+        && let [last, picked] = [last, &picked].map(|point| point.in_world(view.sim, 1.0).0)
+        && last.distance(picked) < projection.world_length(last, PICK_RADIUS.into())
+    {
+        return Some(Command::FinishRope);
+    }
     Some(if view.tools.placing().is_some() {
         let (point, normal) = picked.in_world(view.sim, 1.0);
         Command::PlacePrefab { point, normal, visible_size: projection.world_length(point, VISIBLE_SIZE) }

@@ -104,7 +104,7 @@ fn draw_gizmo(
 fn draw_aim(painter: &Painter, pointer: Pos2, projection: &Projection, view: EditorView) {
     let hovered = SurfacePoint::under(pointer, projection, view.sim, view.tools.settings.snaps);
     let mut points = Vec::new();
-    for picked in view.tools.join_start().into_iter().chain(&hovered) {
+    for picked in view.tools.join_points().iter().chain(&hovered) {
         let (point, normal) = picked.in_world(view.sim, projection.interpolation);
         let size = projection.world_length(point, 10.0);
         let ring = arc(point, normal, normal.any_orthonormal_vector() * size, [0.0, TAU]);

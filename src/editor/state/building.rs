@@ -4,10 +4,11 @@ use glam::DVec3;
 
 use super::{Editor, place_bodies};
 use crate::editor::edits::capture::capture_poses;
-use crate::editor::edits::join::{SurfacePoint, join};
+use crate::editor::edits::join::{LinkKind, SurfacePoint, join};
 use crate::editor::edits::key_binding::{Binding, bind_keys, bound_control};
 use crate::editor::edits::machine::machine_of;
 use crate::editor::edits::prefabs::Addition;
+use crate::editor::edits::routing::{add_routed_rope, follow_bends};
 use crate::editor::edits::{arrange, merge, mirror};
 use crate::editor::notice::Notice;
 use crate::editor::placement::body_pose;
@@ -69,8 +70,9 @@ impl Editor {
     }
 
     pub(super) fn pick_join_point(&mut self, point: SurfacePoint, sim: &mut Sim) {
-        let Some(first) = self.tools.take_join_start() else { return self.tools.start_join(point) };
         let kind = self.tools.link_kind();
+        let first = (kind != LinkKind::ThickRope).then(|| self.tools.take_join_points().pop()).flatten();
+        let Some(first) = first else { return self.tools.add_join_point(point) };
         let label = format!("Add {}", kind.word());
         let ends: Vec<String> = [&first, &point].into_iter().filter_map(|end| end.body.clone()).collect();
         let bodies = machine_of(self.scene(), &ends);
@@ -80,6 +82,23 @@ impl Editor {
             self.selection = Selection::only(&name);
             self.choose_tool(Tool::Grab);
         }
+    }
+
+    pub(super) fn add_routed_rope(&mut self, sim: &mut Sim) {
+        const LABEL: &str = "Add thick rope";
+        let points = self.tools.take_join_points();
+        let bodies = machine_of(self.scene(), &Vec::from_iter(points.iter().filter_map(|point| point.body.clone())));
+        let Some(name) = self.edit_as_posed(LABEL, &bodies, sim, |scene, sim| add_routed_rope(scene, sim, &points))
+        else {
+            return;
+        };
+        // Only the simulation can find the way round. With the same label, this is undone with the rope.
+        self.edit(LABEL, sim, |scene, sim| {
+            follow_bends(scene, sim, &name);
+            Ok(())
+        });
+        self.selection = Selection::only(&name);
+        self.choose_tool(Tool::Grab);
     }
 
     pub(super) fn pick_joint(&mut self, clicked: &[String]) {

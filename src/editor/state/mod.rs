@@ -220,12 +220,14 @@ impl Editor {
                     self.place_prefab(point, normal, visible_size, sim)
                 }
                 Command::PickJoinPoint(point) => self.pick_join_point(point, sim),
+                Command::FinishRope => self.add_routed_rope(sim),
                 Command::PickJoint(clicked) => self.pick_joint(&clicked),
                 Command::ReviseCoupling(draft) => self.tools.set_coupling(draft),
                 Command::FinishCoupling(true) => self.add_coupling(sim),
                 Command::FinishCoupling(false) => _ = self.tools.abandon_join(),
                 Command::DragHandle(edit) => self.drag_handle(*edit, sim),
                 Command::Grab { body, point } => sim.find_body(&body).into_iter().for_each(|id| sim.grab(id, point)),
+                Command::GrabRope { rope, point } => sim.grab_rope(&rope, point),
                 Command::PullToward(point) => sim.pull_toward(point),
                 Command::Release => sim.let_go(),
                 Command::SetProperty { subject, keys, value } => self.set_property(subject, keys, &value, sim),

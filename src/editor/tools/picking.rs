@@ -7,7 +7,7 @@ use super::tool::Tool;
 use crate::editor::edits::bounds::is_scenery;
 use crate::editor::edits::join::SurfacePoint;
 use crate::editor::edits::rounding::{round_vector, snapped};
-use crate::editor::placement::{body_pose, object_frame, rope_points};
+use crate::editor::placement::{body_pose, object_frame, rope_lines};
 use crate::editor::projection::Projection;
 use crate::editor::selection::Selection;
 use crate::geometry::Ray;
@@ -93,6 +93,30 @@ fn body_under(ray: &Ray, sim: &Sim) -> Option<(BodyId, DVec3, DVec3)> {
     Some((id, ray.at(hit.distance), hit.normal))
 }
 
+/// The rope with a body that is nearest to the pointer, and its point there. One that a body hides does not count, and nor
+/// does one that the pointer only comes near while it is on a dynamic body.
+pub fn rope_under(pointer: Pos2, projection: &Projection, sim: &Sim) -> Option<(String, DVec3)> {
+    let ray = projection.ray(pointer);
+    let body = body_under(&ray, sim);
+    let depth = body.map_or(f64::INFINITY, |(_, point, _)| point.distance(ray.origin));
+    let pixels =
+        f64::from(PICK_RADIUS) / if body.is_some_and(|(id, ..)| sim.world().body(id).is_dynamic()) { 3.0 } else { 1.0 };
+    let mut found = Vec::new();
+    for (name, rope) in sim.ropes() {
+        let Some((cable, lines)) = rope.def().cable.as_ref().zip(sim.rope_lines(name, 1.0)) else { continue };
+        for [from, to] in lines.iter().flat_map(|line| line.array_windows()).map(|ends| ends.map(|end| end.position)) {
+            let [start, line] =
+                [from - ray.origin, to - from].map(|vector| vector.reject_from_normalized(ray.direction));
+            let along = (-start.dot(line) / line.length_squared().max(1e-18)).clamp(0.0, 1.0);
+            let point = from.lerp(to, along);
+            let reach = cable.radius + projection.world_length(point, pixels);
+            let (miss, distance) = ((start + line * along).length() / reach, (point - ray.origin).dot(ray.direction));
+            found.extend((miss < 1.0 && (0.0..depth + 4.0 * reach).contains(&distance)).then_some((miss, name, point)));
+        }
+    }
+    found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name, point)| (name.to_owned(), point))
+}
+
 /// The joints, spawners and bodies with no shape that are marked with a dot. There are none with the Grab tool and nothing selected, so that
 /// the dots do not distract from playing.
 pub fn marked_objects<'a>(tool: Tool, selection: &Selection, sim: &'a Sim) -> Vec<&'a str> {
@@ -136,7 +160,8 @@ pub fn objects_under(pointer: Pos2, projection: &Projection, sim: &Sim, marked: 
                     .map(|distance| (0, distance))
             }
             Object::Rope(rope) if rope.enabled => {
-                near(&rope_points(sim, rope, projection.interpolation)).map(|distance| (1, distance))
+                let lines = rope_lines(sim, rope, projection.interpolation);
+                lines.iter().filter_map(|line| near(line)).reduce(f64::min).map(|distance| (1, distance))
             }
             Object::Trigger(trigger) if trigger.enabled => {
                 let frame = object_frame(sim, name, projection.interpolation).unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct ToolState {
     /// Set while the Join tool makes a coupling, in place of `link_kind`.
     coupling: Option<CouplingDraft>,
     placing: Option<Addition>,
-    join_start: Option<SurfacePoint>,
+    join_points: Vec<SurfacePoint>,
     /// The ends of the tape so far, while clicks go to measuring.
     pub tape: Option<Vec<SurfacePoint>>,
     /// Whether the card that asks for an array is up.
@@ -39,7 +39,7 @@ impl Default for ToolState {
             link_kind: LinkKind::Joint(JointType::Hinge),
             coupling: None,
             placing: None,
-            join_start: None,
+            join_points: Vec::new(),
             tape: None,
             asks_for_array: false,
             shape: None,
@@ -61,9 +61,9 @@ impl ToolState {
         self.placing.as_ref()
     }
 
-    /// The Join tool's first point, while it waits for the second.
-    pub fn join_start(&self) -> Option<&SurfacePoint> {
-        self.join_start.as_ref()
+    /// The points that the Join tool has been given, while it waits for more.
+    pub fn join_points(&self) -> &[SurfacePoint] {
+        &self.join_points
     }
 
     /// Whether the next click picks a point on a surface, instead of selecting.
@@ -107,7 +107,7 @@ impl ToolState {
     pub fn abandon_join(&mut self) -> bool {
         let has_joints = self.coupling.as_ref().is_some_and(|draft| draft.axes.iter().any(Option::is_some));
         self.coupling = self.coupling.as_ref().map(|draft| CouplingDraft::new(draft.preset));
-        self.join_start.take().is_some() || has_joints
+        !self.take_join_points().is_empty() || has_joints
     }
 
     /// Ends whatever clicks or answers are being waited for, and returns whether there were any.
@@ -131,19 +131,19 @@ impl ToolState {
     }
 
     pub fn start_placing(&mut self, addition: Addition) {
-        (self.placing, self.join_start, self.tape) = (Some(addition), None, None);
+        (self.placing, self.join_points, self.tape) = (Some(addition), Vec::new(), None);
     }
 
     pub fn take_placing(&mut self) -> Option<Addition> {
         self.placing.take()
     }
 
-    pub fn start_join(&mut self, point: SurfacePoint) {
-        self.join_start = Some(point);
+    pub fn add_join_point(&mut self, point: SurfacePoint) {
+        self.join_points.push(point);
     }
 
-    pub fn take_join_start(&mut self) -> Option<SurfacePoint> {
-        self.join_start.take()
+    pub fn take_join_points(&mut self) -> Vec<SurfacePoint> {
+        std::mem::take(&mut self.join_points)
     }
 
     /// Tells the user what the next click does, if it does not simply select.
@@ -154,8 +154,13 @@ impl ToolState {
         if let Some(draft) = self.coupling() {
             return draft.wanted().map(|role| format!("Click the {}, or its joint", role.name));
         }
-        Some(match (&self.placing, self.tool, &self.join_start) {
+        Some(match (&self.placing, self.tool, self.join_points.last()) {
             (Some(addition), ..) => format!("Click where the {} goes", addition.label),
+            (None, Tool::Join, _) if self.link_kind == LinkKind::ThickRope => match self.join_points.len() {
+                0 => "Click where the rope starts".into(),
+                1 => "Click each thing that it passes round, on the side that it takes, and then its other end".into(),
+                _ => "Click the next point, or this one again to end the rope here. Esc cancels.".into(),
+            },
             (None, Tool::Join, None) if self.link_kind.keeps_points_apart() => {
                 format!("Click the point that the {} pulls", self.link_kind.word())
             }

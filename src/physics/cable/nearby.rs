@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::node::Node;
 use super::state::{Cable, CableDef};
 use super::strand::Strand;
+use super::surroundings::is_ghost;
 use super::wrapping::lifted;
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::collision::broad_phase::{BroadPhase, ColliderId, Layer};
@@ -63,10 +64,11 @@ impl Strand {
         })
     }
 
-    /// Whether an end or a pulley lies inside a collider that will not push its body out again.
+    /// Whether an end or a pulley lies inside a collider that nothing will push it out of.
     fn is_held_inside(&self, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
-        let may_be_inside =
-            |body: &Body| body.def.colliders.is_empty() || !body.def.filter.collides_with(&bodies[id.body].def.filter);
+        let may_be_inside = |body: &Body| {
+            !(is_ghost(body) || body.is_dynamic() && body.def.filter.collides_with(&bodies[id.body].def.filter))
+        };
         let mut held = self
             .nodes
             .iter()

@@ -94,6 +94,8 @@ pub struct CablePoint {
     pub tension: f64,
     /// Whether the cable hangs or lies freely here, and so has no corner.
     pub is_free: bool,
+    /// Whether it is bent round a shape here, or lies on one.
+    pub is_touching: bool,
 }
 
 impl Cable {
@@ -160,6 +162,7 @@ impl Cable {
                     mark: own,
                     tension: tensions[0].midpoint(tensions[1]).max(0.0),
                     is_free: node.is_free(),
+                    is_touching: node.bend().is_some() || node.is_free() && node.touches[0].is_some(),
                 }
             });
             points.collect()

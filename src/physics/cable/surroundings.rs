@@ -8,9 +8,14 @@ use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::dynamics::belt::Belt;
 use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CHORD_DEPTH_PER_RADIUS, CHORD_DEPTH_PER_ROUNDNESS};
+
+pub(super) fn is_ghost(body: &Body) -> bool {
+    body.is_dynamic() && (body.def.colliders.is_empty() || !body.def.filter.physics)
+}
 
 pub struct Host {
     pub id: BodyId,
@@ -19,6 +24,8 @@ pub struct Host {
     pub center: DVec3,
     /// kg; zero unless dynamic.
     pub mass: f64,
+    /// Whether it is dynamic and touches nothing.
+    pub is_ghost: bool,
     belts: Box<[Belt]>,
 }
 
@@ -94,7 +101,14 @@ impl Surroundings {
         self.hosts.clear();
         self.hosts.extend(hosts.iter().map(|&id| {
             let body = &bodies[id];
-            Host { id, motion: body.motion, center: body.local_center(), mass: body.mass(), belts: body.belts.clone() }
+            Host {
+                id,
+                motion: body.motion,
+                center: body.local_center(),
+                mass: body.mass(),
+                is_ghost: is_ghost(body),
+                belts: body.belts.clone(),
+            }
         }));
         self.obstacles.clear();
         for is_dynamic in [true, false] {

@@ -19,6 +19,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in! {
     "gearbox": "An engine, a clutch, two speeds and a differential that drive a rack and a screw jack",
     "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
     "pulleys": "Tackles, Atwood's machine, and ropes that stretch or hang slack",
+    "rigging": "Ropes with weight and thickness: a bollard, a basket hitch, a cableway and a tackle",
     "ragdolls": "Three ragdolls and a flight of stairs",
     "cradle": "Newton's cradle, with keys that lift one, two or three balls",
     "billiards": "One ball striking two at once, and a full break",

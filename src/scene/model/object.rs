@@ -184,6 +184,7 @@ impl Object {
         match self {
             Self::Body(body) => Some(&body.collision),
             Self::SoftBody(soft) => Some(&soft.collision),
+            Self::Rope(rope) => Some(&rope.collision),
             Self::Trigger(trigger) => Some(&trigger.collision),
             _ => None,
         }

@@ -1,5 +1,6 @@
 //! What a running scene reports of each object. Paths can read these, and `derrick run` prints them.
 
+use super::kinds::Rig;
 use glam::{DQuat, DVec3};
 
 record! {
@@ -117,6 +118,10 @@ record! {
         speed: f64;
         /// Whether its latch holds something.
         latched: bool;
+        /// The name of what its latch holds.
+        held: String;
+        /// How its latch takes hold.
+        rig: Rig;
     }
 }
 

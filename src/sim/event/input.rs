@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::geometry::Pose;
-use crate::physics::BodyId;
+use crate::physics::{BodyId, RopeId};
 use crate::scene::{Scene, Value};
 
 #[derive(Clone)]
@@ -13,6 +13,7 @@ pub enum Input {
     Sync(Box<Scene>, usize),
     Place(String, Pose),
     Grab(BodyId, DVec3),
+    GrabRope(RopeId, DVec3),
     Pull(DVec3),
     LetGo,
 }
@@ -25,7 +26,7 @@ impl Input {
             + match self {
                 Self::Set(text, _) | Self::Place(text, _) => text.len(),
                 Self::Sync(_, unshared) => 16_384 + unshared,
-                Self::Grab(..) | Self::Pull(_) | Self::LetGo => 0,
+                Self::Grab(..) | Self::GrabRope(..) | Self::Pull(_) | Self::LetGo => 0,
             }
     }
 }

@@ -24,6 +24,10 @@ const FULL_HEIGHT: f32 = 470.0;
 /// The utilisation at which its bar is full.
 const BAR_END: f64 = 1.25;
 
+const MAX_LEGS: usize = 6;
+/// A leg that is more degrees than this from the vertical carries over twice its share of the weight.
+const FLAT_LEG: f64 = 60.0;
+
 fn color_of(reading: &CraneReading) -> Color32 {
     match (reading.utilisation >= 1.0 || reading.blocks, reading.warns) {
         (true, _) => theme::ERROR,
@@ -91,6 +95,24 @@ fn figures(ui: &mut Ui, sim: &Sim, crane: &Crane, reading: &CraneReading, width:
                 ui.label(muted(label).small());
                 ui.label(format!("{:.1}{unit}", (value * 10.0).round() / 10.0 + 0.0));
             }
+            ui.end_row();
+        }
+    });
+    slings(ui, reading, width);
+}
+
+/// The tension of each leg, and its angle from the vertical.
+fn slings(ui: &mut Ui, reading: &CraneReading, width: f32) {
+    let legs = reading.sling_tensions.iter().zip(&reading.sling_angles).take(MAX_LEGS);
+    egui::Grid::new("slings").spacing([6.0, 0.0]).min_col_width((width - 24.0) / 4.0).show(ui, |ui| {
+        for (index, (tension, &angle)) in legs.enumerate() {
+            ui.label(muted(format!("Leg {}", index + 1)).small());
+            ui.label(format!("{:.1} kN", tension / 1e3));
+            ui.label(RichText::new(format!("at {angle:.0}°")).color(if angle > FLAT_LEG {
+                theme::ACCENT
+            } else {
+                theme::TEXT
+            }));
             ui.end_row();
         }
     });

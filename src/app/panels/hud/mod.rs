@@ -13,6 +13,7 @@ use egui::{Align2, FontId, Rect, RichText, Ui, Vec2};
 use super::context::AppView;
 use crate::app::input::ActiveMachine;
 use crate::editor::{Notice, Projection, theme};
+use crate::scene::Rig;
 use crate::sim::Sim;
 use card::{MARGIN, float, float_in, or_name};
 
@@ -68,9 +69,22 @@ fn show_notice(ui: &Ui, notice: Notice, room: Rect, cards: &[Rect]) {
 }
 
 fn latch_prompt(sim: &Sim, machine: ActiveMachine) -> Option<String> {
-    let (control, body) =
-        sim.latchable().find(|(latch, _)| machine.controls().any(|control| control.name == latch.name))?;
-    Some(format!("Press {} to latch {}", control.keys.first()?.word(), sim.name_of(body)))
+    let control =
+        machine.controls().find(|control| control.latch.is_some() && sim.rig_of(&control.name) != Rig::Direct);
+    let ready = sim.latchable().find(|(latch, _)| machine.controls().any(|control| control.name == latch.name));
+    let control = ready.map(|(control, _)| control).or(control)?;
+    let (key, gear) = (control.keys.first()?.word(), sim.rig_of(&control.name));
+    let gear = match gear {
+        Rig::Direct => return Some(format!("Press {key} to latch {}", sim.name_of(ready?.1))),
+        Rig::TwoSlings => "two slings",
+        Rig::FourSlings => "four slings",
+        Rig::SpreaderBar => "the spreader bar",
+    };
+    match ready {
+        Some((_, body)) => Some(format!("Press {key} to take {} on {gear}", sim.name_of(body))),
+        None if sim.is_true_at(&format!("{}.latched", control.name)) => None,
+        None => Some(format!("Bring the hook over a load, to take it on {gear}")),
+    }
 }
 
 fn readouts(ui: &mut Ui, sim: &Sim, machine: ActiveMachine) {

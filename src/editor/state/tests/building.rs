@@ -23,7 +23,7 @@ fn link(editor: &mut Editor, sim: &mut Sim, kind: LinkKind, ends: [(&str, DVec3,
     let picks = ends
         .map(|(body, point, normal)| Command::PickJoinPoint(SurfacePoint { body: Some(body.into()), point, normal }));
     editor.apply([Command::ChooseLink(kind)].into_iter().chain(picks), sim);
-    assert!(editor.tools.join_start().is_none() && editor.selection.len() == 1);
+    assert!(editor.tools.join_points().is_empty() && editor.selection.len() == 1);
 }
 
 fn vector(sim: &Sim, path: &str) -> DVec3 {

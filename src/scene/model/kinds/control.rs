@@ -73,6 +73,27 @@ record! {
     }
 }
 
+words! {
+    /// How a latch takes hold.
+    pub enum Rig {
+        /// By a fixed joint.
+        Direct = "direct",
+        /// By two legs, along the load.
+        TwoSlings = "two_slings",
+        /// By four legs, toward its corners.
+        FourSlings = "four_slings",
+        /// By two upright legs, from a bar that hangs on two more.
+        SpreaderBar = "spreader_bar",
+    }
+}
+
+impl Rig {
+    /// The one that a press of the second key chooses.
+    pub fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+    }
+}
+
 record! {
     /// Each rise of the input from 0 joins `body` to what is nearest, or lets go.
     pub struct Latch {
@@ -80,6 +101,8 @@ record! {
         body: String;
         /// m: How near the other must be.
         reach: f64 = 0.3, in 0.0..=1e3;
+        /// m: How near a load must be to be taken on slings. With it, the control's second key chooses the rig.
+        sling_reach: Option<f64>, in 0.0..=1e3;
     }
 }
 

@@ -84,6 +84,10 @@ record! {
         tilt: f64;
         /// N: Under each jack's foot.
         jack_forces: Vec<f64>;
+        /// N: In each leg of the slings on its hook.
+        sling_tensions: Vec<f64>;
+        /// °: Of each of those legs from the vertical.
+        sling_angles: Vec<f64>;
         /// Whether the jacks carry most of the weight.
         on_outriggers: bool;
         /// Whether the load is near the rated load, or past it.

@@ -17,7 +17,7 @@ mod trigger;
 
 pub use body::{Body, BodyKind, Color, Finish, MATERIAL_KEYS, Shape, ShapeType};
 pub use collision::{Channel, Collision, Presence, Preset, Response, Responses};
-pub use control::{Control, Cue, Key, Latch, Output, Readout, Source, Travel};
+pub use control::{Control, Cue, Key, Latch, Output, Readout, Rig, Source, Travel};
 pub use conveyor::{Conveyor, Space};
 pub use coupling::{AxisName, Coupling, Term};
 pub use crane::{Crane, CraneReading, MAX_SUPPORTS};

@@ -65,7 +65,7 @@ record! {
         collision: Collision;
         /// m: Points in the world that it starts through, in order.
         route: Vec<DVec3>, in COORDINATE;
-        /// Unset: steel if it is thin, and fibre if it is thick.
+        /// Unset: that of wire if it is dense, and of fibre if not.
         color: Option<Color>;
     }
 }

@@ -6,6 +6,7 @@
 mod latch;
 mod motion;
 mod outputs;
+mod slings;
 
 use indexmap::IndexMap;
 
@@ -14,7 +15,7 @@ use crate::physics::{BodyId, World};
 use crate::scene::{Control, ControlReading, NumberHandle, Object, Path, Scene, Source};
 use crate::sim::event::EventKind;
 use crate::sim::registry::Registry;
-use latch::LatchState;
+use latch::{GearChanges, LatchState};
 pub use motion::ramped;
 pub use outputs::{Outputs, Write};
 
@@ -23,6 +24,7 @@ pub struct Controls {
     /// By the control's name.
     states: IndexMap<String, ControlState>,
     outputs: Outputs,
+    gear: GearChanges,
     /// Whether the bindings of the controls and the handles of the outputs match the scene.
     is_bound: bool,
 }
@@ -86,7 +88,10 @@ impl Controls {
 
     pub fn rename(&mut self, old: &str, new: &str) {
         rekey(&mut self.states, old, new);
-        self.states.values_mut().for_each(|state| state.latch.rename(old, new));
+        for state in self.states.values_mut() {
+            state.latch.rename(old, new);
+            state.latch.fill_in(&mut state.reading);
+        }
         self.forget_outputs();
     }
 
@@ -148,20 +153,20 @@ impl Controls {
             let Some(control) = state.binding.control(scene) else { continue };
             let input = state.forced_input.take().unwrap_or(if control.enabled { control.value } else { 0.0 });
             state.reading.level = state.forced_level.take().unwrap_or(state.reading.level);
-            state.latch.set_pressed(input > 0.0);
+            state.latch.set_input(input);
             let ControlState { reading, binding, .. } = &self.states[index];
-            let reading =
+            let [level, position, speed] =
                 motion::advanced(control, input, reading, duration, || read(self, binding.feedback.as_ref()?));
             let state = &mut self.states[index];
             for (output, &slot) in control.outputs.iter().zip(&state.binding.outputs) {
                 let source = match output.from {
-                    Source::Level => reading.level,
-                    Source::Travel => reading.position,
-                    Source::Speed => reading.speed,
+                    Source::Level => level,
+                    Source::Travel => position,
+                    Source::Speed => speed,
                 };
                 self.outputs.add(slot, output.at(source), index);
             }
-            state.reading = reading;
+            (state.reading.level, state.reading.position, state.reading.speed) = (level, position, speed);
         }
     }
 
@@ -189,22 +194,38 @@ impl Controls {
         self.states[write.control].is_error_logged = true;
     }
 
-    /// Opens or closes the latch of each control that was pressed in this step. Returns whether there was any.
+    /// Opens or closes the latch of each control that was pressed in this step, or chooses its next rig. Returns whether any
+    /// was opened or closed. `name_for` gives an unused name for a word.
     pub fn toggle_latches(
         &mut self,
         scene: &Scene,
-        world: &mut World,
-        registry: &Registry,
+        (world, registry): (&mut World, &Registry),
+        name_for: &mut dyn FnMut(&str) -> String,
         report: &mut dyn FnMut(EventKind),
     ) -> bool {
         let mut has_toggled = false;
-        for state in self.states.values_mut().filter(|state| state.latch.was_just_pressed()) {
-            if let Some(latch) = state.binding.control(scene).and_then(|control| control.latch.as_ref()) {
-                state.latch.toggle(latch, world, registry).into_iter().for_each(&mut *report);
-                (state.reading.latched, has_toggled) = (state.latch.is_closed(), true);
+        for ControlState { reading, latch: state, binding, .. } in
+            self.states.values_mut().filter(|own| own.latch.press() != 0)
+        {
+            let Some(latch) = binding.control(scene).and_then(|control| control.latch.as_ref()) else { continue };
+            if state.press() > 0 {
+                let event = match state.held() {
+                    Some(_) => state.release(world, registry, &mut self.gear),
+                    None => state.take_hold((latch, reading.rig), (world, registry), name_for, &mut self.gear),
+                };
+                event.into_iter().for_each(&mut *report);
+                state.fill_in(reading);
+                has_toggled = true;
+            } else if latch.sling_reach.is_some() && state.held().is_none() {
+                reading.rig = reading.rig.next();
             }
         }
         has_toggled
+    }
+
+    /// The slings and bars that latches have asked for, or have done with, since the last call.
+    pub fn take_gear(&mut self) -> GearChanges {
+        std::mem::take(&mut self.gear)
     }
 
     /// Opens the latches that involve the body or control `name`, which is about to be removed.
@@ -218,8 +239,8 @@ impl Controls {
         for (_, state) in
             self.states.iter_mut().filter(|(control, state)| *control == name || state.latch.involves(name))
         {
-            state.latch.release(world, registry).into_iter().for_each(&mut *report);
-            state.reading.latched = false;
+            state.latch.release(world, registry, &mut self.gear).into_iter().for_each(&mut *report);
+            state.latch.fill_in(&mut state.reading);
         }
     }
 
@@ -230,9 +251,10 @@ impl Controls {
         world: &World,
         registry: &Registry,
     ) -> impl Iterator<Item = (&'a Control, BodyId)> {
-        let is_open = |control: &&Control| self.states.get(&control.name).is_some_and(|state| !state.latch.is_closed());
-        let open = scene.controls().filter(|control| control.enabled).filter(is_open);
-        open.filter_map(|control| Some((control, latch::nearest_in_reach(control.latch.as_ref()?, world, registry)?)))
+        scene.controls().filter(|control| control.enabled).filter_map(|control| {
+            let state = self.states.get(&control.name).filter(|state| state.latch.held().is_none())?;
+            Some((control, latch::nearest_in_reach(control.latch.as_ref()?, state.reading.rig, world, registry)?))
+        })
     }
 }
 

@@ -12,9 +12,9 @@ pub fn advanced(
     last: &ControlReading,
     duration: f64,
     followed: impl FnOnce() -> Option<f64>,
-) -> ControlReading {
+) -> [f64; 3] {
     let level = ramped(control, last.level, input, duration);
-    let Some(travel) = &control.travel else { return ControlReading { level, ..last.clone() } };
+    let Some(travel) = &control.travel else { return [level, last.position, last.speed] };
 
     let end = if level > 0.0 { travel.max } else { travel.min };
     let mut room = ((end - last.position) * level.signum()).max(0.0);
@@ -24,7 +24,7 @@ pub fn advanced(
         room = room.min(travel.speed * (LEAD + duration) - (last.position - reached) * level.signum()).max(0.0);
     }
     let distance = ((level.abs() * travel.speed).min(stoppable) * duration).min(room).copysign(level);
-    ControlReading { level, position: last.position + distance, speed: distance / duration, latched: last.latched }
+    [level, last.position + distance, distance / duration]
 }
 
 /// The level after `duration` seconds on its way from `last` to `input`.

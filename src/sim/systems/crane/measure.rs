@@ -37,8 +37,10 @@ pub struct Parts {
     sections: Vec<BodyId>,
     /// The carrier and all that is jointed to it, except the turret and the boom.
     undercarriage: Vec<BodyId>,
-    /// The hook and all that is jointed to it.
+    /// The hook and all that is jointed or slung to it.
     rigid_load: Vec<BodyId>,
+    /// The ropes between those.
+    slings: Vec<RopeId>,
     wheels: Vec<BodyId>,
     /// Empty unless every jack is there and enabled.
     jacks: Vec<JointId>,
@@ -58,8 +60,13 @@ impl Parts {
         let jacks: Vec<JointId> =
             crane.jacks.iter().map(|name| registry.joint(name)).collect::<Option<_>>().unwrap_or_default();
         let feet = jacks.iter().map(|&jack| world.joint(jack).def().bodies[1]).collect();
-        let rigid_load = world.jointed_to(hook).into_iter().collect();
-        Some(Self { carrier, turret, hook, rope, sections, undercarriage, rigid_load, wheels, jacks, feet })
+        // A line that ties the hook back to the crane is no sling.
+        let load = Some(world.tied_to(hook, rope))
+            .filter(|tied| !tied.contains(&carrier))
+            .unwrap_or_else(|| world.jointed_to(hook));
+        let slings = world.ropes().filter(|(_, own)| own.def().path.iter().all(|point| load.contains(&point.body)));
+        let (slings, rigid_load) = (slings.map(|(id, _)| id).collect(), load.into_iter().collect());
+        Some(Self { carrier, turret, hook, rope, sections, undercarriage, rigid_load, slings, wheels, jacks, feet })
     }
 
     /// The measurement `elapsed` seconds after `last`, whose memory it reuses. `None` if the hook is not in the rope.
@@ -72,7 +79,11 @@ impl Parts {
     ) -> Option<CraneMeasurement> {
         let last_load = last.as_ref().map(|last| last.reading.load);
         let CraneMeasurement {
-            reading: CraneReading { mut jack_forces, .. }, mut chart, mut hanging, mut feet, ..
+            reading: CraneReading { mut jack_forces, mut sling_tensions, mut sling_angles, .. },
+            mut chart,
+            mut hanging,
+            mut feet,
+            ..
         } = last.unwrap_or_default();
         let (rope, gravity) = (world.rope(self.rope), world.settings().gravity.length().max(1e-6));
         let (falls, tip) = falls(world, rope.def(), self.hook)?;
@@ -103,6 +114,14 @@ impl Parts {
         hanging.clear();
         hanging.extend(self.rigid_load.iter().copied().chain(world.soft_bodies_held_by(self.hook)));
         let (drop, along) = (weigh(world, &hanging, tip).center(), boom.rotation * DVec3::Z);
+        sling_tensions.clear();
+        sling_angles.clear();
+        for sling in self.slings.iter().map(|&id| world.rope(id)) {
+            let [upper, lower] =
+                [0, 1].map(|end| sling.def().path[end]).map(|end| world.body(end.body).pose().point(end.anchor));
+            sling_tensions.push(sling.tension());
+            sling_angles.push((upper - lower).xz().length().atan2((upper.y - lower.y).abs()).to_degrees());
+        }
         let floor = supports.iter().filter_map(|&id| lowest_point(world.body(id))).reduce(f64::min);
         let reading = CraneReading {
             load,
@@ -116,6 +135,8 @@ impl Parts {
             period: TAU * (drop.length() / gravity).sqrt(),
             tilt: (frame.rotation * DVec3::Y).angle_between(DVec3::Y).to_degrees(),
             jack_forces,
+            sling_tensions,
+            sling_angles,
             on_outriggers,
             warns: load >= crane.warning * rated_load,
             blocks: false,

@@ -8,6 +8,7 @@ use glam::{DMat3, DVec3};
 
 use super::layout::{Frame, Place, Run, StrandRows};
 use super::segment::Segment;
+use super::touching::Touching;
 use crate::physics::cable::chain::{Ends, Linear, axial};
 use crate::physics::solver::direct::linear::block;
 use crate::physics::solver::direct::row::Stage;
@@ -175,41 +176,49 @@ impl StrandRows {
                 is_unstable |= self.segments[index].stabilize(mass, stage);
             }
         }
-        // A curvature that is too great would pull the ends together, and do work. So it only falls in the later rounds, and in
-        // any whose sideways motion was not stable, and is left out if that does not settle it.
-        let is_overbent = self.curvature_errors(frame, stage).any(|error| error > SEGMENT_CURVATURE_TOLERANCE);
-        if !is_unstable && !is_overbent && (round >= MAX_PARTICLE_ROUNDS || self.are_guesses_right(frame, stage)) {
+        // Three wrong guesses would do work: a curvature that is too great, a contact that pulls, and a segment that pushes.
+        // The later rounds only take those back. So does, for the curvature, a round whose sideways motion was not stable.
+        let is_late = round >= MAX_PARTICLE_ROUNDS;
+        let does_work = self.curvature_errors(frame, stage).any(|error| error > SEGMENT_CURVATURE_TOLERANCE)
+            || self.touchings.iter().any(Touching::pulls)
+            || self.inner_segments().any(|index| self.pushes(index, frame));
+        if !is_unstable && !does_work && (is_late || self.are_guesses_right(frame, stage)) {
             return false;
         }
+        let is_last = round + 1 >= MAX_STAGE_ROUNDS;
         for span in self.spans.iter().filter(|span| span.segments.len() > 1) {
             for index in span.segments.clone() {
                 let (parting, curvature) = (self.parting(index), self.curvature(index, frame, stage));
                 let segment = &mut self.segments[index];
-                segment.is_buckled = segment.trial(parting) < segment.least;
-                segment.curvature = match round + 1 {
-                    MAX_STAGE_ROUNDS.. => curvature.min(0.0),
-                    next if is_unstable || next >= MAX_PARTICLE_ROUNDS => curvature.min(segment.curvature),
-                    _ => curvature,
+                segment.is_buckled = is_late && segment.is_buckled || segment.trial(parting) < segment.least;
+                segment.curvature = match (is_last, is_unstable || round + 1 >= MAX_PARTICLE_ROUNDS) {
+                    (true, _) => curvature.min(0.0),
+                    (false, true) => curvature.min(segment.curvature),
+                    (false, false) => curvature,
                 };
             }
         }
-        self.touchings.iter_mut().for_each(|touching| touching.guess_again(self.velocities[touching.node]));
+        self.touchings.iter_mut().for_each(|touching| touching.guess_again(self.velocities[touching.node], !is_late));
         self.condense(frame, system, stage);
         self.update_link_rows(system);
         true
     }
 
+    fn inner_segments(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().flat_map(|run| run.nodes.start..run.nodes.end - 1)
+    }
+
+    /// Whether a segment pushes harder than it can.
+    fn pushes(&self, index: usize, frame: &Frame) -> bool {
+        self.segments[index].least - self.segments[index].impulse > PARTICLE_SPEED_TOLERANCE * self.mass(index, frame)
+    }
+
     fn are_guesses_right(&self, frame: &Frame, stage: Stage) -> bool {
-        let is_inner_right = |index: usize| {
-            let (segment, mass) = (&self.segments[index], self.mass(index, frame));
-            let excess = segment.trial(self.parting(index)) - segment.least;
-            if segment.is_buckled {
-                excess / segment.weight < PARTICLE_SPEED_TOLERANCE
-            } else {
-                -excess / mass < PARTICLE_SPEED_TOLERANCE
-            }
+        let overruns = |index: usize| {
+            let segment = &self.segments[index];
+            segment.is_buckled && segment.trial(self.parting(index)) > PARTICLE_SPEED_TOLERANCE * segment.weight
         };
-        self.runs.iter().flat_map(|run| run.nodes.start..run.nodes.end - 1).all(is_inner_right)
+        !self.inner_segments().any(overruns)
             && self.touchings.iter().all(|touching| touching.is_right(self.velocities[touching.node]))
             && self.curvature_errors(frame, stage).all(|error| error.abs() < SEGMENT_CURVATURE_TOLERANCE)
     }
@@ -227,8 +236,8 @@ impl StrandRows {
 
     /// Takes over the solved velocities, and keeps the forces as the next warm start.
     pub fn accept_particles(&mut self, stage: Stage) {
-        for (node, &velocity) in self.strand.nodes.iter_mut().zip(&self.velocities).filter(|(node, _)| node.is_free()) {
-            (node.velocity, node.touches) = (velocity, [None; 2]);
+        for (node, &velocity) in self.strand.nodes.iter_mut().zip(&self.velocities) {
+            (node.velocity, node.touches) = (if node.is_free() { velocity } else { node.velocity }, [None; 2]);
         }
         self.touchings
             .iter()

@@ -26,13 +26,13 @@ enum State {
 
 pub struct Touching {
     pub node: usize,
-    /// Set if its body is dynamic.
+    /// Set if it acts on a dynamic body.
     pub rows: Option<Range<usize>>,
     collider: ColliderId,
     host: usize,
     normal: DVec3,
     gap: f64,
-    /// m/s: the velocity of the surface.
+    /// m/s: the velocity of the surface, less that of its body if it has rows.
     surface: DVec3,
     /// m/s: the least velocity along the normal.
     target: f64,
@@ -95,7 +95,12 @@ impl Touching {
         };
     }
 
-    /// Whether the solved impulses obey the laws.
+    /// Whether it was wrongly taken to be closed.
+    pub fn pulls(&self) -> bool {
+        self.rows.is_none() && self.impulse < -PARTICLE_SPEED_TOLERANCE * self.mass
+    }
+
+    /// Whether the solved impulses obey the other laws.
     pub fn is_right(&self, velocity: DVec3) -> bool {
         let tolerance = PARTICLE_SPEED_TOLERANCE * self.mass;
         let most = self.friction * self.impulse.max(0.0);
@@ -104,13 +109,14 @@ impl Touching {
             State::Open => self.trial(velocity) < PARTICLE_SPEED_TOLERANCE * self.weight,
             _ => {
                 let error = self.friction_trial(velocity).clamp_length_max(most).distance(self.friction_impulse);
-                self.impulse > -tolerance && error < tolerance + 0.05 * most
+                error < tolerance + 0.05 * most
             }
         }
     }
 
-    pub fn guess_again(&mut self, velocity: DVec3) {
-        let (pushes, trial) = (self.trial(velocity) > 0.0, self.friction_trial(velocity));
+    pub fn guess_again(&mut self, velocity: DVec3, may_close: bool) {
+        let (pushes, trial) =
+            (self.trial(velocity) > 0.0 && (may_close || self.state != State::Open), self.friction_trial(velocity));
         // An open contact has no impulse yet. It takes that which would stop its particle alone.
         let impulse =
             if self.state == State::Open { self.trial(velocity) * self.mass / self.weight } else { self.impulse };
@@ -159,7 +165,9 @@ impl StrandRows {
         self.first_touchings.clear();
         for (index, node) in self.strand.nodes.iter().enumerate() {
             self.first_touchings.push(self.touchings.len());
-            if !node.is_free() || around.obstacles.is_empty() {
+            // An end on a body that touches nothing must not take the cable into a shape.
+            let is_loose_end = node.hold.is_some_and(|hold| node.bend().is_none() && around.host(hold.body).is_ghost);
+            if !(node.is_free() || is_loose_end) || around.obstacles.is_empty() {
                 continue;
             }
             let free = node.velocity + frame.stock.gravity * velocity_dt;
@@ -175,14 +183,15 @@ impl StrandRows {
                 }
                 let last = node.touches.iter().flatten().find(|touch| touch.collider == obstacle.id);
                 let (force, friction) = last.map_or((0.0, DVec3::ZERO), |touch| (touch.force, touch.friction));
+                let has_rows = host.mass > 0.0 || is_loose_end;
                 let mut touching = Touching {
                     node: index,
-                    rows: (host.mass > 0.0).then_some(0..0),
+                    rows: has_rows.then_some(0..0),
                     collider: obstacle.id,
                     host: obstacle.host,
                     normal,
                     gap,
-                    surface: surface + host.belt_velocity(normal, frame.channel),
+                    surface: host.belt_velocity(normal, frame.channel) + if has_rows { DVec3::ZERO } else { surface },
                     target: normal.dot(surface) - if gap > LIMIT_REACHED { gap / position_dt } else { 0.0 },
                     friction: obstacle.friction,
                     mass: self.mass(index, frame),
@@ -196,7 +205,7 @@ impl StrandRows {
                 if force > 0.0 {
                     touching.state = touching.friction_state(touching.friction_trial(node.velocity));
                 } else {
-                    touching.guess_again(free);
+                    touching.guess_again(free, true);
                 }
                 self.touchings.push(touching);
             }
@@ -222,7 +231,8 @@ impl StrandRows {
                 tangents.iter().for_each(|&tangent| _ = system.add_row(terms(tangent)));
                 system.equalize_effective_masses(first + 1..first + 3);
                 for (row, tangent) in system.rows[first + 1..].iter_mut().zip(tangents) {
-                    row.motor(stage, 0.0, touching.center.dot(tangent) / stage.velocity_dt).curvature_fraction = 0.0;
+                    row.motor(stage, touching.surface.dot(tangent), touching.center.dot(tangent) / stage.velocity_dt)
+                        .curvature_fraction = 0.0;
                     (row.weight, row.rigid_weight) = (PARTICLE_FRICTION_RIGIDITY / row.inverse_effective_mass, 0.0);
                 }
                 system
