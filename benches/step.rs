@@ -1,4 +1,4 @@
-//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|small|soft|sleepers|growth|endurance]`.
+//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|small|ropes|soft|sleepers|growth|endurance]`.
 
 mod common;
 #[path = "common/random_driver.rs"]
@@ -66,6 +66,17 @@ fn small_scenes() {
     for count in [30, 100] {
         run(&format!("a rope through {count} beads"), small::beads(count), 20);
     }
+}
+
+fn ropes() {
+    let run = |what: &str, text: String| report(what, best(&parse(&format!("world.sleep = false\n{text}")), 0, 120));
+    for length in [50, 500] {
+        run(&format!("{length} m of slack rope on the ground"), small::slack_rope(length, 0.0));
+        run("  and dragged in at 2 m/s", small::slack_rope(length, 2.0));
+    }
+    run("three and a half turns that hold 5 t", small::capstan(5e3));
+    run("  and that slip under 15 t", small::capstan(15e3));
+    run("the scene `rigging`", "include = ['rigging']".into());
 }
 
 fn soft() {
@@ -178,9 +189,10 @@ fn endurance() {
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("machines", machines),
         ("small", small_scenes),
+        ("ropes", ropes),
         ("soft", soft),
         ("sleepers", sleepers),
         ("growth", growth),

@@ -77,3 +77,31 @@ pub fn beads(count: u32) -> String {
     let via: String = (1..=count).map(|index| format!("{{ body = 'bead{index}' }}, ")).collect();
     text + &format!("[[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'\nvia = [{via}]\n")
 }
+
+/// A slack rope of this length (m) that lies in a zigzag on the ground, and is dragged in at `speed` (m/s).
+pub fn slack_rope(length: u32, speed: f64) -> String {
+    let route: Vec<String> = (1..length / 2)
+        .map(|index| dvec3(1.6 * f64::from(index % 2), 0.01, 1.2 * f64::from(index)).to_string())
+        .collect();
+    let end = dvec3(1.6 * f64::from(length / 2 % 2), 0.05, 0.6 * f64::from(length));
+    let keys =
+        format!("radius = 0.01\nmass_per_length = 0.5\nwinch.speed = {}\nroute = [{}]", -speed, route.join(", "));
+    GROUND.replace("200", "2000")
+        + &ball("end", 0.05, end, "")
+        + &format!("[[rope]]\nname = 'line'\nanchor = [0, 0.01, 0]\nconnected_body = 'end'\n{keys}\n")
+}
+
+/// Three and a half turns round a drum, between 10 kg and `heavy`. They hold up to about 10 t.
+pub fn capstan(heavy: f64) -> String {
+    let point = |index: u32| {
+        let (sine, cosine) = (PI * f64::from(index) / 36.0).sin_cos();
+        dvec3(0.16 * cosine, 0.16 * sine, 0.03 * f64::from(index) / 72.0)
+    };
+    let route: Vec<String> = (0..=252).map(|index| point(index).to_string()).collect();
+    let shape = "{ type = 'cylinder', radius = 0.15, length = 1, rotation = [90, 0, 0] }";
+    format!("[[body]]\nname = 'drum'\nkind = 'static'\nfriction = 0.3\nshapes = [{shape}]\n")
+        + &ball("a", 0.1, point(0) - 8.0 * DVec3::Y, &format!("mass = {heavy}"))
+        + &ball("b", 0.1, point(252) - 8.0 * DVec3::Y, "mass = 10")
+        + "[[rope]]\nname = 'line'\nbody = 'a'\nconnected_body = 'b'\nradius = 0.01\nmass_per_length = 0.5\nfriction = 0.3\n"
+        + &format!("route = [{}]\n", route.join(", "))
+}

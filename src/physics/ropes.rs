@@ -62,6 +62,11 @@ impl World {
         }
     }
 
+    /// The bodies that a rope's cable is tied to or bent round. A body may come more than once.
+    pub fn bodies_on_cable(&self, id: RopeId) -> impl Iterator<Item = BodyId> {
+        self.constraints[id].cable.iter().flat_map(|cable| cable.nodes()).filter_map(|node| Some(node.hold?.body))
+    }
+
     /// The mass (kg), position and velocity of the nodes of every cable.
     pub(super) fn cable_particles(&self) -> impl Iterator<Item = (f64, DVec3, DVec3)> {
         let cables =

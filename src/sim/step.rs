@@ -56,12 +56,12 @@ impl Sim {
         let reader = Reader { scene, world, registry, belts, spawners, cranes, triggers };
         controls.advance(scene, clock.step_time(), |controls, feedback| reader.feedback(controls, feedback));
         cranes.trim_outputs(controls);
-        let mut count = 0;
-        let mut name_for = |word: &str| loop {
-            count += 1;
-            if let Some(name) = Some(format!("{word}_{count}")).filter(|name| !scenes.is_name_taken(name)) {
-                break name;
-            }
+        let mut given = Vec::new();
+        let mut name_for = |word: &str| {
+            let unused = (1..)
+                .map(|number| format!("{word}_{number}"))
+                .find(|name| !scenes.is_name_taken(name) && !given.contains(name));
+            given.push_mut(unused.unwrap_or_default()).clone()
         };
         if controls.toggle_latches(scene, (world, registry), &mut name_for, &mut |event| log.add(clock, event)) {
             cranes.forget_parts();

@@ -3,6 +3,7 @@
 mod abuse;
 mod actions;
 mod bodies;
+mod cables;
 mod clusters;
 mod conveyors;
 mod crane;

@@ -1,7 +1,7 @@
 //! The surface of a rope that has a body: three strands, laid round a smooth curve through its nodes.
 //!
 //! The twist follows the material, so the rope can be seen to run. From afar, where the strands would be finer than a pixel,
-//! they are drawn with a longer pitch.
+//! it is drawn round, with a longer pitch.
 
 use std::f64::consts::TAU;
 
@@ -15,7 +15,7 @@ const SIDES: usize = 9;
 /// The length of one turn, in radii.
 const PITCH: f64 = 14.0;
 /// The least radius and the least distance between rings, as the angles (rad) that they subtend at the eye.
-const LEAST_RADIUS: f64 = 9e-4;
+const LEAST_RADIUS: f64 = 1.1e-3;
 const LEAST_STEP: f64 = 2e-3;
 const MAX_RINGS: f64 = 3000.0;
 /// How far in the grooves between the strands lie, in radii, and how much of the light they get.
@@ -49,7 +49,7 @@ pub fn add_rope(
             let (sine, cosine) = (TAU * (side as f64 + ring.mark / step) / SIDES as f64).sin_cos();
             let (outward, onward) =
                 (across * cosine + tangent.cross(across) * sine, tangent.cross(across) * cosine - across * sine);
-            let (depth, light) = if side % 3 == 0 { GROOVE } else { (0.0, 1.0) };
+            let (depth, light) = if side % 3 == 0 && step < 1.5 * finest { GROOVE } else { (0.0, 1.0) };
             // One strand is lighter, like a rope's marker yarn.
             let own = if side < 3 { plain.lerp(DVec3::splat(255.0), 0.3) } else { plain };
             let normal = (outward + onward * [0.0, -0.45, 0.45][side % 3]).normalize();

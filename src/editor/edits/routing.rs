@@ -8,7 +8,7 @@ use super::bounds::is_scenery;
 use super::join::SurfacePoint;
 use super::rounding::{round_figures, round_length, round_vector};
 use crate::geometry::{Shape, path_length};
-use crate::scene::{BodyKind, Object, PathError, Rope, Scene};
+use crate::scene::{BodyKind, MAX_ENTRIES, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
 
 /// kg/m³: that of a fibre rope.
@@ -64,7 +64,7 @@ pub fn follow_bends(scene: &mut Scene, sim: &Sim, name: &str) {
         points.filter(|point| point.is_touching || !point.is_free).map(|point| round_vector(point.position)).collect();
     held.pop();
     let Some(Object::Rope(rope)) = scene.object(name) else { return };
-    let mut rope = Rope { route: held.split_off(held.len().min(1)), ..rope.clone() };
+    let mut rope = Rope { route: thinned(held.split_off(held.len().min(1))), ..rope.clone() };
     let is_fixed =
         |body: &str| is_scenery(scene, body) || scene.body(body).is_some_and(|body| body.kind == BodyKind::Static);
     if rope.path().all(|(body, _)| body.is_none_or(is_fixed)) {
@@ -78,5 +78,11 @@ pub fn present_route(sim: &Sim, name: &str) -> Vec<DVec3> {
     let points: Vec<_> = sim.rope_lines(name, 1.0).into_iter().flatten().flatten().collect();
     let passed =
         points.iter().filter(|point| point.is_free || point.is_touching).map(|point| round_vector(point.position));
-    if points.iter().any(|point| point.is_touching) { passed.collect() } else { Vec::new() }
+    if points.iter().any(|point| point.is_touching) { thinned(passed.collect()) } else { Vec::new() }
+}
+
+/// As many of the points as a list can hold.
+fn thinned(points: Vec<DVec3>) -> Vec<DVec3> {
+    let stride = points.len().div_ceil(MAX_ENTRIES).max(1);
+    points.into_iter().step_by(stride).collect()
 }

@@ -181,9 +181,11 @@ impl Strand {
         self.nodes[index].flow = beside.map_or(Flow { speed, ..Flow::default() }, |(_, other)| self.nodes[other].flow);
     }
 
-    /// N: how hard the tension and its own weight press a node against a surface that has this `normal`.
+    /// N: how hard the tension and its own weight press a node against a surface that has this `normal`, less the centrifugal
+    /// force of its flow.
     pub(super) fn normal_force(&self, index: usize, normal: DVec3, stock: &Stock) -> f64 {
-        let tension = self.nodes[index - 1].tension.midpoint(self.nodes[index].tension).max(0.0);
+        let flung = stock.mass_per_length * self.nodes[index].flow.speed.powi(2);
+        let tension = self.nodes[index - 1].tension.midpoint(self.nodes[index].tension).max(0.0) - flung;
         tension * self.pressure(index, normal) - stock.mass_per_length * self.share(index) * stock.gravity.dot(normal)
     }
 

@@ -14,7 +14,6 @@ use crate::scene::paths::{Path, WORLD};
 use crate::scene::reflect::{ANY, Value};
 
 const MAX_NAME_LENGTH: usize = 200;
-const MAX_ROUTE_WORK: f64 = 20_000.0;
 const MAX_PLOTS: usize = 32;
 
 /// Which rules a [`Validator`] applies.
@@ -205,12 +204,6 @@ impl<'a> Validator<'a> {
         }
         if !rope.has_body() && rope.path().all(|(body, _)| body.is_none()) {
             faults.report("a rope needs a `body` or a `connected_body`");
-        }
-        if (1.0 + rope.via.len() as f64) * rope.route.len() as f64 > MAX_ROUTE_WORK {
-            faults.report_at(
-                "route",
-                format!("a `route` may have {MAX_ROUTE_WORK} points, divided by one more than the number of pulleys"),
-            );
         }
         for (key, value, least) in [("radius", rope.radius, 1e-5), ("mass_per_length", rope.mass_per_length, 1e-7)] {
             if value > 0.0 && value < least {

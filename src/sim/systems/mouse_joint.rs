@@ -59,7 +59,8 @@ impl MouseJoint {
         self.release(world);
         let rope = world.rope(id);
         let Some(cable) = &rope.def().cable else { return };
-        let ends = rope.def().path.iter().map(|end| end.body).filter(|_| !rope.is_broken());
+        let mut ends: Vec<BodyId> = world.bodies_on_cable(id).collect();
+        ends.dedup();
         let mass = (mass_of_all(world, ends) + cable.mass_per_length * rope.length()).max(LEAST_MASS);
         let handle = world.add_body(weightless_point(HANDLE_SHARE * mass), Pose { position: point, ..Pose::IDENTITY });
         world.tie_cable(id, handle);

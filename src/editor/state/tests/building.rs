@@ -189,3 +189,50 @@ fn one_pair_of_keys_turns_opposite_axes_the_same_way_at_the_travels_speed_alone(
         assert!((0..2).all(|side| (later[side] - turned[side] - speed).abs() < 1.0), "{turned:?} {later:?}");
     }
 }
+
+#[test]
+fn a_thick_rope_is_routed_by_clicks_pulled_anywhere_and_kept_as_it_lies() {
+    let solid = |name: &str, position: DVec3, shape: &str, keys: &str| {
+        format!("[[body]]\nname = '{name}'\nposition = {position}\nshapes = [{{ {shape} }}]\n{keys}\n")
+    };
+    let (wheel, cube) = (
+        "type = 'cylinder', radius = 0.4, length = 0.5, rotation = [90, 0, 0]",
+        "type = 'box', size = [0.4, 0.4, 0.4]",
+    );
+    let parts = [
+        solid("drum", dvec3(-1.0, 3.0, 0.0), wheel, "kind = 'static'"),
+        solid("beam", dvec3(1.0, 3.2, 0.0), cube, "kind = 'static'"),
+        solid("a", dvec3(-1.41, 1.0, 0.0), cube, ""),
+        solid("b", dvec3(1.21, 1.0, 0.0), cube, ""),
+    ];
+    let (mut editor, mut sim) = open(&(GROUND.to_owned() + &parts.concat()));
+    let top = |body: &'static str| (body, DVec3::Y * 0.2, DVec3::Y);
+    let clicks = [top("a"), ("drum", dvec3(-0.1, 0.2, 0.25), DVec3::Z), top("beam"), top("b")];
+    let picks = clicks
+        .map(|(body, point, normal)| Command::PickJoinPoint(SurfacePoint { body: Some(body.into()), point, normal }));
+    editor.apply(
+        [Command::ChooseLink(LinkKind::ThickRope)].into_iter().chain(picks).chain([Command::FinishRope]),
+        &mut sim,
+    );
+    let length = 1.8 + 2.2 + 2.2 + std::f64::consts::FRAC_PI_2 * (0.41 + 0.01);
+    assert!((sim.number_at("rope.length").unwrap() - length).abs() < 0.01, "{:?}", editor.scene().object("rope"));
+    sim.run_until(1.0);
+    assert!(vector(&sim, "a.position").distance(dvec3(-1.41, 1.0, 0.0)) < 0.01);
+
+    let point = dvec3(0.0, 3.41, 0.0);
+    editor.apply(
+        [Command::GrabRope { rope: "rope".into(), point }, Command::PullToward(point - DVec3::Y * 0.5)],
+        &mut sim,
+    );
+    sim.run_until(4.0);
+    assert!(vector(&sim, "a.position").y > 1.05 && vector(&sim, "b.position").y > 1.05);
+    editor.apply([Command::Release], &mut sim);
+    sim.run_until(8.0);
+    editor.run(Action::KeepPose, &mut sim);
+    let mut again = Sim::new(editor.scene());
+    again.run_until(1.0);
+    assert!((vector(&again, "a.position").y - vector(&sim, "a.position").y).abs() < 0.01);
+
+    (0..2).for_each(|_| editor.run(Action::Undo, &mut sim));
+    assert!(!editor.scene().has("rope"));
+}

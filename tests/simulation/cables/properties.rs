@@ -1,0 +1,106 @@
+//! What holds for any rope that nothing drives, over random loads, ropes and bars.
+
+use std::f64::consts::PI;
+
+use fastrand::Rng;
+
+use super::*;
+
+struct Swing {
+    sim: Sim,
+    /// Each bar's centre and axis, and the radius (m) of the largest cylinder inside it.
+    bars: Vec<(DVec3, DVec3, f64)>,
+    /// J: the energy that the swing has to spend.
+    scale: f64,
+    is_elastic: bool,
+}
+
+/// A load that swings down on a rope, into some long bars.
+fn swing(seed: u64) -> Swing {
+    let mut random = Rng::with_seed(seed);
+    let mut between = |low: f64, high: f64| low * (high / low).powf(random.f64());
+    let (length, mass, radius, angle) =
+        (between(2.0, 12.0), between(0.5, 5000.0), between(0.002, 0.03), between(0.6, 1.6));
+    let per_length = if seed.is_multiple_of(3) { 0.0 } else { between(0.02, 3.0) };
+    let toward = |angle: f64| dvec3(angle.sin(), -angle.cos(), 0.0) * length;
+    let (mut parts, mut bars) = (Vec::new(), Vec::new());
+    for index in 0..1 + seed % 3 {
+        let (size, long) = (between(0.003, 0.03) * length, 8.0 * length);
+        let shape = match (seed + index) % 3 {
+            0 => format!("type = 'box', size = [{}, {}, {long}]", 2.0 * size, 3.0 * size),
+            1 => format!("type = 'cylinder', radius = {size}, length = {long}, {FLAT}"),
+            _ => format!("type = 'capsule', radius = {size}, length = {long}, {FLAT}"),
+        };
+        let place = toward(angle - between(0.3, 1.2)) * (0.25 + 0.15 * index as f64);
+        let turn = DQuat::from_rotation_x(between(0.01, 0.1)) * DQuat::from_rotation_z(between(0.1, 3.0));
+        parts.push(body(
+            &format!("bar{index}"),
+            &shape,
+            place,
+            &format!("kind = 'static'; rotation = {turn}; friction = {}", between(0.02, 1.0)),
+        ));
+        bars.push((place, turn * DVec3::Z, size));
+    }
+    let (scale, is_elastic) = ((mass + per_length * length / 2.0) * G * length, seed.is_multiple_of(5));
+    let stiffness =
+        if is_elastic { format!("stiffness = {}", between(200.0, 1e4) * scale / length) } else { String::new() };
+    parts.push(ball("load", 0.05, toward(angle), &format!("mass = {mass}")));
+    parts.push(rope(
+        "line",
+        ["post", "load"],
+        &format!("radius = {radius}; mass_per_length = {per_length}; {stiffness}"),
+    ));
+    Swing { sim: start(&parts), bars, scale, is_elastic }
+}
+
+/// The angle (rad) that a line sweeps about a bar's axis, and its least distance from that.
+fn winding(line: &[DVec3], (center, axis, _): (DVec3, DVec3, f64)) -> (f64, f64) {
+    let flat: Vec<DVec3> = line.iter().map(|&point| (point - center).reject_from_normalized(axis)).collect();
+    flat.array_windows().fold((0.0, f64::INFINITY), |(angle, least), &[a, b]| {
+        let nearest = a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(1e-30)).clamp(0.0, 1.0));
+        (angle + a.cross(b).dot(axis).atan2(a.dot(b)), least.min(nearest.length()))
+    })
+}
+
+#[test]
+fn it_gains_no_energy_keeps_its_length_and_stays_on_its_side_of_every_shape() {
+    for seed in 0..60 {
+        let Swing { mut sim, bars, scale, is_elastic } = swing(seed);
+        let (mut least_energy, length) = (sim.number("world.energy"), sim.number("line.length"));
+        let mut last = points(&sim, "line");
+        for _ in 0..200 {
+            sim.step();
+            let (line, energy, time) = (points(&sim, "line"), sim.number("world.energy"), sim.time());
+            assert!(
+                energy < least_energy + 0.01 * scale,
+                "seed {seed} gains {} at {time} s",
+                (energy - least_energy) / scale
+            );
+            assert!(
+                is_elastic || length_of(&line) < 1.002 * length,
+                "seed {seed} is {} long at {time} s",
+                length_of(&line) / length
+            );
+            for &bar in &bars {
+                // Only the load's own way round may change the angle. Passing through would add a whole turn.
+                let ((before, _), (now, distance)) = (winding(&last, bar), winding(&line, bar));
+                assert!((now - before).abs() < PI && distance > bar.2, "seed {seed} goes into a bar at {time} s");
+            }
+            (least_energy, last) = (least_energy.min(energy), line);
+        }
+    }
+}
+
+#[test]
+fn it_gives_the_same_bits_on_any_number_of_threads_and_from_a_clone() {
+    let run = |threads: usize| {
+        on_threads(threads, || {
+            let mut sim = load("include = ['rigging']");
+            ["ease", "tilt", "haul", "travel"].iter().for_each(|control| sim.put(&format!("{control}.value"), 1.0));
+            let mut clone = sim.wait(1.0).clone();
+            [sim.wait(1.0).hash(), clone.wait(1.0).hash()]
+        })
+    };
+    let [first, from_clone] = run(1);
+    assert_eq!((from_clone, run(4)), (first, [first; 2]));
+}
