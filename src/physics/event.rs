@@ -9,6 +9,8 @@ pub enum Event {
     RopeBroke(RopeId),
     /// The rope has been laid through the body, and does not touch it until they have parted.
     RopePierces(RopeId, BodyId),
+    /// The rope has as many bends as it can have.
+    RopeOverwound(RopeId),
     /// Its motion was not finite, and it has been stopped.
     Failed(BodyId),
     /// So many bodies overlap around this one that only some of their contacts are kept.

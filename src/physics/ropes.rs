@@ -10,6 +10,7 @@ use super::dynamics::bodies::Bodies;
 use super::dynamics::body_def::{BodyDef, BodyKind, MassDef};
 use super::event::Event;
 use super::handles::{BodyId, RopeId};
+use super::tuning::MAX_NODES;
 use super::world::World;
 use crate::geometry::{Aabb, Pose};
 
@@ -178,18 +179,27 @@ impl World {
             .wake_all(&mut self.bodies, cables.filter(|cable| cable.bodies.contains(&body)).map(|cable| cable.proxy));
     }
 
-    /// Has the cables let go of a body's shapes, which are new or about to change. They find them again in the next step.
-    pub(super) fn disturb_cables_near(&mut self, id: BodyId) {
+    /// Tells the cables that a body is new, has been made anew, or is going. `last_place` is where its centre of mass was, if
+    /// they may go on touching it.
+    pub(super) fn disturb_cables_near(&mut self, id: BodyId, last_place: Option<DVec3>) {
         let Self { constraints, bodies, activity, .. } = self;
         for (_, Rope { def, cable, .. }) in constraints.ropes_mut() {
-            let (Some(def), Some(cable)) = (&def.cable, cable) else { continue };
-            let region = Aabb::enclosing(bodies[id].proxies.iter().map(|proxy| proxy.bounds.grown(def.radius)));
-            if cable.bodies.contains(&id) || region.is_some_and(|region| region.overlaps(&cable.bounds)) {
+            let (Some(def), Some(cable), body) = (&def.cable, cable, &bodies[id]) else { continue };
+            let region = Aabb::enclosing(body.proxies.iter().map(|proxy| proxy.bounds.grown(def.radius)));
+            let is_listed = cable.bodies.contains(&id) || cable.pierced.iter().any(|own| own.body == id);
+            if !is_listed && !region.is_some_and(|region| region.overlaps(&cable.bounds)) {
+                continue;
+            }
+            let has_stayed =
+                last_place.is_some_and(|place| place.distance(body.center()) <= body.bounding_radius + def.radius);
+            if has_stayed && body.def.enabled && def.meets(body) {
+                cable.refit_to(id, body, def);
+            } else {
                 cable.forget_shapes_of(id, def);
-                activity.wake(bodies, cable.proxy);
-                if cable.laying == Laying::Fresh {
-                    cable.laying = Laying::Due { along_route: true };
-                }
+            }
+            activity.wake(bodies, cable.proxy);
+            if cable.laying == Laying::Fresh {
+                cable.laying = Laying::Due { along_route: true };
             }
         }
     }
@@ -230,9 +240,14 @@ impl World {
     /// `found` is scratch memory.
     pub(super) fn prepare_cables(&mut self, duration: f64, found: &mut Vec<ColliderId>) -> bool {
         let mut has_woken = false;
-        let Self { settings, constraints, bodies, collisions, activity, .. } = self;
-        for (_, rope) in constraints.ropes_mut() {
+        let Self { settings, constraints, bodies, collisions, activity, events, .. } = self;
+        for (id, rope) in constraints.ropes_mut() {
             let Some((def, cable)) = working_cable(rope, bodies) else { continue };
+            if cable.strands.iter().any(|strand| strand.nodes.len() >= MAX_NODES)
+                && !std::mem::replace(&mut cable.is_reported, true)
+            {
+                events.push(Event::RopeOverwound(id));
+            }
             if bodies[cable.proxy].is_asleep() {
                 if cable.speed > 0.0 {
                     cable.come_to_rest();

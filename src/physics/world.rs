@@ -104,7 +104,7 @@ impl World {
         self.collisions.add_body(id, &mut self.bodies[id]);
         self.soft_bodies.add(id, &self.bodies[id]);
         self.seat_pins(id);
-        self.disturb_cables_near(id);
+        self.disturb_cables_near(id, None);
         self.activity.invalidate();
         id
     }
@@ -165,6 +165,7 @@ impl World {
         self.triggers.remove_visitor(id, &mut self.events);
         self.disturb_soft_bodies_on(id, true);
         self.soft_bodies.remove(id);
+        self.disturb_cables_near(id, None);
         self.withdraw(id);
         self.collisions.contacts_mut().meter_mut().forget(id);
         self.bodies.remove(id);
@@ -185,7 +186,7 @@ impl World {
         self.activity.invalidate();
         self.set_velocity(id, old.velocity, old.angular_velocity);
         self.seat_pins(id);
-        self.disturb_cables_near(id);
+        self.disturb_cables_near(id, Some(old.frame.position));
     }
 
     /// Takes a body out of collision detection, and wakes all that touches it or hangs on it.
@@ -199,7 +200,6 @@ impl World {
             activity.wake_all(bodies, near.flat_map(|contact| contact.bodies).chain(tied).chain([id]));
             self.disturb_soft_bodies_on(id, false);
         }
-        self.disturb_cables_near(id);
         self.collisions.remove_body(id, &mut self.bodies[id]);
     }
 

@@ -127,6 +127,11 @@ impl Sim {
                     );
                     EventKind::Inaccuracy { text }
                 }),
+                physics::Event::RopeOverwound(rope) => {
+                    self.registry.name(Handle::Rope(rope)).map(|rope| EventKind::Inaccuracy {
+                        text: format!("{rope} is wound or tangled too many times, and may now cut into what it meets"),
+                    })
+                }
                 physics::Event::Failed(id) => self.freeze(id),
                 physics::Event::Crushed(id) => {
                     let name = self.registry.body_name(id);

@@ -158,9 +158,9 @@ impl Strand {
         if self.nodes.iter().map(|node| node.position).ne(hanging.nodes.iter().map(|node| node.position)) {
             let fits = |strand: &Self| path_length(strand.nodes.iter().map(|node| node.position)) <= length;
             if !fits(self) {
-                *self = lowered(
-                    (0..32).map(|step| f64::from(step) / 32.0).rfind(|&own| fits(&lowered(own))).unwrap_or(0.0),
-                );
+                let halve =
+                    |fitting: f64, step: f64| if fits(&lowered(fitting + step)) { fitting + step } else { fitting };
+                *self = lowered((1..=6).map(|count| 0.5_f64.powi(count)).fold(0.0, halve));
             }
             self.meander(around, stock, down);
         }

@@ -71,7 +71,10 @@ impl Strand {
         slides: &mut Vec<Slide>,
     ) {
         let outer = [bends.start - 1, bends.end - 1].map(|segment| self.nodes[segment].tension.max(0.0));
-        let tension = outer[0].midpoint(outer[1]);
+        // Without mass only the ratios of forces matter, and a cable that is straight on both sides is as good as taut.
+        let is_straight = |segment: usize| self.nodes[segment].rest < self.line(segment).length() + around.radius;
+        let is_taut = !stock.has_mass() && [bends.start - 1, bends.end - 1].into_iter().all(is_straight);
+        let tension = if is_taut { 1.0 } else { outer[0].midpoint(outer[1]) };
         slides.clear();
         for index in bends {
             let Some((collider, bend)) = self.nodes[index].bend() else { continue };
@@ -135,27 +138,36 @@ impl Strand {
         let (node, radius) = (&mut self.nodes[index], around.radius);
         let Some((collider, _)) = node.bend() else { return };
         let near = around.near(Aabb::of_points([node.position, node.position + shift]).grown(radius + shift.length()));
-        let mut others = near.clone().filter(|obstacle| obstacle.id.body != collider.body);
+        let others = near.clone().filter(|obstacle| obstacle.id.body != collider.body);
         let is_inside = |obstacle: &Obstacle, point: DVec3, depth: f64| obstacle.distance(point).0 < radius - depth;
         if shift == DVec3::ZERO && !others.clone().any(|other| is_inside(other, node.position, other.tolerance)) {
             return;
         }
-        let mut point = node.position + shift;
-        for _ in 0..3 {
-            for (distance, normal) in others.clone().map(move |other| other.distance(point)) {
-                point += normal * (radius - distance).max(0.0);
+        let own = near.filter(|obstacle| obstacle.id.body == collider.body);
+        let seated = |mut point: DVec3, avoids_others: bool| {
+            let mut hold = None;
+            for _ in 0..3 {
+                for other in others.clone().filter(|_| avoids_others) {
+                    let (distance, normal) = other.distance(point);
+                    point += normal * (radius - distance).max(0.0);
+                }
+                let nearest = own.clone().map(|own| (own, own.distance(point))).min_by(|a, b| a.1.0.total_cmp(&b.1.0));
+                let (obstacle, (distance, normal)) = nearest?;
+                point += normal * (radius - distance);
+                hold = Some(around.bend_at(obstacle, point, normal));
+                if (radius - distance).abs() < obstacle.tolerance / 16.0 {
+                    break;
+                }
             }
-            let own = near.clone().filter(|obstacle| obstacle.id.body == collider.body);
-            let nearest = own.map(|own| (own, own.distance(point))).min_by(|a, b| a.1.0.total_cmp(&b.1.0));
-            let Some((obstacle, (distance, normal))) = nearest else { break };
-            point += normal * (radius - distance);
-            (node.position, node.hold) = (point, Some(around.bend_at(obstacle, point, normal)));
-            if (radius - distance).abs() < obstacle.tolerance / 16.0 {
-                break;
-            }
+            Some((point, hold))
+        };
+        let is_pinched = |point: DVec3| others.clone().any(|other| is_inside(other, point, radius / 4.0));
+        let free = seated(node.position + shift, true).filter(|&(point, _)| !is_pinched(point));
+        if let Some(place) = free.or_else(|| seated(node.position + shift, false)) {
+            (node.position, node.hold) = place;
         }
         // Only a particle can press on two bodies at once.
-        if stock.has_mass() && others.any(|other| is_inside(other, point, other.tolerance.max(radius / 4.0))) {
+        if stock.has_mass() && free.is_none() {
             node.let_go();
         }
     }

@@ -12,6 +12,7 @@ use crate::physics::constraints::load::LoadMeter;
 use crate::physics::constraints::rope::RopePoint;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::body_def::Collider;
 use crate::physics::dynamics::filter::Filter;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{MAX_PARTICLES, MERGE_LENGTH, PARTICLE_SPACING, PARTICLES_PER_CABLE, SHORTEST_SPRING};
@@ -31,7 +32,7 @@ pub struct CableDef {
 
 impl CableDef {
     /// Soft bodies are not met.
-    pub(super) fn meets(&self, body: &Body) -> bool {
+    pub(in crate::physics) fn meets(&self, body: &Body) -> bool {
         self.radius > 0.0 && body.soft.is_none() && self.filter.collides_with(&body.def.filter)
     }
 
@@ -79,6 +80,8 @@ pub struct Cable {
     /// The tension at each end, as the force's X.
     pub(in crate::physics) end_meters: [LoadMeter; 2],
     pub(in crate::physics) laying: Laying,
+    /// Whether it has been reported to have too many nodes.
+    pub(in crate::physics) is_reported: bool,
     /// m/s: the greatest speed of any node.
     pub(in crate::physics) speed: f64,
     pub(in crate::physics) bounds: Aabb,
@@ -108,6 +111,7 @@ impl Cable {
             bodies: vec![proxy],
             end_meters: Default::default(),
             laying: Laying::Due { along_route: true },
+            is_reported: false,
             speed: 0.0,
             bounds: Aabb::EMPTY,
         }
@@ -205,7 +209,25 @@ impl Cable {
         }
     }
 
-    /// Lets go of the shapes of a body that is about to change or go.
+    /// Keeps its bends on a body whose shapes or pose have changed a little.
+    pub(in crate::physics) fn refit_to(&mut self, id: BodyId, body: &Body, def: &CableDef) {
+        let colliders = &body.def.colliders;
+        let is_left = |own: &ColliderId| own.body != id || (own.index as usize) < colliders.len();
+        self.nearby.retain(is_left);
+        self.pierced.retain(is_left);
+        self.drop_lost_bends(def);
+        for hold in self.nodes_mut().flat_map(|node| &mut node.hold).filter(|hold| hold.body == id) {
+            if let HoldKind::Bend(bend) = &mut hold.kind {
+                let Collider { shape, pose, .. } = &colliders[bend.collider as usize];
+                let (distance, normal) = shape.exact_distance(pose.local_point(hold.anchor));
+                (bend.normal, bend.edge) = (pose.rotation * normal, DVec3::ZERO);
+                hold.anchor += bend.normal * (def.radius - distance);
+            }
+        }
+        self.list_bodies();
+    }
+
+    /// Lets go of the shapes of a body that has gone, or is now somewhere else.
     pub(in crate::physics) fn forget_shapes_of(&mut self, body: BodyId, def: &CableDef) {
         self.nearby.retain(|id| id.body != body);
         self.pierced.retain(|id| id.body != body);

@@ -10,7 +10,7 @@ use super::node::{Flow, Node};
 use super::strand::{Stock, Strand};
 use super::surroundings::{Obstacle, Surroundings};
 use crate::geometry::{Aabb, Pose, SegmentPoint, Shape};
-use crate::physics::tuning::{LEAST_BEND_SPACING, MAX_NEW_BENDS, PUSHED_OUT_DEPTH};
+use crate::physics::tuning::{LEAST_BEND_SPACING, MAX_NEW_BENDS, MAX_NODES, MERGE_LENGTH, PUSHED_OUT_DEPTH};
 
 /// A segment's two ends in the world.
 type Ends = [DVec3; 2];
@@ -99,10 +99,10 @@ impl Strand {
     }
 
     pub(super) fn catch_on_obstacles(&mut self, around: &Surroundings, stock: &Stock) {
-        let mut segment = 0;
-        while segment < self.segment_count() && !around.obstacles.is_empty() {
+        let (mut segment, most) = (0, self.nodes.len() + MAX_NEW_BENDS[1]);
+        while segment < self.segment_count() && !around.obstacles.is_empty() && self.nodes.len() < most {
             let from = [segment, segment + 1].map(|index| self.nodes[index].before);
-            segment += 1 + self.catch_segment(segment, (from, 0.0), (around, stock), MAX_NEW_BENDS);
+            segment += 1 + self.catch_segment(segment, (from, 0.0), (around, stock), MAX_NEW_BENDS[0]);
         }
     }
 
@@ -124,20 +124,23 @@ impl Strand {
             .filter(|&body| since == 0.0 && b.wrapped_body() == Some(body) && has_place(a) && has_place(b));
         let others = around
             .near(Aabb::of_points(from.into_iter().chain(to)))
-            .filter(|own| most > 0 && Some(own.id.body) != settled);
+            .filter(|own| most > 0 && self.nodes.len() < MAX_NODES && Some(own.id.body) != settled);
         let catches =
             others.filter_map(|own| Some((own, Catch::find(own, (from, &own.pose_at(since)), to, around.radius)?)));
-        // Only a particle can be pinched between two shapes, so a weightless cable goes into the one that comes second.
+        // A bend that is pinched between two bodies becomes a particle, and a few of those are enough. A weightless cable
+        // has none, and goes into the body that comes second.
+        let may_be_pinched = a.rest > (MERGE_LENGTH * stock.spacing).max(4.0 * around.radius);
         let has_room = |(own, catch): &(&Obstacle, Catch)| {
-            catch.points().into_iter().flatten().map(|point| own.pose.point(point.moved_to(around.radius))).all(
-                |point| {
-                    let others = around
-                        .near(Aabb::of_points([point]))
-                        .filter(|other| !stock.has_mass() || other.id.body == own.id.body);
-                    to.iter().all(|end| end.distance(point) > LEAST_BEND_SPACING * around.radius)
-                        && others.clone().all(|other| other.distance(point).0 > 0.0)
-                },
-            )
+            let mut points =
+                catch.points().into_iter().flatten().map(|point| own.pose.point(point.moved_to(around.radius)));
+            points.all(|point| {
+                let is_clear = |other: &Obstacle| match other.id.body == own.id.body {
+                    true => other.distance(point).0 > 0.0,
+                    false => may_be_pinched || other.distance(point).0 > around.radius / 2.0,
+                };
+                to.iter().all(|end| end.distance(point) > LEAST_BEND_SPACING * around.radius)
+                    && around.near(Aabb::of_points([point])).all(is_clear)
+            })
         };
         let Some((obstacle, catch)) = catches.filter(has_room).min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
             return 0;
@@ -198,6 +201,8 @@ impl Strand {
                 let normal = around.to_world(collider.body, bend.normal);
                 let is_doubled =
                     self.is_in_wrap(index) && self.line(index).length() < LEAST_BEND_SPACING * around.radius / 2.0;
+                // Inside a wrap, the cable has no slack with which to sag.
+                let is_outermost = self.nodes[index - 1].is_free() || self.nodes[index + 1].is_free();
                 if is_doubled || self.pressure(index, normal) < -1e-6 {
                     left -= 1;
                     index = match self.cut_corner(index, around, stock) {
@@ -205,7 +210,7 @@ impl Strand {
                         added => index + added,
                     };
                     continue;
-                } else if stock.has_mass() && self.normal_force(index, normal, stock) < 0.0 {
+                } else if is_outermost && self.normal_force(index, normal, stock) < 0.0 {
                     self.nodes[index].let_go();
                 }
             }
@@ -218,7 +223,12 @@ impl Strand {
         let corner = self.nodes[index].position;
         self.remove(index);
         // The segment from the first neighbour covers the whole triangle as its other end goes from the corner to the second.
-        self.catch_segment(index - 1, ([self.nodes[index - 1].position, corner], 1.0), (around, stock), MAX_NEW_BENDS)
+        self.catch_segment(
+            index - 1,
+            ([self.nodes[index - 1].position, corner], 1.0),
+            (around, stock),
+            MAX_NEW_BENDS[0],
+        )
     }
 
     /// Whether the straight line between a node's neighbours cuts no shape.

@@ -32,8 +32,11 @@ pub const PUSHED_OUT_DEPTH: f64 = 4.0;
 /// No bend is made nearer to a node than this fraction of the cable's radius.
 pub const LEAST_BEND_SPACING: f64 = 0.1;
 
-/// The most bends that one segment gets in a substep. Only a cable that is caught between shapes needs more.
-pub const MAX_NEW_BENDS: usize = 96;
+/// The most bends that one segment gets in a substep, and that a whole cable does. Only a tangle needs more.
+pub const MAX_NEW_BENDS: [usize; 2] = [96, 1024];
+
+/// A cable with this many nodes gets no more bends. That is about a hundred turns on a drum, besides the most particles.
+pub const MAX_NODES: usize = 8192;
 
 /// The most changes of which bends slide sideways, in one substep. The rest follow in the next.
 pub const MAX_SLIDING_ROUNDS: usize = 16;

@@ -65,6 +65,19 @@ fn its_length_mass_and_thickness_can_be_set_while_it_runs() {
 }
 
 #[test]
+fn it_stays_on_a_drum_that_is_changed_under_it() {
+    for keys in ["radius = 0.01", THICK] {
+        let bollard = drum("drum", 0.15, 1.0, DVec3::ZERO, "kind = 'static'");
+        let mut sim = start(&[bollard, weights_on(&helix(0.16, [0.0, 0.5], 0.0), [120.0, 100.0], keys)]);
+        for (key, value) in [("friction", 0.5), ("position.y", 0.1), ("shapes.0.radius", 0.2), ("position.x", -0.05)] {
+            sim.wait(0.5).put(&format!("drum.{key}"), value);
+        }
+        near!(largest(points(sim.wait(0.5), "line").iter().map(|point| point.y)), 0.31, 2e-3);
+        near!(sim.number("heavy.position.y"), -5.8, 0.1);
+    }
+}
+
+#[test]
 fn one_that_starts_through_a_shape_says_so() {
     let wall = cube("wall", DVec3::Y * -2.0, "kind = 'static'");
     let scene = |keys: &str| {

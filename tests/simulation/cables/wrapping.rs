@@ -99,6 +99,27 @@ fn a_driven_drum_winds_it_on() {
 }
 
 #[test]
+fn a_spool_unwinds_as_it_falls() {
+    for per_length in [0.0, 0.3] {
+        let ends = "anchor = [-0.11, 2, 0]; connected_anchor = [-0.11, 0, 0.09]";
+        let keys =
+            format!("{ends}; radius = 0.01; mass_per_length = {per_length}; {}", route(&helix(0.11, [0.5, 3.5], 0.03)));
+        let mut sim =
+            start(&[drum("spool", 0.1, 2.0, DVec3::ZERO, "mass = 500"), rope("line", ["post", "spool"], &keys)]);
+        near!(sim.wait(0.6).number("spool.velocity.y") / (-G * 0.6 / (1.0 + 0.5 / 1.21)), 1.0, 0.015);
+    }
+}
+
+#[test]
+fn a_crate_that_lands_on_it_holds_it() {
+    let keys =
+        "anchor = [-3, 0.01, 0]; connected_anchor = [3, 0.01, 0]; length = 6.3; radius = 0.01; mass_per_length = 0.3";
+    let mut sim = start(&[ground(""), cube("crate", DVec3::Y, "mass = 500"), rope("line", ["post", "post"], keys)]);
+    assert!(sim.watch(3.0, |sim| lowest(sim, "line")).into_iter().all(|height| height > 0.005));
+    assert!((0.502..0.521).contains(&sim.number("crate.position.y")) && points(&sim, "line").len() < 90);
+}
+
+#[test]
 fn a_swinging_rope_catches_on_a_peg_and_leaves_it() {
     let (sine, cosine) = 40_f64.to_radians().sin_cos();
     for keys in ["radius = 0.005", "radius = 0.005; mass_per_length = 0.05"] {

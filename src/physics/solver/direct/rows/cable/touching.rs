@@ -26,14 +26,15 @@ enum State {
 
 pub struct Touching {
     pub node: usize,
-    /// Set if it acts on a dynamic body.
+    /// Set if it, or another contact of its particle, acts on a dynamic body.
     pub rows: Option<Range<usize>>,
     collider: ColliderId,
     host: usize,
     normal: DVec3,
     gap: f64,
-    /// m/s: the velocity of the surface, less that of its body if it has rows.
+    /// m/s: the velocity of the surface, and the part of that which is due to a belt.
     surface: DVec3,
+    belt: DVec3,
     /// m/s: the least velocity along the normal.
     target: f64,
     friction: f64,
@@ -183,7 +184,10 @@ impl StrandRows {
                 }
                 let last = node.touches.iter().flatten().find(|touch| touch.collider == obstacle.id);
                 let (force, friction) = last.map_or((0.0, DVec3::ZERO), |touch| (touch.force, touch.friction));
-                let has_rows = host.mass > 0.0 || is_loose_end;
+                // Dynamic bodies come first, so one that pinches a particle takes its other contacts into the system too.
+                let is_retained = self.touchings.last().is_some_and(|last| last.node == index && last.rows.is_some());
+                let (has_rows, belt) =
+                    (host.mass > 0.0 || is_loose_end || is_retained, host.belt_velocity(normal, frame.channel));
                 let mut touching = Touching {
                     node: index,
                     rows: has_rows.then_some(0..0),
@@ -191,7 +195,8 @@ impl StrandRows {
                     host: obstacle.host,
                     normal,
                     gap,
-                    surface: host.belt_velocity(normal, frame.channel) + if has_rows { DVec3::ZERO } else { surface },
+                    surface: belt + surface,
+                    belt,
                     target: normal.dot(surface) - if gap > LIMIT_REACHED { gap / position_dt } else { 0.0 },
                     friction: obstacle.friction,
                     mass: self.mass(index, frame),
@@ -231,7 +236,7 @@ impl StrandRows {
                 tangents.iter().for_each(|&tangent| _ = system.add_row(terms(tangent)));
                 system.equalize_effective_masses(first + 1..first + 3);
                 for (row, tangent) in system.rows[first + 1..].iter_mut().zip(tangents) {
-                    row.motor(stage, touching.surface.dot(tangent), touching.center.dot(tangent) / stage.velocity_dt)
+                    row.motor(stage, touching.belt.dot(tangent), touching.center.dot(tangent) / stage.velocity_dt)
                         .curvature_fraction = 0.0;
                     (row.weight, row.rigid_weight) = (PARTICLE_FRICTION_RIGIDITY / row.inverse_effective_mass, 0.0);
                 }
