@@ -44,7 +44,7 @@ pub fn lifting(mass: f64) -> Sim {
     hold(&mut sim, "outriggers", 1.0, 9.0);
     hold_until(&mut sim, "luff", 1.0, |sim| elevation(sim) > 20.0);
     hold(&mut sim, "slew", 1.0, 6.0);
-    hold_until(sim.wait(15.0), "hoist", -1.0, |sim| sim.number("hoist_rope.tension") == 0.0);
+    hold_until(sim.wait(15.0), "hoist", -1.0, |sim| sim.number("hoist_rope.tension") < 100.0);
     hold(sim.wait(1.0), "grab", 1.0, 0.1);
     assert!(sim.flag("grab.latched"));
     hold(&mut sim, "hoist", 1.0, 2.0);

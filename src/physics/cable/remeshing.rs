@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::node::{HoldKind, Node};
 use super::strand::{Stock, Strand};
 use super::surroundings::Surroundings;
-use crate::physics::tuning::{BUCKLING_KINK, MERGE_LENGTH, SPLIT_LENGTH};
+use crate::physics::tuning::{BUCKLING_KINK, MERGE_LENGTH, MERGE_LOSS, SPLIT_LENGTH};
 
 impl Strand {
     /// `duration` is the time (s) for which the cable may go on flowing before the next call.
@@ -42,9 +42,14 @@ impl Strand {
 
     /// Whether a particle is too near a neighbour.
     fn is_crowded(&self, index: usize, stock: &Stock, duration: f64) -> bool {
+        let is_straight = || {
+            let [before, after] = [index - 1, index].map(|segment| self.line(segment));
+            before.length() + after.length() - (before + after).length() < MERGE_LOSS * stock.spacing
+        };
         let is_short = |segment: usize, other: usize| {
             self.nodes[segment].rest < MERGE_LENGTH * stock.spacing
-                && (!self.nodes[other].is_free() || 2.0 * self.share(index) < SPLIT_LENGTH * stock.spacing)
+                && (!self.nodes[other].is_free()
+                    || 2.0 * self.share(index) < SPLIT_LENGTH * stock.spacing && is_straight())
         };
         is_short(index - 1, index - 1) || is_short(index, index + 1) || self.is_due(index, duration)
     }

@@ -125,12 +125,15 @@ impl Strand {
         {
             from = station.end;
             // The nodes on one side gain mass at their own velocities, and those on the other lose it. The station gives the
-            // momentum, which is how its body feels the centrifugal force.
+            // momentum, which is how its body feels the centrifugal force. That does no work on the flow.
             let carried = |segment: usize| self.nodes[segment].velocity.midpoint(self.nodes[segment + 1].velocity);
             let share: f64 = station.clone().map(|index| self.share(index)).sum();
             let passed =
                 (self.nodes[station.start].flow.speed * duration / (share + f64::MIN_POSITIVE)).clamp(-1.0, 1.0);
-            let change = (carried(station.start - 1) - carried(station.end - 1)) * passed;
+            let onward =
+                (self.nodes[station.end].position - self.nodes[station.start - 1].position).normalize_or_zero();
+            let change =
+                (carried(station.start - 1) - carried(station.end - 1)).reject_from_normalized(onward) * passed;
             self.nodes[station].iter_mut().for_each(|node| node.velocity += change);
         }
         for segment in 0..self.segment_count() {

@@ -188,7 +188,7 @@ impl Strand {
     /// force of its flow.
     pub(super) fn normal_force(&self, index: usize, normal: DVec3, stock: &Stock) -> f64 {
         let flung = stock.mass_per_length * self.nodes[index].flow.speed.powi(2);
-        let tension = self.nodes[index - 1].tension.midpoint(self.nodes[index].tension).max(0.0) - flung;
+        let tension = self.nodes[index - 1].stabilized_tension.max(self.nodes[index].stabilized_tension) - flung;
         tension * self.pressure(index, normal) - stock.mass_per_length * self.share(index) * stock.gravity.dot(normal)
     }
 

@@ -16,6 +16,9 @@ pub const SPLIT_LENGTH: f64 = 1.5;
 /// A segment that is shorter than this many spacings loses a particle.
 pub const MERGE_LENGTH: f64 = 0.3;
 
+/// Between other particles, it stays if cutting its corner would shorten the cable by more than this many spacings.
+pub const MERGE_LOSS: f64 = 0.01;
+
 /// m. Bends on one body that are farther apart than this are separate wraps, with a tension between them.
 pub const WRAP_GAP: f64 = 0.5;
 
@@ -80,6 +83,9 @@ pub const STRAIN_CORRECTION_WEIGHT: f64 = 1e4;
 /// m. How much longer than its rest length the straight line across a span of particles may be. The row that holds it there
 /// stops a load that snaps the span taut, and is idle under a steady one.
 pub const CHORD_SLACK: f64 = 2e-4;
+
+/// A span that is longer than its chord by less than this fraction counts as taut in an impact.
+pub const TAUT_SAG: f64 = 2e-3;
 
 /// m/s². A segment resists shortening with its own mass times gravity, or times this if that is more. A cable that is
 /// lowered on to the ground then folds, and does not sink into itself.

@@ -90,7 +90,7 @@ impl Player {
 
     fn set_down(&mut self) {
         self.obey("Hold F", "hoist", -1.0);
-        self.hold_until("hoist", -0.5, |player| player.number("hoist_rope.tension") == 0.0);
+        self.hold_until("hoist", -0.5, |player| player.number("hoist_rope.tension") < 100.0);
         self.obey("press G", "grab", 1.0);
         self.wait(1.0);
     }

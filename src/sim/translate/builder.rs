@@ -117,8 +117,10 @@ impl WorldBuilder<'_> {
     /// For an enabled rope. It keeps the length that its winch has given it, unless `length` differs from `previous`.
     pub fn update_rope(&mut self, rope: &Rope, previous: Option<Previous>) {
         let (registry, origin) = (&*self.registry, self.world.origin());
-        let def =
-            definitions::rope(rope, self.scene, |name| name.and_then(|name| registry.body(name)).unwrap_or(origin));
+        let route = registry.rope(&rope.name).and_then(|id| self.world.rope(id).def().cable.as_ref()?.route.clone());
+        let def = definitions::rope(rope, self.scene, route, |name| {
+            name.and_then(|name| registry.body(name)).unwrap_or(origin)
+        });
         let new_length = rope.length.filter(|_| previous.is_none_or(|previous| previous.rope_length != rope.length));
         if let Some(id) = registry.rope(&rope.name) {
             return self.world.redefine_rope(id, def, new_length);

@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::{
     AppliedLoad, Axis, Belt, BodyDef, BodyId, BodyKind, CableDef, Collider, CouplingLaw, CouplingTerm, Drive, DriveLaw,
@@ -262,9 +264,11 @@ fn drive(drive: &AxisDrive, unit: f64) -> Option<Drive> {
     (drive.max_force > 0.0).then_some(Drive { law, target: drive.target * unit, max_force: drive.max_force })
 }
 
+/// It shares the `known_route`, if that is still the rope's.
 pub fn rope(
     rope: &scene::Rope,
     scene: &Scene,
+    known_route: Option<Arc<[DVec3]>>,
     body_id: impl Fn(Option<&str>) -> BodyId,
 ) -> RopeDef<impl Iterator<Item = RopePoint>> {
     let winch = &rope.winch;
@@ -284,7 +288,8 @@ pub fn rope(
             mass_per_length: rope.mass_per_length,
             friction: rope.friction,
             filter: filter(&ResolvedCollision::of_rope(rope, &scene.objects)),
-            route: (!rope.route.is_empty()).then(|| rope.route[..].into()),
+            route: (!rope.route.is_empty())
+                .then(|| known_route.filter(|known| **known == rope.route).unwrap_or_else(|| rope.route[..].into())),
         }),
     }
 }

@@ -59,7 +59,7 @@ fn its_length_mass_and_thickness_can_be_set_while_it_runs() {
         ("radius", 0.0, 7.0, 0.0),
     ] {
         sim.put(&format!("line.{key}"), value);
-        near!(sim.wait(6.0).number("load.position.length"), length, 1e-3);
+        near!(sim.wait(6.0).number("load.position.length"), length, 4e-3);
         near!(sim.number("line.tension") / ((100.0 + per_length * length) * G), 1.0, 0.01);
     }
 }

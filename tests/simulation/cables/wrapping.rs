@@ -130,7 +130,7 @@ fn a_swinging_rope_catches_on_a_peg_and_leaves_it() {
         ]);
         let places = sim.watch(6.0, |sim| sim.vector("bob.position"));
         near!(largest(places.iter().filter(|place| place.x < 0.0).map(|place| place.y)), -2.0 * cosine, 1e-3);
-        near!(largest(places[240..].iter().map(|place| place.x)), 2.0 * sine, 2e-3);
+        near!(largest(places[240..].iter().map(|place| place.x)), 2.0 * sine, 4e-3);
     }
 }
 

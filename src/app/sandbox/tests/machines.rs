@@ -18,13 +18,13 @@ impl App {
 #[test]
 fn the_keys_work_one_machine_and_tab_or_a_click_changes_it() {
     let mut app = app_of(&format!(
-        "include = ['crane-truck']\n[[control]]\nname = 'horn'\nkeys = ['H']
+        "include = ['crane-truck']\n[[control]]\nname = 'horn'\nkeys = ['J']
         [[instance]]\nname = 'a'\nposition = [9, 0, 0]\n{TRUCK}\n[[instance]]\nname = 'b'\nposition = [18, 0, 0]\n{TRUCK}"
     ));
     let throttles = ["throttle", "a/throttle", "b/throttle"];
     assert_eq!(app.inputs(KeyCode::KeyW, throttles), ["1", "0", "0"]);
     assert_eq!(app.run(Command::NextMachine).inputs(KeyCode::KeyW, throttles), ["0", "1", "0"]);
-    assert!(app.shows("a · Tab") && app.inputs(KeyCode::KeyH, ["horn"]) == ["1"]);
+    assert!(app.shows("a · Tab") && app.inputs(KeyCode::KeyJ, ["horn"]) == ["1"]);
     assert!((app.0.state().projection().viewpoint.target.x - 9.0).abs() < 1.0);
     assert_eq!(app.select("b/hook").settle().inputs(KeyCode::KeyW, throttles), ["0", "0", "1"]);
     assert_eq!(app.run(Command::NextMachine).inputs(KeyCode::KeyW, throttles), ["1", "0", "0"]);

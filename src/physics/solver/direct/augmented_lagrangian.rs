@@ -13,7 +13,8 @@ impl System {
     /// ends with such rows, it starts again from no force.
     pub(super) fn solve_augmented_lagrangian(&mut self) {
         self.run_levels();
-        let throws = |row: &Row| row.low == 0.0 && row.impulse > 0.0 && row.residual > LAGRANGIAN_PARTING_SPEED;
+        let is_one_sided = |row: &Row| row.low == 0.0 || row.low.is_finite() && row.high == f64::INFINITY;
+        let throws = |row: &Row| is_one_sided(row) && row.impulse > 0.0 && row.residual > LAGRANGIAN_PARTING_SPEED;
         if self.rows.iter().filter(|row| is_bounded_and_rigid(row)).any(throws) {
             self.rows.iter_mut().for_each(|row| row.multiplier = 0.0);
             self.run_levels();

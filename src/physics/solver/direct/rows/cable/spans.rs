@@ -18,7 +18,7 @@ use crate::physics::solver::direct::solver_body::SolverBody;
 use crate::physics::solver::direct::system::System;
 use crate::physics::tuning::{
     BREAKING_TIME, CHORD_RIGIDITY, CHORD_SLACK, JOINT_RIGIDITY, LIMIT_CLOSED, LIMIT_REACHED, MAX_SPARSE_ROPE_POINTS,
-    SHORTEST_SPRING,
+    SHORTEST_SPRING, TAUT_SAG,
 };
 
 /// Keeps a row's weight finite if it has no dynamic body, and small enough that the mass of a flow is not lost beside it.
@@ -140,8 +140,11 @@ impl StrandRows {
         for spans in self.find_sections().filter(|_| takes_part) {
             let (gap, tension) =
                 (-self.shortfall(spans.clone()), self.strand.nodes[self.ends_of(spans.start)[0]].tension);
-            let sagging = spans.clone().filter(|&span| self.spans[span].segments.len() > 1).count();
-            if matches!(purpose, Purpose::Impact) && gap > LIMIT_CLOSED + CHORD_SLACK * sagging as f64 {
+            let sagging = spans.clone().filter(|&span| tension > 0.0 && self.spans[span].segments.len() > 1);
+            let sag: f64 = sagging
+                .map(|span| CHORD_SLACK + TAUT_SAG * self.chord(span, |index| self.strand.nodes[index].position))
+                .sum();
+            if matches!(purpose, Purpose::Impact) && gap > LIMIT_CLOSED + sag {
                 continue;
             }
             let row =

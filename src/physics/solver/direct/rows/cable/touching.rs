@@ -188,6 +188,12 @@ impl StrandRows {
                 let is_retained = self.touchings.last().is_some_and(|last| last.node == index && last.rows.is_some());
                 let (has_rows, belt) =
                     (host.mass > 0.0 || is_loose_end || is_retained, host.belt_velocity(normal, frame.channel));
+                // The friction of a blow would outweigh the sticking law, and push the particle on.
+                let most_kept = if has_rows {
+                    f64::INFINITY
+                } else {
+                    PARTICLE_FRICTION_RIGIDITY * self.mass(index, frame) * PARTICLE_SPEED_TOLERANCE
+                };
                 let mut touching = Touching {
                     node: index,
                     rows: has_rows.then_some(0..0),
@@ -202,7 +208,7 @@ impl StrandRows {
                     mass: self.mass(index, frame),
                     weight: frame.rigid_weight,
                     state: State::Open,
-                    center: friction.reject_from_normalized(normal) * velocity_dt,
+                    center: (friction.reject_from_normalized(normal) * velocity_dt).clamp_length_max(most_kept),
                     bound: obstacle.friction * force * velocity_dt,
                     impulse: force * velocity_dt,
                     friction_impulse: friction * velocity_dt,
@@ -238,7 +244,6 @@ impl StrandRows {
                 for (row, tangent) in system.rows[first + 1..].iter_mut().zip(tangents) {
                     row.motor(stage, touching.belt.dot(tangent), touching.center.dot(tangent) / stage.velocity_dt)
                         .curvature_fraction = 0.0;
-                    (row.weight, row.rigid_weight) = (PARTICLE_FRICTION_RIGIDITY / row.inverse_effective_mass, 0.0);
                 }
                 system
                     .cone(first + 1..first + 3, touching.friction * touching.impulse, touching.center.length())
