@@ -36,16 +36,26 @@ pub(super) fn is_inside(node: &Node, id: ColliderId, bodies: &Bodies, radius: f6
     shape.signed_distance(pose.local_point(node.position)).0 < -radius / 2.0
 }
 
+/// Whether a node is held so near a collider that is thinner than the cable, that the cable has no way round it.
+fn engulfs(node: &Node, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
+    let (shape, pose) = placed(id, bodies);
+    !node.is_free()
+        && node.bend().is_none()
+        && shape.bounding_radius() < 2.0 * radius
+        && shape.signed_distance(pose.local_point(node.position)).0 < 0.75 * radius
+}
+
 /// Whether the line through `nodes` goes through a collider, rather than starting or lying on it.
 pub(super) fn pierces(nodes: &[Node], id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
     let (shape, pose) = placed(id, bodies);
     let bounds = shape.bounds(&pose);
-    nodes.array_windows().any(|[a, b]| {
-        let ends = [a.position, b.position];
-        bounds.overlaps(&Aabb::of_points(ends))
-            && ([a, b].iter().any(|end| is_inside(end, id, bodies, radius))
-                || shape.nearest_of_segment(lifted(shape, &pose, ends, radius), 0.0, radius / 16.0).distance < 0.0)
-    })
+    nodes.iter().any(|node| engulfs(node, id, bodies, radius))
+        || nodes.array_windows().any(|[a, b]| {
+            let ends = [a.position, b.position];
+            bounds.overlaps(&Aabb::of_points(ends))
+                && ([a, b].iter().any(|end| is_inside(end, id, bodies, radius))
+                    || shape.nearest_of_segment(lifted(shape, &pose, ends, radius), 0.0, radius / 16.0).distance < 0.0)
+        })
 }
 
 /// m: how far any point of a body's surface may come in `duration` seconds.
@@ -74,6 +84,7 @@ impl Strand {
             .iter()
             .filter(|node| node.bend().is_none() && node.hold.is_some_and(|hold| may_be_inside(&bodies[hold.body])));
         held.any(|node| is_inside(node, id, bodies, radius))
+            || self.nodes.iter().any(|node| engulfs(node, id, bodies, radius))
     }
 }
 

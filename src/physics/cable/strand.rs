@@ -8,7 +8,8 @@ use super::chain::Chain;
 use super::node::{HoldKind, Node};
 use super::sliding::Slide;
 use super::surroundings::Surroundings;
-use crate::physics::tuning::WRAP_GAP;
+use crate::geometry::path_length;
+use crate::physics::tuning::{TANGLED_GROWTH, WRAP_GAP};
 
 /// What is the same all along a cable.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +39,7 @@ impl Stock {
 #[derive(Default)]
 pub struct Scratch {
     pub(super) chain: Chain,
+    nodes: Vec<Node>,
     pub(super) shifts: Vec<DVec3>,
     pub(super) slides: Vec<Slide>,
 }
@@ -148,12 +150,25 @@ impl Strand {
         self.follow(around);
         self.correct_strain(stock, scratch);
         self.keep_particles_outside(around);
+        scratch.nodes.clone_from(&self.nodes);
         self.slide_bends(around, stock, duration, &mut scratch.slides);
         self.catch_on_obstacles(around, stock);
         self.release_bends(around, stock);
         self.remesh(around, stock, duration);
+        if self.nodes.len() > scratch.nodes.len() && self.is_tangled(&scratch.nodes, stock) {
+            self.nodes.clone_from(&scratch.nodes);
+            self.remesh(&Surroundings::default(), stock, duration);
+        }
         self.even_out(stock);
         self.mark_tested();
+    }
+
+    /// Whether new bends have lengthened the line far more than any motion could have, since it had the nodes `before`. There is
+    /// then no way between the shapes, and it is better left to cut into them.
+    fn is_tangled(&self, before: &[Node], stock: &Stock) -> bool {
+        let [old, new] = [before, &self.nodes].map(|nodes| path_length(nodes.iter().map(|node| node.position)));
+        new > TANGLED_GROWTH * old
+            || new > old && old > TANGLED_GROWTH * before.iter().map(|node| stock.stretched(node)).sum::<f64>()
     }
 
     /// Puts `node` into a segment, whose rest length is shared by the two new lengths. It takes the velocity that the

@@ -38,6 +38,9 @@ pub const LEAST_BEND_SPACING: f64 = 0.1;
 /// The most bends that one segment gets in a substep, and that a whole cable does. Only a tangle needs more.
 pub const MAX_NEW_BENDS: [usize; 2] = [96, 1024];
 
+/// Bends may not lengthen a cable's line by more than this factor, in one substep or beyond its own length.
+pub const TANGLED_GROWTH: f64 = 1.5;
+
 /// A cable with this many nodes gets no more bends. That is about a hundred turns on a drum, besides the most particles.
 pub const MAX_NODES: usize = 8192;
 

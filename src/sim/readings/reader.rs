@@ -40,12 +40,8 @@ impl Reader<'_> {
         match feedback {
             Feedback::Path(path) => self.get(controls, path).ok()?.number(),
             Feedback::Handle(handle) if !handle.is_reading() => handle.read(self.scene, &[]),
-            Feedback::Handle(handle) => {
-                let object = handle.object(self.scene);
-                [false, true].into_iter().find_map(|with_points| {
-                    self.with_readings(controls, object, with_points, |records| handle.read(self.scene, records))
-                })
-            }
+            Feedback::Handle(handle) => self
+                .with_readings(controls, handle.object(self.scene), false, |records| handle.read(self.scene, records)),
         }
     }
 

@@ -70,15 +70,15 @@ fn a_handle_reads_what_its_path_reads_and_allocates_nothing() {
     let sim = every_key();
     let names = sim.scene().objects.keys().map(String::as_str).chain([WORLD]);
     let readings = names.flat_map(|name| numbers_in(name, &sim.readings(name)));
+    // A rope's points come and go, so they have no handles, and are read by their paths.
+    let readings = readings.filter(|path| !path.contains(".points."));
     let numbers: Vec<String> = readings.chain(keys_of(&sim).into_iter().map(|(path, ..)| path)).collect();
     let lengths = numbers.iter().filter_map(|path| Some(format!("{}.length", path.strip_suffix(".0")?)));
     for path in lengths.chain(numbers.clone()) {
         let handle = Feedback::Handle(NumberHandle::resolve(sim.scene(), &Path::parse(&path).unwrap()).unwrap());
         let mut read = None;
         let used = allocation_counter::measure(|| read = sim.reader().feedback(&sim.systems.controls, &handle));
-        assert_eq!(read.unwrap(), sim.number_at(&path).unwrap(), "{path}");
-        // A rope's points are listed anew for each reading.
-        assert!(used.count_total == 0 || path.contains(".points."), "{path}");
+        assert_eq!((read.unwrap(), used.count_total), (sim.number_at(&path).unwrap(), 0), "{path}");
     }
 }
 

@@ -78,6 +78,17 @@ fn it_stays_on_a_drum_that_is_changed_under_it() {
 }
 
 #[test]
+fn one_that_is_thicker_than_what_lies_at_its_end_does_not_tangle() {
+    let weight = ball("load", 0.1, DVec3::Y * -2.0, "mass = 2");
+    let mut sim = start(&[
+        weight,
+        ball("pebble", 0.32, dvec3(-0.17, -1.36, 0.36), ""),
+        rope("line", ["post", "load"], "radius = 1.5"),
+    ]);
+    assert!(largest(sim.watch(1.0, |sim| length_of(&points(sim, "line")))) < 3.0);
+}
+
+#[test]
 fn one_that_starts_through_a_shape_says_so() {
     let wall = cube("wall", DVec3::Y * -2.0, "kind = 'static'");
     let scene = |keys: &str| {

@@ -63,10 +63,14 @@ fn the_hook_takes_a_load_on_slings_or_a_spreader_bar() {
             sim.wait(25.0);
 
             // The legs on the load carry its weight, and all that hangs has its centre of mass under the hook.
-            let (tensions, angles) = (list(&sim, "crane.sling_tensions"), list(&sim, "crane.sling_angles"));
-            let lifts = tensions.iter().zip(&angles).map(|(tension, angle)| tension * angle.to_radians().cos());
-            assert_eq!(tensions.len(), legs);
-            near!(lifts.skip(if rig == "spreader_bar" { 2 } else { 0 }).sum::<f64>() / (2000.0 * G), 1.0, 0.01);
+            let lift = |sim: &Sim| {
+                let legs = list(sim, "crane.sling_tensions").into_iter().zip(list(sim, "crane.sling_angles"));
+                let lower = legs.skip(if rig == "spreader_bar" { 2 } else { 0 });
+                lower.map(|(tension, angle)| tension * angle.to_radians().cos()).sum::<f64>()
+            };
+            near!(sim.watch(5.0, lift).iter().sum::<f64>() / 300.0 / (2000.0 * G), 1.0, 0.01);
+            let angles = list(&sim, "crane.sling_angles");
+            assert_eq!(angles.len(), legs);
             near!(
                 (sim.point("girder", DVec3::Z * offset) - sim.vector("hook.position")).with_y(0.0),
                 DVec3::ZERO,

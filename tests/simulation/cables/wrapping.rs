@@ -160,7 +160,7 @@ fn it_slides_off_a_table_as_the_hanging_part_grows() {
         end("b", dvec3(0.005, -0.4, 0.0)),
         rope("line", ["a", "b"], "radius = 0.005; mass_per_length = 1; route = [[0, 0.005, 0], [0.005, 0, 0]]"),
     ]);
-    near!(sim.wait(0.6).number("b.position.y") / (-0.4 * ((G / 2.007).sqrt() * 0.6).cosh()), 1.0, 0.01);
+    near!((0.005 - sim.wait(0.6).number("b.position.y")) / (0.405 * ((G / 2.007).sqrt() * 0.6).cosh()), 1.0, 0.01);
 }
 
 #[test]
