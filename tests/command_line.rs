@@ -60,9 +60,10 @@ fn json_lines_hold_every_key_for_the_first_each_nth_and_the_last_step() {
         keys(&lines[0]["joints"]["off"]),
         "position angles force torque broken velocity angular_velocity drive_force drive_torque peak_force peak_torque"
     );
+    let points = json!([lines[1]["ropes"]["line"]["points"][0], [0.0, 3.0, 0.0]]);
     assert_eq!(
         lines[1]["ropes"]["line"],
-        json!({ "length": 3.0, "tension": 0.0, "broken": true, "peak_tension": 0.0 })
+        json!({ "length": 3.0, "tension": 0.0, "broken": true, "peak_tension": 0.0, "connected_tension": 0.0, "points": points })
     );
     assert_eq!(lines[1]["events"], json!([{ "time": 1.0 / 60.0, "kind": "break", "name": "line" }]));
     assert_eq!(lines[2]["events"], json!([]));
