@@ -132,3 +132,7 @@ pub const CHORD_RIGIDITY: f64 = 1e7;
 
 /// m/s. A cable may sleep while no part of it is faster.
 pub const SLEEP_CABLE_SPEED: f64 = 1e-3;
+
+/// The most kinetic energy that the sideways damper may stand for in a span's spin, as a share of that of the cable and the
+/// bodies on it. A steady swing needs under a hundredth, and is slowed if it needs more than this.
+pub const MAX_SWING_ENERGY: f64 = 0.05;

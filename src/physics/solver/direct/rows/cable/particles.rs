@@ -14,7 +14,7 @@ use crate::physics::solver::direct::linear::block;
 use crate::physics::solver::direct::row::Stage;
 use crate::physics::solver::direct::system::System;
 use crate::physics::tuning::{
-    MAX_PARTICLE_ROUNDS, MAX_STAGE_ROUNDS, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE, SHORTEST_SPRING,
+    MAX_PARTICLE_ROUNDS, MAX_STAGE_ROUNDS, MAX_SWING_ENERGY, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE, SHORTEST_SPRING,
     VIRTUAL_INERTIA_DECAY,
 };
 
@@ -109,6 +109,23 @@ impl StrandRows {
                 .iter_mut()
                 .for_each(|segment| segment.swing = spin.cross(segment.tangent) * segment.length);
         }
+        self.limit_swings(frame);
+    }
+
+    /// The sideways damper acts on a span's spin as a mass ν that already moves with it, and ν grows with the tension. In a
+    /// snap it would hand the speed of a light, whipping span to the load. So its energy is bounded by the real one.
+    fn limit_swings(&mut self, frame: &Frame) {
+        let of_nodes = self.strand.nodes.iter().enumerate().map(|(index, node)| (self.mass(index, frame), node.velocity));
+        let of_hosts = frame.around.hosts.iter().map(|host| (host.mass, host.motion.velocity));
+        let real: f64 = of_nodes.chain(of_hosts).map(|(mass, velocity)| mass * velocity.length_squared()).sum();
+        for span in &self.spans {
+            let segments = &mut self.segments[span.segments.clone()];
+            let borrowed: f64 = segments.iter().map(|segment| segment.across() * segment.swing.length_squared()).sum();
+            if borrowed > MAX_SWING_ENERGY * real {
+                let kept = (MAX_SWING_ENERGY * real / borrowed).sqrt();
+                segments.iter_mut().for_each(|segment| segment.swing *= kept);
+            }
+        }
     }
 
     /// Gives each run's block the mass and the momentum that stand for all of it.
@@ -175,6 +192,9 @@ impl StrandRows {
                 };
                 is_unstable |= self.segments[index].stabilize(mass, stage);
             }
+        }
+        if is_unstable {
+            self.limit_swings(frame);
         }
         // Three wrong guesses would do work: a curvature that is too great, a contact that pulls, and a segment that pushes.
         // The later rounds only take those back. So does, for the curvature, a round whose sideways motion was not stable.

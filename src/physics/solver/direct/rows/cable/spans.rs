@@ -58,7 +58,7 @@ impl StrandRows {
             link.across_row = system.rows.len();
             for across in <[DVec3; 2]>::from(self.segments[link.segment].tangent.any_orthonormal_pair()) {
                 let terms = [self.places[link.segment].along(-across), self.places[link.segment + 1].along(across)];
-                system.add_row(terms.into_iter().flatten()).target = self.segments[link.segment].swing.dot(across);
+                system.add_row(terms.into_iter().flatten());
             }
         }
         self.update_link_rows(system);
@@ -100,14 +100,17 @@ impl StrandRows {
         system.rows.len() - 1
     }
 
-    /// Gives the links' rows the latest curvatures and sideways weights.
+    /// Gives the links' rows the latest curvatures and sideways laws.
     pub fn update_link_rows(&self, system: &mut System) {
         for &Link { segment: index, row, across_row } in &self.links {
             let segment = &self.segments[index];
             if self.strand.nodes[index..=index + 1].iter().any(|node| node.is_free()) {
                 system.rows[row].target = segment.curvature - segment.target;
             }
-            system.rows[across_row..][..2].iter_mut().for_each(|row| row.weight = segment.across());
+            let directions = <[DVec3; 2]>::from(segment.tangent.any_orthonormal_pair());
+            for (row, across) in system.rows[across_row..].iter_mut().zip(directions) {
+                (row.weight, row.target) = (segment.across(), segment.swing.dot(across));
+            }
         }
         system.factored = false;
     }
