@@ -11,6 +11,11 @@ pub enum Event {
     RopePierces(RopeId, BodyId),
     /// The rope has as many bends as it can have.
     RopeOverwound(RopeId),
+    /// The rope, which should not stretch, is `excess` metres too long.
+    RopeStretched {
+        rope: RopeId,
+        excess: f64,
+    },
     /// Its motion was not finite, and it has been stopped.
     Failed(BodyId),
     /// So many bodies overlap around this one that only some of their contacts are kept.

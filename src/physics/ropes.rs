@@ -10,7 +10,7 @@ use super::dynamics::bodies::Bodies;
 use super::dynamics::body_def::{BodyDef, BodyKind, MassDef};
 use super::event::Event;
 use super::handles::{BodyId, RopeId};
-use super::tuning::MAX_NODES;
+use super::tuning::{MAX_NODES, REPORTED_STRETCH};
 use super::world::World;
 use crate::geometry::{Aabb, Pose};
 
@@ -242,6 +242,7 @@ impl World {
         let mut has_woken = false;
         let Self { settings, constraints, bodies, collisions, activity, events, .. } = self;
         for (id, rope) in constraints.ropes_mut() {
+            let most = rope.def.stiffness.is_none().then_some(REPORTED_STRETCH * rope.length);
             let Some((def, cable)) = working_cable(rope, bodies) else { continue };
             if cable.strands.iter().any(|strand| strand.nodes.len() >= MAX_NODES)
                 && !std::mem::replace(&mut cable.is_reported, true)
@@ -255,6 +256,13 @@ impl World {
                 if !cable.is_approached(def, (bodies, collisions.broad_phase()), duration) {
                     continue;
                 }
+            }
+            if let Some(most) = most.filter(|_| cable.laying == Laying::Moved && !cable.is_reported_long)
+                && let excess = cable.excess_length()
+                && excess > most
+            {
+                cable.is_reported_long = true;
+                events.push(Event::RopeStretched { rope: id, excess });
             }
             cable.find_nearby(def, (bodies, collisions.broad_phase()), (settings.gravity, duration), found);
             for &id in &cable.bodies {

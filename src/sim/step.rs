@@ -132,6 +132,15 @@ impl Sim {
                         text: format!("{rope} is wound or tangled too many times, and may now cut into what it meets"),
                     })
                 }
+                physics::Event::RopeStretched { rope, excess } => {
+                    let (name, millimetres) =
+                        (self.registry.name(Handle::Rope(rope)).unwrap_or_default(), 1e3 * excess);
+                    let text = format!(
+                        "{name} cannot be kept to its length, and is about {millimetres:.0} mm too long. Give it some \
+                         slack or, if it is pinched, a mass_per_length"
+                    );
+                    Some(EventKind::Inaccuracy { text })
+                }
                 physics::Event::Failed(id) => self.freeze(id),
                 physics::Event::Crushed(id) => {
                     let name = self.registry.body_name(id);

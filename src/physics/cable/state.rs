@@ -82,6 +82,8 @@ pub struct Cable {
     pub(in crate::physics) laying: Laying,
     /// Whether it has been reported to have too many nodes.
     pub(in crate::physics) is_reported: bool,
+    /// Whether it has been reported to be too long.
+    pub(in crate::physics) is_reported_long: bool,
     /// m/s: the greatest speed of any node.
     pub(in crate::physics) speed: f64,
     pub(in crate::physics) bounds: Aabb,
@@ -112,6 +114,7 @@ impl Cable {
             end_meters: Default::default(),
             laying: Laying::Due { along_route: true },
             is_reported: false,
+            is_reported_long: false,
             speed: 0.0,
             bounds: Aabb::EMPTY,
         }
@@ -135,8 +138,10 @@ impl Cable {
 
     /// The energy (J) of its stretch, for the axial `stiffness` (N).
     pub(in crate::physics) fn strain_energy(&self, stiffness: f64) -> f64 {
-        let spans = self.strands.iter().flat_map(|Strand { nodes }| {
-            let lengths = nodes.array_windows().map(|[a, b]| (a.position.distance(b.position), a.rest, b.is_free()));
+        let spans = self.strands.iter().flat_map(|strand| {
+            let lengths = strand.nodes.array_windows().enumerate().map(|(index, [a, b])| {
+                (a.position.distance(b.position), a.rest, b.is_free() || strand.runs_through(index + 1))
+            });
             // A stretch that is not even along a span is an error of the step, and is soon gone.
             lengths.scan([0.0; 2], |sums, (length, rest, goes_on)| {
                 *sums = [sums[0] + length, sums[1] + rest];
@@ -146,6 +151,12 @@ impl Cable {
         spans.map(|[length, rest]| (length - rest).max(0.0).powi(2) / rest.max(SHORTEST_SPRING)).sum::<f64>()
             * stiffness
             / 2.0
+    }
+
+    /// How much longer (m) its centre line is than the rope that it is made of.
+    pub(in crate::physics) fn excess_length(&self) -> f64 {
+        let segments = self.strands.iter().flat_map(|strand| strand.nodes.array_windows());
+        segments.map(|[a, b]| a.position.distance(b.position) - a.rest).sum()
     }
 
     /// Each piece's centre line at `fraction` of the way through the last step, which took `step_time` seconds.

@@ -136,3 +136,6 @@ pub const SLEEP_CABLE_SPEED: f64 = 1e-3;
 /// The most kinetic energy that the sideways damper may stand for in a span's spin, as a share of that of the cable and the
 /// bodies on it. A steady swing needs under a hundredth, and is slowed if it needs more than this.
 pub const MAX_SWING_ENERGY: f64 = 0.05;
+
+/// The user is told when a rope that should not stretch is longer than it should be by this fraction.
+pub const REPORTED_STRETCH: f64 = 0.01;

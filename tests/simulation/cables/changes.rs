@@ -112,3 +112,13 @@ fn values_that_are_out_of_range_are_refused_by_name() {
         assert!(error.contains(keys.split([' ', '.']).next().unwrap()) || error.contains("preset"), "{error}");
     }
 }
+
+#[test]
+fn one_that_cannot_keep_its_length_says_so() {
+    let scene = |length: f64| {
+        let far = ball("far", 0.1, DVec3::X * 5.0, "kind = 'static'");
+        [POST.into(), far, rope("line", ["post", "far"], &format!("radius = 0.01; length = {length}"))]
+    };
+    assert!(log_of(&scene(4.9), 0.5).concat().contains("line cannot be kept to its length, and is about 100 mm"));
+    assert_eq!(log_of(&scene(4.96), 0.5), [""; 0]);
+}

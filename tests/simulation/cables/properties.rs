@@ -92,6 +92,40 @@ fn it_gains_no_energy_keeps_its_length_and_stays_on_its_side_of_every_shape() {
 }
 
 #[test]
+fn a_tonne_that_snaps_a_light_rope_taut_over_loose_drums_is_not_thrown_back() {
+    for seed in 0..8 {
+        let mut random = Rng::with_seed(seed);
+        let mut near = |place: DVec3| place + direction(&mut random) * 0.01 * seed as f64;
+        let capsule = format!("type = 'capsule', radius = 0.07, length = 0.81, {FLAT}");
+        let mut sim = start(&[
+            ground(""),
+            drum(
+                "fixed",
+                0.18,
+                0.33,
+                near(dvec3(-1.1, 1.75, 0.05)),
+                "kind = 'static'; rotation = [-15.35, 0.73, -75.44]",
+            ),
+            drum("loose", 0.17, 1.99, near(dvec3(0.0, 1.5, 0.08)), "rotation = [7.19, -18.65, -43.5]"),
+            body("pin", &capsule, near(dvec3(1.1, 2.18, -0.1)), "rotation = [-9.3, -17.97, -6.56]"),
+            ball("eye", 0.1, dvec3(-2.5, 3.3, -0.07), "kind = 'static'"),
+            block("load", DVec3::splat(0.2), dvec3(2.5, 3.3, -0.18), "mass = 1000"),
+            rope(
+                "line",
+                ["eye", "load"],
+                "anchor = [0.1, 0, 0]; connected_anchor = [-0.1, 0, 0]; radius = 0.01; mass_per_length = 0.1; friction = 0.3",
+            ),
+        ]);
+        let energies = sim.watch(3.0, |sim| sim.number("world.energy"));
+        let gains = energies.iter().scan(f64::INFINITY, |least, &energy| {
+            *least = least.min(energy);
+            Some(energy - *least)
+        });
+        near!(largest(gains), 0.0, 0.02 * 1000.0 * G * 3.3);
+    }
+}
+
+#[test]
 fn it_gives_the_same_bits_on_any_number_of_threads_and_from_a_clone() {
     let run = |threads: usize| {
         on_threads(threads, || {

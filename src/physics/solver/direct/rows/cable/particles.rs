@@ -14,8 +14,8 @@ use crate::physics::solver::direct::linear::block;
 use crate::physics::solver::direct::row::Stage;
 use crate::physics::solver::direct::system::System;
 use crate::physics::tuning::{
-    MAX_PARTICLE_ROUNDS, MAX_STAGE_ROUNDS, MAX_SWING_ENERGY, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE, SHORTEST_SPRING,
-    VIRTUAL_INERTIA_DECAY,
+    MAX_PARTICLE_ROUNDS, MAX_STAGE_ROUNDS, MAX_SWING_ENERGY, PARTICLE_SPEED_TOLERANCE, SEGMENT_CURVATURE_TOLERANCE,
+    SHORTEST_SPRING, VIRTUAL_INERTIA_DECAY,
 };
 
 impl StrandRows {
@@ -115,7 +115,8 @@ impl StrandRows {
     /// The sideways damper acts on a span's spin as a mass ν that already moves with it, and ν grows with the tension. In a
     /// snap it would hand the speed of a light, whipping span to the load. So its energy is bounded by the real one.
     fn limit_swings(&mut self, frame: &Frame) {
-        let of_nodes = self.strand.nodes.iter().enumerate().map(|(index, node)| (self.mass(index, frame), node.velocity));
+        let of_nodes =
+            self.strand.nodes.iter().enumerate().map(|(index, node)| (self.mass(index, frame), node.velocity));
         let of_hosts = frame.around.hosts.iter().map(|host| (host.mass, host.motion.velocity));
         let real: f64 = of_nodes.chain(of_hosts).map(|(mass, velocity)| mass * velocity.length_squared()).sum();
         for span in &self.spans {
