@@ -130,12 +130,16 @@ fn finish(in: Fragment, light: vec3f, normal: vec3f) -> vec4f {
 
 // `local` has its normal in the shape's frame, of any length.
 fn lit(in: Fragment, local: Material) -> vec4f {
+    return lit_and_glowing(in, local, vec3f(0.0));
+}
+
+fn lit_and_glowing(in: Fragment, local: Material, glow: vec3f) -> vec4f {
     let true_normal = rotate(in.rotation, normalize(in.local_normal));
     var material = local;
     material.normal = rotate(in.rotation, normalize(local.normal));
     // A highlight narrower than a pixel would sparkle, so tight curves count as rougher.
     material.roughness = min(local.roughness + 0.5 * min(length(fwidth(true_normal)), 0.6), 1.0);
-    return finish(in, shade(material, in.position, true_normal), material.normal);
+    return finish(in, shade(material, in.position, true_normal) + 2.0 * glow, material.normal);
 }
 
 // For surfaces too rough to show a highlight or a reflection.
@@ -156,6 +160,10 @@ fn plain_fragment(either_side: Fragment, @builtin(front_facing) is_front: bool) 
 
 @fragment
 fn patterned_fragment(in: Fragment) -> @location(0) vec4f {
+    return lit_with_pattern(in);
+}
+
+fn lit_with_pattern(in: Fragment) -> vec4f {
     let spot = spot_of(in);
     let chevron = in.on_belt.x + 0.9 * abs(in.on_belt.y);
     let cleat = stripe(chevron, 0.12, fwidth(chevron));

@@ -12,6 +12,7 @@
 
 #[cfg(feature = "graphics")]
 mod app;
+mod assets;
 mod cli;
 #[cfg(feature = "graphics")]
 mod editor;

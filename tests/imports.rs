@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("geometry", &[]),
+    ("assets", &["geometry"]),
     ("physics", &["geometry"]),
-    ("scene", &["geometry"]),
-    ("sim", &["scene", "physics", "geometry"]),
+    ("scene", &["assets", "geometry"]),
+    ("sim", &["scene", "assets", "physics", "geometry"]),
     ("output", &["scene"]),
-    ("render", &["geometry"]),
-    ("editor", &["output", "sim", "render", "scene", "physics", "geometry"]),
-    ("app", &["editor", "output", "sim", "render", "scene", "physics", "geometry"]),
+    ("render", &["assets", "geometry"]),
+    ("editor", &["output", "sim", "render", "scene", "assets", "physics", "geometry"]),
+    ("app", &["editor", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
     ("cli", &["app", "output", "sim", "scene"]),
 ];
 const GRAPHICS_CRATES: [&str; 7] = ["winit", "wgpu", "egui", "egui_plot", "egui_wgpu", "egui_winit", "rfd"];

@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::edits::couple::{CouplingDraft, CouplingPreset};
 use super::edits::join::{LinkKind, SurfacePoint};
 use super::edits::key_binding::Binding;
+use super::edits::models::ModelChoice;
 use super::edits::prefabs::Prefab;
 use super::gizmos::drag::DragEdit;
 use super::notice::Notice;
@@ -88,6 +89,10 @@ pub enum Command {
     ChoosePrefab(Prefab),
     /// The same for an instance of this file.
     ChooseMachine(PathBuf),
+    /// The same for a model.
+    ChooseModel(ModelChoice),
+    /// Has the app ask for a model's file.
+    BrowseModels,
 
     /// Adds the chosen prefab on a surface. If it is smaller than `visible_size` (m), the user is told how to find it.
     PlacePrefab {

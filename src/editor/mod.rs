@@ -30,6 +30,7 @@ pub use command::{Action, Command};
 pub use document::atomic::write_atomically;
 pub use document::recovery::{Recovered, Recovery};
 pub use document::{DiskChange, Document};
+pub use edits::models::{ModelChoice, UNITS};
 pub use gizmos::paint::{draw_box, draw_dot, draw_line, draw_mass_mark};
 pub use notice::Notice;
 pub use panels::inspector::Inspector;

@@ -50,7 +50,7 @@ impl HexMesh {
             match shape {
                 Shape::Box { .. } => plain,
                 Shape::Cylinder { .. } => even.with_y(plain.y),
-                Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Hull(_) => even,
+                _ => even,
             }
         };
         let mut tried = (0..).map(|step| counts(size.max_element() / 24.0 * 1.02_f64.powi(step)));
@@ -227,6 +227,7 @@ fn map_to_shape(shape: &Shape, center: DVec3, (bounds, axes): &(Aabb, DQuat), po
     };
     match *shape {
         Shape::Box { half_size } => point * half_size,
+        Shape::Triangle(_) | Shape::Mesh(_) => *axes * (bounds.center() + point * bounds.size() / 2.0),
         Shape::Sphere { radius } => rounded(point) * radius,
         Shape::Cylinder { radius, half_length } => (rounded(point.with_y(0.0)) * radius).with_y(point.y * half_length),
         Shape::Capsule { radius, half_length } => {

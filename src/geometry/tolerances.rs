@@ -128,3 +128,59 @@ pub const SEGMENT_MAX_ITERATIONS: usize = 32;
 
 /// The most steps of a segment's sweep. Only a very thin rope that grazes an edge at speed needs many.
 pub const SEGMENT_SWEEP_MAX_ITERATIONS: usize = 1024;
+
+// Triangle meshes
+
+/// Vertices that are nearer than this fraction of a mesh's extent are one.
+pub const MESH_WELD: f64 = 1e-6;
+
+/// A surface is closed if its holes come to less than this fraction of its area.
+pub const MESH_HOLE_AREA: f64 = 0.005;
+
+/// A closed surface is a solid if its volume is over this fraction of the cube of its diagonal. A sheet that is there once for
+/// each side has none.
+pub const MESH_LEAST_VOLUME: f64 = 1e-9;
+
+/// An open surface weighs and collides as a shell whose thickness is this fraction of its diagonal.
+pub const MESH_SHELL_THICKNESS: f64 = 0.005;
+
+/// A ray hits a triangle that it misses by this fraction of its size, so that rounding lets none through between two.
+pub const RAY_EDGE_SLACK: f64 = 1e-9;
+
+/// A piece is convex enough once no hollow in it is deeper than this fraction of the mesh's diagonal.
+pub const PIECE_DEPTH: f64 = 0.004;
+
+/// A piece's hull may leave out points that are within this fraction of the mesh's diagonal.
+pub const PIECE_PRECISION: f64 = 3e-4;
+
+/// The most pieces of one mesh, and the most corners of one. Each adds to the cost of every step.
+pub const MAX_PIECES: usize = 128;
+pub const MAX_PIECE_CORNERS: usize = 256;
+
+/// A cut in the plane of a face is taken even if it leaves the inverse of this times as much depth. It ends that face's
+/// hollow for good, where others only lessen it.
+pub const FACE_CUT_BIAS: f64 = 0.5;
+
+/// A mesh with more triangles is simplified before it is cut, on a grid with this many cells to its diagonal.
+pub const MAX_DECOMPOSED_TRIANGLES: usize = 40_000;
+pub const SIMPLIFYING_CELLS: f64 = 160.0;
+
+/// A triangle that rises over a patch's plane by less than this fraction of the rider's size lies behind it. A gap below it
+/// is a touch.
+pub const PATCH_FLATNESS: f64 = 1e-4;
+
+/// Two faces are parallel if their cosine exceeds this (0.06°), which allows for the rounding in a file.
+pub const PATCH_PARALLEL_COSINE: f64 = 1.0 - 5e-7;
+
+/// A rider has met a triangle once it is within this fraction of its size. At a greater distance, an inner edge could still
+/// tilt the normal.
+pub const PATCH_MEETING_GAP: f64 = 1e-6;
+
+/// The most steps toward that meeting. One that only grazes takes them all, and then counts as met.
+pub const PATCH_ADVANCEMENTS: usize = 24;
+
+/// A rider is pushed this many seam heights past an inner edge, to see which way the surface goes on.
+pub const PATCH_PUSH: f64 = 4.0;
+
+/// In choosing the points of a patch, one that is open by this fraction of the rider's size counts half.
+pub const PATCH_POINT_GAP: f64 = 1e-3;

@@ -10,7 +10,7 @@ use super::dynamics::bodies::Bodies;
 use super::dynamics::body_def::{BodyDef, BodyKind, MassDef};
 use super::event::Event;
 use super::handles::{BodyId, RopeId};
-use super::tuning::{MAX_NODES, REPORTED_STRETCH};
+use super::tuning::{MAX_NODES, REPORTED_ROPE_STRETCH};
 use super::world::World;
 use crate::geometry::{Aabb, Pose};
 
@@ -242,7 +242,7 @@ impl World {
         let mut has_woken = false;
         let Self { settings, constraints, bodies, collisions, activity, events, .. } = self;
         for (id, rope) in constraints.ropes_mut() {
-            let most = rope.def.stiffness.is_none().then_some(REPORTED_STRETCH * rope.length);
+            let most = rope.def.stiffness.is_none().then_some(REPORTED_ROPE_STRETCH * rope.length);
             let Some((def, cable)) = working_cable(rope, bodies) else { continue };
             if cable.strands.iter().any(|strand| strand.nodes.len() >= MAX_NODES)
                 && !std::mem::replace(&mut cable.is_reported, true)

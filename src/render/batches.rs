@@ -108,7 +108,7 @@ pub enum Layer {
 impl Layer {
     const COUNT: usize = 2 + 2 * ShaderVariant::ALL.len();
 
-    fn index(self) -> usize {
+    pub fn index(self) -> usize {
         match self {
             Self::Outline => 0,
             Self::Glass => 1,

@@ -6,9 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, Vec3};
 
 use super::batches::{Batches, Instance, Layer, Lod, MeshKey, ShaderVariant};
-use super::material::{BeltPattern, Material, Surface};
+use super::material::{BeltPattern, Material, ModelStyle, Surface};
 use super::mesh::bevel_for;
 use super::viewpoint::Viewpoint;
+use crate::assets::Model;
 use crate::geometry::{Hull, Pose, Shape};
 
 /// The width of a selection's outline, as a fraction of the view's height.
@@ -36,11 +37,17 @@ pub struct SoftVertex {
     surface: u8,
 }
 
+/// The bits of a model's style. They must match the shader's.
+const OWN_COLOR: u16 = 2;
+pub const OWN_FINISH: u16 = 4;
+pub const FACETED: u16 = 8;
+
 pub struct DrawList {
     pub viewpoint: Viewpoint,
     pub(super) batches: Batches,
     /// Hulls are batched only on upload, since their batch depends on their triangle count in the atlas.
     pub(super) hulls: Vec<(Arc<Hull>, Lod, Layer, Instance)>,
+    pub(super) models: Vec<(Arc<Model>, Layer, Instance)>,
     pub(super) soft_vertices: Vec<SoftVertex>,
     pub(super) soft_indices: Vec<u32>,
 }
@@ -51,6 +58,7 @@ impl DrawList {
             viewpoint,
             batches: Batches::default(),
             hulls: Vec::new(),
+            models: Vec::new(),
             soft_vertices: Vec::new(),
             soft_indices: Vec::new(),
         }
@@ -61,10 +69,12 @@ impl DrawList {
         self.viewpoint = viewpoint;
         self.batches.clear();
         self.hulls.clear();
+        self.models.clear();
         self.soft_vertices.clear();
         self.soft_indices.clear();
     }
 
+    /// A mesh is left out, since it is drawn from its model.
     pub fn add_shape(&mut self, shape: &Shape, pose: Pose, material: Material) {
         let distance = pose.position.distance(self.viewpoint.eye);
         let fine_if = |is_seen| if is_seen { Lod::Fine } else { Lod::Coarse };
@@ -108,7 +118,32 @@ impl DrawList {
                 let (layer, instance) = self.instance(pose, DVec3::ONE, shape.bounding_radius() / 2.0, material);
                 self.hulls.push((hull.clone(), lod, layer, instance));
             }
+            Shape::Triangle(_) | Shape::Mesh(_) => {}
         }
+    }
+
+    /// Adds a model or a heightfield, stretched by `scale`. As an outline, it is drawn as a veil over itself.
+    pub fn add_model(
+        &mut self,
+        model: &Arc<Model>,
+        scale: DVec3,
+        pose: Pose,
+        (material, style): (Material, ModelStyle),
+    ) {
+        let middle = model.mesh.bounds.center() * scale;
+        let material = Material {
+            surface: if material.surface == Surface::Outline { Surface::Glass } else { material.surface },
+            belt: material.belt.map(|belt| BeltPattern { travel: belt.travel - middle.dot(belt.direction), ..belt }),
+            ..material
+        };
+        let (layer, mut instance) = self.instance(Pose { position: pose.point(middle), ..pose }, scale, 1.0, material);
+        instance.style[1] = match style {
+            ModelStyle::Stated { color, finish } => {
+                OWN_COLOR * u16::from(color) + OWN_FINISH * u16::from(finish || material.belt.is_some())
+            }
+            ModelStyle::Bare => OWN_COLOR + OWN_FINISH + FACETED,
+        };
+        self.models.push((model.clone(), layer, instance));
     }
 
     /// Adds a thin cylinder of this `radius`, or a thicker one where it would otherwise vanish in the distance.

@@ -47,3 +47,12 @@ pub struct BeltPattern {
     /// How far (m) the chevrons have moved along `direction`.
     pub travel: f64,
 }
+
+/// Which parts of a [`Material`] take the place of what a model's file says.
+#[derive(Clone, Copy)]
+pub enum ModelStyle {
+    /// Its colour and its finish, where these flags are set or the file gives none.
+    Stated { color: bool, finish: bool },
+    /// All of it, and with no smoothing, so that each triangle shows.
+    Bare,
+}

@@ -8,6 +8,8 @@ mod gpu;
 mod hull_atlas;
 mod material;
 mod mesh;
+mod model_buffers;
+mod model_materials;
 mod offscreen;
 mod pipelines;
 mod quality;
@@ -21,7 +23,7 @@ mod viewpoint;
 
 pub use draw_list::DrawList;
 pub use gpu::Gpu;
-pub use material::{BeltPattern, Material, Surface};
+pub use material::{BeltPattern, Material, ModelStyle, Surface};
 pub use offscreen::render_png;
 pub use quality::Quality;
 pub use renderer::Renderer;

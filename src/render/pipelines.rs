@@ -1,5 +1,7 @@
 //! The pipelines, and the layout of the bindings that they share.
 
+use std::cell::OnceCell;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::{BindGroupLayout, BindingType, Face, RenderPipeline, TextureFormat, TextureSampleType, VertexBufferLayout};
@@ -10,6 +12,7 @@ use super::gpu::Gpu;
 use super::hull_atlas::HULL_ROW;
 use super::quality::Quality;
 use super::shadows::MAX_CASCADES;
+use crate::assets::ModelVertex;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// Holds the bits of a linear depth in metres. OpenGL ES can neither render to a float texture nor read a depth texture
@@ -22,7 +25,8 @@ const SCREEN: &str = include_str!("../../shaders/screen.wgsl");
 const SCENE: &str = concat!(
     include_str!("../../shaders/light.wgsl"),
     include_str!("../../shaders/surfaces.wgsl"),
-    include_str!("../../shaders/scene.wgsl")
+    include_str!("../../shaders/scene.wgsl"),
+    include_str!("../../shaders/models.wgsl")
 );
 
 const SHAPE_BUFFERS: &[Option<VertexBufferLayout>] = &[
@@ -31,13 +35,22 @@ const SHAPE_BUFFERS: &[Option<VertexBufferLayout>] = &[
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
     }),
-    Some(VertexBufferLayout {
-        array_stride: size_of::<Instance>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4,
-            6 => Uint16x2, 7 => Float32x4, 8 => Float32x3, 9 => Uint32x2],
-    }),
+    Some(INSTANCES),
 ];
+const MODEL_BUFFERS: &[Option<VertexBufferLayout>] = &[
+    Some(VertexBufferLayout {
+        array_stride: size_of::<ModelVertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 10 => Float32x2, 11 => Unorm8x4],
+    }),
+    Some(INSTANCES),
+];
+const INSTANCES: VertexBufferLayout = VertexBufferLayout {
+    array_stride: size_of::<Instance>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![2 => Float32x3, 3 => Float32x4, 4 => Float32x4, 5 => Unorm8x4,
+        6 => Uint16x2, 7 => Float32x4, 8 => Float32x3, 9 => Uint32x2],
+};
 const SOFT_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
     array_stride: size_of::<SoftVertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
@@ -62,6 +75,15 @@ pub struct OpaquePipelines {
     pub soft: RenderPipeline,
 }
 
+/// What a pipeline that draws models is for.
+#[derive(Clone, Copy)]
+pub enum ModelPass {
+    Shadows,
+    Distances,
+    Glass,
+    Lit(ShaderVariant),
+}
+
 pub struct Pipelines {
     pub shadows: OpaquePipelines,
     pub distances: OpaquePipelines,
@@ -80,6 +102,12 @@ pub struct Pipelines {
     pub light_layout: BindGroupLayout,
     /// Binds the linear depth, a filter's input image and its sampler.
     pub screen_layout: BindGroupLayout,
+    /// Binds the numbers of a model's material, its four pictures and their sampler.
+    pub material_layout: BindGroupLayout,
+    /// By [`ModelPass`]. Most scenes have no model, so each is built when it is first needed, from the rest of these.
+    models: [OnceCell<RenderPipeline>; 3 + ShaderVariant::ALL.len()],
+    scene_module: wgpu::ShaderModule,
+    target: (TextureFormat, u32),
 }
 
 /// The few settings in which the pipelines differ.
@@ -108,8 +136,9 @@ impl Pipelines {
         let [filter, comparison] =
             [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::Comparison].map(BindingType::Sampler);
         let ty = wgpu::BufferBindingType::Uniform;
-        let frame_layout =
-            layout(device, &[BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }]);
+        let uniforms = BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let frame_layout = layout(device, &[uniforms]);
+        let material_layout = layout(device, &[uniforms, image, image, image, image, filter]);
         let hull_layout = layout(device, &[texture(TextureSampleType::Uint)]);
         let light_layout = layout(device, &[texture(TextureSampleType::Depth), comparison, image, filter]);
         let screen_layout = layout(device, &[texture(TextureSampleType::Uint), image, filter]);
@@ -155,7 +184,37 @@ impl Pipelines {
             hull_layout,
             light_layout,
             screen_layout,
+            material_layout,
+            models: Default::default(),
+            scene_module: scene,
+            target: (format, samples),
         }
+    }
+
+    pub fn for_models(&self, gpu: &Gpu, pass: ModelPass) -> &RenderPipeline {
+        let (format, samples) = self.target;
+        let (index, fragment) = match pass {
+            ModelPass::Shadows => (0, None),
+            ModelPass::Distances => (1, Some(("distance_fragment", DISTANCE_FORMAT))),
+            ModelPass::Glass => (2, Some(("model_glass_fragment", format))),
+            ModelPass::Lit(variant) => (3 + variant as usize, Some((model_entry_point(variant), format))),
+        };
+        let groups = [&self.frame_layout, &self.material_layout, &self.light_layout].map(Some);
+        let (groups, vertex, samples) =
+            if index < 2 { (&groups[..2], "model_depth", 1) } else { (&groups[..], "model_vertex", samples) };
+        let (module, buffers, blends) = (&self.scene_module, MODEL_BUFFERS, matches!(pass, ModelPass::Glass));
+        let spec = PipelineSpec {
+            module,
+            groups,
+            vertex,
+            buffers,
+            fragment,
+            cull_mode: None,
+            samples,
+            tests_depth: true,
+            blends,
+        };
+        self.models[index].get_or_init(|| spec.build(&gpu.device))
     }
 }
 
@@ -213,6 +272,16 @@ fn entry_point(variant: ShaderVariant) -> &'static str {
         ShaderVariant::Stone => "stony_fragment",
         ShaderVariant::Foliage => "foliage_fragment",
         ShaderVariant::Paving => "paving_fragment",
+    }
+}
+
+fn model_entry_point(variant: ShaderVariant) -> &'static str {
+    match variant {
+        ShaderVariant::Plain | ShaderVariant::Ribbed => "model_fragment",
+        ShaderVariant::Patterned => "model_patterned_fragment",
+        ShaderVariant::Stone => "model_stony_fragment",
+        ShaderVariant::Foliage => "model_foliage_fragment",
+        ShaderVariant::Paving => "model_paving_fragment",
     }
 }
 

@@ -6,7 +6,8 @@ use wgpu::{BindGroup, CommandEncoder, RenderPass, StoreOp, TextureView};
 use super::batches::{Layer, ShaderVariant};
 use super::draw_list::DrawList;
 use super::gpu::Gpu;
-use super::pipelines::{DEPTH_FORMAT, FrameUniforms, Pipelines};
+use super::model_buffers::ModelBuffers;
+use super::pipelines::{DEPTH_FORMAT, FrameUniforms, ModelPass, Pipelines};
 use super::quality::{Quality, QualitySettings};
 use super::scene_buffers::SceneBuffers;
 use super::shadows::{Cascade, MAX_CASCADES, sun_frame};
@@ -24,6 +25,7 @@ pub struct Renderer {
     shadow_maps: TextureView,
     shadow_map_size: u32,
     buffers: SceneBuffers,
+    models: ModelBuffers,
     targets: Option<RenderTargets>,
 }
 
@@ -47,6 +49,7 @@ impl Renderer {
             samples,
             frames: frames.collect(),
             buffers: SceneBuffers::new(gpu, &pipelines.hull_layout),
+            models: ModelBuffers::new(gpu, &pipelines.material_layout),
             pipelines,
             shadow_maps: shadow_maps.create_view(&Default::default()),
             shadow_map_size,
@@ -68,7 +71,8 @@ impl Renderer {
         draw_list: &DrawList,
     ) {
         self.buffers.upload(gpu, draw_list);
-        self.write_frames(gpu, &draw_list.viewpoint, f64::from(region[2] / region[3]));
+        let views = self.write_frames(gpu, &draw_list.viewpoint, f64::from(region[2] / region[3]));
+        self.models.upload(gpu, draw_list, &views);
         // The region is rounded to whole pixels, since copying the image into it would otherwise blur it.
         let [left, top, width, height] = region.map(f32::floor);
         let QualitySettings { max_pixels, occlusion_divisor: divisor, .. } = self.quality.settings();
@@ -82,9 +86,9 @@ impl Renderer {
             RenderTargets::new(gpu, &self.pipelines, &self.shadow_maps, sizes, self.format, self.samples)
         });
 
-        self.draw_shadows(encoder);
+        self.draw_shadows(gpu, encoder);
         if divisor.is_some() {
-            self.draw_occlusion(encoder, &targets);
+            self.draw_occlusion(gpu, encoder, &targets);
         }
         let target = target.create_view(&Default::default());
         let resolved = (self.samples > 1).then_some(&target);
@@ -93,7 +97,7 @@ impl Renderer {
             pass.set_viewport(left, top, width, height, 0.0, 1.0);
         }
         pass.set_bind_group(2, &targets.light_group, &[]);
-        self.draw_lit(&mut pass);
+        self.draw_lit(gpu, &mut pass);
         drop(pass);
         if let Some(group) = &targets.antialiasing_group {
             let mut pass = self.begin(encoder, Some((&target, None)), None);
@@ -104,7 +108,8 @@ impl Renderer {
         self.targets = Some(targets);
     }
 
-    fn write_frames(&self, gpu: &Gpu, viewpoint: &Viewpoint, aspect: f64) {
+    /// Returns the projection of each frame.
+    fn write_frames(&self, gpu: &Gpu, viewpoint: &Viewpoint, aspect: f64) -> Vec<Mat4> {
         let [right, up, forward] = viewpoint.frustum(aspect).map(|axis| axis.as_vec3().extend(0.0));
         let spread = if viewpoint.flat_height.is_some() { 0.0 } else { 1.0 };
         let cascades: Vec<Cascade> = Cascade::all(viewpoint, self.frames.len() - 1, self.shadow_map_size).collect();
@@ -119,13 +124,15 @@ impl Renderer {
             sun: sun_frame().row(2).as_vec3().extend(2.0 / self.shadow_map_size as f32),
             lens: Vec4::new(right.length(), up.length(), viewpoint.flat_depth().unwrap_or(0.0) as f32, 0.0),
         };
-        let projections = [frame.view_projection].into_iter().chain(cascades.iter().map(Cascade::projection));
-        for ((buffer, _), view_projection) in self.frames.iter().zip(projections) {
+        let projections =
+            Vec::from_iter([frame.view_projection].into_iter().chain(cascades.iter().map(Cascade::projection)));
+        for ((buffer, _), &view_projection) in self.frames.iter().zip(&projections) {
             gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&FrameUniforms { view_projection, ..frame }));
         }
+        projections
     }
 
-    fn draw_shadows(&self, encoder: &mut CommandEncoder) {
+    fn draw_shadows(&self, gpu: &Gpu, encoder: &mut CommandEncoder) {
         let mut pass = self.begin(encoder, None, Some((&self.shadow_maps, StoreOp::Store)));
         let side = self.shadow_map_size as f32;
         for (index, (_, group)) in self.frames[1..].iter().enumerate() {
@@ -133,16 +140,20 @@ impl Renderer {
             pass.set_bind_group(0, group, &[]);
             self.buffers.draw(&mut pass, &self.pipelines.shadows.shapes, |layer| matches!(layer, Layer::Solid(_)));
             self.buffers.draw_soft(&mut pass, &self.pipelines.shadows.soft);
+            self.models.draw(&mut pass, 1 + index, |_| Some(self.pipelines.for_models(gpu, ModelPass::Shadows)));
         }
     }
 
     /// Draws the scene's depth, estimates the ambient occlusion from that, and blurs the estimate.
-    fn draw_occlusion(&self, encoder: &mut CommandEncoder, targets: &RenderTargets) {
+    fn draw_occlusion(&self, gpu: &Gpu, encoder: &mut CommandEncoder, targets: &RenderTargets) {
         let Pipelines { distances, occlusion, blur, .. } = &self.pipelines;
         let depth = Some((&targets.distances_depth, StoreOp::Discard));
         let mut pass = self.begin(encoder, Some((&targets.distances, None)), depth);
         self.buffers.draw(&mut pass, &distances.shapes, |layer| matches!(layer, Layer::Solid(_) | Layer::Ground(_)));
         self.buffers.draw_soft(&mut pass, &distances.soft);
+        self.models.draw(&mut pass, 0, |layer| {
+            (layer != Layer::Glass).then(|| self.pipelines.for_models(gpu, ModelPass::Distances))
+        });
         drop(pass);
         for (pipeline, group, output) in [
             (occlusion, &targets.occlusion_group, &targets.raw_occlusion),
@@ -155,16 +166,22 @@ impl Renderer {
     }
 
     /// Draws the main pass. The ground and the sky come after the shapes, so that their hidden pixels are not shaded.
-    fn draw_lit(&self, pass: &mut RenderPass) {
+    fn draw_lit(&self, gpu: &Gpu, pass: &mut RenderPass) {
         self.buffers.draw_soft(pass, &self.pipelines.lit_soft);
         for kind in [Layer::Solid, Layer::Ground] {
             for (variant, pipeline) in ShaderVariant::ALL.into_iter().zip(&self.pipelines.lit) {
                 self.buffers.draw(pass, pipeline, |layer| layer == kind(variant));
             }
         }
+        self.models.draw(pass, 0, |layer| match layer {
+            Layer::Solid(variant) => Some(self.pipelines.for_models(gpu, ModelPass::Lit(variant))),
+            _ => None,
+        });
         self.buffers.draw(pass, &self.pipelines.outlines, |layer| layer == Layer::Outline);
         draw_fullscreen(pass, &self.pipelines.sky);
         self.buffers.draw(pass, &self.pipelines.glass, |layer| layer == Layer::Glass);
+        self.models
+            .draw(pass, 0, |layer| (layer == Layer::Glass).then(|| self.pipelines.for_models(gpu, ModelPass::Glass)));
     }
 
     /// Begins a pass that clears its attachments and uses the main view's uniforms. `color` may name a second texture,

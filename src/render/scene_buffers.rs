@@ -96,7 +96,7 @@ impl SceneBuffers {
 
 /// Writes `parts` end to end, first growing the buffer if need be. Returns how many bytes fitted within the adapter's
 /// limit.
-fn fill<'a>(gpu: &Gpu, buffer: &mut Buffer, parts: impl Iterator<Item = &'a [u8]> + Clone) -> usize {
+pub fn fill<'a>(gpu: &Gpu, buffer: &mut Buffer, parts: impl Iterator<Item = &'a [u8]> + Clone) -> usize {
     let largest = gpu.device.limits().max_buffer_size as usize;
     let needed = parts.clone().map(<[u8]>::len).sum::<usize>().min(largest);
     if needed as u64 > buffer.size() {

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+pub use crate::assets::why_unreadable;
+
 /// Why a scene was refused: each mistake with its file, line and cause.
 #[derive(Clone, Debug)]
 pub struct SceneError {
@@ -129,16 +131,6 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
         Some(nearest) => format!("; the nearest is `{nearest}`"),
         None => String::new(),
     }
-}
-
-/// Why a file cannot be read, in words and without the system's number.
-pub fn why_unreadable(error: &io::Error) -> String {
-    if error.kind() == io::ErrorKind::NotFound {
-        return "there is no such file".into();
-    }
-    let text = error.to_string();
-    let mut letters = text.split(" (os error").next().unwrap_or_default().chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
 /// Why a file cannot be written, in words and without the system's number.

@@ -36,7 +36,7 @@ use scenes::Scenes;
 use systems::Systems;
 pub use systems::{CraneMeasurement, Trajectory, syntax_errors};
 use visuals::Visuals;
-pub use visuals::{VisualShape, name_number};
+pub use visuals::{BodyVisual, VisualShape, name_number};
 
 /// A scene in motion. A clone goes on exactly as the original does.
 ///

@@ -88,11 +88,12 @@ impl Sim {
         let Self { scenes, world, registry, systems, visuals, .. } = self;
         let scene = scenes.live();
         let Some(object) = scene.objects.at(place).cloned() else { return };
-        let mut builder = WorldBuilder { scene, world, registry, visuals };
+        let mut builder = WorldBuilder { scene, world, registry, visuals, inaccuracies: Vec::new() };
         match &*object {
             Object::Body(body) => {
                 builder.update_body(&object, previous);
                 systems.trails.update(body, scenes.authored());
+                builder.inaccuracies.into_iter().for_each(|text| self.log.add_inaccuracy_once(&self.clock, text));
             }
             Object::SoftBody(_) => builder.update_body(&object, previous),
             Object::Joint(_) | Object::Rope(_) if !object.is_enabled() => self.remove_from_world(object.name()),

@@ -31,11 +31,11 @@ impl Scenes {
         self.live.has(name) || self.authored.has(name)
     }
 
-    /// Takes a new authored scene, and returns the old one. The live scene gets its view, cues, scripts' text
-    /// and expansions.
+    /// Takes a new authored scene, and returns the old one. The live scene gets its view, cues, scripts' text,
+    /// expansions and assets.
     pub fn replace_authored(&mut self, scene: &Scene) -> Scene {
         (self.live.view, self.live.cues, self.live.code) = (scene.view.clone(), scene.cues.clone(), scene.code.clone());
-        self.live.expansions = scene.expansions.clone();
+        (self.live.expansions, self.live.assets) = (scene.expansions.clone(), scene.assets.clone());
         std::mem::replace(&mut self.authored, scene.clone())
     }
 

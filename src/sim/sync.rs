@@ -61,14 +61,17 @@ impl Sim {
 
     fn sync_objects(&mut self, old: &Scene, new: &Scene) {
         let mut moved_bodies = HashSet::new();
-        // An object that is itself unchanged may still be a script whose file changed, or a constraint whose body
-        // moved.
-        let kinds = [&Kind::CONSTRAINTS[..], &[Kind::Script]].concat();
+        // An object that is itself unchanged may still be a script or a shape whose file changed, or a constraint
+        // whose body moved.
+        let has_new_models = new.assets.differs_from(&old.assets);
+        let with_shapes: &[Kind] = if has_new_models { &[Kind::Body, Kind::Trigger] } else { &[] };
+        let kinds = [with_shapes, &Kind::CONSTRAINTS[..], &[Kind::Script]].concat();
         let candidates = new.objects.changed_or_of_kinds(&old.objects, &kinds);
         for (object, is_changed) in &candidates {
             let (name, bodies) = (object.name(), object.bodies());
-            let is_edited =
-                *is_changed || matches!(**object, Object::Script(_)) && old.code.get(name) != new.code.get(name);
+            let is_edited = *is_changed
+                || matches!(**object, Object::Script(_)) && old.code.get(name) != new.code.get(name)
+                || has_new_models && object.files().any(|file| new.assets.differs_at(file, &old.assets));
             let is_affected = is_edited || bodies.iter().any(|body| moved_bodies.contains(body));
             let live = self.scenes.live();
             if !is_affected

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::registry::Handle;
 use super::translate::BuiltShape;
+use crate::assets::Model;
 use crate::geometry::{Aabb, Pose, Shape, toothed};
 use crate::physics::{BodyId, Interner, TriggerId, World, prefetch};
 use crate::scene::{BodyKind, Color, Finish, Object};
@@ -19,12 +20,21 @@ pub struct VisualShape {
     pub color: Option<[u8; 3]>,
     pub finish: Option<Finish>,
     pub visible: bool,
-    pub solid: bool,
+    /// How many of its owner's colliders it makes. One that is not solid makes none.
+    pub colliders: u16,
+    /// How a mesh or a heightfield looks.
+    pub model: Option<Arc<Model>>,
+    /// Whether it stands in for a file that could not be read.
+    pub is_stand_in: bool,
     /// What is drawn in its place if it has teeth, in its own frame.
     pub pieces: Option<Box<[(Shape, Pose)]>>,
 }
 
 impl VisualShape {
+    pub fn is_solid(&self) -> bool {
+        self.colliders > 0
+    }
+
     /// Calls `draw` with each shape that it is drawn as, with its owner at `pose`.
     #[inline]
     pub fn for_each_piece(&self, pose: Pose, mut draw: impl FnMut(&Shape, Pose)) {
@@ -131,13 +141,15 @@ impl Visuals {
 
 /// `color` and `finish` are the owner's, for the shapes that give none.
 fn visual_shapes(shapes: &[BuiltShape], color: Option<Color>, finish: Option<Finish>) -> Arc<[VisualShape]> {
-    let visual = |BuiltShape { keys, geometry }: &BuiltShape| VisualShape {
+    let visual = |built @ BuiltShape { keys, geometry, model, .. }: &BuiltShape| VisualShape {
         shape: geometry.clone(),
         pose: keys.pose(),
         color: keys.color.or(color).map(|color| color.0),
         finish: keys.finish.or(finish),
         visible: keys.visible,
-        solid: keys.solid,
+        colliders: built.collider_count() as u16,
+        model: model.clone(),
+        is_stand_in: keys.file.is_some() && model.is_none(),
         pieces: keys.teeth.and_then(|count| toothed(geometry, count as u32)).map(Into::into),
     };
     shapes.iter().map(visual).collect()

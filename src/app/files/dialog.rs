@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use winit::window::Window;
 
+use crate::assets::Format;
+
 /// The dialog answers "nothing" both when it is cancelled and when it is missing; nobody cancels this fast.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 
@@ -17,6 +19,8 @@ pub enum Purpose {
     Export,
     /// Writing the selection as a scene of its own.
     Machine,
+    /// Adding a model or a height map.
+    Model,
 }
 
 pub enum Outcome {
@@ -36,14 +40,21 @@ impl Dialog {
     /// The dialog starts in `suggestion`'s folder and, for saving, with its name. It stays in front of `parent`.
     pub fn show(purpose: Purpose, suggestion: &Path, parent: Option<&Window>) -> Self {
         let ((sender, answer), started) = (channel(), Instant::now());
-        let (kind, extension) = if purpose == Purpose::Export { ("Tables", "csv") } else { ("Scenes", "toml") };
+        let models: Vec<String> =
+            Format::EXTENSIONS.iter().flat_map(|(own, _)| [own.to_string(), own.to_uppercase()]).collect();
+        let (kind, extensions) = match purpose {
+            Purpose::Export => ("Tables", vec!["csv".into()]),
+            Purpose::Model => ("Models and height maps", models),
+            _ => ("Scenes", vec!["toml".into()]),
+        };
         let dialog = rfd::AsyncFileDialog::new()
-            .add_filter(kind, &[extension])
+            .add_filter(kind, &extensions)
             .set_directory(suggestion.parent().unwrap_or(suggestion));
         let dialog = parent.into_iter().fold(dialog, rfd::AsyncFileDialog::set_parent);
         let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
         let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
             Purpose::Open => Box::pin(dialog.set_title("Open a scene").pick_file()),
+            Purpose::Model => Box::pin(dialog.set_title("Add a model").pick_file()),
             Purpose::Save => Box::pin(dialog.set_title("Save the scene").set_file_name(name).save_file()),
             Purpose::Machine => Box::pin(dialog.set_title("Make a machine").set_file_name(name).save_file()),
             Purpose::Export => Box::pin(dialog.set_title("Export the plots").set_file_name(name).save_file()),

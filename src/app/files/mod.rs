@@ -1,6 +1,7 @@
 //! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
 
 mod dialog;
+mod loading;
 mod question;
 mod recent;
 
@@ -12,11 +13,15 @@ use std::time::{Duration, Instant};
 use winit::window::Window;
 
 use super::session::Session;
-use crate::editor::{DiskChange, Document, Editor, Notice, Recovered, Recovery, write_atomically};
+use crate::assets::Format;
+use crate::editor::{
+    Command, DiskChange, Document, Editor, ModelChoice, Notice, Recovered, Recovery, write_atomically,
+};
 use crate::output::{is_same_file, refuse_inputs};
 use crate::scene::{Scene, why_unwritable};
 pub use dialog::Purpose;
 use dialog::{Dialog, Outcome};
+use loading::Loading;
 pub use question::{AfterClose, Answer, Question};
 use recent::RecentFiles;
 
@@ -37,6 +42,8 @@ pub struct Files {
     parent: Weak<Window>,
     /// Set while a save is under way that the user asked for in order to close the document.
     after_save: Option<AfterClose>,
+    /// The open scene's models that are being read again.
+    reloading: Option<Loading>,
     watched_at: Instant,
     wants_to_quit: bool,
 }
@@ -56,6 +63,7 @@ impl Files {
             dialog: None,
             parent: Weak::new(),
             after_save: None,
+            reloading: None,
             watched_at: Instant::now(),
             wants_to_quit: false,
         }
@@ -112,7 +120,8 @@ impl Files {
 
     /// Asks for a path to be typed in the window itself.
     pub fn ask_for_path(&mut self, purpose: Purpose, document: &Document) {
-        let suggestion = (purpose != Purpose::Open).then(|| self.suggested_path(purpose, document));
+        let suggestion =
+            (!matches!(purpose, Purpose::Open | Purpose::Model)).then(|| self.suggested_path(purpose, document));
         let text = suggestion.unwrap_or_default().display().to_string();
         self.question = Some(Question::Path { purpose, text, problem: None });
     }
@@ -123,6 +132,12 @@ impl Files {
         }
     }
 
+    pub fn revise_model(&mut self, revised: ModelChoice) {
+        if let Some(Question::Model(choice)) = &mut self.question {
+            *choice = revised;
+        }
+    }
+
     pub fn answer(&mut self, answer: Answer, session: &mut Session) {
         let Some(question) = self.question.take() else { return };
         match (question, answer) {
@@ -130,6 +145,9 @@ impl Files {
                 None => self.ask_for_path(purpose, session.document()),
                 Some(path) => self.use_path(purpose, &path, false, session),
             },
+            (Question::Model(choice), Answer::Yes) => {
+                session.edit(|editor, sim| editor.apply([Command::ChooseModel(choice)], sim))
+            }
             (Question::Unsaved(next), Answer::Yes) => {
                 self.after_save = Some(next);
                 self.save(session);
@@ -153,9 +171,13 @@ impl Files {
     /// `may_replace` says that the user has agreed to replace this very file.
     pub fn use_path(&mut self, purpose: Purpose, path: &Path, may_replace: bool, session: &mut Session) {
         let outcome = match purpose {
-            Purpose::Open => Document::open(path)
-                .map(|document| self.close(AfterClose::Open(Box::new(document)), session))
-                .map_err(|error| error.to_string()),
+            Purpose::Open if Format::of(path).is_none() => {
+                Document::open(path).map(|document| self.open(document, session)).map_err(|error| error.to_string())
+            }
+            Purpose::Open | Purpose::Model => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                return self.question = Some(Question::Loading { name, work: Loading::of_file(path), document: None });
+            }
             Purpose::Save => self.save_as(path, may_replace, session),
             Purpose::Machine => self.make_machine(path, may_replace, session),
             Purpose::Export => self.export(path, may_replace, session),
@@ -163,6 +185,48 @@ impl Files {
         if let Err(problem) = outcome {
             self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
         }
+    }
+
+    /// Opens a document once its models are ready.
+    fn open(&mut self, document: Document, session: &mut Session) {
+        let (name, document) = (document.name.clone(), Box::new(document));
+        match Loading::of_scene(document.scene()) {
+            Some(work) => self.question = Some(Question::Loading { name, work, document: Some(document) }),
+            None => self.close(AfterClose::Open(document), session),
+        }
+    }
+
+    /// Returns whether something that was being read has become ready.
+    fn poll_loading(&mut self, session: &mut Session) -> bool {
+        let Some(Question::Loading { work, .. }) = &self.question else { return false };
+        let Some(mut assets) = work.outcome() else { return false };
+        match (self.question.take(), assets.pop()) {
+            (Some(Question::Loading { document: Some(document), .. }), _) => {
+                self.close(AfterClose::Open(document), session)
+            }
+            (Some(Question::Loading { name, .. }), Some(asset)) => {
+                self.question = Some(match &asset.model {
+                    Ok(_) => Question::Model(ModelChoice::new(asset)),
+                    Err(cause) => {
+                        Question::Problem { title: "The model cannot be read", text: format!("{name}: {cause}") }
+                    }
+                });
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Has changed models read again, and takes them once they are ready. Returns whether the window has news to show.
+    fn reload_models(&mut self, session: &mut Session) -> bool {
+        let Some(work) = &self.reloading else {
+            self.reloading = Loading::of_scene(session.document().scene());
+            // An instance's files include its models, which must not be read on this thread.
+            return self.reloading.is_none() && session.edit(Editor::reload_instances);
+        };
+        let Some(_ready) = work.outcome() else { return false };
+        self.reloading = None;
+        session.edit(Editor::reload_assets)
     }
 
     /// Closes the document, after asking about any unsaved work.
@@ -185,15 +249,14 @@ impl Files {
 
     /// Takes a dialog's answer, and watches the files if that is due. Returns whether the window has news to show.
     pub fn poll(&mut self, session: &mut Session) -> bool {
-        let has_answer = self.poll_dialog(session);
+        let has_answer = self.poll_dialog(session) | self.poll_loading(session);
         let is_due = self.watched_at.elapsed() >= WATCH_INTERVAL && !session.editor().is_dragging();
         (is_due && self.watch(session)) || has_answer
     }
 
     /// Reloads changed files, and keeps the recovery copy up to date. Returns whether the window has news to show.
     pub fn watch(&mut self, session: &mut Session) -> bool {
-        let has_changed =
-            self.check_scene_file(session) | session.reload_scripts() | session.edit(Editor::reload_instances);
+        let has_changed = self.check_scene_file(session) | session.reload_scripts() | self.reload_models(session);
         let notice = self.recovery.poll(session.document(), Instant::now());
         self.watched_at = Instant::now();
         notice.map(|notice| session.notify(notice)).is_some() || has_changed
@@ -207,7 +270,7 @@ impl Files {
         match purpose {
             Purpose::Export => path.with_extension("csv"),
             Purpose::Machine => path.with_file_name("machine.toml"),
-            Purpose::Open | Purpose::Save => path,
+            Purpose::Open | Purpose::Save | Purpose::Model => path,
         }
     }
 
@@ -287,7 +350,7 @@ impl Files {
         let (purpose, is_outdated) = (dialog.purpose(), *generation != session.generation());
         self.dialog = None;
         match outcome {
-            Outcome::Chosen(path) if is_outdated && purpose != Purpose::Open => {
+            Outcome::Chosen(path) if is_outdated && !matches!(purpose, Purpose::Open | Purpose::Model) => {
                 let text = format!("{} was chosen for a scene that is no longer open.", path.display());
                 self.question = Some(Question::Problem { title: "Nothing was saved", text });
             }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::dialog::Purpose;
-use crate::editor::{Document, Recovered};
+use super::loading::Loading;
+use crate::editor::{Document, ModelChoice, Recovered};
 use crate::scene::Scene;
 
 /// What follows once the open document has been closed.
@@ -24,6 +25,10 @@ pub enum Question {
     ChangedOnDisk(Box<Scene>),
     /// Whether to open work that an earlier run left unsaved.
     Recover(Box<Recovered>),
+    /// The file that is called `name` is being read, which can be given up. It is a model, or else the `document` to be opened.
+    Loading { name: String, work: Loading, document: Option<Box<Document>> },
+    /// How a model is to be added.
+    Model(ModelChoice),
     /// Something went wrong, which only needs to be read.
     Problem { title: &'static str, text: String },
 }

@@ -33,6 +33,7 @@ pub enum Command {
     Save,
     SaveAs,
     SaveByPath,
+    AddModel,
     MakeMachine,
     Quit,
     Edit(Action),
@@ -63,6 +64,7 @@ impl Command {
     pub fn all() -> impl Iterator<Item = Self> {
         [
             Self::New, Self::Open, Self::OpenByPath, Self::Save, Self::SaveAs, Self::SaveByPath, Self::Quit,
+            Self::AddModel,
             Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
             Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
             Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
@@ -93,6 +95,7 @@ impl Command {
             Self::Save => ("Save", "^S", "Write the scene to its file"),
             Self::SaveAs => ("Save as…", "^+S", "Choose a file to write the scene to"),
             Self::SaveByPath => ("Save by path…", "^+L", "Type the path of a file to write the scene to"),
+            Self::AddModel => ("Add a model…", "^I", "Choose a glTF, OBJ, STL or DAE file, or a PNG height map"),
             Self::Quit => ("Quit", "^Q", "Close Derrick"),
             Self::MakeMachine => ("Make a machine…", "^M", "Save the selection as a file, and put it in the Add menu"),
             Self::Edit(action) => action.description(),

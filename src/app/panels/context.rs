@@ -7,7 +7,7 @@ use crate::app::input::Command;
 use crate::app::session::{Playback, Session};
 use crate::app::settings::Preferences;
 use crate::app::view::{Camera, Overlay, Overlays};
-use crate::editor::{self, EditorView};
+use crate::editor::{self, EditorView, ModelChoice};
 use crate::render::Quality;
 use crate::scene::Impacts;
 use crate::sim::Sim;
@@ -61,5 +61,7 @@ pub enum Request {
     SetRewindBudget(usize),
     /// Changes the text of the path that is being asked for.
     TypePath(String),
+    /// Changes how the model that is being asked about is to be added.
+    ReviseModel(ModelChoice),
     Answer(Answer),
 }

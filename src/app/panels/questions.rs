@@ -5,7 +5,7 @@ use egui::{ModalResponse, RichText, Ui};
 use super::context::Request;
 use crate::app::files::{Answer, Purpose, Question};
 use crate::editor::meters::muted;
-use crate::editor::theme;
+use crate::editor::{ModelChoice, UNITS, theme};
 
 /// `name` is the open document's.
 pub fn show(context: &egui::Context, question: &Question, name: &str) -> Vec<Request> {
@@ -13,8 +13,8 @@ pub fn show(context: &egui::Context, question: &Question, name: &str) -> Vec<Req
     let shown = modal(context, |ui| {
         let buttons = contents(ui, question, name, &mut requests);
         ui.add_space(6.0);
-        let is_entered =
-            matches!(question, Question::Path { .. }) && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let is_entered = matches!(question, Question::Path { .. } | Question::Model(_))
+            && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let clicked =
             ui.horizontal(|ui| Vec::from_iter(buttons.iter().filter(|(label, _)| ui.button(*label).clicked())));
         clicked.inner.first().map(|(_, answer)| *answer).or(is_entered.then_some(Answer::Yes))
@@ -47,6 +47,9 @@ fn contents(
         Question::Path { purpose, text, problem } => {
             match purpose {
                 Purpose::Open => words("Open a scene", "The path of a scene file, or the name of a built-in scene"),
+                Purpose::Model => {
+                    words("Add a model", "The path of a glTF, GLB, OBJ, STL or DAE file, or of a PNG height map")
+                }
                 Purpose::Save => words("Save the scene", "The path of the file to write"),
                 Purpose::Machine => words("Make a machine", "The path of the file that will hold the selection"),
                 Purpose::Export => words("Export the plots", "The path of the CSV file to write"),
@@ -59,7 +62,7 @@ fn contents(
                 field.request_focus();
             }
             problem.iter().for_each(|problem| mistakes(ui, problem));
-            if *purpose == Purpose::Open {
+            if matches!(purpose, Purpose::Open | Purpose::Model) {
                 &[("Open", Answer::Yes), ("Cancel", Answer::Cancel)]
             } else {
                 &[("Save", Answer::Yes), ("Cancel", Answer::Cancel)]
@@ -87,12 +90,57 @@ fn contents(
             );
             &[("Recover", Answer::Yes), ("Discard it", Answer::No), ("Later", Answer::Cancel)]
         }
+        Question::Loading { name, .. } => {
+            words(&format!("Reading “{name}”"), "A large model takes a few seconds.");
+            ui.spinner();
+            &[("Cancel", Answer::Cancel)]
+        }
+        Question::Model(choice) => {
+            let count = choice.asset.model.as_ref().map_or(0, |model| model.mesh.triangles.len());
+            let text =
+                format!("It has {count} triangles. When the scene is saved, the file is copied into its folder.");
+            words(&format!("Add “{}”", choice.asset.file()), &text);
+            requests.extend(model_choices(ui, choice).map(Request::ReviseModel));
+            &[("Add", Answer::Yes), ("Cancel", Answer::Cancel)]
+        }
         Question::Problem { title, text } => {
             words(title, "The scene goes on as it was.");
             mistakes(ui, text);
             &[("Close", Answer::Cancel)]
         }
     }
+}
+
+/// Returns the choice as the user has changed it.
+fn model_choices(ui: &mut Ui, old: &ModelChoice) -> Option<ModelChoice> {
+    fn row<T: PartialEq>(
+        ui: &mut Ui,
+        label: &str,
+        value: &mut T,
+        options: impl IntoIterator<Item = (&'static str, T)>,
+    ) {
+        ui.label(muted(label));
+        ui.horizontal(|ui| options.into_iter().for_each(|(text, option)| _ = ui.selectable_value(value, option, text)));
+        ui.end_row();
+    }
+    let mut new = old.clone();
+    ui.add_space(6.0);
+    egui::Grid::new("model").spacing([18.0, 8.0]).show(ui, |ui| {
+        if !old.is_ground() {
+            row(ui, "Its unit", &mut new.unit, UNITS.map(|(name, _)| name).into_iter().zip(0..));
+            row(ui, "Its up axis", &mut new.is_z_up, [("Y", false), ("Z", true)]);
+            row(ui, "It is", &mut new.is_loose, [("loose", true), ("fixed", false)]);
+        }
+        let [width, height, depth] = old
+            .size()
+            .to_array()
+            .map(|length| format!("{length:.*}", (2.0 - length.log10().floor()).clamp(0.0, 6.0) as usize));
+        ui.label(muted("Its size"));
+        ui.label(format!("{width} m wide, {height} m high and {depth} m deep"));
+        ui.end_row();
+    });
+    old.asset.notes.iter().for_each(|note| _ = ui.label(RichText::new(format!("Note: {note}.")).color(theme::ACCENT)));
+    ((new.unit, new.is_z_up, new.is_loose) != (old.unit, old.is_z_up, old.is_loose)).then_some(new)
 }
 
 fn mistakes(ui: &mut Ui, text: &str) {

@@ -10,7 +10,11 @@ use crate::editor::{Action, Icon};
 
 pub fn show(ui: &mut Ui, view: AppView, layout: &Layout, requests: &mut Vec<Request>) {
     ui.spacing_mut().item_spacing.x = 3.0;
-    requests.extend(view.session.editor().toolbar(ui, MODIFIER, view.files.machines()).into_iter().map(Request::Edit));
+    let commands = view.session.editor().toolbar(ui, MODIFIER, view.files.machines());
+    requests.extend(commands.into_iter().map(|command| match command {
+        crate::editor::Command::BrowseModels => Request::Run(Command::AddModel),
+        other => Request::Edit(other),
+    }));
     ui.separator();
     let mut button =
         |ui: &mut Ui, icon, command, is_lit| requests.extend(command_button(ui, view, icon, command, is_lit));

@@ -106,7 +106,7 @@ impl Sandbox {
         self.files.back_up(self.session.document())
     }
 
-    /// A scene that is refused leaves the present one as it is, and the reasons are shown.
+    /// A scene that is refused leaves the present one as it is, and the reasons are shown. A model is added to it.
     pub fn open(&mut self, path: &Path) {
         self.with_files(|files, session| files.use_path(Purpose::Open, path, false, session));
     }
@@ -178,6 +178,7 @@ impl Sandbox {
                 self.notify(Notice::error("Select a part of the machine first"))
             }
             Command::MakeMachine => self.files.browse(Purpose::Machine, &mut self.session),
+            Command::AddModel => self.files.browse(Purpose::Model, &mut self.session),
             Command::Export => self.files.browse(Purpose::Export, &mut self.session),
             Command::Quit => self.close(AfterClose::Quit),
             Command::Edit(action @ (Action::Paste | Action::Duplicate)) => self.add_copy(action),
@@ -257,6 +258,7 @@ impl Sandbox {
                 self.session.play(|playback, _| playback.set_memory_budget(bytes));
             }
             Request::TypePath(text) => self.files.type_path(text),
+            Request::ReviseModel(choice) => self.files.revise_model(choice),
             Request::Answer(answer) => self.with_files(|files, session| files.answer(answer, session)),
         }
     }

@@ -9,14 +9,15 @@ use super::{rope_curve, rope_mesh, strain, wind};
 use crate::editor::{meters, object_frame};
 use crate::geometry::{Pose, Shape};
 use crate::physics::BodyId;
-use crate::render::{BeltPattern, DrawList, Material, Surface};
+use crate::render::{BeltPattern, DrawList, Material, ModelStyle, Surface};
 use crate::scene::{Body, BodyKind, Finish, Object};
-use crate::sim::{Sim, Trajectory, VisualShape, name_number};
+use crate::sim::{BodyVisual, Sim, Trajectory, VisualShape, name_number};
 
 /// The colours of moving bodies that state none. A body's name picks one, so it is the same in every run.
 const PALETTE: [[u8; 3]; 6] =
     [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
 const CONCRETE: [u8; 3] = [132, 129, 123];
+const MISSING: [u8; 3] = [236, 64, 200];
 const ASLEEP: [u8; 3] = [84, 124, 200];
 const SELECTED: [u8; 3] = [255, 255, 255];
 const LATCHABLE: [u8; 3] = [90, 255, 140];
@@ -39,6 +40,10 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
     for visual in sim.bodies_to_draw() {
         let (id, body, is_static) = (visual.id, world.body(visual.id), visual.is_static);
         let (pose, usual_color) = (body.pose_during_step(interpolation), usual_color(is_static, visual.name_number));
+        if overlays.shows(Overlay::Colliders) {
+            add_colliders(list, sim, visual, pose);
+            continue;
+        }
         let belt = (!body.is_dynamic()).then(|| belts.get(&id)).flatten().map(|&(belt, travel)| {
             // The chevrons point the way that the belt runs.
             let (sign, travel) = (belt.speed.signum(), travel - (1.0 - interpolation) * belt.speed * sim.step_time());
@@ -51,9 +56,11 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
                 color,
                 surface: surface_of(look, is_static),
                 highlighted,
-                belt: belt.filter(|_| look.solid).map(|belt| belt_on(look, belt)),
+                belt: belt.filter(|_| look.is_solid()).map(|belt| belt_on(look, belt)),
             };
-            look.for_each_piece(pose, |shape, pose| list.add_shape(shape, pose, material));
+            let style = ModelStyle::Stated { color: tint.or(look.color).is_some(), finish: look.finish.is_some() };
+            let stand_in = Material { color: MISSING, surface: Surface::Stripes, ..material };
+            add_look(list, look, pose, (if look.is_stand_in { stand_in } else { material }, style));
         }
     }
     sim.trajectories().for_each(|(body, id, trajectory)| add_trail(list, sim, body, id, trajectory));
@@ -64,6 +71,28 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
     selected.iter().for_each(|name| mark_selected(list, sim, name, interpolation));
     add_ropes(list, sim, interpolation, overlays.shows(Overlay::Loads));
     wind::add_streaks(list, sim, interpolation);
+}
+
+/// Adds a shape whose owner is at `pose`.
+#[inline]
+fn add_look(list: &mut DrawList, look: &VisualShape, pose: Pose, (material, style): (Material, ModelStyle)) {
+    match look.model.as_ref().zip(look.shape.as_mesh()) {
+        Some((model, mesh)) => list.add_model(model, mesh.scale, pose * look.pose, (material, style)),
+        None => look.for_each_piece(pose, |shape, pose| list.add_shape(shape, pose, material)),
+    }
+}
+
+/// Adds a body as the physics has it, with each of its shapes and pieces in a colour of its own.
+fn add_colliders(list: &mut DrawList, sim: &Sim, visual: &BodyVisual, pose: Pose) {
+    let looks = visual.shapes.iter().flat_map(|look| std::iter::repeat_n(look, look.colliders.into()));
+    for (index, (collider, look)) in sim.world().body(visual.id).def().colliders.iter().zip(looks).enumerate() {
+        let color = usual_color(visual.is_static && index == 0, visual.name_number + index);
+        let material = Material::plain(color, Surface::Matte);
+        match collider.shape.as_mesh() {
+            Some(_) => add_look(list, look, pose, (material, ModelStyle::Bare)),
+            None => list.add_shape(&collider.shape, pose * collider.pose, material),
+        }
+    }
 }
 
 fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
@@ -107,7 +136,7 @@ fn mark_selected(list: &mut DrawList, sim: &Sim, name: &str, interpolation: f64)
     };
     for look in sim.visual_shapes(name) {
         let surface = if is_solid && look.visible { Surface::Outline } else { Surface::Glass };
-        look.for_each_piece(frame, |shape, pose| list.add_shape(shape, pose, Material::plain(SELECTED, surface)));
+        add_look(list, look, frame, (Material::plain(SELECTED, surface), ModelStyle::Bare));
     }
 }
 
@@ -125,7 +154,7 @@ fn add_triggers(list: &mut DrawList, sim: &Sim, interpolation: f64) {
                 highlighted: running.visitors() > 0,
                 ..Material::plain(look.color.unwrap_or(TRIGGER), Surface::Glass)
             };
-            list.add_shape(&look.shape, frame * look.pose, material);
+            add_look(list, look, frame, (material, ModelStyle::Bare));
         }
     }
 }
@@ -183,8 +212,10 @@ fn add_trail(list: &mut DrawList, sim: &Sim, body: &Body, id: BodyId, trajectory
 fn surface_of(look: &VisualShape, is_static: bool) -> Surface {
     let is_floor = is_static
         && matches!(look.shape, Shape::Box { half_size } if 2.0 * half_size.x.min(half_size.z) >= FLOOR_WIDTH);
+    let is_ground = look.model.as_ref().is_some_and(|model| model.mesh.is_ground);
     match look.finish {
         None if is_floor => Surface::Grid,
+        None if is_ground => Surface::Concrete,
         None | Some(Finish::Matte) => Surface::Matte,
         Some(Finish::Gloss) => Surface::Gloss,
         Some(Finish::Metal) => Surface::Metal,

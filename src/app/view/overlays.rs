@@ -4,6 +4,7 @@ use crate::sim::{ConstraintLoad, Sim};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Overlay {
+    Colliders,
     Contacts,
     JointForces,
     Velocities,
@@ -19,7 +20,8 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its label, in the order of the menu.
-    pub const ALL: [(Self, &str); 11] = [
+    pub const ALL: [(Self, &str); 12] = [
+        (Self::Colliders, "What collides"),
         (Self::Contacts, "Contact points and forces"),
         (Self::JointForces, "Joint forces"),
         (Self::Velocities, "Velocities"),

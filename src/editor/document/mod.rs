@@ -75,7 +75,7 @@ impl Document {
 
     /// Opens the file at `path` or, if there is none, the built-in scene of that name.
     pub fn open(path: &Path) -> Result<Self, SceneError> {
-        let scene = Scene::open(path)?;
+        let scene = Scene::open_for_editing(path)?;
         let file = scene.folder().is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
         Ok(Self::new(scene, name_of(path), file))
     }
@@ -163,7 +163,7 @@ impl Document {
         write_atomically(&path, written.text()).map_err(|error| failed(&why_unwritable(&error)))?;
         // A new file takes the place of an included built-in scene of its name, and would then include itself.
         // Only the file system knows which names it takes for the same, so this is found by loading the file.
-        if is_new && !Scene::open(&path).is_ok_and(|loaded| loaded == written) {
+        if is_new && !Scene::open_for_editing(&path).is_ok_and(|loaded| loaded == written) {
             _ = std::fs::remove_file(&path);
             return Err(failed(&"it would take the place of a scene that it includes; choose another name"));
         }
@@ -183,8 +183,9 @@ impl Document {
         let text = read_text(path).ok()?;
         let is_known = self.saved.as_ref().is_some_and(|saved| saved.text() == &*text);
         self.has_unread_changes = !is_known;
-        (!is_known)
-            .then(|| Scene::open(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene))))
+        (!is_known).then(|| {
+            Scene::open_for_editing(path).map_or_else(DiskChange::Refused, |scene| DiskChange::Valid(Box::new(scene)))
+        })
     }
 
     /// Takes the file's new contents, as an undo step.
@@ -212,6 +213,11 @@ impl Document {
             }
             Err(error) => (self.instance_error.replace(error.to_string()) != self.instance_error).then_some(Err(error)),
         }
+    }
+
+    /// Reads the models that have changed again. Returns the name of each, or why it cannot be read.
+    pub fn reload_assets(&mut self) -> Vec<Result<String, String>> {
+        self.scene.reload_assets()
     }
 
     /// Reads the scripts' files again, and returns the names of those that changed.

@@ -12,6 +12,7 @@ use serde_json::{Value as Json, json};
 
 use super::Document;
 use super::atomic::write_atomically;
+use crate::assets::{Asset, Folder};
 use crate::editor::notice::Notice;
 use crate::scene::{Scene, why_unwritable};
 
@@ -103,6 +104,8 @@ impl Recovery {
         self.start_writer(move |file| {
             // The text has no includes or script files, so it opens whatever has become of the original's folder.
             contents["text"] = scene.to_toml().map_err(io::Error::other)?.into();
+            let place = |asset: &Asset| Some(json!([asset.folder()?.to_str()?, asset.file()]));
+            contents["models"] = scene.assets.iter().filter_map(|(name, asset)| Some((name, place(asset)?))).collect();
             write_atomically(file, &contents.to_string())
         })
     }
@@ -164,9 +167,14 @@ impl Recovery {
         };
         files.into_iter().rev().filter(is_orphan).find_map(|file| {
             let contents: Json = serde_json::from_str(&fs::read_to_string(&file).ok()?).ok()?;
-            let (mut scene, path) =
-                (Scene::parse(contents["text"].as_str()?).ok()?, contents["path"].as_str().map(PathBuf::from));
+            let (mut scene, path) = (
+                Scene::parse_for_editing(contents["text"].as_str()?).ok()?,
+                contents["path"].as_str().map(PathBuf::from),
+            );
             scene.set_folder(path.as_deref().and_then(Path::parent));
+            for (name, place) in contents["models"].as_object().into_iter().flatten() {
+                scene.restore_asset(name, Asset::load(Folder::Disk(place[0].as_str()?.into()), place[1].as_str()?));
+            }
             let mut document = Document::recovered(scene, contents["name"].as_str()?.into(), path);
             document.has_unread_changes =
                 document.modified_at.is_some() && contents["seen"] != modification_stamp(&document);

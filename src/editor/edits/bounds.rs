@@ -13,8 +13,10 @@ pub fn is_scenery(scene: &Scene, name: &str) -> bool {
         && start_bounds(scene, name).is_some_and(|bounds| bounds.size().max_element() > SCENERY_SIZE)
 }
 
-fn bounds_of_shapes(shapes: &[Shape], pose: Pose) -> Option<Aabb> {
-    Aabb::enclosing(shapes.iter().filter_map(|shape| Some(shape.geometry()?.bounds(&(pose * shape.pose())))))
+fn bounds_of_shapes(scene: &Scene, shapes: &[Shape], pose: Pose) -> Option<Aabb> {
+    Aabb::enclosing(
+        shapes.iter().filter_map(|shape| Some(shape.geometry(&scene.assets)?.bounds(&(pose * shape.pose())))),
+    )
 }
 
 /// The bounds of a body, a soft body, an instance or a trigger that rides on no body, in its starting pose.
@@ -25,16 +27,16 @@ pub fn start_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
                 scene.members_of(name).filter(|name| scene.instance(name).is_none() && !is_scenery(scene, name));
             Aabb::enclosing(parts.filter_map(|name| start_bounds(scene, name)))
         }
-        Object::Body(body) => bounds_of_shapes(&body.shapes, body.pose()),
-        Object::SoftBody(soft) => bounds_of_shapes(std::slice::from_ref(&soft.shape), soft.pose()),
-        Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(&trigger.shapes, trigger.pose()),
+        Object::Body(body) => bounds_of_shapes(scene, &body.shapes, body.pose()),
+        Object::SoftBody(soft) => bounds_of_shapes(scene, std::slice::from_ref(&soft.shape), soft.pose()),
+        Object::Trigger(trigger) if trigger.body.is_none() => bounds_of_shapes(scene, &trigger.shapes, trigger.pose()),
         _ => None,
     }
 }
 
 /// The bounds of a rigid body in its own frame.
 pub fn own_bounds(scene: &Scene, name: &str) -> Option<Aabb> {
-    bounds_of_shapes(&scene.body(name)?.shapes, Pose::IDENTITY)
+    bounds_of_shapes(scene, &scene.body(name)?.shapes, Pose::IDENTITY)
 }
 
 pub fn bounds_of_all(scene: &Scene, names: &[String]) -> Option<Aabb> {

@@ -170,7 +170,7 @@ fn mating(scene: &Scene, sim: &Sim, part: &SurfacePoint, base: &SurfacePoint) ->
             .map(|look| 2.0 * (look.pose.position.length() + look.shape.bounding_radius()))
             .fold(0.0, f64::max);
     let from_behind = Ray { origin: part.point - part.normal * depth, direction: part.normal };
-    let hits = looks.iter().filter(|look| look.solid).filter_map(|look| from_behind.hit(&look.shape, &look.pose));
+    let hits = looks.iter().filter(|look| look.is_solid()).filter_map(|look| from_behind.hit(&look.shape, &look.pose));
     (pose.point(from_behind.at(hits.map(|hit| hit.distance).fold(depth, f64::min))), turn)
 }
 

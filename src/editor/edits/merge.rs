@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::rounding::{round_figures, round_rotation, round_vector};
 use crate::geometry::{MassProperties, Pose};
-use crate::scene::{Body, Object, PathError, Scene, Shape};
+use crate::scene::{Assets, Body, Object, PathError, Scene, Shape};
 
 /// The last of `names` takes in the others.
 pub fn merge(scene: &mut Scene, names: &[String]) -> Result<(), PathError> {
@@ -18,7 +18,11 @@ pub fn merge(scene: &mut Scene, names: &[String]) -> Result<(), PathError> {
         )));
     }
     let frame_of = |body: &Body| whole.pose().local_pose(&body.pose());
-    let shapes = [whole].into_iter().chain(others).flat_map(|body| shapes_of(body, frame_of(body), whole)).collect();
+    let shapes = [whole]
+        .into_iter()
+        .chain(others)
+        .flat_map(|body| shapes_of(body, frame_of(body), whole, &before.assets))
+        .collect();
     if let Some(Object::Body(merged)) = scene.object_mut(&whole.name) {
         (merged.shapes, merged.mass) = (shapes, None);
     }
@@ -65,13 +69,18 @@ pub fn merge(scene: &mut Scene, names: &[String]) -> Result<(), PathError> {
 }
 
 /// A body's shapes in the `frame` that it has in `whole`. Each states what it took from its body, if the whole differs.
-fn shapes_of<'a>(body: &'a Body, frame: Pose, whole: &'a Body) -> impl Iterator<Item = Shape> + 'a {
+fn shapes_of<'a>(
+    body: &'a Body,
+    frame: Pose,
+    whole: &'a Body,
+    assets: &Assets,
+) -> impl Iterator<Item = Shape> + use<'a> {
     let density = |shape: &Shape| shape.density.unwrap_or(body.density);
     let solids: Vec<_> = body
         .shapes
         .iter()
         .filter(|shape| shape.solid)
-        .filter_map(|shape| Some((shape.geometry()?, shape.pose(), density(shape))))
+        .filter_map(|shape| Some((shape.geometry(assets)?, shape.pose(), density(shape))))
         .collect();
     let plain_mass =
         MassProperties::of_solids(solids.iter().map(|(shape, pose, density)| (shape, *pose, *density))).mass;

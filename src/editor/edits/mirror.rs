@@ -49,6 +49,9 @@ impl Mirror {
         let own = self.within(shape.rotation);
         (shape.position, shape.rotation) = (self.point(shape.position), self.rotation(shape.rotation, own));
         shape.points.iter_mut().flatten().for_each(|point| *point = own.point(*point));
+        if shape.file.is_some() || shape.heights.is_some() {
+            shape.scale = shape.scale.reflect(own.normal);
+        }
     }
 }
 

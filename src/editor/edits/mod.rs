@@ -10,6 +10,7 @@ pub mod machine;
 pub mod mechanism;
 pub mod merge;
 pub mod mirror;
+pub mod models;
 pub mod prefabs;
 pub mod properties;
 pub mod rounding;

@@ -180,7 +180,7 @@ impl Prefab {
 pub struct Addition {
     /// What messages call it.
     pub label: String,
-    excerpt: Scene,
+    pub(super) excerpt: Scene,
 }
 
 impl Addition {

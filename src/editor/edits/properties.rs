@@ -75,11 +75,20 @@ pub fn change_shape_type(
     let size = shape.entry("size").numbers().map(DVec3::from).or(round).unwrap_or(DVec3::ONE);
     let corner =
         |index: usize| (size * DVec3::from([0, 1, 2].map(|axis| (index >> axis & 1) as f64 - 0.5))).to_array().into();
-    let needed = ShapeType::from_word(kind).map_or(&[][..], ShapeType::size_keys);
+    let own = ShapeType::from_word(kind).unwrap_or_default();
+    if own == ShapeType::Mesh {
+        return Err(PathError("A mesh needs a file. Choose File > Add a model, or drop one on the window.".into()));
+    }
+    let (needed, is_ground) = (own.size_keys(), own == ShapeType::Heightfield);
     let if_needed = |key, value: Value| (key, if needed.contains(&key) { value } else { Value::Absent });
     let changes = [
         ("type", kind.into()),
-        if_needed("size", size.to_array().into()),
+        if_needed("size", if is_ground { Value::of_numbers([size.x, size.z]) } else { size.to_array().into() }),
+        ("heights", if is_ground { Value::List(vec![Value::of_numbers([size.y / 2.0; 2]); 2]) } else { Value::Absent }),
+        ("scale", [1.0; 3].into()),
+        ("file", Value::Absent),
+        ("height", Value::Absent),
+        ("collider", Value::Absent),
         if_needed("radius", (size.x.min(size.z) / 2.0).into()),
         if_needed("length", size.y.into()),
         if_needed("points", Value::List((0..8).map(corner).collect())),

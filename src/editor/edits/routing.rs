@@ -40,7 +40,7 @@ pub fn add_routed_rope(scene: &mut Scene, sim: &Sim, points: &[SurfacePoint]) ->
 /// Where the centre line passes a clicked point, in the world. A click on the flat face of a sheave means its rim.
 fn beside(clicked: &SurfacePoint, radius: f64, sim: &Sim) -> DVec3 {
     let shapes = clicked.body.as_deref().map_or(&[][..], |body| sim.visual_shapes(body));
-    let rim = shapes.iter().filter(|look| look.solid).find_map(|look| {
+    let rim = shapes.iter().filter(|look| look.is_solid()).find_map(|look| {
         let (Shape::Cylinder { radius, half_length }, local) = (&look.shape, look.pose.local_point(clicked.point))
         else {
             return None;

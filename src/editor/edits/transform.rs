@@ -6,10 +6,10 @@ use glam::{DQuat, DVec3};
 
 use super::bounds::{bounds_of_all, is_scenery, start_bounds};
 use super::machine::{linked_bodies, links};
-use super::rounding::{round_length, round_rotation, round_vector};
+use super::rounding::{round_figures, round_length, round_rotation, round_vector};
 use crate::editor::placement::body_pose;
 use crate::geometry::{Aabb, Pose};
-use crate::scene::{JointType, Kind, Object, Scene, Shape, ShapeType};
+use crate::scene::{JointType, Kind, Object, Scene, Shape, ShapeType, Size};
 use crate::sim::Sim;
 
 /// The rigid motion that rotates by `turn` about `pivot`, and then translates by `shift`.
@@ -163,7 +163,10 @@ fn scale_shape(shape: &mut Shape, factors: DVec3) {
     let across = farther_from_one(own.x, own.z);
     let scaled = |value: f64, factor: f64| round_length(value * factor);
     shape.position = round_vector(shape.position * factors);
-    shape.size = shape.size.map(|size| round_vector(size * own));
+    if matches!(shape.r#type, Some(ShapeType::Mesh | ShapeType::Heightfield)) {
+        return shape.scale = (shape.scale * own).map(round_figures);
+    }
+    shape.size = shape.size.map(|size| Size::Solid(round_vector(size.vector() * own)));
     shape.radius = shape.radius.map(|radius| {
         scaled(radius, if shape.r#type == Some(ShapeType::Sphere) { farther_from_one(across, own.y) } else { across })
     });

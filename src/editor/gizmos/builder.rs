@@ -93,7 +93,12 @@ impl Builder<'_> {
                 );
             }
             Tool::Resize => {
-                let sides = (0..3).filter_map(|axis| Some((format!("size.{axis}"), axis, shape.size?[axis])));
+                let sides = shape.size.into_iter().flat_map(|size| {
+                    size.axes()
+                        .iter()
+                        .enumerate()
+                        .map(move |(part, &axis)| (format!("size.{part}"), axis, size.vector()[axis]))
+                });
                 let round = [("radius", 0, shape.radius), ("length", 1, shape.length)];
                 let round = round.into_iter().filter_map(|(key, axis, value)| Some((key.to_owned(), axis, value?)));
                 for (key, axis, value) in sides.chain(round) {

@@ -22,6 +22,11 @@ pub fn show(ui: &mut Ui, machines: &[PathBuf]) -> Option<Command> {
                         chosen = Some(Command::ChoosePrefab(prefab));
                     }
                 }
+                if title == GROUPS[0].0
+                    && ui.button("Model…").on_hover_text("A glTF, OBJ, STL or DAE file, or a PNG height map").clicked()
+                {
+                    chosen = Some(Command::BrowseModels);
+                }
                 for path in machines.iter().filter(|_| title == MACHINES) {
                     let button = egui::Button::new(path.file_stem().unwrap_or_default().to_string_lossy()).truncate();
                     if ui.add(button).on_hover_text(path.display().to_string()).clicked() {

@@ -174,6 +174,15 @@ impl Editor {
         true
     }
 
+    /// Takes the new contents of the models' files, if any has changed. Returns whether there is news to show.
+    pub fn reload_assets(&mut self, sim: &mut Sim) -> bool {
+        let before = self.scene().clone();
+        let Some(outcome) = self.document.reload_assets().into_iter().max_by_key(Result::is_err) else { return false };
+        self.sync_with_document(&before, sim);
+        self.notice = Some(outcome.map_or_else(Notice::error, |file| Notice::info(format!("Reloaded {file}"))));
+        true
+    }
+
     /// The text of a file at `path` that holds the selection, with all that is joined to it, as a machine.
     pub fn machine_text(&self, path: &Path) -> Result<String, String> {
         let scene = machine_scene(self.scene(), &self.selection).map_err(|error| error.to_string())?;
@@ -216,6 +225,8 @@ impl Editor {
                     Ok(addition) => self.choose_addition(addition, sim),
                     Err(error) => self.notice = Some(Notice::error(error.to_string())),
                 },
+                Command::ChooseModel(choice) => self.choose_addition(choice.addition(self.scene().folder()), sim),
+                Command::BrowseModels => {}
                 Command::PlacePrefab { point, normal, visible_size } => {
                     self.place_prefab(point, normal, visible_size, sim)
                 }

@@ -54,7 +54,7 @@ impl SurfacePoint {
         const TOLERANCE: f64 = 1e-4;
         let Some(body) = &self.body else { return true };
         // The ray leans toward each shape's middle, so that a point on an edge counts.
-        sim.visual_shapes(body).iter().filter(|look| look.solid).any(|look| {
+        sim.visual_shapes(body).iter().filter(|look| look.is_solid()).any(|look| {
             let inward = (look.pose.position - self.point).reject_from(self.normal).normalize_or_zero();
             let ray = Ray { origin: self.point + (self.normal + inward) * TOLERANCE, direction: -self.normal };
             ray.hit(&look.shape, &look.pose).is_some_and(|hit| hit.distance < 2.0 * TOLERANCE)
@@ -67,7 +67,7 @@ impl SurfacePoint {
         let index = self.normal.abs().max_position();
         let axis = Some(DVec3::AXES[index] * self.normal[index].signum())
             .filter(|axis| (0.9..1.0 - 1e-9).contains(&axis.dot(self.normal)))?;
-        sim.visual_shapes(self.body.as_ref()?).iter().filter(|look| look.solid).find_map(|look| {
+        sim.visual_shapes(self.body.as_ref()?).iter().filter(|look| look.is_solid()).find_map(|look| {
             let aim = DVec3::select(self.normal.abs().cmpgt(DVec3::splat(1e-6)), look.pose.position, round);
             let ray = Ray { origin: aim + axis * 2.0 * look.shape.bounding_radius(), direction: -axis };
             let point =

@@ -1,6 +1,8 @@
 //! Axis-aligned bounding boxes.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
+
+use super::pose::Pose;
 
 /// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +48,16 @@ impl Aabb {
     /// The bounds of all that the box passes through as it moves by `travel`.
     pub fn swept(&self, travel: DVec3) -> Self {
         self.union(&Self { min: self.min + travel, max: self.max + travel })
+    }
+
+    /// The bounds, in the parent frame, of this box at `pose`.
+    pub fn placed(&self, pose: &Pose) -> Self {
+        Self::around(pose.point(self.center()), DMat3::from_quat(pose.rotation).abs() * self.size() / 2.0)
+    }
+
+    /// Zero if they overlap.
+    pub fn distance_to(&self, other: &Self) -> f64 {
+        (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -30,6 +30,11 @@ impl RayInterval {
     const WHOLE: Self =
         Self { entry: RayHit { distance: f64::NEG_INFINITY, normal: DVec3::ZERO }, exit: f64::INFINITY };
 
+    /// Where it crosses a surface that has no thickness.
+    pub fn at(entry: RayHit) -> Self {
+        Self { entry, exit: entry.distance }
+    }
+
     /// The part that lies in both intervals, if they overlap.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let entry = if other.entry.distance > self.entry.distance { other.entry } else { self.entry };
@@ -46,6 +51,16 @@ impl Ray {
     /// Whether the ray's first `length` metres touch the box.
     pub fn intersects_aabb(&self, bounds: &Aabb, length: f64) -> bool {
         self.clip_to_aabb(bounds).is_some_and(|interval| interval.exit >= 0.0 && interval.entry.distance <= length)
+    }
+
+    /// How far along it the box begins: zero from inside, and infinity if it misses.
+    #[inline]
+    pub fn distance_to_aabb(&self, bounds: &Aabb) -> f64 {
+        // A part of the direction that is zero would give 0·∞ on a face of the box.
+        let inverse = self.direction.recip().clamp(DVec3::splat(-1e100), DVec3::splat(1e100));
+        let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) * inverse);
+        let entry = low.min(high).max_element().max(0.0);
+        if entry <= low.max(high).min_element() { entry } else { f64::INFINITY }
     }
 
     pub fn clip_to_aabb(&self, bounds: &Aabb) -> Option<RayInterval> {

@@ -46,7 +46,7 @@ impl MovingShape<'_> {
             Shape::Capsule { .. } | Shape::Cylinder { .. } => {
                 self.angular_velocity.reject_from_normalized(self.pose.rotation * DVec3::Y)
             }
-            Shape::Box { .. } | Shape::Hull(_) => self.angular_velocity,
+            _ => self.angular_velocity,
         }
     }
 
@@ -54,7 +54,7 @@ impl MovingShape<'_> {
     pub fn curvature(&self, axis: DVec3) -> f64 {
         let (across, tumbling) = (self.angular_velocity.cross(axis).length(), self.tumbling().length());
         let own = match self.shape {
-            Shape::Box { .. } | Shape::Hull(_) => across * tumbling,
+            Shape::Box { .. } | Shape::Hull(_) | Shape::Triangle(_) | Shape::Mesh(_) => across * tumbling,
             _ => std::f64::consts::SQRT_2 * self.angular_velocity.length() * tumbling,
         };
         across * self.orbit().length() + own * (self.shape.bounding_radius() - self.shape.convex_radius())

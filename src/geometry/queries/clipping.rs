@@ -63,7 +63,7 @@ pub fn clip_features<const CAPACITY: usize>(
 }
 
 /// The part of `incident` that lies over `reference`, seen along `outward` (Sutherland and Hodgman's algorithm).
-fn clip_to_reference<const CAPACITY: usize>(
+pub fn clip_to_reference<const CAPACITY: usize>(
     mut incident: Feature<CAPACITY>,
     reference: &[DVec3],
     outward: DVec3,
@@ -90,7 +90,7 @@ fn clip_to_reference<const CAPACITY: usize>(
 }
 
 /// The part of a feature that lies behind the plane through `origin`.
-fn clip_to_plane<const CAPACITY: usize>(feature: &[DVec3], origin: DVec3, normal: DVec3) -> Feature<CAPACITY> {
+pub fn clip_to_plane<const CAPACITY: usize>(feature: &[DVec3], origin: DVec3, normal: DVec3) -> Feature<CAPACITY> {
     let mut kept = Feature::new();
     for (index, &from) in feature.iter().enumerate() {
         let to = feature[if index + 1 == feature.len() { 0 } else { index + 1 }];

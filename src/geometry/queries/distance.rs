@@ -21,13 +21,13 @@ impl Separation {
     /// have lately had is a `guess` that saves time.
     #[inline]
     pub fn within(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, guess: Option<DVec3>) -> Self {
-        Self::of_cores(a, b, b_in_a, |difference, radii| by_gjk_and_epa(difference, margin + radii, guess))
+        Self::of_cores(a, b, b_in_a, margin, |difference, radii| by_gjk_and_epa(difference, margin + radii, guess))
     }
 
     /// A normal along which the shapes are apart by most of their distance, and by more than `near` (m), with the gap along
     /// it. If there is none, the gap is at most `near`. It has no witness point.
     pub fn roughly(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64, guess: DVec3) -> Self {
-        Self::of_cores(a, b, b_in_a, |difference, radii| {
+        Self::of_cores(a, b, b_in_a, near, |difference, radii| {
             let is_enough = |lower: f64, upper: f64| {
                 upper - radii <= near || lower - radii > near.max(ROUGH_DISTANCE * (upper - radii))
             };
@@ -38,8 +38,18 @@ impl Separation {
 
     /// `search` is for the cores that have no closed form. It is also given the sum of the convex radii.
     #[inline]
-    fn of_cores(a: &Shape, b: &Shape, b_in_a: &Pose, search: impl FnOnce(&MinkowskiDifference, f64) -> Self) -> Self {
+    fn of_cores(
+        a: &Shape,
+        b: &Shape,
+        b_in_a: &Pose,
+        margin: f64,
+        search: impl FnOnce(&MinkowskiDifference, f64) -> Self,
+    ) -> Self {
         let cores = match (a, b) {
+            (Shape::Mesh(mesh), _) => return mesh.separation(b, b_in_a, margin),
+            (_, Shape::Mesh(mesh)) => {
+                return mesh.separation(a, &b_in_a.local_pose(&Pose::IDENTITY), margin).swapped(b_in_a);
+            }
             (_, Shape::Sphere { .. }) => core_to_point(a, b_in_a.position),
             (Shape::Sphere { .. }, _) => {
                 core_to_point(b, b_in_a.local_point(DVec3::ZERO)).map(|found| found.swapped(b_in_a))

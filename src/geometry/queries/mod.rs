@@ -3,7 +3,7 @@
 //! GJK, EPA and clipping serve any pair of kinds. The closed forms for particular pairs are only faster.
 
 pub mod advancement;
-mod clipping;
+pub mod clipping;
 pub mod distance;
 mod epa;
 pub mod ghost_contacts;

@@ -20,7 +20,10 @@ pub fn sweep_touches(a: &Shape, b: &Shape, offset: Pose, path: [Pose; 2], margin
         if separation.distance <= margin {
             return true;
         }
-        fraction += separation.distance / (turning - travel.dot(separation.normal)).max(0.0);
+        // No plane separates a mesh, so any of the travel may close the gap.
+        let closing =
+            if a.as_mesh().or(b.as_mesh()).is_some() { travel.length() } else { -travel.dot(separation.normal) };
+        fraction += separation.distance / (turning + closing).max(0.0);
         if fraction > 1.0 {
             break;
         }

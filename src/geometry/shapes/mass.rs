@@ -16,13 +16,15 @@ pub struct MassProperties {
 }
 
 impl MassProperties {
+    pub const NONE: Self = Self { mass: 0.0, center: DVec3::ZERO, inertia: DMat3::ZERO };
+
     /// A solid whose centre of mass is the origin, and whose principal axes are X, Y and Z.
     pub(super) fn centered(mass: f64, moments: DVec3) -> Self {
         Self { mass, center: DVec3::ZERO, inertia: DMat3::from_diagonal(moments) }
     }
 
     /// The properties of `parts` as one solid, by the parallel axis theorem.
-    pub(super) fn combined(parts: impl Iterator<Item = Self> + Clone) -> Self {
+    pub fn combined(parts: impl Iterator<Item = Self> + Clone) -> Self {
         let mass: f64 = parts.clone().map(|part| part.mass).sum();
         let center = parts.clone().map(|part| part.center * (part.mass / mass)).sum();
         let about_center = |part: Self| {
@@ -43,7 +45,7 @@ impl MassProperties {
         (moments, DQuat::from_mat3(&axes).normalize())
     }
 
-    pub(super) fn transformed(&self, pose: &Pose) -> Self {
+    pub fn transformed(&self, pose: &Pose) -> Self {
         let basis = DMat3::from_quat(pose.rotation);
         Self { mass: self.mass, center: pose.point(self.center), inertia: basis * self.inertia * basis.transpose() }
     }

@@ -7,8 +7,9 @@ mod cylinder;
 pub mod hull;
 pub mod mass;
 pub mod polytope;
-mod quickhull;
+pub mod quickhull;
 mod sphere;
+pub mod triangle;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use glam::DVec3;
 use super::math::aabb::Aabb;
 use super::math::pose::Pose;
 use super::math::ray::{Ray, RayHit};
+use super::mesh::scaled::ScaledMesh;
 use super::tolerances::FLAT_FACE_COSINE;
 use capsule::Capsule;
 use convex::{Convex, Feature};
@@ -25,18 +27,32 @@ use cylinder::Cylinder;
 use hull::Hull;
 use mass::MassProperties;
 use sphere::Sphere;
+use triangle::Triangle;
 
-/// A convex solid in its own frame. Capsules and cylinders lie along Y.
+/// A shape in its own frame. All but a mesh are convex. Capsules and cylinders lie along Y.
 ///
 /// Each is a *core* swept by a ball of [`Shape::convex_radius`]. A sphere's core is a point, a capsule's is a segment,
 /// and every other shape is its own core.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    Box { half_size: DVec3 },
-    Sphere { radius: f64 },
-    Capsule { radius: f64, half_length: f64 },
-    Cylinder { radius: f64, half_length: f64 },
+    Box {
+        half_size: DVec3,
+    },
+    Sphere {
+        radius: f64,
+    },
+    Capsule {
+        radius: f64,
+        half_length: f64,
+    },
+    Cylinder {
+        radius: f64,
+        half_length: f64,
+    },
     Hull(Arc<Hull>),
+    /// A part of a mesh.
+    Triangle(Triangle),
+    Mesh(Arc<ScaledMesh>),
 }
 
 /// Calls a method of [`Convex`] on a shape's kind. Unlike a trait object, this lets the narrow phase inline the call.
@@ -48,6 +64,8 @@ macro_rules! dispatch {
             Shape::Capsule { radius, half_length } => Capsule { radius, half_length }.$($call)+,
             Shape::Cylinder { radius, half_length } => Cylinder { radius, half_length }.$($call)+,
             Shape::Hull(ref hull) => hull.$($call)+,
+            Shape::Triangle(ref triangle) => triangle.$($call)+,
+            Shape::Mesh(ref mesh) => mesh.$($call)+,
         }
     };
 }
@@ -66,6 +84,11 @@ impl Shape {
 
     pub fn thickness(&self) -> f64 {
         dispatch!(self.thickness())
+    }
+
+    #[inline]
+    pub fn as_mesh(&self) -> Option<&ScaledMesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
     /// The radius (m) of its curved surface, or zero if it has none.
@@ -91,7 +114,7 @@ impl Shape {
         dispatch!(self.signed_distance(point))
     }
 
-    pub(super) fn mass_properties(&self) -> MassProperties {
+    pub fn mass_properties(&self) -> MassProperties {
         dispatch!(self.mass_properties())
     }
 

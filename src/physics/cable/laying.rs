@@ -29,8 +29,13 @@ impl Cable {
         let sag = if stock.has_mass() { (spare * length).sqrt() } else { 0.0 };
         self.nearby.clear();
         self.pierced.clear();
-        broad_phase.search(&|bounds| bounds.overlaps(&region.grown(sag + def.radius + CABLE_MARGIN)), &mut |id| {
-            self.nearby.extend(def.meets(&bodies[id.body]).then_some(id));
+        let region = region.grown(def.radius + CABLE_MARGIN);
+        broad_phase.search(&|bounds| bounds.overlaps(&region.grown(sag)), &mut |id| {
+            if def.meets(&bodies[id.body]) {
+                // It sags only downward, and a mesh may have very many triangles to each side.
+                let region = region.swept(stock.gravity.normalize_or_zero() * sag);
+                id.convex_parts(bodies, &region, |id| self.nearby.push(id));
+            }
         });
         self.nearby.sort_unstable_by_key(|id| (id.body.index(), id.index));
 

@@ -1,5 +1,7 @@
 //! Finds the shapes that a cable may touch in the coming step.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 
 use super::node::Node;
@@ -16,9 +18,8 @@ use crate::physics::tuning::{CABLE_MARGIN, CABLE_TRAVEL_FACTOR};
 /// How many segments share one search of the broad phase.
 const SEGMENTS_PER_SEARCH: usize = 16;
 
-fn placed(id: ColliderId, bodies: &Bodies) -> (&Shape, Pose) {
-    let (body, index) = (&bodies[id.body], id.index as usize);
-    (body.shape(index), body.collider_pose(index, body.motion.frame))
+fn placed(id: ColliderId, bodies: &Bodies) -> (Cow<'_, Shape>, Pose) {
+    id.placed(&bodies[id.body], bodies[id.body].motion.frame)
 }
 
 /// Whether the line through `nodes` comes within `reach` (m) of a collider.
@@ -41,6 +42,7 @@ fn engulfs(node: &Node, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
     let (shape, pose) = placed(id, bodies);
     !node.is_free()
         && node.bend().is_none()
+        && id.triangle().is_none()
         && shape.bounding_radius() < 2.0 * radius
         && shape.signed_distance(pose.local_point(node.position)).0 < 0.75 * radius
 }
@@ -48,13 +50,15 @@ fn engulfs(node: &Node, id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
 /// Whether the line through `nodes` goes through a collider, rather than starting or lying on it.
 pub(super) fn pierces(nodes: &[Node], id: ColliderId, bodies: &Bodies, radius: f64) -> bool {
     let (shape, pose) = placed(id, bodies);
-    let bounds = shape.bounds(&pose);
+    // A triangle has no inside, so the line can at most be found to meet it.
+    let (bounds, inside) = (shape.bounds(&pose), if id.triangle().is_some() { radius / 8.0 } else { 0.0 });
     nodes.iter().any(|node| engulfs(node, id, bodies, radius))
         || nodes.array_windows().any(|[a, b]| {
             let ends = [a.position, b.position];
             bounds.overlaps(&Aabb::of_points(ends))
                 && ([a, b].iter().any(|end| is_inside(end, id, bodies, radius))
-                    || shape.nearest_of_segment(lifted(shape, &pose, ends, radius), 0.0, radius / 16.0).distance < 0.0)
+                    || shape.nearest_of_segment(lifted(&shape, &pose, ends, radius), inside, radius / 16.0).distance
+                        < inside)
         })
 }
 
@@ -108,34 +112,52 @@ impl Cable {
             let held = self.nodes().filter_map(|node| Some((&bodies[node.hold?.body], node.position)));
             let speeds = held.map(|(body, point)| body.motion.velocity_at(point - body.center()).length());
             let reach = def.radius + CABLE_MARGIN + travel(speeds.fold(self.speed, f64::max));
+            // Triangles can be many, so those that are found twice are dropped later.
             let is_new = |id: ColliderId, found: &[ColliderId]| {
-                def.meets(&bodies[id.body]) && !found.contains(&id) && !self.pierced.contains(&id)
+                def.meets(&bodies[id.body])
+                    && (id.triangle().is_some() || !found.contains(&id))
+                    && !self.pierced.contains(&id)
             };
             for nodes in self.pieces() {
                 let region = Aabb::of_points(nodes.iter().map(|node| node.position)).grown(reach);
                 broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |id| {
-                    let body = &bodies[id.body];
-                    if is_new(id, found) && comes_near(nodes, id, bodies, reach + farthest_travel(body, duration)) {
-                        found.push(id);
+                    let (body, reach) = (&bodies[id.body], reach + farthest_travel(&bodies[id.body], duration));
+                    // Each segment looks at its own part of a mesh.
+                    let length = if body.shape(id.place()).as_mesh().is_some() { 2 } else { nodes.len() };
+                    for nodes in nodes.windows(length) {
+                        let region = Aabb::of_points(nodes.iter().map(|node| node.position)).grown(reach);
+                        id.convex_parts(bodies, &region, |id| {
+                            if is_new(id, found) && comes_near(nodes, id, bodies, reach) {
+                                found.push(id);
+                            }
+                        });
                     }
                 });
             }
             for corner in self.strands.iter().filter(|_| def.mass_per_length == 0.0).flat_map(Strand::corners) {
-                broad_phase.search(&|bounds| bounds.overlaps(&Aabb::of_points(corner).grown(reach)), &mut |id| {
-                    let (shape, pose) = placed(id, bodies);
-                    let [from, bend, to] = corner.map(|point| pose.local_point(point));
-                    if is_new(id, found) && shape.sweep_segment([from, bend], [from, to], reach).is_some() {
-                        found.push(id);
-                    }
+                let region = Aabb::of_points(corner).grown(reach);
+                broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |id| {
+                    id.convex_parts(bodies, &region, |id| {
+                        let (shape, pose) = placed(id, bodies);
+                        let [from, bend, to] = corner.map(|point| pose.local_point(point));
+                        if is_new(id, found) && shape.sweep_segment([from, bend], [from, to], reach).is_some() {
+                            found.push(id);
+                        }
+                    });
                 });
             }
         }
         found.sort_unstable_by_key(|id| (id.body.index(), id.index));
+        found.dedup();
         let holds_inside =
             |id: ColliderId| self.strands.iter().any(|strand| strand.is_held_inside(id, bodies, def.radius));
-        self.pierced.extend(
-            found.extract_if(.., |id| if self.nearby.contains(id) { holds_inside(*id) } else { goes_through(*id) }),
-        );
+        let is_known = |id: &ColliderId| {
+            self.nearby.binary_search_by_key(&(id.body.index(), id.index), |own| (own.body.index(), own.index)).is_ok()
+        };
+        let is_pierced = |id: &mut ColliderId| {
+            if is_known(id) { id.triangle().is_none() && holds_inside(*id) } else { goes_through(*id) }
+        };
+        self.pierced.extend(found.extract_if(.., is_pierced));
         self.nearby.clone_from(found);
         self.drop_lost_bends(def);
         self.list_bodies();
@@ -153,8 +175,14 @@ impl Cable {
             && !broad_phase.search_while(Layer::Moving, &self.bounds.grown(reach), |id| {
                 let body = &bodies[id.body];
                 let reach = reach + farthest_travel(body, duration);
-                let is_near = || self.strands.iter().any(|strand| comes_near(&strand.nodes, id, bodies, reach));
-                !(body.is_active() && def.meets(body) && is_near())
+                let mut is_near = false;
+                if body.is_active() && def.meets(body) {
+                    id.convex_parts(bodies, &self.bounds.grown(reach), |id| {
+                        is_near =
+                            is_near || self.strands.iter().any(|strand| comes_near(&strand.nodes, id, bodies, reach));
+                    });
+                }
+                !is_near
             })
     }
 

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::node::{Hold, HoldKind, Node};
 use super::strand::{Stock, Strand};
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Pose};
 use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::constraints::load::LoadMeter;
 use crate::physics::constraints::rope::RopePoint;
@@ -223,13 +223,21 @@ impl Cable {
     /// Keeps its bends on a body whose shapes or pose have changed a little.
     pub(in crate::physics) fn refit_to(&mut self, id: BodyId, body: &Body, def: &CableDef) {
         let colliders = &body.def.colliders;
-        let is_left = |own: &ColliderId| own.body != id || (own.index as usize) < colliders.len();
+        let is_left = |own: &ColliderId| {
+            let triangles = |collider: &Collider| collider.shape.as_mesh().map(|own| own.mesh.triangles.len());
+            let fits = |collider: &Collider| match (own.triangle(), triangles(collider)) {
+                (Some(index), Some(count)) => (index as usize) < count,
+                (index, count) => index.is_none() && count.is_none(),
+            };
+            own.body != id || colliders.get(own.place()).is_some_and(fits)
+        };
         self.nearby.retain(is_left);
         self.pierced.retain(is_left);
         self.drop_lost_bends(def);
         for hold in self.nodes_mut().flat_map(|node| &mut node.hold).filter(|hold| hold.body == id) {
             if let HoldKind::Bend(bend) = &mut hold.kind {
-                let Collider { shape, pose, .. } = &colliders[bend.collider as usize];
+                let frame = Pose { position: body.local_center(), ..Pose::IDENTITY };
+                let (shape, pose) = ColliderId { body: id, index: bend.collider }.placed(body, frame);
                 let (distance, normal) = shape.exact_distance(pose.local_point(hold.anchor));
                 (bend.normal, bend.edge) = (pose.rotation * normal, DVec3::ZERO);
                 hold.anchor += bend.normal * (def.radius - distance);

@@ -113,8 +113,8 @@ impl Surroundings {
         self.obstacles.clear();
         for is_dynamic in [true, false] {
             for &id in nearby.iter().filter(|id| bodies[id.body].is_dynamic() == is_dynamic) {
-                let (body, index) = (&bodies[id.body], id.index as usize);
-                let (shape, offset) = (body.shape(index).clone(), body.collider_offset(index));
+                let (body, index) = (&bodies[id.body], id.place());
+                let (shape, offset) = id.placed(body, Pose::IDENTITY);
                 let (pose, [least, most]) =
                     (body.motion.frame * offset, CHORD_DEPTH_PER_RADIUS.map(|depth| depth * def.radius));
                 self.obstacles.push(Obstacle {
@@ -126,7 +126,7 @@ impl Surroundings {
                     tolerance: (CHORD_DEPTH_PER_ROUNDNESS * shape.roundness()).clamp(least, most),
                     offset,
                     bounds: shape.bounds(&pose).grown(def.radius),
-                    shape,
+                    shape: shape.into_owned(),
                 });
             }
         }

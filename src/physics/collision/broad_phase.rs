@@ -1,13 +1,14 @@
 //! The broad phase. It keeps a proxy, which is a box with some room to spare, around every collider in a
 //! bounding-volume tree, and finds the proxies that have come to overlap.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::prediction::speculative::extra_travel;
-use crate::geometry::{Aabb, Bvh};
+use crate::geometry::{Aabb, Bvh, MAX_TRIANGLES, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::dynamics::body_def::BodyKind;
+use crate::physics::dynamics::body_def::{BodyKind, MAX_COLLIDERS};
 use crate::physics::dynamics::proxy::Proxy;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CONTACT_MARGIN, CRUSH_OVERLAPS, PROXIES_PER_TASK, PROXY_MARGIN, PROXY_PREDICTION};
@@ -16,10 +17,44 @@ use crate::physics::util::threads::for_each_part;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ColliderId {
     pub body: BodyId,
+    /// A cable meets each triangle of a mesh as a collider of its own. The high bits then hold one more than its index.
     pub index: u32,
 }
 
+const _: () = assert!((MAX_TRIANGLES as u64 + 1) * MAX_COLLIDERS as u64 <= u32::MAX as u64);
+
 impl ColliderId {
+    /// Its place among its body's colliders.
+    pub fn place(self) -> usize {
+        self.index as usize % MAX_COLLIDERS
+    }
+
+    /// The index of the triangle that it names.
+    pub fn triangle(self) -> Option<u32> {
+        (self.index / MAX_COLLIDERS as u32).checked_sub(1)
+    }
+
+    /// Visits the collider itself or, if it is a mesh, its triangles that may lie in `region`.
+    pub fn convex_parts(self, bodies: &Bodies, region: &Aabb, mut visit: impl FnMut(Self)) {
+        let body = &bodies[self.body];
+        let Some(mesh) = body.shape(self.place()).as_mesh() else { return visit(self) };
+        let region = region.placed(&body.collider_pose(self.place(), body.motion.frame).local_pose(&Pose::IDENTITY));
+        mesh.triangles_where(
+            |bounds| bounds.overlaps(&region),
+            |triangle| visit(Self { index: self.index + (triangle + 1) * MAX_COLLIDERS as u32, ..self }),
+        );
+    }
+
+    /// Its shape, and that one's pose if its body's centre of mass has the pose `frame`.
+    #[inline]
+    pub fn placed(self, body: &Body, frame: Pose) -> (Cow<'_, Shape>, Pose) {
+        let (shape, pose) = (body.shape(self.place()), body.collider_pose(self.place(), frame));
+        match shape.as_mesh().zip(self.triangle()).map(|(mesh, index)| mesh.triangle(index)) {
+            Some((triangle, own)) => (Cow::Owned(triangle), pose * own),
+            None => (Cow::Borrowed(shape), pose),
+        }
+    }
+
     /// Each collider of an enabled body.
     pub(super) fn all_of(id: BodyId, body: &Body) -> impl Iterator<Item = Self> + use<> {
         (0..body.proxies.len() as u32).map(move |index| Self { body: id, index })

@@ -104,7 +104,7 @@ impl Collisions {
     /// Frees spare memory, and keeps the contacts in an order that suits the cache.
     pub fn tidy(&mut self) {
         debug_assert!(
-            self.pair_cache.len() <= self.contacts.all().count() + self.distant_pairs.len(),
+            self.pair_cache.len() <= self.contacts.pair_count() + self.distant_pairs.len(),
             "a cached pair is not listed"
         );
         self.contacts.tidy();
@@ -205,6 +205,9 @@ impl Collisions {
         if self.pair_cache.insert(pair, PairState::InContact) != Some(PairState::InContact) {
             self.contacts.add(pair, bodies, false);
             self.has_stale_pairs = true;
+        }
+        if pair.iter().any(|collider| bodies[collider.body].impact_margin > 0.0) {
+            self.contacts.reserve_patches(pair, bodies);
         }
     }
 

@@ -6,11 +6,12 @@ use glam::{DQuat, DVec3, Vec3};
 use super::belt_contact::BeltContact;
 use super::broad_phase::ColliderId;
 use super::forces::CachedForces;
+use super::mesh_pairs::{MeshPair, MeshPairs};
 use super::points::{ContactPoint, ContactPoints};
 use super::prediction::seams::Glide;
 use super::prediction::speculative::{Sweep, contact_margin, extra_travel};
 use super::prediction::turning::Turning;
-use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Pose, Shape};
+use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
@@ -24,6 +25,9 @@ use crate::physics::util::prefetch::prefetch;
 
 /// The colour of a contact that the iterative solver did not have in the last step.
 pub const NO_COLOR: u8 = u8::MAX;
+
+/// The slot of a contact between two convex shapes.
+const NO_SLOT: u8 = u8::MAX;
 
 /// The few fields of a contact that islands, the choice of solver and graph colouring need. Summaries have a list of
 /// their own, so that those passes read little memory.
@@ -82,6 +86,10 @@ pub struct Contact {
     pub is_tracked: bool,
     /// Whether it has rolling or spinning friction, which [`Self::turning_friction`] gives.
     pub resists_turning: bool,
+    /// Its place among the patches of a pair with a mesh.
+    slot: u8,
+    /// Whether that patch lies on a face of the mesh.
+    pub(super) is_on_face: bool,
     /// m: the least width of its dynamic colliders, against which its error is measured.
     pub thickness: f32,
     friction: f32,
@@ -110,7 +118,7 @@ fn surface_between(colliders: [ColliderId; 2], bodies: &Bodies) -> Surface {
 }
 
 impl Contact {
-    pub fn new(colliders: [ColliderId; 2], bodies: &Bodies) -> Self {
+    pub fn new(colliders: [ColliderId; 2], slot: Option<u8>, bodies: &Bodies) -> Self {
         debug_assert!(colliders[0].body.index() < colliders[1].body.index());
         let [a, b] = colliders.map(|collider| &bodies[collider.body].def);
         let shapes = colliders.map(|ColliderId { body, index }| &bodies[body].def.colliders[index as usize].shape);
@@ -134,6 +142,8 @@ impl Contact {
             is_dynamic: masses.map(|mass| mass > 0.0),
             may_be_on_belt: false,
             is_new: true,
+            slot: slot.unwrap_or(NO_SLOT),
+            is_on_face: false,
             is_tracked: false,
             has_kinematic: a.kind == BodyKind::Kinematic || b.kind == BodyKind::Kinematic,
             thickness: thickness(0).min(thickness(1)) as f32,
@@ -145,6 +155,12 @@ impl Contact {
 
     pub fn colliders(&self) -> [ColliderId; 2] {
         [0, 1].map(|side| ColliderId { body: self.bodies[side], index: self.shapes[side].into() })
+    }
+
+    /// Its place among the patches of its pair, if that has a mesh.
+    #[inline]
+    pub fn slot(&self) -> Option<u8> {
+        (self.slot != NO_SLOT).then_some(self.slot)
     }
 
     /// Coulomb's coefficient.
@@ -165,8 +181,8 @@ impl Contact {
     }
 
     /// Orders the contacts of an island in a way that no other island can affect.
-    pub fn sort_key(&self) -> ([u32; 2], [u16; 2]) {
-        (self.bodies.map(|id| id.index() as u32), self.shapes)
+    pub fn sort_key(&self) -> ([u32; 2], [u16; 2], u8) {
+        (self.bodies.map(|id| id.index() as u32), self.shapes, self.slot)
     }
 
     /// The overlap (m) that the direct solver leaves alone.
@@ -232,16 +248,26 @@ impl Contact {
 
     /// The narrow phase: renews the manifold if it is stale, and finds the gaps and the time of impact for the coming
     /// `duration`.
-    pub fn update(&mut self, bodies: &Bodies, gravity: DVec3, duration: f64) -> ContactSummary {
+    pub(super) fn update(
+        &mut self,
+        (bodies, meshes): (&Bodies, &MeshPairs),
+        gravity: DVec3,
+        duration: f64,
+    ) -> ContactSummary {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
-        if !self.can_reuse_manifold(&b_in_a, a.bounding_radius.min(b.bounding_radius)) {
+        let mesh = self.slot().map(|_| meshes.get(self.colliders()));
+        if let Some(pair) = mesh {
+            self.follow_patch(pair, [a, b]);
+        } else if !self.can_reuse_manifold(&b_in_a, a.bounding_radius.min(b.bounding_radius)) {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
-        let (mut turning, meeting) = self.follow_turning([a, b], duration);
-        if !turning.is_curved && self.has_points() {
+        let (mut turning, meeting) = self.follow_turning([a, b], mesh, duration);
+        if let Some(pair) = mesh {
+            pair.steady_time.into_iter().for_each(|time| turning.last_only(time));
+        } else if !turning.is_curved && self.has_points() {
             self.clear_near_miss([a, b], duration);
         }
         // A batch applies every lane's drift if any lane is tracked, so a contact that is not tracked must have none.
@@ -397,6 +423,23 @@ impl Contact {
         self.made_at = (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into());
     }
 
+    /// Takes the patch that its slot has now. It keeps no forces from a patch that faced another way.
+    fn follow_patch(&mut self, pair: &MeshPair, bodies: [&Body; 2]) {
+        let Some(Patch { normal, points, is_flat, .. }) = pair.patch(self.slot) else {
+            return self.take_points(bodies, [].into_iter());
+        };
+        if pair.is_renewed || self.is_new || self.made_at.0[0].is_nan() {
+            if normal.dot(self.local_normal) < 0.5 {
+                self.forces = CachedForces::default();
+            }
+            (self.local_normal, self.is_on_face, self.made_at) = (*normal, *is_flat, Default::default());
+            self.take_points(
+                bodies,
+                points.iter().map(|&anchors| ContactPoint { anchors, gap: 0.0, impact_offset: 0.0 }),
+            );
+        }
+    }
+
     /// The pose of each collider in the frame of its body's centre of mass. One that is centred has none, which saves
     /// transforming by it.
     fn collider_offsets(&self, bodies: [&Body; 2]) -> [Option<Pose>; 2] {
@@ -413,20 +456,25 @@ impl Contact {
     #[inline]
     pub(super) fn take_manifold(&mut self, [a, b]: [&Body; 2], manifold: &Manifold, meeting: &Pose) {
         let [offset_a, offset_b] = self.collider_offsets([a, b]);
-        let smaller = usize::from(b.bounding_radius < a.bounding_radius);
-        let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
-            self.points.iter().map(|point| point.anchors[smaller]).collect();
-
         let placed = |offset: Option<Pose>, point: DVec3| offset.map_or(point, |offset| offset.point(point));
-        self.points.replace(manifold.points.iter().map(|point| ContactPoint {
+        let points = manifold.points.iter().map(|point| ContactPoint {
             anchors: [
                 placed(offset_a, point.on_a),
                 placed(offset_b, meeting.local_point(point.on_a + manifold.normal * point.gap)),
             ],
             gap: point.gap,
             impact_offset: 0.0,
-        }));
+        });
         self.local_normal = offset_a.map_or(manifold.normal, |offset| offset.rotation * manifold.normal);
+        self.take_points([a, b], points);
+    }
+
+    #[inline]
+    fn take_points(&mut self, [a, b]: [&Body; 2], points: impl Iterator<Item = ContactPoint>) {
+        let smaller = usize::from(b.bounding_radius < a.bounding_radius);
+        let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
+            self.points.iter().map(|point| point.anchors[smaller]).collect();
+        self.points.replace(points);
         if (old_points.len(), self.points.len()) != (1, 1) {
             self.inherit_forces(&old_points, smaller);
         }

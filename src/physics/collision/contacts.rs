@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::broad_phase::ColliderId;
 use super::contact::{Contact, ContactSummary};
+use super::mesh_pairs::{MeshPairs, has_mesh};
 use super::meter::ContactMeter;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
@@ -26,6 +27,8 @@ pub struct Contacts {
     /// How many contacts the pair search has added since the list was last sorted.
     unsorted: usize,
     meter: ContactMeter,
+    /// The pairs with a mesh, whose patches have contacts in the lists above.
+    meshes: MeshPairs,
 }
 
 impl Contacts {
@@ -88,11 +91,16 @@ impl Contacts {
 
     /// Runs the narrow phase on one contact, for the coming `duration`.
     fn update_one(&mut self, index: usize, bodies: &Bodies, gravity: DVec3, duration: f64) {
-        self.summaries[index] = self.working[index].update(bodies, gravity, duration);
+        self.summaries[index] = self.working[index].update((bodies, &self.meshes), gravity, duration);
     }
 
     /// Runs the narrow phase on the contacts with these `indices`, which it may reorder, for the coming `duration`.
     pub fn update_some(&mut self, indices: &mut [usize], bodies: &Bodies, gravity: DVec3, duration: f64) {
+        if self.meshes.len() > 0 {
+            let on_meshes =
+                indices.iter().map(|&index| &self.working[index]).filter(|contact| contact.slot().is_some());
+            self.meshes.refresh(on_meshes.map(Contact::colliders), bodies, (gravity, duration));
+        }
         if indices.len() < 2 * PAIRS_PER_TASK {
             return indices.iter().for_each(|&index| self.update_one(index, bodies, gravity, duration));
         }
@@ -104,15 +112,28 @@ impl Contacts {
             let own = indices[indices.partition_point(|&index| index < first)..].iter().map(|index| index - first);
             let count = contacts.len();
             for place in own.take_while(|&place| place < count) {
-                summaries[place] = contacts[place].update(bodies, gravity, duration);
+                summaries[place] = contacts[place].update((bodies, &self.meshes), gravity, duration);
             }
         });
     }
 
     /// Adds a contact. One that is made only for an impact is not lasting, and is no reason to sort the list.
     pub(super) fn add(&mut self, pair: [ColliderId; 2], bodies: &Bodies, is_lasting: bool) {
-        push(&mut self.working, Contact::new(pair, bodies));
+        if has_mesh(pair, bodies) {
+            return self.meshes.insert(pair, bodies);
+        }
+        push(&mut self.working, Contact::new(pair, None, bodies));
         self.unsorted += usize::from(is_lasting);
+    }
+
+    /// Readies a pair that has been added for an impact, if it has a mesh.
+    pub(super) fn reserve_patches(&mut self, pair: [ColliderId; 2], bodies: &Bodies) {
+        self.meshes.reserve(pair, |pair, slot| push(&mut self.working, Contact::new(pair, Some(slot), bodies)));
+    }
+
+    /// At least the number of pairs that it has.
+    pub(super) fn pair_count(&self) -> usize {
+        self.working.len() + self.dormant.len() + self.meshes.len()
     }
 
     /// Runs the narrow phase on the contacts from the index `first` on, and returns the sleepers that they touch.
@@ -124,7 +145,12 @@ impl Contacts {
         (gravity, duration): (DVec3, f64),
         mut on_parting: impl FnMut([ColliderId; 2]),
     ) -> Vec<BodyId> {
-        let Self { working, summaries, .. } = self;
+        let Self { working, summaries, meshes, unsorted, .. } = self;
+        let add = |pair, slot| {
+            push(working, Contact::new(pair, Some(slot), bodies));
+            *unsorted += 1;
+        };
+        meshes.update(first == 0, (bodies, (gravity, duration)), add, &mut on_parting);
         summaries.truncate(working.len());
         make_room(summaries, working.len());
         summaries.extend(working[summaries.len()..].iter().map(Contact::summary));
@@ -139,7 +165,7 @@ impl Contacts {
                     .into_iter()
                     .flat_map(|contact| contact.bodies)
                     .for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
-                summaries[index] = contacts[index].update(bodies, gravity, duration);
+                summaries[index] = contacts[index].update((bodies, meshes), gravity, duration);
             }
         });
         let (mut sleepers, mut index) = (Vec::new(), first);
@@ -151,7 +177,11 @@ impl Contacts {
                 index += 1;
             } else {
                 summaries.swap_remove(index);
-                on_parting(working.swap_remove(index).colliders());
+                let contact = working.swap_remove(index);
+                match contact.slot() {
+                    Some(slot) => meshes.release(contact.colliders(), slot),
+                    None => on_parting(contact.colliders()),
+                }
             }
         }
         sleepers
@@ -160,6 +190,7 @@ impl Contacts {
     /// Moves contacts between the working and the dormant list. `is_active` is by body index.
     pub(super) fn sort_by_activity(&mut self, is_active: &[bool]) {
         self.meter.expire_standing();
+        self.meshes.sort_by_activity(is_active);
         exchange(&mut self.working, &mut self.dormant, |contact| contact.bodies.iter().any(|id| is_active[id.index()]));
     }
 
@@ -169,6 +200,7 @@ impl Contacts {
         for list in [&mut self.working, &mut self.dormant] {
             list.retain(|contact| keep(contact.colliders()));
         }
+        self.meshes.retain(keep);
         if self.dormant.len() < sleeping {
             self.meter.expire_standing();
         }
@@ -193,6 +225,7 @@ impl Contacts {
             + size_of_val(&self.dormant[..])
             + size_of_val(&self.summaries[..])
             + self.meter.footprint()
+            + self.meshes.footprint()
     }
 }
 

@@ -44,6 +44,10 @@ impl DistantPair {
         let ([a, b], [first, second]) =
             (self.pair.map(|collider| &bodies[collider.body]), self.pair.map(|collider| collider.index as usize));
         let shapes = [a.shape(first), b.shape(second)];
+        if shapes.iter().any(|shape| shape.as_mesh().is_some()) {
+            let overlaps = a.proxies[first].bounds.overlaps(&b.proxies[second].bounds);
+            return self.safe_until = if overlaps { f64::NEG_INFINITY } else { f64::INFINITY };
+        }
         let pose = a.collider_pose(first, a.motion.frame).local_pose(&b.collider_pose(second, b.motion.frame));
         let margin = contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
         let travel = extra_travel(a, first, duration)

@@ -8,6 +8,7 @@ pub mod contacts;
 pub mod crush;
 mod distant_pairs;
 pub mod forces;
+mod mesh_pairs;
 pub mod meter;
 mod pair_cache;
 mod pair_filter;

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::applied::AppliedLoad;
 use super::filter::Filter;
 use super::material::{OwnMaterial, Surface};
-use crate::geometry::{Pose, Shape};
+use crate::geometry::{MassProperties, Pose, Shape};
 use crate::physics::soft::def::SoftDef;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,13 +32,16 @@ pub struct MassDef {
     pub principal: Option<(DVec3, DQuat)>,
 }
 
-/// One convex shape of a body or a trigger.
+/// One shape of a body or a trigger.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Collider {
     pub shape: Shape,
     /// In the body's frame.
     pub pose: Pose,
     pub material: Option<Arc<OwnMaterial>>,
+    /// What it weighs as, in the body's frame and at a density of 1 kg/m³, if not as its shape. The pieces of a mesh together
+    /// weigh as the mesh.
+    pub solid: Option<Arc<MassProperties>>,
 }
 
 /// A dynamic body needs a collider, or else a stated mass and inertia. None has more than [`MAX_COLLIDERS`].

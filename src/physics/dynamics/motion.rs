@@ -79,7 +79,10 @@ impl Inertia {
         let ratio = |collider: &Collider| {
             collider.material.as_ref().and_then(|own| own.density).map_or(1.0, |own| own / density)
         };
-        let solid = MassProperties::of_solids(def.colliders.iter().map(|own| (&own.shape, own.pose, ratio(own))));
+        let solid = MassProperties::combined(def.colliders.iter().map(|own| match &own.solid {
+            Some(solid) => solid.scaled(ratio(own)),
+            None => own.shape.mass_properties().scaled(ratio(own)).transformed(&own.pose),
+        }));
         let (mass, density) = total.map_or((density * solid.mass, density), |mass| (mass, mass / solid.mass));
         let (moments, axes) = match principal {
             Some((moments, axes)) => {

@@ -12,7 +12,7 @@ use super::pinning::mark_pinned;
 use super::shields::drop_shielded;
 use super::surface::Quad;
 use super::turning::follow_turning;
-use crate::geometry::{Aabb, HexMesh, Pose, Ray, Shape, max_by_score};
+use crate::geometry::{Aabb, HexMesh, Patches, Pose, Ray, Shape, max_by_score};
 use crate::physics::collision::belt_contact::BeltContact;
 use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
 use crate::physics::dynamics::bodies::Bodies;
@@ -31,6 +31,7 @@ pub struct SoftContactFinder {
     found: Vec<SoftContact>,
     rigid: Vec<NodeDistance>,
     soft: Facing,
+    patches: Patches,
 }
 
 /// A node's distance (m) from a shape, the direction out of that shape, and the distance within which the two may meet
@@ -51,13 +52,13 @@ struct Facing {
     facets: Vec<([usize; 4], Quad, DVec3, Aabb)>,
 }
 
-struct ContactSearch<'a> {
-    body: &'a Body,
-    soft: &'a SoftBody,
-    pinned: &'a [bool],
-    duration: f64,
+pub(super) struct ContactSearch<'a> {
+    pub body: &'a Body,
+    pub soft: &'a SoftBody,
+    pub pinned: &'a [bool],
+    pub duration: f64,
     /// The distance (m) within which a contact is made, before what the speed adds.
-    margin: f64,
+    pub margin: f64,
     found: &'a mut Vec<SoftContact>,
 }
 
@@ -71,7 +72,7 @@ impl SoftContactFinder {
         (gravity, duration): (DVec3, f64),
         counts: impl Fn(&Body) -> bool,
     ) -> &[SoftContact] {
-        let (body, Self { near, pinned, found, rigid, soft: facing }) = (&bodies[id], self);
+        let (body, Self { near, pinned, found, rigid, soft: facing, patches }) = (&bodies[id], self);
         let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return &[] };
         let margin = SOFT_CONTACT_MARGIN * soft.mesh.cell + gravity.length() * duration * duration;
         let region = soft.swept_bounds(duration).grown(margin);
@@ -89,7 +90,10 @@ impl SoftContactFinder {
             match bodies[collider.body].soft() {
                 Some(other) if soft.is_crushed || other.is_crushed => {}
                 Some(other) => search.collide_with_soft(collider, &bodies[collider.body], other, facing),
-                None => search.collide_with_rigid(collider, &bodies[collider.body], rigid),
+                None => match bodies[collider.body].shape(collider.place()).as_mesh() {
+                    Some(mesh) => search.collide_with_mesh((collider, &bodies[collider.body]), mesh, patches),
+                    None => search.collide_with_rigid(collider, &bodies[collider.body], rigid),
+                },
             }
         }
 
@@ -110,7 +114,7 @@ impl SoftContactFinder {
 }
 
 impl ContactSearch<'_> {
-    fn add(
+    pub(super) fn add(
         &mut self,
         (collider, other): (ColliderId, &Body),
         feature: usize,

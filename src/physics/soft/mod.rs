@@ -7,6 +7,7 @@ pub mod def;
 mod detection;
 mod element;
 pub mod material;
+mod on_meshes;
 pub mod pin;
 pub mod pinning;
 pub mod set;

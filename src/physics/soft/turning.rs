@@ -27,6 +27,7 @@ pub fn follow_turning(
     let orbit = shape.angular_velocity.cross(-shape.pivot);
     let sliding = shape.angular_velocity.cross(normal).dot(shape.velocity + orbit - velocity).abs();
     if gap <= near
+        || shape.shape.as_mesh().is_some()
         || (shape.curvature(normal) / 2.0 + sliding) * duration * duration < SOFT_TURNING_ONSET * soft.mesh.cell
     {
         let bend = shape.angular_velocity.cross(orbit) * (duration / 2.0);

@@ -138,4 +138,4 @@ pub const SLEEP_CABLE_SPEED: f64 = 1e-3;
 pub const MAX_SWING_ENERGY: f64 = 0.05;
 
 /// The user is told when a rope that should not stretch is longer than it should be by this fraction.
-pub const REPORTED_STRETCH: f64 = 0.01;
+pub const REPORTED_ROPE_STRETCH: f64 = 0.01;

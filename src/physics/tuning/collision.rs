@@ -113,3 +113,12 @@ pub const CRUSH_QUIET_TIME: f64 = 1.0;
 /// A soft body that holds the centres of more than this many others is crushed, and passes through soft bodies. However
 /// hard a pile is pressed, no centre enters another body.
 pub const SOFT_CRUSH_OVERLAPS: usize = 2;
+
+/// A pair with a mesh has contacts for at least this many patches while an impact may turn it within the step.
+pub const SPARE_PATCHES: usize = 6;
+
+/// The fewest pairs with a mesh that are worth a thread.
+pub const MESH_PAIRS_PER_TASK: usize = 32;
+
+/// A turning shape is swept against a patch's triangles one by one if they are at most this many. Over more, it is tracked.
+pub const MAX_SWEPT_TRIANGLES: usize = 48;

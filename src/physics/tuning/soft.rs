@@ -156,3 +156,9 @@ pub const SOFT_TURNING_ONSET: f64 = 0.01;
 
 /// Cells. How much farther than a rigid body has really moved a soft one may follow it. Steady accelerations stay below it.
 pub const SOFT_FOLLOWING_ERROR: f64 = 0.02;
+
+/// A node that lies on a mesh looks for its patches from this fraction of a cell above it, where its side is certain.
+pub const NODE_LIFT: f64 = 0.01;
+
+/// The most contacts of one node with one mesh, which is enough for a corner.
+pub const NODE_PATCHES: usize = 3;

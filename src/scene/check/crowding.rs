@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::geometry::Aabb;
 use crate::scene::error::PathError;
-use crate::scene::model::{Body, BodyKind, Kind, Object, Objects, ResolvedCollision, Response, Shape};
+use crate::scene::model::{Body, BodyKind, Kind, Object, Objects, ResolvedCollision, Response, Shape, Size};
 
 const MAX_IN_ONE_PLACE: usize = 256;
 
@@ -90,7 +90,7 @@ impl Cell {
                 let middle = points.iter().sum::<DVec3>() / points.len() as f64;
                 (middle, Aabb::of_points(points.iter().copied()).size().min_element() / 4.0)
             }
-            (_, Some(size)) => (DVec3::ZERO, size.min_element() / 2.0),
+            (_, Some(Size::Solid(size))) => (DVec3::ZERO, size.min_element() / 2.0),
             // A capsule may have no length.
             _ => (DVec3::ZERO, shape.radius?.min(shape.length.filter(|&length| length > 0.0).unwrap_or(f64::MAX))),
         };

@@ -2,13 +2,13 @@
 
 use super::coupling::check_coupling;
 use super::crane::check_crane;
-use super::shapes::{check_shape, refuse_material};
+use super::shapes::{check_model, check_shape, refuse_material};
 use super::soft::check_element_limits;
 use crate::geometry::Aabb;
 use crate::scene::error::{Faults, PathError, unknown};
 use crate::scene::model::{
-    AXIS_KEYS, Body, BodyKind, Collision, Control, Conveyor, Joint, Object, Rope, Scene, Script, Shape, SoftBody,
-    Source, Spawner, Trigger, find_preset,
+    AXIS_KEYS, Body, BodyKind, Collision, Control, Conveyor, Joint, Object, Rope, Scene, Script, Shape, ShapeType,
+    SoftBody, Source, Spawner, Trigger, find_preset,
 };
 use crate::scene::paths::{Path, WORLD};
 use crate::scene::reflect::{ANY, Value};
@@ -107,6 +107,9 @@ impl<'a> Validator<'a> {
                 "a dynamic body needs a solid shape in `shapes` to give it mass, or else a `mass` and an `inertia`",
             );
         }
+        if body.kind == BodyKind::Dynamic && body.shapes.iter().any(is_solid_ground) {
+            faults.report_at("shapes", "a heightfield has no mass, so its body's `kind` must be static or kinematic");
+        }
         if body.respawn.as_ref().is_some_and(|region| !region.min.cmplt(region.max).all()) {
             faults.report_at("respawn", "each part of `respawn`'s `min` must be below that of its `max`");
         }
@@ -115,7 +118,14 @@ impl<'a> Validator<'a> {
 
     fn check_shapes_and_filter(&self, shapes: &[Shape], collision: &Collision, faults: &mut Faults) {
         for (index, shape) in shapes.iter().enumerate().filter(|_| self.scope != Scope::NumbersOutsideShapes) {
-            faults.under("shapes", |faults| faults.under(index, |faults| check_shape(shape, faults)));
+            let check = |faults: &mut Faults| {
+                let before = faults.found().len();
+                check_shape(shape, faults);
+                if faults.found().len() == before {
+                    check_model(shape, &self.scene.assets, faults);
+                }
+            };
+            faults.under("shapes", |faults| faults.under(index, check));
         }
         if let Some(name) = collision
             .preset
@@ -135,7 +145,10 @@ impl<'a> Validator<'a> {
         faults.under("shape", |faults| check_shape(&soft.shape, faults));
         faults.under("shape", |faults| refuse_material(&soft.shape, "a soft body", faults));
         self.check_shapes_and_filter(&[], &soft.collision, faults);
-        let Some(shape) = soft.shape.geometry() else { return };
+        if matches!(soft.shape.r#type, Some(ShapeType::Mesh | ShapeType::Heightfield)) {
+            faults.report_at("shape", "a soft body's `shape` must be a box, sphere, capsule, cylinder or hull");
+        }
+        let Some(shape) = soft.shape.convex_geometry() else { return };
         if !soft.shape.solid {
             faults.report_at("shape", "a soft body's `shape` must be solid");
         }
@@ -240,6 +253,9 @@ impl<'a> Validator<'a> {
         if !trigger.shapes.iter().any(|shape| shape.solid) {
             faults.report_at("shapes", "a trigger needs a solid shape in `shapes`");
         }
+        if trigger.shapes.iter().any(is_solid_ground) {
+            faults.report_at("shapes", "a heightfield encloses nothing, so it cannot be a trigger's shape");
+        }
         for (index, shape) in trigger.shapes.iter().enumerate() {
             faults.under("shapes", |faults| faults.under(index, |faults| refuse_material(shape, "a trigger", faults)));
         }
@@ -316,4 +332,8 @@ impl<'a> Validator<'a> {
         }
         self.scene.view.plots.iter().for_each(|path| faults.report_failure("plots", self.scene.check_number(path)));
     }
+}
+
+fn is_solid_ground(shape: &Shape) -> bool {
+    shape.solid && shape.r#type == Some(ShapeType::Heightfield)
 }

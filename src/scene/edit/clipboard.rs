@@ -25,6 +25,7 @@ impl Scene {
         let mut excerpt = Self {
             objects: objects.map(|(_, object)| object.clone()).collect(),
             code: self.code.clone(),
+            assets: self.assets.clone(),
             expansions: self.expansions.clone(),
             ..Self::default()
         };
@@ -64,6 +65,7 @@ impl Scene {
         if is_part {
             self.share_controls(&renames);
         }
+        self.adopt_assets(&mut copy);
         copy.apply_renames(&renames);
         self.objects.extend(copy.objects.values().cloned());
         self.expansions.extend(&copy.expansions);

@@ -116,6 +116,8 @@ impl Scene {
         let to_check = self.objects.changed_or_of_kinds(&before.objects, &DEPENDENT);
         for &(ref object, is_new) in &to_check {
             let (name, mut faults) = (object.name(), Faults::default());
+            let remarks = self.load_assets(object, self.folder.clone().as_deref());
+            remarks.into_iter().filter(|remark| remark.is_failure).for_each(|remark| faults.report(remark.text));
             let validator = Validator::new(self);
             if is_new {
                 validator.check_new(object, &mut faults)

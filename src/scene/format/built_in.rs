@@ -36,3 +36,6 @@ pub(super) const SCRIPTS: &[(&str, &str)] = &[
     ("sorting-line.lua", include_str!("../../../scenes/sorting-line.lua")),
     ("yard.lua", include_str!("../../../scenes/yard.lua")),
 ];
+
+/// The models and height maps of the built-in scenes.
+pub(super) const ASSETS: &[(&str, &[u8])] = &[];

@@ -22,8 +22,18 @@ struct Unchecked {
     has_bad_key: bool,
 }
 
+/// A model that cannot be read gets a stand-in, and a warning.
 pub fn read_scene(source: Source) -> Result<Scene, SceneError> {
-    let mut loader = Loader::within(&source);
+    read_alone(source, false)
+}
+
+/// A model that cannot be read is a mistake.
+pub fn read_strictly(source: Source) -> Result<Scene, SceneError> {
+    read_alone(source, true)
+}
+
+fn read_alone(source: Source, needs_models: bool) -> Result<Scene, SceneError> {
+    let mut loader = Loader::within(&source, needs_models);
     let outcome = read_with(source, &mut loader);
     outcome.map_err(|error| SceneError { mistakes: [loader.mistakes, error.mistakes].concat() })
 }
@@ -38,7 +48,7 @@ pub fn read_with(source: Source, loader: &mut Loader) -> Result<Scene, SceneErro
     if !expand_instances(&mut scene, &mut documents, &unchecked, loader, &mut warnings) {
         return Err(error_of(documents));
     }
-    check_objects(&mut scene, &mut documents, unchecked);
+    check_objects(&mut scene, &mut documents, unchecked, loader.needs_models);
     loader.count_text(
         scene.scripts().filter(|script| script.file.is_some()).map(|script| scene.code_of(script).text.len()).sum(),
     );
@@ -127,17 +137,26 @@ fn check_members(scene: &Scene, instance: &Instance, faults: &mut Faults) {
     }
 }
 
-/// Applies the rules that span keys and objects, and loads the scripts' text.
-fn check_objects(scene: &mut Scene, documents: &mut [Document], unchecked: Vec<Unchecked>) {
+/// Applies the rules that span keys and objects, and loads the scripts' text and the models.
+fn check_objects(scene: &mut Scene, documents: &mut [Document], unchecked: Vec<Unchecked>, needs_models: bool) {
     let mut script_lines = vec![None; documents.len()];
     let mut crowding = Crowding::count(&scene.objects)
         .err()
         .map(|(name, cause)| (scene.holder_of(name).map_or(name, |(holder, _)| &holder.name).to_owned(), cause));
     for Unchecked { object, document, index, has_bad_key } in unchecked {
+        let remarks = scene.load_assets(&object, documents[document].source().folder.as_deref());
+        let (failures, notes): (Vec<_>, Vec<_>) =
+            remarks.into_iter().partition(|remark| remark.is_failure && needs_models);
+        notes.into_iter().for_each(|note| documents[document].warn(object.kind(), index, "shapes", note.text));
         let mut check = |source: &Source, faults: &mut Faults| {
             let before = faults.found().len();
             if let Some((_, cause)) = crowding.take_if(|(name, _)| name == object.name()) {
                 faults.report_at("name", cause);
+            }
+            for failure in &failures {
+                faults.under("shapes", |faults| {
+                    faults.under(failure.shape, |faults| faults.report_at("file", &failure.text))
+                });
             }
             Validator::new(scene).check(&object, faults);
             if let Object::Instance(instance) = &*object {

@@ -34,6 +34,13 @@ pub fn schema() -> Json {
             keys.retain(|key, _| key != "teeth" && !MATERIAL_KEYS.contains(&key.as_str()));
         }
     }
+    for shapes in ["/body/items/properties/shapes", "/trigger/items/properties/shapes"] {
+        // A heightfield's size has two parts.
+        properties
+            .pointer_mut(&format!("{shapes}/items/properties/size/minItems"))
+            .into_iter()
+            .for_each(|least| *least = json!(2));
+    }
     properties["cue"] = list(of_record(&Cue::default()));
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

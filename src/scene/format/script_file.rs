@@ -1,9 +1,10 @@
 //! Finds the text of a script, and keeps a script's `file` within the scene's folder.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use super::built_in::SCRIPTS;
 use super::source::read_text;
+use crate::assets::{Trouble, confine};
 use crate::scene::error::{Faults, why_unreadable};
 use crate::scene::model::{Code, MAX_SCRIPTS, Script, ScriptTexts};
 
@@ -36,25 +37,14 @@ pub fn read_script(folder: Option<&Path>, file: &str) -> Result<Code, String> {
             found.ok_or("a scene that is not read from a file cannot read a script's `file`; use `source`")?;
         return Ok(Code::inline(text, file, 1));
     };
-    let outside = || format!("a script's `file` must lie within the scene's folder, and {file:?} does not");
-    let depth = Path::new(file).components().try_fold(0_usize, |depth, part| match part {
-        Component::Normal(_) => Some(depth + 1),
-        Component::CurDir => Some(depth),
-        Component::ParentDir => depth.checked_sub(1),
-        Component::RootDir | Component::Prefix(_) => None,
-    });
-    depth.ok_or_else(outside)?;
-    let path = folder.join(file);
-    let unreadable = |error| format!("the script {} cannot be read: {}", path.display(), why_unreadable(&error));
-    // A link may lead out of the folder too.
-    let (real_path, real_folder) =
-        (path.canonicalize().map_err(unreadable)?, folder.join(".").canonicalize().map_err(unreadable)?);
-    if !real_path.starts_with(real_folder) {
-        return Err(outside());
-    }
-    if !real_path.is_file() {
-        return Err(format!("the script {} is not a plain file", path.display()));
-    }
+    let shown = folder.join(file);
+    let path = confine(folder, file).map_err(|trouble| match trouble {
+        Trouble::Outside => format!("a script's `file` must lie within the scene's folder, and {file:?} does not"),
+        Trouble::Unreadable(error) => {
+            format!("the script {} cannot be read: {}", shown.display(), why_unreadable(&error))
+        }
+        Trouble::NotPlain => format!("the script {} is not a plain file", shown.display()),
+    })?;
     let text = read_text(&path).map_err(|error| error.to_string())?;
     Ok(Code::from_disk(text, folder, path))
 }

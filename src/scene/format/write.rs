@@ -23,6 +23,9 @@ pub fn write_scene(original: &Scene, path: Option<&Path>) -> Result<Scene, Scene
         found.is_none_or(|found| folder != original.folder.as_deref() && found.text != original.code_of(script).text)
     });
     scene.relocate_instances(folder);
+    folder
+        .map_or(Ok(()), |folder| scene.carry_assets(folder))
+        .map_err(|cause| SceneError::whole_file("the scene", cause))?;
     let attempt = |keeps_includes: bool| {
         let read = read_scene(Source::of_text(&to_text(&scene, keeps_includes, path), path))?;
         if read == scene { Ok(read) } else { Err(SceneError::whole_file("the scene", "would not read back the same")) }

@@ -161,6 +161,9 @@ impl Scene {
             let code = expansion.template.scene.code.get(&script.name()[name.len() + 1..]);
             code.into_iter().for_each(|code| self.code.insert(script.name().to_owned(), code.clone()));
         }
+        for (file, asset) in expansion.template.scene.assets.iter() {
+            self.assets.insert(format!("{name}:{file}"), asset.clone());
+        }
         self.expansions.edit().insert(name, Arc::new(expansion));
         match self.code.count() {
             ..=MAX_SCRIPTS => Ok(()),

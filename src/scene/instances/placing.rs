@@ -9,7 +9,7 @@ use crate::scene::model::{Object, Scene, Space, Start};
 use crate::scene::paths::WORLD;
 use crate::scene::reflect::COORDINATE;
 
-/// Puts `prefix` before the name of an object of `inner`, its references and its collision group.
+/// Puts `prefix` before the name of an object of `inner`, its references, its collision group and its files.
 pub fn prefix_names(object: &mut Object, prefix: &str, inner: &Scene) {
     object.name_mut().insert_str(0, prefix);
     let references = object.references_mut().into_iter();
@@ -17,6 +17,12 @@ pub fn prefix_names(object: &mut Object, prefix: &str, inner: &Scene) {
         reference.insert_str(0, prefix);
     }
     scope_mut(object).into_iter().for_each(|scope| scope.insert_str(0, prefix));
+    object.files_mut().for_each(|file| file.insert_str(0, &file_prefix(prefix)));
+}
+
+/// What the files of an instance's members start with. A slash would make it look like a folder of the scene's.
+fn file_prefix(prefix: &str) -> String {
+    format!("{}:", prefix.trim_end_matches('/'))
 }
 
 /// The inverse of [`prefix_names`]. It fails if the object refers to one outside its instance.
@@ -25,6 +31,11 @@ pub fn strip_names(object: &mut Object, prefix: &str) -> Result<(), PathError> {
     let own = object.name().to_owned();
     strip(object.name_mut());
     scope_mut(object).map(strip);
+    for file in object.files_mut() {
+        let inner = file.strip_prefix(&file_prefix(prefix)).map(str::to_owned);
+        *file =
+            inner.ok_or_else(|| PathError(format!("`{own}` lies in an instance, so it cannot get another `file`")))?;
+    }
     for reference in object.references_mut() {
         if !strip(reference) && !is_built_in(reference) {
             let cause =

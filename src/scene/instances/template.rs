@@ -66,12 +66,18 @@ pub struct Loader {
     text_length: usize,
     /// The mistakes in the scenes that could not be read, each with its own file and line.
     pub mistakes: Vec<String>,
+    /// Whether a model that cannot be read is a mistake.
+    pub needs_models: bool,
 }
 
 impl Loader {
     /// A loader for the instances of `main`.
-    pub fn within(main: &Source) -> Self {
-        Self { chain: main.path.iter().filter_map(|path| path.canonicalize().ok()).collect(), ..Self::default() }
+    pub fn within(main: &Source, needs_models: bool) -> Self {
+        Self {
+            chain: main.path.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            needs_models,
+            ..Self::default()
+        }
     }
 
     /// The scene that a file in `folder` means by `name`. Each call counts toward the limits as one instance of it.

@@ -1,5 +1,6 @@
 //! What a scene holds: the record of each kind of object, and the collections that keep them.
 
+mod assets;
 mod code;
 mod filter;
 mod kinds;
@@ -9,6 +10,7 @@ mod origin;
 mod readings;
 mod scene;
 
+pub use assets::Assets;
 pub use code::{Code, ScriptTexts};
 pub use filter::ResolvedCollision;
 pub(super) use filter::find_preset;

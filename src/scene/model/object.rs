@@ -5,8 +5,8 @@ use std::borrow::{Borrow, BorrowMut};
 use glam::DVec3;
 
 use super::kinds::{
-    Body, Collision, Control, Conveyor, Coupling, Crane, Instance, Joint, Preset, Readout, Rope, Script, SoftBody,
-    Spawner, Trigger,
+    Body, Collision, Control, Conveyor, Coupling, Crane, Instance, Joint, Preset, Readout, Rope, Script, Shape,
+    SoftBody, Spawner, Trigger,
 };
 use super::readings::{
     BodyReading, ControlReading, ConveyorReading, CountReading, CouplingReading, JointReading, RopeReading,
@@ -177,6 +177,29 @@ impl Object {
         if let Some(changes) = new.value().changes_from(&old.value()) {
             self.record_mut().assign(&changes, &ANY, &mut Faults::default());
         }
+    }
+
+    pub(crate) fn shapes(&self) -> &[Shape] {
+        match self {
+            Self::Body(body) => &body.shapes,
+            Self::SoftBody(soft) => std::slice::from_ref(&soft.shape),
+            Self::Trigger(trigger) => &trigger.shapes,
+            _ => &[],
+        }
+    }
+
+    /// The `file` of each of its shapes that has one.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &String> {
+        self.shapes().iter().filter_map(|shape| shape.file.as_ref())
+    }
+
+    pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let shapes = match self {
+            Self::Body(body) => &mut body.shapes[..],
+            Self::Trigger(trigger) => &mut trigger.shapes[..],
+            _ => &mut [],
+        };
+        shapes.iter_mut().filter_map(|shape| shape.file.as_mut())
     }
 
     /// `None` for the kinds that have no collision filter.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::assets::Assets;
 use super::code::{Code, ScriptTexts};
 use super::kinds::{Body, Control, Coupling, Cue, Joint, Readout, Rope, Script, View, WorldSettings};
 use super::object::{Kind, Object};
@@ -21,6 +22,7 @@ pub struct Scene {
     pub(crate) objects: Objects,
     pub(crate) cues: Arc<[Cue]>,
     pub(crate) code: ScriptTexts,
+    pub(crate) assets: Assets,
     pub(crate) expansions: Expansions,
     /// The text that it was read from, whose comments and order a save keeps.
     pub(in crate::scene) text: Arc<str>,
@@ -61,10 +63,11 @@ impl Scene {
         Self { objects: other.objects.keys().filter_map(|name| self.objects.get(name).cloned()).collect(), ..self }
     }
 
-    /// Every file on disk that the scene was read from: its own, its includes and instances at any depth, and its
-    /// scripts.
+    /// Every file on disk that the scene was read from: its own, its includes and instances at any depth, its
+    /// scripts and its models.
     pub(crate) fn source_files(&self) -> Vec<PathBuf> {
-        self.origin.files().iter().chain(self.expansions.files()).chain(self.code.paths()).cloned().collect()
+        let texts = self.origin.files().iter().chain(self.expansions.files()).chain(self.code.paths()).cloned();
+        texts.chain(self.assets.iter().flat_map(|(_, asset)| asset.paths())).collect()
     }
 
     /// What looked wrong when the scene was read but did not keep it from loading, each as `FILE: cause`.
@@ -77,6 +80,7 @@ impl Scene {
         (&self.world, &self.cues) == (&other.world, &other.cues)
             && self.objects.equals_in_order(&other.objects)
             && self.code.has_same_texts(&other.code)
+            && !self.assets.differs_from(&other.assets)
     }
 
     pub(crate) fn body(&self, name: &str) -> Option<&Body> {

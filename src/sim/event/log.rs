@@ -12,6 +12,8 @@ pub struct Log {
     events: Vec<Event>,
     /// `None` unless a history has asked for the inputs.
     inputs: Option<Vec<Input>>,
+    /// What has been said that is said only once.
+    said: Vec<String>,
 }
 
 impl Log {
@@ -23,6 +25,14 @@ impl Log {
     /// Adds a line of text for the user.
     pub fn add_line(&mut self, clock: &Clock, text: String) {
         self.add(clock, EventKind::Log { text });
+    }
+
+    /// For what holds of every copy of a body.
+    pub fn add_inaccuracy_once(&mut self, clock: &Clock, text: String) {
+        if !self.said.contains(&text) {
+            self.said.push(text.clone());
+            self.add(clock, EventKind::Inaccuracy { text });
+        }
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {

@@ -72,8 +72,11 @@ impl Triggers {
         let names = [registry.name(handles[0])?.to_owned(), registry.name(handles[1])?.to_owned()];
         // A removed object is already gone from the scene, but its visuals still list its shapes.
         let shapes = [0, 1].map(|side| {
-            let mut solid = visuals.shapes(handles[side]).iter().enumerate().filter(|(_, visual)| visual.solid);
-            solid.nth(visit.colliders[side]).map_or(("none", 0), |(index, visual)| (type_of(&visual.shape), index))
+            let shapes = visuals.shapes(handles[side]).iter().enumerate();
+            let mut by_collider = shapes.flat_map(|own| std::iter::repeat_n(own, own.1.colliders.into()));
+            by_collider
+                .nth(visit.colliders[side])
+                .map_or(("none", 0), |(index, visual)| (type_of(&visual.shape), index))
         });
         let [trigger, body] = names.clone();
         self.crossings.push(Crossing { names, shapes, carrier: self.carriers.get(&trigger)?.clone(), is_entry });
@@ -93,5 +96,7 @@ fn type_of(shape: &Shape) -> &'static str {
         Shape::Capsule { .. } => "capsule",
         Shape::Cylinder { .. } => "cylinder",
         Shape::Hull(_) => "hull",
+        Shape::Mesh(own) if own.mesh.is_ground => "heightfield",
+        Shape::Mesh(_) | Shape::Triangle(_) => "mesh",
     }
 }

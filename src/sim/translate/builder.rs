@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::definitions::{self, build_shapes};
+use super::definitions;
+use super::shapes::{self, build_shapes, kind_of};
 use crate::geometry::Pose;
 use crate::physics::{BodyId, Collider, Freedom, JointDef, TriggerDef, TriggerId, World};
-use crate::scene::{Coupling, Joint, Object, Rope, Scene, Start, Trigger};
+use crate::scene::{BodyKind, Coupling, Joint, Object, Rope, Scene, Start, Trigger};
 use crate::sim::registry::{Handle, Registry};
 use crate::sim::visuals::Visuals;
 
@@ -34,6 +35,8 @@ pub struct WorldBuilder<'a> {
     pub world: &'a mut World,
     pub registry: &'a mut Registry,
     pub visuals: &'a mut Visuals,
+    /// What has been built less exactly than the scene asks.
+    pub inaccuracies: Vec<String>,
 }
 
 impl WorldBuilder<'_> {
@@ -43,14 +46,11 @@ impl WorldBuilder<'_> {
         let existing = self.registry.body(object.name()).zip(previous.and_then(|previous| previous.start));
         let current = existing.map(|(id, _)| self.world.body(id).def());
         let kept = current.filter(|_| previous.is_some_and(|previous| previous.has_same_shapes));
-        let shapes = kept.is_none().then(|| match object {
-            Object::Body(body) => build_shapes(&body.shapes),
-            Object::SoftBody(soft) => build_shapes(std::slice::from_ref(&soft.shape)),
-            _ => Vec::new(),
-        });
+        let shapes = kept.is_none().then(|| build_shapes(object.shapes(), kind_of(object), &self.scene.assets));
+        self.inaccuracies.extend(shapes.iter().flatten().filter_map(|shape| shape.inaccuracy(kind_of(object))));
         let colliders = match kept {
             Some(def) => def.colliders.clone(),
-            None => definitions::colliders(shapes.as_deref().unwrap_or_default(), Pose::IDENTITY),
+            None => shapes::colliders(shapes.as_deref().unwrap_or_default(), Pose::IDENTITY),
         };
         let def = match object {
             Object::Body(body) => definitions::body(body, colliders, self.scene),
@@ -132,12 +132,13 @@ impl WorldBuilder<'_> {
 
     pub fn update_trigger(&mut self, trigger: &Trigger, previous: Option<Previous>) {
         let (existing, carrier) = (self.registry.trigger(&trigger.name), self.body_or_world(trigger.body.as_deref()));
-        if let Some(id) = existing.filter(|_| previous.is_some_and(|previous| previous.has_same_shapes)) {
+        let is_movable = trigger.shapes.iter().all(|shape| shape.file.is_none());
+        if let Some(id) = existing.filter(|_| is_movable && previous.is_some_and(|previous| previous.has_same_shapes)) {
             let colliders = self.moved_colliders(id, trigger);
             return self.world.redefine_trigger(id, definitions::trigger(trigger, colliders, carrier, self.scene));
         }
-        let shapes = build_shapes(&trigger.shapes);
-        let def = definitions::trigger(trigger, definitions::colliders(&shapes, trigger.pose()), carrier, self.scene);
+        let shapes = build_shapes(&trigger.shapes, BodyKind::Dynamic, &self.scene.assets);
+        let def = definitions::trigger(trigger, shapes::colliders(&shapes, trigger.pose()), carrier, self.scene);
         let id = match existing {
             Some(id) => {
                 self.world.redefine_trigger(id, def);

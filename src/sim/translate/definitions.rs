@@ -6,27 +6,15 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::geometry::{Aabb, Pose, Shape};
+use crate::geometry::Aabb;
 use crate::physics::{
     AppliedLoad, Axis, Belt, BodyDef, BodyId, BodyKind, CableDef, Collider, CouplingLaw, CouplingTerm, Drive, DriveLaw,
-    Filter, Freedom, Guide, ImpactModel, JointDef, JointId, MassDef, Material, Model, OwnMaterial, PinBox, RopeDef,
-    RopePoint, Settings, SlerpDrive, SoftDef, Spring, Stop, Surface, TriggerDef, Winch,
+    Filter, Freedom, Guide, ImpactModel, JointDef, JointId, MassDef, Material, Model, PinBox, RopeDef, RopePoint,
+    Settings, SlerpDrive, SoftDef, Spring, Stop, Surface, TriggerDef, Winch,
 };
 use crate::scene::{
     self, AxisDrive, Channel, DriveMode, Impacts, Motion, ResolvedCollision, Response, Scene, SoftModel, Space,
 };
-
-const _: () = assert!(scene::MAX_ENTRIES <= crate::physics::MAX_COLLIDERS);
-
-/// A shape of the scene with its geometry. Building a hull is slow, so colliders and visuals share the result.
-pub struct BuiltShape<'a> {
-    pub keys: &'a scene::Shape,
-    pub geometry: Shape,
-}
-
-pub fn build_shapes(shapes: &[scene::Shape]) -> Vec<BuiltShape<'_>> {
-    shapes.iter().filter_map(|keys| Some(BuiltShape { keys, geometry: keys.geometry()? })).collect()
-}
 
 pub fn settings(world: &scene::WorldSettings) -> Settings {
     let impacts = match world.impacts {
@@ -109,24 +97,6 @@ pub fn soft_body(
         linear_damping: 0.0,
         angular_damping: 0.0,
     }
-}
-
-/// The solid shapes, with `pose` applied to each.
-pub fn colliders(shapes: &[BuiltShape], pose: Pose) -> Arc<[Collider]> {
-    let solid = shapes.iter().filter(|shape| shape.keys.solid);
-    solid
-        .map(|shape| Collider {
-            shape: shape.geometry.clone(),
-            pose: pose * shape.keys.pose(),
-            material: own_material(shape.keys),
-        })
-        .collect()
-}
-
-fn own_material(shape: &scene::Shape) -> Option<Arc<OwnMaterial>> {
-    let scene::Shape { density, friction, restitution, rolling_friction, spinning_friction, .. } = *shape;
-    let own = OwnMaterial { density, friction, restitution, rolling_friction, spinning_friction };
-    (own != OwnMaterial::default()).then(|| Arc::new(own))
 }
 
 fn filter(collision: &ResolvedCollision) -> Filter {

@@ -2,6 +2,8 @@
 
 mod builder;
 mod definitions;
+mod shapes;
 
 pub use builder::{Previous, WorldBuilder};
-pub use definitions::{BuiltShape, belt, settings, unit_of_axis};
+pub use definitions::{belt, settings, unit_of_axis};
+pub use shapes::BuiltShape;

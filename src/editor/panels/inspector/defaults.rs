@@ -39,7 +39,11 @@ pub fn is_relevant(object: Option<&Object>, key: &str, table: &Value) -> bool {
     let (is_shape, is_rigid) = (*table.entry("solid") != Value::Absent, matches!(object, Some(Object::Body(_))));
     let is = |other: &str, words: &[&str]| words.iter().any(|&word| *table.entry(other) == word.into());
     match key {
-        "size" | "radius" | "length" | "points" if is_shape => *table.entry(key) != Value::Absent,
+        "size" | "radius" | "length" | "points" | "file" | "heights" | "height" if is_shape => {
+            *table.entry(key) != Value::Absent
+        }
+        "scale" if is_shape => is("type", &["mesh", "heightfield"]),
+        "collider" if is_shape => is("type", &["mesh"]),
         _ if is_shape && MATERIAL_KEYS.contains(&key) => is_rigid && *table.entry("solid") == true.into(),
         "without" | "set" => !matches!(object, Some(Object::Instance(_))),
         "teeth" => is_rigid && is("type", &["box", "cylinder"]),

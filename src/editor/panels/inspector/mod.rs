@@ -9,6 +9,7 @@ mod instance;
 mod joint_axes;
 mod key_row;
 mod material;
+mod model;
 mod property;
 mod property_tree;
 mod readings;

@@ -6,7 +6,7 @@ use egui::{Label, RichText, TextStyle, Ui, vec2};
 use super::comparison::{Comparison, show_in_effect};
 use super::context::Context;
 use super::property::{MAX_LISTED, Property, child_path, text_width};
-use super::{defaults, instance, key_row, material, value_widget};
+use super::{defaults, instance, key_row, material, model, value_widget};
 use crate::editor::command::Command;
 use crate::editor::view::FieldError;
 use crate::editor::widgets::meters::muted;
@@ -95,8 +95,9 @@ impl PropertyTree<'_, '_> {
         };
         // An optional key gets a checkbox that sets it. A shape's sizes cannot be unset, and a choice or a text is unset
         // through its own widget.
-        let is_needed =
-            property.is_in_shape() && ["type", "size", "radius", "length", "points"].contains(&property.entry.key);
+        let is_needed = property.is_in_shape()
+            && ["type", "size", "radius", "length", "points", "file", "heights", "height"]
+                .contains(&property.entry.key);
         let has_checkbox = is_optional
             && !is_needed
             && (!matches!(inner, Form::Word(..) | Form::Text(_)) || property.entry.key == "source");
@@ -140,6 +141,9 @@ impl PropertyTree<'_, '_> {
             key_row::show(ui, self.context, property, self.column);
         }
         self.error_at(ui, property.keys);
+        if let (Value::Text(file), "file", true) = (property.value, property.entry.key, property.is_in_shape()) {
+            self.context.scene.assets.get(file).into_iter().for_each(|asset| model::show(ui, asset));
+        }
         if let (Some(Object::Control(control)), "keys") = (self.context.object(), property.keys) {
             key_row::show_clash(ui, self.context.scene, control);
         }

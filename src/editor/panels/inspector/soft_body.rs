@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, context: &mut Context, soft: &SoftBody) {
         }
         ui.label(muted(format!("{} elements", soft.element_count())).small());
     });
-    let Some(bounds) = soft.shape.geometry().map(|shape| shape.bounds(&soft.shape.pose())) else { return };
+    let Some(bounds) = soft.shape.convex_geometry().map(|shape| shape.bounds(&soft.shape.pose())) else { return };
     ui.horizontal_wrapped(|ui| {
         ui.label(muted("Pin its"));
         for (label, side) in SIDES {

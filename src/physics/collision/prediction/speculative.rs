@@ -87,7 +87,7 @@ pub fn rotation_travel(body: &Body, index: usize, turn: DVec3) -> f64 {
     let tumble = match shape {
         Shape::Sphere { .. } => 0.0,
         Shape::Capsule { .. } | Shape::Cylinder { .. } => own_turn.with_y(0.0).length(),
-        Shape::Box { .. } | Shape::Hull(_) => turn.length(),
+        Shape::Box { .. } | Shape::Hull(_) | Shape::Triangle(_) | Shape::Mesh(_) => turn.length(),
     };
     (swept + tumble * shape.bounding_radius()).min(2.0 * body.bounding_radius)
 }

@@ -6,13 +6,14 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::geometry::{Approach, Manifold, MovingShape};
+use crate::geometry::{Approach, Manifold, MovingShape, Pose};
 use crate::physics::collision::contact::Contact;
+use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
     ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CLOSED_GAP, GYROSCOPE_TURN, IMPACT_LOOK_AHEAD, LEAST_DRIFT,
-    LEAST_SHARED_SPIN, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP, NEAR_MISS_TRAVEL,
-    SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
+    LEAST_SHARED_SPIN, MAX_SWEPT_TRIANGLES, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP,
+    NEAR_MISS_TRAVEL, SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
 };
 
 /// What the solvers need to know about a contact's turning.
@@ -35,6 +36,12 @@ pub struct Turning {
 impl Turning {
     pub const NONE: Self =
         Self { error_rate: 0.0, is_curved: false, steady_time: f32::INFINITY, drift: Vec3::ZERO, spin: 0.0 };
+
+    /// Has the geometry looked at again within `time` seconds.
+    pub fn last_only(&mut self, time: f64) {
+        (self.is_curved, self.steady_time) = (true, self.steady_time.min(time as f32));
+        self.error_rate = self.error_rate.max(time.powi(-2) as f32);
+    }
 }
 
 impl Contact {
@@ -44,6 +51,7 @@ impl Contact {
     pub(in crate::physics::collision) fn follow_turning(
         &mut self,
         bodies @ [a, b]: [&Body; 2],
+        mesh: Option<&MeshPair>,
         duration: f64,
     ) -> (Turning, Option<f64>) {
         self.is_tracked = false;
@@ -72,7 +80,7 @@ impl Contact {
         if 4.0 * rough(a).max(rough(b)) < onset * onset {
             return (Turning { drift, spin, ..Turning::NONE }, None);
         }
-        let (turning, meeting) = self.sweep_turning(bodies, onset, duration);
+        let (turning, meeting) = self.sweep_turning(bodies, mesh, onset, duration);
         (Turning { drift, spin, ..turning }, meeting)
     }
 
@@ -116,7 +124,13 @@ impl Contact {
     }
 
     /// `onset` (m/s²) is the least curvature that counts.
-    fn sweep_turning(&mut self, bodies: [&Body; 2], onset: f64, duration: f64) -> (Turning, Option<f64>) {
+    fn sweep_turning(
+        &mut self,
+        bodies: [&Body; 2],
+        mesh: Option<&MeshPair>,
+        onset: f64,
+        duration: f64,
+    ) -> (Turning, Option<f64>) {
         let shapes @ [a, b] = [0, 1].map(|side| self.moving_shape(bodies, side));
         let normal = bodies[0].motion.frame.rotation * self.local_normal;
         // A face that turns under a sliding body bends the gap too.
@@ -148,16 +162,20 @@ impl Contact {
             ..Turning::NONE
         };
         let linear_time = error_rate.sqrt().recip();
-        let approach = match is_touching {
-            true => Approach::Meets { time: 0.0 },
-            false => Approach::of(
+        let sweep = |shapes: [MovingShape; 2]| {
+            Approach::of(
                 shapes,
                 normal,
                 duration,
                 ARRIVAL_FRACTION * self.arrival_gap(),
                 doubt(bodies[0], duration) + doubt(bodies[1], duration),
                 if linear_time < duration { MAX_TURNING_ADVANCEMENTS } else { MILD_ADVANCEMENTS },
-            ),
+            )
+        };
+        let (approach, triangle) = match (mesh.zip(self.slot()), is_touching) {
+            (_, true) => (Approach::Meets { time: 0.0 }, None),
+            (Some((pair, slot)), false) => sweep_triangles(shapes, pair.mesh_side, pair.triangles(slot), sweep),
+            (None, false) => (sweep(shapes), None),
         };
         match approach {
             Approach::Clear { clearance } => {
@@ -171,7 +189,14 @@ impl Contact {
             Approach::Meets { time } => {
                 let [a, b] = shapes.map(|shape| shape.after(time));
                 let b_in_a = a.pose.local_pose(&b.pose);
-                self.take_manifold(bodies, &Manifold::between(a.shape, b.shape, &b_in_a, f64::INFINITY), &b_in_a);
+                let [first, second] =
+                    [a, b].map(|own| own.shape.as_mesh().zip(triangle).map(|(mesh, index)| mesh.triangle(index)));
+                let (first, at_a) = first.as_ref().map_or((a.shape, Pose::IDENTITY), |(shape, pose)| (shape, *pose));
+                let (second, at_b) = second.as_ref().map_or((b.shape, b_in_a), |(shape, pose)| (shape, b_in_a * *pose));
+                let mut manifold = Manifold::between(first, second, &at_a.local_pose(&at_b), f64::INFINITY);
+                manifold.normal = at_a.rotation * manifold.normal;
+                manifold.points.iter_mut().for_each(|point| point.on_a = at_a.point(point.on_a));
+                self.take_manifold(bodies, &manifold, &b_in_a);
                 self.delay_points(bodies, time, |gap, closed| gap.max(0.0) + closed.max(0.0));
                 (lasting(time), Some(time))
             }
@@ -213,9 +238,35 @@ impl Contact {
     /// Whether the collider of one `side` meets the other with a flat face.
     pub fn is_flat_on(&self, bodies: [&Body; 2], side: usize) -> bool {
         let shape = self.moving_shape(bodies, side);
+        if shape.shape.as_mesh().is_some() {
+            return self.is_on_face;
+        }
         let normal = bodies[0].motion.frame.rotation * self.local_normal;
         shape.shape.is_flat_toward(shape.pose.local_vector(if side == 0 { normal } else { -normal }))
     }
+}
+
+/// The earliest approach to any of the `triangles` of the mesh on one `side`, and that triangle.
+fn sweep_triangles(
+    shapes: [MovingShape; 2],
+    side: usize,
+    triangles: &[u32],
+    sweep: impl Fn([MovingShape; 2]) -> Approach,
+) -> (Approach, Option<u32>) {
+    let is_affordable = triangles.len() <= MAX_SWEPT_TRIANGLES && shapes[1 - side].shape.as_mesh().is_none();
+    let approaches = shapes[side].shape.as_mesh().filter(|_| is_affordable).into_iter().flat_map(|mesh| {
+        triangles.iter().map(|&index| {
+            let ((triangle, pose), mut pair) = (mesh.triangle(index), shapes);
+            pair[side] = MovingShape { shape: &triangle, pose: shapes[side].pose * pose, ..shapes[side] };
+            (sweep(pair), Some(index))
+        })
+    });
+    let rank = |approach: &Approach| match *approach {
+        Approach::Meets { time } => (false, time),
+        Approach::Clear { clearance } => (true, clearance),
+    };
+    let earliest = approaches.reduce(|first, next| if rank(&next.0) < rank(&first.0) { next } else { first });
+    earliest.unwrap_or((Approach::Meets { time: 0.0 }, None))
 }
 
 /// m/s²: how far a body may leave a steady motion. Joints or contacts may swing its centre of mass round as it turns,

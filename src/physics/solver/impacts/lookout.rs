@@ -79,6 +79,10 @@ impl Lookout {
 
 /// m: how far a contact's colliders are from needing points.
 fn room(contact: &Contact, bodies: &Bodies) -> f64 {
+    // The patches of a pair are found together, so all its contacts must be renewed whenever one is.
+    if contact.slot().is_some() {
+        return 0.0;
+    }
     let [(a, at_a), (b, at_b)] = contact.colliders().map(|collider| {
         let (body, index) = (&bodies[collider.body], collider.index as usize);
         (body.shape(index), body.collider_pose(index, body.motion.frame))

@@ -1,15 +1,14 @@
-//! Rigid bodies and their shapes.
-
-use std::sync::Arc;
+//! Rigid bodies.
 
 use glam::{DQuat, DVec3};
 
 use super::collision::Collision;
-use crate::geometry::{self, Hull, Pose};
+use super::shape::{Finish, Shape};
+use crate::geometry::Pose;
 use crate::scene::error::Faults;
-use crate::scene::reflect::{Bounds, COORDINATE, EXTENT, Field, Form, SHARE, SPEED, Value};
+use crate::scene::reflect::{Bounds, COORDINATE, Field, Form, SHARE, SPEED, Value};
 
-const DENSITY: Bounds = 1e-3..=1e9;
+pub(super) const DENSITY: Bounds = 1e-3..=1e9;
 pub(super) const FRICTION: Bounds = 0.0..=100.0;
 
 words! {
@@ -84,7 +83,7 @@ record! {
 }
 
 impl Body {
-    /// Its values for [`MATERIAL_KEYS`].
+    /// Its values for [`MATERIAL_KEYS`](super::MATERIAL_KEYS).
     pub fn material(&self) -> [f64; 5] {
         [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction]
     }
@@ -112,122 +111,6 @@ record! {
         seconds: f64 = 3.0, in 0.0..=60.0;
         /// Also draws the exact free flight from its start.
         parabola: bool;
-    }
-}
-
-words! {
-    pub enum ShapeType {
-        Box = "box",
-        Sphere = "sphere",
-        Capsule = "capsule",
-        Cylinder = "cylinder",
-        Hull = "hull",
-    }
-}
-
-impl ShapeType {
-    /// The keys that give a shape of this type its size. It must have all of them, and none of the others.
-    pub fn size_keys(self) -> &'static [&'static str] {
-        match self {
-            Self::Box => &["size"],
-            Self::Sphere => &["radius"],
-            Self::Capsule | Self::Cylinder => &["radius", "length"],
-            Self::Hull => &["points"],
-        }
-    }
-}
-
-words! {
-    pub enum Finish {
-        Matte = "matte",
-        Gloss = "gloss",
-        Metal = "metal",
-        /// Lines a metre apart, for floors.
-        Grid = "grid",
-        /// Diagonal warning stripes.
-        Stripes = "stripes",
-        /// Boards in a frame.
-        Planks = "planks",
-        /// A tyre's tread, for cylinders.
-        Tread = "tread",
-        /// Gives its own light.
-        Lamp = "lamp",
-        /// Blotchy and rough.
-        Concrete = "concrete",
-        /// Grainy and worn.
-        Asphalt = "asphalt",
-        /// Mottled, for grass and leaves.
-        Foliage = "foliage",
-        /// Corrugated sheet, for containers and sheds.
-        Ribbed = "ribbed",
-        /// Tinted glass that mirrors the sky.
-        Window = "window",
-    }
-}
-
-record! {
-    pub struct Shape {
-        /// Capsules and cylinders lie along their own Y.
-        r#type: Option<ShapeType>;
-        /// m: In its owner's frame.
-        position: DVec3, in COORDINATE;
-        /// °: In its owner's frame.
-        rotation: DQuat;
-        /// m: Full edge lengths.
-        size: Option<DVec3>, in EXTENT;
-        /// m: Half its width.
-        radius: Option<f64>, in EXTENT;
-        /// m: Along Y. A capsule's is between the centres of its caps.
-        length: Option<f64>, in 0.0..=*EXTENT.end();
-        /// m: The shape is their convex hull.
-        points: Option<Vec<DVec3>>, in -*EXTENT.end()..=*EXTENT.end();
-        /// kg/m³: Unset: its body's.
-        density: Option<f64>, in DENSITY;
-        /// Coulomb's coefficient. Unset: its body's.
-        friction: Option<f64>, in FRICTION;
-        /// Parting speed over closing speed. Unset: its body's.
-        restitution: Option<f64>, in SHARE;
-        /// m: The most torque against rolling, over the normal force. Unset: its body's.
-        rolling_friction: Option<f64>, in FRICTION;
-        /// m: The most torque against spinning on the spot, over the normal force. Unset: its body's.
-        spinning_friction: Option<f64>, in FRICTION;
-        /// Off, it is only drawn: it has no mass and touches nothing.
-        solid: bool = true;
-        /// Off, it is not drawn.
-        visible: bool = true;
-        /// Draws a cylinder as a gear, or a box as a rack with teeth on top along X. They are for looks, and touch nothing.
-        teeth: Option<f64>, in 6.0..=400.0;
-        /// Unset: its owner's.
-        color: Option<Color>;
-        /// Unset: its owner's.
-        finish: Option<Finish>;
-    }
-}
-
-/// The keys that a body has, and that each of its shapes may have too.
-pub const MATERIAL_KEYS: [&str; 5] = ["density", "friction", "restitution", "rolling_friction", "spinning_friction"];
-
-impl Shape {
-    /// Its values for [`MATERIAL_KEYS`].
-    pub fn material(&self) -> [Option<f64>; 5] {
-        [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction]
-    }
-
-    /// Its pose in its owner's frame.
-    pub fn pose(&self) -> Pose {
-        Pose::new(self.position, self.rotation)
-    }
-
-    /// `None` when a key that its type needs is missing, or its points enclose nothing.
-    pub fn geometry(&self) -> Option<geometry::Shape> {
-        let half_length = self.length.map(|length| length / 2.0);
-        Some(match self.r#type? {
-            ShapeType::Box => geometry::Shape::Box { half_size: self.size? / 2.0 },
-            ShapeType::Sphere => geometry::Shape::Sphere { radius: self.radius? },
-            ShapeType::Capsule => geometry::Shape::Capsule { radius: self.radius?, half_length: half_length? },
-            ShapeType::Cylinder => geometry::Shape::Cylinder { radius: self.radius?, half_length: half_length? },
-            ShapeType::Hull => geometry::Shape::Hull(Arc::new(Hull::new(self.points.as_ref()?)?)),
-        })
     }
 }
 

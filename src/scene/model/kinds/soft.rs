@@ -2,8 +2,9 @@
 
 use glam::{DQuat, DVec3};
 
-use super::body::{Color, Shape};
+use super::body::Color;
 use super::collision::Collision;
+use super::shape::Shape;
 use crate::geometry::{HexMesh, Pose};
 use crate::scene::reflect::{COORDINATE, EXTENT, SPEED};
 
@@ -77,6 +78,6 @@ impl SoftBody {
 
     /// How many finite elements its shape is divided into.
     pub fn element_count(&self) -> f64 {
-        self.shape.geometry().map_or(0.0, |shape| HexMesh::counts(&shape, self.cell).element_product())
+        self.shape.convex_geometry().map_or(0.0, |shape| HexMesh::counts(&shape, self.cell).element_product())
     }
 }

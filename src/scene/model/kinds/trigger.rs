@@ -2,8 +2,9 @@
 
 use glam::{DQuat, DVec3};
 
-use super::body::{Color, Shape};
+use super::body::Color;
 use super::collision::Collision;
+use super::shape::Shape;
 use crate::geometry::Pose;
 use crate::scene::reflect::{COORDINATE, Value};
 

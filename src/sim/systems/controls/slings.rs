@@ -4,7 +4,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics;
-use crate::scene::{Body, Color, Finish, Joint, Object, Rig, Rope, Shape, ShapeType};
+use crate::scene::{Body, Color, Finish, Joint, Object, Rig, Rope, Shape, ShapeType, Size};
 
 /// How far out the legs are fastened, as a fraction of the load's half length and half width.
 const SPREAD: f64 = 0.8;
@@ -63,7 +63,7 @@ pub fn gear(rig: Rig, hook: End, load: End, up: DVec3, mut name: impl FnMut(&str
             rotation: frame.rotation,
             velocity: load.1.velocity(),
             mass: Some(BAR.1 * size.x),
-            shapes: vec![Shape { r#type: Some(ShapeType::Box), size: Some(size), ..Shape::default() }],
+            shapes: vec![Shape { r#type: Some(ShapeType::Box), size: Some(Size::Solid(size)), ..Shape::default() }],
             color: Some(BAR_COLOR),
             finish: Some(Finish::Stripes),
             ..Body::default()

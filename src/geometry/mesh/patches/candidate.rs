@@ -1,0 +1,181 @@
+//! The triangles that a rider may reach, and its distance from one of them.
+
+use glam::{DMat3, DVec3};
+
+use super::MeshSweep;
+use crate::geometry::math::aabb::Aabb;
+use crate::geometry::math::pose::Pose;
+use crate::geometry::math::ray::Ray;
+use crate::geometry::queries::separation::Separation;
+use crate::geometry::shapes::Shape;
+use crate::geometry::shapes::triangle::{Triangle, nearest_on_triangle};
+use crate::geometry::tolerances::{PATCH_ADVANCEMENTS, PATCH_FLATNESS, PATCH_MEETING_GAP};
+
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub index: u32,
+    /// Anticlockwise about `face`.
+    pub corners: [DVec3; 3],
+    /// The unit normal of the side that the rider is more on.
+    pub face: DVec3,
+    /// The rider's point that is lowest over that side, and its height (m).
+    pub lowest: DVec3,
+    pub height: f64,
+    /// m: the rider is no nearer than this.
+    pub bound: f64,
+    /// The index of the plane that it has made, or that hides it.
+    pub plane: Option<usize>,
+}
+
+/// How a rider lies against one triangle.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    /// m: how far the rider has been moved.
+    pub shift: DVec3,
+    /// The unit normal toward the rider, and the distance (m) along it.
+    pub normal: DVec3,
+    pub distance: f64,
+    /// The rider's nearest point, as it is before the shift.
+    pub on_rider: DVec3,
+}
+
+impl Meeting {
+    pub fn on_mesh(&self) -> DVec3 {
+        self.on_rider + self.shift - self.normal * self.distance
+    }
+}
+
+impl Candidate {
+    /// How far its highest corner lies along `normal`.
+    #[inline]
+    pub fn top(&self, normal: DVec3) -> f64 {
+        let [a, b, c] = self.corners;
+        a.dot(normal).max(b.dot(normal)).max(c.dot(normal))
+    }
+
+    #[inline]
+    fn lies_under(&self, point: DVec3) -> bool {
+        let [a, b, c] = self.corners;
+        [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| (to - from).cross(point - from).dot(self.face) >= 0.0)
+    }
+}
+
+impl MeshSweep<'_> {
+    /// m: how far the mesh may turn the rider from its straight way, before it meets triangles that are not candidates.
+    pub(super) fn leeway(&self) -> f64 {
+        self.travel.length().min(self.size)
+    }
+
+    /// Lists the triangles within reach, nearest first.
+    pub(super) fn gather(&self, candidates: &mut Vec<Candidate>) {
+        let (rider_pose, basis) = (self.pose.local_pose(&Pose::IDENTITY), DMat3::from_quat(self.pose.rotation));
+        let (length, travel) = (self.travel.length(), rider_pose.rotation * self.travel);
+        // Turned any way, the rider ends no farther from its start than it would have gone straight.
+        let (region, reach) = (self.rider.bounds(&rider_pose), self.margin + length);
+        let (wide, near) = (region.grown(self.margin + self.leeway()), region.grown(reach));
+        let swept = wide.swept(travel);
+        let swept = Aabb { min: swept.min.max(near.min), max: swept.max.min(near.max) };
+        let (ray, radius) = (Ray { origin: region.center(), direction: travel }, self.rider.bounding_radius());
+        let accepts = |bounds: &Aabb| {
+            bounds.overlaps(&swept)
+                && (length <= self.size
+                    || ray.distance_to_aabb(&Aabb::around(bounds.center(), (bounds.size() + wide.size()) / 2.0)) <= 1.0)
+                && (16.0 * bounds.size().length_squared() > radius * radius || {
+                    let (distance, normal) = self.rider.signed_distance(self.pose.point(bounds.center()));
+                    distance - bounds.size().dot((rider_pose.rotation * normal).abs()) / 2.0 <= reach
+                })
+        };
+        candidates.clear();
+        self.mesh.query(&accepts, &mut |index| {
+            let corners = self.mesh.corners(index);
+            if Aabb::of_points(corners).overlaps(&swept) {
+                candidates.extend(self.candidate(
+                    index,
+                    corners.map(|corner| basis * corner + self.pose.position),
+                    reach,
+                ));
+            }
+        });
+        candidates.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
+    }
+
+    /// `None` if the triangle is more than `reach` (m) away.
+    pub(super) fn candidate(&self, index: u32, [a, b, c]: [DVec3; 3], reach: f64) -> Option<Candidate> {
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        let side = |face: DVec3, corners: [DVec3; 3]| {
+            let lowest = self.lowest(face);
+            let height = (lowest - a).dot(face);
+            Candidate { index, corners, face, lowest, height, bound: height, plane: None }
+        };
+        // Only a hull need not lie evenly about its origin.
+        let mut found = if a.dot(normal) <= 0.0 { side(normal, [a, b, c]) } else { side(-normal, [a, c, b]) };
+        if found.height < 0.0 && matches!(self.rider, Shape::Hull(_)) {
+            let [a, b, c] = found.corners;
+            found = Some(side(-found.face, [a, c, b])).filter(|other| other.height > found.height).unwrap_or(found);
+        }
+        if found.height > reach {
+            return None;
+        } else if found.lies_under(found.lowest) {
+            // Of triangles that are equally near, the one whose distance is known comes first.
+            found.bound -= PATCH_FLATNESS * self.size;
+        } else if let Shape::Sphere { radius } = *self.rider {
+            found.bound = nearest_on_triangle(found.corners, DVec3::ZERO).length() - radius;
+        } else {
+            let [a, b, c] = found.corners;
+            let beside = [(a, b), (b, c), (c, a)].map(|(from, to)| {
+                let outward = (to - from).cross(found.face).normalize();
+                (self.lowest(outward) - from).dot(outward)
+            });
+            let (beside, height) = (beside[0].max(beside[1]).max(beside[2]), found.height);
+            found.bound =
+                if beside.min(height) > 0.0 { (beside * beside + height * height).sqrt() } else { beside.max(height) };
+        }
+        (found.bound <= reach).then_some(found)
+    }
+
+    /// How the rider lies against a triangle after a `shift`. Beyond `reach` (m), the distance is only a lower bound.
+    pub(super) fn meeting(&self, candidate: &Candidate, shift: DVec3, reach: f64) -> Meeting {
+        let Candidate { face, lowest, corners, .. } = *candidate;
+        let height = candidate.height + shift.dot(face);
+        if height >= -self.step && candidate.lies_under(lowest + shift) {
+            return Meeting { shift, normal: face, distance: height, on_rider: lowest };
+        }
+        if let Shape::Sphere { radius } = *self.rider {
+            let away = shift - nearest_on_triangle(corners, shift);
+            let normal = away.normalize_or(face);
+            return Meeting { shift, normal, distance: away.length() - radius, on_rider: normal * -radius };
+        }
+        let (triangle, pose) = Triangle::through(corners.map(|corner| corner - shift));
+        let guess = (height >= -self.step).then_some(-face);
+        let found = Separation::within(self.rider, &Shape::Triangle(triangle), &pose, reach, guess);
+        Meeting { shift, normal: -found.normal, distance: found.distance, on_rider: found.on_a }
+    }
+
+    /// When, as a fraction of `travel` below `limit`, and how the rider first meets a triangle on its way on from `shift`.
+    /// The distance is convex along the way, so Newton's method never steps past the meeting.
+    pub(super) fn cast(
+        &self,
+        candidate: &Candidate,
+        shift: DVec3,
+        travel: DVec3,
+        limit: f64,
+    ) -> Option<(f64, Meeting)> {
+        let (near, length) = (PATCH_MEETING_GAP * self.size, travel.length());
+        let (height, falling) = (candidate.height + shift.dot(candidate.face), -travel.dot(candidate.face));
+        if height > near + limit * falling.max(0.0) || candidate.bound > near + shift.length() + limit * length {
+            return None;
+        }
+        let (mut time, mut left) =
+            (if height > near { (height - near / 2.0) / falling } else { 0.0 }, PATCH_ADVANCEMENTS);
+        loop {
+            let meeting = self.meeting(candidate, shift + travel * time, near + (limit - time) * length);
+            let closing = -travel.dot(meeting.normal);
+            if meeting.distance <= near || left == 0 {
+                return Some((time, meeting));
+            } else if meeting.distance > closing * (limit - time) {
+                return None;
+            }
+            (time, left) = (time + (meeting.distance - near / 2.0) / closing, left - 1);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Where a convex shape, the *rider*, touches a mesh or soon will. Everything is in the rider's frame.
+//!
+//! A *patch* is a plane that the rider must stay before, with a few points. The nearest triangle gives the first. Every
+//! triangle that lies behind a patch's plane is hidden by it, and adds only points. So a floor of any number of triangles is
+//! one patch, and no inner edge makes a normal of its own, however the file joins its triangles.
+//!
+//! - `candidate`: the triangles within reach, and their distances.
+//! - `planes`: which of them make patches.
+//! - `points`: the points of a patch.
+
+mod candidate;
+mod planes;
+mod points;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+use super::scaled::ScaledMesh;
+use crate::geometry::math::pose::Pose;
+use crate::geometry::queries::manifold::MAX_MANIFOLD_POINTS;
+use crate::geometry::shapes::Shape;
+use planes::PlaneFinder;
+
+/// The most patches of one rider on one mesh.
+pub const MAX_PATCHES: usize = 16;
+
+/// A rider that moves in a straight line past a mesh, over one step.
+pub struct MeshSweep<'a> {
+    pub mesh: &'a ScaledMesh,
+    pub rider: &'a Shape,
+    /// The mesh's pose.
+    pub pose: Pose,
+    /// m
+    pub travel: DVec3,
+    /// The distance (m) within which they may touch even if the rider does not travel.
+    pub margin: f64,
+    /// m: the length that tolerances go by.
+    pub size: f64,
+    /// The height (m) of a ledge that the rider glides over.
+    pub step: f64,
+    /// The unit vector against gravity, or zero.
+    pub up: DVec3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Patch {
+    /// The unit normal from the mesh toward the rider.
+    pub normal: DVec3,
+    /// Each point on the rider and on the mesh. Their distance along the normal is the gap.
+    pub points: ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS>,
+    /// Whether the normal is that of a face of the mesh, rather than of an edge or a corner.
+    pub is_flat: bool,
+    /// Its part of [`Patches::triangles`].
+    pub triangles: Range<usize>,
+}
+
+/// What sweeps have found.
+#[derive(Clone, Default)]
+pub struct Patches {
+    /// The most urgent come first.
+    pub list: Vec<Patch>,
+    /// The indices of the triangles that each patch stands for.
+    pub triangles: Vec<u32>,
+}
+
+impl Patches {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.triangles.clear();
+    }
+}
+
+impl MeshSweep<'_> {
+    /// Adds its patches to `found`. If the mesh turns the rider so far that they do not cover all of its way, it returns the
+    /// fraction of the travel for which they do.
+    pub fn find(&self, found: &mut Patches) -> Option<f64> {
+        thread_local! {
+            static SCRATCH: RefCell<(PlaneFinder, Vec<(DVec3, f64)>)> = RefCell::default();
+        }
+        SCRATCH.with_borrow_mut(|(finder, points)| {
+            let covered = finder.run(self);
+            for (index, plane) in finder.planes.iter().enumerate() {
+                let first = found.triangles.len();
+                found.triangles.extend(finder.hidden_by(index).map(|candidate| candidate.index));
+                found.list.push(Patch {
+                    normal: plane.normal,
+                    points: self.points_of(plane, finder.hidden_by(index), points),
+                    is_flat: plane.is_flat,
+                    triangles: first..found.triangles.len(),
+                });
+            }
+            covered
+        })
+    }
+
+    /// The rider's point that lies farthest against the unit vector `normal`.
+    #[inline]
+    fn lowest(&self, normal: DVec3) -> DVec3 {
+        self.rider.support(-normal) - normal * self.rider.convex_radius()
+    }
+}

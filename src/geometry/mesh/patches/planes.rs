@@ -1,0 +1,252 @@
+//! Chooses the planes that keep a rider off a mesh: those that it lies against, those that it will run into, and those that
+//! it meets as the first ones turn it aside.
+
+use glam::DVec3;
+
+use super::candidate::{Candidate, Meeting};
+use super::{MAX_PATCHES, MeshSweep};
+use crate::geometry::math::max_by_score;
+use crate::geometry::math::pose::Pose;
+use crate::geometry::math::ray::Ray;
+use crate::geometry::shapes::Shape;
+use crate::geometry::tolerances::{FLAT_FACE_COSINE, PATCH_FLATNESS, PATCH_PARALLEL_COSINE, PATCH_PUSH};
+
+/// The most planes for what lies near, which leaves room for what the rider will run into.
+const MAX_NEAR_PLANES: usize = MAX_PATCHES / 2;
+
+#[derive(Clone, Copy)]
+pub struct Plane {
+    /// The unit normal toward the rider. The plane is `normal · point = offset`.
+    pub normal: DVec3,
+    pub offset: f64,
+    /// m: the rider's distance from it at the start.
+    pub gap: f64,
+    /// m: how far the rider will have moved when it touches.
+    pub shift: DVec3,
+    /// The rider's point that is nearest to the mesh then.
+    pub on_rider: DVec3,
+    pub is_flat: bool,
+}
+
+impl Plane {
+    fn new(sweep: &MeshSweep, candidate: &Candidate, Meeting { shift, normal, on_rider, .. }: Meeting) -> Self {
+        let (offset, is_flat) = (candidate.top(normal), normal.dot(candidate.face) > FLAT_FACE_COSINE);
+        Self { normal, offset, gap: sweep.lowest(normal).dot(normal) - offset, shift, on_rider, is_flat }
+    }
+
+    fn hides(&self, sweep: &MeshSweep, candidate: &Candidate) -> bool {
+        candidate.top(self.normal) <= self.offset + PATCH_FLATNESS * sweep.size
+            || candidate.face.dot(self.normal) > PATCH_PARALLEL_COSINE
+                && (candidate.height - self.gap).abs() <= sweep.step
+    }
+}
+
+/// Its results stay until the next run, and the rest is scratch memory.
+#[derive(Default)]
+pub struct PlaneFinder {
+    pub planes: Vec<Plane>,
+    candidates: Vec<Candidate>,
+    /// The candidates in whose plane the rider lies, to within a step.
+    floors: Vec<Candidate>,
+    /// The planes of near triangles that the rider is heading for, but may yet pass.
+    ahead: Vec<Plane>,
+    /// Candidates by their indices, each with a distance or a time by which they take their turn.
+    waiting: Vec<(f64, usize, Meeting)>,
+}
+
+impl PlaneFinder {
+    /// Returns the fraction of the travel that the planes cover, if that is not all of it.
+    pub fn run(&mut self, sweep: &MeshSweep) -> Option<f64> {
+        self.planes.clear();
+        sweep.gather(&mut self.candidates);
+        if self.candidates.is_empty() {
+            return None;
+        }
+        self.floors.clear();
+        for candidate in self.candidates.iter().filter(|candidate| candidate.height.abs() <= sweep.step) {
+            if self.floors.len() < MAX_PATCHES
+                && self.floors.iter().all(|floor| floor.face.dot(candidate.face) < FLAT_FACE_COSINE)
+            {
+                self.floors.push(*candidate);
+            }
+        }
+        self.unearth(sweep);
+        self.take_near(sweep);
+        self.take_struck(sweep);
+        let covered = self.follow_slide(sweep);
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.plane.is_none()) {
+            let hiding = (0..self.planes.len()).filter(|&index| self.planes[index].hides(sweep, candidate));
+            candidate.plane = max_by_score(hiding, |&index| self.planes[index].normal.dot(candidate.face));
+        }
+        covered
+    }
+
+    /// The triangles that a plane stands for.
+    pub fn hidden_by(&self, plane: usize) -> impl Iterator<Item = &Candidate> {
+        self.candidates.iter().filter(move |candidate| candidate.plane == Some(plane))
+    }
+
+    fn is_open(&self, sweep: &MeshSweep, index: usize) -> bool {
+        let candidate = &self.candidates[index];
+        candidate.plane.is_none() && !self.planes.iter().any(|plane| plane.hides(sweep, candidate))
+    }
+
+    fn add(&mut self, index: usize, plane: Plane) {
+        self.candidates[index].plane = Some(self.planes.len());
+        self.planes.push(plane);
+    }
+
+    /// A rider that cuts a heightfield with its middle underground goes up, although the nearest way out is down.
+    fn unearth(&mut self, sweep: &MeshSweep) {
+        let up = sweep.pose.rotation * DVec3::Y * sweep.mesh.scale.y.signum();
+        let is_below = |candidate: &Candidate| candidate.face.dot(up) < 0.0 && candidate.bound <= sweep.margin;
+        if !sweep.mesh.mesh.is_ground || !self.candidates.iter().any(is_below) {
+            return;
+        }
+        let middle = sweep.rider.bounds(&Pose::IDENTITY).center();
+        let ray = Ray { origin: sweep.pose.local_point(middle), direction: sweep.pose.local_vector(up) };
+        let Some((hit, index)) = sweep.mesh.cast(&ray, f64::INFINITY) else { return };
+        let (normal, corners) = (sweep.pose.rotation * -hit.normal, sweep.mesh.corners(index));
+        let Some(above) = sweep.candidate(index, corners.map(|corner| sweep.pose.point(corner)), f64::INFINITY) else {
+            return;
+        };
+        let meeting = Meeting { shift: DVec3::ZERO, normal, distance: 0.0, on_rider: sweep.lowest(normal) };
+        self.candidates.clear();
+        self.candidates.push(above);
+        self.add(0, Plane::new(sweep, &above, meeting));
+    }
+
+    /// Takes the triangles within the margin, nearest first, and measures each only when its turn may have come.
+    fn take_near(&mut self, sweep: &MeshSweep) {
+        let touching = PATCH_FLATNESS * sweep.size;
+        self.ahead.clear();
+        self.waiting.clear();
+        for next in 0..=self.candidates.len() {
+            let bound = self.candidates.get(next).map_or(f64::INFINITY, |candidate| candidate.bound);
+            while let Some(nearest) = max_by_score(0..self.waiting.len(), |&place| -self.waiting[place].0)
+                && (self.waiting[nearest].0 <= bound + touching || bound > sweep.margin)
+                && self.planes.len() < MAX_NEAR_PLANES
+            {
+                let (distance, index, meeting) = self.waiting.swap_remove(nearest);
+                let candidate = &self.candidates[index];
+                let is_clear = distance > touching;
+                if !self.is_open(sweep, index)
+                    || is_clear && self.ahead.iter().any(|plane| plane.hides(sweep, candidate))
+                {
+                    continue;
+                }
+                let plane = self.true_plane(sweep, candidate, meeting, sweep.travel);
+                let is_ahead = |normal: DVec3, gap: f64| is_clear && -sweep.travel.dot(normal) > gap;
+                match plane {
+                    Some(plane) if is_ahead(meeting.normal, distance) || is_ahead(plane.normal, plane.gap) => {
+                        self.ahead.push(plane)
+                    }
+                    Some(plane) => self.add(index, plane),
+                    None => {}
+                }
+            }
+            if bound > sweep.margin || self.planes.len() >= MAX_NEAR_PLANES {
+                break;
+            } else if self.is_open(sweep, next) {
+                let meeting = sweep.meeting(&self.candidates[next], DVec3::ZERO, sweep.margin);
+                self.waiting.extend((meeting.distance <= sweep.margin).then_some((meeting.distance, next, meeting)));
+            }
+        }
+    }
+
+    /// Takes the triangles that lie in the rider's straight way, in the order in which it meets them.
+    fn take_struck(&mut self, sweep: &MeshSweep) {
+        self.waiting.clear();
+        for index in 0..self.candidates.len() {
+            if self.candidates[index].bound <= sweep.travel.length() + sweep.step && self.is_open(sweep, index) {
+                let met = sweep.cast(&self.candidates[index], DVec3::ZERO, sweep.travel, look_ahead(sweep));
+                self.waiting.extend(met.map(|(time, meeting)| (time, index, meeting)));
+            }
+        }
+        self.waiting.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for place in 0..self.waiting.len() {
+            let (_, index, meeting) = self.waiting[place];
+            if self.planes.len() < MAX_PATCHES - MAX_NEAR_PLANES / 2
+                && self.is_open(sweep, index)
+                && let Some(plane) = self.true_plane(sweep, &self.candidates[index], meeting, sweep.travel)
+            {
+                self.add(index, plane);
+            }
+        }
+    }
+
+    /// Lets the rider slide along the planes that it meets, and takes the triangles that it then runs into, as in a bowl.
+    fn follow_slide(&mut self, sweep: &MeshSweep) -> Option<f64> {
+        let (mut shift, mut travel, mut time) = (DVec3::ZERO, sweep.travel, 0.0);
+        let least = PATCH_FLATNESS * sweep.size;
+        for _ in 0..2 * MAX_PATCHES {
+            let closing = self.planes.iter().filter(|plane| -travel.dot(plane.normal) > least);
+            let times = closing
+                .map(|plane| ((plane.gap + shift.dot(plane.normal)).max(0.0) / -travel.dot(plane.normal), plane));
+            let first = max_by_score(times, |&(time, _)| -time).filter(|&(own, _)| own < 1.0 - time);
+            let (mut taken, mut normal) = first.map_or((1.0 - time, None), |(time, plane)| (time, Some(plane.normal)));
+            // The straight way has been searched already.
+            let (mut met, is_new) = (None, travel != sweep.travel && taken > 0.0);
+            for index in (0..self.candidates.len()).take_while(|_| is_new) {
+                if self.is_open(sweep, index)
+                    && let Some((own, meeting)) = sweep.cast(&self.candidates[index], shift, travel, taken)
+                    && -travel.dot(meeting.normal) > least
+                    && let Some(plane) = self.true_plane(sweep, &self.candidates[index], meeting, travel)
+                {
+                    (taken, normal, met) = (own, Some(plane.normal), Some((index, plane)));
+                }
+            }
+            let (strayed, straying) = ((shift - sweep.travel * time).length(), travel.distance(sweep.travel));
+            if strayed + straying * taken > sweep.leeway() + sweep.margin {
+                return Some(time + (sweep.leeway() + sweep.margin - strayed) / straying);
+            }
+            (shift, time) = (shift + travel * taken, time + taken);
+            match met {
+                Some((_, plane)) if self.planes.len() >= MAX_PATCHES || plane.gap < -sweep.step => return Some(time),
+                Some((index, plane)) => self.add(index, plane),
+                None => {}
+            }
+            travel = travel.reject_from_normalized(normal?);
+        }
+        // It is wedged, unless it still has far to go.
+        (time > 0.0 && travel.length() * (1.0 - time) > sweep.margin).then_some(time)
+    }
+
+    /// The plane for a meeting with one triangle, given the others. An edge that is level with the rider's underside is no
+    /// wall: the surface goes on beyond it. It is `None` if the triangle is only grazed there.
+    fn true_plane(&self, sweep: &MeshSweep, candidate: &Candidate, meeting: Meeting, travel: DVec3) -> Option<Plane> {
+        let Meeting { normal, distance, .. } = meeting;
+        let (closing, push) = (-travel.dot(normal), PATCH_PUSH * sweep.step);
+        let shift = meeting.shift - normal * (distance + push);
+        let is_seam = |floor: &&Candidate| {
+            let is_gliding = closing > (2.0 * travel.dot(floor.face).abs()).max(distance).max(sweep.step / 100.0);
+            let is_level = floor.face.dot(sweep.up) > normal.dot(sweep.up).max(0.5) + 0.3;
+            (is_gliding || is_level) && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
+        };
+        if let Some(&Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
+            let on_rider = if sweep.rider.convex_radius() > 0.0 { lowest } else { meeting.on_rider };
+            let is_reached = distance <= closing.max(0.0) + PATCH_FLATNESS * sweep.size;
+            return is_reached
+                .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: face, distance, on_rider }));
+        }
+        let is_level_with = |plane: &Plane| {
+            (meeting.on_mesh().dot(plane.normal) - plane.offset).abs() <= sweep.step && normal.dot(plane.normal) < 0.9
+        };
+        let is_round = matches!(sweep.rider, Shape::Sphere { .. } | Shape::Capsule { .. });
+        if is_round || normal.dot(candidate.face) > FLAT_FACE_COSINE || !self.planes.iter().any(is_level_with) {
+            return Some(Plane::new(sweep, candidate, meeting));
+        }
+        let sunk =
+            self.planes.iter().map(|plane| plane.gap).fold(distance.min(0.0), f64::min) - PATCH_FLATNESS * sweep.size;
+        let beyond = match candidate.height >= sunk {
+            true => Meeting { shift, normal: candidate.face, ..meeting },
+            false => sweep.meeting(candidate, shift, f64::INFINITY),
+        };
+        Some(Plane::new(sweep, candidate, beyond)).filter(|plane| plane.gap >= sunk)
+    }
+}
+
+/// The fraction of the travel that is searched. It goes a margin beyond the end, since forces may speed the rider up.
+fn look_ahead(sweep: &MeshSweep) -> f64 {
+    1.0 + (sweep.margin / sweep.travel.length()).min(1.0)
+}

@@ -1,0 +1,313 @@
+//! The pairs of colliders of which one is a mesh.
+//!
+//! Such a pair may touch in several planes at once. It finds them all together, as patches, and each patch gets a contact of
+//! its own, which the solvers treat like any other. A patch keeps its *slot* among the pair's contacts from step to step, and
+//! with that its warm start.
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use super::broad_phase::ColliderId;
+use super::prediction::speculative::{contact_margin, extra_travel};
+use crate::geometry::{MAX_PATCHES, MeshSweep, Patch, Patches, Pose, Shape};
+use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::{
+    CLOSED_GAP, MANIFOLD_REUSE, MAX_TURNING_INTERVALS, MESH_PAIRS_PER_TASK, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS,
+    SPARE_PATCHES,
+};
+use crate::physics::util::threads::for_each_part;
+
+pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
+    pair.iter().any(|id| bodies[id.body].shape(id.index as usize).as_mesh().is_some())
+}
+
+#[derive(Clone)]
+pub struct MeshPair {
+    colliders: [ColliderId; 2],
+    /// Which of them is the mesh (0 or 1). Of two meshes, the other one meets it with its convex pieces.
+    pub mesh_side: usize,
+    /// As a contact has them: the normal runs from the first body to the second, in the first one's axes, and the points are
+    /// in the frames of the centres of mass.
+    patches: Patches,
+    /// By slot: the index of its patch.
+    slots: [Option<u8>; MAX_PATCHES],
+    /// A bit for each slot that has a contact, and for each whose patch touched when it was found.
+    with_contact: u16,
+    touching: u16,
+    /// The second body's pose and travel in the first one's frame, when the patches were found. `None` if they cannot be kept.
+    made_at: Option<(Pose, DVec3)>,
+    /// Whether the last update found the patches anew.
+    pub is_renewed: bool,
+    /// Seconds for which the patches cover the way that the bodies will take, if the mesh turns them beyond that.
+    pub steady_time: Option<f64>,
+    is_active: bool,
+    is_updated: bool,
+}
+
+impl MeshPair {
+    fn new(colliders: [ColliderId; 2], bodies: &Bodies) -> Self {
+        let rank = |id: ColliderId| {
+            let (body, shape) = (&bodies[id.body], bodies[id.body].shape(id.index as usize));
+            (shape.as_mesh().is_some(), !body.is_dynamic(), shape.bounding_radius())
+        };
+        Self {
+            colliders,
+            mesh_side: usize::from(rank(colliders[1]) > rank(colliders[0])),
+            patches: Patches::default(),
+            slots: [None; MAX_PATCHES],
+            with_contact: 0,
+            touching: 0,
+            made_at: None,
+            is_renewed: true,
+            steady_time: None,
+            is_active: true,
+            is_updated: false,
+        }
+    }
+
+    pub fn patch(&self, slot: u8) -> Option<&Patch> {
+        self.slots[usize::from(slot)].map(|index| &self.patches.list[usize::from(index)])
+    }
+
+    /// The indices of the triangles that a slot's patch stands for.
+    pub fn triangles(&self, slot: u8) -> &[u32] {
+        self.patch(slot).map_or(&[], |patch| &self.patches.triangles[patch.triangles.clone()])
+    }
+
+    /// Finds the patches for the coming `duration`, and puts them in the slots that have a bit in `usable`.
+    fn update(&mut self, bodies: &Bodies, (gravity, duration): (DVec3, f64), usable: u16) {
+        let (both @ [a, b], sign) = (self.colliders.map(|id| &bodies[id.body]), [1.0, -1.0][self.mesh_side]);
+        let indices = self.colliders.map(|id| id.index as usize);
+        let shapes = [0, 1].map(|side| both[side].shape(indices[side]));
+        let small = usize::from(shapes[1].bounding_radius() < shapes[0].bounding_radius());
+        let (size, place, large) = (shapes[small].bounding_radius(), both[small].center(), both[1 - small]);
+        let velocity = |body: &Body| body.motion.velocity_at(place - body.center());
+        let travel = a.motion.frame.local_vector(velocity(b) - velocity(a)) * duration;
+        let turned = extra_travel(both[small], indices[small], duration)
+            + f64::from(large.drive_travel)
+            + (large.angular_velocity().length() * duration).min(2.0) * (both[small].bounding_radius + travel.length());
+        let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
+        self.is_renewed = self.made_at.is_none_or(|(pose, old_travel)| {
+            let (point, turn) = (b.motion.frame.local_point(place), b_in_a.rotation.conjugate() * pose.rotation);
+            let moved = b_in_a.point(point).distance(pose.point(point))
+                + 2.0 * turn.xyz().length() * both[small].bounding_radius;
+            moved + travel.distance(old_travel) + turned > MANIFOLD_REUSE * size
+        });
+        let (Some(mesh), true) = (shapes[self.mesh_side].as_mesh(), self.is_renewed) else { return };
+
+        let old = self.old_patches();
+        // Everything is placed in the first body's frame.
+        let frames = [Pose::IDENTITY, b_in_a];
+        let [mesh_pose, rider_pose] =
+            [self.mesh_side, 1 - self.mesh_side].map(|side| both[side].collider_pose(indices[side], frames[side]));
+        let (rider, rider_body) = (shapes[1 - self.mesh_side], both[1 - self.mesh_side]);
+        let up =
+            a.motion.frame.local_vector(if rider_body.is_dynamic() { -gravity } else { gravity }).normalize_or_zero();
+        self.patches.clear();
+        self.steady_time = None;
+        let mut sweep = |rider: &Shape, pose: Pose| {
+            let (size, first) = (size.min(rider.bounding_radius()), self.patches.list.len());
+            let sweep = MeshSweep {
+                mesh,
+                rider,
+                pose: pose.local_pose(&mesh_pose),
+                travel: pose.local_vector(travel * sign),
+                margin: contact_margin(size) + turned,
+                size,
+                step: (SEAM_HEIGHT_PER_RADIUS * size).min(SEAM_HEIGHT),
+                up: pose.local_vector(up),
+            };
+            let covered =
+                sweep.find(&mut self.patches).map(|fraction| fraction.max(MAX_TURNING_INTERVALS.recip()) * duration);
+            self.steady_time = self.steady_time.into_iter().chain(covered).reduce(f64::min);
+            for patch in &mut self.patches.list[first..] {
+                patch.normal = pose.rotation * patch.normal * sign;
+                for point in &mut patch.points {
+                    let [on_rider, on_mesh] = point.map(|own| pose.point(own));
+                    let [on_a, on_b] = if self.mesh_side == 0 { [on_mesh, on_rider] } else { [on_rider, on_mesh] };
+                    *point = [on_a, b_in_a.local_point(on_b)];
+                }
+            }
+        };
+        match rider.as_mesh() {
+            Some(other) => other.pieces().iter().for_each(|(piece, pose)| sweep(piece, rider_pose * *pose)),
+            None => sweep(rider, rider_pose),
+        }
+        // A point on a round shape may be rolling, and must follow the surface.
+        let can_be_kept = rider.roundness() == 0.0 || self.patches.list.iter().all(|patch| patch.points.len() >= 3);
+        self.made_at = can_be_kept.then_some((b_in_a, travel));
+        self.fill_slots(&old, usable, (&b_in_a, travel), size);
+    }
+
+    /// Each patch's slot, normal and middle, and whether it touched.
+    fn old_patches(&self) -> ArrayVec<(usize, DVec3, DVec3, bool), MAX_PATCHES> {
+        let of = |slot: usize| {
+            self.patch(slot as u8).map(|patch| (slot, patch.normal, self.middle(patch), self.touching & 1 << slot != 0))
+        };
+        (0..MAX_PATCHES).filter_map(of).collect()
+    }
+
+    fn middle(&self, patch: &Patch) -> DVec3 {
+        patch.points.iter().map(|point| point[1 - self.mesh_side]).sum::<DVec3>() / patch.points.len() as f64
+    }
+
+    /// Gives the patches slots, those that touch first and then those that will close soonest. Each takes that of the old
+    /// patch that is most like it.
+    fn fill_slots(
+        &mut self,
+        old: &[(usize, DVec3, DVec3, bool)],
+        usable: u16,
+        (b_in_a, travel): (&Pose, DVec3),
+        size: f64,
+    ) {
+        let mut ranked = ArrayVec::<(bool, f64, u8), { MAX_PATCHES + 1 }>::new();
+        for (patch, index) in self.patches.list.iter().zip(0..=u8::MAX) {
+            let [on_a, on_b] = patch.points[0];
+            let gap = (b_in_a.point(on_b) - on_a).dot(patch.normal);
+            let rank = (gap > CLOSED_GAP, if gap > CLOSED_GAP { gap + travel.dot(patch.normal) } else { gap }, index);
+            ranked.insert(ranked.partition_point(|other| *other < rank), rank);
+            ranked.truncate(usable.count_ones() as usize);
+        }
+        (self.slots, self.touching) = ([None; MAX_PATCHES], 0);
+        let mut free = usable;
+        for (is_open, _, index) in ranked {
+            let (patch, middle) =
+                (&self.patches.list[usize::from(index)], self.middle(&self.patches.list[usize::from(index)]));
+            let unlikeness = |&&(_, normal, place, has_touched): &&(usize, DVec3, DVec3, bool)| {
+                4.0 * normal.distance(patch.normal)
+                    + place.distance(middle) / size
+                    + 0.5 * f64::from(has_touched == is_open)
+            };
+            let alike = old.iter().filter(|own| free & 1 << own.0 != 0 && own.1.dot(patch.normal) > 0.8);
+            let unused = old.iter().fold(free, |unused, own| unused & !(1 << own.0));
+            let otherwise = (if unused == 0 { free } else { unused }).trailing_zeros() as usize;
+            let slot = alike.min_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b))).map_or(otherwise, |own| own.0);
+            (self.slots[slot], free) = (Some(index), free & !(1 << slot));
+            self.touching |= u16::from(!is_open) << slot;
+        }
+    }
+
+    /// Marks the slots that have a bit in `wanted` as having contacts, and visits those that had none.
+    fn claim(&mut self, wanted: u16, add: &mut impl FnMut([ColliderId; 2], u8)) {
+        let new = wanted & !self.with_contact;
+        self.with_contact |= new;
+        (0..MAX_PATCHES as u8)
+            .take_while(|slot| new >> slot != 0)
+            .filter(|slot| new & 1 << slot != 0)
+            .for_each(|slot| add(self.colliders, slot));
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct MeshPairs {
+    list: Vec<MeshPair>,
+    places: FxHashMap<[ColliderId; 2], usize>,
+    /// Scratch memory: the places of the pairs that are being refreshed.
+    due: Vec<usize>,
+}
+
+impl MeshPairs {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// The pair of a contact that has a slot.
+    pub fn get(&self, pair: [ColliderId; 2]) -> &MeshPair {
+        &self.list[self.places[&pair]]
+    }
+
+    pub fn insert(&mut self, pair: [ColliderId; 2], bodies: &Bodies) {
+        self.places.insert(pair, self.list.len());
+        self.list.push(MeshPair::new(pair, bodies));
+    }
+
+    /// Has `add` make contacts for a few more patches than a pair has. None can be made once an impact has turned its bodies.
+    pub fn reserve(&mut self, pair: [ColliderId; 2], mut add: impl FnMut([ColliderId; 2], u8)) {
+        if let Some(&place) = self.places.get(&pair) {
+            self.list[place].claim((1 << SPARE_PATCHES) - 1, &mut add);
+        }
+    }
+
+    /// Notes that a slot's contact has been removed.
+    pub fn release(&mut self, pair: [ColliderId; 2], slot: u8) {
+        self.list[self.places[&pair]].with_contact &= !(1 << slot);
+    }
+
+    /// Updates the active pairs: all of them if this search `is_first` in its step, and otherwise those that are new to it.
+    /// `add` must make a contact for a slot. A pair whose proxies have parted is removed, and passed to `on_parting`.
+    pub fn update(
+        &mut self,
+        is_first: bool,
+        (bodies, step): (&Bodies, (DVec3, f64)),
+        mut add: impl FnMut([ColliderId; 2], u8),
+        mut on_parting: impl FnMut([ColliderId; 2]),
+    ) {
+        for_each_part(&mut self.list[..], MESH_PAIRS_PER_TASK, &|_, pairs| {
+            for pair in pairs {
+                if pair.is_active && (is_first || !pair.is_updated) {
+                    pair.update(bodies, step, u16::MAX);
+                }
+                pair.is_updated = pair.is_active;
+            }
+        });
+        let mut place = 0;
+        while let Some(pair) = self.list.get_mut(place) {
+            if pair.is_active {
+                let used = pair.slots.iter().rev().fold(0, |bits, slot| bits << 1 | u16::from(slot.is_some()));
+                pair.claim(used, &mut add);
+                let [a, b] = pair.colliders;
+                if is_first && pair.with_contact == 0 && !a.proxy_bounds(bodies).overlaps(&b.proxy_bounds(bodies)) {
+                    on_parting(self.remove(place));
+                    continue;
+                }
+            }
+            place += 1;
+        }
+    }
+
+    /// Updates some pairs within a step, when they can have no more contacts than they do.
+    pub fn refresh(&mut self, pairs: impl Iterator<Item = [ColliderId; 2]>, bodies: &Bodies, step: (DVec3, f64)) {
+        self.due.extend(pairs.map(|pair| self.places[&pair]));
+        self.due.sort_unstable();
+        self.due.dedup();
+        for place in self.due.drain(..) {
+            let pair = &mut self.list[place];
+            pair.update(bodies, step, pair.with_contact);
+            // Patches that found no slot must get their chance in the next step.
+            pair.made_at.take_if(|_| pair.patches.list.len() > pair.with_contact.count_ones() as usize);
+        }
+    }
+
+    /// `is_active` is by body index.
+    pub fn sort_by_activity(&mut self, is_active: &[bool]) {
+        self.list
+            .iter_mut()
+            .for_each(|pair| pair.is_active = pair.colliders.iter().any(|id| is_active[id.body.index()]));
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut([ColliderId; 2]) -> bool) {
+        for place in (0..self.list.len()).rev() {
+            if !keep(self.list[place].colliders) {
+                self.remove(place);
+            }
+        }
+    }
+
+    fn remove(&mut self, place: usize) -> [ColliderId; 2] {
+        let gone = self.list.swap_remove(place).colliders;
+        self.places.remove(&gone);
+        self.places.extend(self.list.get(place).map(|moved| (moved.colliders, place)));
+        gone
+    }
+
+    /// The bytes that a clone takes, at most. The meshes are shared.
+    pub fn footprint(&self) -> usize {
+        let own =
+            |MeshPair { patches, .. }: &MeshPair| size_of_val(&patches.list[..]) + size_of_val(&patches.triangles[..]);
+        size_of_val(&self.list[..])
+            + self.list.iter().map(own).sum::<usize>()
+            + 2 * self.places.capacity() * size_of::<([ColliderId; 2], usize)>()
+    }
+}
