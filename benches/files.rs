@@ -1,5 +1,7 @@
-//! The time of loading and saving a scene, a body: `cargo bench --no-default-features --bench files`.
+//! The time of loading and saving a scene, a body, and of loading a large model:
+//! `cargo bench --no-default-features --bench files`.
 
+use std::path::Path;
 use std::time::Instant;
 
 use derrick::{Scene, Sim};
@@ -33,6 +35,43 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (read, start) = (time(&|| assert!(Scene::open(&own).is_ok())), time(&|| _ = Sim::new(&scene)));
         let [unchanged, anew] = [&scene, &taken_in].map(|scene| time(&|| assert!(scene.to_toml().is_ok())));
         println!("{count:>9} {read:7.1} {start:7.1} {unchanged:16.1} {anew:11.1}");
+    }
+    time_models(folder.path())
+}
+
+/// A million triangles on a wavy sheet, with every vertex repeated in the STL.
+fn time_models(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    const SIDE: usize = 709;
+    let corner = |index: usize| {
+        let [x, z] = [index % SIDE, index / SIDE].map(|count| count as f32 / 10.0);
+        [x, x.sin() * z.cos(), z]
+    };
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
+    let triangles: Vec<_> =
+        cells.flat_map(|at| [[at, at + SIDE, at + SIDE + 1], [at, at + SIDE + 1, at + 1]]).collect();
+    let vertices = (0..SIDE * SIDE).map(corner).map(|[x, y, z]| format!("v {x} {y} {z}\n"));
+    let obj: String =
+        vertices.chain(triangles.iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1))).collect();
+    let mut stl = [&[0; 80][..], &(triangles.len() as u32).to_le_bytes()].concat();
+    for triangle in &triangles {
+        stl.extend(
+            [[0.0; 3]].into_iter().chain(triangle.map(corner)).flatten().flat_map(f32::to_le_bytes).chain([0; 2]),
+        );
+    }
+    for (file, bytes) in [("sheet.obj", obj.as_bytes()), ("sheet.stl", &stl)] {
+        let scene = folder.join("model.toml");
+        std::fs::write(folder.join(file), bytes)?;
+        std::fs::write(
+            &scene,
+            format!("[[body]]\nname = 'a'\nkind = 'static'\nshapes = [{{ type = 'mesh', file = '{file}' }}]"),
+        )?;
+        let started = Instant::now();
+        Sim::new(&Scene::open(&scene)?).step();
+        println!(
+            "{file}, {} triangles: {:.2} s to the end of the first step",
+            triangles.len(),
+            started.elapsed().as_secs_f64()
+        );
     }
     Ok(())
 }

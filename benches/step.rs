@@ -76,6 +76,7 @@ fn ropes() {
     }
     run("three and a half turns that hold 5 t", small::capstan(5e3));
     run("  and that slip under 15 t", small::capstan(15e3));
+    run("the scene `quarry`", "include = ['quarry']".into());
     run("the scene `rigging`", "include = ['rigging']".into());
 }
 

@@ -1,9 +1,10 @@
-// The entry points that draw models and heightfields. Both sides of a triangle are drawn, however it is wound.
+// The entry points that draw models and heightfields. Both sides of a triangle are drawn, unless its material says otherwise.
 
 // Bits of an instance's `style.y`.
 const OWN_COLOR = 2u;
 const OWN_FINISH = 4u;
 const FACETED = 8u;
+const MIRRORED = 16u;
 const ROCK = vec3f(0.27, 0.23, 0.19);
 
 struct ModelMaterial {
@@ -13,6 +14,8 @@ struct ModelMaterial {
     glow: vec4f,
     // x: metalness. y: roughness, or −1 for a heightfield. z and w: 1 if the file gives the colour, and the finish.
     finish: vec4f,
+    // 1 if the backs of its triangles are not drawn.
+    one_sided: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> own: ModelMaterial;
@@ -91,7 +94,7 @@ fn bent(normal: vec3f, in: ModelFragment, bump: vec3f) -> vec3f {
 }
 
 @fragment
-fn model_fragment(model: ModelFragment) -> @location(0) vec4f {
+fn model_fragment(model: ModelFragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let in = seen_side(model);
     let color = textureSample(color_picture, picture_sampler, model.coordinates);
     var material = plain(in.style.x, spot_of(in), in.color.rgb * color.rgb);
@@ -106,7 +109,7 @@ fn model_fragment(model: ModelFragment) -> @location(0) vec4f {
         material = Material(material.color, material.normal, max(finish.y, 0.12), 0.85 * finish.x, 0.0);
     }
     let shaded = lit_and_glowing(in, material, glow);
-    if color.a < own.color.a {
+    if color.a < own.color.a || (own.one_sided.x > 0.0 && is_front == ((in.style.y & MIRRORED) != 0u)) {
         discard;
     }
     return shaded;

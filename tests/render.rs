@@ -42,9 +42,38 @@ fn a_corner_is_darker_than_the_open_floor() {
     assert!(corner[1] < open[1] - 10, "{corner:?} {open:?}");
 }
 
+#[test]
+#[ignore = "needs a graphics driver; scripts/test runs it"]
+fn a_model_has_its_texture_the_right_way_up_and_a_missing_material_takes_the_shapes_colour() {
+    let scene = "view = { target = [0, 0, 0], yaw = 0, pitch = 0, distance = 10 }
+        [[body]]\nname = 'sign'\nkind = 'static'\nshapes = [{ type = 'mesh', file = 'sign.obj', scale = [2, 2, 1] }]
+        [[body]]\nname = 'bare'\nkind = 'static'\nposition = [4, 0, 0]\ncolor = '#00ff00'\nshapes = [{ type = 'mesh', file = 'bare.obj' }]";
+    let folder = tempfile::tempdir().unwrap();
+    let square =
+        "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl a\nf 1/1 2/2 3/3 4/4\n";
+    for (name, text) in [
+        ("sign.obj", &*format!("mtllib sign.mtl\n{square}")),
+        ("bare.obj", square),
+        ("sign.mtl", "newmtl a\nmap_Kd sign.png"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let picture = image::RgbImage::from_fn(8, 8, |_, y| if y < 4 { [255, 0, 0] } else { [0, 0, 255] }.into());
+    picture.save(folder.path().join("sign.png")).unwrap();
+    let pixel = render_in(folder, scene, "medium");
+    let [top, bottom, bare] = [pixel(150, 75), pixel(150, 125), pixel(250, 100)];
+    assert!(
+        top[0] > top[2] + 80 && bottom[2] > bottom[0] + 80 && bare[1] > bare[0] + 60,
+        "{top:?} {bottom:?} {bare:?}"
+    );
+}
+
 /// The scene after three seconds at 301 by 200 pixels, as the colour at each column and row.
 fn render(scene: &str, quality: &str) -> impl Fn(usize, usize) -> [i32; 3] + use<> {
-    let folder = tempfile::tempdir().unwrap();
+    render_in(tempfile::tempdir().unwrap(), scene, quality)
+}
+
+fn render_in(folder: tempfile::TempDir, scene: &str, quality: &str) -> impl Fn(usize, usize) -> [i32; 3] + use<> {
     std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
     let arguments = "render scene.toml --output out.png --size 301x200 --at 3 --quality".split(' ').chain([quality]);
     assert!(

@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use derrick::{Scene, Sim};
 use glam::DVec3;
-use scenes::workload::{Kind, Motor, Part, Pin, Solid, Travel, Workload, stone_corners};
+use scenes::workload::{
+    Kind, Motor, Part, Pin, Solid, TERRAIN_CELLS, TERRAIN_WIDTH, Travel, Workload, stone_corners, terrain_height,
+};
 
 /// The keys of an `axis` that is not locked. `unit` converts its limits and its targets.
 fn travel_keys(axis: &str, Travel { limits, motor }: Travel, unit: fn(f64) -> f64) -> String {
@@ -31,6 +33,12 @@ fn text_of(workload: &Workload) -> String {
             Solid::Sphere(radius) => format!("type = 'sphere', radius = {radius}"),
             Solid::Capsule(radius, length) => format!("type = 'capsule', radius = {radius}, length = {length}"),
             Solid::Cylinder(radius, length) => format!("type = 'cylinder', radius = {radius}, length = {length}"),
+            Solid::Terrain => {
+                let row =
+                    |row: usize| (0..=TERRAIN_CELLS).map(|column| terrain_height(column, row)).collect::<Vec<_>>();
+                let rows: Vec<_> = (0..=TERRAIN_CELLS).map(row).collect();
+                format!("type = 'heightfield', size = [{TERRAIN_WIDTH}, {TERRAIN_WIDTH}], heights = {rows:?}")
+            }
             Solid::Stone(radius, seed) => {
                 format!(
                     "type = 'hull', points = [{}]",

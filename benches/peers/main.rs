@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use common::scenes::workload::Workload;
-use common::scenes::{TIMED, by_name};
+use common::scenes::{ON_TERRAIN, TIMED, by_name};
 use derrick::Sim;
 use glam::{DQuat, DVec3};
 use quality::{State, judge};
@@ -92,7 +92,8 @@ fn main() {
     println!("|---|---|---|---|---|---|---|---|---|");
     let ratios: Vec<f64> = TIMED.into_iter().filter(is_chosen).flat_map(|name| compare_speed(&peer, name)).collect();
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len().max(1) as f64).exp();
-    println!("\nThe geometric mean of the ratios is {mean:.2}.");
+    ON_TERRAIN.into_iter().filter(is_chosen).for_each(|name| _ = compare_speed(&peer, name));
+    println!("\nThe geometric mean of the ratios, without those on a terrain, is {mean:.2}.");
 
     println!("\n| Case | Measure | Derrick | Rapier | Rapier's multibody joints |\n|---|---|---|---|---|");
     for name in ["loaded chain", "heavy on light", "pendulum", "cradle"].into_iter().filter(is_chosen) {

@@ -4,7 +4,9 @@ use glam::{DQuat, DVec3};
 use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::shape::SharedShape;
 
-use crate::common::scenes::workload::{Kind, Pin, Solid, Workload, stone_corners};
+use crate::common::scenes::workload::{
+    Kind, Pin, Solid, TERRAIN_CELLS, TERRAIN_WIDTH, Workload, stone_corners, terrain_height,
+};
 
 pub struct State {
     pub position: DVec3,
@@ -35,6 +37,11 @@ pub fn judge(name: &str, workload: &Workload, end: &[State]) -> (&'static str, S
                 format!("{}; {}", millimetres(deepest_overlap(workload, end)), lost.count()),
             )
         }
+        "terrain" => {
+            let cell = |along: f64| ((along / TERRAIN_WIDTH + 0.5) * TERRAIN_CELLS as f64).round() as usize;
+            let is_lost = |at: DVec3| at.y < terrain_height(cell(at.x), cell(at.z)) - 0.2;
+            ("bodies lost", end[1..].iter().filter(|state| is_lost(state.position)).count().to_string())
+        }
         "loaded chain" => ("stretch", millimetres(gaps.sum())),
         "pendulum" => {
             let (moment, lowest) = (shape_of(first.solid).mass_properties(1.0), -0.25 * 9.81);
@@ -59,6 +66,7 @@ fn shape_of(solid: Solid) -> SharedShape {
         Solid::Sphere(radius) => SharedShape::ball(radius),
         Solid::Capsule(radius, length) => SharedShape::capsule_y(length / 2.0, radius),
         Solid::Cylinder(radius, length) => SharedShape::cylinder(length / 2.0, radius),
+        Solid::Terrain => unreachable!("no overlap with the terrain is measured"),
         Solid::Stone(radius, seed) => {
             let corners = stone_corners(radius, seed).map(|corner| Vector::from_array(corner.to_array()));
             SharedShape::convex_hull(&corners).expect("it has volume")

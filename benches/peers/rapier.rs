@@ -8,8 +8,11 @@ mod scenes;
 
 use std::time::Instant;
 
+use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::*;
-use scenes::workload::{Kind, Part, Pin, Solid, Travel, Workload, stone_corners};
+use scenes::workload::{
+    Kind, Part, Pin, Solid, TERRAIN_CELLS, TERRAIN_WIDTH, Travel, Workload, stone_corners, terrain_height,
+};
 
 fn vector(given: glam::DVec3) -> Vector {
     Vector::from_array(given.as_vec3().to_array())
@@ -62,6 +65,12 @@ fn add(world: &mut PhysicsWorld, part: &Part) -> RigidBodyHandle {
         Solid::Sphere(radius) => ColliderBuilder::ball(radius as f32),
         Solid::Capsule(radius, length) => ColliderBuilder::capsule_y(length as f32 / 2.0, radius as f32),
         Solid::Cylinder(radius, length) => ColliderBuilder::cylinder(length as f32 / 2.0, radius as f32),
+        Solid::Terrain => {
+            let side = TERRAIN_CELLS + 1;
+            let heights = (0..side * side).map(|index| terrain_height(index / side, index % side) as f32).collect();
+            let scale = Vector::new(TERRAIN_WIDTH as f32, 1.0, TERRAIN_WIDTH as f32);
+            ColliderBuilder::heightfield(Array2::new(side, side, heights), scale)
+        }
         Solid::Stone(radius, seed) => {
             ColliderBuilder::convex_hull(&stone_corners(radius, seed).map(vector)).expect("it has volume")
         }

@@ -24,6 +24,8 @@ pub struct ModelMaterial {
     /// The pictures of its colour, its roughness and metalness, its normals and its glow.
     pub pictures: [Option<Arc<Picture>>; 4],
     pub wrap: [Wrap; 2],
+    /// Whether the backs of its triangles are not drawn.
+    pub is_one_sided: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,16 @@ pub enum Wrap {
 impl Default for ModelMaterial {
     fn default() -> Self {
         let (pictures, wrap) = (Default::default(), [Wrap::Repeat; 2]);
-        Self { color: [1.0; 3], metalness: 0.0, roughness: 0.7, glow: [0.0; 3], cutoff: 0.0, pictures, wrap }
+        Self {
+            color: [1.0; 3],
+            metalness: 0.0,
+            roughness: 0.7,
+            glow: [0.0; 3],
+            cutoff: 0.0,
+            pictures,
+            wrap,
+            is_one_sided: false,
+        }
     }
 }
 

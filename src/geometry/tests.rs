@@ -9,18 +9,18 @@ use parry3d_f64::shape::SharedShape;
 use super::*;
 use crate::testing::Random;
 
-const KINDS: usize = 5;
+pub(super) const KINDS: usize = 5;
 
-fn vector(vector: DVec3) -> oracle_math::Vector {
+pub(super) fn vector(vector: DVec3) -> oracle_math::Vector {
     vector.to_array().into()
 }
 
-fn oracle_pose(pose: &Pose) -> oracle_math::Pose {
+pub(super) fn oracle_pose(pose: &Pose) -> oracle_math::Pose {
     oracle_math::Pose::from_parts(vector(pose.position), oracle_math::Rotation::from_array(pose.rotation.to_array()))
 }
 
 /// The same shape, as ours and as parry's.
-fn shape(random: &mut Random, kind: usize) -> (Shape, SharedShape) {
+pub(super) fn shape(random: &mut Random, kind: usize) -> (Shape, SharedShape) {
     let [radius, half_length, depth] = [(); 3].map(|()| random.between(0.1, 1.0));
     match kind % KINDS {
         0 => (

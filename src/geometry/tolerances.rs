@@ -184,3 +184,14 @@ pub const PATCH_PUSH: f64 = 4.0;
 
 /// In choosing the points of a patch, one that is open by this fraction of the rider's size counts half.
 pub const PATCH_POINT_GAP: f64 = 1e-3;
+
+/// An edge that is level with a patch is taken for a wall, and looked at again, if its normal has less than this cosine with the
+/// patch's.
+pub const PATCH_WALL_COSINE: f64 = 0.9;
+
+/// rad. Creases that are flatter than this make a smooth curve.
+pub const SMOOTH_CREASE: f64 = 0.1;
+
+/// rad. Along such a curve, patches are found again once they have turned a rider by this much. It loses about this fraction of
+/// its kinetic energy for each radian that it is turned.
+pub const PATCH_TURN: f64 = 0.008;

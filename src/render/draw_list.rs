@@ -41,6 +41,7 @@ pub struct SoftVertex {
 const OWN_COLOR: u16 = 2;
 pub const OWN_FINISH: u16 = 4;
 pub const FACETED: u16 = 8;
+const MIRRORED: u16 = 16;
 
 pub struct DrawList {
     pub viewpoint: Viewpoint,
@@ -143,6 +144,7 @@ impl DrawList {
             }
             ModelStyle::Bare => OWN_COLOR + OWN_FINISH + FACETED,
         };
+        instance.style[1] += MIRRORED * u16::from(scale.element_product() < 0.0);
         self.models.push((model.clone(), layer, instance));
     }
 

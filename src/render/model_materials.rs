@@ -60,7 +60,15 @@ fn bind(
 ) -> BindGroup {
     let ModelMaterial { color, metalness, roughness, glow, cutoff, .. } = *material;
     let has_normals = f32::from(material.pictures[2].is_some());
-    let numbers = [&color[..], &[cutoff], &glow, &[has_normals, metalness, roughness], &given].concat();
+    let numbers = [
+        &color[..],
+        &[cutoff],
+        &glow,
+        &[has_normals, metalness, roughness],
+        &given,
+        &[f32::from(material.is_one_sided); 4],
+    ]
+    .concat();
     let (contents, usage) = (bytemuck::cast_slice(&numbers), wgpu::BufferUsages::UNIFORM);
     let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
     let [address_mode_u, address_mode_v] = material.wrap.map(|wrap| match wrap {

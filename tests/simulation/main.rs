@@ -15,6 +15,7 @@ mod impacts;
 mod instances;
 mod joints;
 mod machines;
+mod meshes;
 mod nets;
 mod parts;
 mod properties;

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec3};
 
-use super::workload::{Part, Solid, Workload, bin, ground, part, square};
+use super::workload::{Part, Solid, Workload, bin, ground, part, square, terrain};
 
 fn cubes(places: impl Iterator<Item = DVec3>) -> Workload {
     Workload::of([ground()].into_iter().chain(places.map(|at| part(Solid::Box(DVec3::ONE), at))), 300)
@@ -35,6 +35,19 @@ pub fn pile(side: u32) -> Workload {
 pub fn rubble(side: u32) -> Workload {
     let solids: Vec<Solid> = (0..7).map(|seed| Solid::Stone(0.55, seed)).chain([Solid::Cylinder(0.35, 0.8)]).collect();
     poured(&solids, [side, 8], 0.0, 300)
+}
+
+/// A thousand bodies of every kind, which drop on to the terrain and roll or slide down its hills.
+pub fn on_terrain() -> Workload {
+    let solids = [
+        Solid::Box(dvec3(0.8, 0.5, 0.6)),
+        Solid::Sphere(0.4),
+        Solid::Capsule(0.25, 0.6),
+        Solid::Cylinder(0.35, 0.6),
+        Solid::Stone(0.5, 1),
+    ];
+    let loose = solids.into_iter().cycle().zip(square(32, 2.0, 2.0).take(1000)).map(|(solid, at)| part(solid, at));
+    Workload::of([terrain()].into_iter().chain(loose), 400)
 }
 
 pub fn bouncy(side: u32) -> Workload {

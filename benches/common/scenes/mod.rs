@@ -5,7 +5,7 @@ pub mod loose;
 pub mod workload;
 
 use glam::{DVec3, dvec3};
-use workload::{Part, Solid, Workload, ground, part};
+use workload::{Part, Solid, Workload, ground, part, terrain};
 
 /// The scenes whose speed is compared.
 pub const TIMED: [&str; 13] = [
@@ -23,6 +23,9 @@ pub const TIMED: [&str; 13] = [
     "carts",
     "dozer",
 ];
+
+/// Those on a terrain, which are compared too but have no part in the mean.
+pub const ON_TERRAIN: [&str; 2] = ["terrain", "terrain ragdolls"];
 
 /// A scene with about `scale` times its usual number of bodies.
 pub fn by_name(name: &str, scale: u32) -> Option<Workload> {
@@ -50,6 +53,12 @@ pub fn by_name(name: &str, scale: u32) -> Option<Workload> {
         "ragdoll heap" => jointed::ragdoll_heap(4 * scale),
         "carts" => jointed::carts(30 * scale),
         "dozer" => jointed::dozer(grown(12, 2.0)),
+        "terrain" => loose::on_terrain(),
+        "terrain ragdolls" => {
+            let mut scene = jointed::ragdolls(10);
+            scene.parts[0] = terrain();
+            scene
+        }
         "loaded chain" => Workload { steps: 600, ..jointed::chains(1, 20, slant, 10_000.0) },
         "pendulum" => Workload { steps: 3600, ..jointed::chains(1, 1, slant, 1.0) },
         "heavy on light" => Workload::of([ground(), cube(0.5, 1.0), cube(1.5, 1000.0)], 300),

@@ -12,6 +12,22 @@ pub enum Solid {
     Cylinder(f64, f64),
     /// The hull of [`stone_corners`], for a radius and a seed.
     Stone(f64, u64),
+    /// The heightfield of [`terrain_height`].
+    Terrain,
+}
+
+/// The terrain's width (m), and its cells along each side, which make just over 100,000 triangles.
+pub const TERRAIN_WIDTH: f64 = 112.0;
+pub const TERRAIN_CELLS: usize = 224;
+
+/// m: rolling hills in a shallow basin, at one corner of the cells.
+pub fn terrain_height(column: usize, row: usize) -> f64 {
+    let [x, z] = [column, row].map(|index| (index as f64 / TERRAIN_CELLS as f64 - 0.5) * TERRAIN_WIDTH);
+    0.8 * (0.31 * x).sin() * (0.23 * z).cos() + 0.15 * (1.1 * x + 0.7 * z).sin() + 0.0015 * (x * x + z * z) - 3.0
+}
+
+pub fn terrain() -> Part {
+    Part { is_static: true, ..part(Solid::Terrain, DVec3::ZERO) }
 }
 
 /// Sixteen random points on a sphere.

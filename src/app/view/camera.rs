@@ -247,7 +247,8 @@ fn heading_of(pose: &Pose) -> f64 {
     forward.x.atan2(forward.z)
 }
 
-/// The bounds of all that can move and of its ropes' anchors or, if nothing can move, a few metres around the origin.
+/// The bounds of all that can move and of its ropes' anchors or, if nothing can move, those of the models or a few metres
+/// around the origin.
 fn interesting_bounds(sim: &Sim) -> Aabb {
     let world = sim.world();
     let movers = sim
@@ -262,6 +263,10 @@ fn interesting_bounds(sim: &Sim) -> Aabb {
         .map(|point| world.body(point.body).pose().point(point.anchor));
     match Aabb::enclosing(shapes) {
         Some(bounds) => bounds.union(&Aabb::of_points(points)).grown(bounds.size().min_element().min(1.0)),
-        None => Aabb::around(DVec3::ZERO, DVec3::splat(4.0)),
+        None => {
+            let models = sim.bodies().filter(|body| body.shapes.iter().any(|look| look.model.is_some()));
+            let bounds = models.filter_map(|body| VisualShape::bounds_of(&body.shapes, world.body(body.id).pose()));
+            Aabb::enclosing(bounds).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::splat(4.0)))
+        }
     }
 }

@@ -192,6 +192,7 @@ fn material_of(material: &gltf::Material, pictures: &mut Pictures) -> ModelMater
         roughness: older.map_or(own.roughness_factor(), |older| 1.0 - older.glossiness_factor()),
         glow: material.emissive_factor(),
         cutoff,
+        is_one_sided: !material.double_sided(),
         wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s(), sampler.wrap_t()].map(wrap_of)),
         pictures: textures.each_ref().map(|texture| pictures.of(texture.as_ref()?)),
     }

@@ -13,7 +13,15 @@ use crate::assets::model::{Model, Part, check_count};
 
 pub fn read(reader: &mut Reader) -> Result<Model, String> {
     let bytes = reader.main_file(|head, _| if head.contains(&0) { Err("it is not text".into()) } else { Ok(()) })?;
-    let text = String::from_utf8_lossy(&bytes);
+    let mut text = String::from_utf8_lossy(&bytes);
+    // The parser refuses a line that goes on after a backslash, and one that names no material.
+    let is_blank = |line: &&str| matches!(line.trim(), "usemtl" | "mtllib");
+    if text.lines().any(|line| is_blank(&line) || line.ends_with('\\')) {
+        let ended = |line| {
+            str::strip_suffix(line, '\\').filter(|_| !line.starts_with('#')).map_or([line, "\n"], |start| [start, " "])
+        };
+        text = text.lines().filter(|line| !is_blank(line)).flat_map(ended).collect::<String>().into();
+    }
     check_count(text.lines().filter(|line| line.starts_with("f ")).count())?;
     let (options, shared) =
         (tobj::LoadOptions { single_index: true, ..Default::default() }, RefCell::new(&mut *reader));

@@ -15,6 +15,7 @@ macro_rules! built_in {
 pub const BUILT_IN: &[BuiltIn] = built_in! {
     "yard": "The crane truck, with a run of jobs, a conveyor line and a giant cradle",
     "crane-truck": "The truck alone on flat ground",
+    "quarry": "The crane truck on hilly ground, with a slope on which to level it and stone to load",
     "joints": "A labelled gallery of every joint preset, limit and drive",
     "gearbox": "An engine, a clutch, two speeds and a differential that drive a rack and a screw jack",
     "wrecking-ball": "A 4 t ball on a chain of 1 kg links, and a wall",
@@ -37,5 +38,12 @@ pub(super) const SCRIPTS: &[(&str, &str)] = &[
     ("yard.lua", include_str!("../../../scenes/yard.lua")),
 ];
 
+macro_rules! assets {
+    ($($file:literal),*) => {
+        &[$(($file, include_bytes!(concat!("../../../scenes/", $file)))),*]
+    };
+}
+
 /// The models and height maps of the built-in scenes.
-pub(super) const ASSETS: &[(&str, &[u8])] = &[];
+pub(super) const ASSETS: &[(&str, &[u8])] =
+    assets!["quarry/pit.png", "quarry/hills.png", "quarry/boulder.obj", "quarry/skip.obj", "quarry/skip.mtl"];

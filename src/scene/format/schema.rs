@@ -28,19 +28,18 @@ pub fn schema() -> Json {
         object["required"] = json!(["name"]);
         properties[table] = list(object);
     }
-    for shape in ["/soft_body/items/properties/shape", "/trigger/items/properties/shapes/items"] {
+    let mesh_keys = ["file", "scale", "collider"];
+    for (shape, lacked) in
+        [("/soft_body/items/properties/shape", &mesh_keys[..]), ("/trigger/items/properties/shapes/items", &[])]
+    {
         if let Some(Json::Object(keys)) = properties.pointer_mut(&format!("{shape}/properties")) {
             // Only the shapes of a rigid body take these.
-            keys.retain(|key, _| key != "teeth" && !MATERIAL_KEYS.contains(&key.as_str()));
+            let others = [lacked, &["teeth", "heights", "height"], &MATERIAL_KEYS].concat();
+            keys.retain(|key, _| !others.contains(&key.as_str()));
         }
     }
-    for shapes in ["/body/items/properties/shapes", "/trigger/items/properties/shapes"] {
-        // A heightfield's size has two parts.
-        properties
-            .pointer_mut(&format!("{shapes}/items/properties/size/minItems"))
-            .into_iter()
-            .for_each(|least| *least = json!(2));
-    }
+    // A heightfield's size has two parts.
+    properties["body"]["items"]["properties"]["shapes"]["items"]["properties"]["size"]["minItems"] = json!(2);
     properties["cue"] = list(of_record(&Cue::default()));
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use fastrand::Rng;
 
 use super::*;
+use crate::near;
 
 struct Swing {
     sim: Sim,

@@ -4,6 +4,7 @@ mod inspecting;
 mod inspector;
 mod layout;
 mod machines;
+mod models;
 mod settings;
 
 use std::fs;

@@ -4,6 +4,7 @@ mod edits;
 mod files;
 mod gizmos;
 mod instances;
+mod models;
 mod viewport;
 
 use fastrand::Rng;

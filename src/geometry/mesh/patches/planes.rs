@@ -9,7 +9,9 @@ use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::Ray;
 use crate::geometry::shapes::Shape;
-use crate::geometry::tolerances::{FLAT_FACE_COSINE, PATCH_FLATNESS, PATCH_PARALLEL_COSINE, PATCH_PUSH};
+use crate::geometry::tolerances::{
+    FLAT_FACE_COSINE, PATCH_FLATNESS, PATCH_PARALLEL_COSINE, PATCH_PUSH, PATCH_TURN, PATCH_WALL_COSINE, SMOOTH_CREASE,
+};
 
 /// The most planes for what lies near, which leaves room for what the rider will run into.
 const MAX_NEAR_PLANES: usize = MAX_PATCHES / 2;
@@ -178,7 +180,7 @@ impl PlaneFinder {
     /// Lets the rider slide along the planes that it meets, and takes the triangles that it then runs into, as in a bowl.
     fn follow_slide(&mut self, sweep: &MeshSweep) -> Option<f64> {
         let (mut shift, mut travel, mut time) = (DVec3::ZERO, sweep.travel, 0.0);
-        let least = PATCH_FLATNESS * sweep.size;
+        let (least, mut turned) = (PATCH_FLATNESS * sweep.size, 0.0);
         for _ in 0..2 * MAX_PATCHES {
             let closing = self.planes.iter().filter(|plane| -travel.dot(plane.normal) > least);
             let times = closing
@@ -201,6 +203,13 @@ impl PlaneFinder {
                 return Some(time + (sweep.leeway() + sweep.margin - strayed) / straying);
             }
             (shift, time) = (shift + travel * taken, time + taken);
+            // Creases that are taken together cost a body more speed than they do one by one.
+            let turn = normal.map_or(0.0, |normal| -travel.dot(normal) / travel.length());
+            let is_crease = time > 0.0 && turn < SMOOTH_CREASE && sweep.travel.length() > sweep.margin;
+            if is_crease && normal.is_some() && turned >= PATCH_TURN {
+                return Some(time);
+            }
+            turned += if is_crease { turn } else { 0.0 };
             match met {
                 Some((_, plane)) if self.planes.len() >= MAX_PATCHES || plane.gap < -sweep.step => return Some(time),
                 Some((index, plane)) => self.add(index, plane),
@@ -229,18 +238,25 @@ impl PlaneFinder {
             return is_reached
                 .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: face, distance, on_rider }));
         }
-        let is_level_with = |plane: &Plane| {
-            (meeting.on_mesh().dot(plane.normal) - plane.offset).abs() <= sweep.step && normal.dot(plane.normal) < 0.9
-        };
-        let is_round = matches!(sweep.rider, Shape::Sphere { .. } | Shape::Capsule { .. });
-        if is_round || normal.dot(candidate.face) > FLAT_FACE_COSINE || !self.planes.iter().any(is_level_with) {
-            return Some(Plane::new(sweep, candidate, meeting));
+        let own = Plane::new(sweep, candidate, meeting);
+        let mut level =
+            self.planes.iter().filter(|plane| (meeting.on_mesh().dot(plane.normal) - plane.offset).abs() <= sweep.step);
+        if own.is_flat || level.clone().next().is_none() {
+            return Some(own);
         }
-        let sunk =
-            self.planes.iter().map(|plane| plane.gap).fold(distance.min(0.0), f64::min) - PATCH_FLATNESS * sweep.size;
-        let beyond = match candidate.height >= sunk {
-            true => Meeting { shift, normal: candidate.face, ..meeting },
-            false => sweep.meeting(candidate, shift, f64::INFINITY),
+        let touching = PATCH_FLATNESS * sweep.size;
+        let sunk = self.planes.iter().map(|plane| plane.gap).fold(distance.min(0.0), f64::min) - touching;
+        let is_round = sweep.rider.convex_radius() > 0.0 || matches!(sweep.rider, Shape::Sphere { .. });
+        let beyond = if candidate.height >= sunk {
+            let on_rider = if is_round { candidate.lowest } else { meeting.on_rider };
+            Meeting { shift, normal: candidate.face, distance, on_rider }
+        } else if is_round {
+            // Its plane would stop a ball that only rolls a little nearer.
+            return (distance <= touching).then_some(own);
+        } else if level.any(|plane| normal.dot(plane.normal) < PATCH_WALL_COSINE) {
+            sweep.meeting(candidate, shift, f64::INFINITY)
+        } else {
+            return Some(own);
         };
         Some(Plane::new(sweep, candidate, beyond)).filter(|plane| plane.gap >= sunk)
     }

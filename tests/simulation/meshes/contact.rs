@@ -1,0 +1,288 @@
+//! Bodies, ropes and soft bodies on meshes, against closed forms and against the same things on boxes.
+
+use fastrand::Rng;
+
+use super::*;
+
+/// Each kind of convex shape, with the height (m) of its origin as it lies.
+const RIDERS: [(&str, f64); 6] = [
+    ("type = 'sphere', radius = 0.2", 0.2),
+    ("type = 'box', size = [0.5, 0.3, 0.4]", 0.15),
+    ("type = 'capsule', radius = 0.15, length = 0.5, rotation = [90, 0, 0]", 0.15),
+    ("type = 'cylinder', radius = 0.25, length = 0.2, rotation = [90, 0, 0]", 0.25),
+    ("type = 'cylinder', radius = 0.25, length = 0.2", 0.1),
+    (
+        "type = 'hull', points = [[-0.3, -0.1, -0.2], [0.3, -0.1, -0.2], [0.3, -0.1, 0.2], [-0.3, -0.1, 0.2], [0, 0.15, 0]]",
+        0.1,
+    ),
+];
+
+#[test]
+fn a_floor_of_any_number_of_triangles_is_one_plane_to_every_shape() {
+    for cells in [1, 7, 150] {
+        let folder = Folder::with(&[("floor.obj", obj(&sheet(8.0, cells, |_, _| 0.0)))]);
+        for ((shape, height), speed) in RIDERS.into_iter().zip([0.5, 6.0].into_iter().cycle().skip(cells as usize % 2))
+        {
+            let rider = body(
+                "rider",
+                shape,
+                dvec3(-6.0, height, 0.13),
+                &format!("velocity = [{speed}, 0, 0.3]; friction = 0.1"),
+            );
+            let [mut on_mesh, mut on_box] =
+                [fixed("floor.obj", ""), ground("")].map(|floor| folder.start(&[floor, rider.clone()]));
+            near!(largest(on_mesh.watch(2.0, |sim| (sim.number("rider.position.y") - height).abs())), 0.0, 5e-4);
+            near!(on_mesh.vector("rider.position"), on_box.wait(2.0).vector("rider.position"), 5e-3);
+        }
+    }
+}
+
+#[test]
+fn the_seams_between_meshes_catch_nothing() {
+    let folder = Folder::with(&[("tile.obj", obj(&solid(1.0, |cell| cell == [0, -1, 0])))]);
+    let tile = |index: u8| {
+        mesh(&format!("tile{index}"), "tile.obj", DVec3::X * f64::from(index), "kind = 'static'; friction = 0")
+    };
+    for (shape, height) in RIDERS {
+        let rider = body("rider", shape, dvec3(0.5, height, 0.5), "velocity = [4, 0, 0]");
+        near!(
+            folder.start(&[(0..12).map(tile).collect(), rider]).wait(2.5).vector("rider.velocity"),
+            DVec3::X * 4.0,
+            5e-3
+        );
+    }
+}
+
+#[test]
+fn a_ball_that_meets_a_ramp_keeps_the_speed_that_it_has_along_it() {
+    for angle in [2_f64, 20.0, 40.0].map(f64::to_radians) {
+        let folder = Folder::with(&[("ramp.obj", obj(&sheet(8.0, 32, |x, _| x.max(0.0) * angle.tan())))]);
+        let mut sim = folder.start(&[
+            fixed("ramp.obj", "friction = 0"),
+            ball("ball", 0.2, dvec3(-2.0, 0.2, 0.13), "velocity = [4, 0, 0]"),
+        ]);
+        let energy =
+            sim.wait(1.0).vector("ball.velocity").length_squared() / 2.0 + G * (sim.number("ball.position.y") - 0.2);
+        near!(energy, 8.0 * angle.cos().powi(2), 0.4);
+    }
+}
+
+#[test]
+fn a_crate_slides_down_a_heightfield_by_coulombs_law_and_a_buried_one_comes_up() {
+    let (sine, cosine) = 30_f64.to_radians().sin_cos();
+    let row: Vec<f64> = (-20..=20).map(|x| f64::from(-x) * sine / cosine).collect();
+    let hill = body(
+        "hill",
+        &format!("type = 'heightfield', size = [40, 10], heights = {:?}", vec![row; 11]),
+        DVec3::ZERO,
+        "kind = 'static'",
+    );
+    let (down, outward) = (dvec3(cosine, -sine, 0.0), dvec3(sine, cosine, 0.0));
+    let at = |height: f64| {
+        block("crate", dvec3(1.0, 0.2, 1.0), -10.0 * down + outward * height, "rotation = [0, 0, -30]; friction = 0.15")
+    };
+    near!(
+        start(&[hill.clone(), at(0.1)]).wait(3.0).vector("crate.velocity"),
+        down * 3.0 * G * (sine - 0.3 * cosine),
+        0.01
+    );
+    near!(start(&[hill, at(-0.06)]).wait(2.0).vector("crate.position").dot(outward), 0.1, 1e-3);
+}
+
+#[test]
+fn a_marble_in_a_smooth_bowl_keeps_its_energy_and_a_bullet_stays_in_it() {
+    let folder = Folder::with(&[("bowl.obj", obj(&sheet(1.5, 240, |x, z| (x * x + z * z) / 2.0)))]);
+    let drop = |keys: &str| {
+        folder.start(&[fixed("bowl.obj", "friction = 0"), ball("ball", 0.02, dvec3(1.2, 0.753, 0.033), keys)])
+    };
+    let mut sim = drop("");
+    let first = sim.number("world.energy");
+    near!(sim.wait(1.5).number("world.energy") / first, 0.965, 0.035);
+    for speed in [5, 30, 300] {
+        let places = drop(&format!("velocity = [0, -{speed}, 0]")).watch(1.0, |sim| sim.vector("ball.position"));
+        assert!(
+            places.iter().take_while(|at| at.x.abs() < 1.5).all(|at| at.y - (at.x * at.x + at.z * at.z) / 2.0 > 0.015),
+            "{speed}"
+        );
+    }
+}
+
+#[test]
+fn nothing_leaves_a_closed_room_at_any_speed_or_as_it_turns() {
+    for (seed, cells) in [1, 6].into_iter().cycle().enumerate().take(6) {
+        let room = solid(1.0 / f64::from(cells), |cell| cell.iter().all(|own| (-cells..cells).contains(own)));
+        let (folder, mut random) = (Folder::with(&[("room.obj", obj(&room))]), Rng::with_seed(seed as u64));
+        for (shape, _) in RIDERS {
+            let keys = format!(
+                "velocity = {}; restitution = {}",
+                direction(&mut random) * [5.0, 50.0, 300.0][seed % 3],
+                0.8 * random.f64()
+            );
+            let room = mesh(
+                "room",
+                "room.obj",
+                DVec3::ZERO,
+                &format!("kind = 'kinematic'; angular_velocity = [0, 0, {}]", 120 * (seed / 3)),
+            );
+            let mut sim = folder.start(&[room, body("rider", shape, DVec3::ZERO, &keys)]);
+            let places = sim.watch(1.5, |sim| sim.rotation("room").conjugate() * sim.vector("rider.position"));
+            assert!(places.iter().all(|at| at.abs().max_element() < 1.0), "{seed}: {shape}");
+        }
+    }
+}
+
+/// Thirty bodies over rough ground.
+fn scattered(seed: u64) -> String {
+    let (mut random, side) = (Rng::with_seed(seed), [12, 40, 120][seed as usize % 3]);
+    let mut height =
+        |x: f64, z: f64| 0.05 * (x * x + z * z) + 0.3 * x.sin() * z.cos() + random.f64() * 2.0 / f64::from(side);
+    let along = |index: i32| 16.0 * f64::from(index) / f64::from(side) - 8.0;
+    let rows: Vec<Vec<f64>> = (0..=side).map(|z| (0..=side).map(|x| height(along(x), along(z))).collect()).collect();
+    let one = |index: usize| {
+        let place = dvec3((index % 6) as f64 * 1.5 - 3.75, 3.0 + random.f64(), (index / 6) as f64 * 1.5 - 3.0);
+        body(
+            &format!("b{index}"),
+            RIDERS[index % 6].0,
+            place,
+            &format!(
+                "rotation = {}; rolling_friction = 0.05; spinning_friction = 0.02",
+                direction(&mut random) * 180.0
+            ),
+        )
+    };
+    body(
+        "ground",
+        &format!("type = 'heightfield', size = [16, 16], heights = {rows:?}"),
+        DVec3::ZERO,
+        "kind = 'static'",
+    ) + &(0..30).map(one).collect::<String>()
+}
+
+#[test]
+fn bodies_on_rough_ground_gain_no_energy_and_come_to_rest_on_it() {
+    for seed in 0..3 {
+        let mut sim = load(&scattered(seed));
+        let energies = sim.watch(12.0, |sim| sim.number("world.energy"));
+        assert!(energies.array_windows().all(|[before, after]| after - before < 1e-3 * energies[0]), "{seed}");
+        for name in (0..30).map(|index| format!("b{index}")) {
+            assert!(
+                sim.flag(&format!("{name}.asleep")) && sim.number(&format!("{name}.position.y")) > -0.3,
+                "{seed}: {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn it_gives_the_same_bits_on_any_number_of_threads_and_from_a_clone() {
+    let higher = |layer: u64| {
+        scattered(layer)
+            .split_once("[[body]]\nname = 'b0'")
+            .map(|(_, rest)| format!("[[body]]\nname = 'b0'{rest}"))
+            .unwrap()
+    };
+    let copies: String = (1..4)
+        .map(|layer| {
+            higher(layer)
+                .replace("name = 'b", &format!("name = 'c{layer}_"))
+                .replace(", 3.", &format!(", {}.", 3 + 2 * layer))
+        })
+        .collect();
+    let run = |threads: usize| {
+        on_threads(threads, || {
+            let mut sim = load(&(scattered(1) + &copies));
+            let mut clone = sim.wait(1.0).clone();
+            [sim.wait(1.0).hash(), clone.wait(1.0).hash()]
+        })
+    };
+    let [first, from_clone] = run(1);
+    assert_eq!((from_clone, run(4)), (first, [first; 2]));
+}
+
+#[test]
+fn a_loose_cup_has_its_true_mass_whatever_it_collides_as_and_only_its_hull_is_not_hollow() {
+    let folder = Folder::with(&[("cup.obj", obj(&cup())), ("floor.obj", obj(&sheet(4.0, 20, |_, _| 0.0)))]);
+    for (collider, height) in [("", 0.25), (", collider = 'triangles'", 0.25), (", collider = 'hull'", 0.65)] {
+        for floor in [ground(""), fixed("floor.obj", "")] {
+            let cup = body(
+                "cup",
+                &format!("type = 'mesh', file = 'cup.obj'{collider}"),
+                DVec3::Y * 0.2,
+                "rotation = [3, 20, 5]",
+            );
+            let mut sim = folder.start(&[floor, cup, ball("ball", 0.15, DVec3::Y * 1.5, "")]);
+            near!(sim.wait(3.0).number("cup.mass"), 116.0, 1e-9);
+            near!(sim.number("ball.position.y"), height, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_mesh_can_be_a_belt_a_trigger_and_only_for_looks() {
+    let folder = Folder::with(&[("cup.obj", obj(&cup())), ("floor.obj", obj(&sheet(8.0, 30, |_, _| 0.0)))]);
+    let mut sim = folder.start(&[
+        fixed("floor.obj", ""),
+        object("conveyor", "belt", "body = 'floor'; speed = 1.5; direction = [1, 0, 0]"),
+        object("trigger", "gate", "position = [2, 0, 0]; shapes = [{ type = 'mesh', file = 'cup.obj' }]"),
+        body("ornament", "type = 'mesh', file = 'cup.obj', solid = false", DVec3::X, "kind = 'static'"),
+        block("crate", DVec3::splat(0.5), DVec3::Y * 0.25, ""),
+    ]);
+    let visitors = sim.watch(3.0, |sim| sim.number("gate.count"));
+    near!(sim.vector("crate.velocity"), DVec3::X * 1.5, 1e-3);
+    assert_eq!([visitors[0], visitors[85], visitors[179]], [0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_rope_lies_on_a_mesh_and_grips_one_by_the_capstan_law() {
+    let beam = solid(0.25, |[x, y, z]| (-1..1).contains(&x) && (-1..1).contains(&y) && (-3..3).contains(&z));
+    let folder = Folder::with(&[("beam.obj", obj(&beam)), ("floor.obj", obj(&sheet(8.0, 40, |_, _| 0.0)))]);
+    let ends = [ball("a", 0.1, dvec3(-5.0, 1.0, 0.0), ""), ball("b", 0.1, dvec3(5.0, 1.0, 1.0), "")].concat();
+    let mut sim = folder.start(&[
+        fixed("floor.obj", ""),
+        ends,
+        rope("line", ["a", "b"], "radius = 0.01; mass_per_length = 0.5; length = 11"),
+    ]);
+    let derrick::Value::List(points) = sim.wait(3.0).get("line.points").unwrap() else { panic!("`points` is no list") };
+    near!(largest(points.iter().map(|point| -point.numbers::<3>().unwrap()[1])), -0.01, 1e-3);
+    let grip = (0.3 * std::f64::consts::PI).exp();
+    for heavy in [20.0, 40.0] {
+        let mut sim = folder.start(&[
+            fixed("beam.obj", "friction = 0.3"),
+            ball("a", 0.1, dvec3(-0.26, -4.0, 0.03), "mass = 10"),
+            ball("b", 0.1, dvec3(0.26, -3.0, 0.03), &format!("mass = {heavy}")),
+            rope(
+                "line",
+                ["a", "b"],
+                "radius = 0.01; friction = 0.3; route = [[-0.26, 0.26, 0.03], [0.26, 0.26, 0.03]]",
+            ),
+        ]);
+        near!(
+            -sim.wait(1.0).number("b.velocity.y"),
+            (G * (heavy - 10.0 * grip) / (heavy + 10.0 * grip)).max(0.0),
+            0.03
+        );
+    }
+}
+
+#[test]
+fn a_soft_body_lands_on_a_mesh_as_on_a_box_and_a_spike_does_not_slip_between_its_nodes() {
+    let spike = sheet(1.0, 50, |x, z| if x.hypot(z) < 0.01 { 0.5 } else { 0.0 });
+    let folder = Folder::with(&[("floor.obj", obj(&sheet(4.0, 20, |_, _| 0.0))), ("spike.obj", obj(&spike))]);
+    let jelly = |keys: &str| {
+        object(
+            "soft_body",
+            "jelly",
+            &format!("shape = {{ type = 'box', size = [0.6, 0.6, 0.6] }}; cell = 0.2; position = [0, 0.81, 0]; {keys}"),
+        )
+    };
+    for speed in [0, 10] {
+        let height = |floor: String| {
+            folder.start(&[floor, jelly(&format!("velocity = [0, -{speed}, 0]"))]).wait(1.0).number("jelly.position.y")
+        };
+        near!(height(fixed("floor.obj", "")), height(ground("")), 5e-3);
+    }
+    assert!(
+        folder.start(&[fixed("spike.obj", ""), jelly("young_modulus = 1e6")]).wait(0.4).number("jelly.position.y")
+            > 0.7
+    );
+}
