@@ -7,7 +7,7 @@ mod random_driver;
 mod small;
 
 use common::scenes::workload::{Workload, square};
-use common::scenes::{TIMED, by_name, jointed};
+use common::scenes::{ON_TERRAIN, TIMED, by_name, jointed};
 use common::{scene_of, time};
 use derrick::{Scene, Sim};
 use glam::DVec3;
@@ -76,8 +76,14 @@ fn ropes() {
     }
     run("three and a half turns that hold 5 t", small::capstan(5e3));
     run("  and that slip under 15 t", small::capstan(15e3));
-    run("the scene `quarry`", "include = ['quarry']".into());
     run("the scene `rigging`", "include = ['rigging']".into());
+}
+
+fn terrain() {
+    report("quarry, with sleeping off", best(&parse("include = ['quarry']\nworld.sleep = false"), 0, 300));
+    for (name, workload) in ON_TERRAIN.into_iter().filter_map(|name| Some((name, by_name(name, 1)?))) {
+        report(name, best(&common::scene_of(&workload), 0, workload.steps));
+    }
 }
 
 fn soft() {
@@ -190,10 +196,11 @@ fn endurance() {
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("machines", machines),
         ("small", small_scenes),
         ("ropes", ropes),
+        ("terrain", terrain),
         ("soft", soft),
         ("sleepers", sleepers),
         ("growth", growth),

@@ -44,7 +44,7 @@ fn rays_and_distances_agree_with_the_oracle() {
 #[test]
 fn patches_stop_a_rider_if_its_way_meets_the_mesh_and_never_if_it_stays_clear() {
     let (mut random, mut counts) = (Random::new(2), [0; 2]);
-    for round in 0..300 * KINDS {
+    for round in 0..1000 * KINDS {
         let ((mesh, oracle), (rider, other)) = (rough_sheet(&mut random), shape(&mut random, round));
         let (pose, travel) =
             (Pose::new(random.vector(2.0), random.rotation()), random.vector(1.0) * random.between(0.0, 2.0));

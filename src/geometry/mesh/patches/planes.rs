@@ -1,6 +1,7 @@
 //! Chooses the planes that keep a rider off a mesh: those that it lies against, those that it will run into, and those that
 //! it meets as the first ones turn it aside.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::candidate::{Candidate, Meeting};
@@ -181,7 +182,8 @@ impl PlaneFinder {
     fn follow_slide(&mut self, sweep: &MeshSweep) -> Option<f64> {
         let (mut shift, mut travel, mut time) = (DVec3::ZERO, sweep.travel, 0.0);
         let (least, mut turned) = (PATCH_FLATNESS * sweep.size, 0.0);
-        for _ in 0..2 * MAX_PATCHES {
+        let mut corners = ArrayVec::<DVec3, { 2 * MAX_PATCHES }>::from_iter([shift]);
+        while !corners.is_full() {
             let closing = self.planes.iter().filter(|plane| -travel.dot(plane.normal) > least);
             let times = closing
                 .map(|plane| ((plane.gap + shift.dot(plane.normal)).max(0.0) / -travel.dot(plane.normal), plane));
@@ -210,11 +212,15 @@ impl PlaneFinder {
                 return Some(time);
             }
             turned += if is_crease { turn } else { 0.0 };
+            // A plane holds from the start, so it must not cut across the way that leads to it.
+            let is_in_the_way =
+                |plane: &Plane| corners.iter().any(|corner| plane.gap + corner.dot(plane.normal) < -sweep.step);
             match met {
-                Some((_, plane)) if self.planes.len() >= MAX_PATCHES || plane.gap < -sweep.step => return Some(time),
+                Some((_, plane)) if self.planes.len() >= MAX_PATCHES || is_in_the_way(&plane) => return Some(time),
                 Some((index, plane)) => self.add(index, plane),
                 None => {}
             }
+            corners.push(shift);
             travel = travel.reject_from_normalized(normal?);
         }
         // It is wedged, unless it still has far to go.
@@ -230,7 +236,9 @@ impl PlaneFinder {
         let is_seam = |floor: &&Candidate| {
             let is_gliding = closing > (2.0 * travel.dot(floor.face).abs()).max(distance).max(sweep.step / 100.0);
             let is_level = floor.face.dot(sweep.up) > normal.dot(sweep.up).max(0.5) + 0.3;
-            (is_gliding || is_level) && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
+            (is_gliding || is_level)
+                && floor.height + meeting.shift.dot(floor.face) >= -sweep.step
+                && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
         };
         if let Some(&Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
             let on_rider = if sweep.rider.convex_radius() > 0.0 { lowest } else { meeting.on_rider };
@@ -247,7 +255,7 @@ impl PlaneFinder {
         let touching = PATCH_FLATNESS * sweep.size;
         let sunk = self.planes.iter().map(|plane| plane.gap).fold(distance.min(0.0), f64::min) - touching;
         let is_round = sweep.rider.convex_radius() > 0.0 || matches!(sweep.rider, Shape::Sphere { .. });
-        let beyond = if candidate.height >= sunk {
+        let beyond = if candidate.height + meeting.shift.dot(candidate.face).min(0.0) >= sunk {
             let on_rider = if is_round { candidate.lowest } else { meeting.on_rider };
             Meeting { shift, normal: candidate.face, distance, on_rider }
         } else if is_round {
@@ -258,7 +266,8 @@ impl PlaneFinder {
         } else {
             return Some(own);
         };
-        Some(Plane::new(sweep, candidate, beyond)).filter(|plane| plane.gap >= sunk)
+        Some(Plane::new(sweep, candidate, beyond))
+            .filter(|plane| plane.gap + meeting.shift.dot(plane.normal).min(0.0) >= sunk)
     }
 }
 
