@@ -182,7 +182,7 @@ fn every_built_in_scene_is_listed_valid_and_runs_from_an_empty_folder() {
             .join("scenes")
             .read_dir()
             .unwrap()
-            .filter(|file| file.as_ref().unwrap().path().extension().unwrap() == "toml")
+            .filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|end| end == "toml"))
             .count()
     );
     assert_eq!(derrick(&format!("check {}", names.join(" "))).0, 0);

@@ -40,7 +40,8 @@ impl ScaledMesh {
 
     #[inline]
     pub fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.mesh.corners(triangle).map(|corner| corner * self.scale)
+        let [a, b, c] = self.mesh.corners(triangle);
+        [a * self.scale, b * self.scale, c * self.scale]
     }
 
     /// One of its triangles as a shape, and that shape's pose.
@@ -67,18 +68,20 @@ impl ScaledMesh {
         Some((Shape::Hull(Arc::new(Hull::new(&points)?)), Pose::new(middle * self.scale, DQuat::IDENTITY)))
     }
 
-    /// Visits some of the triangles, among them all those that lie only in boxes that pass `accepts`.
-    pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(u32)) {
-        self.mesh.tree.query((self.mesh.triangles.len(), self.scale), accepts, visit);
-    }
-
-    /// Visits the triangles whose own boxes pass `accepts`.
-    pub fn triangles_where(&self, accepts: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
-        self.query(&accepts, &mut |index| {
-            if accepts(&Aabb::of_points(self.corners(index))) {
-                visit(index);
+    /// Visits the triangles whose own boxes meet `region`, with their corners. It may leave out those that lie in a box
+    /// that does not pass `accepts`.
+    pub fn query(&self, region: &Aabb, accepts: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32, [DVec3; 3])) {
+        self.mesh.tree.query((self.mesh.triangles.len(), self.scale), region, accepts, |index| {
+            let corners @ [a, b, c] = self.corners(index);
+            if region.overlaps(&Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }) {
+                visit(index, corners);
             }
         });
+    }
+
+    /// Visits the triangles whose own boxes meet `region`.
+    pub fn triangles_in(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
+        self.query(region, |_| true, |index, _| visit(index));
     }
 
     /// The result with the least `score` that `find` has for a triangle. `bound` is the least score within a box.

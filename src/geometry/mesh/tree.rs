@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use arrayvec::ArrayVec;
+use glam::{DVec3, Vec3, Vec3A};
 
 use crate::geometry::math::aabb::Aabb;
 
@@ -25,6 +26,7 @@ struct Branch {
 }
 
 impl Branch {
+    #[inline]
     fn children(&self) -> Option<[Self; 2]> {
         let (nodes, Range { start, end }) = (self.nodes / 2, self.triangles.clone());
         let middle = start + (end - start) / 2;
@@ -56,24 +58,41 @@ impl Tree {
         Branch { place: 0, nodes: self.0.len(), triangles: 0..count }
     }
 
-    /// Visits those of its `count` triangles whose leaves, and all the branches above, have scaled boxes that pass `accepts`.
-    pub fn query(&self, (count, scale): (usize, DVec3), accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(u32)) {
-        self.query_under(self.root(count), scale, accepts, visit);
-    }
-
-    fn query_under(
+    /// Visits those of its `count` triangles whose leaves have scaled boxes that meet `region`. It may leave out those in a
+    /// box that does not pass `accepts`, which is asked only about boxes that are small beside the region.
+    pub fn query(
         &self,
-        mut branch: Branch,
-        scale: DVec3,
-        accepts: &impl Fn(&Aabb) -> bool,
-        visit: &mut impl FnMut(u32),
+        (count, scale): (usize, DVec3),
+        region: &Aabb,
+        accepts: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(u32),
     ) {
-        while accepts(&self.bounds(&branch, scale)) {
-            let Some([first, second]) = branch.children() else {
-                return branch.triangles.for_each(|index| visit(index as u32));
+        let [a, b] = [region.min, region.max].map(|corner| (corner / scale).as_vec3());
+        let (low, high) = (Vec3A::from(a.min(b).map(f32::next_down)), Vec3A::from(a.max(b).map(f32::next_up)));
+        let small = 0.5 * (high - low).max_element();
+        let is_wanted = |branch: &Branch| {
+            let [min, max] = self.0[branch.place].map(Vec3A::from);
+            (min.cmple(high) & max.cmpge(low)).all()
+                && (!(max - min).cmplt(Vec3A::splat(small)).all() || accepts(&self.bounds(branch, scale)))
+        };
+        let mut waiting = ArrayVec::<Branch, { u32::BITS as usize }>::new();
+        let mut next = Some(self.root(count)).filter(is_wanted);
+        while let Some(branch) = next {
+            next = match branch.children() {
+                Some([first, second]) => match (is_wanted(&first), is_wanted(&second)) {
+                    (true, true) => {
+                        waiting.push(second);
+                        Some(first)
+                    }
+                    (true, false) => Some(first),
+                    (false, true) => Some(second),
+                    (false, false) => waiting.pop(),
+                },
+                None => {
+                    branch.triangles.for_each(|index| visit(index as u32));
+                    waiting.pop()
+                }
             };
-            self.query_under(first, scale, accepts, visit);
-            branch = second;
         }
     }
 

@@ -79,7 +79,8 @@ impl TriangleMesh {
 
     #[inline]
     pub fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|index| self.vertices[index as usize])
+        let [a, b, c] = self.triangles[triangle as usize];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     pub(super) fn all_corners(&self) -> impl Iterator<Item = [DVec3; 3]> {

@@ -39,10 +39,9 @@ impl ColliderId {
         let body = &bodies[self.body];
         let Some(mesh) = body.shape(self.place()).as_mesh() else { return visit(self) };
         let region = region.placed(&body.collider_pose(self.place(), body.motion.frame).local_pose(&Pose::IDENTITY));
-        mesh.triangles_where(
-            |bounds| bounds.overlaps(&region),
-            |triangle| visit(Self { index: self.index + (triangle + 1) * MAX_COLLIDERS as u32, ..self }),
-        );
+        mesh.triangles_in(&region, |triangle| {
+            visit(Self { index: self.index + (triangle + 1) * MAX_COLLIDERS as u32, ..self })
+        });
     }
 
     /// Its shape, and that one's pose if its body's centre of mass has the pose `frame`.

@@ -85,20 +85,17 @@ fn peak_under(quad: &Quad, mesh: &ScaledMesh, range: f64, cell: f64) -> Option<(
     let region =
         Aabb::of_points(quad.0.into_iter().flat_map(|corner| [corner + normal * range, corner - normal * 2.0 * depth]));
     let mut nearest: Option<(DVec2, f64)> = None;
-    mesh.triangles_where(
-        |bounds| bounds.overlaps(&region),
-        |index| {
-            let mut over = clip_to_plane::<9>(&mesh.corners(index), quad.center() - normal * 1.5 * depth, -normal);
-            for (from, to) in (0..4).map(|side| (quad.0[side], quad.0[(side + 1) % 4])) {
-                over = clip_to_plane(&over, from, (to - from).cross(normal));
-            }
-            let gaps = over.into_iter().map(|point| {
-                let at = quad.project(point).clamp(DVec2::ZERO, DVec2::ONE);
-                (at, (point - quad.point(at)).dot(normal))
-            });
-            nearest = max_by_score(nearest.into_iter().chain(gaps), |&(_, gap)| -gap);
-        },
-    );
+    mesh.triangles_in(&region, |index| {
+        let mut over = clip_to_plane::<9>(&mesh.corners(index), quad.center() - normal * 1.5 * depth, -normal);
+        for (from, to) in (0..4).map(|side| (quad.0[side], quad.0[(side + 1) % 4])) {
+            over = clip_to_plane(&over, from, (to - from).cross(normal));
+        }
+        let gaps = over.into_iter().map(|point| {
+            let at = quad.project(point).clamp(DVec2::ZERO, DVec2::ONE);
+            (at, (point - quad.point(at)).dot(normal))
+        });
+        nearest = max_by_score(nearest.into_iter().chain(gaps), |&(_, gap)| -gap);
+    });
     // A surface that goes on deep behind the facet runs past it, as a floor does past the body's side.
     let (at, gap) = nearest.filter(|(_, gap)| (-depth..range).contains(gap))?;
     let is_as_near = |corner: DVec3| {

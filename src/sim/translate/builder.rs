@@ -15,13 +15,15 @@ use crate::sim::visuals::Visuals;
 pub struct Previous {
     start: Option<Start>,
     rope_length: Option<f64>,
+    trigger_pose: Pose,
     has_same_shapes: bool,
 }
 
 impl Previous {
     pub fn of(object: &Object) -> Self {
         let rope_length = if let Object::Rope(rope) = object { rope.length } else { None };
-        Self { start: object.start(), rope_length, has_same_shapes: false }
+        let trigger_pose = if let Object::Trigger(trigger) = object { trigger.pose() } else { Pose::IDENTITY };
+        Self { start: object.start(), rope_length, trigger_pose, has_same_shapes: false }
     }
 
     /// Says whether the change is known to leave the shapes and the looks alone, so that they need not be built again.
@@ -132,9 +134,8 @@ impl WorldBuilder<'_> {
 
     pub fn update_trigger(&mut self, trigger: &Trigger, previous: Option<Previous>) {
         let (existing, carrier) = (self.registry.trigger(&trigger.name), self.body_or_world(trigger.body.as_deref()));
-        let is_movable = trigger.shapes.iter().all(|shape| shape.file.is_none());
-        if let Some(id) = existing.filter(|_| is_movable && previous.is_some_and(|previous| previous.has_same_shapes)) {
-            let colliders = self.moved_colliders(id, trigger);
+        if let Some((id, previous)) = existing.zip(previous.filter(|previous| previous.has_same_shapes)) {
+            let colliders = self.moved_colliders(id, trigger, &previous.trigger_pose);
             return self.world.redefine_trigger(id, definitions::trigger(trigger, colliders, carrier, self.scene));
         }
         let shapes = build_shapes(&trigger.shapes, BodyKind::Dynamic, &self.scene.assets);
@@ -154,13 +155,17 @@ impl WorldBuilder<'_> {
     }
 
     /// Takes a trigger's colliders out of the world, so that they can be moved to its new pose without being copied.
-    fn moved_colliders(&mut self, id: TriggerId, trigger: &Trigger) -> Arc<[Collider]> {
+    fn moved_colliders(&mut self, id: TriggerId, trigger: &Trigger, old_pose: &Pose) -> Arc<[Collider]> {
         let mut def: TriggerDef = self.world.trigger(id).def().clone();
         let mut colliders = std::mem::take(&mut def.colliders);
         self.world.redefine_trigger(id, def);
-        let solid = trigger.shapes.iter().filter(|shape| shape.solid);
-        for (collider, shape) in Arc::make_mut(&mut colliders).iter_mut().zip(solid) {
-            collider.pose = trigger.pose() * shape.pose();
+        let (moved, pose) = (Arc::make_mut(&mut colliders).iter_mut(), trigger.pose());
+        if trigger.shapes.iter().any(|shape| shape.file.is_some()) {
+            // The scene does not say where a model's convex pieces lie.
+            moved.for_each(|collider| collider.pose = pose * old_pose.local_pose(&collider.pose));
+        } else {
+            let solid = trigger.shapes.iter().filter(|shape| shape.solid);
+            moved.zip(solid).for_each(|(collider, shape)| collider.pose = pose * shape.pose());
         }
         colliders
     }

@@ -77,24 +77,17 @@ impl MeshSweep<'_> {
         let swept = Aabb { min: swept.min.max(near.min), max: swept.max.min(near.max) };
         let (ray, radius) = (Ray { origin: region.center(), direction: travel }, self.rider.bounding_radius());
         let accepts = |bounds: &Aabb| {
-            bounds.overlaps(&swept)
-                && (length <= self.size
-                    || ray.distance_to_aabb(&Aabb::around(bounds.center(), (bounds.size() + wide.size()) / 2.0)) <= 1.0)
+            (length <= self.size
+                || ray.distance_to_aabb(&Aabb::around(bounds.center(), (bounds.size() + wide.size()) / 2.0)) <= 1.0)
                 && (16.0 * bounds.size().length_squared() > radius * radius || {
                     let (distance, normal) = self.rider.signed_distance(self.pose.point(bounds.center()));
                     distance - bounds.size().dot((rider_pose.rotation * normal).abs()) / 2.0 <= reach
                 })
         };
         candidates.clear();
-        self.mesh.query(&accepts, &mut |index| {
-            let corners = self.mesh.corners(index);
-            if Aabb::of_points(corners).overlaps(&swept) {
-                candidates.extend(self.candidate(
-                    index,
-                    corners.map(|corner| basis * corner + self.pose.position),
-                    reach,
-                ));
-            }
+        let placed = |corner: DVec3| basis * corner + self.pose.position;
+        self.mesh.query(&swept, accepts, |index, [a, b, c]| {
+            candidates.extend(self.candidate(index, [placed(a), placed(b), placed(c)], reach));
         });
         candidates.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
     }
@@ -122,11 +115,15 @@ impl MeshSweep<'_> {
             found.bound = nearest_on_triangle(found.corners, DVec3::ZERO).length() - radius;
         } else {
             let [a, b, c] = found.corners;
-            let beside = [(a, b), (b, c), (c, a)].map(|(from, to)| {
-                let outward = (to - from).cross(found.face).normalize();
-                (self.lowest(outward) - from).dot(outward)
-            });
-            let (beside, height) = (beside[0].max(beside[1]).max(beside[2]), found.height);
+            let (mut beside, height) = (f64::NEG_INFINITY, found.height);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let outward = (to - from).cross(found.face);
+                // Only an edge that has the lowest point beyond it can have the whole rider beyond it.
+                if outward.dot(found.lowest - from) > 0.0 {
+                    let outward = outward.normalize();
+                    beside = beside.max((self.lowest(outward) - from).dot(outward));
+                }
+            }
             found.bound =
                 if beside.min(height) > 0.0 { (beside * beside + height * height).sqrt() } else { beside.max(height) };
         }

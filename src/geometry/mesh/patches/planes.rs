@@ -233,16 +233,21 @@ impl PlaneFinder {
         let Meeting { normal, distance, .. } = meeting;
         let (closing, push) = (-travel.dot(normal), PATCH_PUSH * sweep.step);
         let shift = meeting.shift - normal * (distance + push);
+        // Only the part of the way before the first plane will be taken, so a new plane must leave only that part free.
+        let touching = PATCH_FLATNESS * sweep.size;
+        let free = |plane: &Plane| (plane.gap.max(0.0) + touching) / (-meeting.shift.dot(plane.normal)).max(touching);
+        let way = meeting.shift * self.planes.iter().map(free).fold(1.0, f64::min);
+        let sinking = |normal: DVec3| way.dot(normal).min(0.0);
         let is_seam = |floor: &&Candidate| {
             let is_gliding = closing > (2.0 * travel.dot(floor.face).abs()).max(distance).max(sweep.step / 100.0);
             let is_level = floor.face.dot(sweep.up) > normal.dot(sweep.up).max(0.5) + 0.3;
             (is_gliding || is_level)
-                && floor.height + meeting.shift.dot(floor.face) >= -sweep.step
+                && floor.height + sinking(floor.face) >= -sweep.step
                 && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
         };
         if let Some(&Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
             let on_rider = if sweep.rider.convex_radius() > 0.0 { lowest } else { meeting.on_rider };
-            let is_reached = distance <= closing.max(0.0) + PATCH_FLATNESS * sweep.size;
+            let is_reached = distance <= closing.max(0.0) + touching;
             return is_reached
                 .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: face, distance, on_rider }));
         }
@@ -252,10 +257,9 @@ impl PlaneFinder {
         if own.is_flat || level.clone().next().is_none() {
             return Some(own);
         }
-        let touching = PATCH_FLATNESS * sweep.size;
         let sunk = self.planes.iter().map(|plane| plane.gap).fold(distance.min(0.0), f64::min) - touching;
         let is_round = sweep.rider.convex_radius() > 0.0 || matches!(sweep.rider, Shape::Sphere { .. });
-        let beyond = if candidate.height + meeting.shift.dot(candidate.face).min(0.0) >= sunk {
+        let beyond = if candidate.height + sinking(candidate.face) >= sunk {
             let on_rider = if is_round { candidate.lowest } else { meeting.on_rider };
             Meeting { shift, normal: candidate.face, distance, on_rider }
         } else if is_round {
@@ -266,8 +270,7 @@ impl PlaneFinder {
         } else {
             return Some(own);
         };
-        Some(Plane::new(sweep, candidate, beyond))
-            .filter(|plane| plane.gap + meeting.shift.dot(plane.normal).min(0.0) >= sunk)
+        Some(Plane::new(sweep, candidate, beyond)).filter(|plane| plane.gap + sinking(plane.normal) >= sunk)
     }
 }
 

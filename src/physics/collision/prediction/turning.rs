@@ -174,7 +174,9 @@ impl Contact {
         };
         let (approach, triangle) = match (mesh.zip(self.slot()), is_touching) {
             (_, true) => (Approach::Meets { time: 0.0 }, None),
-            (Some((pair, slot)), false) => sweep_triangles(shapes, pair.mesh_side, pair.triangles(slot), sweep),
+            (Some((pair, slot)), false) => {
+                sweep_triangles(shapes, pair.mesh_side, pair.triangles(slot), linear_time, sweep)
+            }
             (None, false) => (sweep(shapes), None),
         };
         match approach {
@@ -246,11 +248,13 @@ impl Contact {
     }
 }
 
-/// The earliest approach to any of the `triangles` of the mesh on one `side`, and that triangle.
+/// The earliest approach to any of the `triangles` of the mesh on one `side`, and that triangle. The first that is met
+/// within `soon` seconds ends the search.
 fn sweep_triangles(
     shapes: [MovingShape; 2],
     side: usize,
     triangles: &[u32],
+    soon: f64,
     sweep: impl Fn([MovingShape; 2]) -> Approach,
 ) -> (Approach, Option<u32>) {
     let is_affordable = triangles.len() <= MAX_SWEPT_TRIANGLES && shapes[1 - side].shape.as_mesh().is_none();
@@ -265,7 +269,13 @@ fn sweep_triangles(
         Approach::Meets { time } => (false, time),
         Approach::Clear { clearance } => (true, clearance),
     };
-    let earliest = approaches.reduce(|first, next| if rank(&next.0) < rank(&first.0) { next } else { first });
+    let mut earliest: Option<(Approach, Option<u32>)> = None;
+    for next in approaches {
+        if rank(&next.0) <= (false, soon) {
+            return next;
+        }
+        earliest = earliest.filter(|first| rank(&first.0) <= rank(&next.0)).or(Some(next));
+    }
     earliest.unwrap_or((Approach::Meets { time: 0.0 }, None))
 }
 
