@@ -83,6 +83,9 @@ impl Model {
         if repairs.degenerate > 0 {
             reader.note(format!("{} triangles have no area, and are left out", repairs.degenerate));
         }
+        if repairs.repeated > 0 {
+            reader.note(format!("{} triangles repeat others, and neither collide nor weigh", repairs.repeated));
+        }
         match repairs.turned {
             0 => {}
             turned if turned == count => reader.note("it is inside out, and is taken as if it were not"),

@@ -112,13 +112,14 @@ fn part_of(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Option<Part>, S
         Some(_) => data.read_indices().ok_or(SHORT)?.into_u32().collect(),
         None => (0..positions.len() as u32).collect(),
     };
-    let windows = indices.array_windows().enumerate();
+    let windows = indices.array_windows();
     let triangles = match primitive.mode() {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => {
-            windows.map(|(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [b, a, c] }).collect()
-        }
-        Mode::TriangleFan => windows.map(|(_, &[_, b, c])| [indices[0], b, c]).collect(),
+        Mode::TriangleStrip => windows
+            .enumerate()
+            .map(|(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [b, a, c] })
+            .collect(),
+        Mode::TriangleFan => windows.map(|&[_, b, c]| [indices[0], b, c]).collect(),
         _ => return Ok(None),
     };
     // All of a material's pictures are laid on as its colour is.

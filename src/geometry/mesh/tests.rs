@@ -136,6 +136,22 @@ fn a_cavity_is_taken_away_a_shell_beside_it_is_added_and_a_missing_side_leaves_i
 }
 
 #[test]
+fn repeated_faces_count_once_and_a_wall_between_two_solids_is_no_repeat() {
+    let cube = surface_of(&[DVec3::ZERO]);
+    let copy = |change: fn([DVec3; 3]) -> [DVec3; 3]| cube.iter().copied().map(change).collect::<Vec<_>>();
+    for (more, volume, repeated) in [
+        (copy(|[a, b, c]| [b, c, a]), 1.0, 12),
+        (copy(|[a, b, c]| [a, c, b]), 1.0, 12),
+        (cube[..1].to_vec(), 1.0, 1),
+        (copy(|[a, b, c]| [a, c, b].map(|at| at.with_x(1.0 - at.x))), 2.0, 0),
+    ] {
+        let mesh = mesh_of(&[cube.clone(), more].concat(), DVec3::ONE);
+        assert_eq!((mesh.mesh.repairs.repeated, mesh.mesh.repairs.is_closed), (repeated, true));
+        assert!((Shape::Mesh(Arc::new(mesh)).mass_properties().mass - volume).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn the_pieces_cover_the_surface_and_keep_every_hollow_however_it_is_turned() {
     let mut random = Random::new(4);
     for round in 0..20 {

@@ -1,7 +1,7 @@
 //! Finds out from loose triangles whether they enclose a solid, and turns them all to face outward if they do.
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::math::aabb::Aabb;
 use crate::geometry::tolerances::{MESH_HOLE_AREA, MESH_LEAST_VOLUME, MESH_WELD};
@@ -11,6 +11,8 @@ use crate::geometry::tolerances::{MESH_HOLE_AREA, MESH_LEAST_VOLUME, MESH_WELD};
 pub struct Repairs {
     /// How many triangles had no area, and were left out.
     pub degenerate: usize,
+    /// How many repeated another, and were left out.
+    pub repeated: usize,
     /// How many faced inward.
     pub turned: usize,
     /// Whether the surface encloses a volume, but for holes that are too small to matter.
@@ -28,7 +30,7 @@ pub fn weld(points: &[DVec3]) -> Vec<u32> {
     points.iter().zip(0..).map(first).collect()
 }
 
-/// Joins the triangles at their common corners, drops those with no area, and orients the rest.
+/// Joins the triangles at their common corners, drops repeats and those with no area, and orients the rest.
 pub fn mend(vertices: &mut Vec<DVec3>, triangles: &mut Vec<[u32; 3]>) -> Repairs {
     let (firsts, count) = (weld(vertices), triangles.len());
     triangles.iter_mut().flatten().for_each(|index| *index = firsts[*index as usize]);
@@ -46,12 +48,26 @@ pub fn mend(vertices: &mut Vec<DVec3>, triangles: &mut Vec<[u32; 3]>) -> Repairs
         *index = *place;
     }
     *vertices = used;
+    let (with_area, mut edges) = (triangles.len(), sorted_edges(triangles));
+    if edges.array_windows().any(|[a, _, c]| a.0 == c.0) {
+        drop_repeats(triangles);
+        edges = sorted_edges(triangles);
+    }
     let given = triangles.clone();
-    let edges = sorted_edges(triangles);
     make_consistent(&edges, triangles);
     let is_closed = has_only_small_holes(vertices, triangles, &edges) && face_outward(vertices, triangles);
     let turned = if is_closed { given.iter().zip(&*triangles).filter(|(old, new)| old != new).count() } else { 0 };
-    Repairs { degenerate: count - triangles.len(), turned, is_closed }
+    Repairs { degenerate: count - with_area, repeated: with_area - triangles.len(), turned, is_closed }
+}
+
+/// Two triangles that lie back to back are the wall between two solids, unless the whole surface is two-sided.
+fn drop_repeats(triangles: &mut Vec<[u32; 3]>) {
+    let key = |[a, b, c]: [u32; 3]| [a, b, c].min([b, c, a]).min([c, a, b]);
+    let mut seen = FxHashSet::default();
+    triangles.retain(|&triangle| seen.insert(key(triangle)));
+    if triangles.iter().all(|&[a, b, c]| seen.contains(&key([a, c, b]))) {
+        triangles.retain(|&[a, b, c]| seen.remove(&key([a, b, c])) && seen.remove(&key([a, c, b])));
+    }
 }
 
 fn corners(vertices: &[DVec3], triangle: &[u32; 3]) -> [DVec3; 3] {

@@ -38,7 +38,8 @@ fn solid(edge: f64, is_solid: impl Fn([i32; 3]) -> bool) -> Faces {
     {
         for (axis, side) in (0..6).map(|index| (index % 3, index as i32 / 3)) {
             let [out, u, v] = [0, 1, 2].map(|turn| glam::IVec3::AXES[(axis + turn) % 3]);
-            let [a, b, c, d] = [0 * u, u, u + v, v].map(|corner| (cell + out * side + corner).as_dvec3() * edge);
+            let [a, b, c, d] =
+                [glam::IVec3::ZERO, u, u + v, v].map(|corner| (cell + out * side + corner).as_dvec3() * edge);
             if !is_solid((cell + out * (2 * side - 1)).to_array()) {
                 faces.extend(if side == 1 { [[a, b, c], [a, c, d]] } else { [[a, c, b], [a, d, c]] });
             }
