@@ -16,6 +16,7 @@ mod assets;
 mod cli;
 #[cfg(feature = "graphics")]
 mod editor;
+mod exchange;
 mod geometry;
 mod output;
 mod physics;

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("geometry", &[]),
     ("assets", &["geometry"]),
     ("physics", &["geometry"]),
     ("scene", &["assets", "geometry"]),
     ("sim", &["scene", "assets", "physics", "geometry"]),
     ("output", &["scene"]),
+    ("exchange", &["sim", "scene", "assets", "physics", "geometry"]),
     ("render", &["assets", "geometry"]),
-    ("editor", &["output", "sim", "render", "scene", "assets", "physics", "geometry"]),
-    ("app", &["editor", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
-    ("cli", &["app", "output", "sim", "scene"]),
+    ("editor", &["exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
+    ("app", &["editor", "exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
+    ("cli", &["app", "exchange", "output", "sim", "scene"]),
 ];
 const GRAPHICS_CRATES: [&str; 7] = ["winit", "wgpu", "egui", "egui_plot", "egui_wgpu", "egui_winit", "rfd"];
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use crate::editor::write_atomically;
+use crate::output::write_atomically;
 
 /// Each is `None` if there is nowhere to keep such things.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::folder::{Folder, Reader, Stamp, normalized};
+use super::folder::{Folder, MemoryFile, Reader, Stamp, normalized};
 use super::formats;
 use super::model::Model;
 
@@ -31,7 +31,7 @@ impl Asset {
     pub fn load(folder: Folder, file: &str) -> Arc<Self> {
         let folder = match folder {
             Folder::Disk(path) => Folder::Disk(path.join(".").canonicalize().unwrap_or(path)),
-            built_in => built_in,
+            other => other,
         };
         let (file, in_use) =
             (normalized(file).unwrap_or(file.into()), || IN_USE.lock().unwrap_or_else(PoisonError::into_inner));
@@ -63,7 +63,12 @@ impl Asset {
         &self.file
     }
 
-    /// `None` if it is built in.
+    /// Its files, if an import has made it and it has not been saved.
+    pub fn unsaved_files(&self) -> Option<&[MemoryFile]> {
+        if let Folder::Memory(files) = &self.folder { Some(files) } else { None }
+    }
+
+    /// `None` if it is built in, or unsaved.
     pub fn folder(&self) -> Option<&Path> {
         if let Folder::Disk(path) = &self.folder { Some(path) } else { None }
     }

@@ -95,6 +95,33 @@ fn divide(triangles: &[[u32; 3]], corner: impl Fn(usize, u32) -> (u32, ModelVert
     })
 }
 
+impl Part {
+    /// If it has no normals it gets smooth ones, and its vertices are split along the sharp edges.
+    pub fn smoothed(self) -> Self {
+        if !self.normals.is_empty() {
+            return self;
+        }
+        let (smooth, mut places) = (SmoothNormals::new(&self), FxHashMap::default());
+        let mut new = Self { material: self.material, ..Self::default() };
+        for (number, triangle) in self.triangles.iter().enumerate() {
+            let corners = triangle.map(|index| {
+                let (normal, at) = (smooth.at(number, index).normalize_or(Vec3::Y), index as usize);
+                let identity =
+                    if self.coordinates.is_empty() && self.colors.is_empty() { smooth.firsts[at] } else { index };
+                *places.entry((identity, normal.to_array().map(f32::to_bits))).or_insert_with(|| {
+                    new.normals.push(normal);
+                    new.coordinates.extend(self.coordinates.get(at));
+                    new.colors.extend(self.colors.get(at));
+                    new.positions.push(self.positions[at]);
+                    new.positions.len() as u32 - 1
+                })
+            });
+            new.triangles.push(corners);
+        }
+        new
+    }
+}
+
 struct SmoothNormals {
     /// By vertex: the first one in the same place.
     firsts: Vec<u32>,

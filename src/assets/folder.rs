@@ -4,6 +4,7 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 /// The most bytes of one file, and of all that one model is made from. Two million triangles take 500 MB as text STL.
@@ -16,7 +17,12 @@ pub enum Folder {
     Disk(PathBuf),
     /// Files that are compiled into the program, by name.
     BuiltIn(&'static [(&'static str, &'static [u8])]),
+    /// Files that an import has made, and that have not been saved yet.
+    Memory(Arc<[MemoryFile]>),
 }
+
+/// A name, and the contents.
+pub type MemoryFile = (String, Arc<[u8]>);
 
 /// When a file was last changed, and its length. It is `None` while there is no such file.
 pub type Stamp = Option<(SystemTime, u64)>;
@@ -80,6 +86,10 @@ impl Folder {
             Self::BuiltIn(files) => {
                 let found = files.iter().find(|(name, _)| *name == file).map(|(_, bytes)| bytes.to_vec());
                 return found.ok_or_else(|| "the scene is in no file, so it has no folder to read from".into());
+            }
+            Self::Memory(files) => {
+                let found = files.iter().find(|(name, _)| name == file).map(|(_, bytes)| bytes.to_vec());
+                return found.ok_or_else(|| "there is no such file".into());
             }
         };
         let path = confine(folder, file).map_err(|trouble| match trouble {

@@ -65,9 +65,13 @@ pub fn from_srgb(part: f32) -> f32 {
     part.clamp(0.0, 1.0).powf(2.2)
 }
 
+pub fn to_srgb(part: f32) -> f32 {
+    part.clamp(0.0, 1.0).powf(2.2_f32.recip())
+}
+
 /// A PNG or JPEG, which is decoded only if it is drawn.
 pub struct Picture {
-    bytes: Vec<u8>,
+    bytes: Arc<[u8]>,
     /// What `prepare` has made, until the renderer takes it.
     levels: Mutex<Option<Vec<RgbaImage>>>,
 }
@@ -95,9 +99,14 @@ impl Picture {
             (width, height) if width.max(height) > MAX_SIDE => {
                 Err(format!("it is over {MAX_SIDE} pixels wide or high"))
             }
-            _ => Ok(Arc::new(Self { bytes, levels: Mutex::new(None) })),
+            _ => Ok(Arc::new(Self { bytes: bytes.into(), levels: Mutex::new(None) })),
         });
         checked.map_err(|cause| reader.note(format!("the texture {name} is left out, since {cause}"))).ok()
+    }
+
+    /// Its file's contents.
+    pub fn bytes(&self) -> &Arc<[u8]> {
+        &self.bytes
     }
 
     /// Does the slow part of [`Self::take_levels`] ahead of time.

@@ -14,7 +14,7 @@ mod model;
 
 pub use asset::Asset;
 pub use drawing::{Chunk, ModelVertex};
-pub use folder::{Folder, Trouble, confine, why_unreadable};
-pub use formats::Format;
-pub use material::{ModelMaterial, Picture, Wrap};
-pub use model::Model;
+pub use folder::{Folder, MemoryFile, Trouble, confine, why_unreadable};
+pub use formats::{Format, GltfContents};
+pub use material::{ModelMaterial, Picture, Wrap, from_srgb, to_srgb};
+pub use model::{Model, Part};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DMat3, DMat4, DVec3, Vec2, Vec3};
+use glam::{DMat3, DMat4, DQuat, DVec3, Vec2, Vec3};
 
 use super::drawing::{Chunk, chunks_of, chunks_of_ground};
 use super::folder::Reader;
@@ -43,6 +43,8 @@ impl Part {
 pub struct Model {
     pub mesh: Arc<TriangleMesh>,
     pub materials: Vec<ModelMaterial>,
+    /// The turn that brought the file's own up axis to Y.
+    pub upright: DQuat,
     /// A heightfield has none.
     parts: Vec<Part>,
     chunks: OnceLock<Vec<Chunk>>,
@@ -91,12 +93,23 @@ impl Model {
             turned if turned == count => reader.note("it is inside out, and is taken as if it were not"),
             turned => reader.note(format!("{turned} triangles face inward, and are turned round")),
         }
-        Ok(Self { mesh, materials, parts, chunks: OnceLock::new() })
+        Ok(Self { mesh, materials, upright: DQuat::IDENTITY, parts, chunks: OnceLock::new() })
     }
 
     /// The look of a heightfield.
     pub fn of_ground(mesh: Arc<TriangleMesh>) -> Self {
-        Self { mesh, materials: Vec::new(), parts: Vec::new(), chunks: OnceLock::new() }
+        Self { mesh, materials: Vec::new(), upright: DQuat::IDENTITY, parts: Vec::new(), chunks: OnceLock::new() }
+    }
+
+    /// Its triangles by material, each part with normals.
+    pub fn smooth_parts(&self) -> Vec<Part> {
+        let (vertices, triangles) = (&self.mesh.vertices, &self.mesh.triangles);
+        match self.mesh.is_ground {
+            true => {
+                vec![Part { positions: vertices.clone(), triangles: triangles.clone(), ..Part::default() }.smoothed()]
+            }
+            false => self.parts.iter().cloned().map(Part::smoothed).collect(),
+        }
     }
 
     /// What is drawn, about the middle of the mesh's bounds.

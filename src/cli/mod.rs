@@ -1,5 +1,6 @@
 //! The command line.
 
+mod convert;
 mod destination;
 mod failure;
 mod interrupt;
@@ -29,7 +30,7 @@ use run::{SCENE_HELP, parse_seconds};
 #[derive(Parser)]
 #[command(name = "derrick", version, args_conflicts_with_subcommands = true)]
 struct Arguments {
-    /// The scene to open in the window [default: yard]
+    /// The scene, robot, prefab or model to open in the window [default: yard]
     scene: Option<PathBuf>,
     /// When the window closes, print the scene's last state as a JSON line
     #[arg(long)]
@@ -49,6 +50,10 @@ enum Command {
     },
     /// Draw a picture with no window
     Render(RenderOptions),
+    /// Make a scene of a URDF robot, a Unity prefab or scene, a glTF or a model
+    Import(convert::ImportOptions),
+    /// Write a scene as glTF with physics, as a Unity prefab, or as an animation
+    Export(convert::ExportOptions),
     /// List the built-in scenes
     Scenes,
     /// Print the scene format as a JSON Schema, for editors' completion
@@ -121,6 +126,8 @@ fn carry_out(arguments: Arguments) -> Result<(), Failure> {
         Some(Command::Run(options)) => run::run(&options),
         Some(Command::Check { scenes }) => check(&scenes),
         Some(Command::Render(options)) => graphics::render(&options),
+        Some(Command::Import(options)) => convert::import(&options),
+        Some(Command::Export(options)) => convert::export(&options),
         Some(Command::Scenes) => list_scenes(),
         Some(Command::Schema { output }) => Destination::create(&output)?.write(format!("{:#}\n", schema()).as_bytes()),
     }
@@ -129,9 +136,14 @@ fn carry_out(arguments: Arguments) -> Result<(), Failure> {
 fn check(scenes: &[PathBuf]) -> Result<(), Failure> {
     let mut refusals = Vec::new();
     for scene in scenes {
-        let loaded = Scene::open(scene);
-        loaded.iter().for_each(print_warnings);
-        let mistakes = loaded.map_or_else(|error| vec![error.to_string()], |scene| syntax_errors(&scene));
+        let mistakes = match convert::open_scene(scene, false) {
+            Ok(loaded) => {
+                print_warnings(&loaded);
+                syntax_errors(&loaded)
+            }
+            Err(Failure::Refused(cause)) => vec![cause],
+            Err(other) => return Err(other),
+        };
         if mistakes.is_empty() {
             writeln!(io::stdout(), "{}: ok", scene.display())?;
         }
@@ -168,7 +180,7 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 #[cfg(feature = "graphics")]
 mod graphics {
-    use super::{Destination, Failure, PathBuf, QualityOption, RenderOptions, Scene};
+    use super::{Destination, Failure, PathBuf, QualityOption, RenderOptions};
     use crate::app::{self, Quality};
     use crate::sim::Sim;
 
@@ -181,7 +193,7 @@ mod graphics {
     }
 
     pub fn render(options: &RenderOptions) -> Result<(), Failure> {
-        let scene = Scene::open(&options.scene)?;
+        let scene = super::convert::open_scene(&options.scene, true)?;
         super::print_warnings(&scene);
         Destination::refuse_inputs(&options.output, &scene)?;
         let mut sim = Sim::new(&scene);

@@ -13,7 +13,7 @@ use super::interrupt::Interrupt;
 use super::progress::Progress;
 use super::report;
 use super::table::Table;
-use crate::scene::{Scene, shortened};
+use crate::scene::shortened;
 use crate::sim::{Event, EventKind, Sim};
 
 pub const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
@@ -57,7 +57,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
 }
 
 fn simulate(options: &Options) -> Result<(), Failure> {
-    let scene = Scene::open(&options.scene)?;
+    let scene = super::convert::open_scene(&options.scene, true)?;
     options.csv.iter().try_for_each(|path| Destination::refuse_inputs(path, &scene))?;
     let mut sim = Sim::new(&scene);
     drop(scene);

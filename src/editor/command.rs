@@ -7,13 +7,13 @@ use glam::DVec3;
 use super::edits::couple::{CouplingDraft, CouplingPreset};
 use super::edits::join::{LinkKind, SurfacePoint};
 use super::edits::key_binding::Binding;
-use super::edits::models::ModelChoice;
 use super::edits::prefabs::Prefab;
 use super::gizmos::drag::DragEdit;
 use super::notice::Notice;
 use super::selection::Selection;
 use super::tools::state::ToolSettings;
 use super::tools::tool::Tool;
+use crate::exchange::ModelChoice;
 use crate::scene::{Subject, Value};
 
 /// An item of the Edit menu, which acts on the selection or on the whole document.

@@ -27,13 +27,13 @@ mod view;
 mod widgets;
 
 pub use command::{Action, Command};
-pub use document::atomic::write_atomically;
 pub use document::recovery::{Recovered, Recovery};
 pub use document::{DiskChange, Document};
-pub use edits::models::{ModelChoice, UNITS};
+
 pub use gizmos::paint::{draw_box, draw_dot, draw_line, draw_mass_mark};
 pub use notice::Notice;
 pub use panels::inspector::Inspector;
+pub use panels::joint_sliders;
 pub use panels::outliner::Outliner;
 pub use placement::{object_frame, world_bounds};
 pub use projection::Projection;

@@ -23,6 +23,7 @@ pub use bvh::{Bvh, LeafId};
 pub use gear::toothed;
 pub use hex_mesh::{Facet, HexMesh};
 pub use math::aabb::Aabb;
+pub use math::drape::drape;
 pub use math::matrix::{Svd, diagonal_of, double_dot, outer, symmetric_eigen};
 pub use math::max_by_score;
 pub use math::polyline::{interleave, path_length};

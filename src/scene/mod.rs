@@ -21,7 +21,7 @@ mod paths;
 mod tests;
 
 pub use check::{is_possible_inertia, mass_warning};
-pub use edit::{KeyHandle, Subject, references_in};
+pub use edit::{KeyHandle, Subject, references_in, rounding};
 pub use error::{PathError, SceneError, shortened, why_unwritable};
 pub use format::{BUILT_IN, MODELS_FOLDER, parse_value, read_text, schema};
 pub use model::*;

@@ -182,6 +182,12 @@ impl History {
         from_here.iter().take_while(|&&(at, _)| at == step).for_each(|(_, input)| sim.replay(input));
     }
 
+    /// All that is kept, to be run again by itself.
+    pub fn replay(&self) -> Replay {
+        let inputs = self.keyframes.iter().flat_map(|keyframe| keyframe.inputs.iter().cloned()).collect();
+        Replay { sim: self.keyframes[0].sim.clone(), inputs, last_step: self.end.0 }
+    }
+
     /// Cues that set all that was set before `time`.
     pub fn cues_before(&self, time: f64) -> impl Iterator<Item = &Cue> {
         self.assignments.iter().filter(move |cue| cue.at < time)
@@ -194,6 +200,34 @@ impl History {
 
     fn keyframe_before(&self, step: u64) -> usize {
         self.keyframes.partition_point(|keyframe| keyframe.sim.step_count() <= step).saturating_sub(1)
+    }
+}
+
+/// A run that goes through a history's steps again, and needs that history no longer.
+pub struct Replay {
+    sim: Sim,
+    /// Each with the step at which it comes.
+    inputs: VecDeque<(u64, Input)>,
+    last_step: u64,
+}
+
+impl Replay {
+    pub fn sim(&self) -> &Sim {
+        &self.sim
+    }
+
+    /// Takes the next step, and returns whether there was one.
+    pub fn step(&mut self) -> bool {
+        let step = self.sim.step_count();
+        if step >= self.last_step {
+            return false;
+        }
+        while let Some((_, input)) = self.inputs.pop_front_if(|(at, _)| *at <= step) {
+            self.sim.replay(&input);
+        }
+        self.sim.step();
+        self.sim.take_events();
+        true
     }
 }
 

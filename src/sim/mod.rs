@@ -29,14 +29,14 @@ use crate::scene::{PathError, Scene, Value};
 use clock::Clock;
 pub use event::{Event, EventKind};
 use event::{Input, Log};
-pub use history::History;
+pub use history::{History, Replay};
 pub use readings::{ConstraintLoad, Tuning};
 use registry::Registry;
 use scenes::Scenes;
 use systems::Systems;
 pub use systems::{CraneMeasurement, Trajectory, syntax_errors};
 use visuals::Visuals;
-pub use visuals::{BodyVisual, VisualShape, name_number};
+pub use visuals::{BodyVisual, VisualShape, name_number, usual_color};
 
 /// A scene in motion. A clone goes on exactly as the original does.
 ///

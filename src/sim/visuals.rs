@@ -67,6 +67,14 @@ pub fn name_number(name: &str) -> usize {
     name.bytes().map(usize::from).sum()
 }
 
+/// The colour of a body that states none, in sRGB.
+pub fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
+    const PALETTE: [[u8; 3]; 6] =
+        [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
+    const CONCRETE: [u8; 3] = [132, 129, 123];
+    if is_static { CONCRETE } else { PALETTE[name_number % PALETTE.len()] }
+}
+
 #[derive(Clone, Default)]
 pub struct Visuals {
     /// Indexed by body id.

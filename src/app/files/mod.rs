@@ -1,32 +1,33 @@
 //! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
 
 mod dialog;
-mod loading;
 mod question;
 mod recent;
+mod work;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use winit::window::Window;
 
 use super::session::Session;
-use crate::assets::Format;
-use crate::editor::{
-    Command, DiskChange, Document, Editor, ModelChoice, Notice, Recovered, Recovery, write_atomically,
-};
-use crate::output::{is_same_file, refuse_inputs};
+use crate::assets::Asset;
+use crate::editor::{Command, DiskChange, Document, Editor, Notice, Recovered, Recovery};
+use crate::exchange::{Converted, ModelChoice, Target};
+use crate::output::{is_same_file, refuse_inputs, write_atomically};
 use crate::scene::{Scene, why_unwritable};
 pub use dialog::Purpose;
 use dialog::{Dialog, Outcome};
-use loading::Loading;
 pub use question::{AfterClose, Answer, Question};
 use recent::RecentFiles;
+use work::{Job, Product, Work};
 
 /// The time between checks for changed files, and between copies of unsaved work.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+/// The window waits this long for a file, before it shows that it is being read or made.
+const QUICK_WORK: Duration = Duration::from_millis(100);
 const MAX_RECENT: usize = 8;
 const MAX_MACHINES: usize = 20;
 
@@ -43,7 +44,7 @@ pub struct Files {
     /// Set while a save is under way that the user asked for in order to close the document.
     after_save: Option<AfterClose>,
     /// The open scene's models that are being read again.
-    reloading: Option<Loading>,
+    reloading: Option<Work<Vec<Arc<Asset>>>>,
     watched_at: Instant,
     wants_to_quit: bool,
 }
@@ -120,8 +121,7 @@ impl Files {
 
     /// Asks for a path to be typed in the window itself.
     pub fn ask_for_path(&mut self, purpose: Purpose, document: &Document) {
-        let suggestion =
-            (!matches!(purpose, Purpose::Open | Purpose::Model)).then(|| self.suggested_path(purpose, document));
+        let suggestion = (!purpose.reads()).then(|| self.suggested_path(purpose, document));
         let text = suggestion.unwrap_or_default().display().to_string();
         self.question = Some(Question::Path { purpose, text, problem: None });
     }
@@ -171,40 +171,53 @@ impl Files {
     /// `may_replace` says that the user has agreed to replace this very file.
     pub fn use_path(&mut self, purpose: Purpose, path: &Path, may_replace: bool, session: &mut Session) {
         let outcome = match purpose {
-            Purpose::Open if Format::of(path).is_none() => {
-                Document::open(path).map(|document| self.open(document, session)).map_err(|error| error.to_string())
-            }
-            Purpose::Open | Purpose::Model => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                return self.question = Some(Question::Loading { name, work: Loading::of_file(path), document: None });
+            Purpose::Open | Purpose::Model | Purpose::Import => {
+                return self.begin(purpose, path.to_owned(), Job::read(path, purpose == Purpose::Model), session);
             }
             Purpose::Save => self.save_as(path, may_replace, session),
             Purpose::Machine => self.make_machine(path, may_replace, session),
-            Purpose::Export => self.export(path, may_replace, session),
+            Purpose::Export | Purpose::Prefab | Purpose::Gltf | Purpose::Animation => {
+                self.export(purpose, path, may_replace, session)
+            }
         };
         if let Err(problem) = outcome {
             self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
         }
     }
 
-    /// Opens a document once its models are ready.
-    fn open(&mut self, document: Document, session: &mut Session) {
-        let (name, document) = (document.name.clone(), Box::new(document));
-        match Loading::of_scene(document.scene()) {
-            Some(work) => self.question = Some(Question::Loading { name, work, document: Some(document) }),
-            None => self.close(AfterClose::Open(document), session),
-        }
+    /// Work that ends at once shows no box.
+    fn begin(&mut self, purpose: Purpose, path: PathBuf, job: Job, session: &mut Session) {
+        self.question = Some(Question::Working { purpose, path, job });
+        self.poll_work(QUICK_WORK, session);
     }
 
-    /// Returns whether something that was being read has become ready.
-    fn poll_loading(&mut self, session: &mut Session) -> bool {
-        let Some(Question::Loading { work, .. }) = &self.question else { return false };
-        let Some(mut assets) = work.outcome() else { return false };
-        match (self.question.take(), assets.pop()) {
-            (Some(Question::Loading { document: Some(document), .. }), _) => {
-                self.close(AfterClose::Open(document), session)
+    /// Returns whether something that was being read or made has become ready.
+    fn poll_work(&mut self, patience: Duration, session: &mut Session) -> bool {
+        let Some(Question::Working { purpose, path, job }) = &self.question else { return false };
+        let Some(outcome) = job.wait(patience) else { return false };
+        let (purpose, path) = (*purpose, path.clone());
+        self.question = None;
+        let product = outcome.unwrap_or(Err("it has failed on a fault of Derrick's own".into()));
+        if let Err(problem) = product.and_then(|product| self.take_product(product, purpose, &path, session)) {
+            self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
+        }
+        true
+    }
+
+    fn take_product(
+        &mut self,
+        product: Product,
+        purpose: Purpose,
+        path: &Path,
+        session: &mut Session,
+    ) -> Result<(), String> {
+        let [name, stem] = [path.file_name(), path.file_stem()].map(|own| own.unwrap_or_default().to_string_lossy());
+        match product {
+            Product::Document(_) if purpose == Purpose::Import => {
+                session.edit(|editor, sim| editor.apply([Command::ChooseMachine(path.to_owned())], sim))
             }
-            (Some(Question::Loading { name, .. }), Some(asset)) => {
+            Product::Document(document) => self.close(AfterClose::Open(document), session),
+            Product::Model(asset) => {
                 self.question = Some(match &asset.model {
                     Ok(_) => Question::Model(ModelChoice::new(asset)),
                     Err(cause) => {
@@ -212,19 +225,42 @@ impl Files {
                     }
                 });
             }
-            _ => {}
+            Product::Imported(converted) if purpose == Purpose::Import => {
+                let Converted { result, notes } = *converted;
+                session
+                    .edit(|editor, sim| editor.choose_import(&stem, result, sim))
+                    .map_err(|error| error.to_string())?;
+                self.report(format!("Imported “{name}”"), notes, session);
+            }
+            Product::Imported(converted) => {
+                let document = Document::imported(*converted, path);
+                self.close(AfterClose::Open(Box::new(document)), session);
+            }
+            Product::Exported(Converted { result, notes }) => {
+                write_atomically(path, &result).map_err(|error| unwritable(path, &error))?;
+                self.report(format!("Wrote “{name}”"), notes, session);
+            }
         }
-        true
+        Ok(())
+    }
+
+    /// Ends a conversion.
+    fn report(&mut self, title: String, notes: Vec<String>, session: &mut Session) {
+        if notes.is_empty() {
+            session.notify(Notice::info(format!("{title}, with nothing dropped or approximated")));
+        } else {
+            self.question = Some(Question::Report { title, notes });
+        }
     }
 
     /// Has changed models read again, and takes them once they are ready. Returns whether the window has news to show.
     fn reload_models(&mut self, session: &mut Session) -> bool {
         let Some(work) = &self.reloading else {
-            self.reloading = Loading::of_scene(session.document().scene());
+            self.reloading = Work::of_assets(session.document().scene());
             // An instance's files include its models, which must not be read on this thread.
             return self.reloading.is_none() && session.edit(Editor::reload_instances);
         };
-        let Some(_ready) = work.outcome() else { return false };
+        let Some(_ready) = work.wait(Duration::ZERO) else { return false };
         self.reloading = None;
         session.edit(Editor::reload_assets)
     }
@@ -249,7 +285,7 @@ impl Files {
 
     /// Takes a dialog's answer, and watches the files if that is due. Returns whether the window has news to show.
     pub fn poll(&mut self, session: &mut Session) -> bool {
-        let has_answer = self.poll_dialog(session) | self.poll_loading(session);
+        let has_answer = self.poll_dialog(session) | self.poll_work(Duration::ZERO, session);
         let is_due = self.watched_at.elapsed() >= WATCH_INTERVAL && !session.editor().is_dragging();
         (is_due && self.watch(session)) || has_answer
     }
@@ -268,9 +304,9 @@ impl Files {
         let folder = last_folder.map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
         let path = document.path().map_or_else(|| folder.join(format!("{}.toml", document.name)), Path::to_owned);
         match purpose {
-            Purpose::Export => path.with_extension("csv"),
             Purpose::Machine => path.with_file_name("machine.toml"),
-            Purpose::Open | Purpose::Save | Purpose::Model => path,
+            Purpose::Open | Purpose::Save | Purpose::Model | Purpose::Import => path,
+            _ => path.with_extension(purpose.kinds().1[0]),
         }
     }
 
@@ -280,8 +316,16 @@ impl Files {
         match next {
             AfterClose::Quit => self.wants_to_quit = true,
             AfterClose::Open(document) => {
-                self.recent.add(document.path());
+                let import = document.import.clone();
+                self.recent.add(document.path().or(import.as_ref().map(|(path, _)| &**path)));
                 session.open(*document);
+                if let Some((path, notes)) = import {
+                    self.report(
+                        format!("Imported “{}”", path.file_name().unwrap_or_default().display()),
+                        notes,
+                        session,
+                    );
+                }
             }
         }
     }
@@ -324,20 +368,42 @@ impl Files {
         Ok(())
     }
 
-    fn export(&mut self, path: &Path, may_replace: bool, session: &mut Session) -> Result<(), String> {
+    /// The name of a prefab or a glTF gets an extension if it has none.
+    fn export(
+        &mut self,
+        purpose: Purpose,
+        path: &Path,
+        may_replace: bool,
+        session: &mut Session,
+    ) -> Result<(), String> {
+        let is_whole = path.extension().is_some() || purpose == Purpose::Export;
+        let full = if is_whole { path.to_owned() } else { path.with_extension(purpose.kinds().1[0]) };
         // After an undo or a recovery, the scene does not know the file that the document has been saved to.
-        if session.document().path().is_some_and(|own| is_same_file(own, path)) {
-            return Err(format!("{}: cannot be written: it is the file that the scene is read from", path.display()));
+        if session.document().path().is_some_and(|own| is_same_file(own, &full)) {
+            return Err(format!("{}: cannot be written: it is the file that the scene is read from", full.display()));
         }
-        refuse_inputs(path, session.document().scene())?;
-        if path.is_file() && !may_replace {
-            self.question = Some(Question::Overwrite(Purpose::Export, path.to_owned()));
+        refuse_inputs(&full, session.document().scene())?;
+        let target =
+            Target::of(&full).ok().filter(|target| (*target == Target::Prefab) == (purpose == Purpose::Prefab));
+        if target.is_none() && purpose != Purpose::Export {
+            return Err(format!("{}: its name should end in .{}", full.display(), purpose.kinds().1.join(" or .")));
+        } else if full.is_file() && !(may_replace && is_whole) {
+            self.question = Some(Question::Overwrite(purpose, full));
             return Ok(());
         }
-        let table = session.play(|playback, _| playback.plots_as_csv());
-        write_atomically(path, &table)
-            .map_err(|error| format!("{} cannot be written: {}", path.display(), why_unwritable(&error)))?;
-        session.notify(Notice::info(format!("Wrote {}", path.display())));
+        let job = match (purpose, target) {
+            (Purpose::Animation, Some(target)) => Job::record(session.playback().timeline().history().replay(), target),
+            (Purpose::Prefab | Purpose::Gltf, Some(target)) => {
+                Job::export(session.document().scene().clone(), &full, target)
+            }
+            _ => {
+                let table = session.play(|playback, _| playback.plots_as_csv());
+                write_atomically(&full, &table).map_err(|error| unwritable(&full, &error))?;
+                session.notify(Notice::info(format!("Wrote {}", full.display())));
+                return Ok(());
+            }
+        };
+        self.begin(purpose, full, job, session);
         Ok(())
     }
 
@@ -350,7 +416,7 @@ impl Files {
         let (purpose, is_outdated) = (dialog.purpose(), *generation != session.generation());
         self.dialog = None;
         match outcome {
-            Outcome::Chosen(path) if is_outdated && !matches!(purpose, Purpose::Open | Purpose::Model) => {
+            Outcome::Chosen(path) if is_outdated && !purpose.reads() => {
                 let text = format!("{} was chosen for a scene that is no longer open.", path.display());
                 self.question = Some(Question::Problem { title: "Nothing was saved", text });
             }
@@ -379,6 +445,10 @@ impl Files {
         };
         true
     }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("{} cannot be written: {}", path.display(), why_unwritable(error))
 }
 
 fn reload(scene: Scene, session: &mut Session) {

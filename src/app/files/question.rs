@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::dialog::Purpose;
-use super::loading::Loading;
-use crate::editor::{Document, ModelChoice, Recovered};
+use super::work::Job;
+use crate::editor::{Document, Recovered};
+use crate::exchange::ModelChoice;
 use crate::scene::Scene;
 
 /// What follows once the open document has been closed.
@@ -25,8 +26,10 @@ pub enum Question {
     ChangedOnDisk(Box<Scene>),
     /// Whether to open work that an earlier run left unsaved.
     Recover(Box<Recovered>),
-    /// The file that is called `name` is being read, which can be given up. It is a model, or else the `document` to be opened.
-    Loading { name: String, work: Loading, document: Option<Box<Document>> },
+    /// The file at `path` is being read or made, which can be given up.
+    Working { purpose: Purpose, path: PathBuf, job: Job },
+    /// What an import or an export dropped or approximated, which only needs to be read.
+    Report { title: String, notes: Vec<String> },
     /// How a model is to be added.
     Model(ModelChoice),
     /// Something went wrong, which only needs to be read.

@@ -12,15 +12,17 @@ pub const MODIFIER: &str = if IS_APPLE { "Cmd" } else { "Ctrl" };
 pub enum DockTab {
     Plots,
     Loads,
+    Joints,
 }
 
 impl DockTab {
-    pub const ALL: [Self; 2] = [Self::Plots, Self::Loads];
+    pub const ALL: [Self; 3] = [Self::Plots, Self::Loads, Self::Joints];
 
     pub fn icon(self) -> Icon {
         match self {
             Self::Plots => Icon::Plot,
             Self::Loads => Icon::Loads,
+            Self::Joints => Icon::Sliders,
         }
     }
 }
@@ -34,6 +36,10 @@ pub enum Command {
     SaveAs,
     SaveByPath,
     AddModel,
+    Import,
+    ExportPrefab,
+    ExportGltf,
+    ExportAnimation,
     MakeMachine,
     Quit,
     Edit(Action),
@@ -64,7 +70,7 @@ impl Command {
     pub fn all() -> impl Iterator<Item = Self> {
         [
             Self::New, Self::Open, Self::OpenByPath, Self::Save, Self::SaveAs, Self::SaveByPath, Self::Quit,
-            Self::AddModel,
+            Self::AddModel, Self::Import,
             Self::Edit(Action::Undo), Self::Edit(Action::Redo), Self::Edit(Action::Copy), Self::Edit(Action::Paste),
             Self::Edit(Action::Duplicate), Self::Edit(Action::Delete), Self::Edit(Action::SelectAll),
             Self::Edit(Action::SelectMachine), Self::Edit(Action::KeepPose), Self::Edit(Action::Cancel),
@@ -90,12 +96,18 @@ impl Command {
     pub fn description(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::New => ("New", "^N", "Start from bare ground"),
-            Self::Open => ("Open…", "^O", "Choose a scene file"),
+            Self::Open => ("Open…", "^O", "Choose a scene, a robot, a prefab or a glTF"),
             Self::OpenByPath => ("Open by path…", "^L", "Type the path of a scene file"),
             Self::Save => ("Save", "^S", "Write the scene to its file"),
             Self::SaveAs => ("Save as…", "^+S", "Choose a file to write the scene to"),
             Self::SaveByPath => ("Save by path…", "^+L", "Type the path of a file to write the scene to"),
             Self::AddModel => ("Add a model…", "^I", "Choose a glTF, OBJ, STL or DAE file, or a PNG height map"),
+            Self::Import => ("Import…", "^+I", "Add a URDF robot, a Unity prefab or a glTF with physics to this scene"),
+            Self::ExportPrefab => ("Unity prefab…", "", "Write the scene's bodies and joints as they start"),
+            Self::ExportGltf => ("glTF with physics…", "", "Write the scene's bodies and joints as they start"),
+            Self::ExportAnimation => {
+                ("glTF animation…", "", "Write the motion of the whole timeline, for Blender or a game")
+            }
             Self::Quit => ("Quit", "^Q", "Close Derrick"),
             Self::MakeMachine => ("Make a machine…", "^M", "Save the selection as a file, and put it in the Add menu"),
             Self::Edit(action) => action.description(),
@@ -113,6 +125,7 @@ impl Command {
             Self::Export => ("Export the plots…", "^+E", "Write the plotted numbers to a CSV file"),
             Self::ShowDock(DockTab::Plots) => ("Plots", "F5", "Show or hide the plots"),
             Self::ShowDock(DockTab::Loads) => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
+            Self::ShowDock(DockTab::Joints) => ("Joints", "F7", "Show or hide a slider for each joint"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
             Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, cab, boom tip and free"),
             Self::NextMachine => {

@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
 }
 
 fn file_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
-    menu_items(ui, view, [Command::New, Command::AddModel, Command::Open, Command::OpenByPath], requests);
+    menu_items(ui, view, [Command::New, Command::Open, Command::OpenByPath], requests);
     ui.add_enabled_ui(!view.files.recent().is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             for path in view.files.recent() {
@@ -33,7 +33,13 @@ fn file_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
         })
     });
     ui.separator();
-    menu_items(ui, view, [Command::Save, Command::SaveAs, Command::SaveByPath, Command::Export], requests);
+    menu_items(ui, view, [Command::Save, Command::SaveAs, Command::SaveByPath], requests);
+    ui.separator();
+    menu_items(ui, view, [Command::AddModel, Command::Import], requests);
+    ui.menu_button("Export", |ui| {
+        menu_items(ui, view, [Command::ExportPrefab, Command::ExportGltf, Command::ExportAnimation], requests)
+    });
+    menu_items(ui, view, [Command::Export], requests);
     ui.separator();
     menu_items(ui, view, [Command::Quit], requests);
 }

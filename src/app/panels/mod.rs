@@ -16,10 +16,9 @@ mod toolbar;
 
 use egui::{Panel, Ui};
 
-use super::input::DockTab;
+use super::input::{Command, DockTab};
 use super::session::EventLog;
-use crate::editor::{Inspector, Outliner, theme};
-use crate::scene::Scene;
+use crate::editor::{Document, Inspector, Outliner, joint_sliders, theme};
 use console::Console;
 pub use context::{AppView, Request};
 pub use layout::Layout;
@@ -47,10 +46,13 @@ impl Panels {
         &mut self.layout
     }
 
-    /// Starts afresh for a scene that has just been opened. If it has plots, they are shown.
-    pub fn reset_for(&mut self, scene: &Scene) {
+    /// Starts afresh for a scene that has just been opened. Its plots are shown, or an imported machine's joints.
+    pub fn reset_for(&mut self, document: &Document) {
         (self.outliner, self.inspector) = Default::default();
-        self.layout.dock = (!scene.view.plots.is_empty()).then_some(DockTab::Plots);
+        let (scene, is_imported) = (document.scene(), document.import.is_some());
+        let has_sliders = is_imported && scene.joints().any(|joint| joint.moving_axes().next().is_some());
+        self.layout.dock =
+            (!scene.view.plots.is_empty()).then_some(DockTab::Plots).or(has_sliders.then_some(DockTab::Joints));
     }
 
     /// Opens the console if a script has failed since the last call.
@@ -105,6 +107,11 @@ impl Panels {
             let shown = bottom_panel("dock", self.layout.dock_height, 120.0).show(ui, |ui| match tab {
                 DockTab::Plots => self.plots.show(ui, view, &mut requests),
                 DockTab::Loads => self.loads.show(ui, view, &mut requests),
+                DockTab::Joints => {
+                    let (commands, is_closed) = joint_sliders::show(ui, view.editor());
+                    requests.extend(commands.into_iter().map(Request::Edit));
+                    requests.extend(is_closed.then_some(Request::Run(Command::ShowDock(tab))));
+                }
             });
             self.layout.dock_height = shown.response.rect.height();
         }

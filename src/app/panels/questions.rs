@@ -3,9 +3,10 @@
 use egui::{ModalResponse, RichText, Ui};
 
 use super::context::Request;
-use crate::app::files::{Answer, Purpose, Question};
+use crate::app::files::{Answer, Question};
 use crate::editor::meters::muted;
-use crate::editor::{ModelChoice, UNITS, theme};
+use crate::editor::theme;
+use crate::exchange::{ModelChoice, UNITS};
 
 /// `name` is the open document's.
 pub fn show(context: &egui::Context, question: &Question, name: &str) -> Vec<Request> {
@@ -13,7 +14,7 @@ pub fn show(context: &egui::Context, question: &Question, name: &str) -> Vec<Req
     let shown = modal(context, |ui| {
         let buttons = contents(ui, question, name, &mut requests);
         ui.add_space(6.0);
-        let is_entered = matches!(question, Question::Path { .. } | Question::Model(_))
+        let is_entered = matches!(question, Question::Path { .. } | Question::Model(_) | Question::Report { .. })
             && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let clicked =
             ui.horizontal(|ui| Vec::from_iter(buttons.iter().filter(|(label, _)| ui.button(*label).clicked())));
@@ -45,15 +46,8 @@ fn contents(
     };
     match question {
         Question::Path { purpose, text, problem } => {
-            match purpose {
-                Purpose::Open => words("Open a scene", "The path of a scene file, or the name of a built-in scene"),
-                Purpose::Model => {
-                    words("Add a model", "The path of a glTF, GLB, OBJ, STL or DAE file, or of a PNG height map")
-                }
-                Purpose::Save => words("Save the scene", "The path of the file to write"),
-                Purpose::Machine => words("Make a machine", "The path of the file that will hold the selection"),
-                Purpose::Export => words("Export the plots", "The path of the CSV file to write"),
-            }
+            let (title, wanted) = purpose.description();
+            words(title, wanted);
             let mut typed = text.clone();
             let field = ui.add(egui::TextEdit::singleline(&mut typed).desired_width(f32::INFINITY).margin(6));
             requests.extend((typed != *text).then_some(Request::TypePath(typed)));
@@ -62,7 +56,7 @@ fn contents(
                 field.request_focus();
             }
             problem.iter().for_each(|problem| mistakes(ui, problem));
-            if matches!(purpose, Purpose::Open | Purpose::Model) {
+            if purpose.reads() {
                 &[("Open", Answer::Yes), ("Cancel", Answer::Cancel)]
             } else {
                 &[("Save", Answer::Yes), ("Cancel", Answer::Cancel)]
@@ -90,10 +84,17 @@ fn contents(
             );
             &[("Recover", Answer::Yes), ("Discard it", Answer::No), ("Later", Answer::Cancel)]
         }
-        Question::Loading { name, .. } => {
-            words(&format!("Reading “{name}”"), "A large model takes a few seconds.");
+        Question::Working { purpose, path, .. } => {
+            let (verb, name) =
+                (if purpose.reads() { "Reading" } else { "Making" }, path.file_name().unwrap_or_default());
+            words(&format!("{verb} “{}”", name.display()), "A large one takes a few seconds.");
             ui.spinner();
             &[("Cancel", Answer::Cancel)]
+        }
+        Question::Report { title, notes } => {
+            words(title, "These were dropped or approximated.");
+            report(ui, notes);
+            &[("Close", Answer::Cancel)]
         }
         Question::Model(choice) => {
             let count = choice.asset.model.as_ref().map_or(0, |model| model.mesh.triangles.len());
@@ -141,6 +142,22 @@ fn model_choices(ui: &mut Ui, old: &ModelChoice) -> Option<ModelChoice> {
     });
     old.asset.notes.iter().for_each(|note| _ = ui.label(RichText::new(format!("Note: {note}.")).color(theme::ACCENT)));
     ((new.unit, new.is_z_up, new.is_loose) != (old.unit, old.is_z_up, old.is_loose)).then_some(new)
+}
+
+/// Each note's objects stand above its cause.
+fn report(ui: &mut Ui, notes: &[String]) {
+    egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for note in notes {
+            let (objects, cause) = note.split_once(": ").unwrap_or(("", note));
+            let mut letters = cause.chars();
+            ui.add_space(7.0);
+            ui.label(RichText::new(objects).color(theme::ACCENT));
+            ui.label(
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect::<String>(),
+            );
+        }
+    });
 }
 
 fn mistakes(ui: &mut Ui, text: &str) {

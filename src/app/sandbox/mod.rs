@@ -42,7 +42,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(document: Document, folders: Folders) -> Self {
         let (mut preferences, mut panels) = (Preferences::default(), Panels::default());
-        panels.reset_for(document.scene());
+        panels.reset_for(&document);
         let (files, mut session) = (Files::new(folders.data, &document), Session::new(document));
         let settings = &mut all_settings(&mut preferences, &mut panels, &mut session);
         let settings_file = SettingsFile::load(folders.settings.as_deref(), settings);
@@ -179,6 +179,10 @@ impl Sandbox {
             }
             Command::MakeMachine => self.files.browse(Purpose::Machine, &mut self.session),
             Command::AddModel => self.files.browse(Purpose::Model, &mut self.session),
+            Command::Import => self.files.browse(Purpose::Import, &mut self.session),
+            Command::ExportPrefab => self.files.browse(Purpose::Prefab, &mut self.session),
+            Command::ExportGltf => self.files.browse(Purpose::Gltf, &mut self.session),
+            Command::ExportAnimation => self.files.browse(Purpose::Animation, &mut self.session),
             Command::Export => self.files.browse(Purpose::Export, &mut self.session),
             Command::Quit => self.close(AfterClose::Quit),
             Command::Edit(action @ (Action::Paste | Action::Duplicate)) => self.add_copy(action),
@@ -278,7 +282,7 @@ impl Sandbox {
         let outcome = work(&mut self.files, &mut self.session);
         if self.session.generation() != generation {
             self.camera = Camera::new(self.session.sim());
-            self.panels.reset_for(self.session.document().scene());
+            self.panels.reset_for(self.session.document());
         }
         outcome
     }

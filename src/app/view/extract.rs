@@ -5,18 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::overlays::{Overlay, Overlays, load_severity};
 use super::soft_mesh::SoftMesh;
-use super::{rope_curve, rope_mesh, strain, wind};
+use super::{rope_mesh, strain, wind};
 use crate::editor::{meters, object_frame};
-use crate::geometry::{Pose, Shape};
+use crate::geometry::{Pose, Shape, drape};
 use crate::physics::BodyId;
 use crate::render::{BeltPattern, DrawList, Material, ModelStyle, Surface};
 use crate::scene::{Body, BodyKind, Finish, Object};
-use crate::sim::{BodyVisual, Sim, Trajectory, VisualShape, name_number};
+use crate::sim::{BodyVisual, Sim, Trajectory, VisualShape, name_number, usual_color};
 
-/// The colours of moving bodies that state none. A body's name picks one, so it is the same in every run.
-const PALETTE: [[u8; 3]; 6] =
-    [[224, 122, 63], [62, 134, 196], [226, 184, 66], [86, 164, 116], [196, 84, 92], [140, 112, 190]];
-const CONCRETE: [u8; 3] = [132, 129, 123];
 const MISSING: [u8; 3] = [236, 64, 200];
 const ASLEEP: [u8; 3] = [84, 124, 200];
 const SELECTED: [u8; 3] = [255, 255, 255];
@@ -93,10 +89,6 @@ fn add_colliders(list: &mut DrawList, sim: &Sim, visual: &BodyVisual, pose: Pose
             None => list.add_shape(&collider.shape, pose * collider.pose, material),
         }
     }
-}
-
-fn usual_color(is_static: bool, name_number: usize) -> [u8; 3] {
-    if is_static { CONCRETE } else { PALETTE[name_number % PALETTE.len()] }
 }
 
 /// `marked` lists the bodies that can be latched and those that are selected, which are drawn lighter.
@@ -188,7 +180,7 @@ fn add_ropes(list: &mut DrawList, sim: &Sim, interpolation: f64, by_load: bool) 
             .collect();
         // A rope under tension is straight, though its length is a step ahead of the drawn poses.
         let length = if rope.tension() > 0.0 { 0.0 } else { rope.length() };
-        for ends in rope_curve::drape(&path, length, down).windows(2) {
+        for ends in drape(&path, length, down).windows(2) {
             list.add_line(ends[0], ends[1], thin * if by_load { 2.0 } else { 1.0 }, material);
         }
     }

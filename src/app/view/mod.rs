@@ -3,7 +3,6 @@
 mod camera;
 mod extract;
 mod overlays;
-mod rope_curve;
 mod rope_mesh;
 mod soft_mesh;
 pub mod strain;

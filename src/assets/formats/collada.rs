@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DMat4, DVec3, Vec3};
+use glam::{DMat3, DMat4, DQuat, DVec3, Vec3};
 use roxmltree::{Document, Node};
 
 use super::{flipped, part_of};
@@ -51,19 +51,26 @@ pub fn read(reader: &mut Reader) -> Result<Model, String> {
         };
         part.transformed(matrix)
     };
-    Model::new(placed.into_iter().map(part).collect(), materials, reader)
+    let mut model = Model::new(placed.into_iter().map(part).collect(), materials, reader)?;
+    model.upright = DQuat::from_mat3(&upright(&document));
+    Ok(model)
+}
+
+fn upright(document: &Document) -> DMat3 {
+    match document.descendants().find(|node| node.has_tag_name("up_axis")).and_then(|axis| axis.text()).map(str::trim) {
+        Some("Z_UP") => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        Some("X_UP") => DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z),
+        _ => DMat3::IDENTITY,
+    }
 }
 
 /// The name of each geometry that is shown, with its transform to metres with Y up.
 fn placements<'a>(document: &'a Document) -> Result<Vec<(&'a str, DMat4)>, String> {
     let first = |tag: &str| document.descendants().find(|node| node.has_tag_name(tag));
     let target = |node: Node<'a, '_>| node.attribute("url").unwrap_or_default().trim_start_matches('#');
-    let unit = first("unit").and_then(|unit| unit.attribute("meter")?.replace(',', ".").parse().ok()).unwrap_or(1.0);
-    let upright = match first("up_axis").and_then(|axis| axis.text()).map(str::trim) {
-        Some("Z_UP") => DMat4::from_mat3(glam::DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y)),
-        Some("X_UP") => DMat4::from_mat3(glam::DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z)),
-        _ => DMat4::IDENTITY,
-    } * DMat4::from_scale(DVec3::splat(unit));
+    let unit =
+        first("unit").and_then(|unit| unit.attribute("meter")?.replace(',', ".").parse().ok()).unwrap_or(1.0_f64);
+    let upright = DMat4::from_mat3(upright(document) * unit);
     let nodes = document.descendants().filter(|node| ["node", "visual_scene"].contains(&node.tag_name().name()));
     let by_id: HashMap<&str, Node> = nodes.filter_map(|node| Some((node.attribute("id")?, node))).collect();
     let root =

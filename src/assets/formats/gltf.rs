@@ -9,7 +9,7 @@ use gltf::mesh::Mode;
 use gltf::texture::WrappingMode;
 use gltf::{Document, Gltf, Node, Primitive, Semantic, Texture};
 
-use crate::assets::folder::Reader;
+use crate::assets::folder::{Folder, Reader};
 use crate::assets::material::{ModelMaterial, Picture, Wrap};
 use crate::assets::model::{Model, Part, check_count};
 
@@ -19,11 +19,72 @@ const COMPRESSIONS: [&str; 4] =
 /// The most nodes that are visited. Those of a damaged file may go in a circle.
 const MAX_VISITS: usize = 200_000;
 
+/// The extension that gives a file rigid bodies and joints.
+const PHYSICS: &str = "KHR_physics_rigid_bodies";
+
 pub fn read(reader: &mut Reader) -> Result<Model, String> {
+    let (document, blob) = parse(&read_bytes(reader)?, reader)?;
+    let placed = placements(&document)?;
+    let primitives = || {
+        placed.iter().flat_map(|(node, matrix)| {
+            node.mesh().into_iter().flat_map(|mesh| mesh.primitives()).map(move |own| (own, matrix))
+        })
+    };
+    check_size(primitives().map(|(primitive, _)| primitive))?;
+    let (buffers, mut parts) = (buffers_of(&document, blob, reader)?, Vec::new());
+    for (primitive, matrix) in primitives() {
+        parts.extend(noted(part_of(&primitive, &buffers)?, reader).map(|part| part.transformed(matrix)));
+    }
+    let materials = materials_of(&document, &buffers, reader);
+    Model::new(parts, materials, reader)
+}
+
+/// A file with physics. Its meshes are kept apart, each in its own frame.
+pub struct GltfContents {
+    pub json: serde_json::Value,
+    pub meshes: Vec<Vec<Part>>,
+    pub materials: Vec<ModelMaterial>,
+    /// What was assumed or left out.
+    pub notes: Vec<String>,
+}
+
+impl GltfContents {
+    /// `None` if the file has no physics.
+    pub fn read(folder: &Folder, file: &str) -> Result<Option<Self>, String> {
+        let mut reader = Reader::new(folder, file);
+        let bytes = read_bytes(&mut reader)?;
+        super::guarded(|| {
+            let text = match bytes.starts_with(b"glTF") {
+                true => gltf::Glb::from_slice(&bytes).map_err(|error| error.to_string())?.json,
+                false => bytes[..].into(),
+            };
+            let json: serde_json::Value = serde_json::from_slice(&text).map_err(|error| error.to_string())?;
+            let mut nodes = json["nodes"].as_array().into_iter().flatten();
+            if !nodes.any(|node| node["extensions"][PHYSICS].is_object()) {
+                return Ok(None);
+            }
+            let (document, blob) = parse(&bytes, &mut reader)?;
+            check_size(document.meshes().flat_map(|mesh| mesh.primitives()))?;
+            let (buffers, mut meshes) = (buffers_of(&document, blob, &mut reader)?, Vec::new());
+            for mesh in document.meshes() {
+                let parts = mesh.primitives().map(|primitive| Ok(noted(part_of(&primitive, &buffers)?, &mut reader)));
+                meshes.push(parts.filter_map(Result::transpose).collect::<Result<_, String>>()?);
+            }
+            let materials = materials_of(&document, &buffers, &mut reader);
+            reader.notes.retain(|note| !note.contains(PHYSICS) && !note.contains("KHR_implicit_shapes"));
+            Ok(Some(Self { json, meshes, materials, notes: reader.notes }))
+        })
+    }
+}
+
+fn read_bytes(reader: &mut Reader) -> Result<Vec<u8>, String> {
     let is_gltf = |head: &[u8]| head.starts_with(b"glTF") || head.contains(&b'{') && !head.contains(&0);
-    let bytes = reader.main_file(|head, _| if is_gltf(head) { Ok(()) } else { Err("it is not glTF".into()) })?;
-    let Gltf { document, mut blob } = Gltf::from_slice_without_validation(&bytes).map_err(|error| error.to_string())?;
-    drop(bytes);
+    reader.main_file(|head, _| if is_gltf(head) { Ok(()) } else { Err("it is not glTF".into()) })
+}
+
+/// The document, and a GLB's binary part.
+fn parse(bytes: &[u8], reader: &mut Reader) -> Result<(Document, Option<Vec<u8>>), String> {
+    let Gltf { document, blob } = Gltf::from_slice_without_validation(bytes).map_err(|error| error.to_string())?;
     let mut json = document.into_json();
     for name in std::mem::take(&mut json.extensions_required) {
         if COMPRESSIONS.contains(&&*name) {
@@ -32,33 +93,36 @@ pub fn read(reader: &mut Reader) -> Result<Model, String> {
         reader.note(format!("its extension {name} is left out"));
     }
     let document = Document::from_json(json).map_err(|error| error.to_string())?;
-    let placed = placements(&document)?;
-    let primitives = || {
-        placed.iter().flat_map(|(node, matrix)| {
-            node.mesh().into_iter().flat_map(|mesh| mesh.primitives()).map(move |own| (own, matrix))
-        })
-    };
-    check_count(primitives().map(|(primitive, _)| triangles_in(&primitive)).fold(0, usize::saturating_add))?;
+    if document.skins().len() + document.animations().len() > 0 {
+        reader.note("it is taken in its rest pose, without its animations");
+    }
+    Ok((document, blob))
+}
+
+fn check_size<'a>(primitives: impl Iterator<Item = Primitive<'a>>) -> Result<(), String> {
+    check_count(primitives.map(|primitive| triangles_in(&primitive)).fold(0, usize::saturating_add))
+}
+
+fn buffers_of(document: &Document, mut blob: Option<Vec<u8>>, reader: &mut Reader) -> Result<Vec<Vec<u8>>, String> {
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         gltf::buffer::Source::Bin => blob.take().ok_or_else(|| "its binary part is missing".to_owned()),
         gltf::buffer::Source::Uri(uri) => {
             fetch(uri, reader).map_err(|cause| format!("it needs {}, and {cause}", name_of(uri)))
         }
     });
-    let buffers: Vec<Vec<u8>> = buffers.collect::<Result<_, _>>()?;
-    let mut parts = Vec::new();
-    for (primitive, matrix) in primitives() {
-        match part_of(&primitive, &buffers)? {
-            Some(part) => parts.push(part.transformed(matrix)),
-            None => reader.note("its points and lines are left out"),
-        }
+    buffers.collect()
+}
+
+fn noted(part: Option<Part>, reader: &mut Reader) -> Option<Part> {
+    if part.is_none() {
+        reader.note("its points and lines are left out");
     }
-    if document.skins().len() + document.animations().len() > 0 {
-        reader.note("it is taken in its rest pose, without its animations");
-    }
-    let mut pictures = Pictures { known: HashMap::new(), buffers: &buffers, reader };
-    let materials = document.materials().map(|material| material_of(&material, &mut pictures)).collect();
-    Model::new(parts, materials, reader)
+    part
+}
+
+fn materials_of(document: &Document, buffers: &[Vec<u8>], reader: &mut Reader) -> Vec<ModelMaterial> {
+    let mut pictures = Pictures { known: HashMap::new(), buffers, reader };
+    document.materials().map(|material| material_of(&material, &mut pictures)).collect()
 }
 
 /// Each node that has a mesh, with its transform.

@@ -13,6 +13,7 @@ use glam::{Vec2, Vec3};
 
 use super::folder::Reader;
 use super::model::{Model, Part};
+pub use gltf::GltfContents;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {

@@ -1,15 +1,14 @@
 //! The scene being edited, with its undo history and its file.
 
-pub mod atomic;
 pub mod history;
 pub mod recovery;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::output::is_same_file;
+use crate::exchange::{Converted, stand_on_floor};
+use crate::output::{is_same_file, write_atomically};
 use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
-use atomic::write_atomically;
 use history::{Direction, UndoHistory};
 
 const BLANK: &str = r#"format = 1
@@ -43,6 +42,8 @@ pub struct Document {
     instance_error: Option<String>,
     /// Whether the file holds changes that were never loaded, which a save would destroy.
     pub has_unread_changes: bool,
+    /// The file of another program that it was made from, with what that dropped or approximated.
+    pub import: Option<(PathBuf, Vec<String>)>,
 }
 
 /// What the file holds after another program has changed it.
@@ -65,6 +66,7 @@ impl Document {
             modified_at,
             instance_error: None,
             has_unread_changes: false,
+            import: None,
         }
     }
 
@@ -78,6 +80,13 @@ impl Document {
         let scene = Scene::open_for_editing(path)?;
         let file = scene.folder().is_some().then(|| std::path::absolute(path).unwrap_or(path.to_owned()));
         Ok(Self::new(scene, name_of(path), file))
+    }
+
+    /// A document for what the file at `path` was converted to, on a floor. It has no file of its own until it is saved.
+    pub fn imported(Converted { mut result, notes }: Converted<Scene>, path: &Path) -> Self {
+        stand_on_floor(&mut result);
+        let import = Some((std::path::absolute(path).unwrap_or(path.to_owned()), notes));
+        Self { import, ..Self::new(result, name_of(path), None) }
     }
 
     /// A document for work from a recovery copy, which was never saved to `path`.

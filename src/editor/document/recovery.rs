@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value as Json, json};
 
 use super::Document;
-use super::atomic::write_atomically;
 use crate::assets::{Asset, Folder};
 use crate::editor::notice::Notice;
+use crate::output::write_atomically;
 use crate::scene::{Scene, why_unwritable};
 
 /// The time between attempts at a copy that fails, while nothing is edited. Each may serialise a large scene.
@@ -106,6 +108,12 @@ impl Recovery {
             contents["text"] = scene.to_toml().map_err(io::Error::other)?.into();
             let place = |asset: &Asset| Some(json!([asset.folder()?.to_str()?, asset.file()]));
             contents["models"] = scene.assets.iter().filter_map(|(name, asset)| Some((name, place(asset)?))).collect();
+            let whole = |asset: &Asset| {
+                let files: Json =
+                    asset.unsaved_files()?.iter().map(|(name, bytes)| (name, BASE64.encode(bytes))).collect();
+                Some(json!([files, asset.file()]))
+            };
+            contents["unsaved"] = scene.assets.iter().filter_map(|(name, asset)| Some((name, whole(asset)?))).collect();
             write_atomically(file, &contents.to_string())
         })
     }
@@ -174,6 +182,12 @@ impl Recovery {
             scene.set_folder(path.as_deref().and_then(Path::parent));
             for (name, place) in contents["models"].as_object().into_iter().flatten() {
                 scene.restore_asset(name, Asset::load(Folder::Disk(place[0].as_str()?.into()), place[1].as_str()?));
+            }
+            for (name, whole) in contents["unsaved"].as_object().into_iter().flatten() {
+                let file =
+                    |(name, text): (&String, &Json)| Some((name.clone(), BASE64.decode(text.as_str()?).ok()?.into()));
+                let files = whole[0].as_object()?.iter().map(file).collect::<Option<_>>()?;
+                scene.restore_asset(name, Asset::load(Folder::Memory(files), whole[1].as_str()?));
             }
             let mut document = Document::recovered(scene, contents["name"].as_str()?.into(), path);
             document.has_unread_changes =

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::bounds::bounds_of_all;
 use super::machine::machine_of;
-use super::rounding::round_vector;
 use super::transform::transform;
 use crate::geometry::Pose;
+use crate::scene::rounding::round_vector;
 use crate::scene::{PathError, Scene};
 
 /// The most copies in an array.

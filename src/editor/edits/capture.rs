@@ -3,9 +3,9 @@
 //! A joint keeps its zero, so its limits and targets keep their meaning, and a spring's sag does not become its rest pose.
 
 use super::machine::linked_bodies;
-use super::rounding::{round_figures, round_length, round_resting_pose, round_rotation, round_vector};
 use super::routing::present_route;
 use crate::geometry::Pose;
+use crate::scene::rounding::{round_figures, round_length, round_resting_pose, round_rotation, round_vector};
 use crate::scene::{Object, Scene, Start};
 use crate::sim::Sim;
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::rounding::{round_figures, round_length};
+use crate::scene::rounding::{round_figures, round_length};
 use crate::scene::{AxisName, BodyKind, Coupling, Joint, Object, PathError, Scene, Shape, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

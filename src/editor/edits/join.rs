@@ -5,10 +5,10 @@ use glam::{DQuat, DVec3};
 use super::bounds::{bounds_of_all, own_bounds};
 use super::machine::{is_anchored, machine_of};
 use super::mechanism::Mechanism;
-use super::rounding::{round_length, round_vector};
 use super::transform;
 use crate::editor::placement::local_bounds;
 use crate::geometry::{Pose, Ray};
+use crate::scene::rounding::{round_length, round_vector};
 use crate::scene::{Joint, JointType, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
 

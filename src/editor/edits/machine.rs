@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::bounds::{bounds_of_all, is_scenery};
-use super::rounding::round_vector;
 use super::transform::transform;
 use crate::geometry::Pose;
+use crate::scene::rounding::round_vector;
 use crate::scene::{BodyKind, Kind, Object, PathError, Scene};
 
 /// The scene's joints and ropes.

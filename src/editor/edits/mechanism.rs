@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::bounds::{bounds_of_all, own_bounds};
 use super::key_binding::{Binding, bind_keys, free_pair};
 use super::machine::machine_of;
-use super::rounding::{round_length, round_vector};
 use crate::geometry::Aabb;
+use crate::scene::rounding::{round_length, round_vector};
 use crate::scene::{Control, Joint, JointType, Key, Object, Output, PathError, Scene, Subject, Value};
 use crate::sim::Sim;
 

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::rounding::{round_figures, round_rotation, round_vector};
 use crate::geometry::{MassProperties, Pose};
+use crate::scene::rounding::{round_figures, round_rotation, round_vector};
 use crate::scene::{Assets, Body, Object, PathError, Scene, Shape};
 
 /// The last of `names` takes in the others.

@@ -9,8 +9,8 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::arrange::excerpt_of;
 use super::bounds::{bounds_of_all, own_bounds};
-use super::rounding::{round_rotation, round_vector};
 use crate::geometry::Pose;
+use crate::scene::rounding::{round_rotation, round_vector};
 use crate::scene::{Motion, Object, PathError, Scene, Shape, Start};
 
 /// The reflection in the plane through `point` with the unit `normal`.

@@ -13,6 +13,5 @@ pub mod mirror;
 pub mod models;
 pub mod prefabs;
 pub mod properties;
-pub mod rounding;
 pub mod routing;
 pub mod transform;

@@ -193,6 +193,11 @@ impl Addition {
         Ok(Self { label: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), excerpt })
     }
 
+    /// An instance of a scene that is in no file yet, with all that it has.
+    pub fn of_import(name: &str, scene: Scene) -> Result<Self, PathError> {
+        Ok(Self { label: name.into(), excerpt: Scene::of_import(name, scene)? })
+    }
+
     /// Whether it has shapes, and so needs a click to place it.
     pub fn is_spatial(&self) -> bool {
         self.excerpt.objects.keys().any(|name| start_bounds(&self.excerpt, name).is_some())

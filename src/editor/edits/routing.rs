@@ -6,8 +6,8 @@ use glam::DVec3;
 
 use super::bounds::is_scenery;
 use super::join::SurfacePoint;
-use super::rounding::{round_figures, round_length, round_vector};
 use crate::geometry::{Shape, path_length};
+use crate::scene::rounding::{round_figures, round_length, round_vector};
 use crate::scene::{BodyKind, MAX_ENTRIES, Object, PathError, Rope, Scene};
 use crate::sim::Sim;
 

@@ -6,9 +6,9 @@ use glam::{DQuat, DVec3};
 
 use super::bounds::{bounds_of_all, is_scenery, start_bounds};
 use super::machine::{linked_bodies, links};
-use super::rounding::{round_figures, round_length, round_rotation, round_vector};
 use crate::editor::placement::body_pose;
 use crate::geometry::{Aabb, Pose};
+use crate::scene::rounding::{round_figures, round_length, round_rotation, round_vector};
 use crate::scene::{JointType, Kind, Object, Scene, Shape, ShapeType, Size};
 use crate::sim::Sim;
 

@@ -11,11 +11,11 @@ use super::handle::{Effect, Handle, Track};
 use super::tracker::DragTracker;
 use crate::editor::edits::key_binding::assign_with_control;
 use crate::editor::edits::machine::{linked_bodies, machine_of};
-use crate::editor::edits::rounding::{round_resting_pose, round_rotation, round_vector, snapped};
 use crate::editor::edits::transform;
 use crate::editor::placement::{body_pose, object_frame};
 use crate::editor::view::EditorView;
 use crate::geometry::{Pose, Ray};
+use crate::scene::rounding::{round_resting_pose, round_rotation, round_vector, snapped};
 use crate::scene::{BodyKind, Field, PathError, Scene, Start, Subject, Value};
 
 /// The undo history's names for moving and rotating objects.

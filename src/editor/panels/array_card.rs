@@ -5,11 +5,11 @@ use glam::DVec3;
 
 use crate::editor::command::{Action, Command};
 use crate::editor::edits::arrange::MAX_COPIES;
-use crate::editor::edits::rounding::snapped;
 use crate::editor::placement::world_bounds;
 use crate::editor::view::EditorView;
 use crate::editor::widgets::meters::muted;
 use crate::editor::widgets::{fields, theme};
+use crate::scene::rounding::snapped;
 
 /// `viewport` is the part of the window that shows the scene.
 pub fn show(ui: &Ui, viewport: Rect, view: EditorView) -> Option<Command> {

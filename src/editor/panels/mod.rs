@@ -6,6 +6,7 @@ mod array_card;
 mod context_menu;
 mod coupling_card;
 pub mod inspector;
+pub mod joint_sliders;
 pub mod outliner;
 mod palette;
 pub mod toolbar;

@@ -41,6 +41,11 @@ impl Editor {
         }
     }
 
+    /// Waits for a click that places an instance of an imported scene.
+    pub fn choose_import(&mut self, name: &str, scene: Scene, sim: &mut Sim) -> Result<(), PathError> {
+        Addition::of_import(name, scene).map(|addition| self.choose_addition(addition, sim))
+    }
+
     /// Adds objects and selects them. A script is owned by the trigger that was selected.
     /// Returns whether the edit was accepted.
     fn add(&mut self, addition: &Addition, point: DVec3, normal: DVec3, sim: &mut Sim) -> bool {

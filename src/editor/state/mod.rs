@@ -225,7 +225,9 @@ impl Editor {
                     Ok(addition) => self.choose_addition(addition, sim),
                     Err(error) => self.notice = Some(Notice::error(error.to_string())),
                 },
-                Command::ChooseModel(choice) => self.choose_addition(choice.addition(self.scene().folder()), sim),
+                Command::ChooseModel(choice) => {
+                    self.choose_addition(Addition::of_model(&choice, self.scene().folder()), sim)
+                }
                 Command::BrowseModels => {}
                 Command::PlacePrefab { point, normal, visible_size } => {
                     self.place_prefab(point, normal, visible_size, sim)

@@ -6,12 +6,12 @@ use glam::DVec3;
 use super::tool::Tool;
 use crate::editor::edits::bounds::is_scenery;
 use crate::editor::edits::join::SurfacePoint;
-use crate::editor::edits::rounding::{round_vector, snapped};
 use crate::editor::placement::{body_pose, object_frame, rope_lines};
 use crate::editor::projection::Projection;
 use crate::editor::selection::Selection;
 use crate::geometry::Ray;
 use crate::physics::BodyId;
+use crate::scene::rounding::{round_vector, snapped};
 use crate::scene::{Channel, Kind, Object};
 use crate::sim::Sim;
 

@@ -1,6 +1,7 @@
 //! Small value types and matrix routines that know nothing of shapes.
 
 pub mod aabb;
+pub mod drape;
 pub mod extremes;
 pub mod matrix;
 pub mod polyline;

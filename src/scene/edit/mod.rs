@@ -5,6 +5,7 @@ mod document;
 mod key_handle;
 mod live;
 mod references;
+pub mod rounding;
 
 pub use document::Subject;
 pub use key_handle::KeyHandle;

@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 use super::edit::Renames;
 use super::error::PathError;
 use super::model::{Instance, Kind, MAX_SCRIPTS, Object, Scene, View};
+use super::paths::WORLD;
 use expansion::Expansion;
 pub use expansion::Refusal;
 pub use template::{Loader, Template};
@@ -142,6 +143,17 @@ impl Scene {
         Ok(scene)
     }
 
+    /// The same for a scene that an import has made. It gets its file when the scene that holds it is saved.
+    pub(crate) fn of_import(name: &str, imported: Self) -> Result<Self, PathError> {
+        let name = name.chars().take(60).map(|own| if own.is_alphanumeric() || own == '-' { own } else { '_' });
+        let name =
+            Some(String::from_iter(name)).filter(|own| !own.is_empty() && own != WORLD).unwrap_or("import".into());
+        let instance = Instance { scene: format!("{name}.toml"), name, ..Instance::default() };
+        let mut scene = Self::default();
+        scene.expand(instance, Arc::new(Template::unsaved(imported)))?;
+        Ok(scene)
+    }
+
     /// Adds an instance with its members or, if it is there, replaces those.
     pub(super) fn expand(&mut self, instance: Instance, template: Arc<Template>) -> Result<(), Refusal> {
         let expansion = Expansion::new(instance, template)?;
@@ -240,13 +252,14 @@ impl Scene {
     }
 
     /// Readies the instances for being saved in `folder`. Each gets the path from there to its file, or is unpacked if
-    /// there is none, or if that file no longer holds what it did.
+    /// there is none, or if that file no longer holds what it did. One that was imported gets its file now.
     pub(super) fn relocate_instances(&mut self, folder: Option<&Path>) {
         let mut loader = Loader::default();
         for (name, expansion) in self.expansions.0.clone().iter() {
             let Expansion { instance, template, .. } = &**expansion;
             let mut paths = [Some(instance.scene.clone()), template.path_from(folder)].into_iter().flatten();
             let found = paths.find(|path| loader.load(folder, path).is_ok_and(|new| new.scene == template.scene));
+            let found = found.or_else(|| template.save_in(folder?, &instance.scene));
             match (found, self.object_mut(name)) {
                 (Some(path), Some(Object::Instance(instance))) => instance.scene = path,
                 _ => _ = self.unpack(name),

@@ -1,12 +1,13 @@
 //! Reads the scenes that instances are made from, each once, and limits how much they may come to.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::scene::error::PathError;
-use crate::scene::format::{Source, read_with};
+use crate::scene::format::{Source, read_text, read_with};
 use crate::scene::model::{Scene, View};
 
 /// How deep instances may lie in each other.
@@ -15,6 +16,9 @@ const MAX_DEPTH: usize = 16;
 /// counts once for each instance that it lies in.
 const MAX_MEMBERS: usize = 200_000;
 const MAX_TEXT: usize = 64 << 20;
+
+/// How many numbered names are tried for an imported scene.
+const MAX_NAMESAKES: usize = 100;
 
 /// A scene as an instance takes it.
 #[derive(Debug)]
@@ -28,9 +32,28 @@ pub struct Template {
     stamps: Vec<(PathBuf, Option<SystemTime>)>,
     /// The bytes of text that it would take with its own instances written out.
     text_length: usize,
+    /// Whether an import has made it, and it is in no file.
+    is_unsaved: bool,
 }
 
 impl Template {
+    pub(super) fn unsaved(scene: Scene) -> Self {
+        Self { scene, view: View::default(), file: None, stamps: Vec::new(), text_length: 0, is_unsaved: true }
+    }
+
+    /// Writes an unsaved scene with its models into `folder`, as `name` or a numbered one, and returns the name used. No file
+    /// is replaced, and one that holds the same is used as it is.
+    pub(super) fn save_in(&self, folder: &Path, name: &str) -> Option<String> {
+        let stem = name.strip_suffix(".toml").filter(|_| self.is_unsaved)?;
+        let written = self.scene.written_for(Some(&folder.join(name))).ok().filter(|written| *written == self.scene)?;
+        let mut names = (1..MAX_NAMESAKES)
+            .map(|number| format!("{stem}-imported{}.toml", if number > 1 { format!("-{number}") } else { "".into() }));
+        names.find(|name| match std::fs::File::create_new(folder.join(name)) {
+            Ok(mut file) => file.write_all(written.text().as_bytes()).and_then(|()| file.sync_all()).is_ok(),
+            Err(_) => read_text(&folder.join(name)).is_ok_and(|text| *text == *written.text()),
+        })
+    }
+
     pub fn warnings(&self) -> &[String] {
         self.scene.warnings()
     }
@@ -152,7 +175,7 @@ impl Loader {
         scene.embed_scripts(|_| true);
         let (view, _) = (std::mem::take(&mut scene.view), std::mem::take(&mut scene.cues));
         let text_length = self.text_length - before;
-        let template = Arc::new(Template { scene, view, file, stamps, text_length });
+        let template = Arc::new(Template { scene, view, file, stamps, text_length, is_unsaved: false });
         self.loaded.insert(key, template.clone());
         Ok(template)
     }

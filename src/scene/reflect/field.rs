@@ -344,6 +344,11 @@ pub fn rotation_of([x, y, z]: [f64; 3]) -> DQuat {
 
 /// The inverse of [`rotation_of`], to a millionth of a degree.
 pub fn angles_of(rotation: DQuat) -> [f64; 3] {
-    let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
+    let (forward, side) = (rotation * DVec3::Z, rotation * DVec3::X);
+    // At gimbal lock the turns about Y and Z are one, and all of it is put on Y.
+    let (y, x, z) = match forward.x.hypot(forward.z) < 1e-8 {
+        true => ((-side.z).atan2(side.x), -std::f64::consts::FRAC_PI_2.copysign(forward.y), 0.0),
+        false => rotation.to_euler(EulerRot::YXZ),
+    };
     [x, y, z].map(|angle| (angle.to_degrees() * 1e6).round() / 1e6 + 0.0)
 }

@@ -27,6 +27,7 @@ use crate::app::sandbox::Sandbox;
 use crate::app::storage::Folders;
 use crate::assets::Format;
 use crate::editor::{Document, Notice};
+use crate::exchange::Foreign;
 use crate::scene::Scene;
 use crate::sim::Sim;
 
@@ -51,12 +52,12 @@ pub fn run(scene: Option<&Path>) -> Result<Sim, String> {
 
 fn show(scene: Option<&Path>) -> Result<Sim, String> {
     let yard = || Scene::built_in("yard").map(|yard| Document::new(yard, "yard".into(), None));
-    let model = scene.filter(|path| Format::of(path).is_some() && path.is_file());
-    let document = if model.is_some() { Ok(Document::blank()) } else { scene.map_or_else(yard, Document::open) };
+    let foreign = scene.filter(|path| (Format::of(path).is_some() || Foreign::of(path).is_some()) && path.is_file());
+    let document = if foreign.is_some() { Ok(Document::blank()) } else { scene.map_or_else(yard, Document::open) };
     let document = document.map_err(|error| error.to_string())?;
     let event_loop = connect().ok_or(format!("No display could be opened.\n{NO_DISPLAY}"))?;
     let mut app = App::new(Sandbox::new(document, Folders::of_user()), event_loop.create_proxy());
-    model.into_iter().for_each(|path| app.sandbox.open(path));
+    foreign.into_iter().for_each(|path| app.sandbox.open(path));
     if let Err(error) = event_loop.run_app(&mut app) {
         app.stop(format!("The window was lost: {error}"));
     }

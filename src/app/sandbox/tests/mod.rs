@@ -49,8 +49,14 @@ impl App {
         Self::of(Document::new(Scene::parse(SCENE).unwrap(), "test".into(), None))
     }
 
+    /// Draws a few frames, and waits for any file that is being read or made.
     fn settle(&mut self) -> &mut Self {
-        self.0.run_steps(4);
+        self.0.run_steps(2);
+        while matches!(self.0.state().files.question(), Some(crate::app::files::Question::Working { .. })) {
+            self.0.state_mut().poll_files();
+            std::thread::yield_now();
+        }
+        self.0.run_steps(2);
         self
     }
 

@@ -1,16 +1,11 @@
 //! Dropping a model on the window.
 
 use super::*;
-use crate::app::files::Question;
 
 fn drop_file(app: &mut App, name: &str, text: &str) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), text).unwrap();
     app.0.state_mut().open(&folder.path().join(name));
-    while matches!(app.0.state().files.question(), Some(Question::Loading { .. })) {
-        app.0.state_mut().poll_files();
-        std::thread::yield_now();
-    }
     app.settle();
 }
 

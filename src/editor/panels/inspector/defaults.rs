@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3};
 
 use super::context::Context;
-use crate::editor::edits::rounding::{round_figures, round_rotation, round_vector, snapped};
 use crate::editor::placement::local_bounds;
+use crate::scene::rounding::{round_figures, round_rotation, round_vector, snapped};
 use crate::scene::{
     AXIS_KEYS, Bounds, Field, Form, Joint, Kind, MATERIAL_KEYS, Motion, Object, Scene, Subject, Term, Value,
     parse_value,

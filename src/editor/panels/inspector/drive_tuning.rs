@@ -5,10 +5,10 @@ use egui::{Label, Ui};
 use super::context::Context;
 use super::readings::reading_row;
 use crate::editor::command::Command;
-use crate::editor::edits::rounding::round_length;
 use crate::editor::notice::Notice;
 use crate::editor::widgets::meters::{self, muted, quantity};
 use crate::editor::widgets::{fields, theme};
+use crate::scene::rounding::round_length;
 use crate::scene::{AXIS_KEYS, AxisDrive, DriveMode, Object, Value};
 use crate::sim::{Sim, Tuning};
 

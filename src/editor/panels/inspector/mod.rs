@@ -19,8 +19,10 @@ mod value_widget;
 use egui::{RichText, Ui};
 
 use crate::editor::command::Command;
+use crate::editor::notice::Notice;
 use crate::editor::view::EditorView;
 use crate::editor::widgets::theme;
+use crate::exchange::{Converted, joints_as_csharp};
 use crate::scene::{Object, Subject, WORLD, shortened};
 use comparison::Comparison;
 use context::Context;
@@ -101,11 +103,28 @@ impl Inspector {
                 readings::show_load(ui, context, name);
             });
         }
+        if sim.find_joint(name).is_some() {
+            copy_for_unity(ui, view, context);
+        }
         section("Readings", false).show_unindented(ui, |ui| readings::show_all(ui, context, name));
         if let Some(Object::SoftBody(soft)) = view.scene().object(name) {
             soft_body::show(ui, context, soft);
         }
         ui.separator();
+    }
+}
+
+fn copy_for_unity(ui: &mut Ui, view: EditorView, context: &mut Context) {
+    let button = ui
+        .button("Copy for Unity")
+        .on_hover_text("Copy the selected joints as C# that makes them as ConfigurableJoints");
+    if button.clicked() {
+        let joints: Vec<String> =
+            view.selection.iter().filter(|name| view.scene().joint(name).is_some()).cloned().collect();
+        let Converted { result, notes } = joints_as_csharp(view.scene(), &joints);
+        ui.ctx().copy_text(result);
+        let rest = if notes.is_empty() { "" } else { ". Its first lines say what is approximated" };
+        context.commands.push(Command::Notify(Notice::info(format!("Copied as C#{rest}"))));
     }
 }
 

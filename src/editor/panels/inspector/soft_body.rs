@@ -4,8 +4,8 @@ use egui::Ui;
 use glam::DVec3;
 
 use super::context::Context;
-use crate::editor::edits::rounding::round_vector;
 use crate::editor::widgets::meters::muted;
+use crate::scene::rounding::round_vector;
 use crate::scene::{Field, SoftBody, Value};
 
 /// Each material's name, with its density (kg/m³), Young's modulus (Pa), Poisson's ratio and damping.

@@ -7,7 +7,8 @@ use glam::DVec3;
 
 use super::*;
 use crate::assets::Asset;
-use crate::editor::{ModelChoice, Recovery};
+use crate::editor::Recovery;
+use crate::exchange::ModelChoice;
 
 /// Writes a tetrahedron of `height` / 6 m³, with a material, and returns the model's path.
 fn write_wedge(folder: &Path, height: u32) -> std::path::PathBuf {

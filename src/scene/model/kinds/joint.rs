@@ -178,6 +178,10 @@ impl Joint {
         [&self.x, &self.y, &self.z, &self.angular_x, &self.angular_y, &self.angular_z]
     }
 
+    pub fn axes_mut(&mut self) -> [&mut Axis; 6] {
+        [&mut self.x, &mut self.y, &mut self.z, &mut self.angular_x, &mut self.angular_y, &mut self.angular_z]
+    }
+
     /// An axis's own `motion` or, if that is unset, what the joint's type gives it.
     pub fn motion(&self, axis: usize) -> Motion {
         self.axes()[axis].motion.unwrap_or(match (self.r#type, axis) {

@@ -24,7 +24,9 @@ pub use conveyor::{Conveyor, Space};
 pub use coupling::{AxisName, Coupling, Term};
 pub use crane::{Crane, CraneReading, MAX_SUPPORTS};
 pub use instance::{Instance, Overrides};
-pub use joint::{AXIS_KEYS, AxisDrive, DriveMode, Joint, JointType, Motion};
+pub use joint::{
+    AXIS_KEYS, Axis, AxisDrive, DriveMode, Joint, JointType, Limit, LinearLimit, Motion, SlerpDrive, SwingLimit,
+};
 pub use rope::Rope;
 pub use script::{MAX_SCRIPTS, Script};
 pub use settings::{Impacts, View, WorldSettings};

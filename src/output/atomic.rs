@@ -18,8 +18,8 @@ const RETRY_DELAYS: [u64; 7] = [10, 20, 40, 80, 160, 320, 640];
 const WINDOWS_FILE_IN_USE: [i32; 3] = [5, 32, 33];
 
 /// Replaces the file at `path`, or its target if it is a symbolic link. An old file's permissions are kept.
-pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    replace(path, |file| file.write_all(text.as_bytes()))
+pub fn write_atomically(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
+    replace(path, |file| file.write_all(contents.as_ref()))
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Rounds the numbers that come from the mouse and the solver, so that saved files stay readable.
+//! Rounds the numbers that come from the mouse, the solver and other programs, so that saved files stay readable.
 
 use glam::{DQuat, DVec3};
 

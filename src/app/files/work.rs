@@ -1,0 +1,110 @@
+//! Reads and converts files on other threads, so that the window goes on meanwhile.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+use crate::assets::{Asset, Format};
+use crate::editor::Document;
+use crate::exchange::{self, Converted, Recording, RobotOptions, Target};
+use crate::scene::Scene;
+use crate::sim::Replay;
+
+/// What a thread is making. Dropping it leaves the thread to finish unheard.
+pub struct Work<T> {
+    result: Receiver<T>,
+    /// The thread has the other reference, and can tell by that whether anyone still waits.
+    _interest: Arc<()>,
+}
+
+impl<T: Send + 'static> Work<T> {
+    /// `make` is given a way to ask whether its result is still wanted.
+    fn start(make: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static) -> Self {
+        let ((sender, result), interest) = (channel(), Arc::new(()));
+        let work = Self { result, _interest: interest.clone() };
+        std::thread::spawn(move || sender.send(make(&|| Arc::strong_count(&interest) > 1)));
+        work
+    }
+
+    /// `None` if the work still goes on after this long. The inner `None` says that its thread has failed.
+    pub fn wait(&self, patience: Duration) -> Option<Option<T>> {
+        match self.result.recv_timeout(patience) {
+            Err(RecvTimeoutError::Timeout) => None,
+            outcome => Some(outcome.ok()),
+        }
+    }
+}
+
+impl Work<Vec<Arc<Asset>>> {
+    /// Readies a scene's assets, and reads those that have changed again. `None` if there is nothing to do. For as long as
+    /// the result is kept, loading them again costs nothing.
+    pub fn of_assets(scene: &Scene) -> Option<Self> {
+        let is_due =
+            |asset: &&Arc<Asset>| asset.is_outdated() || asset.model.as_ref().is_ok_and(|model| !model.is_prepared());
+        let due: Vec<Arc<Asset>> = scene.assets.iter().map(|(_, asset)| asset).filter(is_due).cloned().collect();
+        let load = |asset: &Arc<Asset>| prepared(if asset.is_outdated() { asset.read_again() } else { asset.clone() });
+        (!due.is_empty()).then(|| Self::start(move |_| due.iter().map(load).collect()))
+    }
+}
+
+pub enum Product {
+    /// A scene file's, to be opened.
+    Document(Box<Document>),
+    /// Another program's scene.
+    Imported(Box<Converted<Scene>>),
+    /// It may have failed to be read.
+    Model(Arc<Asset>),
+    /// The contents of a file that is to be written.
+    Exported(Converted<Vec<u8>>),
+}
+
+pub type Job = Work<Result<Product, String>>;
+
+impl Job {
+    /// With `is_model`, a glTF is taken without its physics.
+    pub fn read(path: &Path, is_model: bool) -> Self {
+        let path = path.to_owned();
+        Self::start(move |_| {
+            let imported =
+                (!is_model && path.is_file()).then(|| exchange::import_scene(&path, RobotOptions::default()));
+            Ok(match imported.transpose()?.flatten() {
+                Some(converted) => {
+                    prepare(&converted.result);
+                    Product::Imported(Box::new(converted))
+                }
+                None if is_model || Format::of(&path).is_some() => Product::Model(prepared(Asset::open(&path))),
+                None => {
+                    let document = Document::open(&path).map_err(|error| error.to_string())?;
+                    prepare(document.scene());
+                    Product::Document(Box::new(document))
+                }
+            })
+        })
+    }
+
+    pub fn export(scene: Scene, path: &Path, target: Target) -> Self {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Self::start(move |_| exchange::export(&scene, &name, target).map(Product::Exported))
+    }
+
+    pub fn record(mut replay: Replay, target: Target) -> Self {
+        Self::start(move |is_wanted| {
+            let mut recording = Recording::default();
+            recording.add_frame(replay.sim())?;
+            while is_wanted() && replay.step() {
+                recording.add_frame(replay.sim())?;
+            }
+            recording.into_file(target).map(Product::Exported)
+        })
+    }
+}
+
+fn prepared(asset: Arc<Asset>) -> Arc<Asset> {
+    asset.model.iter().for_each(|model| model.prepare());
+    asset
+}
+
+fn prepare(scene: &Scene) {
+    scene.assets.iter().flat_map(|(_, asset)| &asset.model).for_each(|model| model.prepare());
+}
