@@ -261,3 +261,30 @@ fn a_reader_that_stops_early_ends_the_run_quietly() {
     let output = run.wait_with_output().unwrap();
     assert!(line.starts_with("{\"step\":0") && output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn export_and_import_end_with_what_was_lost_and_never_write_over_their_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| derrick_in(folder.path(), &line.split_whitespace().collect::<Vec<_>>());
+    for file in ["a.glb", "a.gltf", "a.prefab"] {
+        let (status, output, notes) = run(&format!("export scene.toml --output {file}"));
+        assert!(status == 0 && output.is_empty() && notes.contains("note: off: it is disabled"), "{notes}");
+        assert_eq!(run(&format!("import {file} --output back.toml")).0, 0);
+        assert!(run("run back.toml --seconds 0 --jsonl").1.contains(r#""=crate, \"big\"":{"#));
+        assert_eq!(
+            [format!("import {file} --output {file}"), format!("export {file} --output {file}")]
+                .map(|line| run(&line).0),
+            [1, 1]
+        );
+    }
+    assert_eq!(run("export scene.toml --output run.glb --seconds 0.5").0, 0);
+    for line in [
+        "export scene.toml --output a.fbx",
+        "export scene.toml --output a.prefab --seconds 1",
+        "import a.glb --output b.toml --limp",
+    ] {
+        assert_eq!(run(line).0, 2, "{line}");
+    }
+    let (status, _, error) = run("import none.urdf --output b.toml");
+    assert!(status == 1 && error.contains("none.urdf") && !folder.path().join("b.toml").exists(), "{error}");
+}

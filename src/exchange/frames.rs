@@ -66,3 +66,15 @@ pub fn parents_first(parents: &[Option<usize>]) -> Result<Vec<usize>, usize> {
     }
     Ok(order)
 }
+
+/// By node: the one whose static body it is part of. That is itself, unless it is one of a few leaves under a node that `may_lead`.
+pub fn static_groups(parents: &[Option<usize>], may_lead: impl Fn(usize) -> bool) -> Vec<usize> {
+    const MOST: usize = 64;
+    let (mut children, mut has_grandchildren) = (vec![0; parents.len()], vec![false; parents.len()]);
+    for &parent in parents.iter().flatten() {
+        children[parent] += 1;
+        parents[parent].into_iter().for_each(|above| has_grandchildren[above] = true);
+    }
+    let is_group = |&parent: &usize| children[parent] <= MOST && !has_grandchildren[parent] && may_lead(parent);
+    (0..parents.len()).map(|index| parents[index].filter(is_group).unwrap_or(index)).collect()
+}

@@ -15,6 +15,8 @@ mod report;
 mod shapes;
 mod staging;
 mod tessellation;
+#[cfg(test)]
+mod tests;
 mod unity;
 mod urdf;
 

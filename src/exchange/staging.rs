@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::shapes::cuboid;
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::scene::rounding::{round_length, round_vector};
-use crate::scene::{Body, BodyKind, Kind, Object, Scene};
+use crate::scene::{Body, BodyKind, Joint, Kind, Motion, Object, Scene};
 
 /// m
 const FLOOR: DVec3 = DVec3::new(400.0, 1.0, 400.0);
@@ -22,36 +22,36 @@ pub fn stand_on_floor(scene: &mut Scene) {
             .filter_map(|shape| Some(tight_bounds(&shape.geometry(&scene.assets)?, body.pose() * shape.pose())));
         Aabb::enclosing(shapes)
     };
-    let placed: Vec<(&Body, Aabb)> =
-        bodies.map(|body| (body, bounds_of(body).unwrap_or(Aabb::around(body.position, DVec3::ZERO)))).collect();
-    let is_held = |body: &Body| {
-        let is_fixed = |name: &Option<String>| {
-            name.as_ref().and_then(|name| scene.body(name)).is_none_or(|own| own.kind != BodyKind::Dynamic)
-        };
-        let mut welds = scene.joints().filter(|joint| joint.moving_axes().next().is_none());
-        body.kind != BodyKind::Dynamic
-            || welds.any(|joint| joint.connected_body.as_ref() == Some(&body.name) && is_fixed(&joint.body))
+    let placed: Vec<(&Body, Aabb)> = bodies.filter_map(|body| Some((body, bounds_of(body)?))).collect();
+    let is_fixed = |name: &Option<String>| {
+        name.as_ref().and_then(|name| scene.body(name)).is_none_or(|own| own.kind != BodyKind::Dynamic)
     };
-    let Some(all) = Aabb::enclosing(placed.iter().map(|(_, bounds)| *bounds)) else { return };
-    let moving =
-        Aabb::enclosing(placed.iter().filter(|(body, _)| body.kind == BodyKind::Dynamic).map(|(_, bounds)| *bounds))
-            .unwrap_or(all);
-    let size = moving.size().length().max(0.05);
+    // A joint that leaves a plane to move in holds nothing up.
+    let is_tight = |joint: &Joint| (0..3).filter(|&axis| joint.motion(axis) == Motion::Free).count() < 2;
+    let anchors: Vec<&Joint> =
+        scene.joints().filter(|own| is_tight(own) && (is_fixed(&own.body) || is_fixed(&own.connected_body))).collect();
+    let is_held = |body: &Body| {
+        let is_weld =
+            |joint: &&Joint| joint.moving_axes().next().is_none() && joint.connected_body.as_ref() == Some(&body.name);
+        body.kind != BodyKind::Dynamic || anchors.iter().any(is_weld)
+    };
+    let bounds_where = |is_wanted: fn(&Body) -> bool| {
+        Aabb::enclosing(placed.iter().filter(|(body, _)| is_wanted(body)).map(|(_, bounds)| *bounds))
+    };
+    let Some(all) = bounds_where(|_| true) else { return };
+    let moving = bounds_where(|body| body.kind == BodyKind::Dynamic).unwrap_or(all);
     let is_ground = |(body, bounds): &(&Body, Aabb)| {
-        let is_wide = bounds.size().x.min(bounds.size().z) > moving.size().x.max(moving.size().z).min(10.0).max(4.0);
+        let is_wide = bounds.size().x.min(bounds.size().z) > moving.size().x.max(moving.size().z).clamp(4.0, 9.0);
         body.kind != BodyKind::Dynamic && is_wide && bounds.min.y <= moving.min.y
     };
     let has_ground = placed.iter().any(is_ground);
-    let is_anchored = scene.joints().any(|joint| {
-        [&joint.body, &joint.connected_body]
-            .into_iter()
-            .any(|name| name.as_ref().and_then(|name| scene.body(name)).is_none_or(|own| own.kind != BodyKind::Dynamic))
-    });
-    let is_lowest = |bounds: &Aabb| bounds.min.y < all.min.y + 1e-3 * size && bounds.size() != DVec3::ZERO;
-    let hangs = is_anchored && !placed.iter().any(|(body, bounds)| is_lowest(bounds) && is_held(body));
+    let shown = if all.size().length() < 2.0 * moving.size().length() { all } else { moving };
+    let size = shown.size().length().max(0.05);
+    let stands = placed.iter().any(|(body, bounds)| bounds.min.y < all.min.y + 1e-3 * size && is_held(body));
+    let hangs = !anchors.is_empty() && !stands;
     let top = round_length(all.min.y - if hangs { size } else { 0.0 });
     (scene.view.target, scene.view.distance) =
-        (Some(round_vector(moving.center())), Some((18.0 * size).min(1e5).ceil() / 10.0));
+        (Some(round_vector(shown.center())), Some((18.0 * size).min(1e5).ceil() / 10.0));
     if !has_ground {
         let mut staged = scene.clone();
         let position = round_vector(all.center().round().with_y(top - FLOOR.y / 2.0));

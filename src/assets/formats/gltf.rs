@@ -92,6 +92,11 @@ fn parse(bytes: &[u8], reader: &mut Reader) -> Result<(Document, Option<Vec<u8>>
         }
         reader.note(format!("its extension {name} is left out"));
     }
+    // The crate's own check follows these indices before it tries them.
+    let attributes = json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|own| own.attributes.values());
+    if let Some(index) = attributes.map(|index| index.value()).find(|&index| index >= json.accessors.len()) {
+        return Err(format!("a mesh names the accessor {index}, which is not there"));
+    }
     let document = Document::from_json(json).map_err(|error| error.to_string())?;
     if document.skins().len() + document.animations().len() > 0 {
         reader.note("it is taken in its rest pose, without its animations");
@@ -167,7 +172,11 @@ fn part_of(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Option<Part>, S
             .is_some_and(|own| (own.data_type(), own.dimensions()) == (DataType::F32, Dimensions::Vec3))
     };
     let data = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
-    if !is_vectors(&Semantic::Positions) {
+    if primitive.attributes().map(|(_, own)| own).chain(primitive.indices()).any(|own| own.count() == 0) {
+        return Ok(None);
+    } else if !has_usual_types(primitive) {
+        return Err("its indices, colours or texture coordinates are of a type that glTF does not allow".into());
+    } else if !is_vectors(&Semantic::Positions) {
         return Err("its positions are not vectors of floating-point numbers".into());
     }
     let positions: Vec<_> =
@@ -202,6 +211,19 @@ fn part_of(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Option<Part>, S
         triangles,
         material: primitive.material().index(),
     }))
+}
+
+/// The crate reads these without asking.
+fn has_usual_types(primitive: &Primitive) -> bool {
+    use DataType::{F32, U8, U16, U32};
+    use Dimensions::{Scalar, Vec2, Vec3, Vec4};
+    let is_usual = |(semantic, own): (Semantic, gltf::Accessor)| match semantic {
+        Semantic::Colors(_) => matches!((own.data_type(), own.dimensions()), (U8 | U16 | F32, Vec3 | Vec4)),
+        Semantic::TexCoords(_) => matches!((own.data_type(), own.dimensions()), (U8 | U16 | F32, Vec2)),
+        _ => true,
+    };
+    primitive.indices().is_none_or(|own| matches!((own.data_type(), own.dimensions()), (U8 | U16 | U32, Scalar)))
+        && primitive.attributes().all(is_usual)
 }
 
 /// Reads each picture once.

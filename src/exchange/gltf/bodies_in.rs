@@ -1,6 +1,7 @@
 //! Makes bodies and triggers of a glTF file's nodes.
 //!
-//! A node with a `motion` is a body, and takes the colliders and meshes below it. Any other that has one starts a static body.
+//! A node with a `motion` is a body, and takes the colliders and meshes below it. Any other that has one is a static body,
+//! which it shares with a few leaves below it or beside it.
 
 use std::collections::HashMap;
 
@@ -9,18 +10,21 @@ use indexmap::IndexSet;
 
 use super::SHAPES;
 use super::nodes::{Json, Node, Nodes};
-use crate::assets::{GltfContents, Part};
+use crate::assets::{GltfContents, Part, to_srgb};
 use crate::exchange::draft::Draft;
 use crate::exchange::filters::filters;
-use crate::exchange::frames::SHEARED;
+use crate::exchange::frames::{SHEARED, static_groups};
 use crate::exchange::shapes;
-use crate::geometry::{MAX_TRIANGLES, Pose};
-use crate::scene::{Body, BodyKind, MeshCollider, Object, Shape, Trigger};
+use crate::geometry::{Aabb, MAX_TRIANGLES, Pose};
+use crate::scene::{Body, BodyKind, Color, MeshCollider, Object, Shape, Trigger};
 
 /// m: the side of a plane that has no end.
 const ENDLESS_PLANE: f64 = 1000.0;
 /// kg and kg·m², for a mass or a moment that the file gives as infinite.
 const IMMENSE: f64 = 1e9;
+
+/// The most vertices of a mesh that may be only a picture of its collider.
+const MAX_COMPARED: usize = 4096;
 
 /// By node: the name and the pose of the body that it is part of.
 pub type Owners = Vec<Option<(String, Pose)>>;
@@ -29,20 +33,25 @@ pub fn add_bodies(nodes: &Nodes, contents: &GltfContents, draft: &mut Draft) -> 
     let mut meshes = Meshes { contents, files: HashMap::new(), merged_triangles: 0 };
     let (mut bodies, mut owners): (Vec<Body>, Vec<Option<usize>>) = (Vec::new(), vec![None; nodes.all.len()]);
     let (mut looks, mut body_filters, mut triggers) = (Vec::new(), HashMap::new(), Vec::new());
+    let parents: Vec<_> = nodes.all.iter().map(|node| node.parent).collect();
+    let groups = static_groups(&parents, |index| nodes.all[index].is_shown);
     for &index in &nodes.shown {
         let node = &nodes.all[index];
-        let (above, motion, collider) =
-            (node.parent.and_then(|parent| owners[parent]), node.physics("motion"), node.physics("collider"));
-        let mesh = node.json.look_up("mesh", &nodes.file.get("meshes"))?.map(|(mesh, _)| mesh);
+        let (motion, collider) = (node.physics("motion"), node.physics("collider"));
+        // Scenery can be of any size, so a static body takes in only its group.
+        let is_shared = |&owner: &usize| groups[index] != index || bodies[owner].kind != BodyKind::Static;
+        let above = node.parent.and_then(|parent| owners[parent]).filter(is_shared);
+        let mut mesh = node.json.look_up("mesh", &nodes.file.get("meshes"))?.map(|(mesh, _)| mesh);
         let trigger = node.physics("trigger").and_then(|trigger| trigger.get("geometry").given());
         let has_shape = collider.is_some() || mesh.is_some() && trigger.is_none();
         owners[index] = above;
         if motion.is_some() || above.is_none() && has_shape {
-            let Pose { position, rotation } = node.frame.pose();
-            let mut body =
-                Body { name: draft.name(&node.name), kind: BodyKind::Static, position, rotation, ..Body::default() };
+            let first = if motion.is_some() { index } else { groups[index] };
+            let (name, Pose { position, rotation }) =
+                (draft.name(&nodes.all[first].name), nodes.all[first].frame.pose());
+            let mut body = Body { name, kind: BodyKind::Static, position, rotation, ..Body::default() };
             motion.map(|motion| set_motion(&mut body, &motion, node, draft)).transpose()?;
-            owners[index] = Some(bodies.len());
+            (owners[first], owners[index]) = (Some(bodies.len()), Some(bodies.len()));
             bodies.push(body);
         }
         if let Some(geometry) = &trigger {
@@ -64,6 +73,8 @@ pub fn add_bodies(nodes: &Nodes, contents: &GltfContents, draft: &mut Draft) -> 
             draft
                 .report
                 .note_each(&body, [(differs, "its colliders have different filters, and the first is taken for all")]);
+            shape.color = mesh.and_then(|mesh| meshes.color_as(mesh, &shape, node.frame.scale()));
+            mesh.take_if(|_| shape.color.is_some());
             bodies[owner].shapes.push(shapes::placed(shape, pose));
         }
         if let Some(file) = mesh
@@ -73,10 +84,8 @@ pub fn add_bodies(nodes: &Nodes, contents: &GltfContents, draft: &mut Draft) -> 
             looks.push((owner, shapes::placed(shapes::mesh(file, node.frame.scale(), None), pose)));
         }
     }
-    for &(owner, _) in &looks {
-        if bodies[owner].shapes.first().is_some_and(|shape| shape.visible) {
-            bodies[owner].shapes.iter_mut().for_each(|shape| shape.visible = false);
-        }
+    for owner in looks.iter().map(|(owner, _)| *owner).collect::<IndexSet<_>>() {
+        bodies[owner].shapes.iter_mut().for_each(|shape| shape.visible = shape.color.is_some());
     }
     looks.into_iter().for_each(|(owner, look)| shapes::add_look(&mut bodies[owner].shapes, look));
     set_filters(&mut bodies, &body_filters, nodes, draft);
@@ -192,6 +201,20 @@ impl Meshes<'_> {
         let GltfContents { json, meshes, materials, .. } = self.contents;
         let name = json["meshes"][mesh]["name"].as_str().unwrap_or("mesh");
         self.files.entry(mesh).or_insert_with(|| draft.add_mesh(name, &meshes[mesh], materials)).clone()
+    }
+
+    /// A mesh's one colour, if it is only a picture of this convex shape, which can then be drawn in its place.
+    fn color_as(&self, mesh: usize, shape: &Shape, scale: DVec3) -> Option<Color> {
+        let ([part], solid) = (&self.contents.meshes[mesh][..], shape.convex_geometry()?) else { return None };
+        let material = part.material.and_then(|index| self.contents.materials.get(index)).cloned().unwrap_or_default();
+        let is_plain =
+            part.colors.is_empty() && material.pictures.iter().all(Option::is_none) && material.metalness == 0.0;
+        let (points, size) = (part.positions.iter().map(|point| *point * scale), solid.bounding_radius());
+        let is_same = is_plain
+            && points.len() <= MAX_COMPARED
+            && points.clone().all(|point| solid.signed_distance(point - shape.position).0.abs() < 1e-4 * size)
+            && Aabb::of_points(points).size().abs_diff_eq(solid.bounds(&Pose::IDENTITY).size(), 0.05 * size);
+        is_same.then(|| shapes::color(material.color.map(|part| to_srgb(part).into())))
     }
 
     /// In the node's frame, with its scale.

@@ -14,14 +14,12 @@ use super::hierarchy::{BODIES, GameObject, Hierarchy};
 use super::project::{Project, Settings};
 use crate::exchange::draft::Draft;
 use crate::exchange::filters::filters;
-use crate::exchange::frames::SHEARED;
+use crate::exchange::frames::{SHEARED, static_groups};
 use crate::exchange::joints::Side;
 use crate::exchange::shapes;
 use crate::geometry::{Aabb, Pose};
 use crate::scene::{Body, BodyKind, MAX_ENTRIES, Object, Shape, Trigger};
 
-/// The most static objects that are taken for one body.
-const MAX_GROUP: usize = 32;
 const COLLIDERS: [&str; 4] = ["BoxCollider", "SphereCollider", "CapsuleCollider", "MeshCollider"];
 
 /// What decides whom a body collides with: its layer, and the bits of the layers that it includes and excludes.
@@ -55,9 +53,13 @@ impl Bodies {
                 bodies.all.push(body);
             }
         }
+        let parents: Vec<_> = objects.iter().map(|object| object.parent).collect();
         let (mut shapes, mut layers) = (Shapes::new(project, hierarchy.components), HashMap::new());
-        let (mut looks, mut statics, groups) =
-            (HashMap::<usize, Vec<Shape>>::new(), HashMap::new(), groups_of(objects));
+        let (mut looks, mut statics, groups) = (
+            HashMap::<usize, Vec<Shape>>::new(),
+            HashMap::new(),
+            static_groups(&parents, |index| objects[index].components.is_empty()),
+        );
         for (index, object) in objects.iter().enumerate() {
             let (mut solids, mut has_trigger) = (Vec::new(), false);
             for collider in object.each(|class| COLLIDERS.contains(&class)) {
@@ -151,19 +153,6 @@ pub fn articulation_above(object: &GameObject, objects: &[GameObject]) -> Option
         .find(|&index| objects[index].first("ArticulationBody").is_some())
 }
 
-/// By game object: the one whose static body it would be part of.
-fn groups_of(objects: &[GameObject]) -> Vec<usize> {
-    let (mut children, mut has_grandchildren) = (vec![0; objects.len()], vec![false; objects.len()]);
-    for parent in objects.iter().filter_map(|object| object.parent) {
-        children[parent] += 1;
-        objects[parent].parent.into_iter().for_each(|above| has_grandchildren[above] = true);
-    }
-    let is_group = |&parent: &usize| {
-        children[parent] <= MAX_GROUP && !has_grandchildren[parent] && objects[parent].components.is_empty()
-    };
-    (0..objects.len()).map(|index| objects[index].parent.filter(is_group).unwrap_or(index)).collect()
-}
-
 fn layers_of(collider: &Component, index: usize, objects: &[GameObject]) -> Result<Layers, String> {
     let mut above = std::iter::successors(Some(index), |&index| objects[index].parent);
     let body = above.find_map(|index| objects[index].each(|class| BODIES.contains(&class)).next());
@@ -230,7 +219,9 @@ fn dress(body: &mut Body, looks: Vec<Shape>, draft: &mut Draft) {
     body.shapes = draft.usable(&body.name, std::mem::take(&mut body.shapes));
     shapes::share_material(body);
     if body.kind == BodyKind::Dynamic && body.inertia.is_none() && !body.shapes.iter().any(|shape| shape.solid) {
-        draft.report.note(&body.name, "it has no collider here, so each of its moments is 1 kg·m², as in Unity");
+        draft
+            .report
+            .note(&body.name, "it has no collider here, so each of its moments is 1 kg·m², as Unity gives such a body");
         body.inertia = Some(DVec3::ONE);
     }
 }

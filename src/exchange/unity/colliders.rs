@@ -19,6 +19,9 @@ use crate::scene::{Color, MeshCollider, Shape};
 /// A PhysicMaterial's rule for taking the larger of two values.
 const MAXIMUM: f64 = 3.0;
 
+/// A ball whose widths differ by less than this factor is drawn round.
+const ROUND: f64 = 1.15;
+
 /// A mesh that has been read, and its file once a shape needs one.
 struct Mesh {
     name: String,
@@ -133,7 +136,7 @@ impl<'a> Shapes<'a> {
     ) -> Result<Shape, String> {
         let reference = reference.ok_or("it has no mesh")?;
         if reference.guid.as_deref() == Some(BUILT_IN) {
-            return primitive(reference.id, scale.abs())
+            return primitive(reference.id, scale.abs(), is_convex.is_none())
                 .ok_or("it is one of Unity's own meshes that is not known here".into());
         }
         let asset = self.project.asset(reference, self.components)?;
@@ -172,10 +175,13 @@ fn capsule(radius: f64, height: f64, direction: usize, scale: DVec3) -> Shape {
     Shape { rotation, ..shapes::capsule(radius, height.abs() * scale[direction] - 2.0 * radius) }
 }
 
-fn primitive(id: i64, scale: DVec3) -> Option<Shape> {
+/// `is_look` says that it is only drawn.
+fn primitive(id: i64, scale: DVec3, is_look: bool) -> Option<Shape> {
     Some(match id {
         built_in::CUBE => shapes::cuboid(scale),
-        built_in::SPHERE if shapes::is_even(scale) => shapes::sphere(scale.max_element() / 2.0),
+        built_in::SPHERE if shapes::is_even(scale) || is_look && scale.max_element() < ROUND * scale.min_element() => {
+            shapes::sphere(scale.max_element() / 2.0)
+        }
         built_in::SPHERE => shapes::lathed(&shapes::rings_of_ball(0.5, 0.0), scale),
         built_in::CYLINDER if shapes::is_even(scale.with_y(scale.x)) => shapes::cylinder(scale.x / 2.0, 2.0 * scale.y),
         built_in::CYLINDER => shapes::lathed(&[(0.5, -1.0), (0.5, 1.0)], scale),

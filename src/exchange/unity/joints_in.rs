@@ -212,7 +212,7 @@ fn configurable(own: &Component, name: &str, draft: &mut Draft) -> Result<Joint,
     }
     if is_slerp && slerp.spring + slerp.damper > 0.0 {
         let causes = [
-            (has_lock, "its slerp drive does nothing in Unity while an angular axis is locked, and is left out"),
+            (has_lock, "its slerp drive is left out, since PhysX applies none while an angular axis is locked"),
             (
                 !has_lock && slerp.spring > 0.0,
                 "its slerp drive is given a quarter of its spring and damper and half of its force, which is how PhysX applies them",

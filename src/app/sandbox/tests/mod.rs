@@ -1,5 +1,6 @@
 //! The panels, worked through their labels with no window.
 
+mod exchange;
 mod inspecting;
 mod inspector;
 mod layout;
