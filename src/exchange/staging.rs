@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::shapes::cuboid;
 use crate::geometry::{Aabb, Pose, Shape};
-use crate::scene::rounding::{round_length, round_vector};
+use crate::scene::rounding::{round_length, round_vector, snapped};
 use crate::scene::{Body, BodyKind, Joint, Kind, Motion, Object, Scene};
 
 /// m
@@ -51,7 +51,7 @@ pub fn stand_on_floor(scene: &mut Scene) {
     let hangs = !anchors.is_empty() && !stands;
     let top = round_length(all.min.y - if hangs { size } else { 0.0 });
     (scene.view.target, scene.view.distance) =
-        (Some(round_vector(shown.center())), Some((18.0 * size).min(1e5).ceil() / 10.0));
+        (Some(shown.center().map(|part| snapped(part, 0.01))), Some((18.0 * size).min(1e5).ceil() / 10.0));
     if !has_ground {
         let mut staged = scene.clone();
         let position = round_vector(all.center().round().with_y(top - FLOOR.y / 2.0));

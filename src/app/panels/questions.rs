@@ -150,7 +150,7 @@ fn report(ui: &mut Ui, notes: &[String]) {
         ui.spacing_mut().item_spacing.y = 1.0;
         for note in notes {
             let (objects, cause) = note.split_once(": ").unwrap_or(("", note));
-            let mut letters = cause.chars();
+            let mut letters = cause.chars().filter(|&letter| letter != '`');
             ui.add_space(7.0);
             ui.label(RichText::new(objects).color(theme::ACCENT));
             ui.label(

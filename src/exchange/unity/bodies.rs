@@ -130,7 +130,9 @@ impl Bodies {
     }
 
     fn set_filters(&mut self, layers: &HashMap<usize, Layers>, settings: &Settings, draft: &mut Draft) {
-        let classes: IndexSet<Layers> = (0..self.all.len()).filter_map(|body| layers.get(&body).copied()).collect();
+        // The default layer counts even if nothing is on it, since whatever is added to the scene will be.
+        let classes: IndexSet<Layers> =
+            [(0, 0, 0)].into_iter().chain((0..self.all.len()).filter_map(|body| layers.get(&body).copied())).collect();
         let collides = |a: usize, b: usize| {
             let ((a, a_includes, a_excludes), (b, b_includes, b_excludes)) = (classes[a], classes[b]);
             ((settings.layer_matrix[a] | a_includes) >> b | b_includes >> a) & !(a_excludes >> b | b_excludes >> a) & 1

@@ -1,4 +1,4 @@
-//! A joint as the fields of Unity's ConfigurableJoint. `docs/unity.md` has the signs and their sources.
+//! A joint as the fields of Unity's ConfigurableJoint. `docs/joints.md` has the signs and their sources.
 //!
 //! One ConfigurableJoint has a single even linear limit, even swing limits, one drive for both swings, and either that or a slerp
 //! drive. What does not fit goes to further ones between the same frames, each of which holds only that.

@@ -1,4 +1,4 @@
-//! Makes joints of Unity's five kinds, and of a Rigidbody's frozen axes. `docs/unity.md` has the signs and their sources.
+//! Makes joints of Unity's five kinds, and of a Rigidbody's frozen axes. `docs/joints.md` has the signs and their sources.
 
 use glam::{DQuat, DVec3};
 

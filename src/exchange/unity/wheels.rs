@@ -10,7 +10,7 @@ use crate::exchange::draft::Draft;
 use crate::exchange::joints::{Side, limit_axis, mount};
 use crate::exchange::shapes::cylinder;
 use crate::geometry::Pose;
-use crate::scene::{AxisDrive, Body, Finish, Joint, Limit, Motion, Object, Shape};
+use crate::scene::{AxisDrive, Body, Collision, Finish, Joint, Limit, Motion, Object, Shape};
 
 pub fn add_wheels(hierarchy: &Hierarchy, bodies: &mut Bodies, draft: &mut Draft) -> Result<(), String> {
     let wheels = hierarchy
@@ -30,12 +30,13 @@ pub fn add_wheels(hierarchy: &Hierarchy, bodies: &mut Bodies, draft: &mut Draft)
         let (radius, travel) = (own.gain("m_Radius")? * scale, own.gain("m_SuspensionDistance")? * scale);
         let (spring, rest) =
             (own.gain("m_SuspensionSpring.spring")?, own.gain("m_SuspensionSpring.targetPosition")?.min(1.0));
-        // It hangs down from its centre, and rests at its target under its share of the weight.
-        let frame = object.frame.pose_at(own.vector("m_Center", DVec3::ZERO)?)
-            * Pose::new(DVec3::NEG_Y * travel * (1.0 - rest), DQuat::IDENTITY);
+        // It hangs from its centre along its body's Y, and rests at its target under its share of the weight.
+        let frame =
+            Pose::new(object.frame.pose_at(own.vector("m_Center", DVec3::ZERO)?).position, bodies.all[owner].rotation)
+                * Pose::new(DVec3::NEG_Y * travel * (1.0 - rest), DQuat::IDENTITY);
         let load = bodies.all[owner].mass.unwrap_or(0.0) * draft.world.gravity.length() / counts[owner];
         let group = bodies.all[owner].collision.group.clone().unwrap_or(format!("{}_wheels", bodies.all[owner].name));
-        bodies.all[owner].collision.group = Some(group);
+        bodies.all[owner].collision.group = Some(group.clone());
         let tyre = Shape {
             rotation: DQuat::from_rotation_z(FRAC_PI_2),
             finish: Some(Finish::Tread),
@@ -49,7 +50,7 @@ pub fn add_wheels(hierarchy: &Hierarchy, bodies: &mut Bodies, draft: &mut Draft)
             friction: (own.number("m_ForwardFriction.m_ExtremumValue", 1.0)?
                 * own.number("m_ForwardFriction.m_Stiffness", 1.0)?)
             .clamp(0.0, 100.0),
-            collision: bodies.all[owner].collision.clone(),
+            collision: Collision { group: Some(group), ..Collision::default() },
             shapes: vec![tyre],
             ..Body::default()
         };

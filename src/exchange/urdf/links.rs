@@ -13,10 +13,13 @@ use crate::assets::Format;
 use crate::exchange::draft::Draft;
 use crate::exchange::shapes;
 use crate::geometry::Pose;
-use crate::scene::{Body, BodyKind, Collision, Shape};
+use crate::scene::{Body, BodyKind, Collision, MeshCollider, Shape};
 
 /// The mass of a link that has none, as a share of the robot's.
 const TRACE: f64 = 1e-6;
+
+/// Convex pieces that fill hollows deeper than this share of a mesh's size are little better than its hull, and far slower.
+const USELESS_PIECES: f64 = 0.08;
 
 pub struct Links {
     /// By link.
@@ -126,6 +129,17 @@ impl Links {
         for body in bodies {
             body.shapes = draft.usable(&body.name, std::mem::take(&mut body.shapes));
             shapes::share_material(body);
+            for shape in body.shapes.iter_mut().filter(|shape| shape.solid && body.kind == BodyKind::Dynamic) {
+                if shape
+                    .model(&draft.scene().assets)
+                    .is_some_and(|model| model.mesh.pieces().error > USELESS_PIECES)
+                {
+                    draft
+                        .report
+                        .note(&body.name, "its mesh is too intricate for convex pieces, so it collides as its hull");
+                    shape.collider = Some(MeshCollider::Hull);
+                }
+            }
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Opening, importing and exporting other programs' files in the window.
 
+use std::path::Path;
+
 use super::*;
-use crate::app::files::Purpose;
 use crate::app::panels::Request;
 use crate::editor::Command::PlacePrefab;
 

@@ -29,7 +29,7 @@ impl App {
         app
     }
 
-    fn steps(&mut self, count: usize) -> &mut Self {
+    pub(super) fn steps(&mut self, count: usize) -> &mut Self {
         (0..count).for_each(|_| self.0.state_mut().session.play(Playback::step));
         self.settle()
     }

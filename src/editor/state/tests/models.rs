@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::*;
 use crate::assets::Asset;
 use crate::editor::Recovery;
-use crate::exchange::ModelChoice;
+use crate::exchange::{ModelChoice, Target, export, import};
 
 /// Writes a tetrahedron of `height` / 6 m³, with a material, and returns the model's path.
 fn write_wedge(folder: &Path, height: u32) -> std::path::PathBuf {
@@ -105,4 +105,21 @@ fn unsaved_work_is_recovered_with_its_models_and_a_clone_shares_them() {
     assert_eq!(number(&recovered, "wedge.mass").round(), 500.0);
     let mesh = |sim: &Sim| std::sync::Arc::as_ptr(&sim.visual_shapes("wedge")[0].shape.as_mesh().unwrap().mesh);
     assert_eq!([mesh(&sim.clone()), mesh(&recovered)], [mesh(&sim); 2]);
+}
+
+#[test]
+fn the_meshes_that_an_import_has_made_are_recovered_and_saved() {
+    let (root, (mut editor, mut sim)) = (tempfile::tempdir().unwrap(), open("format = 1"));
+    add(&mut editor, &mut sim, &write_wedge(&root.path().join("a"), 3));
+    let file = root.path().join("a.glb");
+    fs::write(&file, export(editor.scene(), "a", Target::Glb).unwrap().result).unwrap();
+    let imported = import(&file, Default::default()).unwrap().result;
+    fs::remove_file(file).unwrap();
+    let mut recovery = Recovery::new(Some(root.path().join("data")));
+    recovery.back_up(&Document::recovered(imported, "a".into(), None)).unwrap();
+    drop(recovery);
+    let Recovered { mut document, .. } = Recovery::new(Some(root.path().join("data"))).find_recovered().unwrap();
+    document.save_as(&root.path().join("saved.toml")).unwrap();
+    let saved = Sim::new(&Scene::open(root.path().join("saved.toml")).unwrap());
+    assert_eq!(saved.visual_shapes("wedge")[0].shape.mass_properties().mass, 0.5);
 }
