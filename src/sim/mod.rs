@@ -6,6 +6,7 @@
 
 mod clock;
 mod event;
+mod hint;
 mod history;
 mod objects;
 mod queries;
@@ -29,6 +30,7 @@ use crate::scene::{PathError, Scene, Value};
 use clock::Clock;
 pub use event::{Event, EventKind};
 use event::{Input, Log};
+pub use hint::keys_asked_for;
 pub use history::{History, Replay};
 pub use readings::{ConstraintLoad, Tuning};
 use registry::Registry;

@@ -295,6 +295,9 @@ impl<'a> Validator<'a> {
         if control.keys.len() > 2 || (control.keys.len() == 2 && control.keys[0] == control.keys[1]) {
             faults.report_at("keys", "`keys` holds one key for +1, and perhaps another for −1");
         }
+        if control.pad.len() > 2 || (control.pad.len() == 2 && control.pad[0] == control.pad[1]) {
+            faults.report_at("pad", "`pad` holds one input for +1, and perhaps another for −1");
+        }
         if let Some(latch) = &control.latch {
             faults.under("latch", |faults| self.check_body_name("body", Some(&latch.body), faults));
         }
@@ -327,6 +330,9 @@ impl<'a> Validator<'a> {
 
     pub fn check_view(&self, faults: &mut Faults) {
         self.check_body_name("follow", self.scene.view.follow.as_deref(), faults);
+        for (index, camera) in self.scene.view.cameras.iter().enumerate() {
+            faults.under("cameras", |faults| faults.under(index, |faults| self.check_body_name("body", Some(&camera.body), faults)));
+        }
         if self.scene.view.plots.len() > MAX_PLOTS {
             faults.report_at("plots", format!("at most {MAX_PLOTS} `plots` can be shown"));
         }

@@ -159,7 +159,8 @@ impl Scene {
         let objects = self.objects.values().map(|object| object.renamed(renames));
         self.objects = objects.map(Arc::new).collect();
         self.code.rename(|name| renames.get(name).cloned());
-        self.view.follow.iter_mut().chain(&mut self.view.plots).for_each(|name| follow(name, renames));
+        let carriers = self.view.cameras.iter_mut().map(|camera| &mut camera.body);
+        self.view.follow.iter_mut().chain(carriers).chain(&mut self.view.plots).for_each(|name| follow(name, renames));
         Arc::make_mut(&mut self.cues)
             .iter_mut()
             .flat_map(Cue::references_mut)
@@ -201,6 +202,7 @@ impl Scene {
         }
         self.code.retain(|name| !gone.contains(name));
         self.view.follow.take_if(|name| gone.contains(name));
+        self.view.cameras.retain(|camera| !gone.contains(&camera.body));
         self.view.plots.retain(|path| !gone.contains(head(path)));
         let cues = self
             .cues

@@ -104,15 +104,16 @@ impl Scene {
     /// The view that an instance's own scene has, in this scene's names and frame.
     pub(crate) fn view_of(&self, name: &str) -> Option<View> {
         let instance = self.instance(name)?;
-        let view = &self.template_of(name)?.view;
+        let mut view = self.template_of(name)?.view.clone();
+        view.cameras.iter_mut().for_each(|camera| camera.body = format!("{name}/{}", camera.body));
         let follow = view.follow.as_ref().map(|body| format!("{name}/{body}")).filter(|body| self.has(body));
         if follow.is_some() {
-            return Some(View { follow, ..view.clone() });
+            return Some(View { follow, ..view });
         }
         let forward = instance.rotation * glam::DVec3::Z;
         let target = view.target.filter(|_| view.follow.is_none()).unwrap_or_default();
         let yaw = view.yaw + forward.x.atan2(forward.z).to_degrees();
-        Some(View { follow, target: Some(instance.pose().point(target)), yaw, ..view.clone() })
+        Some(View { follow, target: Some(instance.pose().point(target)), yaw, ..view })
     }
 
     fn template_of(&self, name: &str) -> Option<&Template> {

@@ -14,6 +14,18 @@ words! {
 }
 
 words! {
+    /// A gamepad's button or trigger, or one way of a stick. The app keeps Start, Select and the left bumper for itself.
+    pub enum Pad {
+        LeftUp = "left_up", LeftDown = "left_down", LeftLeft = "left_left", LeftRight = "left_right",
+        RightUp = "right_up", RightDown = "right_down", RightLeft = "right_left", RightRight = "right_right",
+        LeftTrigger = "left_trigger", RightTrigger = "right_trigger", RightBumper = "right_bumper",
+        DpadUp = "dpad_up", DpadDown = "dpad_down", DpadLeft = "dpad_left", DpadRight = "dpad_right",
+        South = "south", East = "east", West = "west", North = "north",
+        LeftClick = "left_click", RightClick = "right_click",
+    }
+}
+
+words! {
     /// What an output follows.
     pub enum Source {
         /// The input, after the ramp: −1 to 1.
@@ -118,6 +130,10 @@ record! {
         label: String;
         /// The key for +1, and perhaps one for −1.
         keys: Vec<Key>;
+        /// The gamepad's input for +1, and perhaps one for −1. Sticks and triggers give all between.
+        pad: Vec<Pad>;
+        /// On, its stick answers only while the left bumper is held. Other controls' sticks then do not.
+        pad_shifted: bool;
         /// A press of its key switches it on, and the next one off.
         toggle: bool;
         /// s: The time that the level takes from 0 to 1.

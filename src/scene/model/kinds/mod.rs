@@ -19,7 +19,7 @@ mod trigger;
 
 pub use body::{Body, BodyKind, Color};
 pub use collision::{Channel, Collision, Presence, Preset, Response, Responses};
-pub use control::{Control, Cue, Key, Latch, Output, Readout, Rig, Source, Travel};
+pub use control::{Control, Cue, Key, Latch, Output, Pad, Readout, Rig, Source, Travel};
 pub use conveyor::{Conveyor, Space};
 pub use coupling::{AxisName, Coupling, Term};
 pub use crane::{Crane, CraneReading, MAX_SUPPORTS};
@@ -29,7 +29,7 @@ pub use joint::{
 };
 pub use rope::Rope;
 pub use script::{MAX_SCRIPTS, Script};
-pub use settings::{Impacts, View, WorldSettings};
+pub use settings::{Impacts, MountedCamera, View, WorldSettings};
 pub use shape::{Finish, MATERIAL_KEYS, MeshCollider, Shape, ShapeType};
 pub use size::Size;
 pub use soft::{Pin, SoftBody, SoftModel};

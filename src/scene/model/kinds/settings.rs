@@ -30,6 +30,20 @@ record! {
 }
 
 record! {
+    /// A camera that rides on a body.
+    pub struct MountedCamera {
+        /// What the window calls it.
+        name: String;
+        /// The body that carries it.
+        body: String;
+        /// m: The eye, in that body's frame.
+        position: DVec3, in COORDINATE;
+        /// m: What it looks at, in that body's frame.
+        target: DVec3 = DVec3::Z, in COORDINATE;
+    }
+}
+
+record! {
     /// How the scene is first shown.
     pub struct View {
         /// The body that the chase camera follows.
@@ -42,6 +56,8 @@ record! {
         pitch: f64 = 18.0, in -89.0..=89.0;
         /// m: Unset: far enough to see what can move.
         distance: Option<f64>, in EXTENT;
+        /// The cameras that come after the chase camera.
+        cameras: Vec<MountedCamera>;
         /// A line on screen that says what to try.
         hint: String;
         /// The paths of the numbers to plot against time.
