@@ -131,11 +131,14 @@ impl Draft {
         (!solids.is_empty()).then(|| MassProperties::combined(solids.into_iter()))
     }
 
+    pub fn check_count(objects: usize) -> Result<(), String> {
+        if objects > MAX_OBJECTS { Err(format!("it comes to more than {MAX_OBJECTS} objects")) } else { Ok(()) }
+    }
+
     /// The scene's text starts with the report, as a comment.
     pub fn finish(mut self) -> Result<Converted<Scene>, String> {
-        if self.objects.len() > MAX_OBJECTS {
-            return Err(format!("it comes to {} objects, and an import may have {MAX_OBJECTS}", self.objects.len()));
-        } else if self.objects.is_empty() {
+        Self::check_count(self.objects.len())?;
+        if self.objects.is_empty() {
             let causes = self.report.into_lines().join("; ");
             return Err(format!("nothing in it can be imported{}{causes}", if causes.is_empty() { "" } else { "; " }));
         }

@@ -67,14 +67,20 @@ pub fn parents_first(parents: &[Option<usize>]) -> Result<Vec<usize>, usize> {
     Ok(order)
 }
 
-/// By node: the one whose static body it is part of. That is itself, unless it is one of a few leaves under a node that `may_lead`.
-pub fn static_groups(parents: &[Option<usize>], may_lead: impl Fn(usize) -> bool) -> Vec<usize> {
-    const MOST: usize = 64;
-    let (mut children, mut has_grandchildren) = (vec![0; parents.len()], vec![false; parents.len()]);
-    for &parent in parents.iter().flatten() {
-        children[parent] += 1;
-        parents[parent].into_iter().for_each(|above| has_grandchildren[above] = true);
-    }
-    let is_group = |&parent: &usize| children[parent] <= MOST && !has_grandchildren[parent] && may_lead(parent);
-    (0..parents.len()).map(|index| parents[index].filter(is_group).unwrap_or(index)).collect()
+/// By node: the one whose static body it is part of. That is itself, unless it is named after a parent that `may_lead`, as
+/// `table leg` is after `table`. No name that a user would look for is then lost.
+pub fn static_groups<'a>(
+    parents: &[Option<usize>],
+    name: impl Fn(usize) -> &'a str,
+    may_lead: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    let is_part =
+        |index: usize, parent: usize| name(index).strip_prefix(name(parent)).is_some_and(|rest| rest.starts_with(' '));
+    let mut counts = vec![0; parents.len()];
+    let leader = |index: usize| {
+        let parent = parents[index].filter(|&parent| is_part(index, parent) && may_lead(parent))?;
+        counts[parent] += 1;
+        (counts[parent] <= crate::scene::MAX_ENTRIES).then_some(parent)
+    };
+    (0..parents.len()).map(leader).enumerate().map(|(index, leader)| leader.unwrap_or(index)).collect()
 }

@@ -14,6 +14,9 @@ const SERVO_RATE: f64 = 200.0;
 /// s. A servo that would take longer than this to reach its target is a motor.
 const ENDLESS: f64 = 100.0;
 
+/// Measuring the mass that one axis moves takes a solve of its whole machine, so it is not done among more joints than this.
+const MAX_MEASURED: usize = 500;
+
 /// Its angles are in radians.
 #[derive(Clone)]
 pub struct Link {
@@ -201,7 +204,7 @@ fn spring_drive(
     SpringDrive { spring, target: if max_speed > 0.0 { target } else { start }, max_force, ..SpringDrive::default() }
 }
 
-/// kg or kg·m². Where the axis cannot move by itself, as in a closed loop, it is that of the heavier of the two bodies.
+/// kg or kg·m². Where that cannot be measured, as in a closed loop, it is that of the heavier of the two bodies.
 fn driven_mass(link: &Link, axis: usize, sim: &Sim) -> f64 {
     let own = |side: usize| {
         let name =
@@ -214,6 +217,8 @@ fn driven_mass(link: &Link, axis: usize, sim: &Sim) -> f64 {
             body.principal_inertia().0.max_element() + body.mass() * arm.length_squared()
         })
     };
-    let measured = sim.tunings(std::slice::from_ref(&link.name), axis).pop().flatten().map(|tuning| tuning.driven.mass);
+    let measured = Some(sim).filter(|sim| sim.scene().joints().nth(MAX_MEASURED).is_none());
+    let measured =
+        measured.and_then(|sim| Some(sim.tunings(std::slice::from_ref(&link.name), axis).pop()??.driven.mass));
     measured.or([0, 1].into_iter().filter_map(own).reduce(f64::max)).unwrap_or(1.0)
 }

@@ -66,6 +66,7 @@ impl<'a> Machine<'a> {
                 Object::Trigger(trigger) => {
                     let causes = [
                         (trigger.on_enter.len() + trigger.on_exit.len() > 0, "its actions are left out"),
+                        (trigger.shapes.len() > 1, "each of its shapes becomes a trigger of its own"),
                         (trigger.collision != Default::default(), "its collision filter is left out"),
                     ];
                     report.note_each(name, causes);

@@ -84,9 +84,10 @@ pub const UPRIGHT_CYLINDER: f64 = 1e-12;
 pub const HULL_FLATNESS: f64 = 1e-7;
 /// Points that span less than this many flatness tolerances in height enclose no volume, and are refused.
 pub const HULL_MIN_THICKNESS: f64 = 10.0;
-/// A new vertex replaces the triangles that it is above by this fraction of the flatness tolerance. It is far below
-/// that tolerance, so that the hull stays convex.
-pub const HULL_VISIBILITY: f64 = 1e-6;
+/// A hull's triangle is a sliver, whose normal is only rounding, if the sine of its angle is below this.
+pub const HULL_SLIVER: f64 = 1e-9;
+/// A point's height over any other triangle has the right sign if it is above this fraction of their coordinates.
+pub const HULL_SURE_HEIGHT: f64 = 1e-6;
 /// A triangle joins a face only if their normals agree to this cosine. A sliver can lie within a face's plane and yet
 /// point elsewhere.
 pub const HULL_MERGE_COSINE: f64 = 0.9;

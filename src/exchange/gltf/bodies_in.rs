@@ -1,7 +1,7 @@
 //! Makes bodies and triggers of a glTF file's nodes.
 //!
 //! A node with a `motion` is a body, and takes the colliders and meshes below it. Any other that has one is a static body,
-//! which it shares with a few leaves below it or beside it.
+//! which it may share with its parent, as `static_groups` says.
 
 use std::collections::HashMap;
 
@@ -34,12 +34,13 @@ pub fn add_bodies(nodes: &Nodes, contents: &GltfContents, draft: &mut Draft) -> 
     let (mut bodies, mut owners): (Vec<Body>, Vec<Option<usize>>) = (Vec::new(), vec![None; nodes.all.len()]);
     let (mut looks, mut body_filters, mut triggers) = (Vec::new(), HashMap::new(), Vec::new());
     let parents: Vec<_> = nodes.all.iter().map(|node| node.parent).collect();
-    let groups = static_groups(&parents, |index| nodes.all[index].is_shown);
+    let groups = static_groups(&parents, |index| &nodes.all[index].name, |index| nodes.all[index].is_shown);
     for &index in &nodes.shown {
         let node = &nodes.all[index];
         let (motion, collider) = (node.physics("motion"), node.physics("collider"));
-        // Scenery can be of any size, so a static body takes in only its group.
-        let is_shared = |&owner: &usize| groups[index] != index || bodies[owner].kind != BodyKind::Static;
+        // Scenery can be of any size, so a static body takes in only the shapes of its group.
+        let is_bare = collider.is_none() && node.json.value["mesh"].is_null();
+        let is_shared = |&owner: &usize| is_bare || groups[index] != index || bodies[owner].kind != BodyKind::Static;
         let above = node.parent.and_then(|parent| owners[parent]).filter(is_shared);
         let mut mesh = node.json.look_up("mesh", &nodes.file.get("meshes"))?.map(|(mesh, _)| mesh);
         let trigger = node.physics("trigger").and_then(|trigger| trigger.get("geometry").given());
@@ -53,6 +54,7 @@ pub fn add_bodies(nodes: &Nodes, contents: &GltfContents, draft: &mut Draft) -> 
             motion.map(|motion| set_motion(&mut body, &motion, node, draft)).transpose()?;
             (owners[first], owners[index]) = (Some(bodies.len()), Some(bodies.len()));
             bodies.push(body);
+            Draft::check_count(bodies.len())?;
         }
         if let Some(geometry) = &trigger {
             triggers.extend(meshes.shape_of(geometry, node, nodes, draft)?.map(|shape| (index, shape)));
@@ -143,7 +145,9 @@ fn set_material(shape: &mut Shape, material: &Json, body: &str, draft: &mut Draf
 
 fn set_filters(bodies: &mut [Body], of_bodies: &HashMap<usize, Option<usize>>, nodes: &Nodes, draft: &mut Draft) {
     let list = nodes.list("collisionFilters").value;
-    let classes: IndexSet<Option<usize>> = (0..bodies.len()).filter_map(|body| of_bodies.get(&body).copied()).collect();
+    // Having no filter is a class even if no body is in it, since whatever is added to the scene will be.
+    let classes: IndexSet<Option<usize>> =
+        [None].into_iter().chain((0..bodies.len()).filter_map(|body| of_bodies.get(&body).copied())).collect();
     let systems = |class: usize, key: &str| classes[class].and_then(|filter| list[filter][key].as_array());
     let accepts = |own: usize, other: usize| {
         let shares = |listed: &Vec<_>| {

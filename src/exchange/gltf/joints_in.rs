@@ -37,13 +37,15 @@ impl Bound {
         }
         let spring = limit.get("stiffness").number()?;
         let damper = if spring.is_some() { limit.number_at("damping", 0.0)? } else { 0.0 };
-        let (min, max) =
-            (limit.number_at("min", -ENDLESS)?.max(-ENDLESS), limit.number_at("max", ENDLESS)?.min(ENDLESS));
+        let (min, max) = match spring == Some(0.0) && damper == 0.0 {
+            true => (-ENDLESS, ENDLESS),
+            false => (limit.number_at("min", -ENDLESS)?.max(-ENDLESS), limit.number_at("max", ENDLESS)?.min(ENDLESS)),
+        };
         Ok(Self { axes, min, max, stop: Limit { spring: spring.unwrap_or(0.0), damper, ..Limit::default() } })
     }
 
     fn is_lock(&self) -> bool {
-        self.max == 0.0 && (self.min == 0.0 || self.axes.len() > 1) && self.stop.spring == 0.0
+        self.max == 0.0 && (self.min == 0.0 || self.axes.len() > 1) && self.stop.spring + self.stop.damper == 0.0
     }
 }
 
@@ -98,14 +100,15 @@ fn main_axis(bounds: &[Bound]) -> usize {
     let is_locked = |axis: usize| bounds.iter().any(|bound| bound.is_lock() && bound.axes.contains(&axis));
     let cone = bounds
         .iter()
-        .find(|bound| bound.axes.len() == 2 && bound.axes[0] >= 3)
+        .find(|bound| bound.axes.len() == 2 && bound.axes[0] >= 3 && !bound.is_lock())
         .map(|bound| 12 - bound.axes[0] - bound.axes[1]);
     let only = |first: usize| {
         Some(Vec::from_iter((first..first + 3).filter(|&axis| !is_locked(axis))))
             .filter(|left| left.len() == 1)
             .map(|left| left[0])
     };
-    cone.or(only(3)).or(only(0)).unwrap_or(0) % 3
+    // Where it can turn, X is the axis of the twist, which a slider must not change.
+    cone.or(only(3)).or(only(0).filter(|_| (3..6).all(is_locked))).unwrap_or(0) % 3
 }
 
 /// The first of the joints that `has_room`, or else a new one.
@@ -128,7 +131,7 @@ fn add_bound(joints: &mut Vec<Joint>, bound: &Bound, axes: &[usize], name: &str,
         ),
     ];
     draft.report.note_each(name, causes);
-    if is_shared && bound.max >= ENDLESS {
+    if bound.max >= ENDLESS && (is_shared || bound.min <= -ENDLESS) {
         return;
     }
     let uses_ball =

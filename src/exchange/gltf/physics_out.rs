@@ -213,6 +213,12 @@ fn joint_of(link: &Link, report: &mut Report) -> Value {
     let causes = [
         (has_cone && y != z, "its oval cone becomes a round one that is cut flat on two sides"),
         (link.slerp.is_some() && link.hinge_axis().is_none(), "its slerp drive becomes a drive on each axis"),
+        (
+            link.slerp
+                .zip(link.hinge_axis())
+                .is_some_and(|(own, axis)| own.target.xyz().cross(DVec3::AXES[axis]).length() > 1e-9),
+            "its slerp target is taken about its hinge alone",
+        ),
         (link.strength.iter().any(|own| own.is_finite()), "it does not break"),
         (link.counts_turns(), "its angles count whole turns, which few engines do"),
     ];

@@ -176,3 +176,40 @@ fn every_built_in_scene_goes_out_and_comes_back_with_its_masses() {
         }
     }
 }
+
+#[test]
+fn a_fixed_machine_in_one_group_still_collides_with_what_is_added_and_keeps_its_twist_axis() {
+    let boxes = vec!["{ type = 'box', size = [0.1, 0.1, 0.1] }"; 70].join(", ");
+    let scene = Scene::parse(&format!(
+        r#"
+        [[body]]
+        name = "base"
+        kind = "static"
+        collision.group = "a"
+        shapes = [{boxes}]
+        [[body]]
+        name = "arm"
+        position = [0.5, 0, 0.4]
+        collision.group = "a"
+        shapes = [{{ type = "box", size = [0.2, 0.5, 0.1] }}]
+        [[joint]]
+        name = "j"
+        type = "ball"
+        body = "base"
+        connected_body = "arm"
+        y = {{ motion = "limited", limit = {{ low = 0, high = 0, damper = 500 }} }}
+        angular_x.motion = "locked"
+        axis = [1, 1, 0]
+    "#
+    ))
+    .unwrap();
+    for file in FILES {
+        let back = through(&scene, file).0;
+        let collision = &back.body("arm").unwrap().collision;
+        assert!(
+            collision.enabled.is_none() && collision.group.is_some() && back.body("base").unwrap().shapes.len() == 70,
+            "{file}"
+        );
+        assert!(difference(&scene, &back, 1.0) < 1e-3, "{file}");
+    }
+}

@@ -20,7 +20,7 @@ fn game_object(id: i64, name: &str, transform: &str, components: &[(&str, &str)]
 }
 
 fn file(objects: &[String]) -> String {
-    format!("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n{}", objects.concat())
+    format!("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n{}", objects.concat().replace("\n  '\n", "\n'\n"))
 }
 
 /// A box of 1 kg at (1, 2, 3) that is 2 m along X, with one joint to the world.
@@ -252,7 +252,7 @@ fn nested_prefabs_take_their_overrides_and_the_project_gives_gravity_layers_and_
             ],
             "",
         ),
-        instance(2000, "aa", 0, &[(13, "m_Mass", "7")], ""),
+        instance(2000, "aa", 0, &[(13, "m_Mass", "7"), (99, "m_Text", "'a\n\n'")], ""),
         stripped(7, "Rigidbody", 13, 2000),
         stripped(8, "GameObject", 10, 2000),
         object(9, "CapsuleCollider", "m_GameObject: {fileID: 8}"),

@@ -175,7 +175,10 @@ fn meshes_are_found_in_the_package_and_nowhere_else() {
             format!(r#"<collision><geometry><mesh filename="{filename}" scale="2 1 1"/></geometry></collision>"#);
         let text = format!(r#"<robot><link name="a">{mesh}</link></robot>"#);
         let beside = ["arm-main/meshes/t.obj", "secret.obj", "other/t.obj"].map(|name| (name, TETRAHEDRON));
-        Files::of(&[&[("arm-main/model/deep/r.urdf", &*text), ("arm-main/package.xml", "")], &beside[..]].concat())
+        Files::of(
+            &[&[("arm-main/model/deep/r.urdf", &*text), ("arm-main/package.xml", "<name>arm</name>")], &beside[..]]
+                .concat(),
+        )
     };
     for inside in
         ["package://arm/meshes/t.obj", "../../meshes/t.obj", "file://../../meshes/t.obj", r"..\..\meshes\t.obj"]
@@ -184,7 +187,13 @@ fn meshes_are_found_in_the_package_and_nowhere_else() {
         assert_near(number(&sim, "a.mass"), 2000.0, 1e-6);
         assert_at(sim.world().body(sim.find_body("a").unwrap()).center(), [0.5, 0.75, -0.5], 1e-9);
     }
-    for outside in ["../../../secret.obj", "package://arm/../secret.obj", "package://other/t.obj", "/etc/t.obj"] {
+    for outside in [
+        "../../../secret.obj",
+        "package://arm/../secret.obj",
+        "package://other/t.obj",
+        "package://other/meshes/t.obj",
+        "/etc/t.obj",
+    ] {
         let (scene, notes) = with_mesh(outside).import();
         assert!(scene.body("a").unwrap().shapes.is_empty());
         assert_says(&notes, &["is left out", "package"]);
@@ -211,4 +220,32 @@ fn a_broken_robot_is_refused_with_its_line_and_cause() {
         (&["<a>".repeat(100_000)], "r.urdf:3: its tags lie more than"),
     ];
     cases.into_iter().for_each(|(parts, cause)| assert_says(&robot(parts).refusal(), &[cause]));
+}
+
+#[test]
+fn servos_hold_a_load_through_a_link_without_mass_or_next_to_none() {
+    let bob = r#"<link name="b"><inertial><origin xyz="0.5 0.2 0"/><mass value="2"/><inertia ixx="0.01" iyy="0.01" izz="0.01"/></inertial></link>"#;
+    let servo = |axis: &str| format!(r#"<axis xyz="{axis}"/><limit lower="-1" upper="1" effort="100" velocity="1"/>"#);
+    for inertial in ["", r#"<inertial><mass value="1e-6"/><inertia ixx="1e-13" iyy="1e-13" izz="1e-13"/></inertial>"#] {
+        let joints = [
+            joint("j", "revolute", ["world", "a"], &servo("0 1 0")),
+            joint("k", "revolute", ["a", "b"], &servo("1 0 0")),
+        ];
+        let scene = robot(&[format!(r#"<link name="a">{inertial}</link>"#), bob.into(), joints.concat()]).import().0;
+        assert_near(
+            rotation(&after(3.0, &scene), "b").angle_between(scene.body("b").unwrap().rotation).to_degrees(),
+            0.0,
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn what_only_a_lenient_parser_takes_is_read_and_its_lines_keep_their_numbers() {
+    let loose = "\n\n<?xml version='1.0'?>\n<!DOCTYPE robot>\n<!-- a --\n <b> -->\n<robot><gazebo><sensor:camera/></gazebo>\n<link name='a'/>";
+    assert!(Files::of(&[("r.urdf", format!("{loose}</robot>"))]).import().0.has("a"));
+    assert_says(
+        &Files::of(&[("r.urdf", format!("{loose}<link/></robot>"))]).refusal(),
+        &["r.urdf:8: <link> needs `name`"],
+    );
 }

@@ -1,7 +1,7 @@
 //! Makes bodies and triggers of game objects.
 //!
-//! A collider belongs to the nearest body at or above it. Any other is a static body, which it shares with its siblings if they
-//! are a small group under an empty object.
+//! A collider belongs to the nearest body at or above it. Any other is a static body, which it may share with its siblings, as
+//! `static_groups` says.
 
 use std::collections::HashMap;
 
@@ -58,7 +58,7 @@ impl Bodies {
         let (mut looks, mut statics, groups) = (
             HashMap::<usize, Vec<Shape>>::new(),
             HashMap::new(),
-            static_groups(&parents, |index| objects[index].components.is_empty()),
+            static_groups(&parents, |index| objects[index].name, |index| objects[index].components.is_empty()),
         );
         for (index, object) in objects.iter().enumerate() {
             let (mut solids, mut has_trigger) = (Vec::new(), false);
@@ -177,7 +177,7 @@ fn moving_body(own: &Component, object: &GameObject, is_root: bool, draft: &mut 
     let mut body = body_at(object, BodyKind::Dynamic, draft);
     let damping =
         |[old, new]: [&str; 2], usual| Ok::<_, String>(own.number(old, own.number(new, usual)?)?.clamp(0.0, 1e6));
-    body.mass = Some(own.number("m_Mass", 1.0)?.clamp(1e-7, 1e9));
+    body.mass = Some(own.number("m_Mass", 1.0)?.clamp(1e-9, 1e12));
     body.linear_damping = damping(["m_Drag", "m_LinearDamping"], 0.0)?;
     body.angular_damping = damping(["m_AngularDrag", "m_AngularDamping"], 0.05)?;
     body.gravity_scale = f64::from(own.flag("m_UseGravity", true));

@@ -63,7 +63,6 @@ pub type Fields = Vec<(&'static str, Field)>;
 
 /// The joints that stand for a link. The first body owns them. The connected anchor is in the second body's frame.
 pub fn configurables(link: &Link, report: &mut Report) -> Vec<Fields> {
-    let counts_turns = link.counts_turns();
     let mut main = link.clone().cycled(link.hinge_axis().unwrap_or(0));
     let start = degrees_of(main.start().rotation, 0).map(f64::to_radians);
     let is_turned = start.abs().max_element() > 1e-6 && main.hinge_axis().is_none();
@@ -97,7 +96,9 @@ pub fn configurables(link: &Link, report: &mut Report) -> Vec<Fields> {
         all.push(Link { slerp: main.slerp.take(), ..main.bare() });
     }
     all.insert(0, main);
-    let is_wide = |own: &Link| matches!(own.freedoms[3], Freedom::Limited { low, high, .. } if (low - start.x).abs().max((high - start.x).abs()) > WIDEST.to_radians());
+    let ends = if let Freedom::Limited { low, high, .. } = all[0].freedoms[3] { vec![low, high] } else { Vec::new() };
+    let target = all[0].drives[3].filter(|own| own.spring.stiffness > 0.0).map(|own| own.target);
+    let is_wide = ends.into_iter().chain(target).any(|angle| (angle - start.x).abs() > WIDEST.to_radians());
     let causes = [
         (all.len() > 1, "one ConfigurableJoint cannot hold all its limits and drives, so it becomes several"),
         (all.len() > 1 && link.strength.iter().any(|own| own.is_finite()), "each of those breaks by itself"),
@@ -109,10 +110,7 @@ pub fn configurables(link: &Link, report: &mut Report) -> Vec<Fields> {
             is_turned,
             "it starts turned and Unity counts from the start, so its angles are shifted, which is exact only about one axis",
         ),
-        (
-            counts_turns || is_wide(&all[0]),
-            "Unity's angles end at half a turn, so its range and its target are cut to ±177°",
-        ),
+        (is_wide, "Unity's angles end half a turn from the start, so its range and its target are cut to ±177°"),
     ];
     report.note_each(&link.name, causes);
     all.iter().map(fields_of).collect()

@@ -1,6 +1,6 @@
 //! Replaces each nested prefab by its objects, with the overrides applied.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -12,6 +12,8 @@ use crate::exchange::draft::Draft;
 /// How deep prefabs may lie in each other, and how many objects their copies may come to.
 const MAX_DEPTH: usize = 32;
 const MAX_COPIED: usize = 1_000_000;
+/// This many values that have to be copied count as one object.
+const VALUES_PER_OBJECT: usize = 8;
 /// The ids of the root's transform and game object in every model since Unity 2019.
 const MODEL_ROOT: [i64; 2] = [-8679921383154817045, 919132149155446097];
 /// Before that, a transform's id was its game object's plus this.
@@ -59,11 +61,17 @@ impl<'a> Prefabs<'a> {
         for (&id, instance) in own.iter().filter(|(_, own)| is_instance(own)) {
             // In 2017, one with a root of its own is the file itself, or an instance whose objects are written out.
             let source = reference(instance, ["m_SourcePrefab", "m_ParentPrefab"]).and_then(|source| source.guid);
+            if source.is_none() && instance.is("PrefabInstance") {
+                return Err(instance.mistake("this PrefabInstance names no prefab, so the file may be cut short"));
+            }
             let Some(guid) = source.filter(|_| Reference::of(instance.fields.at("m_RootGameObject")).is_none()) else {
                 continue;
             };
             let (source, hidden_in) = self.source(&guid, instance, draft)?;
-            self.copied += source.len() + 1;
+            // An object that is overridden no longer shares its fields.
+            let targets: HashSet<i64> = modifications(instance).map(|(target, ..)| target).collect();
+            let unshared: usize = targets.iter().filter_map(|id| source.get(id)).map(|own| own.fields.size()).sum();
+            self.copied += source.len() + 1 + unshared / VALUES_PER_OBJECT;
             if self.copied > MAX_COPIED {
                 return Err(instance.mistake(&format!("its nested prefabs come to more than {MAX_COPIED} objects")));
             }

@@ -22,7 +22,9 @@ impl Yaml {
     pub fn parse(text: &str) -> Result<Self, (usize, String)> {
         // The lists and maps that are open, each with its items so far. A map's are its keys and values in turn.
         let mut open: Vec<Vec<Self>> = Vec::new();
-        for event in Parser::new_from_str(text) {
+        // Unity puts the closing quote of a text that ends in a new line at the margin, which YAML forbids.
+        let text = text.replace("\n'", &format!("\n{:32}'", ""));
+        for event in Parser::new_from_str(&text) {
             let (event, span) = event.map_err(|error| (error.marker().line(), error.info().to_owned()))?;
             let whole = match event {
                 Event::SequenceStart(..) | Event::MappingStart(..) if open.len() >= MAX_DEPTH => {
@@ -58,6 +60,15 @@ impl Yaml {
             }
             _ => &Self::Absent,
         })
+    }
+
+    /// How many values it has, at any depth.
+    pub fn size(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Map(entries) => entries.iter().map(|(_, value)| 1 + value.size()).sum(),
+            _ => 0,
+        }
     }
 
     pub fn text(&self) -> Option<&str> {

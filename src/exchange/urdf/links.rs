@@ -5,14 +5,14 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::package::Package;
 use super::robot::{Geometry, Joint, JointKind, Link, Robot, Solid};
 use crate::assets::Format;
 use crate::exchange::draft::Draft;
 use crate::exchange::shapes;
-use crate::geometry::Pose;
+use crate::geometry::{MassProperties, Pose, diagonal_of};
 use crate::scene::{Body, BodyKind, Collision, MeshCollider, Shape};
 
 /// The mass of a link that has none, as a share of the robot's.
@@ -96,8 +96,8 @@ impl Links {
         let stated: f64 = bodies.iter().filter_map(|body| body.mass).sum();
         let total = if stated > 0.0 { stated } else { bodies.iter().filter_map(own_mass).sum::<f64>().max(1e-3) };
         let reach = bodies.iter().map(|body| body.position.length()).fold(0.1, f64::max);
-        let round = |number: f64| 10_f64.powf(number.log10().floor());
-        let (trace, trace_inertia) = (round(TRACE * total).max(1e-9), round(TRACE * total * reach * reach / 100.0));
+        let (trace, trace_inertia) =
+            (round_down(TRACE * total).max(1e-9), round_down(TRACE * total * reach * reach / 100.0));
         for &index in &robot.order {
             let (host, states_no_mass) = (heaviest[groups[index]], robot.links[index].inertial.is_some());
             let name = bodies[index].name.clone();
@@ -106,7 +106,7 @@ impl Links {
             } else if let Some(mass) = bodies[index].mass {
                 if bodies[index].inertia.is_none() {
                     draft.report.note(&name, "it has mass but no inertia, and is given a trace of that");
-                    bodies[index].inertia = Some(DVec3::splat(round(TRACE * mass * reach * reach)));
+                    bodies[index].inertia = Some(DVec3::splat(round_down(TRACE * mass * reach * reach)));
                 }
                 continue;
             } else if weight(&bodies[host]) > trace {
@@ -126,14 +126,12 @@ impl Links {
             draft.report.note(&name, format!("it has no mass, and is given {trace:e} kg"));
             (bodies[index].mass, bodies[index].inertia) = (Some(trace), Some(DVec3::splat(trace_inertia)));
         }
+        steady_light_links(robot, groups, bodies, draft);
         for body in bodies {
             body.shapes = draft.usable(&body.name, std::mem::take(&mut body.shapes));
             shapes::share_material(body);
             for shape in body.shapes.iter_mut().filter(|shape| shape.solid && body.kind == BodyKind::Dynamic) {
-                if shape
-                    .model(&draft.scene().assets)
-                    .is_some_and(|model| model.mesh.pieces().error > USELESS_PIECES)
-                {
+                if shape.model(&draft.scene().assets).is_some_and(|model| model.mesh.pieces().error > USELESS_PIECES) {
                     draft
                         .report
                         .note(&body.name, "its mesh is too intricate for convex pieces, so it collides as its hull");
@@ -142,6 +140,49 @@ impl Links {
             }
         }
     }
+}
+
+/// A drive cannot hold a load through a link that is next to nothing beside it. So the link that bears a rigid group's loads
+/// gets at least a trace of the inertia of all that hangs on it.
+fn steady_light_links(robot: &Robot, groups: &[usize], bodies: &mut [Body], draft: &mut Draft) {
+    let own = |body: &Body| MassProperties {
+        mass: body.mass.unwrap_or(1e-9),
+        center: body.center_of_mass.unwrap_or_default(),
+        inertia: DMat3::from_diagonal(body.inertia.unwrap_or_default()),
+    };
+    let mut carried: Vec<MassProperties> = bodies.iter().map(|body| own(body).transformed(&body.pose())).collect();
+    let mut largest = vec![(0.0, 0); bodies.len()];
+    for &index in robot.order.iter().rev() {
+        let (body, group) = (&bodies[index], &mut largest[groups[index]]);
+        let moment = if body.kind == BodyKind::Static {
+            f64::INFINITY
+        } else {
+            body.inertia.map_or(f64::INFINITY, DVec3::max_element)
+        };
+        *group = if moment >= group.0 { (moment, index) } else { *group };
+        if let Some(parent) = robot.links[index].joint.map(|joint| robot.joints[joint].parent) {
+            carried[parent] = MassProperties::combined([carried[parent], carried[index]].into_iter());
+        }
+    }
+    for first in (0..bodies.len()).filter(|&index| groups[index] == index) {
+        let ((moment, index), load) = (largest[first], carried[first]);
+        let about_joint =
+            diagonal_of(&load.inertia).max_element() + load.mass * load.center.distance_squared(bodies[first].position);
+        let least = round_down(TRACE * about_joint);
+        if moment < least {
+            let cause = "it is so light beside what it carries that its inertia is raised to a millionth of that";
+            draft.report.note_each(
+                &bodies[index].name,
+                [(robot.links[index].inertial.is_some_and(|own| own.mass > 0.0), cause)],
+            );
+            bodies[index].inertia = Some(DVec3::splat(least));
+        }
+    }
+}
+
+/// To a power of ten.
+fn round_down(number: f64) -> f64 {
+    10_f64.powf(number.log10().floor())
 }
 
 fn body_of(link: &Link, package: &Package, draft: &mut Draft) -> Body {

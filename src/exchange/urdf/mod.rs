@@ -1,12 +1,13 @@
 //! URDF, the robot format of ROS.
 //!
-//! `robot` is what a file says, `package` finds its meshes, and `links` and `joints` make the scene. A body's frame is its
+//! `xml` mends a file's text, `robot` is what it says, `package` finds its meshes, and `links` and `joints` make the scene. A body's frame is its
 //! link's, so anchors, axes and inertias keep the file's numbers, and only the root is turned from Z up to Y up.
 
 mod joints;
 mod links;
 mod package;
 mod robot;
+mod xml;
 
 use std::path::Path;
 

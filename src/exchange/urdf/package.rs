@@ -15,6 +15,8 @@ pub struct Package {
     folders: Vec<PathBuf>,
     /// The nearest that has a `package.xml`, or else the one that the folders' names suggest.
     root: PathBuf,
+    /// What its `package.xml` calls it.
+    name: Option<String>,
 }
 
 impl Package {
@@ -28,7 +30,16 @@ impl Package {
         let is_for_robots = ROBOT_FOLDERS.iter().any(|name| own.ends_with(name));
         let marked = folders.iter().find(|folder| folder.join("package.xml").is_file());
         let root = marked.or(folders.get(usize::from(is_for_robots))).unwrap_or(&own).clone();
-        Self { folders, root }
+        let manifest = Folder::Disk(root.clone())
+            .read("package.xml", |_, length| if length < 1 << 20 { Ok(()) } else { Err(String::new()) });
+        let manifest = String::from_utf8_lossy(&manifest.unwrap_or_default()).into_owned();
+        let name = manifest.split_once("<name>").and_then(|(_, rest)| Some(rest.split_once('<')?.0.trim().to_owned()));
+        let is_marked = marked.is_some();
+        Self {
+            folders: folders.into_iter().filter(|folder| !is_marked || folder.starts_with(&root)).collect(),
+            root,
+            name,
+        }
     }
 
     /// The error says why a mesh of this `filename` cannot be read.
@@ -46,9 +57,10 @@ impl Package {
                     folder.file_name().is_some_and(|own| plain(&own.to_string_lossy()) == plain(name))
                 };
                 places.extend(self.folders.iter().filter(is_named).map(|folder| (&**folder, folder.join(rest))));
-                places.extend(
-                    [self.root.join(rest), own.join(whole), self.root.join(whole)].map(|path| (&*self.root, path)),
-                );
+                let is_own = self.name.as_ref().is_none_or(|own| plain(own) == plain(name));
+                let paths =
+                    is_own.then(|| self.root.join(rest)).into_iter().chain([own.join(whole), self.root.join(whole)]);
+                places.extend(paths.map(|path| (&*self.root, path)));
             }
             other => {
                 let path = other.map_or(filename.trim_start_matches("file://"), |(whole, _)| whole);

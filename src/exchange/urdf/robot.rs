@@ -5,14 +5,13 @@ use std::collections::HashMap;
 use glam::{DMat3, DQuat, DVec3, EulerRot};
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::xml::as_strict_xml;
 use crate::exchange::draft::Draft;
 use crate::exchange::frames::parents_first;
 use crate::geometry::{MassProperties, Pose};
 
 const MAX_LINKS: usize = 10_000;
 const MAX_NODES: u32 = 2_000_000;
-/// The XML parser calls itself for each level.
-const MAX_DEPTH: usize = 200;
 const XACRO: &str =
     "this is a xacro file; expand it first, with `xacro robot.urdf.xacro > robot.urdf` (`pip install xacro`)";
 
@@ -97,17 +96,10 @@ impl Joint {
 
 impl Robot {
     pub fn parse(text: &str, draft: &mut Draft) -> Result<Self, Mistake> {
-        let text = text
-            .trim_start_matches([' ', '\t', '\r', '\n'])
-            .starts_with("<?xml")
-            .then(|| text.trim_start())
-            .unwrap_or(text);
-        refuse_deep_nesting(text)?;
-        let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
-        let document = Document::parse_with_options(text, options).map_err(|error| match &error {
-            roxmltree::Error::UnknownNamespace(prefix, _) if prefix == "xacro" => (error.pos().row, XACRO.into()),
-            _ => (error.pos().row, format!("this is not valid XML: {error}")),
-        })?;
+        let text = as_strict_xml(text)?;
+        let options = ParsingOptions { nodes_limit: MAX_NODES, allow_dtd: true };
+        let document = Document::parse_with_options(&text, options)
+            .map_err(|error| (error.pos().row, format!("this is not valid XML: {error}")))?;
         let root = document.root_element();
         if let Some(node) =
             root.descendants().find(|node| node.tag_name().namespace().is_some_and(|own| own.contains("xacro")))
@@ -157,32 +149,6 @@ impl Robot {
         }
         Ok(Self { name: root.attribute("name").unwrap_or("robot").into(), links, joints, order })
     }
-}
-
-/// It counts tags without parsing them, so a comment that is full of open ones is refused too.
-fn refuse_deep_nesting(text: &str) -> Result<(), Mistake> {
-    let mut depth = 0_usize;
-    for (start, _) in text.match_indices('<') {
-        let tag = text[start + 1..].split('<').next().unwrap_or_default();
-        // A quoted value may hold `>` and `/>`.
-        let mut quote = None;
-        let end = tag.find(|letter| {
-            quote = if quote == Some(letter) { None } else { quote.or(matches!(letter, '"' | '\'').then_some(letter)) };
-            quote.is_none() && letter == '>'
-        });
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !end.is_some_and(|end| tag[..end].ends_with('/')) {
-            depth += 1;
-        }
-        if depth > MAX_DEPTH {
-            return Err((
-                1 + text[..start].matches('\n').count() as u32,
-                format!("its tags lie more than {MAX_DEPTH} deep"),
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn mistake(node: Node, cause: impl Into<String>) -> Mistake {

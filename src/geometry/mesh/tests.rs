@@ -169,3 +169,24 @@ fn the_pieces_cover_the_surface_and_keep_every_hollow_however_it_is_turned() {
         }
     }
 }
+
+/// Points along the edges of a turned cube, rounded to single precision, nearly lie on lines and in planes.
+#[test]
+fn a_hull_of_rounded_points_stays_closed_and_has_the_right_volume() {
+    let mut random = Random::new(9);
+    for _ in 0..300 {
+        let (turn, shift) = (random.rotation(), random.vector(0.3));
+        let on_edge = |index: usize| {
+            let mut point = [1, 2, 4].map(|bit| if index & bit == 0 { 0.0 } else { 1.0 });
+            point[index / 8 % 3] = if index < 8 { point[0] } else { random.between(0.0, 1.0) };
+            (turn * DVec3::from(point) + shift).as_vec3().as_dvec3()
+        };
+        let points = Vec::from_iter((0..120).map(on_edge));
+        for tolerance in [1e-9, 1e-7, 1e-4] {
+            let hull = crate::geometry::shapes::quickhull::simplified_hull(&points, tolerance, 64).unwrap();
+            let corners = hull.triangles.iter().map(|own| own.corners.map(|corner| hull.points[corner]));
+            let volume: f64 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+            assert!(hull.triangles.len() <= 2 * hull.points.len() - 4 && (volume - 1.0).abs() < 1e-3, "{volume}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::polytope::Polytope;
 use crate::geometry::math::max_by_score;
-use crate::geometry::tolerances::{HULL_MIN_THICKNESS, HULL_VISIBILITY};
+use crate::geometry::tolerances::HULL_MIN_THICKNESS;
 
 /// The triangulated hull of `points`, or `None` if they are flat. Points within `tolerance` (m) of it are left out. It
 /// always adds the point that is farthest above a triangle, which keeps slivers rare.
@@ -20,7 +20,7 @@ pub fn quickhull(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
         };
         let point = outside.swap_remove(index);
         if visible.is_some() {
-            polytope.grow(point, HULL_VISIBILITY * tolerance);
+            polytope.grow_exactly(point);
         }
     }
     Some(polytope)
@@ -45,7 +45,7 @@ pub fn simplified_hull(points: &[DVec3], tolerance: f64, most: usize) -> Option<
             farthest.push((triangle.corners, point, point.dot(triangle.normal) - triangle.offset));
         }
         match max_by_score(&farthest, |&&(.., height)| height) {
-            Some(&(_, point, height)) if height > tolerance => polytope.grow(point, HULL_VISIBILITY * tolerance),
+            Some(&(_, point, height)) if height > tolerance => polytope.grow_exactly(point),
             _ => break,
         }
     }

@@ -331,7 +331,9 @@ impl<'a> Validator<'a> {
     pub fn check_view(&self, faults: &mut Faults) {
         self.check_body_name("follow", self.scene.view.follow.as_deref(), faults);
         for (index, camera) in self.scene.view.cameras.iter().enumerate() {
-            faults.under("cameras", |faults| faults.under(index, |faults| self.check_body_name("body", Some(&camera.body), faults)));
+            faults.under("cameras", |faults| {
+                faults.under(index, |faults| self.check_body_name("body", Some(&camera.body), faults))
+            });
         }
         if self.scene.view.plots.len() > MAX_PLOTS {
             faults.report_at("plots", format!("at most {MAX_PLOTS} `plots` can be shown"));

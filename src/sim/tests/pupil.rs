@@ -36,7 +36,11 @@ impl Pupil {
 
     fn step_with(&mut self, keys: Vec<Key>) {
         let is_down = |key: Option<&Key>| f64::from(key.is_some_and(|key| keys.contains(key)));
-        let changed = self.sim.scene().controls().filter(|own| own.keys.iter().any(|key| keys.contains(key) != self.held.contains(key)));
+        let changed = self
+            .sim
+            .scene()
+            .controls()
+            .filter(|own| own.keys.iter().any(|key| keys.contains(key) != self.held.contains(key)));
         let inputs = Vec::from_iter(changed.map(|own| {
             let input = is_down(own.keys.first()) - is_down(own.keys.get(1));
             (format!("{}.value", own.name), if own.toggle { (own.value - input).abs() } else { input })
@@ -55,7 +59,9 @@ impl Pupil {
 
     /// Holds `count` random keys in turn, each for up to `longest` seconds.
     pub fn fumble(&mut self, random: &mut Random, count: usize, longest: f64) {
-        let keys = Vec::from_iter(self.sim.scene().controls().flat_map(|own| own.keys.clone()).filter(|key| !SPARED.contains(key)));
+        let keys = Vec::from_iter(
+            self.sim.scene().controls().flat_map(|own| own.keys.clone()).filter(|key| !SPARED.contains(key)),
+        );
         for _ in 0..count {
             let key = keys[random.below(keys.len())];
             // Driving blind for long would only wreck the site.

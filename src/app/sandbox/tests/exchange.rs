@@ -40,7 +40,7 @@ fn an_opened_robot_has_a_report_a_floor_and_a_slider_and_its_joint_is_copied_for
 
 #[test]
 fn an_import_is_an_instance_that_gets_its_files_when_the_scene_is_saved() {
-    let (folder, elsewhere, mut app) = (folder_with_arm(), tempfile::tempdir().unwrap(), App::new());
+    let (folder, elsewhere, mut app) = (folder_with_arm(), tempfile::tempdir().unwrap(), App::of(Document::blank()));
     choose(&mut app, Purpose::Import, &folder.path().join("arm.urdf")).press("Close");
     let place = PlacePrefab { point: glam::DVec3::X * 9.0, normal: glam::DVec3::Y, visible_size: 0.0 };
     app.0.state_mut().apply(Request::Edit(place));
