@@ -5,7 +5,7 @@ local CRANE_PARTS = { "crane", "chassis", "turret", "boom", "hook", "hoist_rope"
 -- In m: from the girder's middle to each lifting point, and half its depth.
 local LUG, HALF_DEPTH = 7.5, 0.45
 -- Seconds allowed from latching to delivery, and degrees of tilt that cost nothing.
-local PAR, FREE_TILT = 70, 2
+local PAR, FREE_TILT = 50, 2
 -- A speed (m/s) that only a dropped girder reaches.
 local FALLING = 1
 -- A crane with less than this on its hook (kg) is not carrying its end.
@@ -38,12 +38,12 @@ end
 local function look_at(prefix, side)
   local function read(path) return get(prefix .. path) end
   local middle, along, seat, boom = get("girder.position"), axis_of("girder"), get("seat.position"), axis_of(prefix .. "turret")
-  local lug = { x = middle.x + side * LUG * along.x, y = middle.y + side * LUG * along.y + HALF_DEPTH, z = middle.z + side * LUG * along.z }
-  local hook = read("hook.position")
+  local hook, way = read("hook.position"), side * LUG
+  local lug = { x = middle.x + way * along.x, y = middle.y + way * along.y + HALF_DEPTH, z = middle.z + way * along.z }
   return {
     axis = read("turret.position"), bearing = math.atan(boom.x, boom.z), radius = read("crane.radius"),
     angle = math.rad(read("crane.boom_angle")), length = read("crane.boom_length"), load = read("crane.load"),
-    hook = hook, lug = lug, gap = hook.y - 0.36 - lug.y, seat = { x = seat.x, y = seat.y - 0.1, z = seat.z + side * LUG },
+    hook = hook, lug = lug, gap = hook.y - 0.36 - lug.y, seat = { x = seat.x, y = seat.y - 0.1, z = seat.z + way },
     is_latched = read("grab.held") == "girder", is_tipped = read("crane.tilt") > 35,
     is_propped = read("crane.on_outriggers") and read("outriggers.position") > 0.99,
     is_overloaded = read("crane.blocks") and read("crane.rated_load") < 0.58 * get("girder.mass"),
@@ -105,7 +105,7 @@ local function fetching_advice(front, rear)
   end
   if lowest < -0.2 then return "Hold R to hoist both hooks clear" end
   if rear.gap > 0.27 then
-    if front.gap < (is_saying("Hold W") and rear.gap or 0.1) then return "Hold W to raise the front hook level with the rear one" end
+    if front.gap < (is_saying("Hold W") and rear.gap or 0.1) then return "Hold W to raise the front hook to match" end
     return "Hold F to lower both hooks onto the girder"
   end
   if front.gap > 0.24 then return "Hold S to lower the front hook too. Its winch is the slower" end
@@ -150,7 +150,8 @@ local function advice(front, rear)
     local line, share = carrying_advice(front, rear), 100 * front.load / math.max(front.load + rear.load, 1)
     -- In steps of 5 %, so that the line holds still.
     share = 5 * math.floor(share / 5 + 0.5)
-    return math.min(front.load, rear.load) > SLACK and ("%s. Shares: front %d %%, rear %d %%"):format(line, share, 100 - share) or line
+    if math.min(front.load, rear.load) < SLACK then return line end
+    return ("%s. Shares: front %d %%, rear %d %%"):format(line, share, 100 - share)
   end
   local reason = "Each crane must have its own striped end. "
   if math.max(front.load, rear.load) > SLACK then return reason .. "Hold F to set the girder down" end

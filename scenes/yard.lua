@@ -2,7 +2,8 @@
 -- Each hint comes from where the hook and the truck are against where they should be, so it recovers from any mistake.
 
 -- `size` is the cargo's box and `reach` the greatest radius at which the crane may lift it, in m. `par` is the seconds
--- allowed from latching to delivery. A job with a `rig` says `why`, and how far the load then hangs below the hook.
+-- allowed from latching to delivery. A `heavy` load is kept away from the cab, where the crane is weakest. A job with a
+-- `rig` says `why`, and by how much the load then `hang`s below the hook.
 local YARD_JOBS = {
   { cargo = "crate", name = "the crate", size = { 1.1, 1.1, 1.1 }, zone = "crate_zone", bay = "home_bay", reach = 12, par = 45 },
   {
@@ -10,26 +11,29 @@ local YARD_JOBS = {
     bay = "home_bay", reach = 14, par = 45,
   },
   { cargo = "pipes", name = "the pipes", size = { 1.5, 0.6, 4 }, zone = "pipe_zone", bay = "bay", reach = 11, par = 50 },
-  { cargo = "barrel", name = "the red barrel", size = { 0.64, 0.96, 0.64 }, zone = "barrel_zone", bay = "bay", reach = 14, par = 60 },
+  {
+    cargo = "barrel", name = "the red barrel", size = { 0.64, 0.96, 0.64 }, zone = "barrel_zone",
+    bay = "bay", reach = 14, par = 60,
+  },
   {
     cargo = "container", name = "the container", size = { 2.44, 2.59, 2.99 }, zone = "container_zone", bay = "container_bay",
-    reach = 7.8, par = 70,
+    reach = 7.8, heavy = true, par = 70,
   },
 }
 local SLUNG_JOBS = {
   {
     cargo = "generator", name = "the generator", size = { 1.5, 1.6, 3 }, zone = "generator_zone", bay = "home_bay", reach = 10,
-    par = 60, rig = "four_slings", hang = 2.3, why = "Its engine makes one end heavy, and four legs keep it from tipping",
+    heavy = true, par = 60, rig = "four_slings", hang = 2.3, why = "Four legs steady a load with one heavy end",
   },
   {
-    cargo = "truss", name = "the truss", size = { 0.9, 0.9, 6 }, zone = "truss_zone", bay = "home_bay", reach = 11,
-    par = 70, rig = "spreader_bar", hang = 5.2, why = "Slanting legs would squeeze the slender truss, and the bar keeps them upright",
+    cargo = "truss", name = "the truss", size = { 0.9, 0.9, 4 }, zone = "truss_zone", bay = "home_bay", reach = 11,
+    par = 70, rig = "spreader_bar", hang = 3.7, why = "The bar stops the legs squeezing a slender load",
   },
 }
 local RIGS = { direct = "the bare hook", two_slings = "two slings", four_slings = "four slings", spreader_bar = "the spreader bar" }
 local TRUCK = {
   "crane", "chassis", "turret", "boom", "hook", "hoist_rope",
-  "throttle", "steer", "slew", "luff", "telescope", "grab", "outriggers", "anti_sway",
+  "throttle", "steer", "slew", "luff", "telescope", "grab", "outriggers",
 }
 -- The motions that anti-sway delays: their keys for +1 and −1, and their ramps in seconds.
 local MOTIONS = {
@@ -156,8 +160,9 @@ local function look_at_crane()
   if #past > MEMORY then table.remove(past, 1) end
   crane = {
     axis = axis, hook = hook, tip = tip, radius = radius, front = heading_of("chassis"), period = get("crane.period"),
-    hook_bottom = hook.y - 0.36, is_smoothed = get("anti_sway.value") > 0.5, held = get("grab.held"),
+    hook_bottom = hook.y - 0.36, held = get("grab.held"), has_anti_sway = exists("anti_sway") and get("anti_sway.enabled"),
   }
+  crane.is_smoothed = crane.has_anti_sway and get("anti_sway.value") > 0.5
   crane.drop = axis.y + 1.4 + length * math.sin(angle) - crane.hook_bottom
   -- The rest is where the boom will come to rest, and not where it is.
   crane.bearing = bearing + SLEW_SPEED * run_on("slew")
@@ -203,8 +208,7 @@ local function slewing_advice(target, name, room)
   local wanted = math.atan(target.x - crane.axis.x, target.z - crane.axis.z)
   local turn = wrapped(wanted - crane.bearing)
   local round_the_back = (wanted - crane.front) % (2 * math.pi) - (crane.bearing - crane.front) % (2 * math.pi)
-  -- The crane is weakest over the cab.
-  if math.abs(turn) > (crane.held ~= "" and job.reach < 11 and 0.8 or 2.6) then turn = round_the_back end
+  if math.abs(turn) > (crane.held ~= "" and job.heavy and 0.8 or 2.6) then turn = round_the_back end
   local radius = apart(target, crane.axis)
   return worded(stroke("slew", turn * radius, SLEW_SPEED * radius, room), " to slew toward " .. name)
 end
@@ -225,7 +229,8 @@ local function reaching_advice(target, name, room)
   local way = (gap > 0 and "out to " or "in to ") .. name
   if luffs then
     local speed = LUFF_SPEED * crane.length * math.sin(crane.angle)
-    return worded(stroke("luff", -gap, speed, room), (gap > 0 and " to lower" or " to raise") .. " the boom, which brings the hook " .. way)
+    local purpose = (" to %s the boom, which brings the hook %s"):format(gap > 0 and "lower" or "raise", way)
+    return worded(stroke("luff", -gap, speed, room), purpose)
   end
   return worded(stroke("telescope", gap, TELESCOPE_SPEED * math.cos(crane.angle), room), " to telescope " .. way)
 end
@@ -249,7 +254,7 @@ local function raising_advice(height, radius)
   return (is_steep and "Hold E to lengthen" or "Hold Up to raise") .. " the boom, for room to hoist"
 end
 
--- Takes what hangs, whose underside is at `bottom`, to over a target whose top is at `floor`. Nil once it is on its way there.
+-- Takes what hangs, with its underside at `bottom`, over a target whose top is at `floor`. Nil once no key is needed.
 local function travelling_advice(target, name, room, bottom, floor)
   local aiming, is_hoisting = aiming_advice(target, name, room), is_saying("Hold R ")
   local is_far = apart(target, crane.hook) > 1.5 and apart(target, crane.tip) > 1
@@ -263,7 +268,7 @@ end
 
 local function steadying_advice(room)
   if crane.is_settling then
-    return crane.is_smoothed and "Hands off: anti-sway runs on a little, and brings the hook to a gentle stop" or "Let it come to a gentle stop"
+    return crane.is_smoothed and "Hands off: anti-sway runs on a little, to a gentle stop" or "Let it come to a gentle stop"
   end
   if swing() > room * (is_saying("die down") and 0.7 or is_saying("Hold F") and 2 or 1) then
     return "Let the swing die down. Sway grows when you hoist, and costs points"
@@ -271,7 +276,7 @@ local function steadying_advice(room)
 end
 
 local function letting_go_advice(reason)
-  if is_resting(get(crane.held .. ".mass")) then return reason .. ". Press G to let go" end
+  if is_resting(get(crane.held .. ".mass") * (is_saying("Press G") and 1.6 or 1)) then return reason .. ". Press G to let go" end
   return reason .. ". Hold F to set it down"
 end
 
@@ -282,9 +287,10 @@ local function fetching_advice(cargo)
   end
   if get(job.cargo .. ".velocity.length") > 0.3 then return ("Wait for %s to come to rest"):format(job.name) end
   local gap = crane.hook_bottom - cargo.top
-  local is_in_reach = job.rig and gap < 2.6 or is_in("hook_reach", job.cargo)
+  local is_in_reach = job.rig and gap < 2.85 or is_in("hook_reach", job.cargo)
   local room = (is_in_reach or is_saying("Hold F")) and 0.25 or 0.14
-  local advice = travelling_advice(cargo, job.name, room, crane.hook_bottom, cargo.top) or steadying_advice(job.rig and 0.4 or 0.15)
+  local advice = travelling_advice(cargo, job.name, room, crane.hook_bottom, cargo.top)
+    or steadying_advice(job.rig and 0.4 or 0.15)
   if advice then return advice end
   if is_in_reach and apart(crane.hook, cargo) < 0.6 then
     local clock = lift and "" or (". You then have %d s to deliver it"):format(job.par)
@@ -299,12 +305,12 @@ local function rating_lesson()
   local side = wrapped(crane.bearing - crane.front)
   local rated = ("%.1f t"):format(get("crane.rated_load") / 1000)
   if not get("crane.on_outriggers") then
-    return "On its wheels the truck has a narrow base, and may lift only " .. rated, "Hold X to put the outriggers down"
+    return "On the wheels' narrow base the limit is " .. rated, "Hold X to put the outriggers down"
   elseif math.abs(side) < math.rad(40) then
-    return "Over the cab the feet give least support, so the crane may lift only " .. rated,
+    return "Over the cab the feet give least support, so the limit is " .. rated,
       (side > 0 and "Hold Left" or "Hold Right") .. " to slew to the side"
   end
-  return "The farther out, the more leverage a load has: here the crane may lift only " .. rated,
+  return "Farther out a load has more leverage, so the limit is " .. rated,
     crane.length > SHORTEST + 0.1 and "Hold Q to bring it in" or "Hold Up to bring it in"
 end
 
@@ -330,12 +336,17 @@ end
 
 -- Driving
 
+local function is_too_far_ahead(axis, front, point)
+  return job.heavy and select(2, seen_from(axis, front, point)) > 0.75 * job.reach
+end
+
 -- Whether the job can be done with the slewing axis there and the truck facing that way, with `spare` m of reach left.
 local function can_work_from(axis, front, cargo, spare)
   local zone = get(job.zone .. ".position")
   local left, forward = seen_from(axis, front, zone)
   local is_on_zone = math.abs(left) < 3.5 and forward > -4 and forward < 6
-  return not is_on_zone and apart(axis, cargo) > 1.5 and math.max(apart(axis, cargo), apart(axis, zone)) < job.reach - spare
+  if is_on_zone or is_too_far_ahead(axis, front, cargo) or is_too_far_ahead(axis, front, zone) then return false end
+  return apart(axis, cargo) > 1.5 and math.max(apart(axis, cargo), apart(axis, zone)) < job.reach - spare
 end
 
 -- Slides the bay along its own length if the cargo has strayed from it. False if no place on that line will do.
@@ -382,7 +393,9 @@ local function driving_advice(can_work)
   local stop = past_bay + speed * (DELAY + 0.1 + math.abs(speed) / 8)
   local is_braking, is_lined_up = is_saying("Hold Space"), math.abs(left) < 1 and math.abs(askew) < 0.3
   if is_braking and math.abs(speed) > 0.1 then return "Hold Space to brake" end
-  if can_work and math.abs(stop) < (is_braking and 1.5 or 0.4) then return math.abs(speed) > 0.1 and "Hold Space to brake" or nil end
+  if can_work and math.abs(stop) < (is_braking and 1.5 or 0.4) then
+    return math.abs(speed) > 0.1 and "Hold Space to brake" or nil
+  end
 
   if math.abs(speed) > 0.2 or get("throttle.value") == 0 then trip.moved = time() end
   if time() > trip.moved + 2 then
@@ -418,6 +431,8 @@ local function parking_advice(cargo)
   local distance, reason = apart(crane.axis, cargo), "The job is out of reach from here"
   if distance > job.reach and distance < LONGEST then
     reason = ("The rated load falls with the radius, and %.1f t is too much this far out"):format(cargo.mass / 1000)
+  elseif distance < job.reach and is_too_far_ahead(crane.axis, crane.front, cargo) then
+    reason = "The rated load is lowest over the cab, where the feet give least support"
   end
   if crane.held ~= "" then return letting_go_advice(reason) end
   local stowing = stowing_advice(cargo)
@@ -444,14 +459,14 @@ local function advice()
     if get("chassis.velocity.length") > (is_saying("Hold Space") and 0.06 or 0.2) then return "Hold Space to brake" end
     return "Hold X until the outriggers lift the truck. On their wide base it can lift far more"
   end
-  if not crane.is_smoothed and get("anti_sway.enabled") then
+  if crane.has_anti_sway and not crane.is_smoothed then
     return ("Press T for anti-sway, which smooths your moves. A load that sways over %d° loses points"):format(FREE_SWAY)
   end
   if crane.held == "" then return fetching_advice(cargo) end
   if not is_carrying then return letting_go_advice("That is not " .. job.name) end
   if not is_rigged then return letting_go_advice("This job is for " .. RIGS[job.rig or "direct"]) end
   local line = carrying_advice(cargo)
-  return share > 0.9 and ("%s. Near the limit! %s"):format(line, (rating_lesson())) or line
+  return share > 0.9 and ("%s. Near the limit. %s"):format(line, (rating_lesson())) or line
 end
 
 -- The jobs and their scores
