@@ -11,12 +11,12 @@ local STAND = { x = 0, z = 0 }
 -- The kg to load, the kg in the bucket at which curling it will fill it, and the least that is worth carrying.
 local ORDER, A_BITE, WORTH_CARRYING = 2500, 600, 200
 -- The seconds and the spilled stones that cost nothing.
-local PAR, FREE_SPILL = 90, 15
+local PAR, FREE_SPILL = 90, 5
 -- Seconds between looks at the job, for which a motion may labour before it counts as stalled, and for which the result stays.
 local GLANCE, PATIENCE, RESULT_TIME = 0.1, 0.6, 12
 
--- The pins' angles in the cycle. At `DIGGING` the teeth pass just above the ground, and at `CLEAR` above the skip.
-local BOOM = { DIGGING = 27, CLEAR = 41 }
+-- The pins' angles in the cycle. At `DIGGING` the teeth pass just above the ground, and at `CLEAR` above every wall.
+local BOOM = { DIGGING = 27, CLEAR = 45 }
 local STICK = { OUT = -64, TIPPING = -101, IN = -110 }
 local BUCKET = { TIPPED = 15, OPEN = -10, SHUT = -132 }
 
@@ -34,6 +34,8 @@ local NEEDED = {
 
 -- The stones' names in order, and by name their masses.
 local stones, masses = {}, {}
+-- The stones that have been in the bucket. Only those can be spilled.
+local scooped = {}
 -- By trigger, the kg of stones inside it, and their names.
 local loads, inside = { in_bucket = 0, in_skip = 0 }, { in_bucket = {}, in_skip = {} }
 -- The line on screen, the key that it names, and the place in the heap that is best to dig, if any is left.
@@ -184,7 +186,7 @@ end
 local function advice()
   local at, heading = get("undercarriage.position"), attitude("house")
   local function slew_to(place) return slew.angle + wrap(bearing(at, place) - heading) end
-  local to_heap, to_skip = slew_to(face), slew_to(get("skip.position"))
+  local to_heap, to_skip = slew_to(face or HEAP), slew_to(get("skip.position"))
   local is_loaded, is_low = loads.in_bucket > WORTH_CARRYING, key_for(boom, BOOM.CLEAR) == "Up"
   local driving = driving_advice(at)
 
@@ -224,7 +226,7 @@ end
 local function count_spilled()
   local count = 0
   for _, name in ipairs(stones) do
-    local is_loose = exists(name) and not inside.in_skip[name] and not inside.in_bucket[name]
+    local is_loose = scooped[name] and exists(name) and not inside.in_skip[name] and not inside.in_bucket[name]
     if is_loose and not is_over_bay(get(name .. ".position"), -0.6) then count = count + 1 end
   end
   return count
@@ -266,7 +268,7 @@ local function glance()
     return
   end
   if select(2, attitude("undercarriage")) < 0.5 then return say("The excavator has tipped over. Backspace starts again") end
-  if not face then return say("Too few stones are left in reach. Backspace starts again") end
+  if not face and loads.in_bucket == 0 then return say("Too few stones are left in reach. Backspace starts again") end
   for _, motion in ipairs(MOTIONS) do measure(motion) end
   local was_raising = asked == "Up"
   say(("Load %.1f t of stones in %d s: %s"):format(ORDER / 1000, PAR, advice()))
@@ -293,7 +295,7 @@ function on_trigger(trigger, _, visitor, _, entering)
     if time() > last_knock + 2 then knocks = knocks + 1 end
     last_knock = time()
   elseif inside[place] and masses[name] and entering ~= (inside[place][name] == true) then
-    inside[place][name] = entering or nil
+    inside[place][name], scooped[name] = entering or nil, true
     loads[place] = loads[place] + (entering and masses[name] or -masses[name])
   end
 end
