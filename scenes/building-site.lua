@@ -6,7 +6,7 @@ local JOBS = {
   { cargo = "bricks", words = "the bricks", zone = "brick_zone", half = 0.6, par = 100 },
   { cargo = "shutters", words = "the shutters", zone = "shutter_zone", half = 0.7, par = 120 },
 }
-local CRANE = { "trolley", "trolley_rail", "slewing_ring", "hook", "hoist_rope", "slew", "traverse", "hoist", "grab", "hook_reach" }
+local CRANE = { "trolley", "hook", "hoist_rope", "slew", "traverse", "grab", "hook_reach" }
 
 local SLEW_KEYS, TROLLEY_KEYS = { [1] = "Left", [-1] = "Right" }, { [1] = "E", [-1] = "Q" }
 local SLEW_SPEED, TROLLEY_SPEED = math.rad(4.5), 0.8
@@ -123,7 +123,9 @@ local function fetching_advice()
   local state, foot, top = pendulum("hook", cargo), hook.y - HOOK_HALF, cargo.y + job.half
   if state.miss > 4 and is_below(foot, CLEAR) then return "Hold R to hoist the hook clear of everything" end
   local off = apart(hook, cargo)
-  if in_reach[job.cargo] and foot > top - 0.3 and off < 0.5 then return "Press G to latch " .. job.words end
+  if in_reach[job.cargo] and foot > top - 0.3 and off < 0.5 then
+    return ("Press G to latch %s. Aim to land them in %d s"):format(job.words, job.par)
+  end
   local is_low = foot < top + 1
   if (off > 0.7 or state.miss > 0.7 or foot < top - 0.3) and is_below(foot, top + 1.4) then
     return "Hold R to lift the hook above " .. job.words
@@ -132,7 +134,7 @@ local function fetching_advice()
   local steering = steering_advice(state, is_lowering and 1.2 or 0.6, job.words)
   if steering then return steering end
   if state.miss < (is_lowering and 2 or 1) and is_above(foot, top + 1.5) then return "Hold F to lower the hook toward " .. job.words end
-  if state.miss > 0.6 or state.swing > 0.6 then return "Let the hook swing, and be ready to follow it" end
+  if state.miss > 1 or state.swing > 0.6 then return "Let the hook swing, and be ready to follow it" end
   if state.miss > (is_lowering and 0.35 or 0.25) then return nudge(state, job.words) end
   if state.swing > (is_lowering and 0.45 or 0.3) or is_low and in_reach[job.cargo] then return "Let the hook's swing die down" end
   return "Hold F to lower the hook onto " .. job.words

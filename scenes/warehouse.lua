@@ -157,7 +157,8 @@ local function approach(truck, dock, mouth, room, words, prepare)
     local turn = gap_now > mouth + 0.3 and -select(3, seen_from(dock, settled(soon, -1))) or 0
     return driving_keys(-1, math.abs(turn) > 0.25 and turn or 0, 5) .. " to back off and try again. It must go in straight"
   end
-  local nose, is_arriving = outside(moved(stop, 0, 1.9)), is_facing and gap < mouth + 2.5
+  local nose = outside(moved(stop, 0, 1.9))
+  local is_arriving = is_facing and gap < mouth + 2.5 or math.abs(left) < 0.8 and math.abs(angle) < 0.5
   if not is_arriving and nose > outside(stop) and nose > (says("room to turn") and -1.3 or get("throttle.level") < 0.1 and -0.9 or 0) then
     return "Hold S to back out, until there is room to turn"
   end
@@ -210,7 +211,8 @@ local function carrying_advice(truck, pallet, zone)
   if math.abs(aside) < 0.35 + room and beyond > -0.1 - room and beyond < 0.25 + room and math.abs(angle) < 0.2 and pallet.y > zone.y - 0.05 then
     if get("chassis.velocity.length") > 0.3 then return "Let it roll straight in" end
     local level, height = tilting(0, 1), lifting(zone.y + POCKET, 0.035)
-    return level and level .. " to level the forks, and then set it down" or (height or "Wait for the forks") .. " to set it down"
+    return level and level .. " to level the forks, and then set it down" or height and height .. " to set it down"
+      or "Let the forks set it down"
   end
   local is_rising = get("lift.position") > 0.4 or says("above the shelf")
   local is_near = math.abs(aside) < 1.5 and beyond > (is_rising and -4.5 or -2.4) and math.abs(angle) < 0.6
@@ -218,8 +220,11 @@ local function carrying_advice(truck, pallet, zone)
   if is_under then return "Hold S to back off and try again. The load must be above the shelf" end
   local height = lifting(is_near and is_raised and zone.y + 0.3 or 0.3, 0.1)
   if height and is_near and is_raised then return height .. " to bring the pallet just above the shelf" end
-  if height and (height:find("R") or outside(pallet) < 0) then return height .. " to carry the pallet just clear of the floor" end
-  return approach(truck, dock, is_raised and 2 * HALF + 0.1 or 0.6, 0.22, job.words .. ". A crooked pallet costs points", function()
+  if height and (height:find("R") or outside(pallet) < 0) then
+    return ("%s to carry the pallet just clear of the floor. Aim to deliver it in %d s"):format(height, job.par)
+  end
+  local words = job.words .. ". Square and central scores best"
+  return approach(truck, dock, is_raised and 2 * HALF + 0.1 or 0.6, 0.22, words, function()
     local tilt = not is_near and tilting(4, 2.5)
     return tilt and tilt .. " to tilt the mast a little back. Each dropped carton costs points"
   end)
@@ -270,15 +275,28 @@ local function score(pallet, zone)
   next_job()
 end
 
+-- If the forks are in or against the pallet, to within `width` of its middle, how much further in they could go.
+local function entry_into(truck, pallet, width)
+  local left, ahead = seen_from(truck, pallet)
+  local slack, rise = ahead - HEEL - HALF, get("carriage.position.y") - pallet.y
+  return math.abs(left) < width and slack > -0.3 and slack < FORK + 0.15 and math.abs(rise) < 0.25 and slack
+end
+
 -- Returns nothing once the job is done.
 local function advice()
   local truck, pallet, zone = pose_of("chassis"), pose_of(job.pallet), pose_of(job.zone)
   if truck.upright < 0.7 then return "The forklift has tipped over. Backspace starts again" end
   if pallet.upright < 0.7 then return "The pallet has turned over. Backspace starts again, and J skips the job" end
-  local left, ahead, angle = seen_from(truck, pallet)
-  local slack, rise = ahead - HEEL - HALF, get("carriage.position.y") - pallet.y
-  local is_entered = math.abs(left) < 0.3 and slack > -0.3 and slack < FORK + 0.15 and math.abs(math.sin(angle)) < 0.3 and math.abs(rise) < 0.25
-  local is_borne = is_entered and get("lift_chain.tension") > 9.81 * (get("carriage.mass") + 15) and rise > 0
+  for index = 1, #JOBS do
+    local other = index ~= number and exists(JOBS[index].pallet) and pose_of(JOBS[index].pallet)
+    if other and entry_into(truck, other, 0.9) then
+      local is_lifted = get("lift.position") > 0.01 and get("lift_chain.tension") > 9.81 * (get("carriage.mass") + 15)
+      local level = tilting(0, 1.5)
+      return "That is the wrong pallet. " .. (is_lifted and "Hold F to put it down" or level and level .. " to level the forks" or "Hold S to leave it")
+    end
+  end
+  local slack = entry_into(truck, pallet, 0.3)
+  local is_entered = slack and math.abs(math.sin(pallet.heading - truck.heading)) < 0.3
   change(job.pallet, "label", is_entered and "" or "Pick this up")
 
   local aside, beyond = seen_from(zone, pallet)
@@ -288,11 +306,12 @@ local function advice()
     if level then return level .. " to level the forks" end
     return height and height .. " to free the forks from the pallet" or "Hold S to draw the forks straight out"
   end
-  local is_aloft = pallet.y > 0.03 and rise > 0.03
-  if is_entered and (slack < 0.14 or slack < 0.5 and (is_borne or is_aloft)) then
+  local is_aloft = is_entered and pallet.y > 0.02 and get("carriage.position.y") > pallet.y + 0.03
+  if is_entered and slack < (is_aloft and 0.3 or says("clear of the floor") and 0.2 or 0.14) then
     started = started or time()
     return carrying_advice(truck, pallet, zone)
   end
+  if is_aloft then return "Hold F to put it down. The forks must go right in, or it will topple" end
   return fetching_advice(truck, pallet)
 end
 
