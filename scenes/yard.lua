@@ -17,7 +17,7 @@ local YARD_JOBS = {
   },
   {
     cargo = "container", name = "the container", size = { 2.44, 2.59, 2.99 }, zone = "container_zone", bay = "container_bay",
-    reach = 7.8, heavy = true, par = 70,
+    reach = 7.5, heavy = true, par = 70,
   },
 }
 local SLUNG_JOBS = {
@@ -311,7 +311,7 @@ local function rating_lesson()
       (side > 0 and "Hold Left" or "Hold Right") .. " to slew to the side"
   end
   return "Farther out a load has more leverage, so the limit is " .. rated,
-    crane.length > SHORTEST + 0.1 and "Hold Q to bring it in" or "Hold Up to bring it in"
+    crane.length > SHORTEST + 0.1 and "Hold Q to bring it in" or "Hold F to set it down"
 end
 
 local function carrying_advice(cargo)
