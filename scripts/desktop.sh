@@ -5,13 +5,16 @@ packages=(
   libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 )
 
+# What sound and gamepads need in order to build.
+device_packages=(pkg-config libasound2-dev libudev-dev)
+
 install_missing_packages() {
   local missing=() package as_root=()
-  for package in "${packages[@]}"; do
+  for package; do
     [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  echo "Installing what the window tests need: ${missing[*]}"
+  echo "Installing ${missing[*]}"
   [[ $(id -u) == 0 ]] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
@@ -28,9 +31,17 @@ start_display() {
   unset WAYLAND_DISPLAY
 }
 
+# Fails if they are missing and cannot be installed.
+provide_devices() {
+  pkg-config --exists alsa libudev 2>/dev/null && return
+  command -v apt-get >/dev/null && install_missing_packages "${device_packages[@]}" && return
+  echo "Sound and gamepads need your system's equivalents of these Debian packages: ${device_packages[*]}" >&2
+  return 1
+}
+
 provide_desktop() {
   if command -v apt-get >/dev/null; then
-    install_missing_packages
+    install_missing_packages "${packages[@]}"
   elif ! command -v Xvfb >/dev/null || ! command -v xdotool >/dev/null; then
     echo "The window tests need your system's equivalents of these Debian packages: ${packages[*]}" >&2
     exit 1

@@ -24,6 +24,8 @@ mod physics;
 mod render;
 mod scene;
 mod sim;
+#[cfg(feature = "graphics")]
+mod sound;
 #[cfg(test)]
 mod testing;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("geometry", &[]),
     ("assets", &["geometry"]),
     ("physics", &["geometry"]),
@@ -11,9 +11,10 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("sim", &["scene", "assets", "physics", "geometry"]),
     ("output", &["scene"]),
     ("exchange", &["sim", "scene", "assets", "physics", "geometry"]),
+    ("sound", &["sim", "scene", "physics", "geometry"]),
     ("render", &["assets", "geometry"]),
     ("editor", &["exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
-    ("app", &["editor", "exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
+    ("app", &["editor", "sound", "exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),
     ("cli", &["app", "exchange", "output", "sim", "scene"]),
 ];
 const GRAPHICS_CRATES: [&str; 7] = ["winit", "wgpu", "egui", "egui_plot", "egui_wgpu", "egui_winit", "rfd"];

@@ -85,3 +85,23 @@ fn render_in(folder: tempfile::TempDir, scene: &str, quality: &str) -> impl Fn(u
     assert_eq!(reader.next_frame(&mut pixels).map(|frame| (frame.width, frame.height)).unwrap(), (301, 200));
     move |x, y| [0, 1, 2].map(|part| i32::from(pixels[3 * (301 * y + x) + part]))
 }
+
+#[test]
+#[ignore = "needs a graphics driver; scripts/test runs it"]
+fn a_sequence_has_the_pictures_of_its_moments_and_a_gif_lasts_as_long() {
+    let folder = tempfile::tempdir().unwrap();
+    let render = |options: &str| {
+        let arguments = format!("render projectiles --size 96x64 --quality low {options}");
+        assert!(Command::new(DERRICK).args(arguments.split(' ')).current_dir(&folder).status().unwrap().success());
+    };
+    let read = |name: &str| std::fs::read(folder.path().join(name)).unwrap();
+    render("--output run.png --at 0.5 --seconds 1 --fps 4");
+    render("--output one.png --at 1");
+    assert!(read("run-0002.png") == read("one.png") && read("run-0003.png") != read("one.png"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 5);
+
+    render("--output run.gif --seconds 1 --fps 30");
+    let mut film = gif::Decoder::new(std::io::Cursor::new(read("run.gif"))).unwrap();
+    let delays = Vec::from_iter(std::iter::from_fn(|| film.read_next_frame().unwrap().map(|frame| frame.delay)));
+    assert_eq!((delays.len(), delays.iter().sum()), (30, 100u16));
+}

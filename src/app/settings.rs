@@ -17,16 +17,26 @@ pub struct Preferences {
     pub quality: Option<Quality>,
     /// The memory that the timeline may use, in bytes.
     pub rewind_budget: usize,
+    /// From 1 to 100.
+    pub volume: f32,
+    pub is_muted: bool,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { window_size: [1280.0, 720.0], is_maximized: false, quality: None, rewind_budget: History::USUAL_BUDGET }
+        Self {
+            window_size: [1280.0, 720.0],
+            is_maximized: false,
+            quality: None,
+            rewind_budget: History::USUAL_BUDGET,
+            volume: 70.0,
+            is_muted: false,
+        }
     }
 }
 
 impl Preferences {
-    pub fn settings(&mut self) -> [Entry<'_>; 5] {
+    pub fn settings(&mut self) -> [Entry<'_>; 7] {
         let [width, height] = &mut self.window_size;
         [
             ("window_width", Setting::Points(width)),
@@ -34,6 +44,8 @@ impl Preferences {
             ("maximized", Setting::Flag(&mut self.is_maximized)),
             ("quality", Setting::Quality(&mut self.quality)),
             ("rewind_megabytes", Setting::Megabytes(&mut self.rewind_budget)),
+            ("volume", Setting::Points(&mut self.volume)),
+            ("muted", Setting::Flag(&mut self.is_muted)),
         ]
     }
 }
@@ -43,6 +55,7 @@ pub type Entry<'a> = (&'static str, Setting<'a>);
 
 pub enum Setting<'a> {
     Flag(&'a mut bool),
+    /// Points, or a percentage.
     Points(&'a mut f32),
     /// The variable is in bytes, and the file in megabytes.
     Megabytes(&'a mut usize),

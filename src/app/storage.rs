@@ -13,6 +13,8 @@ pub struct Folders {
     pub settings: Option<PathBuf>,
     /// Holds the list of recent files, and the recovery copies.
     pub data: Option<PathBuf>,
+    /// Where screenshots go.
+    pub pictures: Option<PathBuf>,
 }
 
 impl Folders {
@@ -21,12 +23,14 @@ impl Folders {
         directories::ProjectDirs::from("", "", "Derrick").map_or_else(Self::default, |folders| Self {
             settings: Some(folders.config_local_dir().into()),
             data: Some(folders.data_local_dir().into()),
+            pictures: directories::UserDirs::new()
+                .map(|user| user.picture_dir().filter(|own| own.is_dir()).unwrap_or(user.home_dir()).into()),
         })
     }
 
     #[cfg(test)]
     pub fn all_in(folder: &Path) -> Self {
-        Self { settings: Some(folder.into()), data: Some(folder.into()) }
+        Self { settings: Some(folder.into()), data: Some(folder.into()), pictures: Some(folder.into()) }
     }
 }
 

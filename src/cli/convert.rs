@@ -100,7 +100,7 @@ fn record(scene: &Scene, seconds: f64, failures: &mut Vec<String>) -> Result<Rec
         if sim.has_reached(seconds) {
             return Ok(recording);
         } else if interrupt.has_come() {
-            return Err(Failure::Interrupted(sim.time()));
+            return Err(Failure::interrupted_at(sim.time()));
         }
         step(&mut sim, failures);
         progress.show(sim.time());

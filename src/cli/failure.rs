@@ -11,8 +11,15 @@ pub enum Failure {
     Usage(String),
     /// Standard output could not be written. Exit status 1, or 0 if its reader has only stopped early.
     Output(io::Error),
-    /// Ctrl+C ended a run at this simulated time (s).
-    Interrupted(f64),
+    /// Ctrl+C ended the work. The text says how far it had come.
+    Interrupted(String),
+}
+
+impl Failure {
+    /// `time` is the simulated one, in s.
+    pub fn interrupted_at(time: f64) -> Self {
+        Self::Interrupted(format!("at {time:.3} s"))
+    }
 }
 
 impl From<io::Error> for Failure {

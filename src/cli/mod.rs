@@ -1,28 +1,30 @@
 //! The command line.
 
+mod changes;
 mod convert;
 mod destination;
 mod failure;
 mod interrupt;
 mod misspelling;
 mod progress;
+mod render;
 mod report;
 mod run;
+mod sweep;
 mod table;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::scene::{BUILT_IN, Scene, schema};
 use crate::sim::syntax_errors;
 use destination::Destination;
 use failure::{Failure, refuse_if_any};
 use misspelling::command_meant_by;
-use run::{SCENE_HELP, parse_seconds};
+use run::SCENE_HELP;
 
 /// A physics sandbox with exact joints, ropes and machines.
 ///
@@ -43,13 +45,15 @@ struct Arguments {
 enum Command {
     /// Simulate with no window, and print a summary or JSON lines
     Run(run::Options),
+    /// Run every combination of some values, and write a table with a row for each
+    Sweep(sweep::Options),
     /// Validate scenes
     Check {
         #[arg(value_name = "SCENE", required = true, help = SCENE_HELP)]
         scenes: Vec<PathBuf>,
     },
-    /// Draw a picture with no window
-    Render(RenderOptions),
+    /// Draw a picture, a sequence of them or a GIF, with no window
+    Render(render::Options),
     /// Make a scene of a URDF robot, a Unity prefab or scene, a glTF or a model
     Import(convert::ImportOptions),
     /// Write a scene as glTF with physics, as a Unity prefab, or as an animation
@@ -64,31 +68,6 @@ enum Command {
     },
 }
 
-#[derive(Args)]
-struct RenderOptions {
-    #[arg(help = SCENE_HELP)]
-    scene: PathBuf,
-    /// The picture to write, or - for standard output
-    #[arg(long, value_name = "FILE.png", value_parser = PathBufValueParser::new().try_map(refuse_other_formats))]
-    output: PathBuf,
-    /// Simulate this many seconds first
-    #[arg(long, value_name = "S", default_value = "0", allow_negative_numbers = true, value_parser = parse_seconds)]
-    at: f64,
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
-    size: [u32; 2],
-    /// How much work goes into the picture
-    #[arg(long, value_enum, default_value = "high")]
-    quality: QualityOption,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum QualityOption {
-    Low,
-    Medium,
-    High,
-}
-
 /// Runs the `derrick` program on this process's arguments.
 pub fn main() -> ExitCode {
     let (status, message) = match parse_arguments().and_then(carry_out) {
@@ -97,7 +76,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
         Err(Failure::Refused(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, format!("error: {message}")),
-        Err(Failure::Interrupted(time)) => (interrupt::EXIT_STATUS, format!("Interrupted at {time:.3} s.")),
+        Err(Failure::Interrupted(when)) => (interrupt::EXIT_STATUS, format!("Interrupted {when}.")),
     };
     // With standard error gone too, the status is all that is left to give.
     _ = writeln!(io::stderr(), "{message}");
@@ -122,10 +101,11 @@ fn carry_out(arguments: Arguments) -> Result<(), Failure> {
         return Err(Failure::Refused(format!("{}: {cause}", scene.display())));
     }
     match arguments.command {
-        None => graphics::open_window(arguments.scene, arguments.jsonl),
+        None => open_window(arguments.scene, arguments.jsonl),
         Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Sweep(options)) => sweep::sweep(&options),
         Some(Command::Check { scenes }) => check(&scenes),
-        Some(Command::Render(options)) => graphics::render(&options),
+        Some(Command::Render(options)) => render::render(&options),
         Some(Command::Import(options)) => convert::import(&options),
         Some(Command::Export(options)) => convert::export(&options),
         Some(Command::Scenes) => list_scenes(),
@@ -160,67 +140,16 @@ fn list_scenes() -> Result<(), Failure> {
     Ok(BUILT_IN.iter().try_for_each(|scene| writeln!(io::stdout(), "{:<15} {}", scene.name, scene.summary))?)
 }
 
-/// Any name will do, as a pipe's or a temporary file's, unless it promises another format.
-fn refuse_other_formats(path: PathBuf) -> Result<PathBuf, &'static str> {
-    const OTHERS: [&str; 14] =
-        ["jpg", "jpeg", "gif", "bmp", "webp", "tif", "tiff", "avif", "heic", "tga", "exr", "svg", "pdf", "mp4"];
-    let extension = path.extension().unwrap_or_default();
-    if OTHERS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
-        return Err("the picture is a PNG, so its name should end in .png");
-    }
-    Ok(path)
-}
-
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    const LARGEST: u32 = 8192;
-    let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST).contains(pixels));
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or(format!("expected a width and a height from 1 to {LARGEST}, as in 1280x720"))
-}
-
 #[cfg(feature = "graphics")]
-mod graphics {
-    use super::{Destination, Failure, PathBuf, QualityOption, RenderOptions};
-    use crate::app::{self, Quality};
-    use crate::sim::Sim;
-
-    pub fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
-        let last = app::run(path.as_deref()).map_err(Failure::Refused)?;
-        if report {
-            super::report::write_json_line(&last, &[], &mut std::io::stdout())?;
-        }
-        Ok(())
+fn open_window(path: Option<PathBuf>, report: bool) -> Result<(), Failure> {
+    let last = crate::app::run(path.as_deref()).map_err(Failure::Refused)?;
+    if report {
+        report::write_json_line(&last, &[], &mut io::stdout())?;
     }
-
-    pub fn render(options: &RenderOptions) -> Result<(), Failure> {
-        let scene = super::convert::open_scene(&options.scene, true)?;
-        super::print_warnings(&scene);
-        Destination::refuse_inputs(&options.output, &scene)?;
-        let mut sim = Sim::new(&scene);
-        let mut failures = Vec::new();
-        while !sim.has_reached(options.at) {
-            super::run::step(&mut sim, &mut failures);
-        }
-        let quality = match options.quality {
-            QualityOption::Low => Quality::Low,
-            QualityOption::Medium => Quality::Medium,
-            QualityOption::High => Quality::High,
-        };
-        let png = app::snapshot(&sim, options.size, quality).map_err(Failure::Refused)?;
-        Destination::create(&options.output)?.write(&png)?;
-        super::refuse_if_any(&failures)
-    }
+    Ok(())
 }
 
 #[cfg(not(feature = "graphics"))]
-mod graphics {
-    use super::{Failure, PathBuf, RenderOptions};
-
-    pub fn open_window(_: Option<PathBuf>, _: bool) -> Result<(), Failure> {
-        Err(Failure::Usage("this build has no graphics; build Derrick with its default features".into()))
-    }
-
-    pub fn render(_: &RenderOptions) -> Result<(), Failure> {
-        open_window(None, false)
-    }
+fn open_window(_: Option<PathBuf>, _: bool) -> Result<(), Failure> {
+    Err(Failure::Usage("this build has no graphics; build Derrick with its default features".into()))
 }

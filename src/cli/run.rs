@@ -2,18 +2,20 @@
 
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
 
+use super::changes::parse_setting;
 use super::destination::Destination;
 use super::failure::{Failure, refuse_if_any};
 use super::interrupt::Interrupt;
 use super::progress::Progress;
 use super::report;
 use super::table::Table;
-use crate::scene::shortened;
+use crate::output::csv;
+use crate::scene::{Scene, Value, shortened};
 use crate::sim::{Event, EventKind, Sim};
 
 pub const SCENE_HELP: &str = "A scene file, or the name of a built-in scene as `derrick scenes` lists them";
@@ -25,6 +27,9 @@ pub struct Options {
     /// How long to simulate, rounded to the nearest step
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seconds)]
     seconds: f64,
+    /// Change the scene before it starts. VALUE is TOML, and a bare word is text
+    #[arg(long, value_name = "PATH=VALUE", num_args = 1.., value_parser = parse_setting)]
+    set: Vec<(String, Value)>,
     /// Print one JSON object a line instead of a summary
     #[arg(long)]
     jsonl: bool,
@@ -52,17 +57,35 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     if options.jsonl && options.prints_table() {
         return Err(Failure::Usage("--jsonl and --csv - cannot share standard output; give --csv a file".into()));
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build();
-    pool.map_err(|error| Failure::Refused(format!("cannot start the threads: {error}")))?.install(|| simulate(options))
+    thread_pool(options.threads.map_or(0, usize::from))?.install(|| simulate(options))
+}
+
+/// With 0, it has a thread for each core.
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Failure::Refused(format!("cannot start the threads: {error}")))
+}
+
+/// The scene at `path`, with the changes that `--set` asks for.
+pub fn open_changed(path: &Path, changes: &[(String, Value)]) -> Result<Scene, Failure> {
+    let scene = super::convert::open_scene(path, true)?;
+    if changes.is_empty() {
+        return Ok(scene);
+    }
+    scene.with_changes(changes).map_err(|error| Failure::Usage(format!("--set {error}")))
 }
 
 fn simulate(options: &Options) -> Result<(), Failure> {
-    let scene = super::convert::open_scene(&options.scene, true)?;
+    let scene = open_changed(&options.scene, &options.set)?;
     options.csv.iter().try_for_each(|path| Destination::refuse_inputs(path, &scene))?;
     let mut sim = Sim::new(&scene);
     drop(scene);
     let interrupt = Interrupt::watch();
-    let mut table = options.csv.as_ref().map(|path| Table::create(path, &options.probe, &sim)).transpose()?;
+    for probe in &options.probe {
+        sim.get(probe).map_err(|error| Failure::Usage(format!("--probe {probe}: {error}")))?;
+    }
+    let columns = ["time".into()].into_iter().chain(options.probe.iter().cloned());
+    let mut table = options.csv.as_ref().map(|path| Table::create(path, columns)).transpose()?;
     let stream: Box<dyn Write> = if options.prints_table() { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     let mut output = BufWriter::new(stream);
     let (started, mut events, mut event_count, mut failures) = (Instant::now(), Vec::new(), 0, Vec::new());
@@ -73,7 +96,9 @@ fn simulate(options: &Options) -> Result<(), Failure> {
             if options.jsonl {
                 report::write_json_line(&sim, &std::mem::take(&mut events), &mut output)?;
             }
-            table.as_mut().map(|table| table.add_row(&sim)).transpose()?;
+            // A removed object's cells are empty.
+            let values = options.probe.iter().map(|probe| sim.get(probe).unwrap_or_default());
+            table.as_mut().map(|table| table.add_line(&csv::row(sim.time(), values))).transpose()?;
         }
         if is_last {
             break;
@@ -92,7 +117,7 @@ fn simulate(options: &Options) -> Result<(), Failure> {
     }
     output.flush()?;
     refuse_if_any(&failures)?;
-    if sim.has_reached(options.seconds) { Ok(()) } else { Err(Failure::Interrupted(sim.time())) }
+    if sim.has_reached(options.seconds) { Ok(()) } else { Err(Failure::interrupted_at(sim.time())) }
 }
 
 /// Takes a step and returns its events. Scripts that fail in it are added to `failures`.

@@ -1,4 +1,4 @@
-//! The lines of a CSV table of paths against time.
+//! The lines of a CSV table.
 
 use crate::scene::Value;
 
@@ -11,15 +11,20 @@ pub fn header(paths: &[String]) -> String {
     paths.iter().fold(String::from("time"), |line, path| line + "," + &text_cell(path)) + "\n"
 }
 
-/// The line for `time` (s), with its line end. An absent value's cell is empty.
+/// The line for `time` (s), with its line end.
 pub fn row(time: f64, values: impl IntoIterator<Item = Value>) -> String {
+    line([Value::Text(time.to_string())].into_iter().chain(values))
+}
+
+/// A line with its line end. An absent value's cell is empty.
+pub fn line(values: impl IntoIterator<Item = Value>) -> String {
     let cell = |value: Value| match value {
         Value::Absent => String::new(),
         Value::Text(text) => text_cell(&text),
         plain @ (Value::Number(_) | Value::Bool(_)) => plain.to_string(),
         other => text_cell(&other.to_string()),
     };
-    values.into_iter().fold(time.to_string(), |line, value| line + "," + &cell(value)) + "\n"
+    Vec::from_iter(values.into_iter().map(cell)).join(",") + "\n"
 }
 
 /// A whole table, with a byte order mark if it needs one.

@@ -87,6 +87,10 @@ impl World {
         }
     }
 
+    pub fn has_body(&self, id: BodyId) -> bool {
+        self.bodies.get(id).is_some()
+    }
+
     pub fn body(&self, id: BodyId) -> &Body {
         &self.bodies[id]
     }

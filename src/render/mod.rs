@@ -24,7 +24,7 @@ mod viewpoint;
 pub use draw_list::DrawList;
 pub use gpu::Gpu;
 pub use material::{BeltPattern, Material, ModelStyle, Surface};
-pub use offscreen::render_png;
+pub use offscreen::Offscreen;
 pub use quality::Quality;
 pub use renderer::Renderer;
 pub use viewpoint::Viewpoint;

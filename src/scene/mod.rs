@@ -23,7 +23,7 @@ mod tests;
 pub use check::{is_possible_inertia, mass_warning};
 pub use edit::{KeyHandle, Subject, references_in, rounding};
 pub use error::{PathError, SceneError, shortened, why_unwritable};
-pub use format::{BUILT_IN, MODELS_FOLDER, parse_value, read_text, schema};
+pub use format::{BUILT_IN, BuiltIn, MODELS_FOLDER, parse_value, read_text, schema};
 pub use model::*;
 pub use paths::{NumberHandle, Path, WORLD};
 pub use reflect::{Bounds, Entry, Field, Form, MAX_ENTRIES, Value, angles_of, rotation_of};

@@ -5,6 +5,7 @@
 use std::collections::VecDeque;
 
 use super::Sim;
+use super::drive::Drive;
 use super::event::{Event, Input};
 use crate::scene::Cue;
 
@@ -27,8 +28,8 @@ struct Keyframe {
     sim: Sim,
     /// The bytes that it holds, its inputs included.
     size: usize,
-    /// The inputs up to the next keyframe, each with the step at which it came.
-    inputs: Vec<(u64, Input)>,
+    /// The inputs up to the next keyframe, each with the step and the time at which it came.
+    inputs: Vec<(u64, f64, Input)>,
 }
 
 pub struct History {
@@ -89,15 +90,21 @@ impl History {
         sim.log.recorded_count() > 0
     }
 
-    /// Makes `sim`'s present the end, and forgets what had come after it.
-    pub fn cut_at(&mut self, sim: &Sim) {
+    /// Makes `sim`'s present the end, and returns what a person had done after it.
+    pub fn cut_at(&mut self, sim: &Sim) -> Drive {
         let (step, time) = (sim.step_count(), sim.time());
+        let drive = Drive::new(self.inputs_from(step).map(|(_, time, input)| (*time, input.clone())), self.end.1);
         self.keyframes.truncate(self.keyframe_before(step) + 1);
-        self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, _)| at < step));
+        self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, ..)| at < step));
         self.marks.retain(|&(at, ..)| at <= time);
         self.assignments.retain(|cue| cue.at < time);
         self.unrepeatable_from.take_if(|at| *at >= time);
         self.end = (step, time);
+        drive
+    }
+
+    fn inputs_from(&self, step: u64) -> impl Iterator<Item = &(u64, f64, Input)> {
+        self.keyframes.iter().flat_map(|keyframe| &keyframe.inputs).filter(move |(at, ..)| *at >= step)
     }
 
     /// Stores the inputs that `sim` has had since the last call. It must be at the last step.
@@ -112,7 +119,7 @@ impl History {
             }
             let last = self.keyframes.back_mut().expect("there is always a keyframe");
             last.size += 2 * input.footprint();
-            last.inputs.push((step, input));
+            last.inputs.push((step, at, input));
         }
     }
 
@@ -132,7 +139,7 @@ impl History {
     /// Does `work` on this thread. If a copy of `sim` is due, another thread makes it meanwhile.
     pub fn copy_during<T>(&mut self, sim: &Sim, work: impl FnOnce() -> T) -> T {
         let step = sim.step_count();
-        let has_had_inputs = Self::has_new_inputs(sim) || self.last().inputs.last().is_some_and(|&(at, _)| at == step);
+        let has_had_inputs = Self::has_new_inputs(sim) || self.last().inputs.last().is_some_and(|&(at, ..)| at == step);
         if step != self.end.0 || has_had_inputs || !sim.has_reached(self.next_copy_time()) {
             return work();
         }
@@ -178,14 +185,15 @@ impl History {
     /// Gives a restored sim the inputs that came at its step.
     fn repeat_inputs(&self, sim: &mut Sim) {
         let (step, inputs) = (sim.step_count(), &self.keyframes[self.keyframe_before(sim.step_count())].inputs);
-        let from_here = &inputs[inputs.partition_point(|&(at, _)| at < step)..];
-        from_here.iter().take_while(|&&(at, _)| at == step).for_each(|(_, input)| sim.replay(input));
+        let from_here = &inputs[inputs.partition_point(|&(at, ..)| at < step)..];
+        from_here.iter().take_while(|&&(at, ..)| at == step).for_each(|(.., input)| sim.replay(input));
     }
 
-    /// All that is kept, to be run again by itself.
-    pub fn replay(&self) -> Replay {
-        let inputs = self.keyframes.iter().flat_map(|keyframe| keyframe.inputs.iter().cloned()).collect();
-        Replay { sim: self.keyframes[0].sim.clone(), inputs, last_step: self.end.0 }
+    /// All that is kept from `step` on, to be run again by itself.
+    pub fn replay(&self, step: u64) -> Replay {
+        let sim = self.restore(step, None);
+        let inputs = self.inputs_from(sim.step_count()).map(|(at, _, input)| (*at, input.clone())).collect();
+        Replay { inputs, sim, last_step: self.end.0 }
     }
 
     /// Cues that set all that was set before `time`.

@@ -5,6 +5,7 @@
 //! (`sync`), scripts' requests (`script_host`), and the questions that other layers ask (`queries`).
 
 mod clock;
+mod drive;
 mod event;
 mod hint;
 mod history;
@@ -28,6 +29,7 @@ use crate::geometry::Pose;
 use crate::physics::{BodyId, Pipeline, World};
 use crate::scene::{PathError, Scene, Value};
 use clock::Clock;
+pub use drive::Drive;
 pub use event::{Event, EventKind};
 use event::{Input, Log};
 pub use hint::keys_asked_for;
@@ -143,7 +145,7 @@ impl Sim {
     /// Takes hold of a rope that has a body, at its point that is nearest to `point`.
     pub(crate) fn grab_rope(&mut self, name: &str, point: DVec3) {
         if let Some(rope) = self.registry.rope(name) {
-            self.log.record(|| Input::GrabRope(rope, point));
+            self.log.record(|| Input::GrabRope(name.to_owned(), point));
             self.systems.mouse_joint.attach_to_rope(&mut self.world, rope, point);
         }
     }
@@ -167,16 +169,22 @@ impl Sim {
     /// Does a recorded input again, without recording it a second time.
     fn replay(&mut self, input: &Input) {
         let recorded = self.log.recorded_count();
+        self.take_input(input);
+        self.log.forget_inputs_after(recorded);
+    }
+
+    /// What an input names may have been edited away since it was recorded. It is then passed over.
+    fn take_input(&mut self, input: &Input) {
         match input {
             Input::Set(path, value) => _ = self.set(path, value.clone()),
             Input::Sync(scene, _) => self.sync(scene),
             Input::Place(name, pose) => self.place(name, *pose),
-            Input::Grab(body, point) => self.grab(*body, *point),
-            Input::GrabRope(rope, point) => self.systems.mouse_joint.attach_to_rope(&mut self.world, *rope, *point),
+            Input::Grab(body, point) if self.world.has_body(*body) => self.grab(*body, *point),
+            Input::Grab(..) => {}
+            Input::GrabRope(name, point) => self.grab_rope(name, *point),
             Input::Pull(point) => self.pull_toward(*point),
             Input::LetGo => self.let_go(),
         }
-        self.log.forget_inputs_after(recorded);
     }
 
     /// An upper bound on the bytes that a clone does not share with the original.

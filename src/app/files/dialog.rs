@@ -29,6 +29,10 @@ pub enum Purpose {
     Gltf,
     /// Writing the timeline as a glTF animation.
     Animation,
+    /// Writing the timeline as a GIF.
+    Film,
+    /// Writing a picture of the scene.
+    Screenshot,
 }
 
 impl Purpose {
@@ -51,6 +55,8 @@ impl Purpose {
             Self::Export => ("Export the plots", "The path of the CSV file to write"),
             Self::Prefab => ("Export a Unity prefab", "The path of the .prefab file to write"),
             Self::Gltf => ("Export glTF with physics", "The path of the .glb or .gltf file to write"),
+            Self::Film => ("Export the timeline as a GIF", "The path of the .gif file to write"),
+            Self::Screenshot => ("Save a screenshot", "The path of the .png file to write"),
             Self::Animation => ("Export the timeline as an animation", "The path of the .glb or .gltf file to write"),
         }
     }
@@ -64,6 +70,8 @@ impl Purpose {
             Self::Model => ("Models and height maps", models.into()),
             Self::Save | Self::Machine => ("Scenes", vec!["toml"]),
             Self::Export => ("Tables", vec!["csv"]),
+            Self::Film => ("GIF animations", vec!["gif"]),
+            Self::Screenshot => ("Pictures", vec!["png"]),
             Self::Prefab => ("Unity prefabs", vec!["prefab"]),
             Self::Gltf | Self::Animation => ("glTF", vec!["glb", "gltf"]),
         }

@@ -22,12 +22,14 @@ pub use dialog::Purpose;
 use dialog::{Dialog, Outcome};
 pub use question::{AfterClose, Answer, Question};
 use recent::RecentFiles;
+pub use work::Shot;
 use work::{Job, Product, Work};
 
 /// The time between checks for changed files, and between copies of unsaved work.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 /// The window waits this long for a file, before it shows that it is being read or made.
 const QUICK_WORK: Duration = Duration::from_millis(100);
+const OWN_FAULT: &str = "it has failed on a fault of Derrick's own";
 const MAX_RECENT: usize = 8;
 const MAX_MACHINES: usize = 20;
 
@@ -45,6 +47,10 @@ pub struct Files {
     after_save: Option<AfterClose>,
     /// The open scene's models that are being read again.
     reloading: Option<Work<Vec<Arc<Asset>>>>,
+    /// How the window showed the scene when a picture or a film was last asked for.
+    shot: Option<Shot>,
+    /// The pictures that are being drawn, each with its path.
+    screenshots: Vec<(PathBuf, Job)>,
     watched_at: Instant,
     wants_to_quit: bool,
 }
@@ -65,6 +71,8 @@ impl Files {
             parent: Weak::new(),
             after_save: None,
             reloading: None,
+            shot: None,
+            screenshots: Vec::new(),
             watched_at: Instant::now(),
             wants_to_quit: false,
         }
@@ -176,9 +184,7 @@ impl Files {
             }
             Purpose::Save => self.save_as(path, may_replace, session),
             Purpose::Machine => self.make_machine(path, may_replace, session),
-            Purpose::Export | Purpose::Prefab | Purpose::Gltf | Purpose::Animation => {
-                self.export(purpose, path, may_replace, session)
-            }
+            _ => self.export(purpose, path, may_replace, session),
         };
         if let Err(problem) = outcome {
             self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
@@ -197,7 +203,7 @@ impl Files {
         let Some(outcome) = job.wait(patience) else { return false };
         let (purpose, path) = (*purpose, path.clone());
         self.question = None;
-        let product = outcome.unwrap_or(Err("it has failed on a fault of Derrick's own".into()));
+        let product = outcome.unwrap_or(Err(OWN_FAULT.into()));
         if let Err(problem) = product.and_then(|product| self.take_product(product, purpose, &path, session)) {
             self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
         }
@@ -235,6 +241,10 @@ impl Files {
             Product::Imported(converted) => {
                 let document = Document::imported(*converted, path);
                 self.close(AfterClose::Open(Box::new(document)), session);
+            }
+            Product::Captured(bytes) => {
+                write_atomically(path, &bytes).map_err(|error| unwritable(path, &error))?;
+                session.notify(Notice::info(format!("Wrote {}", path.display())));
             }
             Product::Exported(Converted { result, notes }) => {
                 write_atomically(path, &result).map_err(|error| unwritable(path, &error))?;
@@ -285,7 +295,8 @@ impl Files {
 
     /// Takes a dialog's answer, and watches the files if that is due. Returns whether the window has news to show.
     pub fn poll(&mut self, session: &mut Session) -> bool {
-        let has_answer = self.poll_dialog(session) | self.poll_work(Duration::ZERO, session);
+        let has_answer =
+            self.poll_dialog(session) | self.poll_work(Duration::ZERO, session) | self.poll_screenshots(session);
         let is_due = self.watched_at.elapsed() >= WATCH_INTERVAL && !session.editor().is_dragging();
         (is_due && self.watch(session)) || has_answer
     }
@@ -368,7 +379,7 @@ impl Files {
         Ok(())
     }
 
-    /// The name of a prefab or a glTF gets an extension if it has none.
+    /// A name gets an extension if it has none, unless it is a table's.
     fn export(
         &mut self,
         purpose: Purpose,
@@ -376,35 +387,64 @@ impl Files {
         may_replace: bool,
         session: &mut Session,
     ) -> Result<(), String> {
-        let is_whole = path.extension().is_some() || purpose == Purpose::Export;
-        let full = if is_whole { path.to_owned() } else { path.with_extension(purpose.kinds().1[0]) };
+        let (is_whole, endings) = (path.extension().is_some() || purpose == Purpose::Export, purpose.kinds().1);
+        let full = if is_whole { path.to_owned() } else { path.with_extension(endings[0]) };
         // After an undo or a recovery, the scene does not know the file that the document has been saved to.
         if session.document().path().is_some_and(|own| is_same_file(own, &full)) {
             return Err(format!("{}: cannot be written: it is the file that the scene is read from", full.display()));
         }
         refuse_inputs(&full, session.document().scene())?;
-        let target =
-            Target::of(&full).ok().filter(|target| (*target == Target::Prefab) == (purpose == Purpose::Prefab));
-        if target.is_none() && purpose != Purpose::Export {
-            return Err(format!("{}: its name should end in .{}", full.display(), purpose.kinds().1.join(" or .")));
+        let is_named_right =
+            endings.iter().any(|own| full.extension().is_some_and(|given| given.eq_ignore_ascii_case(own)));
+        if !is_named_right && purpose != Purpose::Export {
+            return Err(format!("{}: its name should end in .{}", full.display(), endings.join(" or .")));
         } else if full.is_file() && !(may_replace && is_whole) {
             self.question = Some(Question::Overwrite(purpose, full));
             return Ok(());
         }
-        let job = match (purpose, target) {
-            (Purpose::Animation, Some(target)) => Job::record(session.playback().timeline().history().replay(), target),
-            (Purpose::Prefab | Purpose::Gltf, Some(target)) => {
+        let job = match (purpose, Target::of(&full), self.shot.clone()) {
+            (Purpose::Screenshot, _, Some(shot)) => Job::photograph(session.sim().clone(), shot),
+            (Purpose::Film, _, Some(shot)) => Job::film(session.playback().replay(), shot),
+            (Purpose::Animation, Ok(target), _) => Job::record(session.playback().replay(), target),
+            (Purpose::Prefab | Purpose::Gltf, Ok(target), _) => {
                 Job::export(session.document().scene().clone(), &full, target)
             }
             _ => {
                 let table = session.play(|playback, _| playback.plots_as_csv());
-                write_atomically(&full, &table).map_err(|error| unwritable(&full, &error))?;
-                session.notify(Notice::info(format!("Wrote {}", full.display())));
-                return Ok(());
+                return self.take_product(Product::Captured(table.into_bytes()), purpose, &full, session);
             }
         };
-        self.begin(purpose, full, job, session);
+        if purpose == Purpose::Screenshot {
+            self.screenshots.push((full, job));
+        } else {
+            self.begin(purpose, full, job, session);
+        }
         Ok(())
+    }
+
+    /// Says how the next picture or film is to be taken.
+    pub fn aim(&mut self, shot: Shot) {
+        self.shot = Some(shot);
+    }
+
+    /// Saves a picture in `folder` under a name that is free, without holding anything up.
+    pub fn take_screenshot(&mut self, folder: &Path, session: &mut Session) {
+        let mut paths = (1..).map(|number| folder.join(format!("derrick-{}-{number}.png", session.document().name)));
+        let path = paths.find(|path| !path.exists() && self.screenshots.iter().all(|(taken, _)| taken != path));
+        path.into_iter().for_each(|path| self.use_path(Purpose::Screenshot, &path, false, session));
+    }
+
+    /// Returns whether one has been written, or has failed.
+    fn poll_screenshots(&mut self, session: &mut Session) -> bool {
+        let Some(outcome) = self.screenshots.first().and_then(|(_, job)| job.wait(Duration::ZERO)) else {
+            return false;
+        };
+        let (path, _) = self.screenshots.remove(0);
+        let written = outcome
+            .unwrap_or(Err(OWN_FAULT.into()))
+            .and_then(|picture| self.take_product(picture, Purpose::Screenshot, &path, session));
+        written.unwrap_or_else(|problem| session.notify(Notice::error(problem)));
+        true
     }
 
     /// Returns whether the dialog has closed.

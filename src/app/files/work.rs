@@ -5,11 +5,27 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
+use crate::app::capture::{Film, Photographer};
+use crate::app::view::Camera;
 use crate::assets::{Asset, Format};
 use crate::editor::Document;
 use crate::exchange::{self, Converted, Recording, RobotOptions, Target};
+use crate::render::Quality;
 use crate::scene::Scene;
-use crate::sim::Replay;
+use crate::sim::{Replay, Sim};
+
+/// A film's width in pixels, and its frames a second.
+const FILM_WIDTH: u32 = 640;
+const FILM_RATE: f64 = 20.0;
+
+/// How the window shows the scene.
+#[derive(Clone)]
+pub struct Shot {
+    pub camera: Camera,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub quality: Quality,
+}
 
 /// What a thread is making. Dropping it leaves the thread to finish unheard.
 pub struct Work<T> {
@@ -57,6 +73,8 @@ pub enum Product {
     Model(Arc<Asset>),
     /// The contents of a file that is to be written.
     Exported(Converted<Vec<u8>>),
+    /// The same where nothing is converted: a picture, a film or a table.
+    Captured(Vec<u8>),
 }
 
 pub type Job = Work<Result<Product, String>>;
@@ -86,6 +104,26 @@ impl Job {
     pub fn export(scene: Scene, path: &Path, target: Target) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Self::start(move |_| exchange::export(&scene, &name, target).map(Product::Exported))
+    }
+
+    pub fn photograph(sim: Sim, Shot { camera, size, quality }: Shot) -> Self {
+        Self::start(move |_| Photographer::with_camera(camera, size, quality)?.png(&sim).map(Product::Captured))
+    }
+
+    pub fn film(mut replay: Replay, Shot { camera, size, quality }: Shot) -> Self {
+        Self::start(move |is_wanted| {
+            let shrunk = size.map(|side| (side * FILM_WIDTH.min(size[0]) / size[0]).max(1));
+            let (mut film, start) =
+                (Film::new(Photographer::with_camera(camera, shrunk, quality)?, FILM_RATE)?, replay.sim().time());
+            while is_wanted() {
+                if replay.sim().has_reached(start + film.next_time()) {
+                    film.add_frame(replay.sim())?;
+                } else if !replay.step() {
+                    break;
+                }
+            }
+            film.into_file().map(Product::Captured)
+        })
     }
 
     pub fn record(mut replay: Replay, target: Target) -> Self {

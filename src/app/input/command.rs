@@ -40,6 +40,11 @@ pub enum Command {
     ExportPrefab,
     ExportGltf,
     ExportAnimation,
+    ExportFilm,
+    Screenshot,
+    KeepView,
+    Mute,
+    ShowDevices,
     MakeMachine,
     Quit,
     Edit(Action),
@@ -82,6 +87,7 @@ impl Command {
             Self::Pause, Self::Step, Self::StepBack, Self::Slower, Self::Faster, Self::RecordCues, Self::Export,
             Self::Reset, Self::SwitchCamera, Self::NextMachine, Self::Frame,
             Self::LookAlong(0), Self::LookAlong(1), Self::LookAlong(2),
+            Self::KeepView, Self::Screenshot, Self::Mute, Self::ShowDevices,
             Self::ShowShortcuts, Self::ShowConsole, Self::ShowPanels, Self::ShowKeys,
         ])
         .chain(DockTab::ALL.map(Self::ShowDock))
@@ -105,9 +111,14 @@ impl Command {
             Self::Import => ("Import…", "^+I", "Add a URDF robot, a Unity prefab or a glTF with physics to this scene"),
             Self::ExportPrefab => ("Unity prefab…", "", "Write the scene's bodies and joints as they start"),
             Self::ExportGltf => ("glTF with physics…", "", "Write the scene's bodies and joints as they start"),
-            Self::ExportAnimation => {
-                ("glTF animation…", "", "Write the motion of the whole timeline, for Blender or a game")
+            Self::ExportAnimation => ("glTF animation…", "", "Write the timeline's motion, for Blender or a game"),
+            Self::ExportFilm => {
+                ("GIF…", "", "Film the timeline with this camera, from the moment that it is rewound to")
             }
+            Self::Screenshot => ("Screenshot", "F12", "Save a picture of the scene in your pictures folder"),
+            Self::KeepView => ("Keep this view", "^+K", "Make the scene open with the camera as it is now"),
+            Self::Mute => ("Mute", "F8", "Switch the sound off or on"),
+            Self::ShowDevices => ("Sound and gamepad…", "F9", "Set the volume, and what the gamepad's inputs do"),
             Self::Quit => ("Quit", "^Q", "Close Derrick"),
             Self::MakeMachine => ("Make a machine…", "^M", "Save the selection as a file, and put it in the Add menu"),
             Self::Edit(action) => action.description(),
@@ -127,7 +138,7 @@ impl Command {
             Self::ShowDock(DockTab::Loads) => ("Loads", "F6", "Show or hide the table of joints and ropes by load"),
             Self::ShowDock(DockTab::Joints) => ("Joints", "F7", "Show or hide a slider for each joint"),
             Self::Reset => ("Reset", "Backspace", "Start the scene again"),
-            Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, cab, boom tip and free"),
+            Self::SwitchCamera => ("Camera", "C", "Go on to the next camera: chase, those on the machine, and free"),
             Self::NextMachine => {
                 ("Next machine", "Tab", "Give the keys, the display and the camera to another machine")
             }

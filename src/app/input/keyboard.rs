@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use winit::keyboard::KeyCode;
 
+use super::gamepad::Gamepad;
 use super::machine::ActiveMachine;
 use crate::scene::{Control, Cue, Key, Scene};
 use crate::sim::Sim;
@@ -47,6 +48,18 @@ impl Keyboard {
         self.held.contains(&key)
     }
 
+    /// Whether a key or the gamepad works a control of the active machine.
+    pub fn is_working(&self, scene: &Scene, gamepad: &Gamepad) -> bool {
+        let is_down = |key: &Key| self.held.contains(key) || self.tapped.contains(key);
+        self.machine(scene)
+            .controls()
+            .any(|control| control.keys.iter().any(is_down) || gamepad.input_of(control) != 0.0)
+    }
+
+    pub fn forget_taps(&mut self) {
+        self.tapped.clear();
+    }
+
     /// Forgets what the controls were given, since the simulation starts afresh.
     pub fn restart(&mut self) {
         self.given.clear();
@@ -59,19 +72,21 @@ impl Keyboard {
         self.given = cues.filter_map(given).collect();
     }
 
-    /// Sets the controls' inputs for the coming step.
-    pub fn apply(&mut self, sim: &mut Sim) {
+    /// Sets the controls' inputs for the coming step. The keys and the gamepad add up.
+    pub fn apply(&mut self, sim: &mut Sim, gamepad: &mut Gamepad) {
         let is_down =
             |key: Option<&Key>| f64::from(key.is_some_and(|key| self.held.contains(key) || self.tapped.contains(key)));
         let active: Vec<&Control> = self.machine(sim.scene()).controls().collect();
-        let switched =
-            active.iter().filter(|control| control.toggle && control.keys.iter().any(|key| self.tapped.contains(key)));
+        let is_tapped =
+            |control: &Control| control.keys.iter().any(|key| self.tapped.contains(key)) || gamepad.has_tapped(control);
+        let switched = active.iter().filter(|control| control.toggle && is_tapped(control));
         let switched: Vec<_> =
             switched.map(|control| (format!("{}.value", control.name), f64::from(control.value <= 0.5))).collect();
         // The keys of a machine that is no longer active count as let go.
         let inputs = sim.scene().controls().filter(|control| !control.toggle).map(|control| {
             let is_active = active.iter().any(|own| std::ptr::eq(*own, control));
-            (&control.name, if is_active { is_down(control.keys.first()) - is_down(control.keys.get(1)) } else { 0.0 })
+            let input = || is_down(control.keys.first()) - is_down(control.keys.get(1)) + gamepad.input_of(control);
+            (&control.name, if is_active { input().clamp(-1.0, 1.0) } else { 0.0 })
         });
         let changed = inputs.filter(|(name, input)| self.given.get(*name).unwrap_or(&0.0) != input);
         for (name, input) in changed.map(|(name, input)| (name.clone(), input)).collect::<Vec<_>>() {
@@ -81,6 +96,7 @@ impl Keyboard {
         }
         switched.into_iter().for_each(|(path, input)| _ = sim.set(&path, input));
         self.tapped.clear();
+        gamepad.forget_taps();
     }
 }
 
@@ -109,10 +125,10 @@ mod tests {
         for wanted in [1.0, 0.0] {
             for _ in 0..2 {
                 keyboard.press(KeyCode::KeyT);
-                keyboard.apply(&mut sim);
+                keyboard.apply(&mut sim, &mut Gamepad::default());
             }
             keyboard.release(KeyCode::KeyT);
-            keyboard.apply(&mut sim);
+            keyboard.apply(&mut sim, &mut Gamepad::default());
             assert_eq!(sim.get("lamp.value").unwrap().number(), Some(wanted));
         }
     }
@@ -124,7 +140,7 @@ mod tests {
         keyboard.press(KeyCode::KeyS);
         keyboard.release(KeyCode::KeyS);
         for wanted in [-1.0, 0.0] {
-            keyboard.apply(&mut sim);
+            keyboard.apply(&mut sim, &mut Gamepad::default());
             assert_eq!(sim.get("go.value").unwrap().number(), Some(wanted));
         }
     }

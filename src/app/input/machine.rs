@@ -71,7 +71,7 @@ fn owner<'a>(scene: &'a Scene, object: &str) -> &'a str {
 }
 
 fn bound(scene: &Scene) -> impl Iterator<Item = &Control> {
-    scene.controls().filter(|control| control.enabled && !control.keys.is_empty())
+    scene.controls().filter(|control| control.enabled && control.keys.len() + control.pad.len() > 0)
 }
 
 fn clash(a: &Control, b: &Control) -> bool {

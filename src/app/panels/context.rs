@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::app::files::{Answer, Files};
-use crate::app::input::Command;
+use crate::app::input::{Binding, Command};
 use crate::app::session::{Playback, Session};
 use crate::app::settings::Preferences;
 use crate::app::view::{Camera, Overlay, Overlays};
@@ -21,6 +21,8 @@ pub struct AppView<'a> {
     pub camera: &'a Camera,
     pub overlays: Overlays,
     pub preferences: &'a Preferences,
+    /// Whether there is a device to play sound on.
+    pub has_speaker: bool,
 }
 
 impl<'a> AppView<'a> {
@@ -58,6 +60,10 @@ pub enum Request {
     ClearLog,
     ToggleOverlay(Overlay),
     SetQuality(Option<Quality>),
+    /// From 1 to 100.
+    SetVolume(f32),
+    /// Sets the gamepad's inputs for the controls of this label. `None` gives them the scene's again.
+    Bind(String, Option<Binding>),
     /// Sets the timeline's memory, in bytes.
     SetRewindBudget(usize),
     /// Changes the text of the path that is being asked for.

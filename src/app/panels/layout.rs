@@ -12,6 +12,7 @@ pub struct Layout {
     pub shows_keys: bool,
     pub shows_console: bool,
     pub shows_shortcuts: bool,
+    pub shows_devices: bool,
     /// What the dock under the viewport shows, if it is open.
     pub dock: Option<DockTab>,
     pub outliner_width: f32,
@@ -27,6 +28,7 @@ impl Default for Layout {
             shows_keys: true,
             shows_console: false,
             shows_shortcuts: false,
+            shows_devices: false,
             dock: None,
             outliner_width: 176.0,
             inspector_width: 356.0,

@@ -4,20 +4,32 @@ use egui::{RichText, Ui};
 
 use super::buttons::menu_items;
 use super::context::{AppView, Request};
+use super::gallery::Gallery;
 use crate::app::input::{Command, DockTab};
+use crate::app::platform::Devices;
 use crate::editor::meters::muted;
 use crate::editor::{Action, theme};
 use crate::render::Quality;
-use crate::scene::{BUILT_IN, Impacts};
+use crate::scene::Impacts;
 
-pub fn show(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
+/// `buttons` go at its right end.
+pub fn show(
+    ui: &mut Ui,
+    view: AppView,
+    gallery: &mut Gallery,
+    requests: &mut Vec<Request>,
+    buttons: impl FnOnce(&mut Ui, &mut Vec<Request>),
+) {
     ui.spacing_mut().button_padding = egui::vec2(9.0, 2.0);
     ui.menu_button("File", |ui| file_menu(ui, view, requests));
     ui.menu_button("Edit", |ui| edit_menu(ui, view, requests));
     ui.menu_button("View", |ui| view_menu(ui, view, requests));
-    ui.menu_button("Scenes", |ui| scenes_menu(ui, view, requests));
+    ui.menu_button("Scenes", |ui| gallery.show(ui, &view.session.document().name, requests));
     ui.menu_button("Impacts", |ui| impacts_menu(ui, view, requests));
-    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| status(ui, view));
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        buttons(ui, requests);
+        status(ui, view);
+    });
 }
 
 fn file_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
@@ -37,9 +49,14 @@ fn file_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
     ui.separator();
     menu_items(ui, view, [Command::AddModel, Command::Import], requests);
     ui.menu_button("Export", |ui| {
-        menu_items(ui, view, [Command::ExportPrefab, Command::ExportGltf, Command::ExportAnimation], requests)
+        menu_items(
+            ui,
+            view,
+            [Command::ExportPrefab, Command::ExportGltf, Command::ExportAnimation, Command::ExportFilm],
+            requests,
+        )
     });
-    menu_items(ui, view, [Command::Export], requests);
+    menu_items(ui, view, [Command::Export, Command::Screenshot], requests);
     ui.separator();
     menu_items(ui, view, [Command::Quit], requests);
 }
@@ -57,12 +74,12 @@ fn edit_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
 }
 
 fn view_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
-    menu_items(ui, view, [Command::Frame, Command::SwitchCamera, Command::NextMachine], requests);
+    menu_items(ui, view, [Command::Frame, Command::SwitchCamera, Command::KeepView, Command::NextMachine], requests);
     menu_items(ui, view, [0, 1, 2].map(Command::LookAlong), requests);
     ui.separator();
     menu_items(ui, view, [Command::ShowPanels, Command::ShowConsole, Command::ShowKeys], requests);
     menu_items(ui, view, DockTab::ALL.map(Command::ShowDock), requests);
-    menu_items(ui, view, [Command::ShowShortcuts], requests);
+    menu_items(ui, view, [Command::ShowShortcuts, Command::ShowDevices], requests);
     ui.separator();
     ui.menu_button("Quality", |ui| {
         for quality in [None, Some(Quality::Low), Some(Quality::Medium), Some(Quality::High)] {
@@ -79,15 +96,6 @@ fn view_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
             }
         }
     });
-}
-
-fn scenes_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
-    for built_in in BUILT_IN {
-        let is_open = view.session.document().name == built_in.name;
-        if ui.selectable_label(is_open, built_in.name).on_hover_text(built_in.summary).clicked() {
-            requests.push(Request::OpenBuiltIn(built_in.name));
-        }
-    }
 }
 
 fn impacts_menu(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
@@ -116,6 +124,8 @@ fn status(ui: &mut Ui, view: AppView) {
         ui.label(warning("Rewound. Playing or editing goes on from here.".into()));
     } else if playback.is_paused() {
         ui.label(warning("Paused".into()));
+    } else if playback.is_repeating() {
+        ui.label(warning("Repeating your drive. Work a control to take over.".into()));
     } else if playback.pace() < 0.9 {
         ui.label(warning(format!("Running at {:.0} %", 100.0 * playback.pace())))
             .on_hover_text("This machine cannot keep up, so time passes more slowly");
@@ -130,6 +140,9 @@ fn status(ui: &mut Ui, view: AppView) {
     }
     if view.session.document().is_changed() {
         ui.label(muted("Unsaved changes"));
+    }
+    if !Devices::ARE_BUILT {
+        ui.label(muted("No sound or gamepad")).on_hover_text(super::devices::NOT_BUILT);
     }
     if let Some(cause) = view.files.recovery_warning() {
         ui.colored_label(theme::ERROR, "No recovery copy").on_hover_text(cause);

@@ -4,6 +4,8 @@
 mod buttons;
 mod console;
 mod context;
+mod devices;
+mod gallery;
 pub mod hud;
 mod layout;
 mod loads;
@@ -35,6 +37,7 @@ pub struct Panels {
     console: Console,
     plots: Plots,
     loads: LoadTable,
+    gallery: gallery::Gallery,
 }
 
 impl Panels {
@@ -69,8 +72,17 @@ impl Panels {
         let mut requests = Vec::new();
         Panel::top("bars").frame(theme::panel()).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
-            egui::MenuBar::new().ui(ui, |ui| menu_bar::show(ui, view, &mut requests));
-            ui.horizontal(|ui| toolbar::show(ui, view, &self.layout, &mut requests));
+            // In play, the tools are put away and the other buttons move up beside the menus.
+            let (layout, gallery) = (&self.layout, &mut self.gallery);
+            let buttons = |ui: &mut Ui, requests: &mut _| {
+                (!layout.shows_editor).then(|| toolbar::view_buttons(ui, view, layout, requests))
+            };
+            egui::MenuBar::new().ui(ui, |ui| {
+                menu_bar::show(ui, view, gallery, &mut requests, |ui, requests| _ = buttons(ui, requests))
+            });
+            if layout.shows_editor {
+                ui.horizontal(|ui| toolbar::show(ui, view, layout, &mut requests));
+            }
         });
         Panel::bottom("playback")
             .frame(theme::panel())
@@ -118,15 +130,17 @@ impl Panels {
         requests
     }
 
-    /// Draws the question that is being asked, or else the list of shortcuts, over everything else.
+    /// Draws the question that is being asked, or else the list of shortcuts or of devices, over everything else.
     #[must_use]
     pub fn show_modal(&mut self, context: &egui::Context, view: AppView) -> Vec<Request> {
         if let Some(question) = view.files.question() {
-            self.layout.shows_shortcuts = false;
+            (self.layout.shows_shortcuts, self.layout.shows_devices) = (false, false);
             return questions::show(context, question, &view.session.document().name);
         }
         self.layout.shows_shortcuts = self.layout.shows_shortcuts && shortcut_list::show(context);
-        Vec::new()
+        let mut requests = Vec::new();
+        self.layout.shows_devices = self.layout.shows_devices && devices::show(context, view, &mut requests);
+        requests
     }
 }
 

@@ -1,5 +1,6 @@
 //! All that deals with the operating system's window and the graphics driver.
 
+mod devices;
 mod event_loop;
 mod fonts;
 mod graphics;
@@ -9,6 +10,7 @@ mod screen_reader;
 mod shortcuts;
 mod window;
 
+pub use devices::Devices;
 pub use event_loop::run;
 
 /// There is one keyboard, so the tests that open windows take turns.

@@ -3,15 +3,16 @@
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Weak;
 use std::time::Instant;
 
 use egui::Ui;
+use glam::DVec2;
 use winit::window::Window;
 
-use super::files::{AfterClose, Files, Purpose};
-use super::input::{Command, DockTab, Keyboard, control_camera};
+use super::files::{AfterClose, Files, Purpose, Shot};
+use super::input::{Command, DockTab, Keyboard, PadState, control_camera};
 use super::panels::{AppView, Panels, Request, hud};
 use super::session::Session;
 use super::settings::{Entry, Preferences, Setting, SettingsFile};
@@ -19,11 +20,15 @@ use super::storage::Folders;
 use super::view::{Camera, Overlay, Overlays, extract};
 use crate::editor::{self, Action, Document, EditorView, Notice, Projection, Tool};
 use crate::render::{DrawList, Quality};
-use crate::scene::{Field, Scene};
+use crate::scene::{Field, Scene, Subject};
 use crate::sim::Sim;
+use crate::sound::{Ear, Synth};
 
 /// How often the camera may step back by a tenth in order to bring a copy into view.
 const MAX_STEPS_BACK: usize = 60;
+
+/// How fast a stick turns the camera, as a drag in heights of the picture a second.
+const LOOK_SPEED: f64 = 0.5;
 
 pub struct Sandbox {
     session: Session,
@@ -35,6 +40,13 @@ pub struct Sandbox {
     settings_file: SettingsFile,
     /// The active object when the machine last followed the selection.
     last_selected: Option<String>,
+    /// Where screenshots go.
+    pictures: PathBuf,
+    has_speaker: bool,
+    /// When the gamepad was last read.
+    looked_at: Instant,
+    /// The viewport's pixels in a point.
+    pixel_scale: f32,
     /// The part of the window that shows the scene, in points.
     viewport: egui::Rect,
 }
@@ -43,14 +55,21 @@ impl Sandbox {
     pub fn new(document: Document, folders: Folders) -> Self {
         let (mut preferences, mut panels) = (Preferences::default(), Panels::default());
         panels.reset_for(&document);
+        // The yard opens for play, unless the settings remember another choice.
+        panels.layout_mut().shows_editor = document.name != "yard" || document.path().is_some();
         let (files, mut session) = (Files::new(folders.data, &document), Session::new(document));
         let settings = &mut all_settings(&mut preferences, &mut panels, &mut session);
         let settings_file = SettingsFile::load(folders.settings.as_deref(), settings);
         session.play(|playback, _| playback.set_memory_budget(preferences.rewind_budget));
+        session.play(|playback, _| playback.gamepad_mut().load_bindings(folders.settings.as_deref()));
         Self {
             camera: Camera::new(session.sim()),
             overlays: Overlays::default(),
             last_selected: None,
+            pictures: folders.pictures.unwrap_or_default(),
+            has_speaker: false,
+            looked_at: Instant::now(),
+            pixel_scale: 1.0,
             viewport: egui::Rect::ZERO,
             session,
             files,
@@ -62,12 +81,12 @@ impl Sandbox {
 
     pub fn view(&self) -> AppView<'_> {
         let Self { session, files, camera, overlays, preferences, .. } = self;
-        AppView { session, files, camera, overlays: *overlays, preferences }
+        AppView { session, files, camera, overlays: *overlays, preferences, has_speaker: self.has_speaker }
     }
 
     /// Whether a modal box is up, which takes the keys.
     pub fn is_asking(&self) -> bool {
-        self.files.question().is_some() || self.shows_shortcuts()
+        self.files.question().is_some() || self.shows_shortcuts() || self.panels.layout().shows_devices
     }
 
     pub fn shows_shortcuts(&self) -> bool {
@@ -81,6 +100,38 @@ impl Sandbox {
     /// Lets the platform press and release the scene's keys.
     pub fn with_keyboard(&mut self, work: impl FnOnce(&mut Keyboard)) {
         self.session.play(|playback, _| work(playback.keyboard_mut()));
+    }
+
+    /// Takes the gamepad's state, which is `None` while there is no gamepad. Returns whether it has changed, or turns the camera.
+    pub fn take_gamepad(&mut self, state: Option<PadState>) -> bool {
+        let old = self.session.playback().gamepad().state().cloned();
+        let pressed =
+            |button: fn(&PadState) -> bool| state.as_ref().is_some_and(button) && !old.as_ref().is_some_and(button);
+        let commands = [(pressed(|own| own.start), Command::Pause), (pressed(|own| own.select), Command::SwitchCamera)];
+        commands.into_iter().filter(|(is_pressed, _)| *is_pressed).for_each(|(_, command)| self.run(command));
+        match (&old, &state) {
+            (None, Some(new)) => self.notify(Notice::info(format!("{} is plugged in. F9 lists its inputs", new.name))),
+            (Some(old), None) => self.notify(Notice::error(format!("{} is unplugged", old.name))),
+            _ => {}
+        }
+        let (has_changed, is_asking) = (old != state, self.is_asking());
+        self.session.play(|playback, _| playback.gamepad_mut().set_state(state, is_asking));
+        let playback = self.session.playback();
+        let (look, now) = (playback.gamepad().look(playback.machine().controls()), Instant::now());
+        let elapsed = now.duration_since(std::mem::replace(&mut self.looked_at, now)).as_secs_f64().min(0.1);
+        if look != DVec2::ZERO {
+            self.camera.turn(look * LOOK_SPEED * elapsed);
+        }
+        has_changed || look != DVec2::ZERO
+    }
+
+    /// `synth` is `None` if there is no device to play on.
+    pub fn play_sound(&mut self, synth: Option<&mut Synth>) {
+        let (viewpoint, Preferences { volume, is_muted, .. }) = (self.projection().viewpoint, &self.preferences);
+        let (ear, volume) =
+            (Ear { position: viewpoint.eye, focus: viewpoint.target }, if *is_muted { 0.0 } else { volume.min(100.0) });
+        self.has_speaker = synth.is_some();
+        self.session.play(|playback, _| playback.play_sound(synth, ear, f64::from(volume) / 100.0));
     }
 
     pub fn notify(&mut self, notice: Notice) {
@@ -168,7 +219,10 @@ impl Sandbox {
     pub fn run(&mut self, command: Command) {
         let layout = self.panels.layout_mut();
         match command {
-            Command::New => self.close(AfterClose::Open(Box::new(Document::blank()))),
+            Command::New => {
+                layout.shows_editor = true;
+                self.close(AfterClose::Open(Box::new(Document::blank())));
+            }
             Command::Open => self.files.browse(Purpose::Open, &mut self.session),
             Command::OpenByPath => self.files.ask_for_path(Purpose::Open, self.session.document()),
             Command::Save => self.with_files(Files::save),
@@ -183,6 +237,22 @@ impl Sandbox {
             Command::ExportPrefab => self.files.browse(Purpose::Prefab, &mut self.session),
             Command::ExportGltf => self.files.browse(Purpose::Gltf, &mut self.session),
             Command::ExportAnimation => self.files.browse(Purpose::Animation, &mut self.session),
+            Command::ExportFilm | Command::Screenshot => {
+                let size = (self.viewport.size() * self.pixel_scale).max(egui::Vec2::splat(1.0)).round();
+                let quality = self.preferences.quality.unwrap_or(Quality::High);
+                self.files.aim(Shot { camera: self.camera.clone(), size: [size.x as u32, size.y as u32], quality });
+                match command {
+                    Command::Screenshot => self.files.take_screenshot(&self.pictures, &mut self.session),
+                    _ => self.files.browse(Purpose::Film, &mut self.session),
+                }
+            }
+            Command::KeepView => {
+                let (keys, value) = (String::new(), self.camera.as_view(self.session.sim()));
+                self.apply(Request::Edit(editor::Command::SetProperty { subject: Subject::View, keys, value }));
+                self.notify(Notice::info("The scene now opens with this view"));
+            }
+            Command::Mute => self.preferences.is_muted ^= true,
+            Command::ShowDevices => layout.shows_devices ^= true,
             Command::Export => self.files.browse(Purpose::Export, &mut self.session),
             Command::Quit => self.close(AfterClose::Quit),
             Command::Edit(action @ (Action::Paste | Action::Duplicate)) => self.add_copy(action),
@@ -245,6 +315,10 @@ impl Sandbox {
                     .play(|playback, editor| playback.seek(playback.timeline().history().step_at(time), editor));
                 self.catch_up_camera();
             }
+            Request::SetVolume(volume) => self.preferences.volume = volume,
+            Request::Bind(label, binding) => {
+                self.session.play(|playback, _| playback.gamepad_mut().bind(label, binding))
+            }
             Request::SetSpeed(speed) => self.session.play(|playback, _| playback.set_speed(speed)),
             Request::Inspect { name, toggles } => {
                 self.session.edit(|editor, _| editor.select(&name, toggles));
@@ -269,8 +343,11 @@ impl Sandbox {
 
     /// Draws panels, and carries out their requests. They show the outcome in the next frame.
     fn with_panels(&mut self, context: &egui::Context, show: impl FnOnce(&mut Panels, AppView) -> Vec<Request>) {
-        let Self { session, files, camera, overlays, preferences, panels, .. } = self;
-        for request in show(panels, AppView { session, files, camera, overlays: *overlays, preferences }) {
+        let Self { session, files, camera, overlays, preferences, panels, has_speaker, .. } = self;
+        for request in show(
+            panels,
+            AppView { session, files, camera, overlays: *overlays, preferences, has_speaker: *has_speaker },
+        ) {
             self.apply(request);
             context.request_repaint();
         }
@@ -318,7 +395,7 @@ impl Sandbox {
     }
 
     fn show_viewport(&mut self, ui: &mut Ui) {
-        self.viewport = ui.max_rect();
+        (self.viewport, self.pixel_scale) = (ui.max_rect(), ui.pixels_per_point());
         if self.viewport.size().min_elem() < 1.0 {
             return;
         }

@@ -7,10 +7,11 @@ use super::event_log::EventLog;
 use super::profiler::Profiler;
 use super::timeline::Timeline;
 use super::trails::Trails;
-use crate::app::input::{ActiveMachine, Keyboard};
+use crate::app::input::{ActiveMachine, Gamepad, Keyboard};
 use crate::editor::{Editor, Notice};
 use crate::scene::Scene;
-use crate::sim::{Event, EventKind, History, Sim};
+use crate::sim::{Drive, Event, EventKind, History, Replay, Sim};
+use crate::sound::{Ear, Listener, Synth};
 
 /// The speeds on offer, as simulated time over real time.
 pub const SPEEDS: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
@@ -24,6 +25,11 @@ pub struct Playback {
     /// Simulated time over real time.
     speed: f64,
     keyboard: Keyboard,
+    gamepad: Gamepad,
+    /// What the person did after the moment that was rewound to. It is repeated until they take over.
+    drive: Option<Drive>,
+    /// `None` while nothing is being played.
+    listener: Option<Listener>,
     timeline: Timeline,
     log: EventLog,
     trails: Trails,
@@ -44,6 +50,9 @@ impl Playback {
             is_paused: false,
             speed: 1.0,
             keyboard: Keyboard::default(),
+            gamepad: Gamepad::default(),
+            drive: None,
+            listener: None,
             log: EventLog::default(),
             trails: Trails::default(),
             profiler: Profiler::default(),
@@ -82,6 +91,30 @@ impl Playback {
 
     pub fn keyboard_mut(&mut self) -> &mut Keyboard {
         &mut self.keyboard
+    }
+
+    pub fn gamepad(&self) -> &Gamepad {
+        &self.gamepad
+    }
+
+    pub fn gamepad_mut(&mut self) -> &mut Gamepad {
+        &mut self.gamepad
+    }
+
+    /// Gives `synth` what can be heard since the last call. With none, the steps are no longer listened to.
+    pub fn play_sound(&mut self, synth: Option<&mut Synth>, ear: Ear, volume: f64) {
+        match synth {
+            Some(synth) if !self.is_paused && volume > 0.0 => synth.play(
+                Listener::machinery(&self.sim),
+                &self.listener.get_or_insert_default().take_blows(),
+                ear,
+                volume,
+            ),
+            synth => {
+                synth.into_iter().for_each(Synth::hush);
+                self.listener = None;
+            }
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -132,6 +165,11 @@ impl Playback {
         self.timeline.forget_earlier_run();
     }
 
+    /// The timeline from the moment that it is rewound to, or else all of it.
+    pub fn replay(&self) -> Replay {
+        self.timeline.history().replay(if self.timeline.is_rewound() { self.sim.step_count() } else { 0 })
+    }
+
     /// The plots as a CSV file's text.
     pub fn plots_as_csv(&mut self) -> String {
         self.timeline.backfill_traces(Duration::MAX);
@@ -155,15 +193,31 @@ impl Playback {
         self.sim.take_events().iter().for_each(|event| self.report(event));
     }
 
-    /// Takes a new step, with the keys as they are held.
+    /// Whether the steps to come repeat what the person did before a rewind.
+    pub fn is_repeating(&self) -> bool {
+        self.drive.is_some()
+    }
+
+    /// Takes a new step, with the keys as they are held, or as they were before a rewind.
     pub fn step(&mut self, editor: &Editor) {
         self.branch_if_rewound(editor);
-        self.keyboard.apply(&mut self.sim);
+        let takes_over = self.drive.is_some() && self.keyboard.is_working(self.sim.scene(), &self.gamepad);
+        if self.drive.take_if(|drive| takes_over || !drive.repeat(&mut self.sim)).is_some() {
+            self.timeline.record_inputs(&mut self.sim);
+            self.keyboard.resume(self.timeline.history().cues_before(f64::INFINITY));
+            if !editor.is_dragging() {
+                self.sim.let_go();
+            }
+        }
+        if self.drive.is_none() {
+            self.keyboard.apply(&mut self.sim, &mut self.gamepad);
+        }
         self.timeline.record_inputs(&mut self.sim);
         let started = Instant::now();
         let profile = self.sim.profiled_step();
         self.profiler.record_step(&profile, started.elapsed().as_secs_f64());
         self.trails.record_step(&self.sim);
+        self.listener.iter_mut().for_each(|listener| listener.listen(&self.sim));
         let events = self.sim.take_events();
         self.timeline.record_step(&self.sim, &events);
         events.iter().for_each(|event| self.report(event));
@@ -206,7 +260,7 @@ impl Playback {
     }
 
     pub(super) fn restart(&mut self, scene: &Scene) {
-        (self.sim, self.clock) = (Sim::new(scene), Clock::default());
+        (self.sim, self.clock, self.drive) = (Sim::new(scene), Clock::default(), None);
         self.keyboard.restart();
         self.timeline.restart(&mut self.sim);
         self.log.clear();
@@ -248,18 +302,15 @@ impl Playback {
         std::mem::take(&mut self.has_jumped)
     }
 
-    /// Starts a new run from a rewound moment, with the document, the keys and the mouse as they are now.
+    /// Starts a new run from a rewound moment, with the document as it is now.
     fn branch_if_rewound(&mut self, editor: &Editor) {
         if !self.timeline.is_rewound() {
             return;
         }
-        let time = self.sim.time();
-        self.timeline.branch(&self.sim);
-        self.keyboard.resume(self.timeline.history().cues_before(time));
-        self.log.forget_after(time);
+        self.drive = Some(self.timeline.branch(&self.sim).followed_by(self.drive.take()));
+        self.keyboard.forget_taps();
+        self.gamepad.forget_taps();
+        self.log.forget_after(self.sim.time());
         self.sim.sync(editor.scene());
-        if !editor.is_dragging() {
-            self.sim.let_go();
-        }
     }
 }

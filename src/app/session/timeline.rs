@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::traces::Traces;
 use crate::scene::Cue;
-use crate::sim::{Event, History, Sim};
+use crate::sim::{Drive, Event, History, Sim};
 
 pub struct Timeline {
     history: History,
@@ -74,11 +74,12 @@ impl Timeline {
         moves
     }
 
-    /// Makes the rewound `sim` the end of the run. What came after it stays only in the earlier run's traces.
-    pub(super) fn branch(&mut self, sim: &Sim) {
-        self.history.cut_at(sim);
+    /// Makes the rewound `sim` the end of the run. What came after it stays in the earlier run's traces, and as the
+    /// drive that is returned.
+    pub(super) fn branch(&mut self, sim: &Sim) -> Drive {
         self.traces.branch(sim.step_count() + 1);
         (self.is_rewound, self.kept_until) = (false, self.kept_until.min(sim.time()));
+        self.history.cut_at(sim)
     }
 
     /// Keeps a trace for each of `paths`, and no others.

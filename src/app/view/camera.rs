@@ -1,4 +1,4 @@
-//! The cameras. The chase and free ones circle a target, and the other two ride on the crane.
+//! The cameras. The chase and free ones circle a target, and the others ride on a body.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,7 +9,8 @@ use crate::editor::world_bounds;
 use crate::geometry::{Aabb, Pose, Ray};
 use crate::physics::BodyKind;
 use crate::render::Viewpoint;
-use crate::scene::{Channel, View};
+use crate::scene::rounding::snapped;
+use crate::scene::{Channel, MountedCamera, Value, View};
 use crate::sim::{Sim, VisualShape};
 
 /// The time constant (s) with which the chase camera follows its body's heading and height.
@@ -27,9 +28,12 @@ enum Mode {
     Chase,
     Cab,
     Tip,
+    /// The view's own camera with this index.
+    Own(usize),
     Free,
 }
 
+#[derive(Clone)]
 pub struct Camera {
     mode: Mode,
     /// While the view is orthographic, the world axis from whose side it looks.
@@ -38,7 +42,9 @@ pub struct Camera {
     leader: Option<String>,
     /// The crane that the cab and tip cameras ride on.
     crane: Option<String>,
-    /// The view from the cab or the boom's tip, while one of them is chosen.
+    /// The cameras that the view mounts on bodies.
+    own: Vec<MountedCamera>,
+    /// The view from one of those, the cab or the boom's tip, while one of them is chosen.
     mounted: Option<Viewpoint>,
     /// The followed body's position and heading, smoothed. It stands still while orbiting.
     base: DVec3,
@@ -75,6 +81,7 @@ impl Camera {
             leader,
             side: None,
             crane: None,
+            own: view.cameras.clone(),
             mode: if followed.is_some() { Mode::Chase } else { Mode::Free },
             mounted: None,
             base: followed.unwrap_or_default().position,
@@ -119,21 +126,60 @@ impl Camera {
     }
 
     /// Goes on to the next camera, and returns its name. The free one starts where the chase camera is.
-    pub fn switch(&mut self, sim: &Sim, machine: ActiveMachine) -> &'static str {
+    pub fn switch(&mut self, sim: &Sim, machine: ActiveMachine) -> String {
         self.ride_with(sim, machine);
+        let own_or_free = |index: usize| if index < self.own.len() { Mode::Own(index) } else { Mode::Free };
         match self.mode {
             Mode::Chase if self.crane.is_some() => self.mode = Mode::Cab,
             Mode::Cab => self.mode = Mode::Tip,
-            Mode::Chase | Mode::Tip => self.mode = Mode::Free,
-            Mode::Free => *self = Self::of_machine(sim, machine),
+            Mode::Chase | Mode::Tip => self.mode = own_or_free(0),
+            Mode::Own(index) => self.mode = own_or_free(index + 1),
+            Mode::Free => {
+                *self = Self::of_machine(sim, machine);
+                // With no chase camera, the view's own come straight after the free one.
+                if self.mode == Mode::Free && !self.own.is_empty() {
+                    self.mode = Mode::Own(0);
+                }
+            }
         }
         self.follow(sim, 1.0, 0.0);
-        ["Chase camera", "Cab camera", "Boom tip camera", "Free camera"][self.mode as usize]
+        match self.mode {
+            Mode::Chase => "Chase camera",
+            Mode::Cab => "Cab camera",
+            Mode::Tip => "Boom tip camera",
+            Mode::Own(index) => &self.own[index].name,
+            Mode::Free => "Free camera",
+        }
+        .into()
+    }
+
+    /// The keys of a `view` that starts as this camera looks now.
+    pub fn as_view(&self, sim: &Sim) -> Value {
+        let mut camera = self.clone();
+        camera.dismount();
+        let follow = camera.leader.as_ref().or(sim.scene().view.follow.as_ref()).filter(|_| camera.is_chasing());
+        let (target, yaw) = match follow {
+            Some(_) => (camera.offset, camera.yaw),
+            None => (camera.base + DQuat::from_rotation_y(camera.heading) * camera.offset, camera.heading + camera.yaw),
+        };
+        let (degrees, length) = (|angle: f64| snapped(angle.to_degrees(), 0.1), |length: f64| snapped(length, 0.001));
+        Value::table([
+            ("follow", follow.map_or(Value::Absent, |name| name.as_str().into())),
+            ("target", target.to_array().map(length).into()),
+            ("yaw", degrees((yaw + PI).rem_euclid(TAU) - PI).into()),
+            ("pitch", degrees(camera.pitch).into()),
+            ("distance", length(camera.distance).into()),
+        ])
     }
 
     /// Moves with the followed body or the crane, over `elapsed` seconds of real time.
     pub fn follow(&mut self, sim: &Sim, interpolation: f64, elapsed: f64) {
-        self.mounted = mounted_view(sim, self.crane.as_ref(), self.mode, interpolation);
+        self.mounted = match self.mode {
+            Mode::Own(index) => followed(sim, Some(&self.own[index].body), interpolation)
+                .map(|pose| Viewpoint::new(pose.point(self.own[index].position), pose.point(self.own[index].target)))
+                .filter(|view| view.distance() > 0.0),
+            mode => mounted_view(sim, self.crane.as_ref(), mode, interpolation),
+        };
         let Some(pose) = followed(sim, self.leader.as_ref(), interpolation).filter(|_| self.mode != Mode::Free) else {
             return;
         };
@@ -142,7 +188,7 @@ impl Camera {
         self.heading += ((heading_of(&pose) - self.heading + PI).rem_euclid(TAU) - PI) * closed;
     }
 
-    /// Turns the cab or tip camera into a free camera at the same place, since the user has started to move it.
+    /// Turns a mounted camera into a free camera at the same place, since the user has started to move it.
     fn dismount(&mut self) {
         if let Some(Viewpoint { eye, target, .. }) = self.mounted {
             let away = eye - target;

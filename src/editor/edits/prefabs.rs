@@ -116,6 +116,9 @@ pub const GROUPS: [(&str, &[Prefab]); 6] = [
         MACHINES,
         &[
             prefab("Crane truck", "[[instance]]\nname = 'truck'\nscene = 'crane-truck'\nwithout = ['ground']"),
+            prefab("Tower crane", "[[instance]]\nname = 'tower'\nscene = 'tower-crane'\nwithout = ['ground']"),
+            prefab("Forklift", "[[instance]]\nname = 'forklift'\nscene = 'forklift'\nwithout = ['ground']"),
+            prefab("Excavator", "[[instance]]\nname = 'excavator'\nscene = 'excavator'\nwithout = ['ground']"),
             prefab("Newton's cradle", "[[instance]]\nname = 'cradle'\nscene = 'cradle'\nwithout = ['ground', 'desk']"),
         ],
     ),

@@ -62,7 +62,9 @@ fn a_replay_of_the_timeline_has_its_inputs() {
         sim.step();
         history.note_step(&sim, &[]);
     }
-    let mut replay = history.replay();
-    while replay.step() {}
-    assert_eq!((replay.sim().step_count(), replay.sim().hash()), (90, sim.hash()));
+    for first in [0, 25, 40] {
+        let mut replay = history.replay(first);
+        while replay.step() {}
+        assert_eq!((replay.sim().step_count(), replay.sim().hash()), (90, sim.hash()));
+    }
 }

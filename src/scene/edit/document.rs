@@ -8,7 +8,7 @@ use crate::scene::check::{Validator, check_cues};
 use crate::scene::error::{Faults, PathError};
 use crate::scene::format::load_script;
 use crate::scene::model::{Cue, Kind, Object, Scene, Script};
-use crate::scene::paths::assign_at;
+use crate::scene::paths::{Path, WORLD, assign_at};
 use crate::scene::reflect::{Field, Form, Value};
 
 /// The kinds that a change to another object can make invalid.
@@ -68,6 +68,18 @@ impl Scene {
                 self.object_mut(name).map_or(Ok(()), |object| assign_at(object.record_mut(), &keys, value))
             }
         }
+    }
+
+    /// A copy that starts with these values at these paths. They are checked together, so their order does not matter.
+    pub(crate) fn with_changes(&self, changes: &[(String, Value)]) -> Result<Self, PathError> {
+        let mut scene = self.clone();
+        for (path, value) in changes {
+            let Path { name, keys } = Path::parse(path)?;
+            let subject = if name == WORLD { Subject::World } else { Subject::Object(name.into()) };
+            scene.assign(&subject, &keys.join("."), value).map_err(|error| PathError(format!("{path}: {error}")))?;
+        }
+        let paths = Vec::from_iter(changes.iter().map(|(path, _)| path.as_str())).join(", ");
+        scene.validate_edit(self).map(|()| scene).map_err(|error| PathError(format!("{paths}: {error}")))
     }
 
     fn rename(&mut self, old: &str, new: &str) -> Result<(), PathError> {

@@ -23,7 +23,7 @@ use super::error::SceneError;
 use super::model::Scene;
 use crate::assets::Format;
 pub use asset_files::MODELS_FOLDER;
-pub use built_in::BUILT_IN;
+pub use built_in::{BUILT_IN, BuiltIn};
 pub use read::read_with;
 use read::{read_scene, read_strictly};
 pub use schema::schema;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::geometry::Pose;
-use crate::physics::{BodyId, RopeId};
+use crate::physics::BodyId;
 use crate::scene::{Scene, Value};
 
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub enum Input {
     Sync(Box<Scene>, usize),
     Place(String, Pose),
     Grab(BodyId, DVec3),
-    GrabRope(RopeId, DVec3),
+    GrabRope(String, DVec3),
     Pull(DVec3),
     LetGo,
 }
@@ -22,11 +22,11 @@ impl Input {
     /// An upper bound on its bytes. A scene shares its objects with the document's, except the few that an edit
     /// changed.
     pub fn footprint(&self) -> usize {
-        size_of::<(u64, Self)>()
+        size_of::<(u64, f64, Self)>()
             + match self {
-                Self::Set(text, _) | Self::Place(text, _) => text.len(),
+                Self::Set(text, _) | Self::Place(text, _) | Self::GrabRope(text, _) => text.len(),
                 Self::Sync(_, unshared) => 16_384 + unshared,
-                Self::Grab(..) | Self::GrabRope(..) | Self::Pull(_) | Self::LetGo => 0,
+                Self::Grab(..) | Self::Pull(_) | Self::LetGo => 0,
             }
     }
 }

@@ -2,6 +2,7 @@
 
 mod handles;
 mod history;
+mod jobs;
 mod pupil;
 mod readings;
 mod soft;

@@ -57,6 +57,12 @@ impl Pupil {
         }
     }
 
+    /// Holds `keys` down, whatever the screen says.
+    pub fn hold(&mut self, keys: &[Key], seconds: f64) {
+        (0..(60.0 * seconds) as usize).for_each(|_| self.step_with(keys.into()));
+        self.seen.clear();
+    }
+
     /// Holds `count` random keys in turn, each for up to `longest` seconds.
     pub fn fumble(&mut self, random: &mut Random, count: usize, longest: f64) {
         let keys = Vec::from_iter(
@@ -66,10 +72,9 @@ impl Pupil {
             let key = keys[random.below(keys.len())];
             // Driving blind for long would only wreck the site.
             let longest = if [Key::W, Key::S].contains(&key) { longest.min(1.0) } else { longest };
-            (0..(60.0 * random.between(0.2, longest)) as usize).for_each(|_| self.step_with(vec![key]));
+            self.hold(&[key], random.between(0.2, longest));
             self.step_with(Vec::new());
         }
-        self.seen.clear();
     }
 
     pub fn obey_for_a_step(&mut self) {

@@ -16,6 +16,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
+use super::devices::Devices;
 use super::graphics::Graphics;
 use super::launch::Launch;
 use super::screen_reader::ScreenReader;
@@ -42,6 +43,9 @@ const NO_DISPLAY: &str = if cfg!(any(windows, target_os = "macos")) {
 /// The graphics are started again after each failure, unless this many came within [`FAILURE_MEMORY`].
 const MAX_FAILURES: usize = 10;
 const FAILURE_MEMORY: Duration = Duration::from_secs(60);
+
+/// How often a paused window looks at a gamepad.
+const GAMEPAD_INTERVAL: Duration = Duration::from_millis(30);
 
 /// Shows a scene, or else the yard, until the window is closed, and returns the simulation as it then stands.
 pub fn run(scene: Option<&Path>) -> Result<Sim, String> {
@@ -95,6 +99,7 @@ struct App {
     /// Carries a screen reader's requests to the event loop.
     proxy: EventLoopProxy<AccessKitEvent>,
     shortcuts: Shortcuts,
+    devices: Devices,
     /// Why the program has to end.
     failure: Option<String>,
     /// When the graphics have lately failed.
@@ -118,6 +123,7 @@ impl App {
             graphics: None,
             proxy,
             shortcuts: Shortcuts::default(),
+            devices: Devices::open(),
             failure: None,
             graphics_failures: Vec::new(),
             owes_frame: false,
@@ -178,7 +184,9 @@ impl App {
         self.owes_frame = window.is_still_hidden() && !self.shortcuts.has_delayed();
         let Some(graphics) = self.graphics.as_mut().filter(|_| !self.owes_frame) else { return };
         graphics.context().set_zoom_factor(window.zoom());
+        self.devices.read(&mut self.sandbox);
         self.sandbox.advance(last.map_or(0.0, |last| (now - last).as_secs_f64()));
+        self.devices.play(&mut self.sandbox);
         self.shown_notice = self.sandbox.view().session.notice().cloned();
         match graphics.draw(&mut self.sandbox, screen_reader, now) {
             Ok(delay) => self.next_frame = now.checked_add(delay),
@@ -244,8 +252,14 @@ impl App {
         if self.next_watch <= Instant::now() {
             self.watch(event_loop);
         }
+        // A gamepad sends the window no events, so one that rests has to ask.
+        let is_resting = self.last_frame.is_none();
+        if is_resting && self.devices.read(&mut self.sandbox) {
+            self.request_redraw();
+        }
         self.request_frame_if_due(Instant::now());
-        let wake = self.next_frame.map_or(self.next_watch, |frame| frame.min(self.next_watch));
+        let next_look = self.sandbox.view().playback().gamepad().state().map(|_| Instant::now() + GAMEPAD_INTERVAL);
+        let wake = self.next_frame.into_iter().chain(next_look).fold(self.next_watch, Instant::min);
         event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
     }
 

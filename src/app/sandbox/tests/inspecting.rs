@@ -143,8 +143,55 @@ fn a_drive_with_a_rewind_in_it_is_kept_as_cues_that_repeat_it() {
     app.0.state_mut().with_keyboard(|keys| keys.press(KeyCode::KeyW));
     app.steps(50).0.state_mut().with_keyboard(|keys| keys.release(KeyCode::KeyW));
     app.steps(30).0.state_mut().session.play(|playback, editor| playback.seek(210, editor));
-    // The key was down at that step, and is not now.
-    assert_eq!(app.steps(15).value("pull.value"), "0");
+    assert_eq!([15, 15].map(|count| app.steps(count).value("pull.value")), ["1", "0"]);
     let hash = app.run(Command::RecordCues).0.state().session.sim().hash();
-    assert_eq!(app.run(Command::Reset).steps(225).0.state().session.sim().hash(), hash);
+    assert_eq!(app.run(Command::Reset).steps(240).0.state().session.sim().hash(), hash);
+}
+
+impl App {
+    fn hold(&mut self, key: KeyCode, steps: usize) -> &mut Self {
+        self.0.state_mut().with_keyboard(|keys| keys.press(key));
+        self.steps(steps).0.state_mut().with_keyboard(|keys| keys.release(key));
+        self
+    }
+
+    fn seek(&mut self, step: u64) -> &mut Self {
+        self.0.state_mut().session.play(|playback, editor| playback.seek(step, editor));
+        self
+    }
+
+    fn hash(&self) -> u64 {
+        self.0.state().session.sim().hash()
+    }
+}
+
+#[test]
+fn a_drive_that_is_rewound_and_played_on_ends_with_the_same_hash() {
+    let mut app = App::built_in("crane-truck");
+    app.steps(20).hold(KeyCode::KeyW, 60).hold(KeyCode::KeyT, 3).hold(KeyCode::ArrowLeft, 37);
+    app.0.state_mut().session.edit(|_, sim| {
+        let hook = sim.find_body("hook").unwrap();
+        sim.grab(hook, sim.world().body(hook).center());
+        sim.pull_toward(glam::DVec3::new(2.0, 2.0, 5.0));
+    });
+    app.steps(30).0.state_mut().session.edit(|_, sim| sim.let_go());
+    let hash = app.hold(KeyCode::KeyF, 50).hash();
+    for step in [0, 20, 50, 81, 130, 199] {
+        assert_eq!(app.seek(step).steps(200 - step as usize).hash(), hash, "from {step}");
+    }
+    // A second rewind comes before the first has been played out.
+    assert_eq!(app.seek(10).steps(40).seek(30).steps(170).hash(), hash);
+    assert_eq!(app.steps(1).value("hoist.value"), "0");
+}
+
+#[test]
+fn an_edited_run_repeats_the_drive_until_the_person_takes_over() {
+    let mut app = App::springs();
+    app.hold(KeyCode::KeyW, 200).seek(100).press("spring").enter(Role::SpinButton, "x frequency", "3.1831");
+    // Four times as stiff, it sags by a quarter of mg/k below the target.
+    let height: f64 = app.steps(260).value("spring.position.x").parse().unwrap();
+    assert!((height - (0.5 - 0.0981 / 4.0)).abs() < 1e-3, "{height}");
+    assert!(app.run(Command::Pause).shows("Repeating"));
+    assert_eq!(app.seek(100).steps(5).hold(KeyCode::KeyW, 1).steps(200).value("pull.value"), "0");
+    assert!(!app.run(Command::Pause).shows("Repeating"));
 }

@@ -13,7 +13,7 @@ use crate::editor::{Document, Notice};
 use crate::scene::{Object, Scene};
 
 impl App {
-    fn card(&self, corner: Align2) -> Rect {
+    pub(super) fn card(&self, corner: Align2) -> Rect {
         self.0.ctx.memory(|memory| memory.area_rect(egui::Id::unique(corner))).unwrap()
     }
 
@@ -28,7 +28,7 @@ impl App {
             .collect()
     }
 
-    fn places_of(&self, wanted: &str) -> Vec<(Rect, Rect)> {
+    pub(super) fn places_of(&self, wanted: &str) -> Vec<(Rect, Rect)> {
         let found = self.texts().into_iter().filter(|(text, _)| text.galley.text() == wanted);
         found.map(|(text, clip)| (text.visual_bounding_rect(), clip)).collect()
     }
@@ -101,6 +101,7 @@ fn the_keys_the_display_and_a_notice_all_show_without_covering_each_other() {
         let document = Document::new(Scene::built_in("yard").unwrap(), "test".into(), None);
         let mut app = App::sized(Sandbox::new(document, Folders::default()), size);
         app.run_until(0.3);
+        app.settle().unfold_keys();
         if has_plots {
             app.run(Command::ShowDock(DockTab::Plots));
         }

@@ -6,6 +6,7 @@ mod inspector;
 mod layout;
 mod machines;
 mod models;
+mod playing;
 mod settings;
 
 use std::fs;
