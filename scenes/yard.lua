@@ -66,7 +66,7 @@ local MEMORY = 90
 local visitors = {}
 -- The scene's jobs, the one in hand, its number, and what has been measured since its cargo was first latched.
 local jobs, job, number, lift = nil, nil, 0, nil
--- While the truck has to move: its direction, and when it last made headway.
+-- While the truck has to move: its direction, when it last made headway, and how often something has stopped it.
 local trip = nil
 -- The crane as it is at this glance, and the glances before, oldest first.
 local crane, past = nil, {}
@@ -310,8 +310,9 @@ local function rating_lesson()
     return "Over the cab the feet give least support, so the limit is " .. rated,
       (side > 0 and "Hold Left" or "Hold Right") .. " to slew to the side"
   end
+  local remedy = crane.reach > 3.5 and "Hold Up to bring it in" or "Hold F to set it down"
   return "Farther out a load has more leverage, so the limit is " .. rated,
-    crane.length > SHORTEST + 0.1 and "Hold Q to bring it in" or "Hold F to set it down"
+    crane.length > SHORTEST + 0.1 and "Hold Q to bring it in" or remedy
 end
 
 local function carrying_advice(cargo)
@@ -399,7 +400,7 @@ local function driving_advice(can_work)
 
   if math.abs(speed) > 0.2 or get("throttle.value") == 0 then trip.moved = time() end
   if time() > trip.moved + 2 then
-    trip.way, trip.moved, trip.backing_until = -trip.way, time(), time() + 3.5
+    trip.way, trip.moved, trip.backing_until, trip.stalls = -trip.way, time(), time() + 3.5, trip.stalls + 1
   elseif time() > trip.backing_until then
     -- Out of line, it backs well away, for room to straighten up.
     if stop > 0.4 then trip.way = -1 end
@@ -427,7 +428,7 @@ local function parking_advice(cargo)
   if not (exists(job.bay) and place_bay(cargo)) then
     return ("One lift cannot take %s that far. J skips this job, and Backspace starts again"):format(job.name)
   end
-  trip = trip or { way = 1, moved = time(), backing_until = 0 }
+  trip = trip or { way = 1, moved = time(), backing_until = 0, stalls = 0 }
   local distance, reason = apart(crane.axis, cargo), "The job is out of reach from here"
   if distance > job.reach and distance < LONGEST then
     reason = ("The rated load falls with the radius, and %.1f t is too much this far out"):format(cargo.mass / 1000)
@@ -439,7 +440,7 @@ local function parking_advice(cargo)
   if stowing then return get("chassis.velocity.length") > 0.5 and "Hold Space to brake" or reason .. ". " .. stowing end
   local driving = driving_advice(can_work)
   if not driving then trip = nil end
-  return driving
+  return driving and driving .. (trip.stalls > 2 and ". If it is wedged in, Backspace starts again" or "")
 end
 
 local function advice()
