@@ -22,7 +22,7 @@ local BUCKET = { TIPPED = 15, OPEN = -10, SHUT = -132 }
 
 -- Each motion's joint, its control, and its keys for more and for less. `slack` is the error (degrees) that is let pass,
 -- and `lead` the seconds for which it runs on after the line has changed: the player's delay, and half of the ramp.
-local slew = { joint = "slew_ring", control = "slew", more = "Left", less = "Right", slack = 4, lead = 0.6 }
+local slew = { joint = "slew_ring", control = "slew", more = "Left", less = "Right", slack = 4, lead = 0.55 }
 local boom = { joint = "boom_pin", control = "lift", more = "Up", less = "Down", slack = 3, lead = 0.4 }
 local stick = { joint = "stick_pin", control = "crowd", more = "E", less = "Q", slack = 7, lead = 0.4 }
 local bucket = { joint = "bucket_pin", control = "curl", more = "F", less = "R", slack = 15, lead = 0.4 }
@@ -38,8 +38,9 @@ local stones, masses = {}, {}
 local scooped = {}
 -- By trigger, the kg of stones inside it, and their names.
 local loads, inside = { in_bucket = 0, in_skip = 0 }, { in_bucket = {}, in_skip = {} }
--- The line on screen, the key that it names, and the place in the heap that is best to dig, if any is left.
-local shown, asked, face = nil, nil, HEAP
+-- The line on screen, the key that it says to hold or to tap, and the place in the heap that is best to dig, if any is left.
+local shown, asked, tapped, face = nil, nil, nil, HEAP
+local has_dug = false
 local start, finish, knocks, last_knock, next_glance = nil, nil, 0, -math.huge, 0
 
 -- The editor can remove anything, so nothing is taken to be there.
@@ -148,11 +149,22 @@ end
 local function key_for(motion, target, slack)
   local gap, coast = target - motion.angle, motion.lead * motion.speed
   local key = gap > 0 and motion.more or motion.less
+  -- The slew is still gathering speed at the end of a short swing.
+  if key == asked and motion == slew and math.abs(motion.speed) < 22 then coast = coast + (gap > 0 and 3.5 or -3.5) end
   if key == asked then return (gap - coast) * gap > 0 and key or nil end
   return math.abs(gap) > (slack or motion.slack) + math.abs(coast) and key or nil
 end
 
 local function hold(key, purpose) return key and ("Hold %s to %s"):format(key, purpose) end
+
+-- A short slew is over before the line could change, so it is made in taps.
+local function slewing_advice(target, purpose)
+  local gap = target - slew.angle
+  local key = gap > 0 and slew.more or slew.less
+  if tapped == key and math.abs(gap) > slew.slack - 1 and math.abs(gap) < 15 then return ("Tap %s to %s"):format(key, purpose) end
+  if not key_for(slew, target) then return end
+  return ("%s %s to %s"):format((asked == key or math.abs(gap) > 11) and "Hold" or "Tap", key, purpose)
+end
 
 local function driving_advice(at)
   local way = math.sqrt((STAND.x - at.x) ^ 2 + (STAND.z - at.z) ^ 2)
@@ -191,12 +203,12 @@ local function advice()
   local driving = driving_advice(at)
 
   -- Hard digging may drag the machine off its square, but the stroke is finished first.
-  local may_dig = asked ~= "Up" and (not driving or asked == "Q" or asked == "R")
+  local may_dig = not (asked == "Up" and is_low) and (not driving or asked == "Q" or asked == "R")
   if may_dig and is_over_bay(get("bucket.position"), 0.6) then
     local digging = digging_advice()
     if digging then return digging end
   end
-  local aiming = hold(key_for(slew, to_heap), "slew to the deepest part of the heap")
+  local aiming = slewing_advice(to_heap, "slew to the deepest part of the heap")
     or hold(key_for(stick, STICK.OUT), "reach out past the top of the heap")
     or hold(key_for(bucket, BUCKET.OPEN), "point the teeth at the heap")
   if may_dig and not aiming and key_for(boom, BOOM.DIGGING) == "Down" then
@@ -204,23 +216,22 @@ local function advice()
   end
 
   if is_low then return hold("Up", is_loaded and "lift it clear. A knock on the skip costs points" or "raise the bucket clear") end
-  local is_at_skip = not driving and not key_for(slew, to_skip)
+  local carrying = slewing_advice(to_skip, "slew to the skip. Spilled stones cost points")
+  local is_at_skip = not driving and not carrying
   if is_at_skip and (is_loaded or asked == "F" and loads.in_bucket > 0) and bucket.angle < BUCKET.TIPPED then
     return hold(key_for(stick, STICK.TIPPING, 15), "bring the bucket over the skip")
       or hold("F", "tip the stones into the skip")
   end
   if is_loaded and not is_at_skip then
     local is_spilling = key_for(bucket, BUCKET.SHUT) == "R" and not bucket.is_stalled and math.abs(to_skip - slew.angle) > 15
-    return is_spilling and hold("R", "curl the bucket and keep the stones in")
-      or driving
-      or hold(key_for(slew, to_skip), "slew to the skip. Spilled stones cost points")
+    return is_spilling and hold("R", "curl the bucket and keep the stones in") or driving or carrying
   end
-  return driving or aiming or hold("Up", "raise the bucket clear")
+  return driving or aiming or "Let the arm come to rest"
 end
 
 local function say(line)
   if line ~= shown then show(line) end
-  shown, asked = line, line:match("Hold (%a+)")
+  shown, asked, tapped = line, line:match("Hold (%a+)"), line:match("Tap (%a+)")
 end
 
 local function count_spilled()
@@ -272,8 +283,10 @@ local function glance()
   for _, motion in ipairs(MOTIONS) do measure(motion) end
   local was_raising = asked == "Up"
   say(("Load %.1f t of stones in %d s: %s"):format(ORDER / 1000, PAR, advice()))
-  -- The heap changes only while the bucket is in it.
-  if was_raising and asked ~= "Up" then face = best_face() end
+  -- Looking at every stone is costly, so it is done only when the bucket has left the heap.
+  local has_risen = was_raising and asked ~= "Up"
+  if has_risen and has_dug then face = best_face() end
+  has_dug = boom.angle < BOOM.DIGGING + 5 or has_dug and not has_risen
 end
 
 function on_begin_play()
