@@ -215,7 +215,9 @@ local function advice()
     return hold("Down", "set the teeth into the far side of the heap")
   end
 
-  if is_low then return hold("Up", is_loaded and "lift it clear. A knock on the skip costs points" or "raise the bucket clear") end
+  if is_low then
+    return hold("Up", is_loaded and "lift it clear. A knock on the skip costs points" or "raise the bucket clear")
+  end
   local carrying = slewing_advice(to_skip, "slew to the skip. Spilled stones cost points")
   local is_at_skip = not driving and not carrying
   if is_at_skip and (is_loaded or asked == "F" and loads.in_bucket > 0) and bucket.angle < BUCKET.TIPPED then
