@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, with the layers that it may import.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
     ("geometry", &[]),
     ("assets", &["geometry"]),
     ("physics", &["geometry"]),
@@ -11,6 +11,7 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("sim", &["scene", "assets", "physics", "geometry"]),
     ("output", &["scene"]),
     ("exchange", &["sim", "scene", "assets", "physics", "geometry"]),
+    ("api", &["output", "sim", "scene", "physics", "geometry"]),
     ("sound", &["sim", "scene", "physics", "geometry"]),
     ("render", &["assets", "geometry"]),
     ("editor", &["exchange", "output", "sim", "render", "scene", "assets", "physics", "geometry"]),

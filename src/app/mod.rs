@@ -14,6 +14,7 @@ mod session;
 mod settings;
 mod storage;
 mod view;
+mod work;
 
 pub use crate::render::Quality;
 pub use capture::{Film, Photographer};

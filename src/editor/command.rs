@@ -158,4 +158,6 @@ pub enum Command {
     Unpack(String),
     /// Plots a path, or stops plotting it.
     TogglePlot(String),
+    /// Asks for a sweep of the number at a path. The app takes it up, and the editor does nothing.
+    Sweep(String),
 }

@@ -40,5 +40,6 @@ pub use projection::Projection;
 pub use state::Editor;
 pub use tools::tool::Tool;
 pub use view::EditorView;
+pub use widgets::fields::{format_number, number as number_field};
 pub use widgets::icons::{Icon, icon_button};
 pub use widgets::{meters, theme};

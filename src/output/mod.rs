@@ -5,4 +5,4 @@ pub mod csv;
 mod inputs;
 
 pub use atomic::write_atomically;
-pub use inputs::{is_same_file, refuse_inputs};
+pub use inputs::{is_same_file, refuse_inputs, refuse_other_inputs};

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use super::Sim;
-use super::drive::Drive;
+use super::drive::{Drive, Replay};
 use super::event::{Event, Input};
 use crate::scene::Cue;
 
@@ -93,7 +93,7 @@ impl History {
     /// Makes `sim`'s present the end, and returns what a person had done after it.
     pub fn cut_at(&mut self, sim: &Sim) -> Drive {
         let (step, time) = (sim.step_count(), sim.time());
-        let drive = Drive::new(self.inputs_from(step).map(|(_, time, input)| (*time, input.clone())), self.end.1);
+        let drive = self.drive_from(step).without_edits();
         self.keyframes.truncate(self.keyframe_before(step) + 1);
         self.keyframes.back_mut().into_iter().for_each(|last| last.inputs.retain(|&(at, ..)| at < step));
         self.marks.retain(|&(at, ..)| at <= time);
@@ -103,8 +103,9 @@ impl History {
         drive
     }
 
-    fn inputs_from(&self, step: u64) -> impl Iterator<Item = &(u64, f64, Input)> {
-        self.keyframes.iter().flat_map(|keyframe| &keyframe.inputs).filter(move |(at, ..)| *at >= step)
+    fn drive_from(&self, step: u64) -> Drive {
+        let inputs = self.keyframes.iter().flat_map(|keyframe| &keyframe.inputs).filter(|(at, ..)| *at >= step);
+        Drive { inputs: inputs.map(|(_, time, input)| (*time, input.clone())).collect(), end: self.end.1 }
     }
 
     /// Stores the inputs that `sim` has had since the last call. It must be at the last step.
@@ -192,8 +193,7 @@ impl History {
     /// All that is kept from `step` on, to be run again by itself.
     pub fn replay(&self, step: u64) -> Replay {
         let sim = self.restore(step, None);
-        let inputs = self.inputs_from(sim.step_count()).map(|(at, _, input)| (*at, input.clone())).collect();
-        Replay { inputs, sim, last_step: self.end.0 }
+        Replay { drive: self.drive_from(sim.step_count()), sim }
     }
 
     /// Cues that set all that was set before `time`.
@@ -208,34 +208,6 @@ impl History {
 
     fn keyframe_before(&self, step: u64) -> usize {
         self.keyframes.partition_point(|keyframe| keyframe.sim.step_count() <= step).saturating_sub(1)
-    }
-}
-
-/// A run that goes through a history's steps again, and needs that history no longer.
-pub struct Replay {
-    sim: Sim,
-    /// Each with the step at which it comes.
-    inputs: VecDeque<(u64, Input)>,
-    last_step: u64,
-}
-
-impl Replay {
-    pub fn sim(&self) -> &Sim {
-        &self.sim
-    }
-
-    /// Takes the next step, and returns whether there was one.
-    pub fn step(&mut self) -> bool {
-        let step = self.sim.step_count();
-        if step >= self.last_step {
-            return false;
-        }
-        while let Some((_, input)) = self.inputs.pop_front_if(|(at, _)| *at <= step) {
-            self.sim.replay(&input);
-        }
-        self.sim.step();
-        self.sim.take_events();
-        true
     }
 }
 

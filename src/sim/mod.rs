@@ -29,11 +29,11 @@ use crate::geometry::Pose;
 use crate::physics::{BodyId, Pipeline, World};
 use crate::scene::{PathError, Scene, Value};
 use clock::Clock;
-pub use drive::Drive;
+pub use drive::{Drive, Replay};
 pub use event::{Event, EventKind};
 use event::{Input, Log};
 pub use hint::keys_asked_for;
-pub use history::{History, Replay};
+pub use history::History;
 pub use readings::{ConstraintLoad, Tuning};
 use registry::Registry;
 use scenes::Scenes;
@@ -120,8 +120,8 @@ impl Sim {
         self.world.digest()
     }
 
-    /// What has happened since the last call.
-    pub(crate) fn take_events(&mut self) -> Vec<Event> {
+    /// What has happened since the last call. Of earlier steps than the last, only the latest 1,024 events are kept.
+    pub fn take_events(&mut self) -> Vec<Event> {
         self.log.take_events()
     }
 
@@ -164,6 +164,11 @@ impl Sim {
             self.log.record(|| Input::LetGo);
             self.systems.mouse_joint.release(&mut self.world);
         }
+    }
+
+    /// Does to this sim what has been done to `copy`, which has stood in for it.
+    pub(crate) fn take_inputs_of(&mut self, copy: &mut Self) {
+        copy.log.take_inputs().iter().for_each(|input| self.take_input(input));
     }
 
     /// Does a recorded input again, without recording it a second time.

@@ -99,7 +99,8 @@ fn metal_rings_higher_and_longer_than_wood_and_a_slide_is_no_blow() {
             && loudness(&metal[RATE * 7 / 10..]) > 20.0 * loudness(&wood[RATE * 7 / 10..])
     );
     assert!(
-        loudness(&Studio::dropping("velocity = [9, 0, 0]\nfriction = 2", [0.0; 3]).record(0.6)[RATE * 4 / 10..]) < 1e-4
+        loudness(&Studio::dropping("velocity = [9, 0, 0]\nfriction = 0.9", [0.0; 3]).record(0.6)[RATE * 4 / 10..])
+            < 1e-4
     );
 }
 
@@ -129,10 +130,13 @@ fn the_truck_idles_revs_whines_and_winds_as_it_works_and_runs_as_it_would_unhear
     assert_eq!(unheard.hash(), studio.sim.hash());
     let pump = |samples: &[f64]| strongest(&samples[..RATE / 4], (280..440).step_by(2)).1;
     let winch = |samples: &[f64]| strongest(&samples[..RATE / 4], (600..700).step_by(2)).1;
-    assert!(pump(&studio.working("luff", 1.0, 6.0)) > 5.0 * pump(&idle));
-    assert!(winch(&studio.working("hoist", -1.0, 2.0)) > 5.0 * winch(&idle));
-    let driving = studio.working("throttle", 1.0, 5.0);
-    assert!(strongest(&driving, 20..130).0 > 55 && loudness(&driving) > 1.5 * loudness(&idle));
+    let rises = [
+        pump(&studio.working("luff", 1.0, 6.0)) / pump(&idle),
+        winch(&studio.working("hoist", -1.0, 2.0)) / winch(&idle),
+    ];
+    let driving = studio.working("throttle", 1.0, 3.0);
+    let (firing, louder) = (strongest(&driving, 20..130).0, loudness(&driving) / loudness(&idle));
+    assert!(rises.iter().all(|&rise| rise > 5.0) && firing > 55 && louder > 1.5, "{rises:?} {firing} {louder}");
 }
 
 #[test]

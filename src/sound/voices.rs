@@ -87,7 +87,7 @@ impl Whine {
         let angle = TAU * self.phase.advance(frequency, dt);
         let tone = angle.sin() + (0.3 + 0.4 * load) * (2.0 * angle).sin() + 0.25 * load * (3.0 * angle).sin();
         let hiss = self.band[0].toward(noise, 3500.0, dt) - self.band[1].toward(noise, 1200.0, dt);
-        (0.022 * speed + 0.03 * load) * (tone + self.hiss * hiss)
+        0.04 * (speed + load) * (tone + self.hiss * hiss)
     }
 }
 

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use winit::window::Window;
 
 use super::session::Session;
+use super::work::Work;
 use crate::assets::Asset;
 use crate::editor::{Command, DiskChange, Document, Editor, Notice, Recovered, Recovery};
 use crate::exchange::{Converted, ModelChoice, Target};
@@ -23,7 +24,7 @@ use dialog::{Dialog, Outcome};
 pub use question::{AfterClose, Answer, Question};
 use recent::RecentFiles;
 pub use work::Shot;
-use work::{Job, Product, Work};
+use work::{Job, Product};
 
 /// The time between checks for changed files, and between copies of unsaved work.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
 
 use crate::app::capture::{Film, Photographer};
 use crate::app::view::Camera;
+use crate::app::work::Work;
 use crate::assets::{Asset, Format};
 use crate::editor::Document;
 use crate::exchange::{self, Converted, Recording, RobotOptions, Target};
@@ -25,31 +24,6 @@ pub struct Shot {
     /// In pixels.
     pub size: [u32; 2],
     pub quality: Quality,
-}
-
-/// What a thread is making. Dropping it leaves the thread to finish unheard.
-pub struct Work<T> {
-    result: Receiver<T>,
-    /// The thread has the other reference, and can tell by that whether anyone still waits.
-    _interest: Arc<()>,
-}
-
-impl<T: Send + 'static> Work<T> {
-    /// `make` is given a way to ask whether its result is still wanted.
-    fn start(make: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static) -> Self {
-        let ((sender, result), interest) = (channel(), Arc::new(()));
-        let work = Self { result, _interest: interest.clone() };
-        std::thread::spawn(move || sender.send(make(&|| Arc::strong_count(&interest) > 1)));
-        work
-    }
-
-    /// `None` if the work still goes on after this long. The inner `None` says that its thread has failed.
-    pub fn wait(&self, patience: Duration) -> Option<Option<T>> {
-        match self.result.recv_timeout(patience) {
-            Err(RecvTimeoutError::Timeout) => None,
-            outcome => Some(outcome.ok()),
-        }
-    }
 }
 
 impl Work<Vec<Arc<Asset>>> {

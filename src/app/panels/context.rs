@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::app::files::{Answer, Files};
 use crate::app::input::{Binding, Command};
-use crate::app::session::{Playback, Session};
+use crate::app::session::{Playback, RunChange, Session, Sweep};
 use crate::app::settings::Preferences;
 use crate::app::view::{Camera, Overlay, Overlays};
 use crate::editor::{self, EditorView};
@@ -57,6 +57,10 @@ pub enum Request {
         toggles: bool,
     },
     ForgetEarlierRun,
+    /// Keeps the present run for comparing.
+    PinRun,
+    ChangeRun(usize, RunChange),
+    Sweep(Sweep),
     ClearLog,
     ToggleOverlay(Overlay),
     SetQuality(Option<Quality>),

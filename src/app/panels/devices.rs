@@ -80,7 +80,7 @@ fn binding_row(ui: &mut Ui, control: &Control, gamepad: &Gamepad, requests: &mut
         });
     }
     ui.checkbox(&mut new.is_shifted, "with LB").on_hover_text("Its stick answers only while the left bumper is held");
-    let binding: Option<Option<Binding>> = match gamepad.is_rebound(control) && ui.button("Reset").clicked() {
+    let binding: Option<Option<Binding>> = match gamepad.is_rebound(control) && ui.button("Default").clicked() {
         true => Some(None),
         false => (new != old).then_some(Some(new)),
     };

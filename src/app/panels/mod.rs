@@ -13,6 +13,7 @@ mod menu_bar;
 mod playback_bar;
 mod plots;
 mod questions;
+mod runs;
 mod shortcut_list;
 mod toolbar;
 
@@ -51,11 +52,16 @@ impl Panels {
 
     /// Starts afresh for a scene that has just been opened. Its plots are shown, or an imported machine's joints.
     pub fn reset_for(&mut self, document: &Document) {
-        (self.outliner, self.inspector) = Default::default();
+        (self.outliner, self.inspector, self.plots.sweep) = Default::default();
         let (scene, is_imported) = (document.scene(), document.import.is_some());
         let has_sliders = is_imported && scene.joints().any(|joint| joint.moving_axes().next().is_some());
         self.layout.dock =
             (!scene.view.plots.is_empty()).then_some(DockTab::Plots).or(has_sliders.then_some(DockTab::Joints));
+    }
+
+    /// Opens the plots, with a sweep of `path` around its present `value` ready to start.
+    pub fn offer_sweep(&mut self, path: String, value: f64) {
+        (self.layout.dock, self.plots.sweep) = (Some(DockTab::Plots), Some(runs::sweep_around(path, value)));
     }
 
     /// Opens the console if a script has failed since the last call.

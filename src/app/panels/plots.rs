@@ -7,8 +7,9 @@ use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot, VLine};
 use indexmap::IndexMap;
 
 use super::context::{AppView, Request};
+use super::runs;
 use crate::app::input::{Command, DockTab};
-use crate::app::session::Trace;
+use crate::app::session::{Sweep, Trace};
 use crate::editor::meters::{muted, quantity, round_up};
 use crate::editor::{self, theme};
 
@@ -33,11 +34,13 @@ pub struct Plots {
     end: f64,
     /// The time that their width covers (s).
     span: f64,
+    /// The sweep that is being set up.
+    pub sweep: Option<Sweep>,
 }
 
 impl Default for Plots {
     fn default() -> Self {
-        Self { end: 0.0, span: 10.0 }
+        Self { end: 0.0, span: 10.0, sweep: None }
     }
 }
 
@@ -55,6 +58,8 @@ impl Plots {
 
     pub fn show(&mut self, ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
         ui.horizontal(|ui| header(ui, view, requests));
+        self.sweep.take_if(|sweep| !runs::sweep_row(ui, view, sweep, requests));
+        runs::show(ui, view, requests);
         let mut charts: IndexMap<&str, Vec<usize>> = IndexMap::new();
         for (index, trace) in view.playback().timeline().traces().all().iter().enumerate() {
             charts.entry(view.editor().scene().unit_of(&trace.path)).or_default().push(index);
@@ -114,6 +119,12 @@ impl Plots {
                 thinned(traces.earlier_times(), &trace.earlier, range),
                 color.gamma_multiply(0.35),
             ));
+            for (index, run) in view.playback().runs().all().iter().enumerate() {
+                let points = run.record.curves.get(&trace.path).map(|values| thinned(&run.record.times, values, range));
+                lines.extend(
+                    points.map(|points| (format!("{}, {}", trace.path, run.name), points, runs::color_of(index))),
+                );
+            }
             lines.push((trace.path.clone(), thinned(traces.times(), &trace.values, range), color));
         }
         let heights = lines.iter().flat_map(|(_, points, _)| points).map(|point| point[1]);
@@ -176,6 +187,9 @@ fn header(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
     if traces.all().iter().any(|trace| !trace.earlier.is_empty()) && ui.button("Clear the earlier run").clicked() {
         requests.push(Request::ForgetEarlierRun);
     }
+    let pin = ui.add_enabled(view.playback().runs().can_pin(), egui::Button::new("Pin this run"));
+    requests
+        .extend(pin.on_hover_text("Keep its curves, to compare later runs with").clicked().then_some(Request::PinRun));
     if traces.is_backfilling() {
         ui.label(muted("Reading the past…"));
         ui.ctx().request_repaint();

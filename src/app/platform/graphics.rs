@@ -87,7 +87,8 @@ impl Graphics {
             self.presenter.set_quality(quality);
             self.presenter.draw(list, viewport, &shapes, &mut output.textures_delta, output.pixels_per_point)
         })?;
-        Ok(match (is_drawn, sandbox.view().playback().is_paused()) {
+        let playback = sandbox.view().playback();
+        Ok(match (is_drawn, playback.is_paused() && !playback.is_busy()) {
             (false, _) => RETRY,
             (true, false) => Duration::ZERO,
             (true, true) => {

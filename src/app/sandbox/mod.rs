@@ -17,7 +17,7 @@ use super::panels::{AppView, Panels, Request, hud};
 use super::session::Session;
 use super::settings::{Entry, Preferences, Setting, SettingsFile};
 use super::storage::Folders;
-use super::view::{Camera, Overlay, Overlays, extract};
+use super::view::{Camera, Overlay, Overlays, add_ghosts, extract};
 use crate::editor::{self, Action, Document, EditorView, Notice, Projection, Tool};
 use crate::render::{DrawList, Quality};
 use crate::scene::{Field, Scene, Subject};
@@ -91,6 +91,11 @@ impl Sandbox {
 
     pub fn shows_shortcuts(&self) -> bool {
         self.panels.layout().shows_shortcuts
+    }
+
+    /// From now on, a frame does not wait for a slow step.
+    pub fn stop_waiting_for_steps(&mut self) {
+        self.session.play(|playback, _| playback.stop_waiting_for_steps());
     }
 
     pub fn into_sim(self) -> Sim {
@@ -212,6 +217,7 @@ impl Sandbox {
         let (projection, view) = (self.projection(), self.view());
         list.restart(projection.viewpoint);
         extract(list, view.sim(), projection.interpolation, view.editor().selection, self.overlays);
+        add_ghosts(list, view.playback().runs(), view.sim(), projection.interpolation);
         self.session
             .play(|playback, _| playback.finish_frame(started, || draw(list, self.viewport, self.preferences.quality)))
     }
@@ -294,6 +300,15 @@ impl Sandbox {
     pub fn apply(&mut self, request: Request) {
         match request {
             Request::Run(command) => self.run(command),
+            Request::Edit(editor::Command::Sweep(path)) => {
+                let value = self.session.sim().number_at(&path).unwrap_or_default();
+                self.panels.offer_sweep(path, value);
+            }
+            Request::Sweep(sweep) => self.session.play(|playback, editor| playback.sweep(&sweep, editor)),
+            Request::PinRun => self.session.play(|playback, _| playback.pin_this_run()),
+            Request::ChangeRun(index, change) => {
+                self.session.play(|playback, _| playback.runs_mut().change(index, change))
+            }
             Request::Edit(command) => {
                 if self.session.edit(|editor, sim| {
                     editor.apply([command], sim);

@@ -3,7 +3,7 @@
 /// A frame longer than this (s) counts as this long, so a stall is not made up for afterwards.
 const LONGEST_FRAME: f64 = 0.2;
 /// A frame stops stepping once it has spent this long (s) on it. The simulation then runs slow, but the window responds.
-const STEPPING_BUDGET: f64 = 0.025;
+pub const STEPPING_BUDGET: f64 = 0.025;
 
 /// An accumulator of real time, from which whole steps are taken.
 #[derive(Clone, Copy)]
@@ -34,6 +34,11 @@ impl Clock {
         self.owed = self.owed.fract();
         let pace = if kept_up { 1.0 } else { simulated / elapsed };
         self.pace += (pace - self.pace) * elapsed.min(LONGEST_FRAME);
+    }
+
+    /// Lets `elapsed` seconds pass in which a step has not ended.
+    pub fn stall(&mut self, elapsed: f64) {
+        self.pace -= self.pace * elapsed.min(LONGEST_FRAME);
     }
 
     /// Where between the poses before and after the last step to draw, from 0 to 1.

@@ -4,6 +4,8 @@ mod clock;
 mod event_log;
 mod playback;
 mod profiler;
+mod runs;
+mod stepper;
 mod timeline;
 mod traces;
 mod trails;
@@ -16,6 +18,7 @@ use crate::sim::{Event, EventKind, Sim};
 pub use event_log::{EventLog, LineKind};
 pub use playback::{Playback, SPEEDS};
 pub use profiler::Profiler;
+pub use runs::{MAX_RUNS, Origin, Run, RunChange, Runs, Sweep};
 pub use traces::Trace;
 pub use trails::moving_bodies;
 
@@ -81,7 +84,7 @@ impl Session {
         self.editor.open(document);
         self.restart();
         self.playback.keyboard_mut().choose_machine(None);
-        self.playback.forget_earlier_run();
+        self.playback.forget_other_runs();
         self.playback.set_paused(false);
         self.generation += 1;
         self.announce_warnings();

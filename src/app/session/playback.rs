@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::clock::Clock;
+use super::clock::{Clock, STEPPING_BUDGET};
 use super::event_log::EventLog;
 use super::profiler::Profiler;
+use super::runs::{Runs, Sweep};
+use super::stepper::{Stepped, Stepper};
 use super::timeline::Timeline;
 use super::trails::Trails;
 use crate::app::input::{ActiveMachine, Gamepad, Keyboard};
@@ -19,7 +21,13 @@ pub const SPEEDS: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 const BACKFILL_TIME: Duration = Duration::from_millis(8);
 
 pub struct Playback {
+    /// While the stepper has the simulation, this is a copy from before the step. What is done to it is passed on.
     sim: Sim,
+    stepper: Stepper,
+    /// That copy, where it was made while the last frame was drawn.
+    stand_in: Option<Sim>,
+    /// How long a frame waits for a step, before it goes on with the copy.
+    patience: Duration,
     clock: Clock,
     is_paused: bool,
     /// Simulated time over real time.
@@ -31,6 +39,7 @@ pub struct Playback {
     /// `None` while nothing is being played.
     listener: Option<Listener>,
     timeline: Timeline,
+    runs: Runs,
     log: EventLog,
     trails: Trails,
     profiler: Profiler,
@@ -46,6 +55,10 @@ impl Playback {
         Self {
             timeline: Timeline::new(&mut sim),
             sim,
+            stepper: Stepper::default(),
+            stand_in: None,
+            patience: Duration::MAX,
+            runs: Runs::default(),
             clock: Clock::default(),
             is_paused: false,
             speed: 1.0,
@@ -163,6 +176,58 @@ impl Playback {
 
     pub fn forget_earlier_run(&mut self) {
         self.timeline.forget_earlier_run();
+        self.runs.set_earlier(None);
+    }
+
+    pub fn forget_other_runs(&mut self) {
+        self.timeline.forget_earlier_run();
+        self.runs = Runs::default();
+    }
+
+    pub fn runs(&self) -> &Runs {
+        &self.runs
+    }
+
+    pub fn runs_mut(&mut self) -> &mut Runs {
+        &mut self.runs
+    }
+
+    pub fn pin_this_run(&mut self) {
+        self.runs.pin(self.whole_run());
+    }
+
+    pub fn sweep(&mut self, sweep: &Sweep, editor: &Editor) {
+        let refusals = self.runs.sweep(sweep, editor.scene(), &self.whole_run());
+        let notice =
+            |first: &String| format!("{} of the values are refused. {}", refusals.len(), first.replace('`', ""));
+        self.notice = refusals.first().map(notice).map(Notice::error);
+    }
+
+    /// All that is on the timeline, and what is left of a drive that is being repeated.
+    fn whole_run(&self) -> Replay {
+        self.timeline.history().replay(0).followed_by(self.drive.clone())
+    }
+
+    /// To be called before the steps from `step` on are forgotten.
+    fn keep_as_earlier_run(&mut self, step: u64) {
+        if self.timeline.traces().is_worth_keeping_after(step) {
+            self.runs.set_earlier(Some(self.timeline.history().replay(0)));
+        }
+    }
+
+    /// From now on, a frame does not wait for a slow step.
+    pub fn stop_waiting_for_steps(&mut self) {
+        self.patience = Duration::from_secs_f64(STEPPING_BUDGET);
+    }
+
+    /// Whether a thread is at work, whose result should be shown when it comes.
+    pub fn is_busy(&self) -> bool {
+        self.stepper.is_busy() || self.runs.all().iter().any(|run| run.is_being_played())
+    }
+
+    #[cfg(test)]
+    pub fn step_gate(&self) -> std::sync::Arc<std::sync::Mutex<()>> {
+        self.stepper.gate.clone()
     }
 
     /// The timeline from the moment that it is rewound to, or else all of it.
@@ -179,18 +244,25 @@ impl Playback {
     /// Takes the steps that fit in `elapsed` more seconds of real time.
     pub fn advance(&mut self, elapsed: f64, editor: &Editor) {
         self.profiler.start_frame();
+        self.await_step(self.patience / 4);
+        self.sim.sync_view(editor.scene());
         self.record_changes(editor);
+        self.runs.follow(&editor.scene().view.plots);
+        if self.stepper.is_busy() {
+            return self.clock.stall(elapsed);
+        }
         self.timeline.backfill_traces(BACKFILL_TIME);
+        self.sim.take_events().iter().for_each(|event| self.report(event));
+        let mut stand_in = self.stand_in.take();
         if !self.is_paused {
             let mut clock = self.clock;
             clock.advance(elapsed, self.sim.step_time() / self.speed, || {
                 let started = Instant::now();
-                self.step(editor);
-                started.elapsed().as_secs_f64()
+                stand_in = self.take_step(stand_in.take(), editor);
+                if self.stepper.is_busy() { STEPPING_BUDGET } else { started.elapsed().as_secs_f64() }
             });
             self.clock = clock;
         }
-        self.sim.take_events().iter().for_each(|event| self.report(event));
     }
 
     /// Whether the steps to come repeat what the person did before a rewind.
@@ -200,6 +272,20 @@ impl Playback {
 
     /// Takes a new step, with the keys as they are held, or as they were before a rewind.
     pub fn step(&mut self, editor: &Editor) {
+        self.await_step(Duration::MAX);
+        self.stand_in = None;
+        self.take_step(None, editor);
+    }
+
+    /// Returns the stand-in, if the step has ended in time to need none.
+    fn take_step(&mut self, stand_in: Option<Sim>, editor: &Editor) -> Option<Sim> {
+        self.apply_inputs(editor);
+        let stand_in = stand_in.unwrap_or_else(|| self.sim.clone());
+        self.stepper.start(std::mem::replace(&mut self.sim, stand_in));
+        self.await_step(self.patience)
+    }
+
+    fn apply_inputs(&mut self, editor: &Editor) {
         self.branch_if_rewound(editor);
         let takes_over = self.drive.is_some() && self.keyboard.is_working(self.sim.scene(), &self.gamepad);
         if self.drive.take_if(|drive| takes_over || !drive.repeat(&mut self.sim)).is_some() {
@@ -213,18 +299,30 @@ impl Playback {
             self.keyboard.apply(&mut self.sim, &mut self.gamepad);
         }
         self.timeline.record_inputs(&mut self.sim);
-        let started = Instant::now();
-        let profile = self.sim.profiled_step();
-        self.profiler.record_step(&profile, started.elapsed().as_secs_f64());
+    }
+
+    /// Ends the step that is under way, if it ends within `patience`, and returns the copy that has stood in.
+    fn await_step(&mut self, patience: Duration) -> Option<Sim> {
+        let (started, stepped) = (Instant::now(), self.stepper.wait(patience));
+        self.profiler.record_wait(started.elapsed().as_secs_f64());
+        let Stepped { sim, profile, seconds } = stepped?;
+        let mut stand_in = std::mem::replace(&mut self.sim, sim);
+        self.profiler.record_step(&profile, seconds);
         self.trails.record_step(&self.sim);
         self.listener.iter_mut().for_each(|listener| listener.listen(&self.sim));
         let events = self.sim.take_events();
         self.timeline.record_step(&self.sim, &events);
         events.iter().for_each(|event| self.report(event));
+        if History::has_new_inputs(&stand_in) {
+            self.sim.take_inputs_of(&mut stand_in);
+            self.timeline.record_inputs(&mut self.sim);
+        }
+        Some(stand_in)
     }
 
     /// Pauses, and goes one step along the timeline. At its end, a step forward is a new one.
     pub fn single_step(&mut self, forward: bool, editor: &Editor) {
+        self.await_step(Duration::MAX);
         let step = self.sim.step_count();
         self.is_paused = true;
         match forward {
@@ -236,31 +334,46 @@ impl Playback {
 
     /// Pauses, and shows the run as it was at `step`.
     pub fn seek(&mut self, step: u64, editor: &Editor) {
+        self.await_step(Duration::MAX);
         self.record_changes(editor);
-        self.is_paused = true;
+        (self.is_paused, self.stand_in) = (true, None);
         if self.timeline.seek(step, &mut self.sim) {
             self.sim.sync_view(editor.scene());
             self.has_jumped = true;
         }
     }
 
-    /// Runs `draw`, which waits on the graphics driver, and uses that time to copy the simulation for the timeline.
-    /// `started` is when the frame began.
+    /// Runs `draw`, which waits on the graphics driver, and uses that time to copy the simulation, for the timeline and
+    /// as the next step's stand-in. `started` is when the frame began.
     pub fn finish_frame<T>(&mut self, started: Instant, draw: impl FnOnce() -> T) -> T {
-        let (outcome, driver_time) = self.timeline.copy_keyframe_during(&self.sim, || {
+        let timed = || {
             let handed_over = Instant::now();
             (draw(), handed_over.elapsed())
-        });
+        };
+        let (outcome, driver_time) = if self.stepper.is_busy() {
+            timed()
+        } else {
+            // Not rayon's pool, which other runs may be keeping busy.
+            std::thread::scope(|scope| {
+                if !self.is_paused {
+                    scope.spawn(|| self.stand_in = Some(self.sim.clone()));
+                }
+                self.timeline.copy_keyframe_during(&self.sim, timed)
+            })
+        };
         self.profiler.finish_frame(started.elapsed().saturating_sub(driver_time).as_secs_f64());
         outcome
     }
 
-    pub(super) fn into_sim(self) -> Sim {
+    pub(super) fn into_sim(mut self) -> Sim {
+        self.await_step(Duration::MAX);
         self.sim
     }
 
     pub(super) fn restart(&mut self, scene: &Scene) {
-        (self.sim, self.clock, self.drive) = (Sim::new(scene), Clock::default(), None);
+        self.keep_as_earlier_run(0);
+        (self.sim, self.stepper, self.stand_in) = (Sim::new(scene), Stepper::default(), None);
+        (self.clock, self.drive) = (Clock::default(), None);
         self.keyboard.restart();
         self.timeline.restart(&mut self.sim);
         self.log.clear();
@@ -268,12 +381,13 @@ impl Playback {
 
     /// [`Self::record_changes`] must follow.
     pub(super) fn change_sim<T>(&mut self, change: impl FnOnce(&mut Sim) -> T) -> T {
+        self.stand_in = None;
         change(&mut self.sim)
     }
 
     /// Takes what has been done to the simulation into the timeline, and follows the document's list of plots.
     pub(super) fn record_changes(&mut self, editor: &Editor) {
-        if History::has_new_inputs(&self.sim) {
+        if History::has_new_inputs(&self.sim) && !self.stepper.is_busy() {
             self.branch_if_rewound(editor);
             self.timeline.record_inputs(&mut self.sim);
         }
@@ -307,6 +421,7 @@ impl Playback {
         if !self.timeline.is_rewound() {
             return;
         }
+        self.keep_as_earlier_run(self.sim.step_count() + 1);
         self.drive = Some(self.timeline.branch(&self.sim).followed_by(self.drive.take()));
         self.keyboard.forget_taps();
         self.gamepad.forget_taps();

@@ -36,9 +36,13 @@ impl Profiler {
         self.stepping = 0.0;
     }
 
+    /// The present frame has waited this long for a step.
+    pub(super) fn record_wait(&mut self, seconds: f64) {
+        self.stepping += seconds;
+    }
+
     /// `seconds` is what the whole step took, of which `profile` covers the physics.
     pub(super) fn record_step(&mut self, profile: &Profile, seconds: f64) {
-        self.stepping += seconds;
         let rest = seconds - profile.seconds.iter().sum::<f64>();
         for (mean, latest) in self.phases.iter_mut().zip(profile.seconds.into_iter().chain([rest])) {
             *mean += SMOOTHING * (latest - *mean);
@@ -58,13 +62,13 @@ mod tests {
 
     #[test]
     fn steps_and_old_frames_do_not_count() {
-        let (mut profiler, profile) = (Profiler::default(), Profile::start());
+        let mut profiler = Profiler::default();
         assert_eq!(profiler.median_and_longest_frame(), None);
         for own in [99.0, 5.0].into_iter().chain([2.0; KEPT_FRAMES - 1]) {
             // One step is taken by hand between two frames, and two are taken in the frame.
-            profiler.record_step(&profile, 7.0);
+            profiler.record_wait(7.0);
             profiler.start_frame();
-            (0..2).for_each(|_| profiler.record_step(&profile, 7.0));
+            (0..2).for_each(|_| profiler.record_wait(7.0));
             profiler.finish_frame(14.0 + own);
         }
         assert_eq!(profiler.median_and_longest_frame(), Some([2.0, 5.0]));

@@ -77,11 +77,15 @@ impl Traces {
         }
     }
 
+    /// A run that has hardly gone on from `step` would only push out the one worth comparing with.
+    pub fn is_worth_keeping_after(&self, step: u64) -> bool {
+        self.times.len() as u64 > step.saturating_sub(self.first_step) + 10
+    }
+
     /// The run so far becomes the earlier one, and the present one keeps the steps before `step`.
     pub fn branch(&mut self, step: u64) {
         let kept = step.saturating_sub(self.first_step) as usize;
-        // A run that has hardly begun would only push out the one worth comparing with.
-        if self.times.len() > kept + 10 {
+        if self.is_worth_keeping_after(step) {
             self.earlier_times.clone_from(&self.times);
             self.all.iter_mut().for_each(|trace| trace.earlier.clone_from(&trace.values));
         }

@@ -71,7 +71,7 @@ pub fn extract(list: &mut DrawList, sim: &Sim, interpolation: f64, selection: &[
 
 /// Adds a shape whose owner is at `pose`.
 #[inline]
-fn add_look(list: &mut DrawList, look: &VisualShape, pose: Pose, (material, style): (Material, ModelStyle)) {
+pub(super) fn add_look(list: &mut DrawList, look: &VisualShape, pose: Pose, (material, style): (Material, ModelStyle)) {
     match look.model.as_ref().zip(look.shape.as_mesh()) {
         Some((model, mesh)) => list.add_model(model, mesh.scale, pose * look.pose, (material, style)),
         None => look.for_each_piece(pose, |shape, pose| list.add_shape(shape, pose, material)),

@@ -2,6 +2,7 @@
 
 mod camera;
 mod extract;
+mod ghosts;
 mod overlays;
 mod rope_mesh;
 mod soft_mesh;
@@ -10,4 +11,5 @@ mod wind;
 
 pub use camera::Camera;
 pub use extract::extract;
+pub use ghosts::{add_ghosts, run_color};
 pub use overlays::{Overlay, Overlays, load_severity};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::exchange::{Converted, stand_on_floor};
-use crate::output::{is_same_file, write_atomically};
+use crate::output::{refuse_other_inputs, write_atomically};
 use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
 use history::{Direction, UndoHistory};
 
@@ -165,9 +165,9 @@ impl Document {
     pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
         let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
         let path = std::path::absolute(path).map_err(|error| failed(&error))?;
-        check_not_a_dependency(&self.scene, &path).map_err(|cause| failed(&cause))?;
+        refuse_other_inputs(&self.scene, &path).map_err(|cause| failed(&cause))?;
         let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
-        check_not_a_dependency(&written, &path).map_err(|cause| failed(&cause))?;
+        refuse_other_inputs(&written, &path).map_err(|cause| failed(&cause))?;
         let is_new = !path.exists();
         write_atomically(&path, written.text()).map_err(|error| failed(&why_unwritable(&error)))?;
         // A new file takes the place of an included built-in scene of its name, and would then include itself.
@@ -232,15 +232,6 @@ impl Document {
     /// Reads the scripts' files again, and returns the names of those that changed.
     pub fn reload_scripts(&mut self) -> Vec<String> {
         self.scene.reload_scripts()
-    }
-}
-
-fn check_not_a_dependency(scene: &Scene, path: &Path) -> Result<(), String> {
-    // A scene that was read from a file lists that file first.
-    let own_files = usize::from(scene.folder().is_some());
-    match scene.source_files().into_iter().skip(own_files).find(|file| is_same_file(file, path)) {
-        Some(file) => Err(format!("the scene needs {}, which this would replace; choose another name", file.display())),
-        None => Ok(()),
     }
 }
 

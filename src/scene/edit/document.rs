@@ -33,6 +33,14 @@ pub enum Subject {
     Object(String),
 }
 
+impl Subject {
+    /// What a path starts with, and the rest of it.
+    pub fn and_keys_of(path: &str) -> Option<(Self, &str)> {
+        path.split_once('.')
+            .map(|(name, keys)| (if name == WORLD { Self::World } else { Self::Object(name.into()) }, keys))
+    }
+}
+
 impl Scene {
     pub(crate) fn form(&self, subject: &Subject) -> Option<Form> {
         match subject {
@@ -74,9 +82,9 @@ impl Scene {
     pub(crate) fn with_changes(&self, changes: &[(String, Value)]) -> Result<Self, PathError> {
         let mut scene = self.clone();
         for (path, value) in changes {
-            let Path { name, keys } = Path::parse(path)?;
-            let subject = if name == WORLD { Subject::World } else { Subject::Object(name.into()) };
-            scene.assign(&subject, &keys.join("."), value).map_err(|error| PathError(format!("{path}: {error}")))?;
+            Path::parse(path)?;
+            let assigned = Subject::and_keys_of(path).map(|(subject, keys)| scene.assign(&subject, keys, value));
+            assigned.transpose().map_err(|error| PathError(format!("{path}: {error}")))?;
         }
         let paths = Vec::from_iter(changes.iter().map(|(path, _)| path.as_str())).join(", ");
         scene.validate_edit(self).map(|()| scene).map_err(|error| PathError(format!("{paths}: {error}")))

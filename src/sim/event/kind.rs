@@ -2,51 +2,44 @@
 
 use std::fmt;
 
+/// Something that has happened in a running scene.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Event {
     /// The time at the end of the step in which it happened, in s.
     pub time: f64,
+    /// What it was.
     pub kind: EventKind,
 }
 
+/// Every field but `text` is the name of an object.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
 pub enum EventKind {
-    Enter {
-        trigger: String,
-        body: String,
-    },
-    Exit {
-        trigger: String,
-        body: String,
-    },
-    Break {
-        name: String,
-    },
-    Respawn {
-        body: String,
-    },
-    Latch {
-        body: String,
-    },
-    Release {
-        body: String,
-    },
-    Log {
-        text: String,
-    },
+    /// A body has entered a trigger.
+    Enter { trigger: String, body: String },
+    /// A body has left a trigger.
+    Exit { trigger: String, body: String },
+    /// A joint or a rope has broken.
+    Break { name: String },
+    /// A body has gone back to its start.
+    Respawn { body: String },
+    /// A latch has taken hold of a body.
+    Latch { body: String },
+    /// A latch has let a body go.
+    Release { body: String },
+    /// A script has logged a line, or something could not do its work.
+    Log { text: String },
     /// The physics cannot be right here, and `text` says why. Reports give it as a line of the log.
-    Inaccuracy {
-        text: String,
-    },
-    ScriptError {
-        name: String,
-        text: String,
-    },
+    Inaccuracy { text: String },
+    /// A script has failed, and is stopped.
+    ScriptError { name: String, text: String },
 }
 
 impl EventKind {
     /// Its kind in reports, and its details with their keys.
-    pub fn parts(&self) -> (&'static str, Vec<(&'static str, &str)>) {
+    pub(crate) fn parts(&self) -> (&'static str, Vec<(&'static str, &str)>) {
         match self {
             Self::Enter { trigger, body } => ("enter", vec![("trigger", trigger), ("body", body)]),
             Self::Exit { trigger, body } => ("exit", vec![("trigger", trigger), ("body", body)]),

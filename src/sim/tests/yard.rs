@@ -40,7 +40,7 @@ impl Pupil {
 fn the_first_delivery_is_taught_with_its_sway_and_scores_well() {
     let mut pupil = in_the_yard();
     pupil.obey_until(|pupil| pupil.line().contains("sway"));
-    assert_eq!(pupil.number("grab.latched"), 0.0);
+    assert!(!pupil.sim.is_true_at("grab.latched"));
     let [points, _, sway, knocks] = pupil.first_score();
     assert!(pupil.position("crate").with_y(0.0).distance(pupil.position("crate_zone").with_y(0.0)) < 1.0);
     assert!(points >= 90.0 && sway > 0.0 && knocks == 0.0, "{:?}", pupil.results);

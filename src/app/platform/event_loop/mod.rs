@@ -61,6 +61,7 @@ fn show(scene: Option<&Path>) -> Result<Sim, String> {
     let document = document.map_err(|error| error.to_string())?;
     let event_loop = connect().ok_or(format!("No display could be opened.\n{NO_DISPLAY}"))?;
     let mut app = App::new(Sandbox::new(document, Folders::of_user()), event_loop.create_proxy());
+    app.sandbox.stop_waiting_for_steps();
     foreign.into_iter().for_each(|path| app.sandbox.open(path));
     if let Err(error) = event_loop.run_app(&mut app) {
         app.stop(format!("The window was lost: {error}"));

@@ -6,7 +6,7 @@ use super::App;
 use crate::app::files::Purpose;
 use crate::app::input::{Command, DockTab};
 use crate::app::panels::Request;
-use crate::app::session::Playback;
+use crate::app::session::{Playback, Run};
 use crate::editor::{self, Document};
 use crate::output::csv;
 use crate::scene::Scene;
@@ -194,4 +194,85 @@ fn an_edited_run_repeats_the_drive_until_the_person_takes_over() {
     assert!(app.run(Command::Pause).shows("Repeating"));
     assert_eq!(app.seek(100).steps(5).hold(KeyCode::KeyW, 1).steps(200).value("pull.value"), "0");
     assert!(!app.run(Command::Pause).shows("Repeating"));
+}
+
+impl App {
+    /// Waits for the threads that play other runs.
+    fn play_runs(&mut self) -> &[Run] {
+        self.0.state_mut().advance(0.0);
+        while self.0.state().session.playback().is_busy() {
+            std::thread::yield_now();
+            self.0.state_mut().advance(0.0);
+        }
+        self.settle().0.state().session.playback().runs().all()
+    }
+}
+
+fn last_height(run: &Run) -> f64 {
+    *run.record.curves["spring.position.x"].back().unwrap()
+}
+
+#[test]
+fn a_pinned_run_outlasts_two_edits_takes_a_name_and_gets_new_plots() {
+    let mut app = App::springs();
+    app.run(Command::ShowDock(DockTab::Plots)).press("Pin this run").press("spring");
+    for frequency in ["3", "4"] {
+        app.seek(0).enter(Role::SpinButton, "x frequency", frequency).steps(180);
+    }
+    app.press("Run 1").enter(Role::TextInput, "Its name", "Soft").0.key_press(egui::Key::Escape);
+    let [earlier, pinned] = app.settle().press("Plot spring.position.x").play_runs() else { panic!() };
+    assert_eq!([&earlier.name, &pinned.name], ["Earlier run", "Soft"]);
+    assert!((last_height(pinned) + 0.0981).abs() < 1e-4 && pinned.record.times.len() == 181);
+}
+
+#[test]
+fn the_earlier_run_is_a_ghost_where_it_was_at_the_same_time() {
+    let mut app = App::springs();
+    let before: f64 = app.seek(20).value("=weight.position.y").parse().unwrap();
+    app.seek(0).press("spring").enter(Role::SpinButton, "x frequency", "4").steps(20);
+    app.run(Command::ShowDock(DockTab::Plots)).press("Earlier run").press("Show as a ghost");
+    let record = &app.play_runs()[0].record;
+    let height = |time: f64| record.bodies_at(time).find(|body| body.0 == "=weight").map(|body| body.2.position.y);
+    assert!((height(20.0 / 60.0).unwrap() - before).abs() < 1e-9 && height(3.1).is_none());
+}
+
+#[test]
+fn a_numbers_menu_sweeps_it_over_the_drive_and_applies_the_chosen_value() {
+    let mut app = App::springs();
+    app.hold(KeyCode::KeyW, 300).press("spring").press("Plot spring.position.x").press("=weight");
+    app.0.get_by_role_and_label(Role::SpinButton, "mass").scroll_to_me();
+    app.settle().0.get_by_role_and_label(Role::SpinButton, "mass").click_secondary();
+    app.settle().press("Sweep =weight.mass…").enter(Role::SpinButton, "from", "-5").press("Sweep");
+    assert!(app.shows("2 of the values are refused"));
+    let heights = Vec::from_iter(app.play_runs().iter().map(last_height));
+    assert_eq!(heights.len(), 3);
+    for (height, mass) in heights.into_iter().zip([5.0, 10.0, 15.0]) {
+        assert!((height - (0.5 - mass * 9.81 / 1000.0)).abs() < 1e-4, "{height}");
+    }
+    assert_eq!(app.press("15 kg").press("Apply this value").value("=weight.mass"), "15");
+}
+
+#[test]
+fn a_step_that_is_held_back_leaves_the_window_working_and_loses_no_edit() {
+    let (mut app, folder) = (App::springs(), tempfile::tempdir().unwrap());
+    let gate = app.0.state().session.playback().step_gate();
+    let held = gate.lock().unwrap();
+    app.0.state_mut().stop_waiting_for_steps();
+    (0..3).for_each(|_| app.0.state_mut().advance(0.02));
+    let eye = app.0.state().projection().viewpoint.eye;
+    app.run(Command::LookAlong(0)).press("=weight").enter(Role::SpinButton, "mass", "20").run(Command::Pause);
+    app.use_path(Purpose::Save, &folder.path().join("kept.toml"), false);
+    assert!(std::fs::read_to_string(folder.path().join("kept.toml")).unwrap().contains("mass = 20"));
+    assert!(
+        app.0.state().projection().viewpoint.eye != eye && app.shows("Paused") && app.value("=weight.mass") == "20"
+    );
+    assert!(app.0.state().session.playback().is_busy() && app.0.state().session.sim().step_count() == 180);
+
+    drop(held);
+    app.play_runs();
+    assert_eq!((app.0.state().session.sim().step_count(), app.value("=weight.mass")), (181, "20".into()));
+    app.steps(200).play_runs();
+    let (hash, height) = (app.hash(), app.value("spring.position.x").parse::<f64>().unwrap());
+    assert!((height + 0.1962).abs() < 1e-3, "{height}");
+    assert_eq!(app.seek(170).seek(381).hash(), hash);
 }

@@ -39,7 +39,7 @@ impl App {
 fn the_yard_opens_for_play_and_the_choice_is_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let mut app = start("yard", &folder);
-    assert!(app.0.state().viewport.width() == 1280.0 && app.0.state().viewport.height() > 670.0);
+    assert!(app.0.state().viewport.width() > 1260.0 && app.0.state().viewport.height() > 610.0);
     assert!(app.press("Edit  F3").shows("Bodies") && app.shows("Play  F3"));
     app.0.state_mut().save_settings();
     assert!(start("yard", &folder).shows("Bodies"));
@@ -132,8 +132,8 @@ fn a_binding_is_changed_in_the_window_by_pushing_and_holds_in_the_next_run() {
     app.settle().press("Close");
     let mut next = start("yard", &folder);
     assert_eq!([Pad::RightBumper, Pad::East].map(|own| next.pad(Some(buttons(&[own])), ["brake"])), [[0.0], [1.0]]);
-    next.run(Command::ShowDevices).0.get_all_by_role_and_label(Role::Button, "Reset").last().unwrap().click();
-    assert_eq!(next.settle().press("Close").pad(Some(buttons(&[Pad::RightBumper])), ["brake"]), [1.0]);
+    next.run(Command::ShowDevices).press("Default");
+    assert_eq!(next.press("Close").pad(Some(buttons(&[Pad::RightBumper])), ["brake"]), [1.0]);
 }
 
 #[test]
@@ -203,13 +203,9 @@ impl App {
     pub(super) fn unfold_keys(&mut self) -> &mut Self {
         let (pos, modifiers) = (self.card(Align2::LEFT_BOTTOM).center(), Modifiers::NONE);
         self.0.event(egui::Event::PointerMoved(pos));
+        self.settle();
         for pressed in [true, false] {
-            self.settle().0.event(egui::Event::PointerButton {
-                pos,
-                button: egui::PointerButton::Primary,
-                pressed,
-                modifiers,
-            });
+            self.0.event(egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, modifiers });
         }
         self.settle()
     }

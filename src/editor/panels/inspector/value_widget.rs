@@ -101,6 +101,7 @@ fn show_plot_button(ui: &mut Ui, context: &mut Context, keys: &str, form: &Form)
         _ => return,
     };
     let paths: Vec<String> = parts.iter().map(|part| format!("{name}.{keys}{part}")).collect();
+    show_context_menu(ui, context, &paths);
     ui.add_space(
         (ui.available_width()
             - PLOT_BUTTON_WIDTH
@@ -109,6 +110,17 @@ fn show_plot_button(ui: &mut Ui, context: &mut Context, keys: &str, form: &Form)
         .max(0.0),
     );
     plot_button(ui, context, &paths);
+}
+
+/// The menu of the row so far, which has the numbers at `paths`.
+fn show_context_menu(ui: &Ui, context: &mut Context, paths: &[String]) {
+    // The row only senses hovering, since its fields need the clicks.
+    let row = ui.interact(ui.min_rect(), egui::Id::unique(("sweep", paths)), egui::Sense::hover());
+    let opens = row.contains_pointer() && ui.input(|input| input.pointer.secondary_clicked());
+    egui::Popup::menu(&row).open_memory(opens.then_some(true.into())).at_pointer_fixed().show(|ui| {
+        let picked = paths.iter().filter(|path| ui.button(format!("Sweep {path}…")).clicked());
+        context.commands.extend(picked.cloned().map(Command::Sweep));
+    });
 }
 
 /// The label of the choice that leaves a key unset. It names the value that then applies, where that is known.
