@@ -1,4 +1,4 @@
-//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|small|ropes|soft|sleepers|growth|endurance]`.
+//! Derrick's own figures, on one thread: `cargo bench --no-default-features --bench step [machines|sites|small|ropes|soft|sleepers|growth|endurance]`.
 
 mod common;
 #[path = "common/random_driver.rs"]
@@ -50,6 +50,39 @@ fn machines() {
     for links in [100, 1000] {
         let chain = jointed::chains(1, links, DVec3::new(0.17, -1.0, 0.0).normalize(), 1000.0);
         report(&format!("a tonne on a chain of {links} links"), best(&scene_of(&chain), 0, 300));
+    }
+}
+
+/// Each scene with jobs, while its controls are held in turn: each at a value, for some steps.
+fn sites() {
+    type Work = &'static [(&'static str, f64, usize)];
+    let crane: Work = &[("outriggers", 1.0, 540), ("luff", 1.0, 480), ("slew", 1.0, 360), ("hoist", -1.0, 420)];
+    let forklift: Work = &[("throttle", 1.0, 240), ("lift", 1.0, 240), ("steer", 1.0, 60), ("throttle", -1.0, 240)];
+    let tower: Work = &[("traverse", 1.0, 360), ("slew", 1.0, 600), ("hoist", -1.0, 600)];
+    #[rustfmt::skip]
+    let digging: Work = &[
+        ("crowd", -1.0, 156), ("curl", -1.0, 126), ("lift", -1.0, 126), ("crowd", 1.0, 132), ("curl", 1.0, 198),
+        ("lift", 1.0, 126), ("slew", 1.0, 228), ("curl", -1.0, 192),
+    ];
+    let scenes = [
+        ("slung-lift", crane),
+        ("tandem-lift", crane),
+        ("warehouse", forklift),
+        ("building-site", tower),
+        ("gravel-pit", digging),
+    ];
+    for (name, work) in scenes {
+        let mut sim = Sim::new(&Scene::open(name).expect("it is built in"));
+        let (mut total, mut worst) = (0.0, 0.0_f64);
+        for &(control, value, steps) in work {
+            let path = format!("{control}.value");
+            sim.set(&path, value).expect("the control exists");
+            let milliseconds = time(&mut sim, steps);
+            sim.set(&path, 0.0).expect("the control exists");
+            (total, worst) = (total + milliseconds * steps as f64, worst.max(milliseconds));
+        }
+        report(name, total / work.iter().map(|stroke| stroke.2).sum::<usize>() as f64);
+        report("  in its slowest motion", worst);
     }
 }
 
@@ -196,8 +229,9 @@ fn endurance() {
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("machines", machines),
+        ("sites", sites),
         ("small", small_scenes),
         ("ropes", ropes),
         ("terrain", terrain),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Error, Pose};
-use crate::output::{refuse_other_inputs, write_atomically};
+use crate::output::save_scene;
 use crate::scene::{Object, PathError, Scene, Subject, Value};
 
 /// A solid shape about its body's origin. Lengths are in m.
@@ -252,9 +252,6 @@ impl SceneBuilder {
 impl Scene {
     /// Writes it as a scene file, in one step. The models that it needs are copied beside the file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let failed = |error| Error::Write(path.as_ref().into(), error);
-        let path = std::path::absolute(&path).map_err(failed)?;
-        refuse_other_inputs(self, &path).map_err(|cause| failed(std::io::Error::other(cause)))?;
-        write_atomically(&path, self.written_for(Some(&path))?.text()).map_err(failed)
+        save_scene(self, path.as_ref()).map(drop).map_err(|cause| Error::Write(path.as_ref().into(), cause))
     }
 }

@@ -1,9 +1,9 @@
 //! What the typed calls can refuse.
 
+use std::fmt;
 use std::path::PathBuf;
-use std::{fmt, io};
 
-use crate::scene::{PathError, SceneError, why_unwritable};
+use crate::scene::{PathError, SceneError};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Debug)]
@@ -13,14 +13,14 @@ pub enum Error {
     NotFound(String),
     /// Two objects have this name.
     DuplicateName(String),
-    /// The handle's object has been removed or disabled.
+    /// The handle's object has been removed, or is a joint that has been disabled.
     Gone,
     /// A value does not suit its key.
     Invalid(PathError),
-    /// A scene cannot be read, or does not fit the limits of the file format.
+    /// A scene cannot be read.
     Scene(SceneError),
-    /// The file at this path cannot be written.
-    Write(PathBuf, io::Error),
+    /// The file at this path cannot be written, for this reason.
+    Write(PathBuf, String),
 }
 
 impl fmt::Display for Error {
@@ -31,9 +31,7 @@ impl fmt::Display for Error {
             Self::Gone => formatter.write_str("the object has been removed or disabled"),
             Self::Invalid(error) => error.fmt(formatter),
             Self::Scene(error) => error.fmt(formatter),
-            Self::Write(path, error) => {
-                write!(formatter, "{} cannot be saved: {}", path.display(), why_unwritable(error))
-            }
+            Self::Write(path, cause) => write!(formatter, "{} cannot be saved: {cause}", path.display()),
         }
     }
 }

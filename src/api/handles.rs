@@ -66,7 +66,7 @@ pub struct Hit {
 }
 
 impl Sim {
-    /// The enabled body of this name.
+    /// The body of this name.
     pub fn body_handle(&self, name: &str) -> Result<BodyHandle, Error> {
         self.find_body(name).map(BodyHandle).ok_or_else(|| Error::NotFound(name.into()))
     }

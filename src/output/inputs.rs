@@ -22,12 +22,3 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     // The comparison opens both, which would wait for ever on a named pipe.
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
-
-pub fn refuse_other_inputs(scene: &Scene, path: &Path) -> Result<(), String> {
-    // A scene that was read from a file lists that file first.
-    let own_files = usize::from(scene.folder().is_some());
-    match scene.source_files().into_iter().skip(own_files).find(|file| is_same_file(file, path)) {
-        Some(file) => Err(format!("the scene needs {}, which this would replace; choose another name", file.display())),
-        None => Ok(()),
-    }
-}

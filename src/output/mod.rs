@@ -3,6 +3,8 @@
 mod atomic;
 pub mod csv;
 mod inputs;
+mod saving;
 
 pub use atomic::write_atomically;
-pub use inputs::{is_same_file, refuse_inputs, refuse_other_inputs};
+pub use inputs::{is_same_file, refuse_inputs};
+pub use saving::save_scene;

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use super::Sim;
 use super::drive::{Drive, Replay};
 use super::event::{Event, Input};
-use crate::scene::Cue;
+use crate::scene::{Cue, Value};
 
 /// Keyframes are spaced so that the memory budget covers at least this many seconds.
 const WANTED_SPAN: f64 = 150.0;
@@ -199,6 +199,16 @@ impl History {
     /// Cues that set all that was set before `time`.
     pub fn cues_before(&self, time: f64) -> impl Iterator<Item = &Cue> {
         self.assignments.iter().filter(move |cue| cue.at < time)
+    }
+
+    /// The paths that were set, with their values. Where one comes again, the last holds.
+    pub fn values_set(&self) -> impl Iterator<Item = (&str, &Value)> {
+        // The cues have the start of a long run, and the keyframes its end.
+        let early = self.assignments.iter().filter_map(|cue| Some((cue.set.as_deref()?, &cue.to)));
+        early.chain(self.keyframes.iter().flat_map(|keyframe| &keyframe.inputs).filter_map(|(.., input)| match input {
+            Input::Set(path, to) => Some((path.as_str(), to)),
+            _ => None,
+        }))
     }
 
     /// Whether cues can repeat all that was done to the sim before `time`.

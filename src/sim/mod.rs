@@ -138,7 +138,7 @@ impl Sim {
 
     /// Takes hold of a dynamic body with the mouse, at a point in the world.
     pub(crate) fn grab(&mut self, body: BodyId, point: DVec3) {
-        self.log.record(|| Input::Grab(body, point));
+        self.log.record(|| Input::Grab(self.registry.body_name(body).into(), point));
         self.systems.mouse_joint.attach(&mut self.world, body, point);
     }
 
@@ -184,8 +184,7 @@ impl Sim {
             Input::Set(path, value) => _ = self.set(path, value.clone()),
             Input::Sync(scene, _) => self.sync(scene),
             Input::Place(name, pose) => self.place(name, *pose),
-            Input::Grab(body, point) if self.world.has_body(*body) => self.grab(*body, *point),
-            Input::Grab(..) => {}
+            Input::Grab(name, point) => self.find_body(name).into_iter().for_each(|body| self.grab(body, *point)),
             Input::GrabRope(name, point) => self.grab_rope(name, *point),
             Input::Pull(point) => self.pull_toward(*point),
             Input::LetGo => self.let_go(),

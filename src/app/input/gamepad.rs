@@ -154,7 +154,10 @@ impl Gamepad {
 
     /// Whether one of a control's inputs has gone down since the last step.
     pub fn has_tapped(&self, control: &Control) -> bool {
-        self.binding_of(control).inputs.iter().flatten().any(|input| self.tapped.contains(input))
+        let Binding { inputs, is_shifted } = self.binding_of(control);
+        let is_meant =
+            |input: Pad| stick_of(input).is_none() || self.state().is_some_and(|own| own.is_shifted == is_shifted);
+        inputs.into_iter().flatten().any(|input| self.tapped.contains(&input) && is_meant(input))
     }
 
     pub fn forget_taps(&mut self) {

@@ -6,7 +6,7 @@ use winit::keyboard::KeyCode;
 
 use super::gamepad::Gamepad;
 use super::machine::ActiveMachine;
-use crate::scene::{Control, Cue, Key, Scene};
+use crate::scene::{Control, Key, Scene, Value};
 use crate::sim::Sim;
 
 #[derive(Default)]
@@ -66,10 +66,10 @@ impl Keyboard {
         self.tapped.clear();
     }
 
-    /// Takes what the controls were last given from `cues`, since the simulation goes on from that point in the past.
-    pub fn resume<'a>(&mut self, cues: impl Iterator<Item = &'a Cue>) {
-        let given = |cue: &Cue| Some((cue.set.as_ref()?.strip_suffix(".value")?.to_owned(), cue.to.number()?));
-        self.given = cues.filter_map(given).collect();
+    /// Takes what the controls were last given from the paths that were set in the run that goes on.
+    pub fn resume<'a>(&mut self, set: impl Iterator<Item = (&'a str, &'a Value)>) {
+        self.given =
+            set.filter_map(|(path, to)| Some((path.strip_suffix(".value")?.to_owned(), to.number()?))).collect();
     }
 
     /// Sets the controls' inputs for the coming step. The keys and the gamepad add up.

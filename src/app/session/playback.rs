@@ -10,7 +10,7 @@ use super::stepper::{Stepped, Stepper};
 use super::timeline::Timeline;
 use super::trails::Trails;
 use crate::app::input::{ActiveMachine, Gamepad, Keyboard};
-use crate::editor::{Editor, Notice};
+use crate::editor::{Editor, Notice, Tool};
 use crate::scene::Scene;
 use crate::sim::{Drive, Event, EventKind, History, Replay, Sim};
 use crate::sound::{Ear, Listener, Synth};
@@ -287,10 +287,12 @@ impl Playback {
 
     fn apply_inputs(&mut self, editor: &Editor) {
         self.branch_if_rewound(editor);
-        let takes_over = self.drive.is_some() && self.keyboard.is_working(self.sim.scene(), &self.gamepad);
+        let is_pulling = editor.is_dragging() && editor.view(&self.sim).tools.tool() == Tool::Grab;
+        let takes_over =
+            self.drive.is_some() && (is_pulling || self.keyboard.is_working(self.sim.scene(), &self.gamepad));
         if self.drive.take_if(|drive| takes_over || !drive.repeat(&mut self.sim)).is_some() {
             self.timeline.record_inputs(&mut self.sim);
-            self.keyboard.resume(self.timeline.history().cues_before(f64::INFINITY));
+            self.keyboard.resume(self.timeline.history().values_set());
             if !editor.is_dragging() {
                 self.sim.let_go();
             }
@@ -355,7 +357,7 @@ impl Playback {
         } else {
             // Not rayon's pool, which other runs may be keeping busy.
             std::thread::scope(|scope| {
-                if !self.is_paused {
+                if !self.is_paused && !self.timeline.is_rewound() {
                     scope.spawn(|| self.stand_in = Some(self.sim.clone()));
                 }
                 self.timeline.copy_keyframe_during(&self.sim, timed)

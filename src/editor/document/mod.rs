@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::exchange::{Converted, stand_on_floor};
-use crate::output::{refuse_other_inputs, write_atomically};
-use crate::scene::{PathError, Scene, SceneError, read_text, why_unwritable};
+use crate::output::save_scene;
+use crate::scene::{PathError, Scene, SceneError, read_text};
 use history::{Direction, UndoHistory};
 
 const BLANK: &str = r#"format = 1
@@ -160,22 +160,9 @@ impl Document {
         std::mem::replace(&mut self.scene, scene)
     }
 
-    /// The old file is replaced only once the new one is whole and reads back the same. An include or script file of
-    /// the scene is never replaced, and neither is one that the saved scene would use from its new folder.
     pub fn save_as(&mut self, path: &Path) -> Result<(), String> {
-        let failed = |cause: &dyn std::fmt::Display| format!("{} cannot be saved: {cause}", path.display());
-        let path = std::path::absolute(path).map_err(|error| failed(&error))?;
-        refuse_other_inputs(&self.scene, &path).map_err(|cause| failed(&cause))?;
-        let written = self.scene.written_for(Some(&path)).map_err(|error| failed(&error))?;
-        refuse_other_inputs(&written, &path).map_err(|cause| failed(&cause))?;
-        let is_new = !path.exists();
-        write_atomically(&path, written.text()).map_err(|error| failed(&why_unwritable(&error)))?;
-        // A new file takes the place of an included built-in scene of its name, and would then include itself.
-        // Only the file system knows which names it takes for the same, so this is found by loading the file.
-        if is_new && !Scene::open_for_editing(&path).is_ok_and(|loaded| loaded == written) {
-            _ = std::fs::remove_file(&path);
-            return Err(failed(&"it would take the place of a scene that it includes; choose another name"));
-        }
+        let saved = save_scene(&self.scene, path);
+        let (written, path) = saved.map_err(|cause| format!("{} cannot be saved: {cause}", path.display()))?;
         (self.name, self.modified_at, self.saved) = (name_of(&path), modified(&path), Some(written.clone()));
         (self.path, self.has_unread_changes) = (Some(path), false);
         // The file may list the objects in another order. The present order is kept, so that the simulation is not disturbed.

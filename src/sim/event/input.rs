@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use crate::geometry::Pose;
-use crate::physics::BodyId;
 use crate::scene::{Scene, Value};
 
 #[derive(Clone)]
@@ -12,7 +11,7 @@ pub enum Input {
     /// An edited scene, and the bytes that its list of objects does not share with the scene before it.
     Sync(Box<Scene>, usize),
     Place(String, Pose),
-    Grab(BodyId, DVec3),
+    Grab(String, DVec3),
     GrabRope(String, DVec3),
     Pull(DVec3),
     LetGo,
@@ -24,9 +23,9 @@ impl Input {
     pub fn footprint(&self) -> usize {
         size_of::<(u64, f64, Self)>()
             + match self {
-                Self::Set(text, _) | Self::Place(text, _) | Self::GrabRope(text, _) => text.len(),
+                Self::Set(text, _) | Self::Place(text, _) | Self::Grab(text, _) | Self::GrabRope(text, _) => text.len(),
                 Self::Sync(_, unshared) => 16_384 + unshared,
-                Self::Grab(..) | Self::Pull(_) | Self::LetGo => 0,
+                Self::Pull(_) | Self::LetGo => 0,
             }
     }
 }

@@ -44,3 +44,17 @@ fn the_warehouse() {
 fn the_gravel_pit() {
     coach("gravel-pit", 2, 600.0);
 }
+
+#[test]
+fn each_crane_of_a_tandem_reads_the_sway_of_its_own_rope() {
+    let mut pupil = Pupil::new(&Scene::built_in("tandem-lift").unwrap());
+    let mut sways = Vec::new();
+    while pupil.results.is_empty() && pupil.sim.time() < 300.0 {
+        pupil.obey_for_a_step();
+        if ["front", "rear"].iter().all(|own| pupil.sim.is_true_at(&format!("{own}/grab.latched"))) {
+            sways.extend(pupil.sim.number_at("rear/crane.sway"));
+        }
+    }
+    let mean = sways.iter().sum::<f64>() / sways.len() as f64;
+    assert!(sways.len() > 600 && mean < 10.0, "{mean}");
+}

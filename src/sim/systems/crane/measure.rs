@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::chart::{Chart, Machine, Weight};
 use crate::physics::{Body, BodyId, JointId, RopeDef, RopeId, World};
-use crate::scene::{Crane, CraneReading};
+use crate::scene::{Crane, CraneReading, Kind, Object, Scene};
 use crate::sim::registry::Registry;
 
 /// The time constant of the load cell's low-pass filter, in s.
@@ -49,7 +49,7 @@ pub struct Parts {
 
 impl Parts {
     /// `None` if the carrier, the turret, the boom, the hook or the rope is missing.
-    pub fn find(crane: &Crane, world: &World, registry: &Registry) -> Option<Self> {
+    pub fn find(crane: &Crane, scene: &Scene, world: &World, registry: &Registry) -> Option<Self> {
         let [carrier, turret, boom, hook] =
             [&crane.body, &crane.turret, crane.sections.first()?, &crane.hook].map(|name| registry.body(name));
         let (carrier, turret, _, hook, rope) = (carrier?, turret?, boom?, hook?, registry.rope(&crane.rope)?);
@@ -64,6 +64,13 @@ impl Parts {
         let load = Some(world.tied_to(hook, rope))
             .filter(|tied| !tied.contains(&carrier))
             .unwrap_or_else(|| world.jointed_to(hook));
+        // A load that hangs from another crane too does not swing under this one's tip, as the hook does.
+        let mut hooks = scene.objects.of_kinds(&[Kind::Crane]).filter_map(|object| match object {
+            Object::Crane(other) => registry.body(&other.hook),
+            _ => None,
+        });
+        let load =
+            if hooks.any(|other| other != hook && load.contains(&other)) { [hook].into_iter().collect() } else { load };
         let slings = world.ropes().filter(|(_, own)| own.def().path.iter().all(|point| load.contains(&point.body)));
         let (slings, rigid_load) = (slings.map(|(id, _)| id).collect(), load.into_iter().collect());
         Some(Self { carrier, turret, hook, rope, sections, undercarriage, rigid_load, slings, wheels, jacks, feet })

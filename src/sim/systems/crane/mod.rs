@@ -85,7 +85,7 @@ impl Cranes {
         for (name, state) in &mut self.states {
             let Some(crane) = crane_named(scene, name) else { continue };
             if !has_parts {
-                state.parts = Parts::find(crane, world, registry);
+                state.parts = Parts::find(crane, scene, world, registry);
             }
             let (last, parts) = (state.measurement.take(), state.parts.as_ref().filter(|_| crane.enabled));
             state.measurement = parts.and_then(|parts| parts.measure(crane, world, last, elapsed));
