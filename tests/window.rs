@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const DERRICK: &str = env!("CARGO_BIN_EXE_derrick");
 
-/// Seen from the front, at about 78 pixels a metre: a block in the middle, and a post to its left.
+/// Seen from the front, at about 81 pixels a metre: a block in the middle, and a post to its left.
 const BLOCKS: &str = "world.gravity = [0, 0, 0]
 view = { target = [0, 0, 0], yaw = 0, pitch = 0, distance = 10 }
 [[body]]\nname = 'block'\nshapes = [{ type = 'box', size = [1, 1, 1] }]
@@ -62,12 +62,12 @@ impl Window {
 
     /// At an offset from the middle of the viewport, with the panels hidden. Each stage gets time for a few frames.
     fn drag(&self, from: [i32; 2], to: [i32; 2]) {
-        let [from, to] = [from, to].map(|[x, y]| format!("mousemove --window %1 {} {} sleep 0.5", 640 + x, 372 + y));
+        let [from, to] = [from, to].map(|[x, y]| format!("mousemove --window %1 {} {} sleep 0.5", 640 + x, 361 + y));
         xdotool(&format!("search --onlyvisible --name Derrick$ {from} mousedown 1 sleep 0.4 {to} mouseup 1 sleep 0.5"));
     }
 
     fn click(&self, [x, y]: [i32; 2]) {
-        self.click_pixel(640 + x, 372 + y);
+        self.click_pixel(640 + x, 361 + y);
     }
 
     fn click_pixel(&self, x: i32, y: i32) {
@@ -140,7 +140,7 @@ fn a_gizmo_drag_is_saved_and_reopened_through_the_dialog() {
     let window = Window::open(Some("blocks"));
     xdotool("key F3 ctrl+2");
     window.click([20, 20]);
-    window.drag([0, -70], [0, -226]);
+    window.drag([0, -73], [0, -235]);
     window.await_title("blocks[*]");
     xdotool("key ctrl+shift+s");
     window.choose_in_dialog("raised.toml");
@@ -159,7 +159,7 @@ fn neither_a_shortcut_nor_typing_works_a_control() {
     let window = Window::open(Some("blocks"));
     xdotool("keydown ctrl keydown d sleep 0.5 keyup d keyup ctrl");
     // The outliner's search field.
-    window.click([-560, -288]);
+    window.click_pixel(80, 84);
     xdotool("keydown d sleep 0.5 keyup d");
     assert_eq!(window.close()["bodies"]["block"]["velocity"][2], 0.0);
 }
@@ -169,8 +169,8 @@ fn neither_a_shortcut_nor_typing_works_a_control() {
 fn quitting_in_mid_word_takes_the_text_and_asks() {
     let window = Window::open(Some("blocks"));
     // The outliner's first body, and then the inspector's name field.
-    window.click([-590, -216]);
-    window.click([540, -236]);
+    window.click_pixel(50, 156);
+    window.click_pixel(1180, 136);
     xdotool("key s ctrl+q");
     window.await_title("blocks[*]");
     // The question takes every key until the frame after it is closed, which a busy machine may be slow to draw.
@@ -185,7 +185,7 @@ fn two_clicks_make_a_joint() {
     let window = Window::open(Some("blocks"));
     xdotool("key F3 ctrl+5 ");
     window.click([0, 0]);
-    window.click([-247, -83]);
+    window.click([-256, -86]);
     window.await_title("blocks[*]");
     xdotool("key ctrl+s");
     window.await_title("blocks");

@@ -3,46 +3,47 @@
 use super::pupil::Pupil;
 use crate::scene::Scene;
 
-/// Seed 0 makes no mistakes. Each job may take `seconds`.
-fn coach(name: &str, seeds: u64, seconds: f64) {
+/// s: the longest that a job may take.
+const PATIENCE: f64 = 400.0;
+
+/// Seed 0 makes no mistakes.
+fn coach(name: &str, jobs: usize, seeds: u64) {
     let scene = Scene::built_in(name).unwrap();
     for seed in 0..seeds {
         let mut pupil = Pupil::new(&scene);
-        pupil.hold(&[], 0.5);
-        let jobs = pupil.line().strip_prefix("Job 1 of ").and_then(|rest| rest[..1].parse().ok()).unwrap();
-        let has_finished = pupil.play(jobs, seed, seconds);
+        let has_finished = pupil.play(jobs, seed, PATIENCE);
         assert!(has_finished, "seed {seed}, after {:?}, the screen says: {}", pupil.results, pupil.line());
     }
 }
 
 #[test]
 fn the_yard() {
-    coach("yard", 6, 600.0);
+    coach("yard", 5, 6);
 }
 
 #[test]
 fn the_slung_lift() {
-    coach("slung-lift", 4, 600.0);
+    coach("slung-lift", 2, 4);
 }
 
 #[test]
 fn the_tandem_lift() {
-    coach("tandem-lift", 4, 600.0);
+    coach("tandem-lift", 1, 4);
 }
 
 #[test]
 fn the_building_site() {
-    coach("building-site", 4, 600.0);
+    coach("building-site", 2, 8);
 }
 
 #[test]
 fn the_warehouse() {
-    coach("warehouse", 4, 600.0);
+    coach("warehouse", 2, 8);
 }
 
 #[test]
 fn the_gravel_pit() {
-    coach("gravel-pit", 2, 600.0);
+    coach("gravel-pit", 1, 3);
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn a_boom_that_is_too_high_is_brought_down_again() {
 
 #[test]
 fn dawdling_swinging_and_dropping_each_cost_points_and_the_result_says_why() {
-    let mistakes: [(&str, &[(&[Key], f64)]); 3] = [
+    type Strokes = &'static [(&'static [Key], f64)];
+    let mistakes: [(&str, Strokes); 3] = [
         ("taking over", &[(&[], 60.0)]),
         (
             "sway over",
