@@ -27,6 +27,8 @@ mod render;
 mod scene;
 mod sim;
 #[cfg(feature = "graphics")]
+// With no device to play on, nothing asks for samples.
+#[cfg_attr(not(feature = "devices"), allow(dead_code))]
 mod sound;
 #[cfg(test)]
 mod testing;
