@@ -230,9 +230,12 @@ local function carrying_advice(truck, pallet, zone)
   end)
 end
 
+-- The label stands over the last carton, which is on top. Over the pallet it would cover the load.
+local function label_load(words) change(job.cartons .. CARTONS, "label", words) end
+
 local function next_job()
   if job then
-    change(job.pallet, "label", "")
+    label_load("")
     change(job.zone, "enabled", false)
   end
   number, started = number + 1, nil
@@ -297,7 +300,7 @@ local function advice()
   end
   local slack = entry_into(truck, pallet, 0.3)
   local is_entered = slack and math.abs(math.sin(pallet.heading - truck.heading)) < 0.3
-  change(job.pallet, "label", is_entered and "" or "Pick this up")
+  label_load(is_entered and "" or "Pick this up")
 
   local aside, beyond = seen_from(zone, pallet)
   if math.abs(aside) < 0.6 and math.abs(beyond) < 0.4 and math.abs(pallet.y - zone.y) < 0.02 then
