@@ -84,7 +84,7 @@ fn simulate(options: &Options) -> Result<(), Failure> {
     for probe in &options.probe {
         sim.get(probe).map_err(|error| Failure::Usage(format!("--probe {probe}: {error}")))?;
     }
-    let columns = ["time".into()].into_iter().chain(options.probe.iter().cloned());
+    let columns = csv::time_and(&options.probe);
     let mut table = options.csv.as_ref().map(|path| Table::create(path, columns)).transpose()?;
     let stream: Box<dyn Write> = if options.prints_table() { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     let mut output = BufWriter::new(stream);

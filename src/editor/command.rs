@@ -10,6 +10,7 @@ use super::edits::key_binding::Binding;
 use super::edits::prefabs::Prefab;
 use super::gizmos::drag::DragEdit;
 use super::notice::Notice;
+use super::quantity::Quantity;
 use super::selection::Selection;
 use super::tools::state::ToolSettings;
 use super::tools::tool::Tool;
@@ -158,6 +159,16 @@ pub enum Command {
     Unpack(String),
     /// Plots a path, or stops plotting it.
     TogglePlot(String),
-    /// Asks for a sweep of the number at a path. The app takes it up, and the editor does nothing.
-    Sweep(String),
+    /// Asks for a sweep around a value. The app takes it up, and the editor does nothing.
+    Sweep(Quantity, f64),
+}
+
+impl Command {
+    pub(super) fn refusal(cause: String) -> Self {
+        Self::Notify(Notice::error(cause))
+    }
+
+    pub(super) fn tuning(axis: usize, drives: Result<Vec<(String, Value)>, String>) -> Self {
+        drives.map_or_else(Self::refusal, |drives| Self::TuneDrives { axis, drives })
+    }
 }

@@ -6,9 +6,9 @@ use crate::scene::Value;
 /// many other readers would take it for a part of the first column's name.
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// The line of column names, with its line end.
-pub fn header(paths: &[String]) -> String {
-    paths.iter().fold(String::from("time"), |line, path| line + "," + &text_cell(path)) + "\n"
+/// The names of the columns that [`row`] fills.
+pub fn time_and<'a>(paths: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = String> {
+    ["time".into()].into_iter().chain(paths.into_iter().cloned())
 }
 
 /// The line for `time` (s), with its line end.

@@ -169,31 +169,28 @@ impl History {
         }
     }
 
-    /// The sim as it was at `step`, or at the nearest that is kept. It steps on from `near` if that saves work.
-    pub fn restore(&self, step: u64, near: Option<Sim>) -> Sim {
+    /// The way to `step`, or to the nearest that is kept. It starts from a copy of `near` if that saves work.
+    pub fn restoration(&self, step: u64, near: Option<&Sim>) -> Restoration {
         let step = step.clamp(self.steps()[0], self.end.0);
-        let keyframe = &self.keyframes[self.keyframe_before(step)].sim;
-        let near = near.filter(|sim| (keyframe.step_count()..=step).contains(&sim.step_count()));
-        let mut sim = near.unwrap_or_else(|| keyframe.clone());
-        while sim.step_count() < step {
-            self.repeat_inputs(&mut sim);
-            sim.step();
-            sim.take_events();
-        }
-        sim
+        let Keyframe { sim, inputs, .. } = &self.keyframes[self.keyframe_before(step)];
+        let start = near.filter(|near| (sim.step_count()..=step).contains(&near.step_count())).unwrap_or(sim);
+        let inputs = inputs.iter().filter(|(at, ..)| (start.step_count()..step).contains(at));
+        Restoration { sim: start.clone(), inputs: inputs.map(|(at, _, input)| (*at, input.clone())).collect(), step }
     }
 
-    /// Gives a restored sim the inputs that came at its step.
-    fn repeat_inputs(&self, sim: &mut Sim) {
-        let (step, inputs) = (sim.step_count(), &self.keyframes[self.keyframe_before(sim.step_count())].inputs);
-        let from_here = &inputs[inputs.partition_point(|&(at, ..)| at < step)..];
-        from_here.iter().take_while(|&&(at, ..)| at == step).for_each(|(.., input)| sim.replay(input));
+    #[cfg(test)]
+    pub fn restore(&self, step: u64) -> Sim {
+        self.restoration(step, None).run(&|| true)
     }
 
-    /// All that is kept from `step` on, to be run again by itself.
-    pub fn replay(&self, step: u64) -> Replay {
-        let sim = self.restore(step, None);
-        Replay { drive: self.drive_from(sim.step_count()), sim }
+    /// All that is kept, to be run again by itself.
+    pub fn replay(&self) -> Replay {
+        self.replay_from(&self.keyframes[0].sim)
+    }
+
+    /// The same from the step at which `restored` is.
+    pub fn replay_from(&self, restored: &Sim) -> Replay {
+        Replay { drive: self.drive_from(restored.step_count()), sim: restored.clone() }
     }
 
     /// Cues that set all that was set before `time`.
@@ -218,6 +215,29 @@ impl History {
 
     fn keyframe_before(&self, step: u64) -> usize {
         self.keyframes.partition_point(|keyframe| keyframe.sim.step_count() <= step).saturating_sub(1)
+    }
+}
+
+/// All that another thread needs to restore a step.
+pub struct Restoration {
+    sim: Sim,
+    /// Each with the step at which it came.
+    inputs: VecDeque<(u64, Input)>,
+    step: u64,
+}
+
+impl Restoration {
+    /// Takes the steps, for as long as they are wanted.
+    pub fn run(self, is_wanted: &dyn Fn() -> bool) -> Sim {
+        let Self { mut sim, mut inputs, step } = self;
+        while sim.step_count() < step && is_wanted() {
+            while let Some((_, input)) = inputs.pop_front_if(|(at, _)| *at == sim.step_count()) {
+                sim.replay(&input);
+            }
+            sim.step();
+            sim.take_events();
+        }
+        sim
     }
 }
 

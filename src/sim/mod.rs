@@ -66,6 +66,9 @@ pub struct Sim {
     visuals: Visuals,
     clock: Clock,
     log: Log,
+    /// While this is locked, no step of this sim or of a copy of it starts.
+    #[cfg(test)]
+    pub(crate) gate: std::sync::Arc<std::sync::Mutex<()>>,
 }
 
 impl Sim {
@@ -81,6 +84,8 @@ impl Sim {
             systems: Systems::default(),
             visuals: Visuals::default(),
             log: Log::default(),
+            #[cfg(test)]
+            gate: Default::default(),
         };
         sim.sync(scene);
         sim

@@ -11,6 +11,8 @@ use crate::scene::{BodyKind, Object, Value};
 impl Sim {
     /// As [`Self::step`], and returns how long each phase of the physics took.
     pub(crate) fn profiled_step(&mut self) -> Profile {
+        #[cfg(test)]
+        drop(self.gate.lock());
         self.log.drop_old_events();
         self.run_cues();
         self.run_controls();

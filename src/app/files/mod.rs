@@ -1,6 +1,7 @@
 //! Opening, saving and watching the scene's file, and asking first whenever work could be lost.
 
 mod dialog;
+mod exports;
 mod question;
 mod recent;
 mod work;
@@ -16,11 +17,12 @@ use super::session::Session;
 use super::work::Work;
 use crate::assets::Asset;
 use crate::editor::{Command, DiskChange, Document, Editor, Notice, Recovered, Recovery};
-use crate::exchange::{Converted, ModelChoice, Target};
+use crate::exchange::{Converted, ModelChoice};
 use crate::output::{is_same_file, refuse_inputs, write_atomically};
 use crate::scene::{Scene, why_unwritable};
 pub use dialog::Purpose;
 use dialog::{Dialog, Outcome};
+use exports::Exports;
 pub use question::{AfterClose, Answer, Question};
 use recent::RecentFiles;
 pub use work::Shot;
@@ -30,7 +32,6 @@ use work::{Job, Product};
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 /// The window waits this long for a file, before it shows that it is being read or made.
 const QUICK_WORK: Duration = Duration::from_millis(100);
-const OWN_FAULT: &str = "it has failed on a fault of Derrick's own";
 const MAX_RECENT: usize = 8;
 const MAX_MACHINES: usize = 20;
 
@@ -48,10 +49,7 @@ pub struct Files {
     after_save: Option<AfterClose>,
     /// The open scene's models that are being read again.
     reloading: Option<Work<Vec<Arc<Asset>>>>,
-    /// How the window showed the scene when a picture or a film was last asked for.
-    shot: Option<Shot>,
-    /// The pictures that are being drawn, each with its path.
-    screenshots: Vec<(PathBuf, Job)>,
+    exports: Exports,
     watched_at: Instant,
     wants_to_quit: bool,
 }
@@ -72,8 +70,7 @@ impl Files {
             parent: Weak::new(),
             after_save: None,
             reloading: None,
-            shot: None,
-            screenshots: Vec::new(),
+            exports: Exports::default(),
             watched_at: Instant::now(),
             wants_to_quit: false,
         }
@@ -201,10 +198,9 @@ impl Files {
     /// Returns whether something that was being read or made has become ready.
     fn poll_work(&mut self, patience: Duration, session: &mut Session) -> bool {
         let Some(Question::Working { purpose, path, job }) = &self.question else { return false };
-        let Some(outcome) = job.wait(patience) else { return false };
+        let Some(product) = job.product(patience) else { return false };
         let (purpose, path) = (*purpose, path.clone());
         self.question = None;
-        let product = outcome.unwrap_or(Err(OWN_FAULT.into()));
         if let Err(problem) = product.and_then(|product| self.take_product(product, purpose, &path, session)) {
             self.question = Some(Question::Path { purpose, text: path.display().to_string(), problem: Some(problem) });
         }
@@ -403,21 +399,7 @@ impl Files {
             self.question = Some(Question::Overwrite(purpose, full));
             return Ok(());
         }
-        let job = match (purpose, Target::of(&full), self.shot.clone()) {
-            (Purpose::Screenshot, _, Some(shot)) => Job::photograph(session.sim().clone(), shot),
-            (Purpose::Film, _, Some(shot)) => Job::film(session.playback().replay(), shot),
-            (Purpose::Animation, Ok(target), _) => Job::record(session.playback().replay(), target),
-            (Purpose::Prefab | Purpose::Gltf, Ok(target), _) => {
-                Job::export(session.document().scene().clone(), &full, target)
-            }
-            _ => {
-                let table = session.play(|playback, _| playback.plots_as_csv());
-                return self.take_product(Product::Captured(table.into_bytes()), purpose, &full, session);
-            }
-        };
-        if purpose == Purpose::Screenshot {
-            self.screenshots.push((full, job));
-        } else {
+        if let Some(job) = self.exports.start(purpose, &full, session) {
             self.begin(purpose, full, job, session);
         }
         Ok(())
@@ -425,25 +407,19 @@ impl Files {
 
     /// Says how the next picture or film is to be taken.
     pub fn aim(&mut self, shot: Shot) {
-        self.shot = Some(shot);
+        self.exports.aim(shot);
     }
 
     /// Saves a picture in `folder` under a name that is free, without holding anything up.
     pub fn take_screenshot(&mut self, folder: &Path, session: &mut Session) {
-        let mut paths = (1..).map(|number| folder.join(format!("derrick-{}-{number}.png", session.document().name)));
-        let path = paths.find(|path| !path.exists() && self.screenshots.iter().all(|(taken, _)| taken != path));
+        let path = self.exports.free_screenshot_path(folder, &session.document().name);
         path.into_iter().for_each(|path| self.use_path(Purpose::Screenshot, &path, false, session));
     }
 
     /// Returns whether one has been written, or has failed.
     fn poll_screenshots(&mut self, session: &mut Session) -> bool {
-        let Some(outcome) = self.screenshots.first().and_then(|(_, job)| job.wait(Duration::ZERO)) else {
-            return false;
-        };
-        let (path, _) = self.screenshots.remove(0);
-        let written = outcome
-            .unwrap_or(Err(OWN_FAULT.into()))
-            .and_then(|picture| self.take_product(picture, Purpose::Screenshot, &path, session));
+        let Some((path, picture)) = self.exports.take_screenshot() else { return false };
+        let written = picture.and_then(|picture| self.take_product(picture, Purpose::Screenshot, &path, session));
         written.unwrap_or_else(|problem| session.notify(Notice::error(problem)));
         true
     }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::app::capture::{Film, Photographer};
+use crate::app::session::{Curves, Timeline};
 use crate::app::view::Camera;
 use crate::app::work::Work;
 use crate::assets::{Asset, Format};
@@ -54,6 +56,11 @@ pub enum Product {
 pub type Job = Work<Result<Product, String>>;
 
 impl Job {
+    /// `None` if it still goes on after this long.
+    pub fn product(&self, patience: Duration) -> Option<Result<Product, String>> {
+        Some(self.wait(patience)?.unwrap_or(Err("it has failed on a fault of Derrick's own".into())))
+    }
+
     /// With `is_model`, a glTF is taken without its physics.
     pub fn read(path: &Path, is_model: bool) -> Self {
         let path = path.to_owned();
@@ -78,6 +85,18 @@ impl Job {
     pub fn export(scene: Scene, path: &Path, target: Target) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Self::start(move |_| exchange::export(&scene, &name, target).map(Product::Exported))
+    }
+
+    /// The plots as a CSV file.
+    pub fn tabulate(timeline: &Timeline) -> Self {
+        let mut curves = timeline.traces().curves().clone();
+        let replay = timeline.traces().is_backfilling().then(|| timeline.history().replay());
+        Self::start(move |is_wanted| {
+            if let Some(replay) = replay {
+                curves = Curves::of(replay, curves.by_path.into_keys().collect(), |_| is_wanted());
+            }
+            Ok(Product::Captured(curves.to_csv().into_bytes()))
+        })
     }
 
     pub fn photograph(sim: Sim, Shot { camera, size, quality }: Shot) -> Self {

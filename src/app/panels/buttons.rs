@@ -40,7 +40,7 @@ fn is_possible(command: Command, view: AppView) -> bool {
         Command::Edit(action) => view.session.editor().can(action),
         Command::MakeMachine => !view.editor().selection.is_empty(),
         Command::NextMachine => view.playback().machine().next().is_some(),
-        Command::Export => !view.playback().timeline().traces().all().is_empty(),
+        Command::Export => !view.playback().timeline().traces().curves().by_path.is_empty(),
         _ => true,
     }
 }

@@ -56,7 +56,6 @@ pub enum Request {
         name: String,
         toggles: bool,
     },
-    ForgetEarlierRun,
     /// Keeps the present run for comparing.
     PinRun,
     ChangeRun(usize, RunChange),

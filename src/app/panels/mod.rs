@@ -21,7 +21,7 @@ use egui::{Panel, Ui};
 
 use super::input::{Command, DockTab};
 use super::session::EventLog;
-use crate::editor::{Document, Inspector, Outliner, joint_sliders, theme};
+use crate::editor::{Document, Inspector, Outliner, Quantity, joint_sliders, theme};
 use console::Console;
 pub use context::{AppView, Request};
 pub use layout::Layout;
@@ -60,8 +60,8 @@ impl Panels {
     }
 
     /// Opens the plots, with a sweep of `path` around its present `value` ready to start.
-    pub fn offer_sweep(&mut self, path: String, value: f64) {
-        (self.layout.dock, self.plots.sweep) = (Some(DockTab::Plots), Some(runs::sweep_around(path, value)));
+    pub fn offer_sweep(&mut self, quantity: Quantity, value: f64) {
+        (self.layout.dock, self.plots.sweep) = (Some(DockTab::Plots), Some(runs::sweep_around(quantity, value)));
     }
 
     /// Opens the console if a script has failed since the last call.

@@ -88,6 +88,12 @@ fn track(ui: &mut Ui, playback: &Playback, requests: &mut Vec<Request>) {
         Stroke::new(1.5, theme::PANEL),
     );
 
+    if let Some(step) = playback.timeline().sought() {
+        let time = now + (step as f64 - playback.sim().step_count() as f64) * playback.sim().step_time();
+        let center = pos2(meters::along(rail, share(time.clamp(first, last))), rail.center().y);
+        ui.painter().circle_stroke(center, 6.0, Stroke::new(1.5, theme::ACCENT));
+    }
+
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
     let near: Vec<_> = marks().filter(|(x, _)| (x - pointer.x).abs() < 3.0).map(|(_, mark)| mark).take(6).collect();
     // A click on a mark goes to its event exactly.

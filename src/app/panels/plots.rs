@@ -1,7 +1,5 @@
 //! The plots: one chart for each unit, with a cursor at the time shown.
 
-use std::collections::VecDeque;
-
 use egui::{Color32, RichText, Ui};
 use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot, VLine};
 use indexmap::IndexMap;
@@ -9,7 +7,7 @@ use indexmap::IndexMap;
 use super::context::{AppView, Request};
 use super::runs;
 use crate::app::input::{Command, DockTab};
-use crate::app::session::{Sweep, Trace};
+use crate::app::session::{Curves, RunChange, Sweep};
 use crate::editor::meters::{muted, quantity, round_up};
 use crate::editor::{self, theme};
 
@@ -60,9 +58,9 @@ impl Plots {
         ui.horizontal(|ui| header(ui, view, requests));
         self.sweep.take_if(|sweep| !runs::sweep_row(ui, view, sweep, requests));
         runs::show(ui, view, requests);
-        let mut charts: IndexMap<&str, Vec<usize>> = IndexMap::new();
-        for (index, trace) in view.playback().timeline().traces().all().iter().enumerate() {
-            charts.entry(view.editor().scene().unit_of(&trace.path)).or_default().push(index);
+        let mut charts: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for path in view.playback().timeline().traces().curves().by_path.keys() {
+            charts.entry(view.editor().scene().unit_of(path)).or_default().push(path);
         }
         if charts.is_empty() {
             ui.centered_and_justified(|ui| {
@@ -75,34 +73,35 @@ impl Plots {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for row in Vec::from_iter(charts).chunks(columns) {
                 ui.columns(columns, |columns| {
-                    columns.iter_mut().zip(row).for_each(|(ui, (unit, traces))| {
+                    columns.iter_mut().zip(row).for_each(|(ui, (unit, paths))| {
                         let frame =
                             egui::Frame::new().inner_margin(egui::Margin { right: OVERHANG, ..Default::default() });
-                        frame.show(ui, |ui| self.chart(ui, view, unit, traces, height, requests));
+                        frame.show(ui, |ui| self.chart(ui, view, unit, paths, height, requests));
                     });
                 });
             }
         });
     }
 
-    /// One chart, of the traces at the indices `shown`. Dragging in it scrubs, and scrolling changes the span.
+    /// One chart, of these paths. Dragging in it scrubs, and scrolling changes the span.
     fn chart(
         &mut self,
         ui: &mut Ui,
         view: AppView,
         unit: &str,
-        shown: &[usize],
+        paths: &[&str],
         height: f32,
         requests: &mut Vec<Request>,
     ) {
-        let (traces, now, top) = (view.playback().timeline().traces(), view.sim().time(), ui.cursor().top());
-        let colored = || shown.iter().map(|&index| &traces.all()[index]).zip(COLORS.into_iter().cycle());
+        let (curves, now, top) = (view.playback().timeline().traces().curves(), view.sim().time(), ui.cursor().top());
+        let colored = || paths.iter().copied().zip(COLORS.into_iter().cycle());
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = egui::vec2(4.0, 0.0);
             ui.spacing_mut().button_padding = egui::vec2(3.0, 0.0);
-            for (Trace { path, values, .. }, color) in colored() {
-                let value =
-                    values.get(traces.times().partition_point(|&time| time < now)).filter(|value| value.is_finite());
+            for (path, color) in colored() {
+                let value = curves.by_path[path]
+                    .get(curves.times.partition_point(|&time| time < now))
+                    .filter(|value| value.is_finite());
                 let text = format!("{path} {:>9}  ×", value.map_or("–".into(), |&value| quantity(value, unit)));
                 let chip = egui::Button::new(RichText::new(text).font(egui::FontId::monospace(11.0)).color(color))
                     .frame_when_inactive(false);
@@ -113,19 +112,12 @@ impl Plots {
         });
         let range = self.range_around(now);
         let mut lines = Vec::new();
-        for (trace, color) in colored() {
-            lines.push((
-                format!("{} before", trace.path),
-                thinned(traces.earlier_times(), &trace.earlier, range),
-                color.gamma_multiply(0.35),
-            ));
+        for (path, color) in colored() {
             for (index, run) in view.playback().runs().all().iter().enumerate() {
-                let points = run.record.curves.get(&trace.path).map(|values| thinned(&run.record.times, values, range));
-                lines.extend(
-                    points.map(|points| (format!("{}, {}", trace.path, run.name), points, runs::color_of(index))),
-                );
+                let color = if run.is_earlier() { color.gamma_multiply(0.35) } else { runs::color_of(index) };
+                lines.push((format!("{path}, {}", run.name), thinned(&run.record.curves, path, range), color));
             }
-            lines.push((trace.path.clone(), thinned(traces.times(), &trace.values, range), color));
+            lines.push((path.into(), thinned(curves, path, range), color));
         }
         let heights = lines.iter().flat_map(|(_, points, _)| points).map(|point| point[1]);
         let [low, high] = heights.map(|y| [y, y]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0; 2]);
@@ -184,21 +176,22 @@ fn header(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
         }
     }
     let traces = view.playback().timeline().traces();
-    if traces.all().iter().any(|trace| !trace.earlier.is_empty()) && ui.button("Clear the earlier run").clicked() {
-        requests.push(Request::ForgetEarlierRun);
+    if let Some(index) = view.playback().runs().all().iter().position(|run| run.is_earlier())
+        && ui.button("Clear the earlier run").clicked()
+    {
+        requests.push(Request::ChangeRun(index, RunChange::Remove));
     }
     let pin = ui.add_enabled(view.playback().runs().can_pin(), egui::Button::new("Pin this run"));
     requests
         .extend(pin.on_hover_text("Keep its curves, to compare later runs with").clicked().then_some(Request::PinRun));
     if traces.is_backfilling() {
         ui.label(muted("Reading the past…"));
-        ui.ctx().request_repaint();
     }
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
         if ui.button("Close").clicked() {
             requests.push(Request::Run(Command::ShowDock(DockTab::Plots)));
         }
-        if ui.add_enabled(!traces.all().is_empty(), egui::Button::new("Export CSV…")).clicked() {
+        if ui.add_enabled(!traces.curves().by_path.is_empty(), egui::Button::new("Export CSV…")).clicked() {
             requests.push(Request::Run(Command::Export));
         }
     });
@@ -223,7 +216,8 @@ fn axis_text(value: f64, unit: &str) -> String {
 }
 
 /// The known points within `range`, with every peak kept.
-fn thinned(times: &VecDeque<f64>, values: &VecDeque<f64>, range: [f64; 2]) -> Vec<[f64; 2]> {
+fn thinned(Curves { times, by_path }: &Curves, path: &str, range: [f64; 2]) -> Vec<[f64; 2]> {
+    let Some(values) = by_path.get(path) else { return Vec::new() };
     let [first, end] = range.map(|bound| times.partition_point(|&time| time < bound));
     let (first, end) = (first.saturating_sub(1), (end + 1).min(values.len()));
     let stride = end.saturating_sub(first).div_ceil(BUCKETS).max(1);

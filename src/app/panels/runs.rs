@@ -6,8 +6,7 @@ use super::context::{AppView, Request};
 use crate::app::session::{MAX_RUNS, Origin, Run, RunChange, Sweep};
 use crate::app::view::run_color;
 use crate::editor::meters::muted;
-use crate::editor::{self, number_field};
-use crate::scene::{Subject, Value};
+use crate::editor::{Quantity, number_field};
 
 pub fn color_of(index: usize) -> Color32 {
     let [red, green, blue] = run_color(index);
@@ -15,9 +14,9 @@ pub fn color_of(index: usize) -> Color32 {
 }
 
 /// A first guess at what to try around `value`.
-pub fn sweep_around(path: String, value: f64) -> Sweep {
+pub fn sweep_around(quantity: Quantity, value: f64) -> Sweep {
     Sweep {
-        path,
+        quantity,
         ends: if value == 0.0 || !value.is_finite() { [0.0, 1.0] } else { [value / 2.0, 1.5 * value] },
         count: 5,
     }
@@ -25,9 +24,9 @@ pub fn sweep_around(path: String, value: f64) -> Sweep {
 
 /// Returns whether the row stays.
 pub fn sweep_row(ui: &mut Ui, view: AppView, sweep: &mut Sweep, requests: &mut Vec<Request>) -> bool {
-    let unit = view.editor().scene().unit_of(&sweep.path);
+    let unit = sweep.quantity.unit(view.editor().scene());
     let row = ui.horizontal(|ui| {
-        ui.label(format!("Sweep {}", sweep.path));
+        ui.label(format!("Sweep {}", sweep.quantity));
         for (label, end) in ["from", "to"].into_iter().zip(&mut sweep.ends) {
             ui.label(muted(label));
             let typed = number_field(ui, label, *end, &(f64::MIN..=f64::MAX), unit, 64.0);
@@ -66,33 +65,24 @@ pub fn show(ui: &mut Ui, view: AppView, requests: &mut Vec<Request>) {
 fn run_menu(ui: &mut Ui, (index, run): (usize, &Run), can_pin: bool, requests: &mut Vec<Request>) {
     let count = requests.len();
     let mut name = run.name.clone();
-    if let Origin::Swept(path, value) = &run.origin
+    if let Origin::Swept(quantity, value) = &run.origin
         && ui.button("Apply this value").clicked()
-        && let Some((subject, keys)) = Subject::and_keys_of(path)
     {
-        requests.push(Request::Edit(editor::Command::SetProperty {
-            subject,
-            keys: keys.into(),
-            value: Value::Number(*value),
-        }));
+        requests.push(Request::Edit(quantity.command(*value)));
     }
     if ui.button(if run.shows_ghost { "Hide its ghost" } else { "Show as a ghost" }).clicked() {
         requests.push(Request::ChangeRun(index, RunChange::ToggleGhost));
     }
-    if run.origin != Origin::Pinned && ui.add_enabled(can_pin, egui::Button::new("Pin")).clicked() {
+    if !run.is_pinned() && ui.add_enabled(can_pin, egui::Button::new("Pin")).clicked() {
         requests.push(Request::ChangeRun(index, RunChange::Pin));
     }
     if ui.button("Remove").clicked() {
-        requests.push(if run.origin == Origin::Earlier {
-            Request::ForgetEarlierRun
-        } else {
-            Request::ChangeRun(index, RunChange::Remove)
-        });
+        requests.push(Request::ChangeRun(index, RunChange::Remove));
     }
     if requests.len() > count {
         ui.close();
     }
-    if run.origin == Origin::Pinned {
+    if run.is_pinned() {
         let label = ui.label(muted("Its name"));
         let field =
             ui.add(egui::TextEdit::singleline(&mut name).char_limit(40).desired_width(140.0)).labelled_by(label.id);

@@ -300,10 +300,7 @@ impl Sandbox {
     pub fn apply(&mut self, request: Request) {
         match request {
             Request::Run(command) => self.run(command),
-            Request::Edit(editor::Command::Sweep(path)) => {
-                let value = self.session.sim().number_at(&path).unwrap_or_default();
-                self.panels.offer_sweep(path, value);
-            }
+            Request::Edit(editor::Command::Sweep(quantity, value)) => self.panels.offer_sweep(quantity, value),
             Request::Sweep(sweep) => self.session.play(|playback, editor| playback.sweep(&sweep, editor)),
             Request::PinRun => self.session.play(|playback, _| playback.pin_this_run()),
             Request::ChangeRun(index, change) => {
@@ -339,7 +336,6 @@ impl Sandbox {
                 self.session.edit(|editor, _| editor.select(&name, toggles));
                 self.panels.layout_mut().shows_editor = true;
             }
-            Request::ForgetEarlierRun => self.session.play(|playback, _| playback.forget_earlier_run()),
             Request::ClearLog => self.session.play(|playback, _| playback.clear_log()),
             Request::ToggleOverlay(overlay) => {
                 self.overlays.toggle(overlay);

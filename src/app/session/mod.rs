@@ -1,10 +1,12 @@
 //! The open document, and the simulation of it that is being played.
 
 mod clock;
+mod curves;
 mod event_log;
 mod playback;
 mod profiler;
 mod runs;
+mod seek;
 mod stepper;
 mod timeline;
 mod traces;
@@ -15,11 +17,12 @@ use std::time::{Duration, Instant};
 use crate::editor::{Document, Editor, Notice};
 use crate::geometry::Aabb;
 use crate::sim::{Event, EventKind, Sim};
+pub use curves::Curves;
 pub use event_log::{EventLog, LineKind};
 pub use playback::{Playback, SPEEDS};
 pub use profiler::Profiler;
 pub use runs::{MAX_RUNS, Origin, Run, RunChange, Runs, Sweep};
-pub use traces::Trace;
+pub use timeline::Timeline;
 pub use trails::moving_bodies;
 
 /// How long a notice is shown, in real time.

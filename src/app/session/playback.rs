@@ -17,8 +17,8 @@ use crate::sound::{Ear, Listener, Synth};
 
 /// The speeds on offer, as simulated time over real time.
 pub const SPEEDS: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
-/// How much of each frame may go on replaying the history for a new plot.
-const BACKFILL_TIME: Duration = Duration::from_millis(8);
+/// A run with no more steps than this after a rewind would only push out the one that is worth comparing with.
+const FEW_STEPS: usize = 10;
 
 pub struct Playback {
     /// While the stepper has the simulation, this is a copy from before the step. What is done to it is passed on.
@@ -174,13 +174,7 @@ impl Playback {
         self.log.clear();
     }
 
-    pub fn forget_earlier_run(&mut self) {
-        self.timeline.forget_earlier_run();
-        self.runs.set_earlier(None);
-    }
-
-    pub fn forget_other_runs(&mut self) {
-        self.timeline.forget_earlier_run();
+    pub(super) fn forget_other_runs(&mut self) {
         self.runs = Runs::default();
     }
 
@@ -205,13 +199,13 @@ impl Playback {
 
     /// All that is on the timeline, and what is left of a drive that is being repeated.
     fn whole_run(&self) -> Replay {
-        self.timeline.history().replay(0).followed_by(self.drive.clone())
+        self.timeline.history().replay().followed_by(self.drive.clone())
     }
 
     /// To be called before the steps from `step` on are forgotten.
     fn keep_as_earlier_run(&mut self, step: u64) {
-        if self.timeline.traces().is_worth_keeping_after(step) {
-            self.runs.set_earlier(Some(self.timeline.history().replay(0)));
+        if self.timeline.traces().count_from(step) > FEW_STEPS {
+            self.runs.set_earlier(self.timeline.history().replay(), self.timeline.traces().whole_curves());
         }
     }
 
@@ -222,23 +216,16 @@ impl Playback {
 
     /// Whether a thread is at work, whose result should be shown when it comes.
     pub fn is_busy(&self) -> bool {
-        self.stepper.is_busy() || self.runs.all().iter().any(|run| run.is_being_played())
-    }
-
-    #[cfg(test)]
-    pub fn step_gate(&self) -> std::sync::Arc<std::sync::Mutex<()>> {
-        self.stepper.gate.clone()
+        self.stepper.is_busy()
+            || self.timeline.sought().is_some()
+            || self.timeline.traces().is_backfilling()
+            || self.runs.all().iter().any(|run| run.is_being_played())
     }
 
     /// The timeline from the moment that it is rewound to, or else all of it.
     pub fn replay(&self) -> Replay {
-        self.timeline.history().replay(if self.timeline.is_rewound() { self.sim.step_count() } else { 0 })
-    }
-
-    /// The plots as a CSV file's text.
-    pub fn plots_as_csv(&mut self) -> String {
-        self.timeline.backfill_traces(Duration::MAX);
-        self.timeline.traces().to_csv()
+        let history = self.timeline.history();
+        if self.timeline.is_rewound() { history.replay_from(&self.sim) } else { history.replay() }
     }
 
     /// Takes the steps that fit in `elapsed` more seconds of real time.
@@ -248,10 +235,11 @@ impl Playback {
         self.sim.sync_view(editor.scene());
         self.record_changes(editor);
         self.runs.follow(&editor.scene().view.plots);
-        if self.stepper.is_busy() {
+        self.pursue_seek(self.patience / 4, editor);
+        if self.stepper.is_busy() || self.timeline.sought().is_some() {
             return self.clock.stall(elapsed);
         }
-        self.timeline.backfill_traces(BACKFILL_TIME);
+        self.timeline.backfill_traces();
         self.sim.take_events().iter().for_each(|event| self.report(event));
         let mut stand_in = self.stand_in.take();
         if !self.is_paused {
@@ -270,9 +258,8 @@ impl Playback {
         self.drive.is_some()
     }
 
-    /// Takes a new step, with the keys as they are held, or as they were before a rewind.
+    /// Takes a new step, with the keys as they are held, or as they were before a rewind. No other may be under way.
     pub fn step(&mut self, editor: &Editor) {
-        self.await_step(Duration::MAX);
         self.stand_in = None;
         self.take_step(None, editor);
     }
@@ -324,24 +311,30 @@ impl Playback {
 
     /// Pauses, and goes one step along the timeline. At its end, a step forward is a new one.
     pub fn single_step(&mut self, forward: bool, editor: &Editor) {
-        self.await_step(Duration::MAX);
-        let step = self.sim.step_count();
+        self.await_step(self.patience);
+        let step = self.timeline.sought().unwrap_or(self.sim.step_count());
         self.is_paused = true;
         match forward {
-            true if step == self.timeline.history().steps()[1] => self.step(editor),
-            true => self.seek(step + 1, editor),
             false => self.seek(step.saturating_sub(1), editor),
+            true if step < self.timeline.history().steps()[1] => self.seek(step + 1, editor),
+            true if self.stepper.is_busy() || self.timeline.sought().is_some() => {}
+            true => self.step(editor),
         }
     }
 
-    /// Pauses, and shows the run as it was at `step`.
+    /// Pauses, and shows the run as it was at `step` as soon as that has been restored.
     pub fn seek(&mut self, step: u64, editor: &Editor) {
-        self.await_step(Duration::MAX);
+        self.await_step(self.patience);
         self.record_changes(editor);
         (self.is_paused, self.stand_in) = (true, None);
-        if self.timeline.seek(step, &mut self.sim) {
+        self.timeline.seek(step);
+        self.pursue_seek(self.patience, editor);
+    }
+
+    fn pursue_seek(&mut self, patience: Duration, editor: &Editor) {
+        if !self.stepper.is_busy() && self.timeline.pursue_seek(&mut self.sim, patience) {
             self.sim.sync_view(editor.scene());
-            self.has_jumped = true;
+            (self.has_jumped, self.stand_in) = (true, None);
         }
     }
 

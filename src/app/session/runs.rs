@@ -2,30 +2,29 @@
 //!
 //! Each is kept as its start and its inputs. A thread plays it through whenever its curves or its ghost are wanted.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
+use super::curves::Curves;
 use crate::app::work::Work;
+use crate::editor::{Quantity, format_number};
 use crate::geometry::Pose;
+use crate::scene::Scene;
 use crate::scene::rounding::round_figures;
-use crate::scene::{Scene, Value};
-use crate::sim::{Replay, VisualShape};
+use crate::sim::{Replay, Sim, VisualShape};
 
 /// The most runs that can be pinned, and the most in a sweep.
 pub const MAX_RUNS: usize = 12;
 /// A ghost keeps only every few steps if it would have more poses than this, which take 64 bytes each.
 const MAX_POSES: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    /// It is the one before the last reset or rewind. Its curves are among the present run's traces.
+    /// It is the one before the last reset or rewind.
     Earlier,
     Pinned,
-    /// It has this value at this path.
-    Swept(String, f64),
+    Swept(Quantity, f64),
 }
 
 /// What can be done with one of the runs, which are counted from 0.
@@ -36,10 +35,10 @@ pub enum RunChange {
     Remove,
 }
 
-/// The numbers that a sweep gives to a path.
+/// The numbers that a sweep gives to a quantity.
 #[derive(Clone)]
 pub struct Sweep {
-    pub path: String,
+    pub quantity: Quantity,
     pub ends: [f64; 2],
     /// From 2 to [`MAX_RUNS`].
     pub count: usize,
@@ -58,10 +57,7 @@ pub struct Run {
 
 #[derive(Default)]
 pub struct Record {
-    /// s: the time of each step.
-    pub times: VecDeque<f64>,
-    /// By path, a value for each of `times`.
-    pub curves: IndexMap<String, VecDeque<f64>>,
+    pub curves: Curves,
     /// s: the times at which poses were kept.
     moments: Vec<f64>,
     /// By the body's name.
@@ -76,33 +72,28 @@ struct Track {
 }
 
 impl Record {
-    fn of(mut replay: Replay, (paths, keeps_poses): (Vec<String>, bool), is_wanted: &dyn Fn() -> bool) -> Self {
-        let mut record =
-            Self { curves: paths.into_iter().map(|path| (path, VecDeque::new())).collect(), ..Self::default() };
-        let (length, mut skipped) = (replay.length(), usize::MAX);
-        loop {
-            let sim = replay.sim();
-            record.times.push_back(sim.time());
-            record
-                .curves
-                .iter_mut()
-                .for_each(|(path, values)| values.push_back(sim.number_at(path).unwrap_or(f64::NAN)));
+    fn of(replay: Replay, (paths, keeps_poses): (Vec<String>, bool), is_wanted: &dyn Fn() -> bool) -> Self {
+        let (mut record, length, mut skipped) = (Self::default(), replay.length(), usize::MAX);
+        let curves = Curves::of(replay, paths, |sim| {
             if keeps_poses && skipped >= length * record.tracks.len() / MAX_POSES {
-                let first = record.moments.len();
-                for body in sim.bodies().filter(|body| !body.is_static) {
-                    let track = || Track { shapes: body.shapes.clone(), first, poses: Vec::new() };
-                    let track = record.tracks.entry(sim.name_of(body.id).into()).or_insert_with(track);
-                    track.poses.resize(first - track.first + 1, sim.world().body(body.id).pose());
-                }
-                record.moments.push(sim.time());
+                record.keep_poses(sim);
                 skipped = 0;
             } else {
                 skipped = skipped.saturating_add(1);
             }
-            if !(is_wanted() && replay.step()) {
-                return record;
-            }
+            is_wanted()
+        });
+        Self { curves, ..record }
+    }
+
+    fn keep_poses(&mut self, sim: &Sim) {
+        let first = self.moments.len();
+        for body in sim.bodies().filter(|body| !body.is_static) {
+            let track = || Track { shapes: body.shapes.clone(), first, poses: Vec::new() };
+            let track = self.tracks.entry(sim.name_of(body.id).into()).or_insert_with(track);
+            track.poses.resize(first - track.first + 1, sim.world().body(body.id).pose());
         }
+        self.moments.push(sim.time());
     }
 
     /// Each moving body's name, shapes and pose at `time` (s). There are none outside the run's time.
@@ -133,6 +124,14 @@ impl Run {
         }
     }
 
+    pub fn is_earlier(&self) -> bool {
+        matches!(self.origin, Origin::Earlier)
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        matches!(self.origin, Origin::Pinned)
+    }
+
     pub fn is_being_played(&self) -> bool {
         self.work.is_some()
     }
@@ -151,7 +150,7 @@ impl Runs {
     }
 
     pub fn can_pin(&self) -> bool {
-        self.all.iter().filter(|run| run.origin == Origin::Pinned).count() < MAX_RUNS
+        self.all.iter().filter(|run| run.is_pinned()).count() < MAX_RUNS
     }
 
     pub(super) fn pin(&mut self, replay: Replay) {
@@ -160,29 +159,32 @@ impl Runs {
     }
 
     /// It takes the place of the one before, and of its ghost.
-    pub(super) fn set_earlier(&mut self, replay: Option<Replay>) {
-        let shows_ghost = self.all.iter().any(|run| run.origin == Origin::Earlier && run.shows_ghost);
-        self.all.retain(|run| run.origin != Origin::Earlier);
-        let run = replay.map(|replay| Run { shows_ghost, ..Run::new("Earlier run".into(), Origin::Earlier, replay) });
-        self.all.splice(..0, run);
+    pub(super) fn set_earlier(&mut self, replay: Replay, curves: Curves) {
+        let mut run = Run::new("Earlier run".into(), Origin::Earlier, replay);
+        run.shows_ghost = self.all.iter().any(|run| run.is_earlier() && run.shows_ghost);
+        (run.asked.0, run.record.curves) = (curves.by_path.keys().cloned().collect(), curves);
+        self.all.retain(|run| !run.is_earlier());
+        self.all.insert(0, run);
     }
 
     /// Replaces the last sweep with one of `replay`'s drive in `scene`. Returns why each value that is left out was refused.
-    pub(super) fn sweep(&mut self, Sweep { path, ends, count }: &Sweep, scene: &Scene, replay: &Replay) -> Vec<String> {
+    pub(super) fn sweep(
+        &mut self,
+        Sweep { quantity, ends, count }: &Sweep,
+        scene: &Scene,
+        replay: &Replay,
+    ) -> Vec<String> {
         self.all.retain(|run| !matches!(run.origin, Origin::Swept(..)));
         let mut refusals = Vec::new();
         for share in (0..*count).map(|index| index as f64 / (count - 1) as f64) {
             let value = round_figures(ends[0] + share * (ends[1] - ends[0]));
-            match scene.with_changes(&[(path.clone(), Value::Number(value))]) {
+            match quantity.set_in(scene, value) {
                 Ok(scene) => {
-                    let name = format!("{} {}", crate::editor::format_number(value), scene.unit_of(path));
-                    self.all.push(Run::new(
-                        name.trim().into(),
-                        Origin::Swept(path.clone(), value),
-                        replay.in_scene(&scene),
-                    ))
+                    let name = format!("{} {}", format_number(value), quantity.unit(&scene));
+                    let origin = Origin::Swept(quantity.clone(), value);
+                    self.all.push(Run::new(name.trim().into(), origin, replay.in_scene(&scene)))
                 }
-                Err(error) => refusals.push(error.to_string()),
+                Err(cause) => refusals.push(cause),
             }
         }
         refusals
@@ -194,7 +196,7 @@ impl Runs {
             RunChange::Pin => {
                 self.pins += 1;
                 run.name = match std::mem::replace(&mut run.origin, Origin::Pinned) {
-                    Origin::Swept(path, _) => format!("{path} = {}", run.name),
+                    Origin::Swept(quantity, _) => format!("{quantity} = {}", run.name),
                     _ => format!("Run {}", self.pins),
                 };
             }
@@ -207,7 +209,6 @@ impl Runs {
     /// Takes the records that are ready, and starts on those that lack one of `paths` or their ghost.
     pub(super) fn follow(&mut self, paths: &[String]) {
         for run in &mut self.all {
-            let paths = if run.origin == Origin::Earlier { &[] } else { paths };
             if paths.iter().any(|path| !run.asked.0.contains(path)) || run.shows_ghost && !run.asked.1 {
                 run.asked = (paths.into(), run.shows_ghost);
                 let (replay, asked) = (run.replay.clone(), run.asked.clone());

@@ -18,31 +18,18 @@ pub struct Stepper {
     to_step: Sender<Sim>,
     stepped: Receiver<Stepped>,
     is_busy: bool,
-    /// No step starts while this is locked.
-    #[cfg(test)]
-    pub gate: std::sync::Arc<std::sync::Mutex<()>>,
 }
 
 impl Default for Stepper {
     fn default() -> Self {
         let ((to_step, sims), (results, stepped)) = (channel::<Sim>(), channel());
-        #[cfg(test)]
-        let [gate, own_gate] = std::array::repeat(std::sync::Arc::new(std::sync::Mutex::new(())));
         std::thread::spawn(move || {
             for mut sim in sims {
-                #[cfg(test)]
-                drop(own_gate.lock());
                 let (started, profile) = (Instant::now(), sim.profiled_step());
                 _ = results.send(Stepped { sim, profile, seconds: started.elapsed().as_secs_f64() });
             }
         });
-        Self {
-            to_step,
-            stepped,
-            is_busy: false,
-            #[cfg(test)]
-            gate,
-        }
+        Self { to_step, stepped, is_busy: false }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::seek::Seek;
 use super::traces::Traces;
 use crate::scene::Cue;
 use crate::sim::{Drive, Event, History, Sim};
@@ -9,6 +10,7 @@ use crate::sim::{Drive, Event, History, Sim};
 pub struct Timeline {
     history: History,
     traces: Traces,
+    seek: Seek,
     /// Bytes, for the history and the traces together.
     budget: usize,
     /// Whether the simulation was restored from the history, and has not been stepped or changed since.
@@ -21,7 +23,14 @@ impl Timeline {
     pub(super) fn new(sim: &mut Sim) -> Self {
         let (budget, mut traces) = (History::USUAL_BUDGET, Traces::default());
         traces.sample(sim, 0);
-        Self { history: History::new(sim, budget), traces, budget, is_rewound: false, kept_until: 0.0 }
+        Self {
+            history: History::new(sim, budget),
+            traces,
+            seek: Seek::default(),
+            budget,
+            is_rewound: false,
+            kept_until: 0.0,
+        }
     }
 
     pub fn history(&self) -> &History {
@@ -40,10 +49,11 @@ impl Timeline {
         self.budget = bytes;
     }
 
-    /// Starts the record of a new simulation. The traces so far become the earlier run.
+    /// Starts the record of a new simulation.
     pub(super) fn restart(&mut self, sim: &mut Sim) {
         (self.history, self.is_rewound, self.kept_until) = (History::new(sim, self.budget), false, 0.0);
-        self.traces.branch(0);
+        self.seek = Seek::default();
+        self.traces.cut_at(0);
         self.traces.sample(sim, 0);
     }
 
@@ -53,7 +63,8 @@ impl Timeline {
     }
 
     pub(super) fn record_step(&mut self, sim: &Sim, events: &[Event]) {
-        self.history.budget = self.budget.saturating_sub(self.traces.size()).max(1);
+        // The earlier run's curves are about as large again.
+        self.history.budget = self.budget.saturating_sub(2 * self.traces.curves().size()).max(1);
         self.history.note_step(sim, events);
         self.traces.sample(sim, self.history.steps()[0]);
     }
@@ -63,22 +74,27 @@ impl Timeline {
         self.history.copy_during(sim, work)
     }
 
-    /// Replaces `sim` with the run as it was at `step`, or at the nearest step that is kept. Returns whether it moved.
-    pub(super) fn seek(&mut self, step: u64, sim: &mut Sim) -> bool {
-        let [first, last] = self.history.steps();
-        let moves = step.clamp(first, last) != sim.step_count();
-        if moves {
-            let present = std::mem::replace(sim, Sim::new(&Default::default()));
-            *sim = self.history.restore(step, std::mem::replace(&mut self.is_rewound, true).then_some(present));
-        }
-        moves
+    /// The step that is to be shown as soon as it has been restored.
+    pub fn sought(&self) -> Option<u64> {
+        self.seek.sought()
     }
 
-    /// Makes the rewound `sim` the end of the run. What came after it stays in the earlier run's traces, and as the
-    /// drive that is returned.
+    pub(super) fn seek(&mut self, step: u64) {
+        self.seek.aim_at(step);
+    }
+
+    /// Replaces `sim` with the run at a step that has been sought, if that is ready in time. Returns whether it was.
+    pub(super) fn pursue_seek(&mut self, sim: &mut Sim, patience: Duration) -> bool {
+        let Some(restored) = self.seek.pursue(&self.history, sim, self.is_rewound, patience) else { return false };
+        (*sim, self.is_rewound) = (restored, true);
+        true
+    }
+
+    /// Makes the rewound `sim` the end of the run, and returns what a person had done after it.
     pub(super) fn branch(&mut self, sim: &Sim) -> Drive {
-        self.traces.branch(sim.step_count() + 1);
+        self.traces.cut_at(sim.step_count() + 1);
         (self.is_rewound, self.kept_until) = (false, self.kept_until.min(sim.time()));
+        self.seek = Seek::default();
         self.history.cut_at(sim)
     }
 
@@ -87,13 +103,8 @@ impl Timeline {
         self.traces.follow(paths);
     }
 
-    /// Replays the history for about this long, to give new traces their past.
-    pub(super) fn backfill_traces(&mut self, time_limit: Duration) {
-        self.traces.backfill(&self.history, time_limit);
-    }
-
-    pub(super) fn forget_earlier_run(&mut self) {
-        self.traces.forget_earlier();
+    pub(super) fn backfill_traces(&mut self) {
+        self.traces.backfill(&self.history);
     }
 
     /// The key presses before `time` (s) that the scene has no cues for yet, and whether cues alone repeat the run.

@@ -270,7 +270,7 @@ impl Editor {
                 }
                 Command::Unpack(name) => self.unpack(&[name], sim),
                 Command::TogglePlot(path) => self.toggle_plot(&path, sim),
-                Command::Sweep(_) => {}
+                Command::Sweep(..) => {}
             }
         }
     }

@@ -63,7 +63,7 @@ fn a_replay_of_the_timeline_has_its_inputs() {
         history.note_step(&sim, &[]);
     }
     for first in [0, 25, 40] {
-        let mut replay = history.replay(first);
+        let mut replay = history.replay_from(&history.restore(first));
         while replay.step() {}
         assert_eq!((replay.sim().step_count(), replay.sim().hash()), (90, sim.hash()));
     }

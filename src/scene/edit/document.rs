@@ -35,9 +35,9 @@ pub enum Subject {
 
 impl Subject {
     /// What a path starts with, and the rest of it.
-    pub fn and_keys_of(path: &str) -> Option<(Self, &str)> {
-        path.split_once('.')
-            .map(|(name, keys)| (if name == WORLD { Self::World } else { Self::Object(name.into()) }, keys))
+    pub fn and_keys_of(path: &str) -> Result<(Self, &str), PathError> {
+        let (name, keys) = Path::split(path)?;
+        Ok((if name == WORLD { Self::World } else { Self::Object(name.into()) }, keys))
     }
 }
 
@@ -82,9 +82,8 @@ impl Scene {
     pub(crate) fn with_changes(&self, changes: &[(String, Value)]) -> Result<Self, PathError> {
         let mut scene = self.clone();
         for (path, value) in changes {
-            Path::parse(path)?;
-            let assigned = Subject::and_keys_of(path).map(|(subject, keys)| scene.assign(&subject, keys, value));
-            assigned.transpose().map_err(|error| PathError(format!("{path}: {error}")))?;
+            let (subject, keys) = Subject::and_keys_of(path)?;
+            scene.assign(&subject, keys, value).map_err(|error| PathError(format!("{path}: {error}")))?;
         }
         let paths = Vec::from_iter(changes.iter().map(|(path, _)| path.as_str())).join(", ");
         scene.validate_edit(self).map(|()| scene).map_err(|error| PathError(format!("{paths}: {error}")))

@@ -14,10 +14,14 @@ pub struct Path<'a> {
 
 impl<'a> Path<'a> {
     pub fn parse(text: &'a str) -> Result<Self, PathError> {
-        let (name, keys) = text.split_once('.').ok_or_else(|| {
+        Self::split(text).map(|(name, keys)| Self { name, keys: keys.split('.').collect() })
+    }
+
+    /// The name, and the keys as they are written.
+    pub fn split(text: &str) -> Result<(&str, &str), PathError> {
+        text.split_once('.').ok_or_else(|| {
             PathError(format!("`{text}` is not a path; a path is a name and then its keys, as in `crate.position.y`"))
-        })?;
-        Ok(Self { name, keys: keys.split('.').collect() })
+        })
     }
 }
 

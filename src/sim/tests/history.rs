@@ -76,7 +76,7 @@ fn any_step_restored_runs_on_to_the_uninterrupted_hash() {
         let (history, hashes) = recorded(&mut whole, History::USUAL_BUDGET, steps, meddle);
         assert!(!whole.scene().has("load") || whole.get("load.position.y").unwrap().number().unwrap() > 0.5);
         for step in [0, 1, steps].into_iter().chain((0..6).map(|_| random.below(steps as usize) as u64)) {
-            let mut sim = history.restore(step, None);
+            let mut sim = history.restore(step);
             assert_eq!(sim.hash(), hashes[step as usize], "step {step} of {text}");
             while sim.step_count() < steps {
                 meddle(&mut sim);
@@ -111,9 +111,9 @@ fn edits_and_grabs_are_repeated_and_a_cut_forgets_them() {
         }
     };
     let (mut history, hashes) = recorded(&mut Sim::new(&scene), History::USUAL_BUDGET, 80, meddle);
-    assert!((0..=80).rev().all(|step| history.restore(step, None).hash() == hashes[step as usize]));
+    assert!((0..=80).rev().all(|step| history.restore(step).hash() == hashes[step as usize]));
     assert!(history.is_repeatable_before(0.3) && !history.is_repeatable_before(0.4));
-    history.cut_at(&history.restore(10, None));
+    history.cut_at(&history.restore(10));
     assert!(history.steps() == [0, 10] && history.is_repeatable_before(9.0));
 }
 
@@ -136,7 +136,7 @@ fn a_large_scene_is_copied_beside_other_work_unless_it_has_had_inputs() {
         assert_eq!(history.copy_during(&sim, || 7), 7);
         history.take_inputs(&mut sim);
     }
-    assert_eq!((sim.step_count(), history.restore(50, None).hash()), (50, sim.hash()));
+    assert_eq!((sim.step_count(), history.restore(50).hash()), (50, sim.hash()));
 }
 
 #[test]

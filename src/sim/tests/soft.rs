@@ -21,7 +21,7 @@ fn jelly_follows_the_hand_and_the_pull_rewinds_exactly() {
     // The hand's spring sags by g/ω².
     let error = sim.held_point(1.0).unwrap().distance(from + DVec3::new(1.0, 1.0 - 9.81 / 400.0, 0.0));
     assert!(error < 0.05, "{error}");
-    assert!([7, 40].into_iter().all(|step| history.restore(step, None).hash() == hashes[step as usize - 1]));
+    assert!([7, 40].into_iter().all(|step| history.restore(step).hash() == hashes[step as usize - 1]));
     sim.let_go();
     sim.run_until(3.0);
     assert!(sim.get("jelly.position.y").unwrap().number().unwrap() < 0.6);

@@ -111,6 +111,7 @@ fn a_late_plot_gets_its_past_and_exports_what_a_run_without_a_window_gives() {
     );
     let path = folder.path().join("plots.csv");
     app.use_path(Purpose::Export, &path, false);
+    app.settle();
     let (mut sim, mut wanted) = (Sim::new(&Scene::parse(SPRINGS).unwrap()), "time,'=weight.position.y\n".to_owned());
     for _ in 0..=200 {
         wanted += &csv::row(sim.time(), sim.get("=weight.position.y"));
@@ -126,15 +127,13 @@ fn after_a_rewind_and_an_edit_the_earlier_run_stays_as_a_trace() {
     let hash = app.steps(10).0.state().session.sim().hash();
     app.run(Command::StepBack).run(Command::StepBack).run(Command::Step).run(Command::Step);
     assert_eq!(app.0.state().session.sim().hash(), hash);
-    while app.0.state().session.playback().timeline().traces().is_backfilling() {
-        app.0.state_mut().advance(0.0);
-    }
-    app.0.state_mut().session.play(|playback, editor| playback.seek(60, editor));
-    app.settle().press("Plot spring.velocity.x");
+    app.play_runs();
+    app.seek(60).settle().press("Plot spring.velocity.x");
     assert_eq!(app.0.state().session.playback().timeline().history().steps(), [0, 190]);
     app.enter(Role::SpinButton, "x frequency", "3.1831").steps(130);
-    let trace = &app.0.state().session.playback().timeline().traces().all()[0];
-    assert!(trace.earlier[60] == trace.values[60] && (trace.earlier[190] / trace.values[190] - 4.0).abs() < 0.01);
+    let earlier = app.play_runs()[0].record.curves.by_path[0].clone();
+    let values = &app.0.state().session.playback().timeline().traces().curves().by_path[0];
+    assert!(earlier[60] == values[60] && (earlier[190] / values[190] - 4.0).abs() < 0.01);
 }
 
 #[test]
@@ -209,7 +208,7 @@ impl App {
 }
 
 fn last_height(run: &Run) -> f64 {
-    *run.record.curves["spring.position.x"].back().unwrap()
+    *run.record.curves.by_path["spring.position.x"].back().unwrap()
 }
 
 #[test]
@@ -222,7 +221,7 @@ fn a_pinned_run_outlasts_two_edits_takes_a_name_and_gets_new_plots() {
     app.press("Run 1").enter(Role::TextInput, "Its name", "Soft").0.key_press(egui::Key::Escape);
     let [earlier, pinned] = app.settle().press("Plot spring.position.x").play_runs() else { panic!() };
     assert_eq!([&earlier.name, &pinned.name], ["Earlier run", "Soft"]);
-    assert!((last_height(pinned) + 0.0981).abs() < 1e-4 && pinned.record.times.len() == 181);
+    assert!((last_height(pinned) + 0.0981).abs() < 1e-4 && pinned.record.curves.times.len() == 181);
 }
 
 #[test]
@@ -255,7 +254,7 @@ fn a_numbers_menu_sweeps_it_over_the_drive_and_applies_the_chosen_value() {
 #[test]
 fn a_step_that_is_held_back_leaves_the_window_working_and_loses_no_edit() {
     let (mut app, folder) = (App::springs(), tempfile::tempdir().unwrap());
-    let gate = app.0.state().session.playback().step_gate();
+    let gate = app.0.state().session.sim().gate.clone();
     let held = gate.lock().unwrap();
     app.0.state_mut().stop_waiting_for_steps();
     (0..3).for_each(|_| app.0.state_mut().advance(0.02));
@@ -275,4 +274,41 @@ fn a_step_that_is_held_back_leaves_the_window_working_and_loses_no_edit() {
     let (hash, height) = (app.hash(), app.value("spring.position.x").parse::<f64>().unwrap());
     assert!((height + 0.1962).abs() < 1e-3, "{height}");
     assert_eq!(app.seek(170).seek(381).hash(), hash);
+}
+
+#[test]
+fn steps_that_are_held_back_hold_up_neither_rewinding_nor_a_new_plot() {
+    let mut app = App::springs();
+    let (hash, height) = (app.seek(37).hash(), app.value("spring.position.x"));
+    let gate = app.seek(180).0.state().session.sim().gate.clone();
+    let held = gate.lock().unwrap();
+    app.0.state_mut().stop_waiting_for_steps();
+    app.press("spring").press("Plot spring.position.x").seek(100).seek(38).run(Command::StepBack);
+    (0..3).for_each(|_| app.0.state_mut().advance(0.02));
+    assert!(app.settle().shows("Reading the past") && app.0.state().session.sim().step_count() == 180);
+
+    drop(held);
+    app.play_runs();
+    let plotted = app.0.state().session.playback().timeline().traces().curves().by_path[0][37];
+    assert_eq!((app.hash(), plotted), (hash, height.parse().unwrap()));
+}
+
+#[test]
+fn a_springs_frequency_is_swept_and_applied() {
+    let mut app = App::springs();
+    app.press("spring").press("Plot spring.position.x");
+    app.settle().0.get_by_role_and_label(Role::SpinButton, "x frequency").click_secondary();
+    app.settle().press("Sweep spring.x frequency…").enter(Role::SpinButton, "from", "2").enter(
+        Role::SpinButton,
+        "to",
+        "6",
+    );
+    let heights = Vec::from_iter(app.press("Sweep").play_runs().iter().map(last_height));
+    // A spring sags by g/ω².
+    let sags = [2.0, 3.0, 4.0, 5.0, 6.0].map(|frequency| 9.81 / (std::f64::consts::TAU * frequency).powi(2));
+    assert!(
+        heights.len() == 5 && heights.iter().zip(sags).all(|(height, sag)| (height / sag + 1.0).abs() < 1e-3),
+        "{heights:?}"
+    );
+    assert_eq!(app.press("4 Hz").press("Apply this value").value("spring.x.drive.spring"), "6317");
 }

@@ -4,8 +4,9 @@ use egui::{Label, Ui};
 
 use super::context::Context;
 use super::readings::reading_row;
+use super::value_widget::sweep_menu;
 use crate::editor::command::Command;
-use crate::editor::notice::Notice;
+use crate::editor::quantity::{Figure, Quantity, Springs};
 use crate::editor::widgets::meters::{self, muted, quantity};
 use crate::editor::widgets::{fields, theme};
 use crate::scene::rounding::round_length;
@@ -16,6 +17,8 @@ use crate::sim::{Sim, Tuning};
 const MAX_ACCELERATION: f64 = 0.1;
 /// A load is not steady if the target that would preload it changes faster than this (m/s or rad/s).
 const MAX_DRIFT: f64 = 0.05;
+/// The frequency (Hz) and the damping ratio of a new spring.
+const USUAL: [f64; 2] = [2.0, 0.7];
 /// The most selected joints that are tuned together.
 const MAX_TUNED_JOINTS: usize = 16;
 /// The number of steps for which the effective masses are cached. Finding them takes a few solves of the mechanism.
@@ -79,10 +82,14 @@ pub fn show(
     } else if drive.mode != DriveMode::Servo && drive.damper == 0.0 {
         if ui
             .small_button("Add a spring")
-            .on_hover_text("At 2 Hz and a damping ratio of 0.7, for the mass that it moves")
+            .on_hover_text(format!(
+                "At {} Hz and a damping ratio of {}, for the mass that it moves",
+                USUAL[0], USUAL[1]
+            ))
             .clicked()
         {
-            retune(context, axis, tunings.of(axis, context.sim), |tuning| spring_keys(tuning, 2.0, 0.7));
+            let drives = springs(axis, tunings.of(axis, context.sim), USUAL).drives_for(Figure::Frequency, USUAL[0]);
+            context.commands.push(Command::tuning(axis, drives));
         }
     } else if let Some(Some(tuning)) = tunings.of(axis, context.sim).1.last() {
         reading_row(ui, context, "moves", &[], |ui| _ = ui.label(quantity(tuning.driven.mass, units.symbols[3])));
@@ -104,22 +111,19 @@ fn show_spring(
     reading_row(ui, context, "moves", &[], |ui| {
         _ = ui.label(quantity(tuning.driven.mass, units.symbols[3])).on_hover_text(together)
     });
-    let (frequency, ratio) = (tuning.frequency().unwrap_or(0.0), tuning.damping_ratio().unwrap_or(0.7));
-    let mut typed = [None; 2];
-    for ((label, unit, now), typed) in
-        [("frequency", "Hz", frequency), ("damping ratio", "", ratio)].into_iter().zip(&mut typed)
-    {
-        reading_row(ui, context, label, &[], |ui| {
-            ui.add_sized([20.0, 14.0], Label::new(muted(unit).small()));
-            let shown = format!("{now:.2e}").parse().unwrap_or(now);
-            *typed = fields::number(ui, &format!("{} {label}", AXIS_KEYS[axis]), shown, &(0.0..=1e3), unit, 70.0)
-                .and_then(|value| value.number());
+    let springs = springs(axis, all, [tuning.frequency().unwrap_or(0.0), tuning.damping_ratio().unwrap_or(USUAL[1])]);
+    for figure in Figure::BOTH {
+        let ((label, unit), now) = (figure.name_and_unit(), springs.figures[figure as usize]);
+        let (shown, mut typed) = (format!("{now:.2e}").parse().unwrap_or(now), None);
+        ui.scope(|ui| {
+            reading_row(ui, context, label, &[], |ui| {
+                ui.add_sized([20.0, 14.0], Label::new(muted(unit).small()));
+                typed = fields::number(ui, &format!("{} {label}", AXIS_KEYS[axis]), shown, &(0.0..=1e3), unit, 70.0);
+            });
+            sweep_menu(ui, context, |_| vec![(Quantity::Tuned(figure, springs.clone()), shown)]);
         });
-    }
-    if typed != [None; 2] {
-        retune(context, axis, all, |tuning| {
-            spring_keys(tuning, typed[0].unwrap_or(frequency), typed[1].unwrap_or(ratio))
-        });
+        let drives = typed.and_then(|value| value.number()).map(|value| springs.drives_for(figure, value));
+        context.commands.extend(drives.map(|drives| Command::tuning(axis, drives)));
     }
     let mut preloads = false;
     reading_row(ui, context, "sag", &[], |ui| match tuning.sag() {
@@ -135,33 +139,16 @@ fn show_spring(
     });
     if preloads && !is_quasi_static(context.sim, all.0, axis) {
         let advice = "Not preloaded, since the load is not steady. Let it settle, or rewind to where it stands.";
-        context.commands.push(Command::Notify(Notice::error(advice)));
+        context.commands.push(Command::refusal(advice.into()));
     } else if preloads {
-        retune(context, axis, all, |tuning| {
-            Ok(Value::table([("target", round_length(tuning.preload() * units.scale).into())]))
-        });
+        let target =
+            |tuning: &Tuning| Ok(Value::table([("target", round_length(tuning.preload() * units.scale).into())]));
+        context.commands.push(Command::tuning(axis, springs.drives(target)));
     }
 }
 
-/// Asks for each joint's drive to get the table of keys that `keys` makes from its tuning.
-fn retune(
-    context: &mut Context,
-    axis: usize,
-    (names, tunings): (&[String], &[Option<Tuning>]),
-    keys: impl Fn(&Tuning) -> Result<Value, String>,
-) {
-    let changes = names.iter().zip(tunings).map(|(name, tuning)| {
-        Ok((name.clone(), keys(tuning.as_ref().ok_or(format!("something else holds {name}"))?)?))
-    });
-    context.commands.push(match changes.collect::<Result<_, String>>() {
-        Ok(drives) => Command::TuneDrives { axis, drives },
-        Err(reason) => Command::Notify(Notice::error(reason)),
-    });
-}
-
-fn spring_keys(tuning: &Tuning, frequency: f64, ratio: f64) -> Result<Value, String> {
-    let [spring, damper] = tuning.spring_and_damper(frequency, ratio)?;
-    Ok(Value::table([("spring", spring.into()), ("damper", damper.into())]))
+fn springs(axis: usize, (names, tunings): (&[String], &[Option<Tuning>]), figures: [f64; 2]) -> Springs {
+    Springs { axis, joints: names.iter().cloned().zip(tunings.iter().copied()).collect(), figures }
 }
 
 /// Whether the load on an axis of these joints will last, so that it is worth preloading for. This is judged by

@@ -7,6 +7,7 @@ use super::defaults;
 use super::property::{Property, child_path, text_width};
 use super::readings::{PLOT_BUTTON_WIDTH, plot_button};
 use crate::editor::command::Command;
+use crate::editor::quantity::Quantity;
 use crate::editor::widgets::meters::muted;
 use crate::editor::widgets::{fields, key_field};
 use crate::scene::{Entry, Form, Subject, Value, WORLD, angles_of};
@@ -101,7 +102,10 @@ fn show_plot_button(ui: &mut Ui, context: &mut Context, keys: &str, form: &Form)
         _ => return,
     };
     let paths: Vec<String> = parts.iter().map(|part| format!("{name}.{keys}{part}")).collect();
-    show_context_menu(ui, context, &paths);
+    sweep_menu(ui, context, |context| {
+        let value = |path| context.sim.number_at(path).unwrap_or_default();
+        paths.iter().map(|path| (Quantity::Path(path.clone()), value(path))).collect()
+    });
     ui.add_space(
         (ui.available_width()
             - PLOT_BUTTON_WIDTH
@@ -112,14 +116,17 @@ fn show_plot_button(ui: &mut Ui, context: &mut Context, keys: &str, form: &Form)
     plot_button(ui, context, &paths);
 }
 
-/// The menu of the row so far, which has the numbers at `paths`.
-fn show_context_menu(ui: &Ui, context: &mut Context, paths: &[String]) {
+/// The menu of the row so far, which offers to sweep each of the numbers that `quantities` gives with their values.
+pub fn sweep_menu(ui: &Ui, context: &mut Context, quantities: impl FnOnce(&Context) -> Vec<(Quantity, f64)>) {
     // The row only senses hovering, since its fields need the clicks.
-    let row = ui.interact(ui.min_rect(), egui::Id::unique(("sweep", paths)), egui::Sense::hover());
+    let row = ui.interact(ui.min_rect(), ui.unique_id().with("sweep"), egui::Sense::hover());
     let opens = row.contains_pointer() && ui.input(|input| input.pointer.secondary_clicked());
     egui::Popup::menu(&row).open_memory(opens.then_some(true.into())).at_pointer_fixed().show(|ui| {
-        let picked = paths.iter().filter(|path| ui.button(format!("Sweep {path}…")).clicked());
-        context.commands.extend(picked.cloned().map(Command::Sweep));
+        for (quantity, value) in quantities(context) {
+            if ui.button(format!("Sweep {quantity}…")).clicked() {
+                context.commands.push(Command::Sweep(quantity, value));
+            }
+        }
     });
 }
 
