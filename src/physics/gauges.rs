@@ -38,6 +38,22 @@ pub struct Totals {
 }
 
 impl Totals {
+    pub(super) fn add_body(&mut self, body: &Body, gravity: DVec3) {
+        let weighed = body.mass() * body.def.applied.map_or(1.0, |applied| applied.gravity_scale);
+        self.potential -= weighed * gravity.dot(body.center());
+        if let Some(soft) = &body.soft {
+            soft.particles().for_each(|(mass, position, velocity)| self.add_particle(mass, position, velocity));
+            self.elastic += soft.strain_energy();
+            return;
+        }
+        let momentum = body.velocity() * body.mass();
+        let own_angular_momentum =
+            body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments) * body.angular_velocity();
+        self.kinetic += (momentum.dot(body.velocity()) + own_angular_momentum.dot(body.angular_velocity())) / 2.0;
+        self.momentum += momentum;
+        self.angular_momentum += own_angular_momentum + body.center().cross(momentum);
+    }
+
     fn add_particle(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
         self.kinetic += mass * velocity.length_squared() / 2.0;
         self.momentum += velocity * mass;
@@ -140,19 +156,7 @@ impl World {
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for (_, body) in self.bodies.iter().filter(|(_, body)| body.is_dynamic() && body.def.enabled) {
-            let weighed = body.mass() * body.def.applied.map_or(1.0, |applied| applied.gravity_scale);
-            totals.potential -= weighed * self.settings.gravity.dot(body.center());
-            if let Some(soft) = &body.soft {
-                soft.particles().for_each(|(mass, position, velocity)| totals.add_particle(mass, position, velocity));
-                totals.elastic += soft.strain_energy();
-                continue;
-            }
-            let momentum = body.velocity() * body.mass();
-            let own_angular_momentum =
-                body.inertia.tensor(body.motion.frame.rotation, body.inertia.moments) * body.angular_velocity();
-            totals.kinetic += (momentum.dot(body.velocity()) + own_angular_momentum.dot(body.angular_velocity())) / 2.0;
-            totals.momentum += momentum;
-            totals.angular_momentum += own_angular_momentum + body.center().cross(momentum);
+            totals.add_body(body, self.settings.gravity);
         }
         for (mass, position, velocity) in self.cable_particles() {
             totals.potential -= mass * self.settings.gravity.dot(position);

@@ -11,10 +11,11 @@ use super::soft::solver::step::SoftSolver;
 use super::solver::impacts::impact_margin::ImpactMargins;
 use super::solver::rigid::RigidSolver;
 use super::solver::sleep::SleepTest;
+use super::solver::soft_audit::EnergyAudit;
 use super::solver::state::SolverState;
 use super::triggers::set::TriggerScratch;
 use super::triggers::swept_paths::SweptPaths;
-use super::tuning::BODIES_FOR_THREAD_POOL;
+use super::tuning::{BODIES_FOR_THREAD_POOL, SHORTEST_SOFT_RETAKE, SOFT_RECOVERY_SPEED};
 use super::world::World;
 
 /// Steps a [`World`]. It holds only scratch memory, which is kept so that a step need not allocate.
@@ -27,6 +28,7 @@ pub struct Pipeline {
     impact_margins: ImpactMargins,
     rigid: RigidSolver,
     soft: SoftSolver,
+    audit: EnergyAudit,
     swept_paths: SweptPaths,
     triggers: TriggerScratch,
 }
@@ -48,31 +50,46 @@ impl Pipeline {
 
         let mut profile = Profile::start();
         begin_step(world);
-        let (gravity, duration) = (world.settings.gravity, world.settings.part_time());
+        let duration = world.settings.part_time();
         let parts = (world.settings.step_time / duration).round() as usize;
-        for part in 1..=parts {
-            self.detect_collisions(world, duration);
-            profile.finish(Phase::Contacts);
-            self.soft.predict(&world.soft_bodies, (&world.bodies, world.collisions.contacts()), gravity, duration);
-            profile.finish(Phase::Soft);
-            self.move_rigid_bodies(world, duration, &mut profile);
-            self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
-            world.soft_bodies.record_contact_impulses(
-                &world.bodies,
-                world.collisions.contacts_mut().meter_mut(),
-                duration,
-            );
-            profile.finish(Phase::Soft);
-            if world.activity.move_kinematic_bodies(&mut world.bodies, duration) {
-                world.constraints.count_unsolved_turns(&world.bodies, duration);
-            }
-            self.update_triggers(world, duration);
-            self.finish_part(world, duration, part == parts);
-            profile.finish(Phase::Finishing);
-        }
+        (1..=parts).for_each(|part| self.take_part(world, duration, part == parts, &mut profile));
         self.put_islands_to_sleep(world);
         profile.finish(Phase::Finishing);
         profile
+    }
+
+    /// Advances by `duration`, or by its two halves if a soft body's contacts would add energy over the whole.
+    fn take_part(&mut self, world: &mut World, duration: f64, ends_step: bool, profile: &mut Profile) {
+        let (gravity, usual) = (world.settings.gravity, world.settings.part_time());
+        self.detect_collisions(world, duration);
+        profile.finish(Phase::Contacts);
+        // Parting an overlap is work, so it slows down with each halving.
+        let recovery_speed = SOFT_RECOVERY_SPEED * (duration / usual).powi(2);
+        let rigid = (&world.bodies, world.collisions.contacts());
+        self.soft.predict(&world.soft_bodies, rigid, (gravity, duration), recovery_speed);
+        profile.finish(Phase::Soft);
+        self.build_islands(world);
+        profile.finish(Phase::Islands);
+        let is_audited = duration > usual * SHORTEST_SOFT_RETAKE
+            && !self.soft.couplings().is_empty()
+            && self.audit.begin(self.rigid.islands(), &world.bodies, gravity, usual);
+        let before = is_audited.then(|| world.clone());
+        self.move_rigid_bodies(world, duration, profile);
+        self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
+        if let Some(before) = before.filter(|_| self.audit.has_gained(self.rigid.islands(), &world.bodies, gravity)) {
+            *world = before;
+            self.clear_margins(world);
+            self.take_part(world, duration / 2.0, false, profile);
+            return self.take_part(world, duration / 2.0, ends_step, profile);
+        }
+        world.soft_bodies.record_contact_impulses(&world.bodies, world.collisions.contacts_mut().meter_mut(), duration);
+        profile.finish(Phase::Soft);
+        if world.activity.move_kinematic_bodies(&mut world.bodies, duration) {
+            world.constraints.count_unsolved_turns(&world.bodies, duration);
+        }
+        self.update_triggers(world, duration);
+        self.finish_part(world, duration, ends_step);
+        profile.finish(Phase::Finishing);
     }
 
     fn detect_collisions(&mut self, world: &mut World, duration: f64) {
@@ -121,15 +138,20 @@ impl Pipeline {
         }
     }
 
+    fn build_islands(&mut self, world: &mut World) {
+        let World { settings, bodies, constraints, collisions, activity, soft_bodies, .. } = world;
+        let (contacts, couplings) = (collisions.contacts_mut(), self.soft.couplings());
+        let mut state = SolverState { settings, bodies, constraints, contacts, activity, couplings };
+        self.rigid.build_islands(&mut state, soft_bodies, !self.impact_margins.is_empty());
+    }
+
     fn move_rigid_bodies(&mut self, world: &mut World, duration: f64, profile: &mut Profile) {
-        let World { settings, bodies, constraints, collisions, activity, soft_bodies, triggers, .. } = world;
+        let World { settings, bodies, constraints, collisions, activity, triggers, .. } = world;
         if !triggers.is_empty() {
             activity.active().iter().for_each(|&id| self.swept_paths.start(id, &bodies[id]));
         }
         let (contacts, couplings) = (collisions.contacts_mut(), self.soft.couplings());
         let mut state = SolverState { settings, bodies, constraints, contacts, activity, couplings };
-        self.rigid.build_islands(&mut state, soft_bodies, !self.impact_margins.is_empty());
-        profile.finish(Phase::Islands);
         self.rigid.solve_islands_without_impacts(&mut state, duration);
         profile.finish(Phase::Solving);
         self.rigid.solve_islands_with_impacts(&mut state, &mut self.swept_paths, duration);
@@ -147,10 +169,14 @@ impl Pipeline {
         }
     }
 
+    fn clear_margins(&mut self, world: &mut World) {
+        self.drive_margins.clear(&mut world.bodies);
+        self.impact_margins.clear(&mut world.bodies);
+    }
+
     fn finish_part(&mut self, world: &mut World, duration: f64, ends_step: bool) {
+        self.clear_margins(world);
         let World { bodies, constraints, collisions, activity, events, .. } = world;
-        self.drive_margins.clear(bodies);
-        self.impact_margins.clear(bodies);
         collisions.update_proxies(bodies, activity.active(), duration, |id| events.push(Event::Failed(id)));
         constraints.average_loads(activity.working_joints(), duration, ends_step);
     }

@@ -345,35 +345,79 @@ fn a_fast_blow_on_a_light_plate_adds_no_energy_wherever_in_the_step_it_falls() {
     }
 }
 
+const CUBE: &str = "type = 'box', size = [0.3, 0.3, 0.3]";
+const SPHERE: &str = "type = 'sphere', radius = 0.15";
+
+/// A weight that is about to strike a loose plate on a pad, or `hover` metres over it.
+fn blow_on_plate(
+    shape: &str,
+    [mass, plate_mass]: [f64; 2],
+    speed: f64,
+    place: DVec3,
+    hover: f64,
+    pad: &str,
+) -> Vec<String> {
+    vec![
+        ground(""),
+        soft("pad", dvec3(1.0, 0.3, 1.0), DVec3::Y * 0.15, &format!("cell = 0.25; {pad}")),
+        block("plate", dvec3(0.6, 0.02, 0.6), DVec3::Y * (0.31 + hover), &format!("mass = {plate_mass}")),
+        body("weight", shape, place + DVec3::Y * (0.5 + hover), &format!("mass = {mass}; velocity = [0, -{speed}, 0]")),
+    ]
+}
+
+/// The most energy that such a scene gains, as a share of the blow's.
+fn gain_from_blow(parts: &[String]) -> f64 {
+    let mut sim = start(parts);
+    let (before, speed) = (sim.number("world.energy"), sim.number("weight.velocity.y"));
+    let blow = sim.number("weight.mass") * (speed * speed / 2.0 + G * 0.3);
+    largest(sim.watch(0.7, |sim| sim.number("world.energy") - before)) / blow
+}
+
 #[test]
 fn a_blow_on_a_plate_adds_no_energy_even_off_its_middle() {
-    let [cube, sphere] = ["type = 'box', size = [0.3, 0.3, 0.3]", "type = 'sphere', radius = 0.15"];
-    for (shape, [mass, plate_mass], speed, [offset, hover], modulus) in [
-        (cube, [10.0, 1.0], 3.0, [0.1, 0.0], 1e6),
-        (cube, [10.0, 2.0], 3.0, [0.2, 0.0], 1e6),
-        (cube, [10.0, 1.0], 3.0, [0.2, 0.0], 1e7),
-        (sphere, [10.0, 10.0], 10.0, [0.2, 0.003], 1e8),
-        (sphere, [300.0, 0.01], 5.0, [0.0, 0.0], 1e7),
-        (sphere, [30.0, 0.01], 10.0, [0.1, 0.0], 1e8),
-        (sphere, [10.0, 0.1], 20.0, [0.1, 0.0], 1e4),
-        (cube, [1000.0, 1.0], 20.0, [0.2, 0.03], 1e8),
+    for (shape, masses, speed, [offset, hover], modulus) in [
+        (CUBE, [10.0, 1.0], 3.0, [0.1, 0.0], 1e6),
+        (CUBE, [10.0, 2.0], 3.0, [0.2, 0.0], 1e6),
+        (CUBE, [10.0, 1.0], 3.0, [0.2, 0.0], 1e7),
+        (SPHERE, [10.0, 10.0], 10.0, [0.2, 0.003], 1e8),
+        (SPHERE, [300.0, 0.01], 5.0, [0.0, 0.0], 1e7),
+        (SPHERE, [30.0, 0.01], 10.0, [0.1, 0.0], 1e8),
+        (SPHERE, [10.0, 0.1], 20.0, [0.1, 0.0], 1e4),
+        (CUBE, [1000.0, 1.0], 20.0, [0.2, 0.03], 1e8),
     ] {
-        let keys = format!("young_modulus = {modulus}; cell = 0.25");
-        let mut sim = start(&[
-            ground(""),
-            soft("pad", dvec3(1.0, 0.3, 1.0), DVec3::Y * 0.15, &keys),
-            block("plate", dvec3(0.6, 0.02, 0.6), DVec3::Y * (0.31 + hover), &format!("mass = {plate_mass}")),
-            body(
-                "weight",
-                shape,
-                dvec3(offset, 0.77 + hover, 0.0),
-                &format!("mass = {mass}; velocity = [0, -{speed}, 0]"),
-            ),
-        ]);
-        let (before, blow) = (sim.number("world.energy"), mass * (speed * speed / 2.0 + G * 0.3));
-        let gain = largest(sim.watch(0.7, |sim| sim.number("world.energy") - before));
-        assert!(gain < 0.01 * blow, "{mass} kg on {plate_mass} kg gains {gain} J");
+        let pad = format!("young_modulus = {modulus}");
+        let gain = gain_from_blow(&blow_on_plate(shape, masses, speed, dvec3(offset, 0.27, 0.0), hover, &pad));
+        assert!(gain < 0.01, "{masses:?} kg gain {gain}");
     }
+}
+
+#[test]
+fn no_random_blow_on_a_loose_plate_adds_energy() {
+    for seed in 0..120 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut between = |low: f64, high: f64| low * (high / low).powf(random.f64());
+        let (masses, speed) = ([between(1.0, 1000.0), between(0.01, 20.0)], between(1.0, 20.0));
+        let place = dvec3(between(0.02, 0.3), between(0.01, 0.3), between(0.01, 0.2));
+        let pad = format!("young_modulus = {}; density = {}", between(1e4, 1e8), between(100.0, 1000.0));
+        let (shape, hover) = ([CUBE, SPHERE][seed as usize % 2], [0.0, 0.003, 0.03][seed as usize % 3]);
+        let gain = gain_from_blow(&blow_on_plate(shape, masses, speed, place, hover, &pad));
+        assert!(gain < 0.01, "seed {seed} gains {gain}");
+    }
+}
+
+#[test]
+fn steps_that_are_taken_again_for_a_soft_body_leave_the_rest_of_the_scene_true() {
+    let mut parts = blow_on_plate(SPHERE, [21.5, 0.015], 5.6, dvec3(0.15, 0.15, 0.0), 0.03, "young_modulus = 2e7");
+    parts.extend((0..10).map(|level| {
+        block(&format!("box{level}"), DVec3::splat(0.5), dvec3(20.0, 0.25 + 0.5 * f64::from(level), 0.0), "mass = 10")
+    }));
+    parts.push(ball("shot", 0.1, dvec3(-20.0, 50.0, 0.0), ""));
+    parts.push(block("paddle", DVec3::splat(0.2), dvec3(0.0, 2.0, 20.0), "kind = 'kinematic'; velocity = [1, 0, 0]"));
+    let mut sim = start(&parts);
+    near!(largest(sim.watch(1.0, |sim| sim.vector("box9.position").distance(dvec3(20.0, 4.75, 0.0)))), 0.0, 1e-3);
+    near!(sim.number("shot.position.y"), 50.0 - G / 2.0, 1e-6);
+    near!(sim.number("paddle.position.x"), 1.0, 1e-9);
+    near!(sim.number("box0.contact_force.y"), 10.0 * G, 0.5);
 }
 
 #[test]

@@ -41,7 +41,9 @@ pub struct SoftBody {
     pub(super) last_change: Option<Vec<[DVec3; 2]>>,
     /// The total force (N) of contacts and dynamic bodies on it in the last step, and whether that was a sudden change.
     pub(super) last_push: DVec3,
-    pub(super) had_shock: bool,
+    pub(in crate::physics) had_shock: bool,
+    /// s: the length of the last step.
+    pub(super) last_duration: f64,
     /// Whether it lies in so many other soft bodies that it passes through them all.
     pub(super) is_crushed: bool,
     pub(super) pins: Vec<Pin>,
@@ -83,6 +85,7 @@ impl SoftBody {
             last_change: None,
             last_push: DVec3::ZERO,
             had_shock: false,
+            last_duration: 0.0,
             is_crushed: false,
             pins: Vec::new(),
             contacts: Vec::new(),
@@ -100,6 +103,11 @@ impl SoftBody {
 
     pub fn grid(&self) -> &HexMesh {
         &self.mesh.grid
+    }
+
+    /// m: the side of a cube with a cell's mean volume.
+    pub(in crate::physics) fn cell(&self) -> f64 {
+        self.mesh.cell
     }
 
     pub fn material(&self) -> &Material {
@@ -234,6 +242,11 @@ impl SoftBody {
         self.contacts
             .iter()
             .any(|contact| contact.force != DVec3::ZERO && self.pins.iter().all(|pin| pin.carrier != contact.other))
+    }
+
+    /// m; negative if nothing overlaps it.
+    pub(in crate::physics) fn deepest_overlap(&self) -> f64 {
+        self.contacts.iter().map(|contact| -contact.gap).fold(f64::NEG_INFINITY, f64::max)
     }
 
     pub(in crate::physics) fn is_carried(&self) -> bool {

@@ -17,6 +17,7 @@ mod ladder;
 pub mod rigid;
 mod rung_solver;
 pub mod sleep;
+pub mod soft_audit;
 pub mod state;
 mod stepper;
 mod wide;

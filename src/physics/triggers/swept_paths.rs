@@ -13,6 +13,7 @@ pub struct SweptPaths(Vec<Vec<(f64, Pose)>>);
 impl SweptPaths {
     pub fn start(&mut self, id: BodyId, body: &Body) {
         self.0.resize_with(self.0.len().max(id.index() + 1), Vec::new);
+        self.end(id);
         self.0[id.index()].push((0.0, body.motion.frame));
     }
 

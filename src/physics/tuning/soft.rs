@@ -162,3 +162,16 @@ pub const NODE_LIFT: f64 = 0.01;
 
 /// The most contacts of one node with one mesh, which is enough for a corner.
 pub const NODE_PATCHES: usize = 3;
+
+/// Cells. An island's energy is audited if one of its bodies moves by more than this in a step, or overlaps by more.
+pub const SOFT_AUDITED_TRAVEL: f64 = 0.004;
+
+/// A step is taken again in halves if it adds more than this share of its island's kinetic and strain energy, beyond the
+/// kinetic energy of `SOFT_GAIN_SPEED`.
+pub const SOFT_GAIN_FRACTION: f64 = 0.01;
+
+/// m/s. Parting an overlap may add about this much.
+pub const SOFT_GAIN_SPEED: f64 = 0.05;
+
+/// The shortest piece into which a step that adds energy is cut, as a share of it.
+pub const SHORTEST_SOFT_RETAKE: f64 = 1.0 / 32.0;

@@ -22,8 +22,7 @@ use crate::physics::soft::coupling::SpatialPair;
 use crate::physics::soft::pin::Holder;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
 use crate::physics::tuning::{
-    CLOSED_GAP, NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION,
-    SOFT_RECOVERY_SPEED, SOFT_STOPPED_SPEED,
+    CLOSED_GAP, NEARLY_ALL, SOFT_CONTACT_STRENGTH, SOFT_FRICTION_COMPLIANCE, SOFT_HELD_ACCELERATION, SOFT_STOPPED_SPEED,
 };
 
 #[derive(Clone, Copy)]
@@ -52,6 +51,10 @@ pub struct SoftConstraint {
     pub friction: f64,
     /// N: the most that a contact with a dynamic body pushes.
     pub strength: f64,
+    /// m: how much of its overlap it is asked to undo in this step. That is included in `start`.
+    recovery: f64,
+    /// N: the most that it pushes for that. A body that is wedged between nodes cannot be parted by any force.
+    recovery_force: f64,
     /// The force (N) on `point`.
     pub force: DVec3,
     pub offset: DVec3,
@@ -76,6 +79,7 @@ impl SoftConstraints {
         soft_bodies: &SoftBodies,
         bodies: &Bodies,
         (gravity, duration): (DVec3, f64),
+        recovery_speed: f64,
     ) {
         self.rigids.clear();
         self.list.clear();
@@ -95,6 +99,8 @@ impl SoftConstraints {
                 normal: None,
                 friction: f64::INFINITY,
                 strength: f64::INFINITY,
+                recovery: 0.0,
+                recovery_force: f64::INFINITY,
                 force,
                 offset: DVec3::ZERO,
                 is_active: true,
@@ -116,10 +122,11 @@ impl SoftConstraints {
                     ));
                 }
             }
-            let ((mu, lambda), cell_mass) = (soft.mesh.material.lame(), soft.mass() / soft.mesh.elements.len() as f64);
+            let ((mu, lambda), soft_mass) = (soft.mesh.material.lame(), soft.mass());
+            let cell_mass = soft_mass / soft.mesh.elements.len() as f64;
             let strength = SOFT_CONTACT_STRENGTH * (2.0 * mu + lambda) * soft.mesh.cell.powi(2)
                 + cell_mass * SOFT_STOPPED_SPEED / duration
-                + soft.mass() * SOFT_HELD_ACCELERATION;
+                + soft_mass * SOFT_HELD_ACCELERATION;
             for (index, contact) in soft.contacts.iter().enumerate() {
                 let end = match contact.other_point.zip(members.iter().position(|&id| id == contact.other)) {
                     Some((point, other)) => (OtherEnd::Soft(other, point, point), DVec3::ZERO),
@@ -131,16 +138,25 @@ impl SoftConstraints {
                         duration,
                     ),
                 };
-                let start = contact.normal * contact.gap.max(-SOFT_RECOVERY_SPEED * duration)
+                let recovery = (-contact.gap).clamp(0.0, recovery_speed * duration);
+                let start = contact.normal * contact.gap.max(-recovery)
                     - contact.carried.reject_from_normalized(contact.normal) * duration;
                 let (normal, friction, is_active) =
                     (Some(contact.normal), contact.friction, contact.force != DVec3::ZERO);
-                let strength = if let OtherEnd::Rigid(..) = end.0 { strength } else { f64::INFINITY };
+                let [strength, recovery_force] = match end.0 {
+                    OtherEnd::Rigid(rigid, _) => {
+                        let lighter = bodies[contact.other].mass().min(soft_mass);
+                        [strength, 2.0 * self.rigids[rigid].load[0].length() + lighter * recovery_speed / duration]
+                    }
+                    _ => [f64::INFINITY; 2],
+                };
                 self.list.push(SoftConstraint {
                     normal,
                     friction,
                     is_active,
                     strength,
+                    recovery,
+                    recovery_force,
                     ..constraint(index, contact.point, end, start, contact.force)
                 });
             }
@@ -272,7 +288,8 @@ impl SoftConstraint {
     pub fn force_for(&self, offset: DVec3) -> DVec3 {
         let Some(normal) = self.normal else { return self.force - self.compliance.inverse() * offset };
         let (along, old) = (self.compliance * normal, self.force.dot(normal));
-        let pressure = (old - offset.dot(normal) / along.dot(normal)).max(0.0).min(self.strength);
+        let [holding, parting] = [self.recovery, 0.0].map(|left| old - (offset.dot(normal) + left) / along.dot(normal));
+        let pressure = parting.min(self.recovery_force).max(holding).max(0.0).min(self.strength);
         let slip = (offset + along * (pressure - old)).reject_from_normalized(normal);
         // One factor for both tangents, so that sliding friction comes out exactly opposite to the slip.
         let across = diagonal_of(&self.compliance).element_sum() - along.dot(normal);

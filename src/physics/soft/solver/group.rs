@@ -50,11 +50,11 @@ impl SoftGroup {
         &mut self,
         soft_bodies: &SoftBodies,
         (bodies, contacts): (&Bodies, &Contacts),
-        gravity: DVec3,
-        duration: f64,
+        (gravity, duration): (DVec3, f64),
+        recovery_speed: f64,
     ) {
         for has_shock in [false, true] {
-            self.constraints.gather(&self.members, soft_bodies, bodies, (gravity, duration));
+            self.constraints.gather(&self.members, soft_bodies, bodies, (gravity, duration), recovery_speed);
             let soft_mass = self.members.iter().map(|&id| bodies[id].mass()).sum();
             self.constraints
                 .rigids

@@ -53,12 +53,13 @@ impl SoftSolver {
     }
 
     /// Solves the soft bodies against a guess at the rigid bodies' motion, and finds the [`Self::couplings`].
+    /// Overlaps part at `recovery_speed` (m/s).
     pub fn predict(
         &mut self,
         soft_bodies: &SoftBodies,
         (bodies, contacts): (&Bodies, &Contacts),
-        gravity: DVec3,
-        duration: f64,
+        (gravity, duration): (DVec3, f64),
+        recovery_speed: f64,
     ) {
         let (Self { groups, sets, couplings, .. }, ids) = (self, soft_bodies.ids());
         sets.reset(ids.len());
@@ -72,7 +73,8 @@ impl SoftSolver {
             groups[sets.root(index)].add(id);
         }
         let is_busy = |group: &&mut SoftGroup| !group.is_empty();
-        let solve = |group: &mut SoftGroup| group.solve(soft_bodies, (bodies, contacts), gravity, duration);
+        let solve =
+            |group: &mut SoftGroup| group.solve(soft_bodies, (bodies, contacts), (gravity, duration), recovery_speed);
         match groups.iter_mut().filter(is_busy).count() {
             ..=1 => groups.iter_mut().filter(is_busy).for_each(solve),
             _ => groups.par_iter_mut().with_max_len(1).filter(is_busy).for_each(solve),

@@ -15,7 +15,7 @@ use crate::physics::handles::BodyId;
 use crate::physics::soft::body::{SoftBody, SoftMesh};
 use crate::physics::soft::material::Model;
 use crate::physics::soft::pin::Holder;
-use crate::physics::tuning::{MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIFFNESS, SHOCK_FRACTION, SHOCK_SPEED};
+use crate::physics::tuning::{CLOSED_GAP, MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIFFNESS, SHOCK_FRACTION, SHOCK_SPEED};
 
 /// The fraction of the last change that BDF2 extrapolates.
 const BDF2_EXTRAPOLATION: f64 = 1.0 / 3.0;
@@ -46,7 +46,12 @@ impl NewtonSolver {
         has_shock: bool,
     ) {
         let (body, mesh, count) = (&bodies[id], &*soft.mesh, soft.positions.len());
-        self.extrapolation = if has_shock || soft.had_shock { 0.0 } else { BDF2_EXTRAPOLATION };
+        // The last step is a guide if it was as long as this one. Free flight is one only for a body that touches nothing.
+        let has_guide = match soft.last_change {
+            Some(_) => soft.last_duration == duration,
+            None => soft.deepest_overlap() < -CLOSED_GAP,
+        };
+        self.extrapolation = if has_shock || soft.had_shock || !has_guide { 0.0 } else { BDF2_EXTRAPOLATION };
         self.span = (1.0 - self.extrapolation) * duration;
         self.inertial_springs.clear();
         self.places.clear();
@@ -155,7 +160,7 @@ impl NewtonSolver {
             *last = [displacement, change];
         }
         soft.bounds = Aabb::of_points(soft.mesh.surface.iter().map(|&node| soft.positions[node]));
-        (soft.last_push, soft.had_shock) = (self.push, self.has_shock);
+        (soft.last_push, soft.had_shock, soft.last_duration) = (self.push, self.has_shock, duration);
         true
     }
 }
