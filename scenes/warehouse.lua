@@ -301,6 +301,7 @@ local function advice()
   local slack = entry_into(truck, pallet, 0.3)
   local is_entered = slack and math.abs(math.sin(pallet.heading - truck.heading)) < 0.3
   label_load(is_entered and "" or "Pick this up")
+  change(job.zone, "label", is_entered and "" or "Set it down here")
 
   local aside, beyond = seen_from(zone, pallet)
   if math.abs(aside) < 0.6 and math.abs(beyond) < 0.4 and math.abs(pallet.y - zone.y) < 0.02 then
