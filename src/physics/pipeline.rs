@@ -11,11 +11,11 @@ use super::soft::solver::step::SoftSolver;
 use super::solver::impacts::impact_margin::ImpactMargins;
 use super::solver::rigid::RigidSolver;
 use super::solver::sleep::SleepTest;
-use super::solver::soft_audit::EnergyAudit;
+use super::solver::soft_audit;
 use super::solver::state::SolverState;
 use super::triggers::set::TriggerScratch;
 use super::triggers::swept_paths::SweptPaths;
-use super::tuning::{BODIES_FOR_THREAD_POOL, SHORTEST_SOFT_RETAKE, SOFT_RECOVERY_SPEED};
+use super::tuning::{BODIES_FOR_THREAD_POOL, SHORTEST_SOFT_RETAKE};
 use super::world::World;
 
 /// Steps a [`World`]. It holds only scratch memory, which is kept so that a step need not allocate.
@@ -28,7 +28,6 @@ pub struct Pipeline {
     impact_margins: ImpactMargins,
     rigid: RigidSolver,
     soft: SoftSolver,
-    audit: EnergyAudit,
     swept_paths: SweptPaths,
     triggers: TriggerScratch,
 }
@@ -61,22 +60,24 @@ impl Pipeline {
     /// Advances by `duration`, or by its two halves if a soft body's contacts would add energy over the whole.
     fn take_part(&mut self, world: &mut World, duration: f64, ends_step: bool, profile: &mut Profile) {
         let (gravity, usual) = (world.settings.gravity, world.settings.part_time());
+        world.constraints.expect_part(duration);
         self.detect_collisions(world, duration);
         profile.finish(Phase::Contacts);
-        // Parting an overlap is work, so it slows down with each halving.
-        let recovery_speed = SOFT_RECOVERY_SPEED * (duration / usual).powi(2);
         let rigid = (&world.bodies, world.collisions.contacts());
-        self.soft.predict(&world.soft_bodies, rigid, (gravity, duration), recovery_speed);
+        self.soft.predict(&world.soft_bodies, rigid, (gravity, duration), duration / usual);
         profile.finish(Phase::Soft);
         self.build_islands(world);
         profile.finish(Phase::Islands);
         let is_audited = duration > usual * SHORTEST_SOFT_RETAKE
-            && !self.soft.couplings().is_empty()
-            && self.audit.begin(self.rigid.islands(), &world.bodies, gravity, usual);
+            && !world.soft_bodies.ids().is_empty()
+            && self.rigid.islands().iter().any(|island| soft_audit::is_lively(island, world, &self.soft, duration));
         let before = is_audited.then(|| world.clone());
         self.move_rigid_bodies(world, duration, profile);
         self.soft.correct(&mut world.soft_bodies, &mut world.bodies, gravity, duration);
-        if let Some(before) = before.filter(|_| self.audit.has_gained(self.rigid.islands(), &world.bodies, gravity)) {
+        let has_gained = |before: &World| {
+            self.rigid.islands().iter().any(|island| soft_audit::has_gained(island, [before, world], duration))
+        };
+        if let Some(before) = before.filter(has_gained) {
             *world = before;
             self.clear_margins(world);
             self.take_part(world, duration / 2.0, false, profile);

@@ -95,11 +95,14 @@ fn a_warm_step_allocates_nothing() {
 }
 
 #[test]
-fn ropes_impacts_triggers_and_soft_bodies_allocate_nothing_once_warm() {
-    for name in ["cradle", "pulleys", "ragdolls", "elasticity"] {
+fn ropes_impacts_triggers_and_calm_soft_bodies_allocate_nothing_once_warm() {
+    let pad =
+        object("soft_body", "pad", "shape = { type = 'box', size = [1, 0.2, 1] }; position = [9, 0.1, 9]; cell = 0.25");
+    let loaded_pad = pad + &block("weight", DVec3::splat(0.5), dvec3(9.0, 0.45, 9.0), "mass = 10");
+    for (name, added) in [("cradle", ""), ("pulleys", ""), ("ragdolls", ""), ("cradle", &loaded_pad)] {
         let zone = object("trigger", "zone", "shapes = [{ type = 'box', size = [1, 9, 1] }]");
         let counts = on_threads(1, || {
-            let mut sim = load(&format!("include = ['{name}']\nworld.sleep = false\n{zone}"));
+            let mut sim = load(&format!("include = ['{name}']\nworld.sleep = false\n{zone}{added}"));
             sim.wait(4.0);
             [(); 30].map(|()| allocation_counter::measure(|| sim.step()).count_total)
         });

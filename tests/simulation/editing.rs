@@ -95,3 +95,14 @@ fn unset_keys_read_as_what_is_in_effect() {
     sim.put("j.connected_anchor.y", 4.0);
     near!(sim.vector("j.connected_anchor"), dvec3(2.0, 4.0, 0.0), 0.0);
 }
+
+#[test]
+fn a_change_of_rate_breaks_no_joint_that_is_near_its_strength() {
+    let strength = format!("anchor = [0, 1, 0]; break_force = {}", 10.1 * G);
+    let mut sim =
+        start(&[ball("bob", 0.1, DVec3::ZERO, "mass = 10"), joint("eye", "ball", ["post", "bob"], &strength)]);
+    for rate in [600.0, 60.0, 240.0, 120.0, 30.0] {
+        sim.set("world.rate", rate).unwrap();
+        assert!(!sim.wait(0.1).flag("eye.broken"), "at {rate} Hz");
+    }
+}

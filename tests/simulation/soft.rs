@@ -303,6 +303,24 @@ fn a_plate_of_any_mass_presses_a_block_without_adding_energy() {
     }
 }
 
+#[test]
+fn a_platen_of_any_mass_comes_to_rest_where_its_force_puts_it() {
+    let heights = [0.005, 0.05, 0.5].map(|mass| {
+        let drive = "x.drive = { mode = 'servo', target = -0.3, max_speed = 3, max_force = 1800 }";
+        let mut sim = start(&[
+            ground(""),
+            soft("pad", dvec3(1.0, 0.3, 1.0), DVec3::Y * 0.15, "cell = 0.25"),
+            block("platen", dvec3(0.6, 0.05, 0.6), DVec3::Y * 0.4, &format!("mass = {mass}")),
+            joint("ram", "slider", ["post", "platen"], &format!("axis = [0, 1, 0]; {drive}")),
+        ]);
+        let before = sim.number("world.energy");
+        let unpaid = |sim: &Sim| sim.number("world.energy") - before + 1800.0 * sim.number("ram.position.x");
+        assert!(sim.watch(2.0, unpaid).iter().all(|&energy| energy < 0.1), "{mass} kg");
+        sim.number("platen.position.y")
+    });
+    near!(largest(heights.map(|height| (height - heights[2]).abs())), 0.0, 5e-4);
+}
+
 const PAD: &str = "young_modulus = 1e6; density = 1000; cell = 0.05";
 
 #[test]
@@ -406,6 +424,38 @@ fn no_random_blow_on_a_loose_plate_adds_energy() {
 }
 
 #[test]
+fn no_random_blow_on_a_hinged_flap_or_on_another_soft_body_adds_energy() {
+    for seed in 0..80 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut between = |low: f64, high: f64| low * (high / low).powf(random.f64());
+        let materials = [seed / 2, seed / 8].map(|choice| {
+            let model = ["neo_hookean", "stvk", "corotated", "mass_spring"][choice as usize % 4];
+            format!("model = '{model}'; young_modulus = {}; density = {}", between(1e4, 1e8), between(30.0, 3000.0))
+        });
+        let (place, fall) =
+            (dvec3(between(0.2, 0.6), 0.45, 0.0), format!("velocity = [0, -{}, 0]", between(2.0, 12.0)));
+        let mut parts = vec![
+            ground(""),
+            soft("pad", dvec3(0.5, 0.2, 0.5), dvec3(0.4, 0.1, 0.0), &format!("cell = 0.17; {}", materials[0])),
+        ];
+        if seed % 2 == 0 {
+            parts.push(block(
+                "flap",
+                dvec3(0.7, 0.02, 0.4),
+                dvec3(0.35, 0.24, 0.0),
+                &format!("mass = {}", between(0.01, 1.0)),
+            ));
+            parts.push(pin("hinge", ["post", "flap"], DVec3::Y * 0.24));
+            parts.push(ball("weight", 0.1, place, &format!("mass = {}; {fall}", between(2.0, 300.0))));
+        } else {
+            parts.push(soft("weight", DVec3::splat(0.3), place, &format!("cell = 0.15; {fall}; {}", materials[1])));
+        }
+        let gain = gain_from_blow(&parts);
+        assert!(gain < 0.01, "seed {seed} gains {gain}");
+    }
+}
+
+#[test]
 fn steps_that_are_taken_again_for_a_soft_body_leave_the_rest_of_the_scene_true() {
     let mut parts = blow_on_plate(SPHERE, [21.5, 0.015], 5.6, dvec3(0.15, 0.15, 0.0), 0.03, "young_modulus = 2e7");
     parts.extend((0..10).map(|level| {
@@ -413,11 +463,14 @@ fn steps_that_are_taken_again_for_a_soft_body_leave_the_rest_of_the_scene_true()
     }));
     parts.push(ball("shot", 0.1, dvec3(-20.0, 50.0, 0.0), ""));
     parts.push(block("paddle", DVec3::splat(0.2), dvec3(0.0, 2.0, 20.0), "kind = 'kinematic'; velocity = [1, 0, 0]"));
+    parts.push(ball("bob", 0.1, dvec3(0.0, 5.0, -20.0), "mass = 10"));
+    parts.push(joint("eye", "ball", ["post", "bob"], "anchor = [0, 6, -20]; break_force = 100"));
     let mut sim = start(&parts);
     near!(largest(sim.watch(1.0, |sim| sim.vector("box9.position").distance(dvec3(20.0, 4.75, 0.0)))), 0.0, 1e-3);
     near!(sim.number("shot.position.y"), 50.0 - G / 2.0, 1e-6);
     near!(sim.number("paddle.position.x"), 1.0, 1e-9);
     near!(sim.number("box0.contact_force.y"), 10.0 * G, 0.5);
+    near!(sim.number("eye.force.length"), 10.0 * G, 0.01);
 }
 
 #[test]

@@ -105,6 +105,11 @@ impl LoadMeter {
         self.open_efforts.iter_mut().zip(impulses).for_each(|(sum, impulse)| *sum += impulse);
     }
 
+    /// What each axis's drive has given since the last `close`, in N·s or N·m·s.
+    pub fn open_efforts(&self) -> [f64; 6] {
+        self.open_efforts
+    }
+
     /// The impulse that already counts toward breaking.
     pub fn carried(&self) -> Load {
         self.earlier + self.open.unwrap_or_default()
@@ -132,16 +137,23 @@ impl LoadMeter {
             *effort = (*effort * self.covered + impulse) / (self.covered + duration);
         }
         self.covered += duration;
-        self.earlier = Load::default();
         if duration < NEARLY_ALL * BREAKING_TIME {
             self.history.push_front((duration, impulse * duration.recip()));
-            let mut left = BREAKING_TIME - duration;
-            self.history.retain(|&(duration, load)| {
-                let counted = duration.min(left);
-                (left, self.earlier) = (left - counted, self.earlier + load * counted);
-                counted > 0.0
-            });
+        } else {
+            self.history.clear();
         }
+        self.expect(duration);
+    }
+
+    /// Counts as much of the past toward breaking as leaves room for the `duration` that is to come.
+    pub fn expect(&mut self, duration: f64) {
+        let mut left = BREAKING_TIME - duration;
+        self.earlier = Load::default();
+        self.history.retain(|&(duration, load)| {
+            let counted = duration.min(left).max(0.0);
+            (left, self.earlier) = (left - counted, self.earlier + load * counted);
+            counted > 0.0
+        });
     }
 }
 

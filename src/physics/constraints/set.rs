@@ -37,6 +37,8 @@ pub struct Constraints {
     couplings: Arena<Coupling>,
     /// The constraints that the solver has broken, until the step has dealt with the consequences.
     newly_broken: Vec<ConstraintId>,
+    /// s: the length of part that the meters are set for.
+    part_time: f64,
 }
 
 impl Constraints {
@@ -123,7 +125,7 @@ impl Constraints {
     /// A scene has few of these, so they are listed afresh in each step, while the list of joints is cached.
     pub fn ids_besides_joints(&self) -> impl Iterator<Item = ConstraintId> {
         // Every field is named, so that a new kind cannot be left out and go unsolved.
-        let Self { ropes, couplings, joints: _, newly_broken: _ } = self;
+        let Self { ropes, couplings, joints: _, newly_broken: _, part_time: _ } = self;
         let ropes = ropes.iter().map(|(id, _)| ConstraintId::Rope(id));
         ropes.chain(couplings.iter().map(|(id, _)| ConstraintId::Coupling(id)))
     }
@@ -216,7 +218,7 @@ impl Constraints {
     /// Resets the load meters for a step. The joints' meters are reset only if `joints_changed`, because only then can
     /// a joint have stopped being solved part of the way through the last step.
     pub fn restart_meters(&mut self, bodies: &Bodies, joints_changed: bool) {
-        let Self { joints, ropes, couplings, newly_broken: _ } = self;
+        let Self { joints, ropes, couplings, newly_broken: _, part_time: _ } = self;
         if joints_changed {
             for joint in joints.values_mut() {
                 joint.meter.restart(is_in_force(joint.broken, joint.def.bodies, bodies));
@@ -239,9 +241,17 @@ impl Constraints {
         self.couplings.values_mut().for_each(|coupling| coupling.meter.close(duration, ends_step));
     }
 
+    /// To be called before each part of a step, with its length (s).
+    pub fn expect_part(&mut self, duration: f64) {
+        if std::mem::replace(&mut self.part_time, duration) != duration {
+            let joints = self.joints.values_mut().map(|joint| &mut joint.meter);
+            joints.chain(self.ropes.values_mut().flat_map(Rope::meters)).for_each(|meter| meter.expect(duration));
+        }
+    }
+
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
-        let Self { joints, ropes, couplings, newly_broken: _ } = self;
+        let Self { joints, ropes, couplings, newly_broken: _, part_time: _ } = self;
         let paths = ropes.iter().map(|(_, rope)| {
             size_of_val(&rope.def.path[..]) + rope.cable.as_ref().map_or(0, |cable| cable.footprint())
         });

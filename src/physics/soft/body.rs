@@ -41,7 +41,7 @@ pub struct SoftBody {
     pub(super) last_change: Option<Vec<[DVec3; 2]>>,
     /// The total force (N) of contacts and dynamic bodies on it in the last step, and whether that was a sudden change.
     pub(super) last_push: DVec3,
-    pub(in crate::physics) had_shock: bool,
+    pub(super) had_shock: bool,
     /// s: the length of the last step.
     pub(super) last_duration: f64,
     /// Whether it lies in so many other soft bodies that it passes through them all.

@@ -1,53 +1,55 @@
 //! Finds the steps in which an island with a soft body has gained energy, so that they can be taken again in halves.
 //!
 //! The coupling is linear about a prediction. A blow that the prediction missed, or that spins a light body, takes it out of
-//! the range in which that holds. Real work, as from a drive, needs no exception: it is a smaller share of a shorter step.
-
-use glam::DVec3;
+//! the range in which that holds. The work of drives is allowed for. Other work, as from a kinematic body, only costs time,
+//! since it is a smaller share of a shorter step.
 
 use super::islands::Island;
-use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::constraints::set::ConstraintId;
 use crate::physics::dynamics::body::Body;
 use crate::physics::gauges::Totals;
+use crate::physics::handles::BodyId;
 use crate::physics::soft::body::SoftBody;
+use crate::physics::soft::solver::step::SoftSolver;
 use crate::physics::tuning::{SOFT_AUDITED_TRAVEL, SOFT_GAIN_FRACTION, SOFT_GAIN_SPEED};
+use crate::physics::world::World;
 
-#[derive(Default)]
-pub struct EnergyAudit {
-    /// The index of each island that is watched, and the most energy (J) with which it may end the step.
-    limits: Vec<(usize, f64)>,
+/// Whether the coming `duration` (s), which `soft_solver` has predicted, could go wrong for this island.
+pub fn is_lively(island: &Island, world: &World, soft_solver: &SoftSolver, duration: f64) -> bool {
+    let Some(cell) = finest_cell(island, world) else { return false };
+    let travel = SOFT_AUDITED_TRAVEL * cell;
+    let speed = travel / world.settings.part_time();
+    let is_calm = |id: BodyId, body: &Body| match body.soft() {
+        Some(soft) => soft.deepest_overlap() < travel && soft_solver.is_calm(id, &world.bodies, speed * duration),
+        None => body.velocity().length() + body.angular_velocity().length() * body.bounding_radius() < speed,
+    };
+    !island.bodies.iter().all(|&id| is_calm(id, &world.bodies[id]))
 }
 
-impl EnergyAudit {
-    /// Notes the energy of the islands that are lively enough to go wrong. Returns whether there are any.
-    pub fn begin(&mut self, islands: &[Island], bodies: &Bodies, gravity: DVec3, step_time: f64) -> bool {
-        self.limits.clear();
-        for (index, island) in islands.iter().enumerate().filter(|(_, island)| !island.couplings.is_empty()) {
-            let members = || island.bodies.iter().map(|&id| &bodies[id]);
-            let cell = members().filter_map(|body| Some(body.soft()?.cell())).fold(f64::INFINITY, f64::min);
-            let speed =
-                |body: &Body| body.velocity().length() + body.angular_velocity().length() * body.bounding_radius();
-            let calm = SOFT_AUDITED_TRAVEL * cell;
-            let is_upset = |soft: &SoftBody| soft.had_shock || soft.deepest_overlap() > calm;
-            if members().any(|body| speed(body) * step_time > calm || body.soft().is_some_and(is_upset)) {
-                let Totals { kinetic, potential, elastic, .. } = totals_of(island, bodies, gravity);
-                let least = members().map(Body::mass).sum::<f64>() * SOFT_GAIN_SPEED.powi(2) / 2.0;
-                self.limits.push((index, potential + (kinetic + elastic) * (1.0 + SOFT_GAIN_FRACTION) + least));
-            }
-        }
-        !self.limits.is_empty()
+/// `after` has been solved for `duration` seconds, and its meters are still open.
+pub fn has_gained(island: &Island, [before, after]: [&World; 2], duration: f64) -> bool {
+    if finest_cell(island, before).is_none() {
+        return false;
     }
-
-    pub fn has_gained(&self, islands: &[Island], bodies: &Bodies, gravity: DVec3) -> bool {
-        self.limits.iter().any(|&(index, limit)| {
-            let Totals { kinetic, potential, elastic, .. } = totals_of(&islands[index], bodies, gravity);
-            kinetic + potential + elastic > limit
-        })
-    }
+    let [start, end] = [before, after].map(|world| {
+        let mut totals = Totals::default();
+        island.bodies.iter().for_each(|&id| totals.add_body(&world.bodies[id], world.settings.gravity));
+        totals
+    });
+    let drive_work = |constraint: &ConstraintId| {
+        let &ConstraintId::Joint(id) = constraint else { return 0.0 };
+        let ([from, to], impulses) =
+            ([before, after].map(|world| world.gauges(id)), after.constraints[id].meter.open_efforts());
+        (0..6).map(|axis| (impulses[axis] / duration * (to[axis].value - from[axis].value)).max(0.0)).sum()
+    };
+    let mass: f64 = island.bodies.iter().map(|&id| before.bodies[id].mass()).sum();
+    let allowed = SOFT_GAIN_FRACTION * (start.kinetic + start.elastic) + mass * SOFT_GAIN_SPEED.powi(2) / 2.0;
+    let energy = |totals: Totals| totals.kinetic + totals.potential + totals.elastic;
+    energy(end) - energy(start) > allowed + island.constraints.iter().map(drive_work).sum::<f64>()
 }
 
-fn totals_of(island: &Island, bodies: &Bodies, gravity: DVec3) -> Totals {
-    let mut totals = Totals::default();
-    island.bodies.iter().for_each(|&id| totals.add_body(&bodies[id], gravity));
-    totals
+/// m: the smallest cell of the island's soft bodies that touch anything.
+fn finest_cell(island: &Island, world: &World) -> Option<f64> {
+    let softs = island.bodies.iter().filter_map(|&id| world.bodies[id].soft());
+    softs.filter(|soft| soft.neighbours().next().is_some()).map(SoftBody::cell).reduce(f64::min)
 }

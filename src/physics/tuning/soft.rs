@@ -151,6 +151,10 @@ pub const SOFT_STOP_LEAST_COMPLIANCE: f64 = 1e-6;
 /// more would hold it back from lifting off the ground.
 pub const MAX_BACKING: f64 = 10.0;
 
+/// m/s². In the prediction, a body counts as heavy enough for its load to speed it up by no more than this. The load of a
+/// light one is mostly that of its joints, which the prediction cannot follow. The rigid solver uses the true mass.
+pub const MAX_PREDICTED_ACCELERATION: f64 = 100.0;
+
 /// Cells. A point is swept along the true path of a turning shape once a straight path would be wrong by this much in a step.
 pub const SOFT_TURNING_ONSET: f64 = 0.01;
 
@@ -165,6 +169,9 @@ pub const NODE_PATCHES: usize = 3;
 
 /// Cells. An island's energy is audited if one of its bodies moves by more than this in a step, or overlaps by more.
 pub const SOFT_AUDITED_TRAVEL: f64 = 0.004;
+
+/// It is audited too if a body that touches a soft one carries more than this many `UNIT_LOAD`s for its mass.
+pub const SOFT_AUDITED_LOAD: f64 = 2.0;
 
 /// A step is taken again in halves if it adds more than this share of its island's kinetic and strain energy, beyond the
 /// kinetic energy of `SOFT_GAIN_SPEED`.

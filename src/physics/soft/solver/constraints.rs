@@ -72,7 +72,7 @@ pub struct SoftConstraints {
 }
 
 impl SoftConstraints {
-    /// Starts again with the contacts and pins that the soft bodies `members` have now.
+    /// Starts again with the contacts and pins that the soft bodies `members` have now. Overlaps part at `recovery_speed` (m/s).
     pub fn gather(
         &mut self,
         members: &[BodyId],

@@ -9,12 +9,15 @@ use super::constraints::SoftConstraints;
 use super::gauss_seidel::GaussSeidel;
 use super::newton::NewtonSolver;
 use super::response::Linearization;
+use super::rigid_end::RigidEnd;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::SoftCoupling;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
-use crate::physics::tuning::{MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_SWEEP_TOLERANCE};
+use crate::physics::tuning::{
+    MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_AUDITED_LOAD, SOFT_SWEEP_TOLERANCE, UNIT_LOAD,
+};
 
 #[derive(Default)]
 pub struct SoftGroup {
@@ -41,6 +44,20 @@ impl SoftGroup {
         self.members.is_empty()
     }
 
+    pub fn has(&self, id: BodyId) -> bool {
+        self.members.contains(&id)
+    }
+
+    /// Whether the prediction moves no node by more than `travel` (m), and rests on no shock and no load far beyond a weight.
+    pub fn is_calm(&self, bodies: &Bodies, travel: f64) -> bool {
+        let is_light = |rigid: &RigidEnd| {
+            rigid.load[0].length() < SOFT_AUDITED_LOAD * f64::from(UNIT_LOAD) * bodies[rigid.id].mass()
+        };
+        self.newtons.iter().flat_map(|newton| &newton.displacements).all(|own| own.length_squared() < travel * travel)
+            && !self.members.iter().any(|&id| soft_of(bodies, id).had_shock)
+            && self.constraints.rigids.iter().all(is_light)
+    }
+
     pub fn couplings_mut(&mut self) -> &mut [SoftCoupling] {
         self.linearization.couplings_mut()
     }
@@ -53,7 +70,9 @@ impl SoftGroup {
         (gravity, duration): (DVec3, f64),
         recovery_speed: f64,
     ) {
-        for has_shock in [false, true] {
+        // Momentum is kept only if all the members take the same kind of step.
+        let has_guide = self.members.iter().all(|&id| soft_of(bodies, id).has_guide(duration));
+        for has_shock in [!has_guide, true] {
             self.constraints.gather(&self.members, soft_bodies, bodies, (gravity, duration), recovery_speed);
             let soft_mass = self.members.iter().map(|&id| bodies[id].mass()).sum();
             self.constraints

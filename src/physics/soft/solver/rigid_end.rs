@@ -8,7 +8,9 @@ use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::SpatialPair;
-use crate::physics::tuning::{CLOSED_GAP, LOAD_GROWTH, MAX_BACKING, MOVING_SPEED, UNIT_LOAD};
+use crate::physics::tuning::{
+    CLOSED_GAP, LOAD_GROWTH, MAX_BACKING, MAX_PREDICTED_ACCELERATION, MOVING_SPEED, UNIT_LOAD,
+};
 
 pub struct RigidEnd {
     pub id: BodyId,
@@ -67,7 +69,8 @@ impl RigidEnd {
         let most = MAX_BACKING * (soft_mass + 2.0 * self.load[0].length() / f64::from(UNIT_LOAD));
         let own =
             contacts.summaries().iter().zip(contacts.working()).filter(|(summary, _)| summary.bodies.contains(&id));
-        let [mut mass, mut inertia] = inertia_of(body);
+        let heavier = (self.load[0].length() / (body.mass() * MAX_PREDICTED_ACCELERATION)).max(1.0);
+        let [mut mass, mut inertia] = inertia_of(body).map(|own| own * heavier);
         // The load that would bring each backing mass from this body's velocity to its own, in a step.
         let mut lagging = [DVec3::ZERO; 2];
         self.is_obstructed = own.clone().any(|(_, contact)| {

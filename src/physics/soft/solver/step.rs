@@ -12,6 +12,7 @@ use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::SoftCoupling;
 use crate::physics::soft::detection::SoftContactFinder;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
+use crate::physics::tuning::SOFT_RECOVERY_SPEED;
 use crate::physics::util::pool::Pool;
 use crate::physics::util::union_find::UnionFind;
 
@@ -53,13 +54,13 @@ impl SoftSolver {
     }
 
     /// Solves the soft bodies against a guess at the rigid bodies' motion, and finds the [`Self::couplings`].
-    /// Overlaps part at `recovery_speed` (m/s).
+    /// `share` is below 1 for a piece of a step that is being taken again.
     pub fn predict(
         &mut self,
         soft_bodies: &SoftBodies,
         (bodies, contacts): (&Bodies, &Contacts),
         (gravity, duration): (DVec3, f64),
-        recovery_speed: f64,
+        share: f64,
     ) {
         let (Self { groups, sets, couplings, .. }, ids) = (self, soft_bodies.ids());
         sets.reset(ids.len());
@@ -73,6 +74,8 @@ impl SoftSolver {
             groups[sets.root(index)].add(id);
         }
         let is_busy = |group: &&mut SoftGroup| !group.is_empty();
+        // Parting an overlap is work, so it slows down with each halving.
+        let recovery_speed = SOFT_RECOVERY_SPEED * share * share;
         let solve =
             |group: &mut SoftGroup| group.solve(soft_bodies, (bodies, contacts), (gravity, duration), recovery_speed);
         match groups.iter_mut().filter(is_busy).count() {
@@ -88,6 +91,11 @@ impl SoftSolver {
     /// How the soft bodies act on rigid ones, by the last prediction.
     pub fn couplings(&mut self) -> &mut [SoftCoupling] {
         &mut self.couplings
+    }
+
+    /// See [`SoftGroup::is_calm`], for the group of the soft body `id`.
+    pub fn is_calm(&self, id: BodyId, bodies: &Bodies, travel: f64) -> bool {
+        self.groups.iter().filter(|group| group.has(id)).all(|group| group.is_calm(bodies, travel))
     }
 
     /// Corrects the prediction for how the rigid bodies really moved, and stores the soft bodies' new state.

@@ -21,6 +21,14 @@ use crate::physics::tuning::{CLOSED_GAP, MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIF
 const BDF2_EXTRAPOLATION: f64 = 1.0 / 3.0;
 
 impl SoftBody {
+    /// Whether its last step can be extrapolated into one of this `duration`. Before its first, it must touch nothing.
+    pub(in crate::physics::soft::solver) fn has_guide(&self, duration: f64) -> bool {
+        match self.last_change {
+            Some(_) => !self.had_shock && self.last_duration == duration,
+            None => self.deepest_overlap() < -CLOSED_GAP,
+        }
+    }
+
     /// What the last step changed a node's position and velocity by. After a fresh start, free flight stands in for
     /// that.
     fn last_change_of(&self, node: usize, motion: &Motion, gravity: DVec3, duration: f64) -> [DVec3; 2] {
@@ -46,12 +54,7 @@ impl NewtonSolver {
         has_shock: bool,
     ) {
         let (body, mesh, count) = (&bodies[id], &*soft.mesh, soft.positions.len());
-        // The last step is a guide if it was as long as this one. Free flight is one only for a body that touches nothing.
-        let has_guide = match soft.last_change {
-            Some(_) => soft.last_duration == duration,
-            None => soft.deepest_overlap() < -CLOSED_GAP,
-        };
-        self.extrapolation = if has_shock || soft.had_shock || !has_guide { 0.0 } else { BDF2_EXTRAPOLATION };
+        self.extrapolation = if has_shock { 0.0 } else { BDF2_EXTRAPOLATION };
         self.span = (1.0 - self.extrapolation) * duration;
         self.inertial_springs.clear();
         self.places.clear();
