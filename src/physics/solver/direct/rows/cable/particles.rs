@@ -8,7 +8,6 @@ use glam::{DMat3, DVec3};
 
 use super::layout::{Frame, Place, Run, StrandRows};
 use super::segment::Segment;
-use super::touching::Touching;
 use crate::physics::cable::chain::{Ends, Linear, axial};
 use crate::physics::solver::direct::linear::block;
 use crate::physics::solver::direct::row::Stage;
@@ -197,11 +196,15 @@ impl StrandRows {
         if is_unstable {
             self.limit_swings(frame);
         }
-        // Three wrong guesses would do work: a curvature that is too great, a contact that pulls, and a segment that pushes.
-        // The later rounds only take those back. So does, for the curvature, a round whose sideways motion was not stable.
+        // Four wrong guesses would do work: a curvature that is too great, a contact that pulls, friction that drives, and a
+        // segment that pushes. The later rounds only take those back. So does, for the curvature, a round whose sideways motion
+        // was not stable.
         let is_late = round >= MAX_PARTICLE_ROUNDS;
         let does_work = self.curvature_errors(frame, stage).any(|error| error > SEGMENT_CURVATURE_TOLERANCE)
-            || self.touchings.iter().any(Touching::pulls)
+            || self
+                .touchings
+                .iter()
+                .any(|touching| touching.pulls() || touching.drives(self.velocities[touching.node]))
             || self.inner_segments().any(|index| self.pushes(index, frame));
         if !is_unstable && !does_work && (is_late || self.are_guesses_right(frame, stage)) {
             return false;
@@ -219,7 +222,7 @@ impl StrandRows {
                 };
             }
         }
-        self.touchings.iter_mut().for_each(|touching| touching.guess_again(self.velocities[touching.node], !is_late));
+        self.touchings.iter_mut().for_each(|touching| touching.guess_again(self.velocities[touching.node], is_late));
         self.condense(frame, system, stage);
         self.update_link_rows(system);
         true

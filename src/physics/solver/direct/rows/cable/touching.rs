@@ -22,6 +22,8 @@ enum State {
     Sticking,
     /// The unit direction of its friction, and the fraction of the sticking law that is left across that.
     Sliding(DVec3, f64),
+    /// The fraction of the sticking law that is left in all directions. Unlike sliding, it can do no work however wrong it is.
+    Dragging(f64),
 }
 
 pub struct Touching {
@@ -65,6 +67,7 @@ impl Touching {
         match self.state {
             State::Open => DVec3::ZERO,
             State::Sticking => self.friction_trial(velocity),
+            State::Dragging(fraction) => self.friction_trial(velocity) * fraction,
             State::Sliding(direction, fraction) => {
                 direction * self.bound + self.friction_trial(velocity).reject_from_normalized(direction) * fraction
             }
@@ -77,6 +80,7 @@ impl Touching {
         let matrix = match self.state {
             State::Open => return (DMat3::ZERO, DVec3::ZERO),
             State::Sticking => axial(self.normal, self.weight, sticking),
+            State::Dragging(fraction) => axial(self.normal, self.weight, sticking * fraction),
             State::Sliding(direction, fraction) => {
                 axial(self.normal, self.weight, 0.0) + axial(self.normal.cross(direction), sticking * fraction, 0.0)
             }
@@ -101,6 +105,14 @@ impl Touching {
         self.rows.is_none() && self.impulse < -PARTICLE_SPEED_TOLERANCE * self.mass
     }
 
+    /// Whether its friction was taken to be so great that it has thrown the particle back.
+    pub fn drives(&self, velocity: DVec3) -> bool {
+        let is_reversed = |direction: DVec3| direction.dot(velocity - self.surface) > PARTICLE_SPEED_TOLERANCE;
+        self.rows.is_none()
+            && self.bound > 0.0
+            && matches!(self.state, State::Sliding(direction, _) if is_reversed(direction))
+    }
+
     /// Whether the solved impulses obey the other laws.
     pub fn is_right(&self, velocity: DVec3) -> bool {
         let tolerance = PARTICLE_SPEED_TOLERANCE * self.mass;
@@ -115,9 +127,10 @@ impl Touching {
         }
     }
 
-    pub fn guess_again(&mut self, velocity: DVec3, may_close: bool) {
+    /// A guess that `is_late` may not be put right, so it is one that does no work.
+    pub fn guess_again(&mut self, velocity: DVec3, is_late: bool) {
         let (pushes, trial) =
-            (self.trial(velocity) > 0.0 && (may_close || self.state != State::Open), self.friction_trial(velocity));
+            (self.trial(velocity) > 0.0 && (!is_late || self.state != State::Open), self.friction_trial(velocity));
         // An open contact has no impulse yet. It takes that which would stop its particle alone.
         let impulse =
             if self.state == State::Open { self.trial(velocity) * self.mass / self.weight } else { self.impulse };
@@ -125,7 +138,10 @@ impl Touching {
         self.state = match self.state {
             _ if !pushes => State::Open,
             State::Sliding(direction, _) if self.bound > 0.0 && direction.dot(trial) <= 0.0 => State::Sticking,
-            _ => self.friction_state(trial),
+            _ => match self.friction_state(trial) {
+                State::Sliding(_, fraction) if is_late => State::Dragging(fraction),
+                state => state,
+            },
         };
     }
 
@@ -216,7 +232,7 @@ impl StrandRows {
                 if force > 0.0 {
                     touching.state = touching.friction_state(touching.friction_trial(node.velocity));
                 } else {
-                    touching.guess_again(free, true);
+                    touching.guess_again(free, false);
                 }
                 self.touchings.push(touching);
             }
