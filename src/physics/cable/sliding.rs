@@ -33,6 +33,9 @@ pub struct Slide {
 impl Strand {
     pub(super) fn slide_bends(&mut self, around: &Surroundings, stock: &Stock, duration: f64, slides: &mut Vec<Slide>) {
         let (mut from, count) = (0, self.nodes.len());
+        // A weightless cable has no particles with which to resist a pinch, and may be squeezed out only as far as its slack goes.
+        let has_slack = stock.has_mass()
+            || path_length(self.nodes.iter().map(|node| node.position)) < self.length() + around.radius / 4.0;
         while let Some(first) = (from..count).find(|&index| self.nodes[index].bend().is_some()) {
             from = (first..count).find(|&index| self.nodes[index].bend().is_none()).unwrap_or(count);
             self.find_slides(first..from, around, stock, duration, slides);
@@ -52,7 +55,7 @@ impl Strand {
             for (index, slide) in (first..from).zip(&*slides) {
                 let shift =
                     if farthest > LIMIT_REACHED { slide.direction * slide.shift * fraction } else { DVec3::ZERO };
-                self.move_bend(index, shift, around, stock);
+                self.move_bend(index, shift, around, stock, has_slack);
             }
             for segment in around_them {
                 let length = self.line(segment).length();
@@ -133,12 +136,12 @@ impl Strand {
         stops.fold(1.0, f64::min)
     }
 
-    /// Moves a bend by about `shift`, keeping it on its own body and outside all others.
-    fn move_bend(&mut self, index: usize, shift: DVec3, around: &Surroundings, stock: &Stock) {
+    /// Moves a bend by about `shift`, keeping it on its own body and outside all others, if it `gives_way` to them.
+    fn move_bend(&mut self, index: usize, shift: DVec3, around: &Surroundings, stock: &Stock, gives_way: bool) {
         let (node, radius) = (&mut self.nodes[index], around.radius);
         let Some((collider, _)) = node.bend() else { return };
         let near = around.near(Aabb::of_points([node.position, node.position + shift]).grown(radius + shift.length()));
-        let others = near.clone().filter(|obstacle| obstacle.id.body != collider.body);
+        let others = near.clone().filter(|obstacle| gives_way && obstacle.id.body != collider.body);
         let is_inside = |obstacle: &Obstacle, point: DVec3, depth: f64| obstacle.distance(point).0 < radius - depth;
         if shift == DVec3::ZERO && !others.clone().any(|other| is_inside(other, node.position, other.tolerance)) {
             return;

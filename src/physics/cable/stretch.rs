@@ -127,7 +127,7 @@ impl Strand {
         self.nodes[from].position.distance(self.nodes[to].position) - rest - allowed
     }
 
-    /// Passes each span's shortfall to the next through a station that lets the cable run, and then back again.
+    /// Passes each span's shortfall to the next through a station that lets the cable run or has to, and then back again.
     fn pass_on_shortfalls(&mut self) {
         let last = self.segment_count();
         for is_forward in [true, false] {
@@ -136,7 +136,12 @@ impl Strand {
                 if self.nodes[index].is_free() {
                     continue;
                 }
-                let Some(from) = start.replace(index).filter(|_| step < last && self.runs_through(index)) else {
+                // No motion can shorten a span whose ends are on one body.
+                let body = |index: usize| self.nodes[index].hold.map(|hold| hold.body);
+                let must_run = |from: usize| self.nodes[index].bend().is_some() && body(from) == body(index);
+                let Some(from) =
+                    start.replace(index).filter(|&from| step < last && (self.runs_through(index) || must_run(from)))
+                else {
                     continue;
                 };
                 let shortfall = self.shortfall([from.min(index), from.max(index)]);

@@ -92,6 +92,49 @@ fn it_gains_no_energy_keeps_its_length_and_stays_on_its_side_of_every_shape() {
     }
 }
 
+/// Two spinning balls on a rope, which are thrown at this `height` (m) and may roll over it. A third comes across their way.
+fn tumble(seed: u64, height: f64, per_length: f64) -> Sim {
+    let mut random = Rng::with_seed(seed);
+    let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
+    let mut thrown = |name: &str, place: DVec3, toward: DVec3| {
+        let velocity = toward + dvec3(between(-2.0, 2.0), 0.0, between(-2.0, 2.0));
+        let spin = dvec3(between(-300.0, 300.0), between(-300.0, 300.0), between(-300.0, 300.0));
+        let keys =
+            format!("mass = {}; velocity = {velocity}; angular_velocity = {spin}", 10_f64.powf(between(0.0, 3.0)));
+        ball(name, 0.2, place + DVec3::Y * (0.2 + height), &keys)
+    };
+    let balls = thrown("left", DVec3::NEG_X * 1.4, DVec3::ZERO)
+        + &thrown("right", DVec3::X * 1.4, DVec3::ZERO)
+        + &thrown("third", DVec3::NEG_Z * 1.5, DVec3::Z * 3.0);
+    let keys = format!(
+        "anchor = [0.2, 0, 0]; connected_anchor = [-0.2, 0, 0]; length = {}; radius = {}; mass_per_length = {per_length}",
+        between(2.41, 3.0),
+        between(0.004, 0.03)
+    );
+    start(&[ground(""), balls, rope("line", ["left", "right"], &keys)])
+}
+
+#[test]
+fn a_slack_rope_that_lands_on_the_ground_gains_no_energy() {
+    for seed in 0..60 {
+        let mut sim = tumble(seed, 3.0, 1.5);
+        let (whole, mut least) = (sim.number("world.energy"), f64::INFINITY);
+        for energy in sim.watch(1.1, |sim| sim.number("world.energy")) {
+            least = least.min(energy);
+            assert!(energy - least < 0.01 * whole, "seed {seed} gains {}", (energy - least) / whole);
+        }
+    }
+}
+
+#[test]
+fn a_weightless_rope_that_is_rolled_over_keeps_its_length() {
+    for seed in 0..100 {
+        let mut sim = tumble(seed, 0.0, 0.0);
+        let growth = largest(sim.watch(4.0, |sim| length_of(&points(sim, "line")))) / sim.number("line.length") - 1.0;
+        assert!(growth < 0.03, "seed {seed} grows by {growth}");
+    }
+}
+
 #[test]
 fn a_tonne_that_snaps_a_light_rope_taut_over_loose_drums_is_not_thrown_back() {
     for seed in 0..8 {
