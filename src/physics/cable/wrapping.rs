@@ -159,7 +159,7 @@ impl Strand {
         line.push(local_end(1));
         let (pose, mut added) = (obstacle.pose_at(now), line.len() - 2);
         for (index, ends) in line.array_windows::<2>().enumerate().rev() {
-            let left = most.saturating_sub(added).div_ceil(index + 1);
+            let left = most.saturating_sub(added);
             added += self.catch_segment(segment + index, (ends.map(|end| pose.point(end)), now), (around, stock), left);
         }
         added

@@ -227,3 +227,23 @@ fn a_belt_carries_it_and_a_filter_lets_it_through() {
     near!(scene("").wait(1.0).vector("world.momentum"), DVec3::X * 0.7 * 2.002, 1e-3);
     near!(lowest(scene("collision.responses.world_static = 'ignore'").wait(1.0), "line"), 0.01 - G / 2.0, 1e-3);
 }
+
+#[test]
+fn a_weightless_rope_is_pulled_on_to_a_drum_of_any_size_that_its_route_clears() {
+    for radius in [0.05, 0.25, 1.0, 10.0] {
+        let (side, top) = (radius + 0.01, 1.2 * radius);
+        let way = route(&[dvec3(-side, top, 0.0), dvec3(side, top, 0.0)]);
+        let sim = start(&[
+            body(
+                "drum",
+                &format!("type = 'cylinder', radius = {radius}, length = 2, {FLAT}"),
+                DVec3::ZERO,
+                "kind = 'static'",
+            ),
+            ball("left", 0.02, dvec3(-side, -20.0, 0.0), ""),
+            ball("right", 0.02, dvec3(side, -20.0, 0.0), ""),
+            rope("line", ["left", "right"], &format!("radius = 0.01; {way}")),
+        ]);
+        near!(length_of(&points(&sim, "line")), 40.0 + TAU * side / 2.0, 0.005 * side);
+    }
+}
