@@ -244,6 +244,7 @@ fn a_weightless_rope_is_pulled_on_to_a_drum_of_any_size_that_its_route_clears() 
             ball("right", 0.02, dvec3(side, -20.0, 0.0), ""),
             rope("line", ["left", "right"], &format!("radius = 0.01; {way}")),
         ]);
-        near!(length_of(&points(&sim, "line")), 40.0 + TAU * side / 2.0, 0.005 * side);
+        // Its chords may cut in by a quarter of its own radius, over half a turn.
+        near!(length_of(&points(&sim, "line")), 40.0 + TAU * side / 2.0, TAU / 2.0 * 0.0025);
     }
 }
