@@ -195,3 +195,8 @@ impl Probe for Sim {
         (0..steps).map(sample).collect()
     }
 }
+
+/// Evenly spread in its logarithm.
+pub fn log_uniform(random: &mut Rng, low: f64, high: f64) -> f64 {
+    low * (high / low).powf(random.f64())
+}

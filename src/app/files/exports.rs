@@ -45,7 +45,7 @@ impl Exports {
     }
 
     /// The oldest screenshot and its path, once it has been drawn or has failed.
-    pub fn take_screenshot(&mut self) -> Option<(PathBuf, Result<Product, String>)> {
+    pub fn finished_screenshot(&mut self) -> Option<(PathBuf, Result<Product, String>)> {
         let picture = self.screenshots.first()?.1.product(Duration::ZERO)?;
         Some((self.screenshots.remove(0).0, picture))
     }

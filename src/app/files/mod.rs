@@ -418,7 +418,7 @@ impl Files {
 
     /// Returns whether one has been written, or has failed.
     fn poll_screenshots(&mut self, session: &mut Session) -> bool {
-        let Some((path, picture)) = self.exports.take_screenshot() else { return false };
+        let Some((path, picture)) = self.exports.finished_screenshot() else { return false };
         let written = picture.and_then(|picture| self.take_product(picture, Purpose::Screenshot, &path, session));
         written.unwrap_or_else(|problem| session.notify(Notice::error(problem)));
         true

@@ -59,7 +59,7 @@ impl Panels {
             (!scene.view.plots.is_empty()).then_some(DockTab::Plots).or(has_sliders.then_some(DockTab::Joints));
     }
 
-    /// Opens the plots, with a sweep of `path` around its present `value` ready to start.
+    /// Opens the plots, with a sweep of `quantity` around its present `value` ready to start.
     pub fn offer_sweep(&mut self, quantity: Quantity, value: f64) {
         (self.layout.dock, self.plots.sweep) = (Some(DockTab::Plots), Some(runs::sweep_around(quantity, value)));
     }

@@ -19,7 +19,7 @@ struct Swing {
 /// A load that swings down on a rope, into some long bars.
 fn swing(seed: u64) -> Swing {
     let mut random = Rng::with_seed(seed);
-    let mut between = |low: f64, high: f64| low * (high / low).powf(random.f64());
+    let mut between = |low, high| log_uniform(&mut random, low, high);
     let (length, mass, radius, angle) =
         (between(2.0, 12.0), between(0.5, 5000.0), between(0.002, 0.03), between(0.6, 1.6));
     let per_length = if seed.is_multiple_of(3) { 0.0 } else { between(0.02, 3.0) };

@@ -6,18 +6,14 @@ use super::scenes::*;
 use crate::near;
 use crate::support::*;
 
-/// Evenly spread in its logarithm.
-fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
-    low * (high / low).powf(random.f64())
-}
-
 /// Runs `build` for counts from 2 to 500, with edges from 1 mm to 10 m and the bodies declared in a random order.
 /// It returns a stack and its height, against which the movement is measured.
 fn sweep(seed: u64, build: impl Fn(u32, f64, &mut Rng) -> (Stack, f64)) {
     let mut random = Rng::with_seed(seed);
     for index in 0..12 {
         let count = (2.0 * 250_f64.powf(f64::from(index) / 11.0)).round() as u32;
-        let edge = [1e-3, 10.0].get(index as usize % 6).copied().unwrap_or_else(|| between(&mut random, 1e-3, 10.0));
+        let edge =
+            [1e-3, 10.0].get(index as usize % 6).copied().unwrap_or_else(|| log_uniform(&mut random, 1e-3, 10.0));
         let (mut stack, height) = build(count, edge, &mut random);
         // The largest would hang over the edge of the usual ground.
         stack.parts[0] = block("ground", dvec3(1000.0, 1.0, 1000.0), DVec3::Y * -0.5, "kind = 'static'");
@@ -56,7 +52,7 @@ fn a_wall_stands() {
 fn a_load_of_any_mass_rests_on_light_boxes() {
     sweep(4, |count, edge, random| {
         let (side, load) =
-            (f64::from(count).cbrt() as u32, if random.bool() { 1e5 } else { between(random, 1.0, 1e5) });
+            (f64::from(count).cbrt() as u32, if random.bool() { 1e5 } else { log_uniform(random, 1.0, 1e5) });
         let high = count / (side * side);
         (weighted([side, high, side], edge, load, 0.0), f64::from(high) * edge)
     });
