@@ -217,3 +217,55 @@ fn steps_that_are_taken_again_for_a_soft_body_leave_the_rest_of_the_scene_true()
     near!(sim.number("box0.contact_force.y"), 10.0 * G, 0.5);
     near!(sim.number("eye.force.length"), 10.0 * G, 0.01);
 }
+
+#[test]
+fn a_soft_body_that_crushes_another_gets_little_of_the_lost_energy_back() {
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let mut between = |low, high| log_uniform(&mut random, low, high);
+        let pad = format!("cell = 0.2; young_modulus = {}; density = {}", between(1e4, 1e8), between(30.0, 300.0));
+        let (speed, tilt) = (between(4.0, 12.0), dvec3(between(1.0, 90.0), 0.0, between(1.0, 90.0)));
+        let weight = format!(
+            "cell = 0.15; young_modulus = {}; density = {}; velocity = [0, -{speed}, 0]; rotation = {tilt}",
+            between(1e4, 1e8),
+            between(500.0, 3000.0)
+        );
+        let mut sim = start(&[
+            ground(""),
+            soft("pad", dvec3(0.6, 0.2, 0.6), DVec3::Y * 0.1, &pad),
+            soft("weight", DVec3::splat(0.3), dvec3(between(0.01, 0.2), 0.5, 0.0), &weight),
+        ]);
+        let blow = sim.number("weight.mass") * (speed * speed / 2.0 + G * 0.3);
+        let mut least = f64::INFINITY;
+        for energy in sim.watch(0.8, |sim| sim.number("world.energy")) {
+            least = least.min(energy);
+            assert!(energy - least < 0.1 * blow, "seed {seed} regains {}", (energy - least) / blow);
+        }
+    }
+}
+
+#[test]
+fn soft_bodies_that_overlap_are_parted_under_their_weight() {
+    let cube = |name, height: f64| soft(name, DVec3::splat(0.4), DVec3::Y * height, "cell = 0.2; young_modulus = 1e7");
+    let mut sim = start(&[ground(""), cube("lower", 0.2), cube("upper", 0.56)]);
+    near!(largest(sim.watch(4.0, |sim| sim.number("upper.position.y"))), 0.6, 2e-3);
+    near!(sim.number("upper.position.y"), 0.6, 2e-3);
+}
+
+#[test]
+fn a_rebound_is_alike_whether_or_not_its_energy_is_checked() {
+    // With these cells, the check begins at 0.06 m/s.
+    let [unchecked, checked] = [0.055, 0.065].map(|speed| {
+        let mut sim = start_in(
+            DVec3::ZERO,
+            &[
+                ground(""),
+                soft("pad", dvec3(1.0, 0.25, 1.0), DVec3::Y * 0.125, "cell = 0.25; young_modulus = 1e4"),
+                block("weight", DVec3::splat(0.5), DVec3::Y * 0.5, &format!("mass = 100; velocity = [0, -{speed}, 0]")),
+            ],
+        );
+        sim.wait(0.5).number("weight.velocity.y") / speed
+    });
+    assert!(checked > 0.3 && checked < 1.0, "{checked}");
+    near!(unchecked, checked, 0.01);
+}

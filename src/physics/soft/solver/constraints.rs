@@ -127,6 +127,8 @@ impl SoftConstraints {
             let strength = SOFT_CONTACT_STRENGTH * (2.0 * mu + lambda) * soft.mesh.cell.powi(2)
                 + cell_mass * SOFT_STOPPED_SPEED / duration
                 + soft_mass * SOFT_HELD_ACCELERATION;
+            let overlaps = soft.contacts.iter().filter(|contact| contact.other_point.is_some() && contact.gap < 0.0);
+            let overlaps = overlaps.count().max(1) as f64;
             for (index, contact) in soft.contacts.iter().enumerate() {
                 let end = match contact.other_point.zip(members.iter().position(|&id| id == contact.other)) {
                     Some((point, other)) => (OtherEnd::Soft(other, point, point), DVec3::ZERO),
@@ -148,7 +150,14 @@ impl SoftConstraints {
                         let lighter = bodies[contact.other].mass().min(soft_mass);
                         [strength, 2.0 * self.rigids[rigid].load[0].length() + lighter * recovery_speed / duration]
                     }
-                    _ => [f64::INFINITY; 2],
+                    // Soft bodies meet at many nodes, which share the force.
+                    OtherEnd::Soft(..) => {
+                        let other_mass = bodies[contact.other].mass();
+                        let weight = (soft_mass + other_mass) * gravity.length();
+                        let total = 2.0 * weight + soft_mass.min(other_mass) * recovery_speed / duration;
+                        [f64::INFINITY, total / overlaps]
+                    }
+                    OtherEnd::Immovable => [f64::INFINITY; 2],
                 };
                 self.list.push(SoftConstraint {
                     normal,
