@@ -9,6 +9,7 @@
 //! and removes them, and `remeshing` does the same for particles. `laying` makes the first nodes, and `nearby` finds the
 //! shapes that a step has to test.
 
+mod blows;
 pub mod chain;
 mod hanging;
 mod laying;

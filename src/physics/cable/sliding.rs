@@ -141,7 +141,9 @@ impl Strand {
         let (node, radius) = (&mut self.nodes[index], around.radius);
         let Some((collider, _)) = node.bend() else { return };
         let near = around.near(Aabb::of_points([node.position, node.position + shift]).grown(radius + shift.length()));
-        let others = near.clone().filter(|obstacle| gives_way && obstacle.id.body != collider.body);
+        let yields_to = |other: &Obstacle| around.obstacle(collider).is_none_or(|own| !own.outranks(other, stock));
+        let others =
+            near.clone().filter(|obstacle| gives_way && obstacle.id.body != collider.body && yields_to(obstacle));
         let is_inside = |obstacle: &Obstacle, point: DVec3, depth: f64| obstacle.distance(point).0 < radius - depth;
         if shift == DVec3::ZERO && !others.clone().any(|other| is_inside(other, node.position, other.tolerance)) {
             return;

@@ -138,19 +138,22 @@ impl Cable {
 
     /// The energy (J) of its stretch, for the axial `stiffness` (N).
     pub(in crate::physics) fn strain_energy(&self, stiffness: f64) -> f64 {
-        let spans = self.strands.iter().flat_map(|strand| {
-            let lengths = strand.nodes.array_windows().enumerate().map(|(index, [a, b])| {
-                (a.position.distance(b.position), a.rest, b.is_free() || strand.runs_through(index + 1))
-            });
-            // A stretch that is not even along a span is an error of the step, and is soon gone.
-            lengths.scan([0.0; 2], |sums, (length, rest, goes_on)| {
-                *sums = [sums[0] + length, sums[1] + rest];
-                Some(if goes_on { [0.0; 2] } else { std::mem::take(sums) })
-            })
-        });
-        spans.map(|[length, rest]| (length - rest).max(0.0).powi(2) / rest.max(SHORTEST_SPRING)).sum::<f64>()
-            * stiffness
-            / 2.0
+        let squared = |stretch: f64, rest: f64| stretch.max(0.0).powi(2) / rest.max(SHORTEST_SPRING);
+        let mut total = 0.0;
+        for strand in &self.strands {
+            let [mut stretch, mut rest, mut by_segment] = [0.0; 3];
+            for (index, [a, b]) in strand.nodes.array_windows().enumerate() {
+                let own = a.position.distance(b.position) - a.rest;
+                // An uneven stretch counts only as far as the tension bears it out. The rest is an error of the step.
+                by_segment += squared(own.min(a.rest * a.tension / stiffness), a.rest);
+                (stretch, rest) = (stretch + own, rest + a.rest);
+                if !b.is_free() && !strand.runs_through(index + 1) {
+                    total += squared(stretch, rest).max(by_segment);
+                    [stretch, rest, by_segment] = [0.0; 3];
+                }
+            }
+        }
+        total * stiffness / 2.0
     }
 
     /// How much longer (m) its centre line is than the rope that it is made of.

@@ -9,7 +9,7 @@ use super::node::{HoldKind, Node};
 use super::sliding::Slide;
 use super::surroundings::Surroundings;
 use crate::geometry::path_length;
-use crate::physics::tuning::{TANGLED_GROWTH, WRAP_GAP};
+use crate::physics::tuning::{LOOPING_GROWTH, MAX_NEW_BENDS, TANGLED_GROWTH, WRAP_GAP};
 
 /// What is the same all along a cable.
 #[derive(Clone, Copy, Default)]
@@ -167,7 +167,9 @@ impl Strand {
     /// then no way between the shapes, and it is better left to cut into them.
     fn is_tangled(&self, before: &[Node], stock: &Stock) -> bool {
         let [old, new] = [before, &self.nodes].map(|nodes| path_length(nodes.iter().map(|node| node.position)));
-        new > TANGLED_GROWTH * old
+        let is_looping = self.nodes.len() >= before.len() + MAX_NEW_BENDS[0] && new > LOOPING_GROWTH * old;
+        is_looping
+            || new > TANGLED_GROWTH * old
             || new > old && old > TANGLED_GROWTH * before.iter().map(|node| stock.stretched(node)).sum::<f64>()
     }
 

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::node::{Bend, Hold, HoldKind};
 use super::state::CableDef;
+use super::strand::Stock;
 use crate::geometry::{Aabb, Pose, Shape};
 use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::dynamics::belt::Belt;
@@ -11,7 +12,7 @@ use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{CHORD_DEPTH_PER_RADIUS, CHORD_DEPTH_PER_ROUNDNESS};
+use crate::physics::tuning::{CHORD_DEPTH_PER_RADIUS, CHORD_DEPTH_PER_ROUNDNESS, SPLIT_LENGTH};
 
 pub(super) fn is_ghost(body: &Body) -> bool {
     body.is_dynamic() && (body.def.colliders.is_empty() || !body.def.filter.physics)
@@ -73,6 +74,13 @@ impl Obstacle {
             1.0 => self.pose,
             _ => self.last_pose.lerp(&self.pose, fraction),
         }
+    }
+
+    /// Whether a cable that is pinched between the two keeps its way round this one, and sinks into the `other`. It is the thinner
+    /// one that the cable could be pressed right through, if it fits between the particles. A triangle is the face of something thick.
+    pub fn outranks(&self, other: &Self, stock: &Stock) -> bool {
+        let thickness = |own: &Self| if own.id.triangle().is_some() { f64::INFINITY } else { own.shape.thickness() };
+        thickness(self) < thickness(other).min(SPLIT_LENGTH * stock.spacing)
     }
 
     /// The signed distance (m) of a point in the world, and the normal in world axes.

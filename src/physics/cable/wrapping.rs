@@ -10,7 +10,9 @@ use super::node::{Flow, Node};
 use super::strand::{Stock, Strand};
 use super::surroundings::{Obstacle, Surroundings};
 use crate::geometry::{Aabb, Pose, SegmentPoint, Shape};
-use crate::physics::tuning::{LEAST_BEND_SPACING, MAX_NEW_BENDS, MAX_NODES, MERGE_LENGTH, PUSHED_OUT_DEPTH};
+use crate::physics::tuning::{
+    LEAST_BEND_SPACING, MAX_NEW_BENDS, MAX_NODES, MERGE_LENGTH, PINCH_CLEARANCE, PUSHED_OUT_DEPTH,
+};
 
 /// A segment's two ends in the world.
 type Ends = [DVec3; 2];
@@ -127,20 +129,10 @@ impl Strand {
             .filter(|own| most > 0 && self.nodes.len() < MAX_NODES && Some(own.id.body) != settled);
         let catches =
             others.filter_map(|own| Some((own, Catch::find(own, (from, &own.pose_at(since)), to, around.radius)?)));
-        // A bend that is pinched between two bodies becomes a particle, and a few of those are enough. A weightless cable
-        // has none, and goes into the body that comes second.
-        let may_be_pinched = a.rest > (MERGE_LENGTH * stock.spacing).max(4.0 * around.radius);
         let has_room = |(own, catch): &(&Obstacle, Catch)| {
-            let mut points =
-                catch.points().into_iter().flatten().map(|point| own.pose.point(point.moved_to(around.radius)));
-            points.all(|point| {
-                let is_clear = |other: &Obstacle| match other.id.body == own.id.body {
-                    true => other.distance(point).0 > 0.0,
-                    false => may_be_pinched || other.distance(point).0 > around.radius / 2.0,
-                };
-                to.iter().all(|end| end.distance(point) > LEAST_BEND_SPACING * around.radius)
-                    && around.near(Aabb::of_points([point])).all(is_clear)
-            })
+            let mut points = catch.points().into_iter().flatten();
+            points
+                .all(|point| self.has_room(segment, own, own.pose.point(point.moved_to(around.radius)), around, stock))
         };
         let Some((obstacle, catch)) = catches.filter(has_room).min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
             return 0;
@@ -163,6 +155,27 @@ impl Strand {
             added += self.catch_segment(segment + index, (ends.map(|end| pose.point(end)), now), (around, stock), left);
         }
         added
+    }
+
+    /// Whether a segment may have a new bend at `point`, on the obstacle `own`.
+    fn has_room(&self, segment: usize, own: &Obstacle, point: DVec3, around: &Surroundings, stock: &Stock) -> bool {
+        let (ends, radius) = (&self.nodes[segment..=segment + 1], around.radius);
+        // Where the cable comes out of a pinch, each body would push it back into the other without end.
+        let leaves_pinch = |end: &Node| {
+            let thinner = end.bend().and_then(|(id, _)| around.obstacle(id));
+            thinner.filter(|other| other.id.body != own.id.body && other.outranks(own, stock)).is_some_and(|other| {
+                let sunk = (radius - own.distance(end.position).0).max(0.0);
+                other.distance(point).0 < PINCH_CLEARANCE * (radius + sunk)
+            })
+        };
+        // A bend that is pinched between two bodies becomes a particle, and a few of those are enough.
+        let may_be_pinched = ends[0].rest > (MERGE_LENGTH * stock.spacing).max(4.0 * radius);
+        let is_clear = |other: &Obstacle| match other.id.body == own.id.body {
+            true => other.distance(point).0 > 0.0,
+            false => may_be_pinched || own.outranks(other, stock) || other.distance(point).0 > radius / 2.0,
+        };
+        ends.iter().all(|end| end.position.distance(point) > LEAST_BEND_SPACING * radius && !leaves_pinch(end))
+            && around.near(Aabb::of_points([point])).all(is_clear)
     }
 
     /// Makes a node a bend. It joins the flow of a wrap beside it, or else starts one at the cable's own speed.
@@ -196,6 +209,11 @@ impl Strand {
     pub(super) fn release_bends(&mut self, around: &Surroundings, stock: &Stock) {
         // A cable that is caught between shapes could gain and lose the same bends for ever.
         let (mut index, mut left) = (1, self.nodes.len());
+        let is_sunk = |node: &Node| {
+            around
+                .near(Aabb::of_points([node.position]))
+                .any(|other| other.distance(node.position).0 < around.radius / 2.0)
+        };
         while index < self.segment_count() && left > 0 {
             if let Some((collider, bend)) = self.nodes[index].bend() {
                 let normal = around.to_world(collider.body, bend.normal);
@@ -210,7 +228,8 @@ impl Strand {
                         added => index + added,
                     };
                     continue;
-                } else if is_outermost && self.normal_force(index, normal, stock) < 0.0 {
+                } else if is_outermost && self.normal_force(index, normal, stock) < 0.0 && !is_sunk(&self.nodes[index])
+                {
                     self.nodes[index].let_go();
                 }
             }

@@ -35,11 +35,18 @@ pub const PUSHED_OUT_DEPTH: f64 = 4.0;
 /// No bend is made nearer to a node than this fraction of the cable's radius.
 pub const LEAST_BEND_SPACING: f64 = 0.1;
 
+/// Where a cable leaves the thinner of two bodies that pinch it, it gets no bend on the thicker within this many times its radius
+/// and the depth to which it has sunk.
+pub const PINCH_CLEARANCE: f64 = 3.0;
+
 /// The most bends that one segment gets in a substep, and that a whole cable does. Only a tangle needs more.
 pub const MAX_NEW_BENDS: [usize; 2] = [96, 1024];
 
 /// Bends may not lengthen a cable's line by more than this factor, in one substep or beyond its own length.
 pub const TANGLED_GROWTH: f64 = 1.5;
+
+/// Nor may they by more than this factor, if they are as many as one segment may get.
+pub const LOOPING_GROWTH: f64 = 1.02;
 
 /// A cable with this many nodes gets no more bends. That is about a hundred turns on a drum, besides the most particles.
 pub const MAX_NODES: usize = 8192;
@@ -61,6 +68,15 @@ pub const CABLE_TRAVEL_FACTOR: f64 = 2.0;
 
 /// rad. The direct solver adds substeps until no body that a cable is bent round turns more than this in one.
 pub const WRAP_TURN_PER_SUBSTEP: f64 = 0.05;
+
+/// It also adds them until a blow on a taut cable makes no more than this much of its progress in one.
+pub const BLOW_PER_SUBSTEP: f64 = 0.1;
+
+/// rad. A body that a cable is bent round by more than this is past the sudden part of its blow.
+pub const GLANCING_WRAP: f64 = 0.7;
+
+/// For the pace of a blow, a cable's length is taken to be this many of the spans beside the body.
+pub const SPANS_PER_LENGTH: f64 = 4.0;
 
 /// The least and the greatest weight of a segment's row, over the mass of a particle. More would drown the mass in rounding.
 pub const SEGMENT_RIGIDITY: [f64; 2] = [1e7, 1e10];

@@ -182,3 +182,71 @@ fn it_gives_the_same_bits_on_any_number_of_threads_and_from_a_clone() {
     let [first, from_clone] = run(1);
     assert_eq!((from_clone, run(4)), (first, [first; 2]));
 }
+
+/// A bar of this half `size` (m) that is thrown at a rope with a load, which it may wind up until it is jammed against that.
+fn thrown_bar(seed: u64, size: f64, [bar, load]: [f64; 2], speed: f64, rope_keys: &str) -> Sim {
+    let shape = match seed % 2 {
+        0 => format!("type = 'box', size = [{0}, {0}, 8]", 2.0 * size),
+        _ => format!("type = 'cylinder', radius = {size}, length = 8, {FLAT}"),
+    };
+    let place = dvec3(-0.5, -1.5 - 1.5 * Rng::with_seed(seed).f64(), 0.0);
+    start(&[
+        block("load", DVec3::splat(0.3), DVec3::NEG_Y * 4.0, &format!("mass = {load}")),
+        body("bar", &shape, place, &format!("mass = {bar}; velocity = [{speed}, 0, 0]")),
+        rope("line", ["post", "load"], &format!("connected_anchor = [0, 0.15, 0]; {rope_keys}")),
+    ])
+}
+
+#[test]
+fn a_bar_that_winds_a_rope_up_until_it_jams_keeps_its_turn() {
+    for seed in 0..80 {
+        let mut random = Rng::with_seed(seed);
+        let mut between = |low, high| log_uniform(&mut random, low, high);
+        let per_length = if seed % 4 < 2 { 0.0 } else { between(0.03, 2.0) };
+        let keys = format!("radius = {}; mass_per_length = {per_length}", between(0.004, 0.02));
+        // The thickest bars do not fit between the particles of a rope with mass.
+        let (size, masses) = (between(0.004, 0.1), [between(1.0, 100.0), between(1.0, 300.0)]);
+        let mut sim = thrown_bar(seed, size, masses, between(4.0, 15.0), &keys);
+        // The angle that the rope sweeps about the bar, less that between its ends, is a whole number of turns.
+        let angles = |sim: &Sim| {
+            let (line, bar) = (points(sim, "line"), (sim.vector("bar.position"), DVec3::Z, size));
+            let ends = [line[0], line[line.len() - 1]].map(|end| (end - bar.0).truncate());
+            (winding(&line, bar).0, ends, length_of(&line))
+        };
+        let mut last = angles(&sim);
+        for _ in 0..90 {
+            sim.step();
+            let now = angles(&sim);
+            let [first, second] = [0, 1].map(|end| last.1[end].angle_to(now.1[end]));
+            assert!((now.0 - last.0 - second + first).abs() < PI, "seed {seed} loses a turn at {} s", sim.time());
+            assert!(now.2 < 1.03 * 3.85, "seed {seed} is {} m long at {} s", now.2, sim.time());
+            last = now;
+        }
+    }
+}
+
+#[test]
+fn a_bar_that_strikes_a_taut_rope_gains_next_to_nothing() {
+    for (seed, masses, speed) in
+        [(0, [50.0, 1000.0], 20.0), (1, [1.0, 113.0], 10.0), (2, [2.0, 90.0], 15.0), (3, [5.0, 5000.0], 3.0)]
+    {
+        for per_length in [0.0, 0.05] {
+            let mut sim =
+                thrown_bar(seed, 0.01, masses, speed, &format!("radius = 0.01; mass_per_length = {per_length}"));
+            let (before, blow) = (sim.number("world.energy"), masses[0] * speed * speed / 2.0);
+            let gain = largest(sim.watch(0.4, |sim| sim.number("world.energy") - before)) / blow;
+            assert!(gain < 0.01, "{masses:?} kg on {per_length} kg/m gain {gain}");
+        }
+    }
+}
+
+#[test]
+fn the_energy_of_a_bungee_counts_its_uneven_stretch() {
+    let keys = "length = 3; radius = 0.01; mass_per_length = 1.5; stiffness = 100; damping = 0.01";
+    let mut sim = start(&[ball("load", 0.1, dvec3(1.5, -1.0, 0.0), "mass = 1"), rope("line", ["post", "load"], keys)]);
+    let (scale, mut least) = (3.25 * G * 4.0, f64::INFINITY);
+    for energy in sim.watch(3.0, |sim| sim.number("world.energy")) {
+        least = least.min(energy);
+        assert!(energy - least < 0.02 * scale, "it gains {}", (energy - least) / scale);
+    }
+}

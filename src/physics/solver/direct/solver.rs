@@ -17,7 +17,7 @@ use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
     BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, SLIDING_TOLERANCE, STILL_TRAVEL,
-    SUBSTEP_RETRY_FACTOR, SUBSTEPS, TURN_PER_SUBSTEP, WRAP_TURN_PER_SUBSTEP,
+    SUBSTEP_RETRY_FACTOR, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// Solves all the joints, ropes, drives and contacts of one group at once, in `f64`.
@@ -142,8 +142,8 @@ impl DirectSolver {
         }
         // An interval that is cut short needs no shorter substeps than a whole step.
         let least = ((SUBSTEPS as f64 * self.duration / input.settings.part_time()).ceil() as usize).clamp(1, SUBSTEPS);
-        let wraps = self.problem.constraints.cables.intact.iter().map(|cable| cable.fastest_wrap() * self.duration);
-        let needed = wraps.map(|turn| turn / WRAP_TURN_PER_SUBSTEP).fold(turn / TURN_PER_SUBSTEP, f64::max);
+        let cables = self.problem.constraints.cables.intact.iter().map(|cable| cable.substep_rate() * self.duration);
+        let needed = cables.fold(turn / TURN_PER_SUBSTEP, f64::max);
         (needed.ceil() as usize).clamp(least, MAX_DIRECT_SUBSTEPS)
     }
 

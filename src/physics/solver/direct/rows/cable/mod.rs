@@ -37,7 +37,9 @@ use crate::physics::solver::direct::row::{Purpose, Stage};
 use crate::physics::solver::direct::solver_body::{SolverBodies, SolverBody};
 use crate::physics::solver::direct::system::System;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{MERGE_LENGTH, SEGMENT_RIGIDITY, SEGMENT_RIGIDITY_PER_LOAD};
+use crate::physics::tuning::{
+    BLOW_PER_SUBSTEP, MERGE_LENGTH, SEGMENT_RIGIDITY, SEGMENT_RIGIDITY_PER_LOAD, WRAP_TURN_PER_SUBSTEP,
+};
 
 pub struct CableRows {
     pub id: RopeId,
@@ -100,14 +102,16 @@ impl CableRows {
         })
     }
 
-    /// rad/s: the fastest that a body turns of those that it is bent round.
-    pub fn fastest_wrap(&self) -> f64 {
+    /// 1/s: how many substeps it needs, for the bodies that turn in its wraps and those that strike it.
+    pub fn substep_rate(&self) -> f64 {
         let firsts = self
             .strands
             .iter()
             .flat_map(|rows| rows.stations.iter().map(|station| &rows.strand.nodes[station.nodes.start]));
         let hosts = firsts.filter_map(|node| node.wrapped_body()).map(|id| self.frame.around.host(id));
-        hosts.map(|host| host.motion.angular_velocity.length()).fold(0.0, f64::max)
+        let wraps = hosts.map(|host| host.motion.angular_velocity.length() / WRAP_TURN_PER_SUBSTEP);
+        let blows = self.strands.iter().map(|rows| rows.strand.blow_rate(&self.frame.around, &self.frame.stock));
+        wraps.chain(blows.map(|rate| rate / BLOW_PER_SUBSTEP)).fold(0.0, f64::max)
     }
 
     fn follow(&mut self, bodies: &[SolverBody]) {
