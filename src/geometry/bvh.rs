@@ -50,7 +50,7 @@ impl<T: Copy> Bvh<T> {
         } else {
             let sibling = self.cheapest_sibling(&bounds);
             let parent = self.node(sibling).parent;
-            let branch = self.allocate(Node { bounds, parent, height: 1, content: Content::Branch([sibling, leaf]) });
+            let branch = self.allocate(Node { bounds, parent, height: 0, content: Content::Branch([sibling, leaf]) });
             self.replace_child(parent, sibling, branch);
             self.node_mut(sibling).parent = branch;
             self.node_mut(leaf).parent = branch;
@@ -125,12 +125,14 @@ impl<T: Copy> Bvh<T> {
         index
     }
 
-    /// Rotates and refits a node and all of its ancestors.
+    /// Rotates and refits a node and its ancestors, up to the first that stays as it was.
     fn refit_from(&mut self, mut index: u32) {
         while index != NONE {
+            let before = (self.node(index).bounds, self.node(index).height);
             self.rotate(index);
             self.refit(index);
-            index = self.node(index).parent;
+            let node = self.node(index);
+            index = if (node.bounds, node.height) == before { NONE } else { node.parent };
         }
     }
 

@@ -88,6 +88,47 @@ fn signed_distances_match_the_oracle() {
 }
 
 #[test]
+fn a_search_that_goes_on_from_the_last_finds_what_a_fresh_one_does() {
+    let mut random = Random::new(21);
+    for case in 0..2000 {
+        let ((a, oracle_a), (b, oracle_b)) = (shape(&mut random, case), shape(&mut random, case / KINDS));
+        let (mut b_in_a, mut hint) = (pose(&mut random, 1.5), Hint::none());
+        let turn = DQuat::from_scaled_axis(random.vector([0.0, 0.003, 0.1][case % 3]));
+        for step in 0..12 {
+            b_in_a.rotation = turn * b_in_a.rotation;
+            let (start, gap) = (Separation::between(&a, &b, &b_in_a), [0.0, -1e-4, -2e-3, 5e-3, 0.3][random.below(5)]);
+            b_in_a.position += start.normal * (gap - start.distance);
+            let (fresh, found) =
+                (Separation::between(&a, &b, &b_in_a), Separation::within(&a, &b, &b_in_a, f64::INFINITY, &mut hint));
+            let context = format!("case {case}, step {step}: {found:?}, not {fresh:?}");
+            assert!(
+                (oracle_gap(&oracle_a, &oracle_b, &b_in_a, found.normal) - found.distance).abs() < 1e-5,
+                "{context}"
+            );
+            // In an overlap, it may keep the way out that it had, though that is not the shortest.
+            assert!(found.distance > if fresh.distance > 1e-5 { fresh.distance - 1e-5 } else { -0.02 }, "{context}");
+            hint.normal = Some(found.normal);
+        }
+    }
+}
+
+#[test]
+fn distances_to_triangles_match_the_oracle() {
+    let mut random = Random::new(22);
+    for case in 0..10_000 {
+        let ((shape, oracle), middle) = (shape(&mut random, case), random.vector(1.5));
+        let corners = [(); 3].map(|()| middle + random.vector(1.0));
+        let triangle = SharedShape::triangle(vector(corners[0]), vector(corners[1]), vector(corners[2]));
+        let found = Separation::to_triangle(&shape, corners, f64::INFINITY, &mut Hint::none());
+        let still = oracle_math::Pose::IDENTITY;
+        let expected = parry3d_f64::query::distance(&still, &*oracle, &still, &*triangle).unwrap().distance;
+        assert!((found.distance.max(0.0) - expected).abs() < 1e-4, "case {case}: {found:?}, not {expected}");
+        let gap = oracle_gap(&oracle, &triangle, &Pose::IDENTITY, found.normal);
+        assert!((gap - found.distance).abs() < 1e-4, "case {case}: {found:?} has the gap {gap}");
+    }
+}
+
+#[test]
 fn manifolds_of_shapes_that_just_touch_lie_on_both_surfaces() {
     let mut random = Random::new(11);
     for case in 0..10_000 {

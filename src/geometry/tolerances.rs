@@ -10,6 +10,11 @@ pub const GJK_MAX_ITERATIONS: usize = 64;
 pub const GJK_CONVERGENCE: f64 = 1e-12;
 /// m. GJK also stops once the distance is known this well, which spares a curved shape half of its iterations.
 pub const GJK_PRECISION: f64 = 2e-10;
+/// Or to this fraction of the way that the shapes pass each other in a step, if that is more.
+pub const GJK_PRECISION_PER_TRAVEL: f64 = 1e-4;
+
+/// A cylinder's side is expected to be nearest if its last normal has less than this cosine with its axis.
+pub const SIDE_TILT: f64 = 0.02;
 
 /// A rough distance is at least this fraction of the true one. A closer bound would take about twice the iterations.
 pub const ROUGH_DISTANCE: f64 = 0.7;
@@ -196,3 +201,9 @@ pub const SMOOTH_CREASE: f64 = 0.1;
 /// rad. Along such a curve, patches are found again once they have turned a rider by this much. It loses about this fraction of
 /// its kinetic energy for each radian that it is turned.
 pub const PATCH_TURN: f64 = 0.008;
+
+/// The triangles round a rider are listed for this fraction of its box's least width beyond that box.
+pub const VICINITY_ROOM: f64 = 0.25;
+
+/// The most triangles that are so listed. Among more, the tree is the faster way to the few that matter.
+pub const MAX_VICINITY_TRIANGLES: usize = 48;

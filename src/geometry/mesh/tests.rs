@@ -57,7 +57,7 @@ fn patches_stop_a_rider_if_its_way_meets_the_mesh_and_never_if_it_stays_clear() 
         let (travel, size, mut found) = (pose.local_vector(travel), rider.bounding_radius(), Patches::default());
         let pose = pose.local_pose(&Pose::IDENTITY);
         MeshSweep { mesh: &mesh, rider: &rider, pose, travel, margin: 0.02, size, step: 2e-3, up: DVec3::ZERO }
-            .find(&mut found);
+            .find(None, &mut found);
         let points = found
             .list
             .iter()
@@ -70,6 +70,44 @@ fn patches_stop_a_rider_if_its_way_meets_the_mesh_and_never_if_it_stays_clear() 
         counts[usize::from(stopped < 1.0)] += 1;
     }
     assert!(counts.iter().all(|&count| count > 60), "{counts:?}");
+}
+
+#[test]
+fn triangles_that_are_kept_from_sweep_to_sweep_give_the_patches_of_a_fresh_search() {
+    let (mut random, mut touching) = (Random::new(7), 0);
+    for round in 0..100 * KINDS {
+        // The finer floors have too many triangles round the rider to keep.
+        let (cell, (rider, _)) = ([2.0, 0.8, 0.5, 0.3][round % 4], shape(&mut random, round));
+        let corner = |x: i32, z: i32| dvec3(x.into(), 0.05 * f64::from(x * z % 3), z.into()) * cell;
+        let squares = (0..400).map(|index| (index % 20 - 10, index / 20 - 10));
+        let faces = squares.flat_map(|(x, z)| {
+            [[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]].map(|own| own.map(|(i, j)| corner(x + i, z + j)))
+        });
+        let (mesh, mut vicinity) = (mesh_of(&faces.collect::<Vec<_>>(), DVec3::ONE), Vicinity::default());
+        let (rotation, travel) = (random.rotation(), random.vector(0.2).with_y(0.0));
+        let height = rider.convex_radius() - (rotation * rider.support(rotation.conjugate() * DVec3::NEG_Y)).y;
+        for step in 0..10 {
+            let pose = Pose::new(travel * f64::from(step) + DVec3::Y * height, rotation);
+            let sweep = MeshSweep {
+                mesh: &mesh,
+                rider: &rider,
+                pose: pose.local_pose(&Pose::IDENTITY),
+                travel: pose.local_vector(travel),
+                margin: 0.02,
+                size: rider.bounding_radius(),
+                step: 2e-3,
+                up: DVec3::ZERO,
+            };
+            let [kept, fresh] = [Some(&mut vicinity), None].map(|vicinity| {
+                let mut found = Patches::default();
+                sweep.find(vicinity, &mut found);
+                found.list.iter().map(|patch| patch.normal).collect::<Vec<_>>()
+            });
+            assert_eq!(kept, fresh, "round {round}, step {step}");
+            touching += usize::from(!kept.is_empty());
+        }
+    }
+    assert!(touching > 3000, "{touching}");
 }
 
 /// The closed surface of some unit cubes, with every triangle on its own.

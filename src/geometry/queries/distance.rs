@@ -2,26 +2,47 @@
 
 use glam::DVec3;
 
-use super::gjk::{self, MinkowskiDifference};
+use super::gjk::{self, Difference, MinkowskiDifference, SupportPoint, Witnesses};
 use super::separation::Separation;
 use super::{epa, sat};
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
 use crate::geometry::tolerances::{
-    LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK, PARALLEL_SEGMENTS, ROUGH_DISTANCE,
+    GJK_PRECISION, GJK_PRECISION_PER_TRAVEL, LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK,
+    PARALLEL_SEGMENTS, ROUGH_DISTANCE, SIDE_TILT,
 };
+
+/// What is known of a pair of shapes before a search. It saves time, and the search brings its witnesses up to date.
+#[derive(Clone, Copy)]
+pub struct Hint {
+    /// A normal that the shapes have lately had.
+    pub normal: Option<DVec3>,
+    pub witnesses: Witnesses,
+    /// m: how well their distance must be known.
+    pub(super) precision: f64,
+}
+
+impl Hint {
+    /// For shapes that pass each other by `travel` (m) before they are looked at again.
+    pub fn new(normal: Option<DVec3>, witnesses: Witnesses, travel: f64) -> Self {
+        Self { normal, witnesses, precision: GJK_PRECISION.max(GJK_PRECISION_PER_TRAVEL * travel) }
+    }
+
+    pub fn none() -> Self {
+        Self::new(None, Witnesses::default(), 0.0)
+    }
+}
 
 impl Separation {
     /// The separation of `a` from `b`, whose pose in `a`'s frame is `b_in_a`.
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose) -> Self {
-        Self::within(a, b, b_in_a, f64::INFINITY, None)
+        Self::within(a, b, b_in_a, f64::INFINITY, &mut Hint::none())
     }
 
-    /// As [`Self::between`], except that a distance of over `margin` may be only a lower bound. A normal that the shapes
-    /// have lately had is a `guess` that saves time.
+    /// As [`Self::between`], except that a distance of over `margin` may be only a lower bound.
     #[inline]
-    pub fn within(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, guess: Option<DVec3>) -> Self {
-        Self::of_cores(a, b, b_in_a, margin, |difference, radii| by_gjk_and_epa(difference, margin + radii, guess))
+    pub fn within(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, hint: &mut Hint) -> Self {
+        Self::of_cores(a, b, b_in_a, margin, |difference, radii| by_gjk_and_epa(difference, margin + radii, hint))
     }
 
     /// A normal along which the shapes are apart by most of their distance, and by more than `near` (m), with the gap along
@@ -32,7 +53,8 @@ impl Separation {
                 upper - radii <= near || lower - radii > near.max(ROUGH_DISTANCE * (upper - radii))
             };
             let overlap = Self { normal: guess, distance: 0.0, on_a: DVec3::ZERO };
-            gjk::distance(difference, difference.support(guess), is_enough).unwrap_or(overlap)
+            gjk::distance((difference, DVec3::ZERO), &[difference.support(guess)], GJK_PRECISION, is_enough)
+                .map_or(overlap, |found| found.0)
         })
     }
 
@@ -60,6 +82,9 @@ impl Separation {
             (Shape::Box { half_size }, _) => box_to_core(*half_size, b, b_in_a),
             (_, Shape::Box { half_size }) => {
                 box_to_core(*half_size, a, &b_in_a.local_pose(&Pose::IDENTITY)).map(|found| found.swapped(b_in_a))
+            }
+            (Shape::Cylinder { .. } | Shape::Capsule { .. }, Shape::Cylinder { .. } | Shape::Capsule { .. }) => {
+                side_to_side([a, b], b_in_a)
             }
             _ => None,
         };
@@ -91,36 +116,79 @@ pub fn clearance(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64) -> f64 {
     }
 }
 
-/// The separation of cores that touch, or nearly, at about the normal `guess`, along which they have this `gap`.
+/// The separation of cores that touch, or nearly, at about the normal `guess`, along which they have this `gap`. `size` (m) is
+/// the smaller one's bounding radius.
 ///
 /// Lifted apart along that, they need no EPA. Their separating plane then serves for the true pose too, if lifting has not
 /// also slid them along it.
-fn by_lifting(difference: &MinkowskiDifference, mut guess: DVec3, mut gap: f64) -> Option<Separation> {
-    let size = difference.a.bounding_radius().min(difference.b.bounding_radius());
+pub(super) fn by_lifting(
+    (difference, size): (&impl Difference, f64),
+    start: &[SupportPoint],
+    (mut guess, mut gap): (DVec3, f64),
+    precision: f64,
+) -> Option<(Separation, Witnesses)> {
     for _ in 0..2 {
         let lift = LIFTED_GAP * size - gap;
         if !(0.0..MAX_LIFT * size).contains(&lift) {
             return None;
         }
-        let lifted = MinkowskiDifference { position: difference.position + guess * lift, ..*difference };
-        let found = gjk::distance(&lifted, lifted.support(guess), |_, _| false).ok()?;
+        let (found, witnesses) = gjk::distance((difference, guess * lift), start, precision, |_, _| false).ok()?;
         let distance = found.distance - lift * found.normal.dot(guess);
         if lift * found.normal.distance(guess) < LIFTED_SLIDE * size {
-            return Some(Separation { distance, ..found });
+            return Some((Separation { distance, ..found }, witnesses));
         }
         (guess, gap) = (found.normal, distance);
     }
     None
 }
 
+/// The separation of a cylinder whose side has lately been nearest to a shape with corners, if it still is. Its axis then stands
+/// in for it, since a search on a curve is slow.
+fn by_axis(difference: &MinkowskiDifference, hint: &mut Hint) -> Option<Separation> {
+    let (side, radius, half_length) = match (difference.a, difference.b) {
+        (&Shape::Cylinder { radius, half_length }, Shape::Box { .. } | Shape::Hull(_)) => (0, radius, half_length),
+        (Shape::Box { .. } | Shape::Hull(_), &Shape::Cylinder { radius, half_length }) => (1, radius, half_length),
+        _ => return None,
+    };
+    let axis = [DVec3::Y, difference.basis.y_axis][side];
+    let guess = hint.normal.filter(|normal| normal.dot(axis).abs() < SIDE_TILT)?;
+    let core = Shape::Capsule { radius, half_length };
+    let [a, b] = if side == 0 { [&core, difference.b] } else { [difference.a, &core] };
+    let inner = MinkowskiDifference { a, b, ..*difference };
+    let mut start = inner.recall(hint.witnesses);
+    if start.is_empty() {
+        start.push(inner.support(guess));
+    }
+    let (Separation { normal, distance, on_a }, witnesses) =
+        gjk::distance((&inner, DVec3::ZERO), &start, GJK_PRECISION, |_, _| false).ok()?;
+    hint.witnesses = witnesses;
+    (normal.dot(axis).abs() * radius < GJK_PRECISION && distance - radius > -MAX_LIFT * half_length)
+        .then(|| Separation { normal, distance: distance - radius, on_a: on_a + normal * [radius, 0.0][side] })
+}
+
 /// The separation of any two cores, or a lower bound on it that is over `margin`.
-fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, guess: Option<DVec3>) -> Separation {
-    let first = difference.support(guess.unwrap_or(difference.position));
-    let mut found =
-        guess.and_then(|guess| by_lifting(difference, guess, -first.point.dot(guess))).unwrap_or_else(|| {
-            gjk::distance(difference, first, |lower, _| lower > margin)
-                .unwrap_or_else(|simplex| epa::penetration(difference, simplex))
-        });
+fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, hint: &mut Hint) -> Separation {
+    let size = difference.a.bounding_radius().min(difference.b.bounding_radius());
+    if let Some(found) = by_axis(difference, hint) {
+        return found;
+    }
+    let mut start = difference.recall(hint.witnesses);
+    if let Some(found) = hint.normal.and_then(|guess| gjk::across_face(difference, &start, guess))
+        && found.distance > -MAX_LIFT * size
+    {
+        return found;
+    }
+    let first = difference.support(hint.normal.unwrap_or(difference.position));
+    if start.is_empty() {
+        start.push(first);
+    }
+    let lifted =
+        |guess: DVec3| by_lifting((difference, size), &start, (guess, -first.point.dot(guess)), hint.precision);
+    let (mut found, witnesses) = hint.normal.and_then(lifted).unwrap_or_else(|| {
+        gjk::distance((difference, DVec3::ZERO), &start, hint.precision, |lower, _| lower > margin)
+            .unwrap_or_else(|simplex| (epa::penetration(difference, simplex), Witnesses::default()))
+    });
+    hint.witnesses = witnesses;
     if found.distance > margin {
         return found;
     }
@@ -158,6 +226,23 @@ fn segment_to_segment(half_a: f64, half_b: f64, b_in_a: &Pose) -> Option<Separat
     let on_a = DVec3::Y * on_line.clamp(-half_a, half_a);
     let on_b = center + along * (on_a - center).dot(along).clamp(-half_b, half_b);
     Separation::of_points(DVec3::Y * on_b.y.clamp(-half_a, half_a), on_b)
+}
+
+/// The separation of the cores of two cylinders, or of one and a capsule, if it is no rim or cap that is nearest.
+fn side_to_side(shapes: [&Shape; 2], b_in_a: &Pose) -> Option<Separation> {
+    let [(half_a, radius_a), (half_b, radius_b)] = shapes.map(|shape| match *shape {
+        Shape::Cylinder { radius, half_length } => (half_length, radius),
+        _ => (shape.support(DVec3::Y).y, 0.0),
+    });
+    let Separation { normal, distance, on_a } = segment_to_segment(half_a, half_b, b_in_a)?;
+    let tilts = [normal.y * radius_a, b_in_a.local_vector(normal).y * radius_b];
+    // In a deep overlap, a cap may be the nearer way out.
+    let (distance, deepest) = (distance - radius_a - radius_b, MAX_LIFT * half_a.min(half_b));
+    (tilts.iter().all(|tilt| tilt.abs() < GJK_PRECISION) && distance > -deepest).then(|| Separation {
+        normal,
+        distance,
+        on_a: on_a + normal * radius_a,
+    })
 }
 
 /// The separation of a box from another shape's core, if a closed form applies.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use glam::DVec3;
 
-use super::gjk::{MinkowskiDifference, Simplex, SupportPoint, closest_to_origin};
+use super::gjk::{Difference, MinkowskiDifference, Simplex, SupportPoint, closest_to_origin};
 use super::separation::Separation;
 use crate::geometry::math::max_by_score;
 use crate::geometry::shapes::polytope::Polytope;

@@ -5,8 +5,7 @@
 
 use glam::DVec3;
 
-use super::gjk::{MinkowskiDifference, SupportPoint};
-use crate::geometry::math::max_by_score;
+use super::gjk::{Difference, MinkowskiDifference, SupportPoint};
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
 
@@ -29,17 +28,19 @@ impl SlidingPair<'_> {
         let [a, b] = self.shapes;
         let (difference, radii) = (MinkowskiDifference::new(a, b, self.b_in_a), a.convex_radius() + b.convex_radius());
         // A face that the other shape's nearest point lies behind is passed over, with no search.
-        let SupportPoint { point, on_a } = difference.support(nearest);
-        let (on_b, on_a) = (on_a - point, self.b_in_a.local_point(on_a));
-        let is_before = |point: DVec3| {
-            move |&(normal, offset): &(DVec3, f64)| normal.dot(point) - offset >= radii - self.step_height
+        let SupportPoint { point, on_a, .. } = difference.support(nearest);
+        let (on_b, on_a, least) = (on_a - point, self.b_in_a.local_point(on_a), radii - self.step_height);
+        let mut best = (None, f64::NEG_INFINITY);
+        // `height` is that of the nearest point over the face, which the gap cannot exceed.
+        let mut consider = |normal: DVec3| {
+            let (height, needed) = (-point.dot(normal), least - fraction * self.travel.dot(normal).min(0.0));
+            if height >= needed.max(best.1) && accepts(normal) {
+                let gap = difference.gap_along(normal);
+                best = if gap >= needed && gap > best.1 { (Some(normal), gap) } else { best };
+            }
         };
-        let of_b = b.face_planes().filter(is_before(on_a)).map(|(normal, _)| difference.basis * -normal);
-        let normals = a.face_planes().filter(is_before(on_b)).map(|(normal, _)| normal).chain(of_b);
-        let gaps = normals.filter(|&normal| accepts(normal)).map(|normal| (normal, difference.gap_along(normal)));
-        let separates = |&(normal, gap): &(DVec3, f64)| {
-            gap - radii + fraction * self.travel.dot(normal).min(0.0) >= -self.step_height
-        };
-        max_by_score(gaps.filter(separates), |&(_, gap)| gap).map(|(normal, _)| normal)
+        a.faces_toward(on_b, least, &mut consider);
+        b.faces_toward(on_a, least, |normal| consider(difference.basis * -normal));
+        best.0
     }
 }

@@ -6,11 +6,23 @@ use glam::{DMat3, DVec3};
 use super::separation::Separation;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
+use crate::geometry::shapes::convex::NO_CORNER;
 use crate::geometry::tolerances::{
     DEGENERATE_TETRAHEDRON, GJK_CONVERGENCE, GJK_MAX_ITERATIONS, GJK_PRECISION, GJK_TOUCHING,
 };
 
 /// The Minkowski difference A − B of two cores, in A's frame. It holds the origin when they overlap.
+pub trait Difference {
+    fn support(&self, direction: DVec3) -> SupportPoint;
+
+    /// The gap between the cores along the unit vector `normal`. It is a lower bound on their distance.
+    #[inline]
+    fn gap_along(&self, normal: DVec3) -> f64 {
+        -self.support(normal).point.dot(normal)
+    }
+}
+
+/// That of any two shapes.
 pub struct MinkowskiDifference<'a> {
     pub a: &'a Shape,
     pub b: &'a Shape,
@@ -19,14 +31,25 @@ pub struct MinkowskiDifference<'a> {
     pub position: DVec3,
 }
 
-/// A point of the Minkowski difference, with the point of A that it came from.
+/// A point of the Minkowski difference, with the point of A that it came from and the numbers of its corners on A and B.
 #[derive(Clone, Copy)]
 pub struct SupportPoint {
     pub point: DVec3,
     pub on_a: DVec3,
+    pub numbers: [u8; 2],
 }
 
 pub type Simplex = ArrayVec<SupportPoint, 4>;
+
+/// The corners of two shapes between which a search has ended. The next search for that pair starts from them.
+#[derive(Clone, Copy, Debug)]
+pub struct Witnesses([[u8; 2]; 3]);
+
+impl Default for Witnesses {
+    fn default() -> Self {
+        Self([[NO_CORNER; 2]; 3])
+    }
+}
 
 impl<'a> MinkowskiDifference<'a> {
     #[inline]
@@ -34,30 +57,45 @@ impl<'a> MinkowskiDifference<'a> {
         Self { a, b, basis: DMat3::from_quat(b_in_a.rotation), position: b_in_a.position }
     }
 
+    /// Where the `witnesses` are now.
     #[inline]
-    pub fn support(&self, direction: DVec3) -> SupportPoint {
-        let (on_a, on_b) = (self.a.support(direction), self.b.support(self.basis.transpose_mul_vec3(-direction)));
-        SupportPoint { point: on_a - (self.basis * on_b + self.position), on_a }
-    }
-
-    /// The gap between the cores along the unit vector `normal`. It is a lower bound on their distance.
-    pub fn gap_along(&self, normal: DVec3) -> f64 {
-        -self.support(normal).point.dot(normal)
+    pub fn recall(&self, Witnesses(witnesses): Witnesses) -> Simplex {
+        let point = |numbers @ [a, b]: [u8; 2]| {
+            let (on_a, on_b) = self.a.corner(a).zip(self.b.corner(b))?;
+            Some(SupportPoint { point: on_a - (self.basis * on_b + self.position), on_a, numbers })
+        };
+        witnesses.into_iter().map_while(point).collect()
     }
 }
 
-/// The separation of the cores, starting from the support point `first`. If they overlap, the error holds a simplex that
-/// reaches the origin, for EPA to start from.
+impl Difference for MinkowskiDifference<'_> {
+    #[inline]
+    fn support(&self, direction: DVec3) -> SupportPoint {
+        let (on_a, a) = self.a.support_corner(direction);
+        let (on_b, b) = self.b.support_corner(self.basis.transpose_mul_vec3(-direction));
+        SupportPoint { point: on_a - (self.basis * on_b + self.position), on_a, numbers: [a, b] }
+    }
+}
+
+/// The separation of the cores and its witnesses, starting from one to three points of their difference. If they overlap, the
+/// error holds a simplex that reaches the origin, for EPA to start from. B is first moved by `lift`.
 ///
 /// `is_enough` is given a lower and an upper bound on the distance. If it accepts them, the search ends with the lower one
-/// and the normal along which that was found.
+/// and the normal along which that was found. Otherwise it ends once they are within `precision` (m).
 #[expect(clippy::result_large_err, reason = "overlap is as common as distance, and boxing would allocate")]
 pub fn distance(
-    difference: &MinkowskiDifference,
-    first: SupportPoint,
+    (difference, lift): (&impl Difference, DVec3),
+    start: &[SupportPoint],
+    precision: f64,
     is_enough: impl Fn(f64, f64) -> bool,
-) -> Result<Separation, Simplex> {
-    let (mut corners, mut nearest) = ([first; 4], Nearest::vertex(0, first.point));
+) -> Result<(Separation, Witnesses), Simplex> {
+    let lifted = |own: SupportPoint| SupportPoint { point: own.point - lift, ..own };
+    let mut corners = std::array::from_fn(|slot| lifted(start[slot.min(start.len() - 1)]));
+    let mut nearest = match start.len() {
+        1 => Nearest::vertex(0, corners[0].point),
+        2 => Nearest::on_segment(&corners, [0, 1]),
+        _ => Nearest::on_triangle(&corners, [0, 1, 2]).or_nearer(Nearest::on_segment(&corners, [1, 2])),
+    };
     let simplex = |corners: &[SupportPoint; 4], weights: [f64; 4]| {
         (0..4).filter(|&slot| weights[slot] > 0.0).map(|slot| corners[slot]).collect()
     };
@@ -66,13 +104,14 @@ pub fn distance(
         if squared < GJK_TOUCHING * GJK_TOUCHING {
             return Err(simplex(&corners, nearest.weights));
         }
-        let next = difference.support(-nearest.point);
+        let next = lifted(difference.support(-nearest.point));
         let (upper, reached) = (squared.sqrt(), next.point.dot(nearest.point));
-        if squared - reached <= (GJK_CONVERGENCE * upper + GJK_PRECISION) * upper {
+        if squared - reached <= (GJK_CONVERGENCE * upper + precision) * upper {
             break;
         }
         if is_enough(reached / upper, upper) {
-            return Ok(Separation { normal: -nearest.point / upper, distance: reached / upper, on_a: next.on_a });
+            let bound = Separation { normal: -nearest.point / upper, distance: reached / upper, on_a: next.on_a };
+            return Ok((bound, nearest.witnesses(&corners)));
         }
         let used = (0..4).fold(0_u32, |used, slot| used | u32::from(nearest.weights[slot] > 0.0) << slot);
         let new = used.trailing_ones() as usize % 4;
@@ -92,14 +131,31 @@ pub fn distance(
         nearest = closer;
     }
     let distance = nearest.point.length();
-    Ok(Separation { normal: -nearest.point / distance, distance, on_a: nearest.on_a(&corners) })
+    let found = Separation { normal: -nearest.point / distance, distance, on_a: nearest.on_a(&corners) };
+    Ok((found, nearest.witnesses(&corners)))
+}
+
+/// The separation across the triangle of three points of the difference, if that is one of its faces and has the origin over
+/// or under it. `guess` tells its outside. In an overlap, no way out that lies near is shorter.
+#[inline]
+pub fn across_face(difference: &impl Difference, corners: &[SupportPoint], guess: DVec3) -> Option<Separation> {
+    let [a, b, c] = corners else { return None };
+    let normal = (b.point - a.point).cross(c.point - a.point);
+    let areas = [(b, c), (c, a), (a, b)].map(|(from, to)| from.point.cross(to.point - from.point).dot(normal));
+    if areas.iter().any(|&area| area <= 0.0) {
+        return None;
+    }
+    let on_a = (a.on_a * areas[0] + b.on_a * areas[1] + c.on_a * areas[2]) / (areas[0] + areas[1] + areas[2]);
+    let normal = normal * normal.length_recip().copysign(normal.dot(guess));
+    let distance = -a.point.dot(normal);
+    (difference.gap_along(normal) >= distance - GJK_PRECISION).then_some(Separation { normal, distance, on_a })
 }
 
 /// The point nearest to the origin of a simplex with up to three corners.
 pub fn closest_to_origin(simplex: &[SupportPoint]) -> SupportPoint {
     let corners = std::array::from_fn(|slot| simplex[slot.min(simplex.len() - 1)]);
     let nearest = Nearest::on_triangle(&corners, [0, 1, 2]).or_nearer(Nearest::on_segment(&corners, [1, 2]));
-    SupportPoint { point: nearest.point, on_a: nearest.on_a(&corners) }
+    SupportPoint { point: nearest.point, on_a: nearest.on_a(&corners), numbers: [NO_CORNER; 2] }
 }
 
 /// The point of a simplex that is nearest to the origin, with its weight on each of four slots for corners.
@@ -126,6 +182,17 @@ impl Nearest {
 
     fn on_a(&self, corners: &[SupportPoint; 4]) -> DVec3 {
         corners.iter().zip(self.weights).map(|(corner, weight)| corner.on_a * weight).sum()
+    }
+
+    #[inline]
+    fn witnesses(&self, corners: &[SupportPoint; 4]) -> Witnesses {
+        let (mut numbers, mut count) = ([[NO_CORNER; 2]; 5], 0);
+        for (corner, weight) in corners.iter().zip(self.weights) {
+            numbers[count] = corner.numbers;
+            count += usize::from(weight > 0.0);
+        }
+        numbers[count] = [NO_CORNER; 2];
+        Witnesses([numbers[0], numbers[1], numbers[2]])
     }
 
     fn or_nearer(self, other: Self) -> Self {

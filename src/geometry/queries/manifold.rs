@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::clipping::{ManifoldPoint, clip_features};
+use super::distance::Hint;
 use super::sat;
 use super::separation::Separation;
 use crate::geometry::math::max_by_score;
@@ -30,26 +31,20 @@ pub struct Manifold {
 impl Manifold {
     /// The manifold of `a` and `b`, with only the points whose gap is at most `margin` (m).
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64) -> Self {
-        Self::near(a, b, b_in_a, margin, None)
+        Self::near(a, b, b_in_a, margin, &mut Hint::none())
     }
 
-    /// As [`Self::between`]. A normal that the shapes have lately had is a `guess` that saves time.
+    /// As [`Self::between`]. The `hint` saves time.
     #[inline]
-    pub fn near(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, guess: Option<DVec3>) -> Self {
+    pub fn near(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, hint: &mut Hint) -> Self {
         if a.has_small_features() && b.has_small_features() {
-            Self::with_capacity::<SMALL>(a, b, b_in_a, margin, guess)
+            Self::with_capacity::<SMALL>(a, b, b_in_a, margin, hint)
         } else {
-            Self::with_capacity::<LARGE>(a, b, b_in_a, margin, guess)
+            Self::with_capacity::<LARGE>(a, b, b_in_a, margin, hint)
         }
     }
 
-    fn with_capacity<const CAPACITY: usize>(
-        a: &Shape,
-        b: &Shape,
-        b_in_a: &Pose,
-        margin: f64,
-        guess: Option<DVec3>,
-    ) -> Self {
+    fn with_capacity<const CAPACITY: usize>(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, hint: &mut Hint) -> Self {
         let size = || a.bounding_radius().min(b.bounding_radius());
         if let (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) = (a, b) {
             let Some((normal, _)) = sat::separating_axis(*half_a, *half_b, b_in_a, margin) else {
@@ -60,7 +55,7 @@ impl Manifold {
                 return Self::reduced(normal, &candidates, size());
             }
         }
-        let Separation { normal, distance, on_a } = Separation::within(a, b, b_in_a, margin, guess);
+        let Separation { normal, distance, on_a } = Separation::within(a, b, b_in_a, margin, hint);
         if distance > margin {
             return Self::default();
         }

@@ -43,6 +43,16 @@ impl Convex for Capsule {
     }
 
     #[inline]
+    fn support_corner(&self, direction: DVec3) -> (DVec3, u8) {
+        (self.support(direction), direction.y.is_sign_negative().into())
+    }
+
+    #[inline]
+    fn corner(&self, number: u8) -> Option<DVec3> {
+        (number < 2).then(|| DVec3::Y * self.half_length * (1.0 - 2.0 * f64::from(number)))
+    }
+
+    #[inline]
     fn signed_distance(&self, point: DVec3) -> (f64, DVec3) {
         let from_core = point.with_y(point.y - point.y.clamp(-self.half_length, self.half_length));
         Sphere { radius: self.radius }.signed_distance(from_core)

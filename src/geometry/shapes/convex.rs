@@ -11,6 +11,9 @@ use crate::geometry::math::ray::{Ray, RayInterval};
 /// The most corners of a [`Feature`]. A face with more is thinned out, and a round cap gets exactly this many.
 pub const MAX_FEATURE_CORNERS: usize = 16;
 
+/// Stands for a support point that has no number.
+pub const NO_CORNER: u8 = u8::MAX;
+
 /// A part of a shape's surface: a point, a segment, or a convex polygon that runs anticlockwise seen from outside.
 pub type Feature<const CAPACITY: usize> = ArrayVec<DVec3, CAPACITY>;
 
@@ -32,6 +35,17 @@ pub trait Convex {
 
     /// The support function: the point of the core that lies farthest along `direction`.
     fn support(&self, direction: DVec3) -> DVec3;
+
+    /// The support point and its number among the core's corners, which is [`NO_CORNER`] on a curve.
+    #[inline]
+    fn support_corner(&self, direction: DVec3) -> (DVec3, u8) {
+        (self.support(direction), NO_CORNER)
+    }
+
+    /// The corner of the core that has this number.
+    fn corner(&self, _number: u8) -> Option<DVec3> {
+        None
+    }
 
     /// The distance of `point` from the surface, negative inside, and the unit direction in which it grows.
     fn signed_distance(&self, point: DVec3) -> (f64, DVec3);
@@ -61,6 +75,13 @@ pub trait Convex {
     /// The outward normal of flat face number `index` and its distance from the origin, or `None` past the last one.
     fn face_plane(&self, _index: usize) -> Option<(DVec3, f64)> {
         None
+    }
+
+    /// Visits the outward normal of each flat face whose plane has `point` more than `height` (m) before it.
+    #[inline]
+    fn faces_toward(&self, point: DVec3, height: f64, visit: impl FnMut(DVec3)) {
+        let planes = (0..).map_while(|index| self.face_plane(index));
+        planes.filter(|(normal, offset)| normal.dot(point) - offset >= height).map(|plane| plane.0).for_each(visit);
     }
 }
 

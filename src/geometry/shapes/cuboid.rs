@@ -33,6 +33,17 @@ impl Convex for Cuboid {
     }
 
     #[inline]
+    fn support_corner(&self, direction: DVec3) -> (DVec3, u8) {
+        (self.support(direction), direction.is_negative_bitmask() as u8)
+    }
+
+    #[inline]
+    fn corner(&self, number: u8) -> Option<DVec3> {
+        (number < 8)
+            .then(|| self.half_size * DVec3::from([0, 1, 2].map(|axis| 1.0 - 2.0 * f64::from(number >> axis & 1))))
+    }
+
+    #[inline]
     fn signed_distance(&self, point: DVec3) -> (f64, DVec3) {
         distance_to_slabs(point.abs() - self.half_size, DMat3::from_diagonal(point.signum()))
     }

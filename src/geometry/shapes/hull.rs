@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::convex::{Convex, Feature, MAX_FEATURE_CORNERS};
+use super::convex::{Convex, Feature, MAX_FEATURE_CORNERS, NO_CORNER};
 use super::mass::{MassProperties, inertia_from_covariance};
 use super::quickhull::{convex_outline, quickhull};
 use crate::geometry::math::aabb::Aabb;
@@ -117,12 +117,25 @@ impl Convex for Hull {
 
     #[inline]
     fn bounds(&self, pose: &Pose) -> Aabb {
-        Aabb::of_points(self.vertices.iter().map(|&vertex| pose.point(vertex)))
+        let basis = DMat3::from_quat(pose.rotation);
+        let Aabb { min, max } = Aabb::of_points(self.vertices.iter().map(|&vertex| basis * vertex));
+        Aabb { min: min + pose.position, max: max + pose.position }
     }
 
     #[inline]
     fn support(&self, direction: DVec3) -> DVec3 {
         self.vertices[self.vertex_search.farthest(direction)]
+    }
+
+    #[inline]
+    fn support_corner(&self, direction: DVec3) -> (DVec3, u8) {
+        let index = self.vertex_search.farthest(direction);
+        (self.vertices[index], index.min(NO_CORNER.into()) as u8)
+    }
+
+    #[inline]
+    fn corner(&self, number: u8) -> Option<DVec3> {
+        self.vertices.get(usize::from(number)).copied().filter(|_| number != NO_CORNER)
     }
 
     /// This is the distance to the farthest face plane, which is a little short beyond an edge or a corner.

@@ -105,6 +105,16 @@ impl Shape {
         dispatch!(self.support(direction))
     }
 
+    #[inline(always)]
+    pub(super) fn support_corner(&self, direction: DVec3) -> (DVec3, u8) {
+        dispatch!(self.support_corner(direction))
+    }
+
+    #[inline]
+    pub(super) fn corner(&self, number: u8) -> Option<DVec3> {
+        dispatch!(self.corner(number))
+    }
+
     /// The support point of the core with the shape at `pose`. The direction and the point are in the parent frame.
     pub fn support_at(&self, pose: &Pose, direction: DVec3) -> DVec3 {
         pose.point(self.support(pose.local_vector(direction)))
@@ -147,9 +157,10 @@ impl Shape {
         }
     }
 
-    /// The outward normal of each of the shape's flat faces, and its distance from the origin.
-    pub(super) fn face_planes(&self) -> impl Iterator<Item = (DVec3, f64)> {
-        (0..).map_while(move |index| dispatch!(self.face_plane(index)))
+    /// Visits the outward normal of each flat face whose plane has `point` more than `height` (m) before it.
+    #[inline]
+    pub(super) fn faces_toward(&self, point: DVec3, height: f64, visit: impl FnMut(DVec3)) {
+        dispatch!(self.faces_toward(point, height, visit));
     }
 }
 

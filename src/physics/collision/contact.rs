@@ -11,7 +11,7 @@ use super::points::{ContactPoint, ContactPoints};
 use super::prediction::seams::Glide;
 use super::prediction::speculative::{Sweep, contact_margin, extra_travel};
 use super::prediction::turning::Turning;
-use crate::geometry::{MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Shape};
+use crate::geometry::{Hint, MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Shape};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
@@ -197,7 +197,7 @@ impl Contact {
             let [a, own] = [0, side].map(|side| &bodies[side].motion.frame.rotation);
             sign * (*own * self.points.anchors()[side]).dot(*a * self.local_normal) > 0.0
         };
-        let may_be = |side: usize| !self.is_dynamic[side] || bodies[side].centered.is_none();
+        let may_be = |side: usize| !self.is_dynamic[side] || !bodies[side].is_convex();
         self.has_points()
             && (0..2).all(may_be)
             && [(0, -1.0), (1, 1.0)].into_iter().all(|(side, sign)| !self.is_dynamic[side] || is_outward(side, sign))
@@ -371,7 +371,7 @@ impl Contact {
 
     fn rebuild_manifold(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
-        let [offset_a, offset_b] = self.collider_offsets([a, b]);
+        let [offset_a, _] = self.collider_offsets([a, b]);
         let into_a = |vector: DVec3| {
             let in_body = a.motion.frame.local_vector(vector);
             offset_a.map_or(in_body, |offset| offset.local_vector(in_body))
@@ -388,16 +388,19 @@ impl Contact {
         let guess = self
             .has_points()
             .then(|| offset_a.map_or(self.local_normal, |offset| offset.local_vector(self.local_normal)));
-        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, guess), sweep.start);
+        let mut hint = Hint::new(guess, self.points.witnesses, sweep.travel.length());
+        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, &mut hint), sweep.start);
+        self.points.witnesses = hint.witnesses;
         if sweep.outruns(&manifold) {
-            match sweep.meeting(manifold.normal) {
-                Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose, Some(manifold.normal)), pose),
+            hint.normal = Some(manifold.normal);
+            match sweep.meeting(&mut hint) {
+                Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose, &mut hint), pose),
                 None => manifold.points.clear(),
             }
         }
         // Whatever is made of several shapes, or is fixed, may be a floor. Loose bodies side by side have seams too, but
         // only a body that is about to run into one on the level is worth the search.
-        let is_floor = self.is_dynamic != [true; 2] || offset_a.is_some() || offset_b.is_some();
+        let is_floor = self.is_dynamic != [true; 2] || !a.is_convex() || !b.is_convex();
         let is_level = || {
             let passing = b.velocity() - a.velocity();
             passing.dot(gravity).powi(2)
@@ -406,7 +409,13 @@ impl Contact {
         };
         // An edge that a body is leaving must still hold it if a drive could press it down past the edge.
         let is_pressed = a.drive_travel + b.drive_travel > 0.0 && !sweep.runs_into(&manifold) && self.is_loaded();
-        if !manifold.points.is_empty() && !is_pressed && (is_floor || sweep.runs_into(&manifold) && is_level()) {
+        // Balls and capsules have no faces to glide over.
+        let has_faces = sweep.shapes.iter().any(|shape| shape.convex_radius() == 0.0);
+        if has_faces
+            && !manifold.points.is_empty()
+            && !is_pressed
+            && (is_floor || sweep.runs_into(&manifold) && is_level())
+        {
             let shapes = [0, 1].map(|side| self.moving_shape([a, b], side));
             let is_a_below = match self.is_dynamic {
                 [true, true] => (shapes[1].pose.position - shapes[0].pose.position).dot(gravity) < 0.0,
@@ -470,14 +479,15 @@ impl Contact {
     }
 
     #[inline]
-    fn take_points(&mut self, [a, b]: [&Body; 2], points: impl Iterator<Item = ContactPoint>) {
+    fn take_points(&mut self, [a, b]: [&Body; 2], points: impl ExactSizeIterator<Item = ContactPoint>) {
+        if (self.points.len(), points.len()) == (1, 1) {
+            return self.points.replace(points);
+        }
         let smaller = usize::from(b.bounding_radius < a.bounding_radius);
         let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
             self.points.iter().map(|point| point.anchors[smaller]).collect();
         self.points.replace(points);
-        if (old_points.len(), self.points.len()) != (1, 1) {
-            self.inherit_forces(&old_points, smaller);
-        }
+        self.inherit_forces(&old_points, smaller);
     }
 
     /// Warm starts a new manifold: each old point hands its force to the nearest new one. Distances are taken on the

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::broad_phase::ColliderId;
 use super::prediction::speculative::{contact_margin, extra_travel};
-use crate::geometry::{MAX_PATCHES, MeshSweep, Patch, Patches, Pose, Shape};
+use crate::geometry::{MAX_PATCHES, MeshSweep, Patch, Patches, Pose, Shape, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
@@ -31,6 +31,7 @@ pub struct MeshPair {
     /// As a contact has them: the normal runs from the first body to the second, in the first one's axes, and the points are
     /// in the frames of the centres of mass.
     patches: Patches,
+    vicinity: Vicinity,
     /// By slot: the index of its patch.
     slots: [Option<u8>; MAX_PATCHES],
     /// A bit for each slot that has a contact, and for each whose patch touched when it was found.
@@ -56,6 +57,7 @@ impl MeshPair {
             colliders,
             mesh_side: usize::from(rank(colliders[1]) > rank(colliders[0])),
             patches: Patches::default(),
+            vicinity: Vicinity::default(),
             slots: [None; MAX_PATCHES],
             with_contact: 0,
             touching: 0,
@@ -107,6 +109,7 @@ impl MeshPair {
             a.motion.frame.local_vector(if rider_body.is_dynamic() { -gravity } else { gravity }).normalize_or_zero();
         self.patches.clear();
         self.steady_time = None;
+        let is_whole = rider.as_mesh().is_none();
         let mut sweep = |rider: &Shape, pose: Pose| {
             let (size, first) = (size.min(rider.bounding_radius()), self.patches.list.len());
             let sweep = MeshSweep {
@@ -119,8 +122,9 @@ impl MeshPair {
                 step: (SEAM_HEIGHT_PER_RADIUS * size).min(SEAM_HEIGHT),
                 up: pose.local_vector(up),
             };
-            let covered =
-                sweep.find(&mut self.patches).map(|fraction| fraction.max(MAX_TURNING_INTERVALS.recip()) * duration);
+            let covered = sweep
+                .find(is_whole.then_some(&mut self.vicinity), &mut self.patches)
+                .map(|fraction| fraction.max(MAX_TURNING_INTERVALS.recip()) * duration);
             self.steady_time = self.steady_time.into_iter().chain(covered).reduce(f64::min);
             for patch in &mut self.patches.list[first..] {
                 patch.normal = pose.rotation * patch.normal * sign;
@@ -304,8 +308,9 @@ impl MeshPairs {
 
     /// The bytes that a clone takes, at most. The meshes are shared.
     pub fn footprint(&self) -> usize {
-        let own =
-            |MeshPair { patches, .. }: &MeshPair| size_of_val(&patches.list[..]) + size_of_val(&patches.triangles[..]);
+        let own = |MeshPair { patches, vicinity, .. }: &MeshPair| {
+            vicinity.footprint() + size_of_val(&patches.list[..]) + size_of_val(&patches.triangles[..])
+        };
         size_of_val(&self.list[..])
             + self.list.iter().map(own).sum::<usize>()
             + 2 * self.places.capacity() * size_of::<([ColliderId; 2], usize)>()

@@ -4,7 +4,7 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::geometry::MAX_MANIFOLD_POINTS;
+use crate::geometry::{MAX_MANIFOLD_POINTS, Witnesses};
 use crate::physics::tuning::CLOSED_GAP;
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub struct ContactPoint {
 pub struct ContactPoints {
     first: [DVec3; 2],
     count: u8,
+    /// The corners of the two shapes that were last found to be nearest.
+    pub(super) witnesses: Witnesses,
     gaps: [f32; MAX_MANIFOLD_POINTS],
     impact_offsets: [f32; MAX_MANIFOLD_POINTS],
     offsets: [[Vec3; 2]; MAX_MANIFOLD_POINTS - 1],

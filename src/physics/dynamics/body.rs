@@ -224,6 +224,12 @@ impl Body {
         self.centered.as_ref().unwrap_or_else(|| &self.def.colliders[index].shape)
     }
 
+    /// Whether it is one convex shape, which has no seams and cannot hook into anything.
+    #[inline]
+    pub(in crate::physics) fn is_convex(&self) -> bool {
+        self.centered.is_some() || matches!(&self.def.colliders[..], [only] if only.shape.as_mesh().is_none())
+    }
+
     /// The pose of a collider, if the body's centre of mass has the pose `frame`.
     #[inline]
     pub(in crate::physics) fn collider_pose(&self, index: usize, frame: Pose) -> Pose {

@@ -40,7 +40,7 @@ impl ContactSearch<'_> {
                 up: DVec3::ZERO,
             };
             patches.clear();
-            sweep.find(patches);
+            sweep.find(None, patches);
             let gap_of = |normal: DVec3, on_mesh: DVec3| (place - probe - on_mesh).dot(normal);
             let slack = |normal: DVec3, on_mesh: DVec3| gap_of(normal, on_mesh) + sweep.travel.dot(normal).min(0.0);
             // The nearest stays first, since it tells later steps which side the node is on.

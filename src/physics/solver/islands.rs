@@ -76,6 +76,11 @@ impl Island {
         !(self.contacts.is_empty() && self.constraints.is_empty() && self.couplings.is_empty())
     }
 
+    /// Whether it is one body, on which nothing acts but contacts.
+    pub fn is_lone(&self) -> bool {
+        self.bodies.len() == 1 && self.constraints.is_empty() && self.couplings.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.bodies.clear();
         self.contacts.clear();

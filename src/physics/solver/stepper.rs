@@ -49,7 +49,8 @@ impl IslandStepper {
     ) {
         self.is_tree.clear();
         self.is_tree.resize(islands.len(), false);
-        self.trees.advance(state, islands, chosen, |index| self.is_tree[index] = true);
+        let jointed = chosen.filter(|&(index, _)| !islands[index].constraints.is_empty());
+        self.trees.advance(state, islands, jointed, |index| self.is_tree[index] = true);
     }
 
     /// Moves those of the `islands` whose indices are `chosen`, and that [`Self::advance_trees`] has left.
@@ -60,7 +61,7 @@ impl IslandStepper {
         chosen: impl Iterator<Item = usize> + Clone,
         duration: f64,
     ) {
-        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying, is_tree, .. } = self;
+        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying, is_tree, trees } = self;
         let chosen = chosen.filter(|&index| !is_tree[index]);
         if chosen.clone().next().is_none() {
             return;
@@ -73,6 +74,20 @@ impl IslandStepper {
         plans.extend(pushed.map(|index| (index, ladder.plan(&islands[index], state))));
 
         for (rung, solver) in Rung::LOWEST.and_above().zip(rungs.iter_mut()) {
+            if rung == Rung::DIRECT {
+                // A lone body is a tree too, and four of them share SIMD lanes.
+                let lone = plans.iter().filter(|(index, plan)| plan.rung == rung && islands[*index].is_lone());
+                trees.advance(state, islands, lone.map(|&(index, _)| (index, duration)), |index| {
+                    solved[islands[index].bodies[0].index()] = true
+                });
+                plans.retain(|(index, plan)| {
+                    let is_done = plan.rung == rung && solved[islands[*index].bodies[0].index()];
+                    if is_done {
+                        ladder.check(plan, &islands[*index], state, duration);
+                    }
+                    !is_done
+                });
+            }
             let own = plans.iter().filter(|(_, plan)| plan.rung == rung);
             if rung == Rung::DIRECT {
                 own.clone().for_each(|(index, plan)| {

@@ -45,6 +45,9 @@ pub const LOOSE_ROW_TOLERANCE: f64 = 2.5;
 /// 1/s. The same for a tree with a drive. With more, a cart that strikes a kerb squarely would come off it askew.
 pub const MACHINE_ROW_TOLERANCE: f64 = 0.03;
 
+/// 1/s. The same for a body with no joints. With more, a box that a belt picks up would slip for the wrong time.
+pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
+
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
 

@@ -97,6 +97,9 @@ pub const MAX_SOFT_SWEEPS: usize = 120;
 /// would otherwise keep from converging.
 pub const SOFT_SWEEP_TOLERANCE: f64 = 1e-6;
 
+/// They also end when they move nothing by this fraction of the longest Newton step.
+pub const SOFT_SWEEP_SHARE: f64 = 2e-3;
+
 /// Cells. Newton's method has converged when its step moves no node this far. The step is still taken, so the error
 /// left is far smaller.
 pub const SOFT_NEWTON_TOLERANCE: f64 = 2e-4;

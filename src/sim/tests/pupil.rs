@@ -72,7 +72,14 @@ impl Pupil {
             let key = keys[random.below(keys.len())];
             // Driving blind for long would only wreck the site.
             let longest = if [Key::W, Key::S].contains(&key) { longest.min(1.0) } else { longest };
-            self.hold(&[key], random.between(0.2, longest));
+            // It lets go when the coach says that the load is about to topple, which nothing could put right.
+            for _ in 0..(60.0 * random.between(0.2, longest)) as usize {
+                if self.line().contains("will topple") {
+                    break;
+                }
+                self.step_with(vec![key]);
+            }
+            self.seen.clear();
             self.step_with(Vec::new());
         }
     }

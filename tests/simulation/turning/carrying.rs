@@ -52,6 +52,32 @@ fn flush_seams_on_a_loose_deck_trip_nothing() {
     }
 }
 
+#[test]
+fn flush_seams_between_loose_planks_trip_no_wheel_or_hull() {
+    let hull = |low: DVec3, high: DVec3| {
+        let corners =
+            (0..8).map(|index| DVec3::select([1, 2, 4].map(|bit| index & bit != 0).into(), high, low).to_string());
+        format!("type = 'hull', points = [{}]", corners.collect::<Vec<_>>().join(", "))
+    };
+    // Neither hull has its centre of mass at its origin.
+    let planks = ["type = 'box', size = [0.5, 0.2, 2]".into(), hull(dvec3(-0.25, -0.1, -0.8), dvec3(0.25, 0.1, 1.2))];
+    let riders = [format!("{}, {FLAT}", cylinder(0.1, 0.3)), hull(DVec3::splat(-0.1), dvec3(0.3, 0.05, 0.1))];
+    for (plank, rider) in planks.iter().flat_map(|plank| riders.iter().map(move |rider| (plank, rider))) {
+        for speed in [0.3, 1.0, 5.0] {
+            let place = |index: u32| dvec3(0.5 * f64::from(index), 0.1, 0.0);
+            let motion =
+                if rider.contains("hull") { "friction = 0".into() } else { spinning(DVec3::NEG_Z * speed / 0.1) };
+            let mut sim = start(&[
+                ground(""),
+                (0..24).map(|index| body(&format!("plank{index}"), plank, place(index), "mass = 200")).collect(),
+                body("it", rider, dvec3(-0.087, 0.3, 0.0), &format!("mass = 10; velocity = [{speed}, 0, 0]; {motion}")),
+            ]);
+            near!(largest(sim.watch(2.0, |sim| sim.number("it.position.y"))), 0.3, 1e-3);
+            near!(sim.number("it.velocity.length"), speed, 0.01 * speed);
+        }
+    }
+}
+
 fn axis_of(sim: &Sim) -> DVec3 {
     sim.rotation("it") * DVec3::Y
 }

@@ -3,12 +3,15 @@
 use glam::{DMat3, DVec3};
 
 use super::MeshSweep;
+use super::vicinity::Vicinity;
 use crate::geometry::math::aabb::Aabb;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::Ray;
+use crate::geometry::queries::distance::Hint;
+use crate::geometry::queries::gjk::Witnesses;
 use crate::geometry::queries::separation::Separation;
 use crate::geometry::shapes::Shape;
-use crate::geometry::shapes::triangle::{Triangle, nearest_on_triangle};
+use crate::geometry::shapes::triangle::nearest_on_triangle;
 use crate::geometry::tolerances::{PATCH_ADVANCEMENTS, PATCH_FLATNESS, PATCH_MEETING_GAP};
 
 #[derive(Clone, Copy)]
@@ -67,7 +70,7 @@ impl MeshSweep<'_> {
     }
 
     /// Lists the triangles within reach, nearest first.
-    pub(super) fn gather(&self, candidates: &mut Vec<Candidate>) {
+    pub(super) fn gather(&self, vicinity: Option<&mut Vicinity>, candidates: &mut Vec<Candidate>) {
         let (rider_pose, basis) = (self.pose.local_pose(&Pose::IDENTITY), DMat3::from_quat(self.pose.rotation));
         let (length, travel) = (self.travel.length(), rider_pose.rotation * self.travel);
         // Turned any way, the rider ends no farther from its start than it would have gone straight.
@@ -86,9 +89,16 @@ impl MeshSweep<'_> {
         };
         candidates.clear();
         let placed = |corner: DVec3| basis * corner + self.pose.position;
-        self.mesh.query(&swept, accepts, |index, [a, b, c]| {
+        let mut add = |index: u32, [a, b, c]: [DVec3; 3]| {
             candidates.extend(self.candidate(index, [placed(a), placed(b), placed(c)], reach));
-        });
+        };
+        match vicinity.and_then(|vicinity| vicinity.around(self.mesh, &swept)) {
+            Some(triangles) => {
+                let near = triangles.iter().filter(|(_, corners)| swept.overlaps(&Aabb::of_points(*corners)));
+                near.for_each(|&(index, corners)| add(index, corners));
+            }
+            None => self.mesh.query(&swept, accepts, add),
+        }
         candidates.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
     }
 
@@ -142,9 +152,8 @@ impl MeshSweep<'_> {
             let normal = away.normalize_or(face);
             return Meeting { shift, normal, distance: away.length() - radius, on_rider: normal * -radius };
         }
-        let (triangle, pose) = Triangle::through(corners.map(|corner| corner - shift));
-        let guess = (height >= -self.step).then_some(-face);
-        let found = Separation::within(self.rider, &Shape::Triangle(triangle), &pose, reach, guess);
+        let mut hint = Hint::new((height >= -self.step).then_some(-face), Witnesses::default(), self.travel.length());
+        let found = Separation::to_triangle(self.rider, corners.map(|corner| corner - shift), reach, &mut hint);
         Meeting { shift, normal: -found.normal, distance: found.distance, on_rider: found.on_a }
     }
 

@@ -4,6 +4,7 @@
 //! triangle that lies behind a patch's plane is hidden by it, and adds only points. So a floor of any number of triangles is
 //! one patch, and no inner edge makes a normal of its own, however the file joins its triangles.
 //!
+//! - `vicinity`: the triangles round the rider.
 //! - `candidate`: the triangles within reach, and their distances.
 //! - `planes`: which of them make patches.
 //! - `points`: the points of a patch.
@@ -11,6 +12,7 @@
 mod candidate;
 mod planes;
 mod points;
+pub mod vicinity;
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -23,6 +25,7 @@ use crate::geometry::math::pose::Pose;
 use crate::geometry::queries::manifold::MAX_MANIFOLD_POINTS;
 use crate::geometry::shapes::Shape;
 use planes::PlaneFinder;
+use vicinity::Vicinity;
 
 /// The most patches of one rider on one mesh.
 pub const MAX_PATCHES: usize = 16;
@@ -76,12 +79,12 @@ impl Patches {
 impl MeshSweep<'_> {
     /// Adds its patches to `found`. If the mesh turns the rider so far that they do not cover all of its way, it returns the
     /// fraction of the travel for which they do.
-    pub fn find(&self, found: &mut Patches) -> Option<f64> {
+    pub fn find(&self, vicinity: Option<&mut Vicinity>, found: &mut Patches) -> Option<f64> {
         thread_local! {
             static SCRATCH: RefCell<(PlaneFinder, Vec<(DVec3, f64)>)> = RefCell::default();
         }
         SCRATCH.with_borrow_mut(|(finder, points)| {
-            let covered = finder.run(self);
+            let covered = finder.run(self, vicinity);
             for (index, plane) in finder.planes.iter().enumerate() {
                 let first = found.triangles.len();
                 found.triangles.extend(finder.hidden_by(index).map(|candidate| candidate.index));

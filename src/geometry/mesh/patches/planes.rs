@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::candidate::{Candidate, Meeting};
+use super::vicinity::Vicinity;
 use super::{MAX_PATCHES, MeshSweep};
 use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
@@ -59,9 +60,9 @@ pub struct PlaneFinder {
 
 impl PlaneFinder {
     /// Returns the fraction of the travel that the planes cover, if that is not all of it.
-    pub fn run(&mut self, sweep: &MeshSweep) -> Option<f64> {
+    pub fn run(&mut self, sweep: &MeshSweep, vicinity: Option<&mut Vicinity>) -> Option<f64> {
         self.planes.clear();
-        sweep.gather(&mut self.candidates);
+        sweep.gather(vicinity, &mut self.candidates);
         if self.candidates.is_empty() {
             return None;
         }

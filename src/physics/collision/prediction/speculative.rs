@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::geometry::{Manifold, Pose, Separation, Shape};
+use crate::geometry::{Hint, Manifold, Pose, Separation, Shape};
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
     ADVANCEMENT_TARGET, CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, MAX_ADVANCEMENTS, MIN_CONTACT_MARGIN,
@@ -18,10 +18,10 @@ pub struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// The manifold with B at `pose`. `guess` is a normal that the shapes have lately had.
+    /// The manifold with B at `pose`.
     #[inline]
-    pub fn manifold_at(&self, pose: &Pose, guess: Option<DVec3>) -> Manifold {
-        Manifold::near(self.shapes[0], self.shapes[1], pose, self.margin + self.travel.length(), guess)
+    pub fn manifold_at(&self, pose: &Pose, hint: &mut Hint) -> Manifold {
+        Manifold::near(self.shapes[0], self.shapes[1], pose, self.margin + self.travel.length(), hint)
     }
 
     /// Whether the manifold at the start will not do, because it would make a fast body hit things that it only passes.
@@ -31,13 +31,13 @@ impl Sweep<'_> {
             && present.points.first().is_some_and(|deepest| deepest.gap > self.margin)
     }
 
-    /// B's pose when the shapes first come near, if they do. `normal` is the one that they start with.
-    pub fn meeting(&self, normal: DVec3) -> Option<Pose> {
+    /// B's pose when the shapes first come near, if they do.
+    pub fn meeting(&self, hint: &mut Hint) -> Option<Pose> {
         let ([a, b], distance) = (self.shapes, self.travel.length());
         // Conservative advancement: the gap cannot close faster than it does along the present normal.
         let (mut pose, mut fraction) = (self.start, 0.0);
         for _ in 0..MAX_ADVANCEMENTS {
-            let separation = Separation::within(a, b, &pose, f64::INFINITY, Some(normal));
+            let separation = Separation::within(a, b, &pose, f64::INFINITY, hint);
             if separation.distance <= self.margin {
                 break;
             }

@@ -62,8 +62,7 @@ impl BandRows {
         }
         let mut parts = [0.0; 9];
         for (part, sum) in parts.iter_mut().zip(sums.as_flattened()) {
-            let [a, b, c, d] = sum.to_array();
-            *part = (a + c) + (b + d);
+            *part = total(*sum);
         }
         DMat3::from_cols_array(&parts)
     }
@@ -122,29 +121,41 @@ impl BandMatrix {
 
     /// Solves with the factor, in place.
     pub fn solve(&mut self, x: &mut [DVec3]) {
+        dispatch!(Level::new(), simd => self.solve_with(simd, x));
+    }
+
+    #[inline(always)]
+    fn solve_with<S: Simd>(&mut self, simd: S, x: &mut [DVec3]) {
         let Self { rows, diagonal, flat, .. } = self;
         flat.clear();
         flat.resize((3 * x.len()).div_ceil(WIDTH), [0.0; WIDTH]);
         for (node, (rows, inverse)) in rows.iter().zip(diagonal.iter()).enumerate() {
-            let mut sums = [[0.0; WIDTH]; 3];
+            let mut sums = [f64x4::splat(simd, 0.0); 3];
             for (Strip(strip), known) in rows.strips.iter().zip(&flat[rows.first..]) {
-                sums = std::array::from_fn(|row| {
-                    std::array::from_fn(|lane| sums[row][lane] + strip[row][lane] * known[lane])
-                });
+                for (sum, row) in sums.iter_mut().zip(strip) {
+                    *sum += f64x4::load_array_ref(simd, row) * f64x4::load_array_ref(simd, known);
+                }
             }
-            let spill = DVec3::from(sums.map(|[a, b, c, d]| (a + c) + (b + d)));
+            let spill = DVec3::new(total(sums[0]), total(sums[1]), total(sums[2]));
             (*inverse * (x[node] - spill)).write_to_slice(&mut flat.as_flattened_mut()[3 * node..]);
         }
         for (node, (rows, inverse)) in rows.iter().zip(diagonal.iter()).enumerate().rev() {
             let found = inverse.transpose() * DVec3::from_slice(&flat.as_flattened()[3 * node..]);
             for (Strip([a, b, c]), left) in rows.strips.iter().zip(&mut flat[rows.first..]) {
-                *left = std::array::from_fn(|lane| {
-                    left[lane] - (a[lane] * found.x + b[lane] * found.y + c[lane] * found.z)
-                });
+                let taken = f64x4::load_array_ref(simd, a) * found.x
+                    + f64x4::load_array_ref(simd, b) * found.y
+                    + f64x4::load_array_ref(simd, c) * found.z;
+                *left = (f64x4::load_array_ref(simd, left) - taken).to_array();
             }
             x[node] = found;
         }
     }
+}
+
+#[inline(always)]
+fn total<S: Simd>(lanes: f64x4<S>) -> f64 {
+    let [a, b, c, d] = lanes.to_array();
+    (a + c) + (b + d)
 }
 
 /// own ← own·L⁻ᵀ, for the part of the factor in `done`, from the node `first` on.

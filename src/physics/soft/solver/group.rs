@@ -16,7 +16,7 @@ use crate::physics::handles::BodyId;
 use crate::physics::soft::coupling::SoftCoupling;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
 use crate::physics::tuning::{
-    MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_AUDITED_LOAD, SOFT_SWEEP_TOLERANCE, UNIT_LOAD,
+    MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_AUDITED_LOAD, SOFT_SWEEP_SHARE, SOFT_SWEEP_TOLERANCE, UNIT_LOAD,
 };
 
 #[derive(Default)]
@@ -149,7 +149,10 @@ impl SoftGroup {
                 {
                     break;
                 }
-                self.gauss_seidel.solve(&mut self.constraints, &mut self.newtons, tolerance);
+                // While Newton's method is still far off, the forces need not be much nearer.
+                let steps = self.newtons.iter().flat_map(|newton| &newton.step).map(|step| step.length_squared());
+                let allowed = tolerance.max(SOFT_SWEEP_SHARE * steps.fold(0.0, f64::max).sqrt());
+                self.gauss_seidel.solve(&mut self.constraints, &mut self.newtons, allowed);
                 self.constraints.find_steps(&mut self.newtons);
             }
             // The first step is taken whole, so that the later ones start clear of all obstacles.

@@ -9,9 +9,9 @@ use fearless_simd::prelude::*;
 use super::quad::{Mask, Quad, splat};
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
-    ERROR_MEMORY, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE, LOCK_TOLERANCE_RATE, LOOSE_ROW_TOLERANCE,
-    MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE,
-    STEADY_ROUNDS, TOLERANCE_GROWTH,
+    ERROR_MEMORY, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE, LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE,
+    LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE,
+    SHARED_ROW_TOLERANCE, STEADY_ROUNDS, TOLERANCE_GROWTH,
 };
 
 /// What sets the tolerances of a batch's trees.
@@ -20,6 +20,8 @@ pub enum Duty {
     /// They have drives.
     Machine,
     Passive,
+    /// Each is one body, which the ladder has asked to be solved exactly.
+    Lone,
     /// They take turns with the iterative solver.
     Shared,
 }
@@ -56,6 +58,7 @@ impl<S: Simd> Convergence<S> {
     pub fn new(open: Mask<S>, [substep, recent_error]: [Quad<S>; 2], duty: Duty) -> Self {
         let (tolerance, loose, remembered) = match duty {
             Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
+            Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE, 0.0),
             Duty::Passive => (ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, 0.0),
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
         };

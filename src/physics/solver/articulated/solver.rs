@@ -105,7 +105,7 @@ impl ArticulatedSolver {
     ) {
         let mut links = 0;
         self.trees.clear();
-        for index in chosen.filter(|&index| Tree::may_be(&groups[index])) {
+        for index in chosen.filter(|&index| Tree::may_be(&groups[index]) && !groups[index].is_lone()) {
             let tree = self.trees.add();
             (tree.group, tree.duration, links) = (index, duration, links + groups[index].bodies.len());
         }

@@ -118,7 +118,7 @@ impl Tree {
     /// Whether a group has as many joints as a tree, and nothing else that acts on it but contacts.
     pub fn may_be(group: &Island) -> bool {
         group.couplings.is_empty()
-            && group.constraints.last().is_some_and(|last| last.joint().is_some())
+            && group.constraints.last().is_none_or(|last| last.joint().is_some())
             && (group.bodies.len() - 1..=group.bodies.len()).contains(&group.constraints.len())
     }
 

@@ -96,8 +96,12 @@ impl ImpactMargins {
                 }
             });
             let rank = |pair: &[ColliderId; 2]| pair.map(|collider| (collider.body.index(), collider.index));
-            moving.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
-            moving.truncate(MAX_IMPACT_NEIGHBOURS);
+            let order = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1)));
+            if moving.len() > MAX_IMPACT_NEIGHBOURS {
+                moving.select_nth_unstable_by(MAX_IMPACT_NEIGHBOURS, order);
+                moving.truncate(MAX_IMPACT_NEIGHBOURS);
+            }
+            moving.sort_unstable_by(order);
             let others = moving.iter().map(|(_, pair)| other(pair));
             waiting.extend(others.clone());
             sleepers.extend(others.filter(|&other| bodies[other].is_asleep()));

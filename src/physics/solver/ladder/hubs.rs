@@ -47,7 +47,9 @@ impl Hubs {
         neighbours.resize(input.bodies.index_limit(), Neighbours::default());
         island.bodies.iter().for_each(|id| neighbours[id.index()] = Neighbours::default());
         let contacts = island.contacts.iter().map(|&index| input.contacts.summary(index));
-        for contact in contacts.filter(|contact| contact.is_dynamic == [true; 2] && !contact.is_crushed) {
+        for contact in
+            contacts.filter(|contact| contact.is_dynamic == [true; 2] && contact.is_engaged && !contact.is_crushed)
+        {
             for (id, ratio) in contact.bodies.into_iter().zip([contact.mass_ratio, contact.mass_ratio.recip()]) {
                 let own = &mut neighbours[id.index()];
                 own.contacts += 1;

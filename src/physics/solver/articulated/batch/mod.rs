@@ -199,6 +199,7 @@ impl<S: Simd> LaneBatch<S> {
             self.begin_links(stage, true);
             self.begin_contacts(stage);
             let duty = match self.shared.is_empty() {
+                true if self.joints.is_empty() => Duty::Lone,
                 true if self.joints.iter().any(|joint| joint.pattern.is_powered) => Duty::Machine,
                 true => Duty::Passive,
                 false => Duty::Shared,
