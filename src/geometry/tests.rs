@@ -92,7 +92,7 @@ fn a_search_that_goes_on_from_the_last_finds_what_a_fresh_one_does() {
     let mut random = Random::new(21);
     for case in 0..2000 {
         let ((a, oracle_a), (b, oracle_b)) = (shape(&mut random, case), shape(&mut random, case / KINDS));
-        let (mut b_in_a, mut hint) = (pose(&mut random, 1.5), Hint::none());
+        let (mut b_in_a, mut hint) = (pose(&mut random, 1.5), Hint::default());
         let turn = DQuat::from_scaled_axis(random.vector([0.0, 0.003, 0.1][case % 3]));
         for step in 0..12 {
             b_in_a.rotation = turn * b_in_a.rotation;
@@ -119,7 +119,7 @@ fn distances_to_triangles_match_the_oracle() {
         let ((shape, oracle), middle) = (shape(&mut random, case), random.vector(1.5));
         let corners = [(); 3].map(|()| middle + random.vector(1.0));
         let triangle = SharedShape::triangle(vector(corners[0]), vector(corners[1]), vector(corners[2]));
-        let found = Separation::to_triangle(&shape, corners, f64::INFINITY, &mut Hint::none());
+        let found = Separation::to_triangle(&shape, corners, f64::INFINITY, &mut Hint::default());
         let still = oracle_math::Pose::IDENTITY;
         let expected = parry3d_f64::query::distance(&still, &*oracle, &still, &*triangle).unwrap().distance;
         assert!((found.distance.max(0.0) - expected).abs() < 1e-4, "case {case}: {found:?}, not {expected}");

@@ -10,8 +10,6 @@ pub const GJK_MAX_ITERATIONS: usize = 64;
 pub const GJK_CONVERGENCE: f64 = 1e-12;
 /// m. GJK also stops once the distance is known this well, which spares a curved shape half of its iterations.
 pub const GJK_PRECISION: f64 = 2e-10;
-/// Or to this fraction of the way that the shapes pass each other in a step, if that is more.
-pub const GJK_PRECISION_PER_TRAVEL: f64 = 1e-4;
 
 /// A cylinder's side is expected to be nearest if its last normal has less than this cosine with its axis.
 pub const SIDE_TILT: f64 = 0.02;

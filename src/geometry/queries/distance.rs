@@ -8,35 +8,22 @@ use super::{epa, sat};
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
 use crate::geometry::tolerances::{
-    GJK_PRECISION, GJK_PRECISION_PER_TRAVEL, LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK,
-    PARALLEL_SEGMENTS, ROUGH_DISTANCE, SIDE_TILT,
+    GJK_PRECISION, LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK, PARALLEL_SEGMENTS,
+    ROUGH_DISTANCE, SIDE_TILT,
 };
 
 /// What is known of a pair of shapes before a search. It saves time, and the search brings its witnesses up to date.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Hint {
     /// A normal that the shapes have lately had.
     pub normal: Option<DVec3>,
     pub witnesses: Witnesses,
-    /// m: how well their distance must be known.
-    pub(super) precision: f64,
-}
-
-impl Hint {
-    /// For shapes that pass each other by `travel` (m) before they are looked at again.
-    pub fn new(normal: Option<DVec3>, witnesses: Witnesses, travel: f64) -> Self {
-        Self { normal, witnesses, precision: GJK_PRECISION.max(GJK_PRECISION_PER_TRAVEL * travel) }
-    }
-
-    pub fn none() -> Self {
-        Self::new(None, Witnesses::default(), 0.0)
-    }
 }
 
 impl Separation {
     /// The separation of `a` from `b`, whose pose in `a`'s frame is `b_in_a`.
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose) -> Self {
-        Self::within(a, b, b_in_a, f64::INFINITY, &mut Hint::none())
+        Self::within(a, b, b_in_a, f64::INFINITY, &mut Hint::default())
     }
 
     /// As [`Self::between`], except that a distance of over `margin` may be only a lower bound.
@@ -53,7 +40,7 @@ impl Separation {
                 upper - radii <= near || lower - radii > near.max(ROUGH_DISTANCE * (upper - radii))
             };
             let overlap = Self { normal: guess, distance: 0.0, on_a: DVec3::ZERO };
-            gjk::distance((difference, DVec3::ZERO), &[difference.support(guess)], GJK_PRECISION, is_enough)
+            gjk::distance((difference, DVec3::ZERO), &[difference.support(guess)], is_enough)
                 .map_or(overlap, |found| found.0)
         })
     }
@@ -125,14 +112,13 @@ pub(super) fn by_lifting(
     (difference, size): (&impl Difference, f64),
     start: &[SupportPoint],
     (mut guess, mut gap): (DVec3, f64),
-    precision: f64,
 ) -> Option<(Separation, Witnesses)> {
     for _ in 0..2 {
         let lift = LIFTED_GAP * size - gap;
         if !(0.0..MAX_LIFT * size).contains(&lift) {
             return None;
         }
-        let (found, witnesses) = gjk::distance((difference, guess * lift), start, precision, |_, _| false).ok()?;
+        let (found, witnesses) = gjk::distance((difference, guess * lift), start, |_, _| false).ok()?;
         let distance = found.distance - lift * found.normal.dot(guess);
         if lift * found.normal.distance(guess) < LIFTED_SLIDE * size {
             return Some((Separation { distance, ..found }, witnesses));
@@ -160,9 +146,10 @@ fn by_axis(difference: &MinkowskiDifference, hint: &mut Hint) -> Option<Separati
         start.push(inner.support(guess));
     }
     let (Separation { normal, distance, on_a }, witnesses) =
-        gjk::distance((&inner, DVec3::ZERO), &start, GJK_PRECISION, |_, _| false).ok()?;
+        gjk::distance((&inner, DVec3::ZERO), &start, |_, _| false).ok()?;
     hint.witnesses = witnesses;
-    (normal.dot(axis).abs() * radius < GJK_PRECISION && distance - radius > -MAX_LIFT * half_length)
+    let height = [on_a.y, (on_a + normal * distance - difference.position).dot(axis)][side];
+    (normal.dot(axis).abs() * radius < GJK_PRECISION && is_side_nearest(distance - radius, half_length - height.abs()))
         .then(|| Separation { normal, distance: distance - radius, on_a: on_a + normal * [radius, 0.0][side] })
 }
 
@@ -182,10 +169,9 @@ fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, hint: &mut Hint
     if start.is_empty() {
         start.push(first);
     }
-    let lifted =
-        |guess: DVec3| by_lifting((difference, size), &start, (guess, -first.point.dot(guess)), hint.precision);
+    let lifted = |guess: DVec3| by_lifting((difference, size), &start, (guess, -first.point.dot(guess)));
     let (mut found, witnesses) = hint.normal.and_then(lifted).unwrap_or_else(|| {
-        gjk::distance((difference, DVec3::ZERO), &start, hint.precision, |lower, _| lower > margin)
+        gjk::distance((difference, DVec3::ZERO), &start, |lower, _| lower > margin)
             .unwrap_or_else(|simplex| (epa::penetration(difference, simplex), Witnesses::default()))
     });
     hint.witnesses = witnesses;
@@ -226,6 +212,12 @@ fn segment_to_segment(half_a: f64, half_b: f64, b_in_a: &Pose) -> Option<Separat
     let on_a = DVec3::Y * on_line.clamp(-half_a, half_a);
     let on_b = center + along * (on_a - center).dot(along).clamp(-half_b, half_b);
     Separation::of_points(DVec3::Y * on_b.y.clamp(-half_a, half_a), on_b)
+}
+
+/// Whether a `distance` (m) from a cylinder's side, at `to_cap` metres from its end, is the true one. In an overlap, the cap may
+/// be the nearer way out.
+pub(super) fn is_side_nearest(distance: f64, to_cap: f64) -> bool {
+    distance > -MAX_LIFT * to_cap
 }
 
 /// The separation of the cores of two cylinders, or of one and a capsule, if it is no rim or cap that is nearest.

@@ -81,12 +81,11 @@ impl Difference for MinkowskiDifference<'_> {
 /// error holds a simplex that reaches the origin, for EPA to start from. B is first moved by `lift`.
 ///
 /// `is_enough` is given a lower and an upper bound on the distance. If it accepts them, the search ends with the lower one
-/// and the normal along which that was found. Otherwise it ends once they are within `precision` (m).
+/// and the normal along which that was found.
 #[expect(clippy::result_large_err, reason = "overlap is as common as distance, and boxing would allocate")]
 pub fn distance(
     (difference, lift): (&impl Difference, DVec3),
     start: &[SupportPoint],
-    precision: f64,
     is_enough: impl Fn(f64, f64) -> bool,
 ) -> Result<(Separation, Witnesses), Simplex> {
     let lifted = |own: SupportPoint| SupportPoint { point: own.point - lift, ..own };
@@ -106,7 +105,7 @@ pub fn distance(
         }
         let next = lifted(difference.support(-nearest.point));
         let (upper, reached) = (squared.sqrt(), next.point.dot(nearest.point));
-        if squared - reached <= (GJK_CONVERGENCE * upper + precision) * upper {
+        if squared - reached <= (GJK_CONVERGENCE * upper + GJK_PRECISION) * upper {
             break;
         }
         if is_enough(reached / upper, upper) {

@@ -31,7 +31,7 @@ pub struct Manifold {
 impl Manifold {
     /// The manifold of `a` and `b`, with only the points whose gap is at most `margin` (m).
     pub fn between(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64) -> Self {
-        Self::near(a, b, b_in_a, margin, &mut Hint::none())
+        Self::near(a, b, b_in_a, margin, &mut Hint::default())
     }
 
     /// As [`Self::between`]. The `hint` saves time.

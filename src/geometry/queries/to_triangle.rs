@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use super::distance::{Hint, by_lifting};
+use super::distance::{Hint, by_lifting, is_side_nearest};
 use super::gjk::{self, Difference, SupportPoint};
 use super::separation::Separation;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::convex::NO_CORNER;
 use crate::geometry::shapes::triangle::{Triangle, nearest_on_triangle};
-use crate::geometry::tolerances::{GJK_PRECISION, MAX_LIFT};
+use crate::geometry::tolerances::GJK_PRECISION;
 
 struct ToTriangle<'a>(&'a Shape, [DVec3; 3]);
 
@@ -35,7 +35,8 @@ impl Separation {
             Shape::Cylinder { radius, half_length } => segment_to_triangle(half_length, corners).and_then(|core| {
                 // It lies within the capsule about its axis, and its side is part of that.
                 let distance = core.distance - radius;
-                let is_side = core.normal.y.abs() * radius < GJK_PRECISION && distance > -MAX_LIFT * half_length;
+                let is_side = core.normal.y.abs() * radius < GJK_PRECISION
+                    && is_side_nearest(distance, half_length - core.on_a.y.abs());
                 (is_side || distance > margin).then(|| Self {
                     distance,
                     on_a: core.on_a + core.normal * radius,
@@ -55,10 +56,9 @@ impl Separation {
 fn polyhedron_to_triangle(difference: &ToTriangle, margin: f64, hint: &Hint) -> Option<Separation> {
     let ToTriangle(shape, [a, b, c]) = *difference;
     let (first, size) = (difference.support(hint.normal.unwrap_or(a + b + c)), shape.bounding_radius());
-    let lift =
-        |guess: DVec3| by_lifting((difference, size), &[first], (guess, -first.point.dot(guess)), hint.precision);
+    let lift = |guess: DVec3| by_lifting((difference, size), &[first], (guess, -first.point.dot(guess)));
     let lifted = hint.normal.and_then(lift);
-    let apart = || gjk::distance((difference, DVec3::ZERO), &[first], hint.precision, |lower, _| lower > margin).ok();
+    let apart = || gjk::distance((difference, DVec3::ZERO), &[first], |lower, _| lower > margin).ok();
     lifted.or_else(apart).map(|found| found.0)
 }
 

@@ -388,7 +388,7 @@ impl Contact {
         let guess = self
             .has_points()
             .then(|| offset_a.map_or(self.local_normal, |offset| offset.local_vector(self.local_normal)));
-        let mut hint = Hint::new(guess, self.points.witnesses, sweep.travel.length());
+        let mut hint = Hint { normal: guess, witnesses: self.points.witnesses };
         let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, &mut hint), sweep.start);
         self.points.witnesses = hint.witnesses;
         if sweep.outruns(&manifold) {

@@ -8,7 +8,6 @@ use crate::geometry::math::aabb::Aabb;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::Ray;
 use crate::geometry::queries::distance::Hint;
-use crate::geometry::queries::gjk::Witnesses;
 use crate::geometry::queries::separation::Separation;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::triangle::nearest_on_triangle;
@@ -152,7 +151,7 @@ impl MeshSweep<'_> {
             let normal = away.normalize_or(face);
             return Meeting { shift, normal, distance: away.length() - radius, on_rider: normal * -radius };
         }
-        let mut hint = Hint::new((height >= -self.step).then_some(-face), Witnesses::default(), self.travel.length());
+        let mut hint = Hint { normal: (height >= -self.step).then_some(-face), ..Hint::default() };
         let found = Separation::to_triangle(self.rider, corners.map(|corner| corner - shift), reach, &mut hint);
         Meeting { shift, normal: -found.normal, distance: found.distance, on_rider: found.on_a }
     }
