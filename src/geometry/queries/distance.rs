@@ -228,13 +228,10 @@ fn side_to_side(shapes: [&Shape; 2], b_in_a: &Pose) -> Option<Separation> {
     });
     let Separation { normal, distance, on_a } = segment_to_segment(half_a, half_b, b_in_a)?;
     let tilts = [normal.y * radius_a, b_in_a.local_vector(normal).y * radius_b];
-    // In a deep overlap, a cap may be the nearer way out.
-    let (distance, deepest) = (distance - radius_a - radius_b, MAX_LIFT * half_a.min(half_b));
-    (tilts.iter().all(|tilt| tilt.abs() < GJK_PRECISION) && distance > -deepest).then(|| Separation {
-        normal,
-        distance,
-        on_a: on_a + normal * radius_a,
-    })
+    let heights = [on_a.y, b_in_a.local_point(on_a + normal * distance).y];
+    let (distance, to_caps) = (distance - radius_a - radius_b, half_a - heights[0].abs() + half_b - heights[1].abs());
+    (tilts.iter().all(|tilt| tilt.abs() < GJK_PRECISION) && is_side_nearest(distance, to_caps.min(half_a).min(half_b)))
+        .then(|| Separation { normal, distance, on_a: on_a + normal * radius_a })
 }
 
 /// The separation of a box from another shape's core, if a closed form applies.

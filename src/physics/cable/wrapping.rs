@@ -131,8 +131,7 @@ impl Strand {
             others.filter_map(|own| Some((own, Catch::find(own, (from, &own.pose_at(since)), to, around.radius)?)));
         let has_room = |(own, catch): &(&Obstacle, Catch)| {
             let mut points = catch.points().into_iter().flatten();
-            points
-                .all(|point| self.has_room(segment, own, own.pose.point(point.moved_to(around.radius)), around, stock))
+            points.all(|point| self.has_room(segment, own, point, around, stock))
         };
         let Some((obstacle, catch)) = catches.filter(has_room).min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
             return 0;
@@ -157,15 +156,24 @@ impl Strand {
         added
     }
 
-    /// Whether a segment may have a new bend at `point`, on the obstacle `own`.
-    fn has_room(&self, segment: usize, own: &Obstacle, point: DVec3, around: &Surroundings, stock: &Stock) -> bool {
+    /// Whether a segment may have a new bend where it `meets` the obstacle `own`.
+    fn has_room(
+        &self,
+        segment: usize,
+        own: &Obstacle,
+        meets: SegmentPoint,
+        around: &Surroundings,
+        stock: &Stock,
+    ) -> bool {
         let (ends, radius) = (&self.nodes[segment..=segment + 1], around.radius);
-        // Where the cable comes out of a pinch, each body would push it back into the other without end.
+        let point = own.pose.point(meets.moved_to(radius));
+        // Where the cable comes out of a pinch, each body would push it back into the other without end. That holds only while
+        // the thinner one is near enough to have pressed it in.
         let leaves_pinch = |end: &Node| {
             let thinner = end.bend().and_then(|(id, _)| around.obstacle(id));
             thinner.filter(|other| other.id.body != own.id.body && other.outranks(own, stock)).is_some_and(|other| {
                 let sunk = (radius - own.distance(end.position).0).max(0.0);
-                other.distance(point).0 < PINCH_CLEARANCE * (radius + sunk)
+                sunk > 0.0 && other.distance(point).0 < PINCH_CLEARANCE * (radius + sunk)
             })
         };
         // A bend that is pinched between two bodies becomes a particle, and a few of those are enough.

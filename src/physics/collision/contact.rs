@@ -19,7 +19,7 @@ use crate::physics::dynamics::material::Surface;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
     CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_SPEED, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH,
-    MANIFOLD_REUSE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE, UNIT_LOAD,
+    MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE, UNIT_LOAD,
 };
 use crate::physics::util::prefetch::prefetch;
 
@@ -399,7 +399,7 @@ impl Contact {
             }
         }
         // Whatever is made of several shapes, or is fixed, may be a floor. Loose bodies side by side have seams too, but
-        // only a body that is about to run into one on the level is worth the search.
+        // only a body that passes on the level, and runs into an edge or is borne by it, is worth the search.
         let is_floor = self.is_dynamic != [true; 2] || !a.is_convex() || !b.is_convex();
         let is_level = || {
             let passing = b.velocity() - a.velocity();
@@ -411,11 +411,12 @@ impl Contact {
         let is_pressed = a.drive_travel + b.drive_travel > 0.0 && !sweep.runs_into(&manifold) && self.is_loaded();
         // Balls and capsules have no faces to glide over.
         let has_faces = sweep.shapes.iter().any(|shape| shape.convex_radius() == 0.0);
-        if has_faces
-            && !manifold.points.is_empty()
-            && !is_pressed
-            && (is_floor || sweep.runs_into(&manifold) && is_level())
-        {
+        let may_meet_seam = || {
+            let is_borne =
+                manifold.normal.dot(into_a(gravity)).powi(2) > SEAM_FLOOR_COSINE.powi(2) * gravity.length_squared();
+            is_level() && (is_borne || sweep.runs_into(&manifold))
+        };
+        if has_faces && !manifold.points.is_empty() && !is_pressed && (is_floor || may_meet_seam()) {
             let shapes = [0, 1].map(|side| self.moving_shape([a, b], side));
             let is_a_below = match self.is_dynamic {
                 [true, true] => (shapes[1].pose.position - shapes[0].pose.position).dot(gravity) < 0.0,
