@@ -131,7 +131,8 @@ impl Strand {
             others.filter_map(|own| Some((own, Catch::find(own, (from, &own.pose_at(since)), to, around.radius)?)));
         let has_room = |(own, catch): &(&Obstacle, Catch)| {
             let mut points = catch.points().into_iter().flatten();
-            points.all(|point| self.has_room(segment, own, point, around, stock))
+            points
+                .all(|point| self.has_room(segment, own, own.pose.point(point.moved_to(around.radius)), around, stock))
         };
         let Some((obstacle, catch)) = catches.filter(has_room).min_by(|a, b| a.1.time().total_cmp(&b.1.time())) else {
             return 0;
@@ -156,17 +157,9 @@ impl Strand {
         added
     }
 
-    /// Whether a segment may have a new bend where it `meets` the obstacle `own`.
-    fn has_room(
-        &self,
-        segment: usize,
-        own: &Obstacle,
-        meets: SegmentPoint,
-        around: &Surroundings,
-        stock: &Stock,
-    ) -> bool {
+    /// Whether a segment may have a new bend at `point`, on the obstacle `own`.
+    fn has_room(&self, segment: usize, own: &Obstacle, point: DVec3, around: &Surroundings, stock: &Stock) -> bool {
         let (ends, radius) = (&self.nodes[segment..=segment + 1], around.radius);
-        let point = own.pose.point(meets.moved_to(radius));
         // Where the cable comes out of a pinch, each body would push it back into the other without end. That holds only while
         // the thinner one is near enough to have pressed it in.
         let leaves_pinch = |end: &Node| {
@@ -176,8 +169,9 @@ impl Strand {
                 sunk > 0.0 && other.distance(point).0 < PINCH_CLEARANCE * (radius + sunk)
             })
         };
-        // A bend that is pinched between two bodies becomes a particle, and a few of those are enough.
-        let may_be_pinched = ends[0].rest > (MERGE_LENGTH * stock.spacing).max(4.0 * radius);
+        // A few bends in a pinch are enough. With none, the cable could be carried right through the body.
+        let spacing = if stock.has_mass() { stock.spacing } else { 0.0 };
+        let may_be_pinched = ends[0].rest > (MERGE_LENGTH * spacing).max(4.0 * radius);
         let is_clear = |other: &Obstacle| match other.id.body == own.id.body {
             true => other.distance(point).0 > 0.0,
             false => may_be_pinched || own.outranks(other, stock) || other.distance(point).0 > radius / 2.0,

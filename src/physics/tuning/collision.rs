@@ -43,6 +43,9 @@ pub const SEAM_HEIGHT: f64 = 2e-3;
 /// meets a small step.
 pub const SEAM_HEIGHT_PER_RADIUS: f64 = 0.01;
 
+/// The same on a loose floor, whose pieces give under the body by more than a fixed one does.
+pub const LOOSE_SEAM_HEIGHT_PER_RADIUS: f64 = 0.04;
+
 /// An edge can be a seam only if the shapes close on it this many times faster than their rotation explains, and than
 /// they close on the face beside it. A real blow closes on both.
 pub const SEAM_CLOSING_RATIO: f64 = 2.0;

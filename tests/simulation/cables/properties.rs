@@ -250,3 +250,40 @@ fn the_energy_of_a_bungee_counts_its_uneven_stretch() {
         assert!(energy - least < 0.02 * scale, "it gains {}", (energy - least) / scale);
     }
 }
+
+#[test]
+fn a_rope_that_two_bars_meet_on_is_not_carried_through_either() {
+    for seed in 0..120 {
+        let mut random = Rng::with_seed(seed);
+        let mut between = |low, high| log_uniform(&mut random, low, high);
+        let (sizes, speed, radius) =
+            ([between(0.02, 0.2), between(0.02, 0.2)], between(1.0, 10.0), between(0.004, 0.015));
+        let thrown = |mass: f64, speed: f64| format!("mass = {mass}; gravity_scale = 0; velocity = [{speed}, 0, 0]");
+        let other = if seed % 2 == 0 { "kind = 'static'".into() } else { thrown(between(1.0, 100.0), -speed / 2.0) };
+        let height = (between(1.0, 2.0) - 1.5) * sizes[0] - 2.0;
+        let mut sim = start(&[
+            drum("bar", sizes[0], 4.0, dvec3(-sizes[0] - 0.3, height, 0.0), &thrown(between(1.0, 200.0), speed)),
+            block(
+                "other",
+                dvec3(2.0 * sizes[1], 2.0 * sizes[1], 4.0),
+                dvec3(sizes[1] + radius + between(0.001, 0.2), -2.0, 0.0),
+                &other,
+            ),
+            block("load", DVec3::splat(0.2), DVec3::NEG_Y * 3.4, &format!("mass = {}", between(1.0, 100.0))),
+            rope(
+                "line",
+                ["post", "load"],
+                &format!("connected_anchor = [0, 0.1, 0]; radius = {radius}; mass_per_length = 0"),
+            ),
+        ]);
+        let angles = |sim: &Sim| {
+            ["bar", "other"]
+                .map(|name| winding(&points(sim, "line"), (sim.vector(&format!("{name}.position")), DVec3::Z, 0.0)).0)
+        };
+        let mut last = angles(&sim);
+        for now in sim.watch(0.4, angles) {
+            assert!((0..2).all(|bar| (now[bar] - last[bar]).abs() < PI), "seed {seed} passes through");
+            last = now;
+        }
+    }
+}

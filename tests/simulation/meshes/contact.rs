@@ -286,3 +286,17 @@ fn a_soft_body_lands_on_a_mesh_as_on_a_box_and_a_spike_does_not_slip_between_its
             > 0.7
     );
 }
+
+#[test]
+fn a_puck_on_gentle_waves_meets_no_wall() {
+    for (wave, radius, speed) in [(0.003, 0.3, 4.0), (0.01, 0.68, 2.7), (0.03, 0.4, 4.7)] {
+        let folder =
+            Folder::with(&[("floor.obj", obj(&sheet(8.0, 32, |x, z| wave * (2.7 * x).sin() * (1.9 * z).cos())))]);
+        let shape = format!("type = 'cylinder', radius = {radius}, length = {radius}");
+        let keys = format!("velocity = [{speed}, 0, 0]; friction = 0");
+        let mut sim =
+            folder.start(&[fixed("floor.obj", ""), body("puck", &shape, dvec3(-6.0, radius / 2.0 + wave, 0.0), &keys)]);
+        let speeds = sim.watch(1.5, |sim| sim.number("puck.velocity.x"));
+        assert!(speeds.array_windows().all(|[before, after]| *after > 0.9 * before), "waves of {wave} m");
+    }
+}

@@ -78,6 +78,44 @@ fn flush_seams_between_loose_planks_trip_no_wheel_or_hull() {
     }
 }
 
+fn loose_planks(width: f64, thickness: f64) -> String {
+    let place = |index: u32| dvec3(width * f64::from(index), thickness / 2.0, 0.0);
+    (0..24)
+        .map(|index| block(&format!("plank{index}"), dvec3(width, thickness, 1.5), place(index), "density = 600"))
+        .collect()
+}
+
+#[test]
+fn a_cart_that_starts_over_seams_runs_level_across_loose_planks() {
+    for (width, speed, wheel) in [
+        (0.1624, 3.2, format!("{}, {FLAT}", cylinder(0.07, 0.04))),
+        (0.1624, 3.2, "type = 'sphere', radius = 0.07".into()),
+    ] {
+        let (middle, velocity) = (dvec3(0.7 * width, 0.09, 0.0), format!("velocity = [{speed}, 0, 0]"));
+        let chassis = block("cart", dvec3(0.3, 0.04, 0.25), middle, &format!("mass = 6.6; {velocity}"));
+        let mut parts = vec![ground(""), loose_planks(width, 0.02), chassis];
+        for (index, [x, z]) in [[-0.15, -0.2], [-0.15, 0.2], [0.15, -0.2], [0.15, 0.2]].into_iter().enumerate() {
+            let (name, corner) = (format!("wheel{index}"), dvec3(x, 0.0, z));
+            let keys = format!("mass = 0.5; {velocity}; {}", spinning(DVec3::NEG_Z * speed / 0.07));
+            parts.extend([
+                body(&name, &wheel, middle + corner, &keys),
+                pin(&format!("axle{index}"), ["cart", &name], corner),
+            ]);
+        }
+        near!(largest(start(&parts).watch(0.5, |sim| sim.number("cart.position.y"))), 0.09, 2e-3);
+    }
+}
+
+#[test]
+fn a_small_heavy_puck_glides_across_loose_planks() {
+    for (width, speed) in [(0.29, 0.32), (0.58, 1.04), (0.23, 0.53)] {
+        let keys = format!("mass = 18; friction = 0; velocity = [{speed}, 0, 0]");
+        let puck = body("puck", &cylinder(0.05, 0.04), dvec3(0.7 * width, 0.12, 0.06), &keys);
+        let mut sim = start(&[ground(""), loose_planks(width, 0.1), puck]);
+        near!(sim.wait(3.0).number("puck.velocity.x"), speed, 0.05 * speed);
+    }
+}
+
 fn axis_of(sim: &Sim) -> DVec3 {
     sim.rotation("it") * DVec3::Y
 }
