@@ -90,7 +90,10 @@ impl Strand {
                 let struck =
                     may_have_struck.then(|| shape.sweep_segment([from; 2], [to; 2], around.radius / 2.0)).flatten();
                 match struck.filter(|(_, struck)| distance > around.radius || struck.normal.dot(normal) < 0.9) {
-                    Some((time, struck)) if time > 0.0 => node.position = pose.point(struck.moved_to(around.radius)),
+                    // One that a pinch had already pressed in must also leave on the side where it was.
+                    Some((time, struck)) if time > 0.0 || struck.normal.dot(normal) < 0.0 => {
+                        node.position = pose.point(struck.moved_to(around.radius))
+                    }
                     _ if distance < around.radius - tolerance / 16.0 => {
                         node.position = pose.point(to + normal * (around.radius - distance))
                     }

@@ -19,8 +19,8 @@ use crate::physics::dynamics::material::Surface;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
     CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, ENGAGING_SPEED, ENGAGING_TIME, IDLE_LOAD, LOAD_GROWTH,
-    LOOSE_SEAM_HEIGHT_PER_RADIUS, MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS,
-    SEAM_LOOSE_SINE, UNIT_LOAD,
+    LOOSE_SEAM_HEIGHT, LOOSE_SEAM_HEIGHT_PER_RADIUS, MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT,
+    SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE, UNIT_LOAD,
 };
 use crate::physics::util::prefetch::prefetch;
 
@@ -425,9 +425,10 @@ impl Contact {
             };
             let up = if is_a_below { -gravity } else { gravity }.normalize_or_zero();
             let floor = usize::from(shapes[1].shape.bounding_radius() > shapes[0].shape.bounding_radius());
-            let share =
-                if self.is_dynamic == [true; 2] { LOOSE_SEAM_HEIGHT_PER_RADIUS } else { SEAM_HEIGHT_PER_RADIUS };
-            let step = (share * self.size()).min(SEAM_HEIGHT);
+            let step = match is_floor || gravity == DVec3::ZERO {
+                true => (SEAM_HEIGHT_PER_RADIUS * self.size()).min(SEAM_HEIGHT),
+                false => (LOOSE_SEAM_HEIGHT_PER_RADIUS * self.size()).min(LOOSE_SEAM_HEIGHT),
+            };
             if let Some(over_seam) = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step) {
                 (manifold, meeting) = over_seam;
             }

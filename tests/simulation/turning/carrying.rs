@@ -89,6 +89,7 @@ fn loose_planks(width: f64, thickness: f64) -> String {
 fn a_cart_that_starts_over_seams_runs_level_across_loose_planks() {
     for (width, speed, wheel) in [
         (0.1624, 3.2, format!("{}, {FLAT}", cylinder(0.07, 0.04))),
+        (0.2, 5.6, format!("{}, {FLAT}", cylinder(0.07, 0.04))),
         (0.1624, 3.2, "type = 'sphere', radius = 0.07".into()),
     ] {
         let (middle, velocity) = (dvec3(0.7 * width, 0.09, 0.0), format!("velocity = [{speed}, 0, 0]"));
