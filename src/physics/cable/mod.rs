@@ -7,7 +7,7 @@
 //! The direct solver finds the velocities, in `solver/direct/rows/cable`. After each substep, the files here bring the nodes
 //! up to date with the `surroundings`: `stretch` removes errors of length, `sliding` moves bends sideways, `wrapping` adds
 //! and removes them, and `remeshing` does the same for particles. `laying` makes the first nodes, and `nearby` finds the
-//! shapes that a step has to test.
+//! shapes that a step has to test. `blows` tells how many substeps a body that strikes it needs.
 
 mod blows;
 pub mod chain;
