@@ -43,6 +43,6 @@ pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};
 pub use queries::segment::SegmentPoint;
 pub use queries::separation::Separation;
 pub use queries::sweep::sweep_touches;
-pub use shapes::Shape;
 pub use shapes::hull::Hull;
 pub use shapes::mass::MassProperties;
+pub use shapes::{CoreFeature, Shape};

@@ -19,9 +19,9 @@ use super::math::aabb::Aabb;
 use super::math::pose::Pose;
 use super::math::ray::{Ray, RayHit};
 use super::mesh::scaled::ScaledMesh;
-use super::tolerances::FLAT_FACE_COSINE;
+use super::tolerances::{FLAT_FACE_COSINE, STRAIGHT_SIDE_TILT};
 use capsule::Capsule;
-use convex::{Convex, Feature};
+use convex::{Convex, Feature, MAX_FEATURE_CORNERS};
 use cuboid::Cuboid;
 use cylinder::Cylinder;
 use hull::Hull;
@@ -53,6 +53,16 @@ pub enum Shape {
     /// A part of a mesh.
     Triangle(Triangle),
     Mesh(Arc<ScaledMesh>),
+}
+
+/// The part of a shape that its surface keeps a fixed distance from, near one point. A cylinder's side has its axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CoreFeature {
+    Point,
+    /// With its unit direction.
+    Line(DVec3),
+    /// A cylinder's rim or cap, or a mesh.
+    Other,
 }
 
 /// Calls a method of [`Convex`] on a shape's kind. Unlike a trait object, this lets the narrow phase inline the call.
@@ -154,6 +164,23 @@ impl Shape {
             Self::Sphere { .. } | Self::Capsule { .. } => false,
             Self::Cylinder { .. } => direction.y.abs() > FLAT_FACE_COSINE,
             _ => self.feature_normal(direction).is_some_and(|normal| normal.dot(direction) > FLAT_FACE_COSINE),
+        }
+    }
+
+    /// What lies under its surface where that looks along the unit vector `direction`, if that is no flat face.
+    pub fn core_toward(&self, direction: DVec3) -> CoreFeature {
+        let is_square =
+            |along: DVec3| along.dot(direction).powi(2) < STRAIGHT_SIDE_TILT.powi(2) * along.length_squared();
+        match self {
+            Self::Capsule { .. } | Self::Cylinder { .. } if is_square(DVec3::Y) => CoreFeature::Line(DVec3::Y),
+            Self::Sphere { .. } | Self::Capsule { .. } => CoreFeature::Point,
+            Self::Cylinder { .. } | Self::Mesh(_) => CoreFeature::Other,
+            Self::Box { .. } | Self::Hull(_) | Self::Triangle(_) => {
+                let (corner, (face, _)) =
+                    (self.support(direction), self.support_feature::<MAX_FEATURE_CORNERS>(direction));
+                let edge = face.iter().map(|&other| other - corner).find(|&edge| is_square(edge));
+                edge.map_or(CoreFeature::Point, |edge| CoreFeature::Line(edge.normalize()))
+            }
         }
     }
 

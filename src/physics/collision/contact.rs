@@ -85,6 +85,8 @@ pub struct Contact {
     pub has_kinematic: bool,
     /// Whether the solvers must move its points as its bodies turn.
     pub is_tracked: bool,
+    /// Whether its load rocks a body like a pendulum. It is then tracked, however slowly that turns.
+    pub is_rocking: bool,
     /// Whether it has rolling or spinning friction, which [`Self::turning_friction`] gives.
     pub resists_turning: bool,
     /// Its place among the patches of a pair with a mesh.
@@ -146,6 +148,7 @@ impl Contact {
             slot: slot.unwrap_or(NO_SLOT),
             is_on_face: false,
             is_tracked: false,
+            is_rocking: false,
             has_kinematic: a.kind == BodyKind::Kinematic || b.kind == BodyKind::Kinematic,
             thickness: thickness(0).min(thickness(1)) as f32,
             load_limit: UNIT_LOAD,
@@ -275,6 +278,7 @@ impl Contact {
         if !self.is_tracked {
             turning.drift = Vec3::ZERO;
         }
+        self.follow_rocking([a, b], &mut turning, duration);
         self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(
             &mut self.may_be_on_belt,

@@ -230,6 +230,12 @@ impl Body {
         self.centered.is_some() || matches!(&self.def.colliders[..], [only] if only.shape.as_mesh().is_none())
     }
 
+    /// Whether its centre of mass is sure to lie within its shape, or it is not dynamic.
+    #[inline]
+    pub(in crate::physics) fn holds_center(&self) -> bool {
+        self.centered.is_some() || !self.is_dynamic() || self.def.colliders.len() == 1 && self.def.mass.center.is_none()
+    }
+
     /// The pose of a collider, if the body's centre of mass has the pose `frame`.
     #[inline]
     pub(in crate::physics) fn collider_pose(&self, index: usize, frame: Pose) -> Pose {

@@ -83,3 +83,16 @@ pub const MAX_TURNING_ADVANCEMENTS: usize = 128;
 
 /// Where a drive may move a part by more than its thickness in a step, the first interval lets it move by this fraction.
 pub const DRIVEN_ERROR: f64 = 0.1;
+
+/// 1/s. A contact rocks if, left untracked, it would make a swing's energy grow at this rate.
+pub const ROCKING_GAIN: f64 = 2e-4;
+
+/// The ladder's error for iterating on an island with such a contact. Iteration follows a swing only to first order.
+pub const ROCKING_ERROR: f64 = 2.0;
+
+/// m/s. Iteration leaves the arms of a rocking contact as they are while no point of its bodies is faster. That is far
+/// below the speed at which they sleep.
+pub const LEAST_ROCKING_SPEED: f64 = 1e-4;
+
+/// Two edges or axes with less than this cosine between them cross, and have one nearest point.
+pub const CROSSING_COSINE: f64 = 0.99;

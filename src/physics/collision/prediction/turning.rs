@@ -24,6 +24,8 @@ pub struct Turning {
     pub error_rate: f32,
     /// Whether its gaps curve enough to count as turning, even if the colliders stay clear.
     pub is_curved: bool,
+    /// See [`Contact::is_rocking`].
+    pub is_rocking: bool,
     /// Seconds for which the points may be used. It is infinity if the colliders do not meet.
     pub steady_time: f32,
     /// m/s²: how the relative velocity at the contact grows from the turning of its carrier alone, in world axes.
@@ -34,8 +36,14 @@ pub struct Turning {
 }
 
 impl Turning {
-    pub const NONE: Self =
-        Self { error_rate: 0.0, is_curved: false, steady_time: f32::INFINITY, drift: Vec3::ZERO, spin: 0.0 };
+    pub const NONE: Self = Self {
+        error_rate: 0.0,
+        is_curved: false,
+        is_rocking: false,
+        steady_time: f32::INFINITY,
+        drift: Vec3::ZERO,
+        spin: 0.0,
+    };
 
     /// Has the geometry looked at again within `time` seconds.
     pub fn last_only(&mut self, time: f64) {

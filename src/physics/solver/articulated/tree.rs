@@ -14,7 +14,7 @@ use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::{BodyId, JointId};
-use crate::physics::solver::direct::rows::tracking::carrier_of;
+use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
@@ -286,7 +286,7 @@ fn is_plain_ground(contact: &Contact, bodies: [&Body; 2]) -> bool {
     let side = usize::from(contact.is_dynamic[1]);
     !(contact.has_kinematic && bodies[1 - side].is_moving_kinematic()
         || contact.guided_belt_contact().is_some()
-        || contact.is_tracked && carrier_of(contact, bodies) == Some(side))
+        || contact.is_tracked && NormalLaw::of(contact, bodies).turns_with(side))
 }
 
 /// rad/s: the fastest that one of a joint's servos will turn it within `duration`.

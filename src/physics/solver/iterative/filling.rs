@@ -51,9 +51,11 @@ impl PackedBody {
 struct PackedContact([Lanes; 5]);
 
 impl PackedContact {
-    fn of(contact: &Contact, packed: &mut Self) {
+    /// `led` replaces its normal and its centre of pressure on each body.
+    fn of(contact: &Contact, led: Option<[DVec3; 3]>, packed: &mut Self) {
         let (first, mean) = (contact.points.anchors(), contact.points.mean_offsets(&contact.forces.normal));
-        let ([a, b], forces) = ([first[0] + mean[0], first[1] + mean[1]], &contact.forces);
+        let ([normal, a, b], forces) =
+            (led.unwrap_or([contact.local_normal, first[0] + mean[0], first[1] + mean[1]]), &contact.forces);
         let mut points = [[0.0; 4]; 4];
         for (index, packed) in points.iter_mut().enumerate().take(contact.points.len()) {
             *packed = (contact.points.offsets_of(index)[0] - mean[0].as_vec3())
@@ -67,7 +69,7 @@ impl PackedContact {
             DVec3::ZERO
         };
         let quarters = [
-            [with(contact.local_normal, contact.friction()), with(a, contact.points.len() as f64)],
+            [with(normal, contact.friction()), with(a, contact.points.len() as f64)],
             [with(b, forces.torque.x.into()), forces.friction.extend(forces.torque.y).to_array()],
             [forces.normal, with(belt_velocity, forces.torque.z.into())],
             [points[0], points[1]],
@@ -97,7 +99,7 @@ fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x8<S>, presence: f32x8
 
 impl ContactBatch {
     /// Fills the batch from up to eight contacts. `places` gives each body's place in `packed_bodies` by its index.
-    /// `fetch` is called with each lane's number at intervals, so that loading the next batch overlaps with this work.
+    /// `lead` gives a rocking lane's [`Lead::geometry`](super::lead::Lead::geometry). `fetch` is called with each lane's number at intervals, so that loading the next batch overlaps with this work.
     #[inline(always)]
     pub fn fill<'a, S: Simd>(
         &mut self,
@@ -105,6 +107,7 @@ impl ContactBatch {
         contacts: impl Iterator<Item = &'a Contact>,
         (places, packed_bodies): (&[u32], &[PackedBody]),
         substep: f32,
+        lead: impl Fn(usize) -> Option<[DVec3; 3]>,
         fetch: impl Fn(usize),
     ) {
         fetch(0);
@@ -114,7 +117,7 @@ impl ContactBatch {
         (self.residual, self.has_pinches, self.has_drift) = (Lanes::default(), false, false);
         (self.resists_turning, self.grounded) = (false, 0);
         for (lane, contact) in contacts.enumerate() {
-            PackedContact::of(contact, &mut packed[lane]);
+            PackedContact::of(contact, if contact.is_rocking { lead(lane) } else { None }, &mut packed[lane]);
             if matches!(lane, 1 | 3 | 5) {
                 fetch(1 + lane / 2);
             }
@@ -178,8 +181,9 @@ impl ContactBatch {
 
     /// Takes the drift (m/s²) of each lane's contact, in world axes.
     pub fn fill_drift(&mut self, drifts: impl Iterator<Item = Vec3>) {
-        self.drift = Vector::default();
-        for (lane, drift) in drifts.enumerate() {
+        (self.drift, self.has_drift) = (Vector::default(), false);
+        for (lane, drift) in drifts.enumerate().filter(|&(_, drift)| drift != Vec3::ZERO) {
+            self.has_drift = true;
             let (tangent, normal) = (self.tangent.lane(lane), self.normal.lane(lane));
             (self.drift.0.0[lane], self.drift.1.0[lane], self.drift.2.0[lane]) =
                 (drift.dot(tangent), drift.dot(normal.cross(tangent)), drift.dot(normal));

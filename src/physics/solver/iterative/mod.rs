@@ -7,5 +7,6 @@ mod filling;
 mod joint_batch;
 mod joints;
 mod lanes;
+mod lead;
 mod pinch;
 pub mod solver;

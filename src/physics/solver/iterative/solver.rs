@@ -15,6 +15,7 @@ use super::filling::PackedBody;
 use super::joint_batch::Gains;
 use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
+use super::lead::Lead;
 use super::pinch::PinchLimits;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::meter::ContactMeter;
@@ -162,6 +163,7 @@ impl IterativeSolver {
             }
         });
         resize(batches, coloring.batches.len());
+        let lead = Lead::new(input, *substep, substeps);
         // A colour at a time, so that each thread fills the batches that it will solve.
         for color in &coloring.colors {
             for_each_part(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
@@ -177,7 +179,8 @@ impl IterativeSolver {
                         later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
                     };
                     let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
-                    batch.fill(simd, own, (places, packed_bodies), *substep as f32, fetch);
+                    let lead = |lane: usize| lead.geometry(coloring.contacts[range.start + lane]);
+                    batch.fill(simd, own, (places, packed_bodies), *substep as f32, lead, fetch);
                     if batch.has_drift {
                         let own = coloring.contacts[range.clone()].iter();
                         batch.fill_drift(own.map(|&index| input.contacts.summary(index).turning.drift));

@@ -11,7 +11,7 @@ use crate::physics::tuning::{
     BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
     HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY,
     MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
-    SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    ROCKING_ERROR, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -43,6 +43,7 @@ pub struct Loading {
     /// Whether any contact is between two dynamic bodies.
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
+    is_rocking: bool,
     /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
     pub is_crushed: bool,
 }
@@ -57,6 +58,7 @@ impl Loading {
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.is_crushed |= contact.is_crushed;
+            sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
             let weight = if contact.load > IDLE_LOAD { ITERATED_TURNING_ERROR as f32 } else { 1.0 };
@@ -98,6 +100,7 @@ impl Loading {
             .max(swing)
             .max(unhooking)
             .max(turning)
+            .max(if self.is_rocking { ROCKING_ERROR } else { 0.0 })
             + self.sway()
     }
 

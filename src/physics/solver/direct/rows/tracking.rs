@@ -2,16 +2,17 @@
 //!
 //! A corner stays where it is on its body. A point on a round surface stays on the side that faces the other body. If
 //! one body meets the other with a flat face, it is the *carrier*: the normal turns with it, and the points slide over
-//! it. Otherwise the normal stays as it is.
+//! it. Where a body rocks on a curve or an edge, the normal stays on the shortest line between the two cores. Otherwise it stays
+//! as it is.
 
 use arrayvec::ArrayVec;
 use glam::{DQuat, DVec3};
 
 use super::patch::Patch;
-use crate::geometry::{MAX_MANIFOLD_POINTS, Pose, Shape};
+use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{RIM_COSINE, RIM_MIN_TILT};
+use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -44,16 +45,64 @@ impl SurfacePoint {
 }
 
 /// The side whose flat face is touched. If both are flat, it is the larger.
-pub fn carrier_of(contact: &Contact, bodies: [&Body; 2]) -> Option<usize> {
+fn carrier_of(contact: &Contact, bodies: [&Body; 2]) -> Option<usize> {
     let [a, b] = [0, 1].map(|side| bodies[side].shape(contact.colliders()[side].index as usize).bounding_radius());
     let larger = usize::from(b > a);
     [larger, 1 - larger].into_iter().find(|&side| contact.is_flat_on(bodies, side))
 }
 
+/// How a contact's normal follows its bodies.
+#[derive(Clone, Copy)]
+pub enum NormalLaw {
+    Fixed,
+    /// It turns with the flat face of this side.
+    Face(usize),
+    /// It joins two cores. One that is a line has its unit direction here, in its body's axes, and a point has zero.
+    Cores([DVec3; 2]),
+}
+
+impl NormalLaw {
+    pub fn of(contact: &Contact, bodies: [&Body; 2]) -> Self {
+        match carrier_of(contact, bodies) {
+            Some(side) => Self::Face(side),
+            None => contact.is_rocking.then(|| Self::between_cores(contact, bodies)).flatten().unwrap_or(Self::Fixed),
+        }
+    }
+
+    /// Whether the normal turns as the body of one `side` moves.
+    pub fn turns_with(self, side: usize) -> bool {
+        match self {
+            Self::Fixed => false,
+            Self::Face(carrier) => carrier == side,
+            Self::Cores(_) => true,
+        }
+    }
+
+    fn between_cores(contact: &Contact, bodies: [&Body; 2]) -> Option<Self> {
+        let (normal, indices) =
+            (bodies[0].motion.frame.rotation * contact.local_normal, contact.colliders().map(|id| id.index as usize));
+        let line = |side: usize, outward: DVec3| {
+            let (body, offset) = (bodies[side], bodies[side].collider_offset(indices[side]));
+            match body.shape(indices[side]).core_toward(offset.local_vector(body.motion.frame.local_vector(outward))) {
+                CoreFeature::Point => Some(DVec3::ZERO),
+                CoreFeature::Line(direction) => Some(offset.rotation * direction),
+                CoreFeature::Other => None,
+            }
+        };
+        let mut lines = [line(0, normal)?, line(1, -normal)?];
+        let [a, b] = [0, 1].map(|side| bodies[side].motion.frame.rotation * lines[side]);
+        // Lines that lie side by side have no one nearest point, and count as a line and a point.
+        if a.dot(b).abs() > CROSSING_COSINE {
+            lines[1] = DVec3::ZERO;
+        }
+        let is_round = (0..2).any(|side| bodies[side].shape(indices[side]).roundness() > 0.0);
+        (is_round || !lines.contains(&DVec3::ZERO)).then_some(Self::Cores(lines))
+    }
+}
+
 pub struct Tracking {
-    /// The side whose flat face is touched.
-    carrier: Option<usize>,
-    /// In the carrier's axes, or in the world's if there is none.
+    law: NormalLaw,
+    /// As it was at first: in the carrier's axes, or in the world's if there is none.
     normal: DVec3,
     points: ArrayVec<[SurfacePoint; 2], MAX_MANIFOLD_POINTS>,
     /// The centre of pressure.
@@ -67,7 +116,7 @@ impl Tracking {
         let (frames, indices) =
             (bodies.map(|body| &body.motion.frame), contact.colliders().map(|id| id.index as usize));
         let shapes = [0, 1].map(|side| bodies[side].shape(indices[side]));
-        let carrier = carrier_of(contact, bodies);
+        let law = NormalLaw::of(contact, bodies);
         let pair = |anchors: [DVec3; 2]| {
             [(0, patch.normal), (1, -patch.normal)].map(|(side, outward)| {
                 let collider = bodies[side].collider_offset(indices[side]);
@@ -75,8 +124,12 @@ impl Tracking {
             })
         };
         let mut tracking = Self {
-            carrier,
-            normal: carrier.map_or(patch.normal, |side| frames[side].local_vector(patch.normal)),
+            law,
+            normal: if let NormalLaw::Face(side) = law {
+                frames[side].local_vector(patch.normal)
+            } else {
+                patch.normal
+            },
             points: contact.points.iter().map(|point| pair(point.anchors)).collect(),
             center: pair(contact.center_of_pressure()),
             gap_offsets: [0.0; MAX_MANIFOLD_POINTS],
@@ -97,6 +150,11 @@ impl Tracking {
         self.measure(&self.center, frames).0
     }
 
+    /// The normal and [`Self::center_arms`], with the bodies at `frames`.
+    pub fn center_at(&self, frames: [&Pose; 2]) -> (DVec3, [DVec3; 2]) {
+        (self.normal_at(frames), self.center_arms(frames))
+    }
+
     /// The vector whose cross product with one side's mean arm is how far a `rotation` carries its surface past the contact.
     /// A round surface unrolls an arc. Any other carries the point along a chord, which is 2·tan(θ/2) times the mean arm.
     pub fn sliding_turn(&self, side: usize, rotation: DQuat) -> DVec3 {
@@ -110,12 +168,25 @@ impl Tracking {
             let (arms, gap) = self.measure(surfaces, frames);
             (point.arms, point.gap) = (arms, gap + offset);
         }
-        (patch.normal, patch.center_arms) = (self.normal_at(frames), self.center_arms(frames));
+        (patch.normal, patch.center_arms) = self.center_at(frames);
         patch.tangents = patch.normal.any_orthonormal_pair().into();
     }
 
     fn normal_at(&self, frames: [&Pose; 2]) -> DVec3 {
-        self.carrier.map_or(self.normal, |side| frames[side].rotation * self.normal)
+        match self.law {
+            NormalLaw::Fixed => self.normal,
+            NormalLaw::Face(side) => frames[side].rotation * self.normal,
+            NormalLaw::Cores(lines) => {
+                let [a, b] = [0, 1].map(|side| frames[side].rotation * lines[side]);
+                let direction = if lines.contains(&DVec3::ZERO) {
+                    let apart = frames[1].point(self.center[1].core) - frames[0].point(self.center[0].core);
+                    apart - (a + b) * apart.dot(a + b)
+                } else {
+                    a.cross(b)
+                };
+                (direction * direction.dot(self.normal).signum()).normalize_or(self.normal)
+            }
+        }
     }
 
     /// The arms and the gap of one point.
@@ -124,10 +195,17 @@ impl Tracking {
         let mut arms = [on_a.arm(a, normal), on_b.arm(b, -normal)];
         let apart = (b.position - a.position) + (arms[1] - arms[0]);
         let slid = apart.reject_from_normalized(normal);
-        match self.carrier {
-            Some(0) => arms[0] += slid,
-            Some(_) => arms[1] -= slid,
-            None => {}
+        match self.law {
+            NormalLaw::Fixed => {}
+            NormalLaw::Face(0) => arms[0] += slid,
+            NormalLaw::Face(_) => arms[1] -= slid,
+            NormalLaw::Cores([on_a, on_b]) => {
+                let (on_a, on_b) = (a.rotation * on_a, b.rotation * on_b);
+                let cosine = on_a.dot(on_b);
+                let share = slid / (1.0 - cosine * cosine).max(1e-6);
+                arms[0] += on_a * share.dot(on_a - on_b * cosine);
+                arms[1] -= on_b * share.dot(on_b - on_a * cosine);
+            }
         }
         (arms, apart.dot(normal))
     }

@@ -1,0 +1,72 @@
+//! Contacts on which a body rocks or rolls like a pendulum: a roly-poly toy, a plank on a log, an unbalanced wheel.
+//!
+//! The force F of such a contact gives the body the torque −F·(ρ − h)·θ at the tilt θ, where ρ is the radius with which the
+//! surfaces roll on each other and h is the height of the centre of mass. If the arms were those of the step's start, that torque
+//! would come half a step late, and the swing's energy would grow at the rate F·(ρ − h)·dt/(2·I), however slowly it turns.
+
+use super::turning::Turning;
+use crate::geometry::{CoreFeature, Shape};
+use crate::physics::collision::contact::Contact;
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::ROCKING_GAIN;
+
+impl Contact {
+    /// Sets `is_rocking`, and tracks the contact if it is.
+    #[inline]
+    pub(in crate::physics::collision) fn follow_rocking(
+        &mut self,
+        bodies: [&Body; 2],
+        turning: &mut Turning,
+        duration: f64,
+    ) {
+        self.is_rocking = self.rocking_rate(bodies) * duration > 2.0 * ROCKING_GAIN;
+        self.is_tracked |= self.is_rocking;
+        turning.is_rocking = self.is_rocking;
+    }
+
+    /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
+    #[inline]
+    fn rocking_rate(&self, bodies: [&Body; 2]) -> f64 {
+        // A whole face holds its bodies' tilt.
+        let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
+        if !(1..=2).contains(&bearing) {
+            return 0.0;
+        }
+        let indices = self.colliders().map(|collider| collider.index as usize);
+        let shapes = [0, 1].map(|side| bodies[side].shape(indices[side]));
+        let radii = shapes.map(Shape::roundness);
+        let widest = radii[0].max(radii[1]);
+        if widest == 0.0 && bodies.iter().all(|body| body.holds_center()) {
+            return 0.0;
+        }
+        let [a, b] = bodies.map(|body| &body.motion.frame);
+        let (outward, anchors) =
+            ([self.local_normal, -b.local_vector(a.rotation * self.local_normal)], self.points.anchors());
+        let rate = |side: usize| {
+            let (body, height) = (bodies[side], anchors[side].dot(outward[side]));
+            let mut lever = if self.is_dynamic[side] { widest - height } else { return 0.0 };
+            if lever > 0.0 && radii[0] * radii[1] > 0.0 {
+                let is_straight = |side: usize| {
+                    let direction = bodies[side].collider_offset(indices[side]).local_vector(outward[side]);
+                    bearing == 1 && shapes[side].core_toward(direction) != CoreFeature::Point
+                };
+                let along = |side: usize| if is_straight(side) { radii[1 - side] } else { 0.0 };
+                lever = (radii[0] * radii[1] / (radii[0] + radii[1])).max(along(0)).max(along(1)) - height;
+            }
+            if radii[side] > 0.0 && body.centered.is_none() {
+                lever = lever.max(eccentricity(body, indices[side]));
+            }
+            lever.max(0.0) / (body.inertia.moments.min_element() + body.mass() * height * height)
+        };
+        rate(0).max(rate(1)) * f64::from(self.forces.normal.iter().sum::<f32>())
+    }
+}
+
+/// m: how far a body's centre of mass is from the middle or the axis of a round collider, if it lies within that one's radius.
+/// The body can then roll right over, and the error of one half of a turn must make up for that of the other.
+fn eccentricity(body: &Body, index: usize) -> f64 {
+    let (shape, offset) = (body.shape(index), body.collider_offset(index));
+    let center = offset.local_vector(offset.position);
+    let distance = if let Shape::Sphere { .. } = shape { center } else { center.with_y(0.0) }.length();
+    if distance < shape.roundness() { distance } else { 0.0 }
+}
