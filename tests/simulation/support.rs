@@ -133,6 +133,15 @@ pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().max_by(f64::total_cmp).expect("there are values")
 }
 
+/// The most by which any of the `values` exceeds an earlier one.
+pub fn greatest_rise(values: impl IntoIterator<Item = f64>) -> f64 {
+    let rises = values.into_iter().scan(f64::INFINITY, |least, value| {
+        *least = least.min(value);
+        Some(value - *least)
+    });
+    largest(rises)
+}
+
 /// The mean time between rising crossings of `level`, for values sampled at 60 Hz.
 pub fn period(values: &[f64], level: f64) -> f64 {
     let rising = values.windows(2).enumerate().filter(|(_, pair)| pair[0] < level && level <= pair[1]);

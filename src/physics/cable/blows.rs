@@ -7,21 +7,22 @@ use glam::DVec3;
 
 use super::node::Node;
 use super::strand::{Stock, Strand};
-use super::surroundings::{Host, Obstacle, Surroundings};
+use super::surroundings::{Host, Surroundings};
 use crate::physics::tuning::{GLANCING_WRAP, SPANS_PER_LENGTH};
 
 impl Strand {
     /// 1/s: the greatest ω of the loose bodies near it.
     pub fn blow_rate(&self, around: &Surroundings, stock: &Stock) -> f64 {
         let loose = around.obstacles.iter().take_while(|obstacle| around.hosts[obstacle.host].mass > 0.0);
-        let rate = |obstacle: &Obstacle| {
-            let host = &around.hosts[obstacle.host];
-            let tension = self.nodes.iter().map(|node| node.tension).fold(0.0, f64::max);
-            let load = tension / stock.gravity.length().max(1.0);
-            let speed = host.motion.velocity.distance(self.velocity_of_ends(around));
-            self.is_glanced_by(host).then(|| speed * (load / host.mass).sqrt() * SPANS_PER_LENGTH / self.length())
-        };
-        loose.filter_map(rate).fold(0.0, f64::max)
+        let mut glancing =
+            loose.map(|obstacle| &around.hosts[obstacle.host]).filter(|host| self.is_glanced_by(host)).peekable();
+        if glancing.peek().is_none() {
+            return 0.0;
+        }
+        let tension = self.nodes.iter().map(|node| node.tension).fold(0.0, f64::max);
+        let (load, ends) = (tension / stock.gravity.length().max(1.0), self.velocity_of_ends(around));
+        let speeds = glancing.map(|host| host.motion.velocity.distance(ends) * (load / host.mass).sqrt());
+        speeds.fold(0.0, f64::max) * SPANS_PER_LENGTH / self.length()
     }
 
     fn velocity_of_ends(&self, around: &Surroundings) -> DVec3 {

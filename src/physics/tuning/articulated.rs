@@ -45,6 +45,10 @@ pub const LOOSE_ROW_TOLERANCE: f64 = 2.5;
 /// 1/s. The same for a tree with a drive. With more, a cart that strikes a kerb squarely would come off it askew.
 pub const MACHINE_ROW_TOLERANCE: f64 = 0.03;
 
+/// A tree with no drive and up to this many joints is solved as closely as a machine. Each further joint doubles its
+/// tolerance, since rounds then cost more and a blow takes more of them.
+pub const EXACT_PASSIVE_JOINTS: usize = 3;
+
 /// 1/s. The same for a body with no joints. With more, a box that a belt picks up would slip for the wrong time.
 pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
 
@@ -77,6 +81,15 @@ pub const RIGIDITY_AT_UNIT_ERROR: f64 = 10.0;
 
 /// How many rounds of a stage keep the rigidity that it began with. A wheel that meets a bump is exact after that many.
 pub const STEADY_ROUNDS: usize = 4;
+
+/// 1/s. After less error than this, a stage begins so stiff that two supports which disagree by a hair push with huge forces.
+pub const STIFF_START_ERROR: f64 = 0.1;
+
+/// The rows of such a stage have fought each other if a round's error is this many times the first round's.
+pub const FIGHTING_GROWTH: f64 = 2.0;
+
+/// 1/s. The interval is then taken again, as if after this error.
+pub const SOFT_START_ERROR: f32 = 1.0;
 
 /// The fraction of a stage's error that still counts toward the rigidity of the next.
 pub const ERROR_MEMORY: f64 = 0.9;

@@ -43,11 +43,8 @@ pub const SEAM_HEIGHT: f64 = 2e-3;
 /// meets a small step.
 pub const SEAM_HEIGHT_PER_RADIUS: f64 = 0.01;
 
-/// m. `SEAM_HEIGHT` on a floor of separate loose bodies, each of which gives by itself under a weight.
-pub const LOOSE_SEAM_HEIGHT: f64 = 4e-3;
-
-/// `SEAM_HEIGHT_PER_RADIUS` on such a floor.
-pub const LOOSE_SEAM_HEIGHT_PER_RADIUS: f64 = 0.06;
+/// Steps. A loose body's edge is examined as a seam once it will be met within this time.
+pub const SEAM_LOOK_AHEAD: f64 = 1.1;
 
 /// An edge can be a seam only if the shapes close on it this many times faster than their rotation explains, and than
 /// they close on the face beside it. A real blow closes on both.

@@ -176,3 +176,13 @@ pub const LOOP_COST_FACTOR: f64 = 2.0;
 
 /// What the fill of the factor adds to that, over the square root of the number of loops, as it does for a flat net.
 pub const FILL_COST_FACTOR: f64 = 0.12;
+
+/// A body rides over another if it closes on it, and that one's rim moves, at under this fraction of the speed of passing.
+pub const RIDING_SLANT: f64 = 0.2;
+
+/// The error of iterating on riders. It is multiplied by the square of their share of the moving contacts, so that a few in a
+/// heap count for little.
+pub const RIDING_ERROR: f64 = 12.0;
+
+/// The products of blocks that each contact of a rider or of its floor adds to a factorisation.
+pub const RIDING_FILL: f64 = 10.0;

@@ -96,3 +96,6 @@ pub const LEAST_ROCKING_SPEED: f64 = 1e-4;
 
 /// Two edges or axes with less than this cosine between them cross, and have one nearest point.
 pub const CROSSING_COSINE: f64 = 0.99;
+
+/// The edge of a face is sought at this fraction of its shape's thickness under it.
+pub const RUNWAY_DEPTH: f64 = 0.01;

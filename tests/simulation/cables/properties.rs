@@ -118,11 +118,9 @@ fn tumble(seed: u64, height: f64, per_length: f64) -> Sim {
 fn a_slack_rope_that_lands_on_the_ground_gains_no_energy() {
     for seed in 0..60 {
         let mut sim = tumble(seed, 3.0, 1.5);
-        let (whole, mut least) = (sim.number("world.energy"), f64::INFINITY);
-        for energy in sim.watch(1.1, |sim| sim.number("world.energy")) {
-            least = least.min(energy);
-            assert!(energy - least < 0.01 * whole, "seed {seed} gains {}", (energy - least) / whole);
-        }
+        let whole = sim.number("world.energy");
+        let gain = greatest_rise(sim.watch(1.1, |sim| sim.number("world.energy"))) / whole;
+        assert!(gain < 0.01, "seed {seed} gains {gain}");
     }
 }
 
@@ -160,12 +158,7 @@ fn a_tonne_that_snaps_a_light_rope_taut_over_loose_drums_is_not_thrown_back() {
                 "anchor = [0.1, 0, 0]; connected_anchor = [-0.1, 0, 0]; radius = 0.01; mass_per_length = 0.1; friction = 0.3",
             ),
         ]);
-        let energies = sim.watch(3.0, |sim| sim.number("world.energy"));
-        let gains = energies.iter().scan(f64::INFINITY, |least, &energy| {
-            *least = least.min(energy);
-            Some(energy - *least)
-        });
-        near!(largest(gains), 0.0, 0.02 * 1000.0 * G * 3.3);
+        near!(greatest_rise(sim.watch(3.0, |sim| sim.number("world.energy"))), 0.0, 0.02 * 1000.0 * G * 3.3);
     }
 }
 
@@ -244,11 +237,7 @@ fn a_bar_that_strikes_a_taut_rope_gains_next_to_nothing() {
 fn the_energy_of_a_bungee_counts_its_uneven_stretch() {
     let keys = "length = 3; radius = 0.01; mass_per_length = 1.5; stiffness = 100; damping = 0.01";
     let mut sim = start(&[ball("load", 0.1, dvec3(1.5, -1.0, 0.0), "mass = 1"), rope("line", ["post", "load"], keys)]);
-    let (scale, mut least) = (3.25 * G * 4.0, f64::INFINITY);
-    for energy in sim.watch(3.0, |sim| sim.number("world.energy")) {
-        least = least.min(energy);
-        assert!(energy - least < 0.02 * scale, "it gains {}", (energy - least) / scale);
-    }
+    near!(greatest_rise(sim.watch(3.0, |sim| sim.number("world.energy"))), 0.0, 0.02 * 3.25 * G * 4.0);
 }
 
 #[test]

@@ -236,11 +236,8 @@ fn a_soft_body_that_crushes_another_gets_little_of_the_lost_energy_back() {
             soft("weight", DVec3::splat(0.3), dvec3(between(0.01, 0.2), 0.5, 0.0), &weight),
         ]);
         let blow = sim.number("weight.mass") * (speed * speed / 2.0 + G * 0.3);
-        let mut least = f64::INFINITY;
-        for energy in sim.watch(0.8, |sim| sim.number("world.energy")) {
-            least = least.min(energy);
-            assert!(energy - least < 0.1 * blow, "seed {seed} regains {}", (energy - least) / blow);
-        }
+        let regained = greatest_rise(sim.watch(0.8, |sim| sim.number("world.energy"))) / blow;
+        assert!(regained < 0.1, "seed {seed} regains {regained}");
     }
 }
 

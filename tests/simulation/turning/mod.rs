@@ -2,6 +2,8 @@
 
 mod carrying;
 mod gearing;
+mod rocking;
+mod seams;
 mod sweeps;
 
 use crate::support::*;

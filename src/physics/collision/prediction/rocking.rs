@@ -16,17 +16,18 @@ impl Contact {
     pub(in crate::physics::collision) fn follow_rocking(
         &mut self,
         bodies: [&Body; 2],
+        rider: Option<u8>,
         turning: &mut Turning,
         duration: f64,
     ) {
-        self.is_rocking = self.rocking_rate(bodies) * duration > 2.0 * ROCKING_GAIN;
+        self.is_rocking = self.rocking_rate(bodies, rider) * duration > 2.0 * ROCKING_GAIN;
         self.is_tracked |= self.is_rocking;
         turning.is_rocking = self.is_rocking;
     }
 
     /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
     #[inline]
-    fn rocking_rate(&self, bodies: [&Body; 2]) -> f64 {
+    fn rocking_rate(&self, bodies: [&Body; 2], rider: Option<u8>) -> f64 {
         // A whole face holds its bodies' tilt.
         let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
         if !(1..=2).contains(&bearing) {
@@ -58,7 +59,9 @@ impl Contact {
             }
             lever.max(0.0) / (body.inertia.moments.min_element() + body.mass() * height * height)
         };
-        rate(0).max(rate(1)) * f64::from(self.forces.normal.iter().sum::<f32>())
+        // A point that followed a rider would run off the edge of its plank, and tip that over.
+        let fastest = rider.map_or_else(|| rate(0).max(rate(1)), |side| rate(side.into()));
+        fastest * f64::from(self.forces.normal.iter().sum::<f32>())
     }
 }
 

@@ -6,6 +6,7 @@ use crate::geometry::{Hint, Manifold, Pose, Separation, Shape};
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
     ADVANCEMENT_TARGET, CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, MAX_ADVANCEMENTS, MIN_CONTACT_MARGIN,
+    SEAM_LOOK_AHEAD,
 };
 
 /// Shape B moving in a straight line through shape A's frame, over one step.
@@ -51,9 +52,12 @@ impl Sweep<'_> {
         Some(pose)
     }
 
-    /// Whether the travel closes the gap of `found`.
+    /// Whether the travel closes the gap of `found`, or nearly. A point that arrives just as the step ends is stopped too.
     pub fn runs_into(&self, found: &Manifold) -> bool {
-        found.points.first().is_some_and(|deepest| -self.travel.dot(found.normal) > deepest.gap.max(0.0))
+        found
+            .points
+            .first()
+            .is_some_and(|deepest| -self.travel.dot(found.normal) * SEAM_LOOK_AHEAD > deepest.gap.max(0.0))
     }
 }
 

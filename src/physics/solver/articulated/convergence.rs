@@ -9,9 +9,9 @@ use fearless_simd::prelude::*;
 use super::quad::{Mask, Quad, splat};
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
-    ERROR_MEMORY, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE, LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE,
-    LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE,
-    SHARED_ROW_TOLERANCE, STEADY_ROUNDS, TOLERANCE_GROWTH,
+    ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
+    LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY,
+    RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STEADY_ROUNDS, STIFF_START_ERROR, TOLERANCE_GROWTH,
 };
 
 /// What sets the tolerances of a batch's trees.
@@ -19,7 +19,8 @@ use crate::physics::tuning::{
 pub enum Duty {
     /// They have drives.
     Machine,
-    Passive,
+    /// They have none, and this many joints.
+    Passive(usize),
     /// Each is one body, which the ladder has asked to be solved exactly.
     Lone,
     /// They take turns with the iterative solver.
@@ -51,6 +52,9 @@ pub struct Convergence<S: Simd> {
     loose: f64,
     /// 1/s: the least tolerance of each lane.
     least: Quad<S>,
+    /// 1/s: the error in the first round, and the greatest in any.
+    first: Quad<S>,
+    greatest: Quad<S>,
 }
 
 impl<S: Simd> Convergence<S> {
@@ -59,11 +63,24 @@ impl<S: Simd> Convergence<S> {
         let (tolerance, loose, remembered) = match duty {
             Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
             Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE, 0.0),
-            Duty::Passive => (ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, 0.0),
+            Duty::Passive(joints) => {
+                let doublings = joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16);
+                (ROW_TOLERANCE, (MACHINE_ROW_TOLERANCE * f64::from(1 << doublings)).min(LOOSE_ROW_TOLERANCE), 0.0)
+            }
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
         };
         let last = splat(substep.simd, 0.0);
-        Self { open, round: 0, substep, tolerance, loose, least: recent_error * remembered, last }
+        Self {
+            open,
+            round: 0,
+            substep,
+            tolerance,
+            loose,
+            least: recent_error * remembered,
+            last,
+            first: last,
+            greatest: last,
+        }
     }
 
     /// Closes the lanes that a round has solved well enough, and sets the stage's rigidity for the next.
@@ -84,12 +101,22 @@ impl<S: Simd> Convergence<S> {
         self.open &= !(rows.simd_le(tolerance)
             & errors.squared_gap.simd_le(gap * gap)
             & errors.squared_spin.simd_le(spin * spin));
+        (self.first, self.greatest) = (if self.round == 0 { rows } else { self.first }, self.greatest.max(rows));
         (self.round, self.last) = (self.round + 1, rows);
         self.tolerance =
             (self.tolerance * TOLERANCE_GROWTH).min(self.loose.max(self.tolerance * LATE_TOLERANCE_GROWTH));
         if self.round >= STEADY_ROUNDS {
             stage.rigidity = rigidity_for(rows);
         }
+    }
+
+    /// The lanes in which stiff rows have fought each other, and whose last error is more than a machine's. Their forces still
+    /// hold some of that fight, which would kick the tree. `before` is the recent error with which the stage began.
+    #[inline(always)]
+    pub fn has_fought(&self, before: Quad<S>) -> Mask<S> {
+        before.simd_lt(STIFF_START_ERROR)
+            & self.greatest.simd_gt(self.first * FIGHTING_GROWTH)
+            & self.last.simd_gt(MACHINE_ROW_TOLERANCE)
     }
 
     /// The error (1/s) that the trees have lately been left with, given what that was before this stage.

@@ -12,7 +12,7 @@ use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SPARE_ISLANDS};
+use crate::physics::tuning::{LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS};
 use crate::physics::util::pool::Pool;
 use crate::physics::util::threads::{cache_block_size, for_each_part, parts_for};
 
@@ -69,7 +69,7 @@ impl ArticulatedSolver {
         self.trees.keep_spare(self.trees.len() + SPARE_ISLANDS);
     }
 
-    /// Runs the trees that are waiting. Returns whether any is to be tried again, with twice the substeps.
+    /// Runs the trees that are waiting. Returns whether any is to be tried again, with softer rows or twice the substeps.
     fn run_waiting(&mut self, input: &SolverInput) -> bool {
         let waiting = sort_waiting(&mut self.trees);
         let threads = parts_for(waiting.iter().map(|tree| tree.members.len()).sum(), LINKS_PER_TASK);
@@ -84,8 +84,12 @@ impl ArticulatedSolver {
         });
         drop(queue);
         let mut is_any_left = false;
-        for tree in self.trees.iter_mut().filter(|tree| tree.progress == Progress::Unconverged) {
-            tree.substeps *= 2;
+        let has_failed = |tree: &&mut Tree| matches!(tree.progress, Progress::Unconverged | Progress::TooStiff);
+        for tree in self.trees.iter_mut().filter(has_failed) {
+            match tree.progress {
+                Progress::TooStiff if tree.error < SOFT_START_ERROR => tree.error = SOFT_START_ERROR,
+                _ => tree.substeps *= 2,
+            }
             let may_retry = tree.substeps <= MAX_ARTICULATED_SUBSTEPS;
             (tree.progress, is_any_left) =
                 (if may_retry { Progress::Waiting } else { Progress::Refused }, is_any_left || may_retry);

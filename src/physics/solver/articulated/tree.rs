@@ -79,6 +79,8 @@ pub enum Progress {
     Solved,
     /// It did not converge, but may with more substeps.
     Unconverged,
+    /// It is to be tried again with softer rows.
+    TooStiff,
     /// It is left to the direct solver.
     #[default]
     Refused,

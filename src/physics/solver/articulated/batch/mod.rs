@@ -70,6 +70,8 @@ struct LaneBatch<S: Simd> {
     /// stage has converged.
     is_fit: Mask<S>,
     is_converged: Mask<S>,
+    /// The lanes that have been given up for [`Convergence::has_fought`].
+    has_fought: Mask<S>,
     /// The square of the widest gap of a lock at the latest poses, over the size of its link.
     squared_gap: Quad<S>,
     /// 1/s: the error that the last stages have left in the rows.
@@ -97,7 +99,7 @@ impl<S: Simd> Batch for LaneBatch<S> {
             self.load_links(input, lanes);
             self.load_rows(input, lanes);
             self.is_fit &= Mask::from_bitmask(self.simd, (1 << trees.len()) - 1);
-            self.is_converged = self.is_fit;
+            (self.is_converged, self.has_fought) = (self.is_fit, Mask::splat(self.simd, false));
         });
         vectorized!(self, self.load_contacts(input, trees));
         self.shared.clear();
@@ -150,6 +152,7 @@ impl<S: Simd> Batch for LaneBatch<S> {
         for (lane, tree) in trees.iter_mut().enumerate() {
             tree.progress = match (self.is_fit.test(lane), self.is_converged.test(lane)) {
                 (false, _) => Progress::Refused,
+                (true, false) if self.has_fought.test(lane) => Progress::TooStiff,
                 (true, false) => Progress::Unconverged,
                 (true, true) => self.unload(lane, input, tree),
             };
@@ -175,6 +178,7 @@ impl<S: Simd> LaneBatch<S> {
             substep: splat(simd, 0.0),
             is_fit: Mask::splat(simd, false),
             is_converged: Mask::splat(simd, false),
+            has_fought: Mask::splat(simd, false),
             squared_gap: splat(simd, 0.0),
             recent_error: splat(simd, 0.0),
         }
@@ -201,7 +205,7 @@ impl<S: Simd> LaneBatch<S> {
             let duty = match self.shared.is_empty() {
                 true if self.joints.is_empty() => Duty::Lone,
                 true if self.joints.iter().any(|joint| joint.pattern.is_powered) => Duty::Machine,
-                true => Duty::Passive,
+                true => Duty::Passive(self.joints.len()),
                 false => Duty::Shared,
             };
             let (mut rounds, mut is_changed) =
@@ -218,10 +222,14 @@ impl<S: Simd> LaneBatch<S> {
                 }
                 is_changed = self.advance(stage, rounds.open);
             }
-            if stage.goal != Goal::Correction {
-                self.recent_error = rounds.recent_error(self.recent_error);
+            if stage.goal == Goal::Correction {
+                return rounds.open;
             }
-            rounds.open
+            if let Duty::Passive(_) = duty {
+                self.has_fought |= wanted & rounds.has_fought(self.recent_error);
+            }
+            self.recent_error = rounds.recent_error(self.recent_error);
+            rounds.open | self.has_fought
         })
     }
 

@@ -9,10 +9,10 @@ use arrayvec::ArrayVec;
 use glam::{DQuat, DVec3};
 
 use super::patch::Patch;
-use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Shape};
+use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Ray, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT};
+use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT, RUNWAY_DEPTH};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -100,6 +100,23 @@ impl NormalLaw {
     }
 }
 
+/// See [`Tracking::runway`].
+fn runway(contact: &Contact, bodies: [&Body; 2], side: usize) -> (DVec3, f64) {
+    let (carrier, index, anchor) =
+        (bodies[side], contact.colliders()[side].index as usize, contact.center_of_pressure()[side]);
+    let frame = &carrier.motion.frame;
+    let outward = frame.local_vector(bodies[0].motion.frame.rotation * contact.local_normal) * [1.0, -1.0][side];
+    let passing = bodies[1 - side].velocity() - carrier.motion.velocity_at(frame.rotation * anchor);
+    let along = frame.local_vector(passing).reject_from_normalized(outward).normalize_or_zero();
+    if along == DVec3::ZERO || !carrier.is_convex() {
+        return (DVec3::ZERO, f64::INFINITY);
+    }
+    // A ray comes back from beyond the edge, just under the face.
+    let (shape, far) = (carrier.shape(index), 2.0 * carrier.bounding_radius);
+    let ray = Ray { origin: anchor + along * far - outward * (RUNWAY_DEPTH * shape.thickness()), direction: -along };
+    (along, ray.hit(shape, &carrier.collider_offset(index)).map_or(0.0, |hit| (far - hit.distance).max(0.0)))
+}
+
 pub struct Tracking {
     law: NormalLaw,
     /// As it was at first: in the carrier's axes, or in the world's if there is none.
@@ -107,6 +124,8 @@ pub struct Tracking {
     points: ArrayVec<[SurfacePoint; 2], MAX_MANIFOLD_POINTS>,
     /// The centre of pressure.
     center: [SurfacePoint; 2],
+    /// In the carrier's axes: the unit direction in which the points slide over it, and how far (m) its face goes on that way.
+    runway: (DVec3, f64),
     /// By point: what the solver adds to its true gap (m).
     gap_offsets: [f64; MAX_MANIFOLD_POINTS],
 }
@@ -132,6 +151,10 @@ impl Tracking {
             },
             points: contact.points.iter().map(|point| pair(point.anchors)).collect(),
             center: pair(contact.center_of_pressure()),
+            runway: match law {
+                NormalLaw::Face(side) if contact.is_dynamic[side] => runway(contact, bodies, side),
+                _ => (DVec3::ZERO, f64::INFINITY),
+            },
             gap_offsets: [0.0; MAX_MANIFOLD_POINTS],
         };
         for (index, point) in patch.points.iter().enumerate() {
@@ -197,8 +220,11 @@ impl Tracking {
         let slid = apart.reject_from_normalized(normal);
         match self.law {
             NormalLaw::Fixed => {}
-            NormalLaw::Face(0) => arms[0] += slid,
-            NormalLaw::Face(_) => arms[1] -= slid,
+            NormalLaw::Face(side) => {
+                // A point that ran on past the edge would tip a loose plank over.
+                let (slid, along) = (if side == 0 { slid } else { -slid }, frames[side].rotation * self.runway.0);
+                arms[side] += slid - along * (slid.dot(along) - self.runway.1).max(0.0);
+            }
             NormalLaw::Cores([on_a, on_b]) => {
                 let (on_a, on_b) = (a.rotation * on_a, b.rotation * on_b);
                 let cosine = on_a.dot(on_b);

@@ -1,0 +1,118 @@
+//! Bodies that rock or roll like a pendulum on a contact. For a small swing, ω² = m·g·(ρ − h)/(I + m·h²), where ρ is the radius
+//! with which the surfaces roll and h is the height of the centre of mass over the contact.
+
+use std::f64::consts::{SQRT_2, TAU};
+
+use derrick::Sim;
+use fastrand::Rng;
+
+use super::*;
+use crate::near;
+
+/// A body of 1 kg on a support whose top is at the origin.
+struct Rocker {
+    support: String,
+    shapes: String,
+    /// m: ρ and h.
+    radius: f64,
+    height: f64,
+}
+
+/// kg·m², about each axis.
+const MOMENT: f64 = 0.02;
+
+fn rockers() -> [Rocker; 8] {
+    let sphere = |radius: f64, y: f64| format!("type = 'sphere', radius = {radius}, position = [0, {y}, 0]");
+    let drum = |radius: f64, y: f64| format!("{}, {FLAT}, position = [0, {y}, 0]", cylinder(radius, 0.4));
+    let slab = |y: f64| format!("type = 'box', size = [1, 0.04, 0.3], position = [0, {y}, 0]");
+    let stick = |z: f64| {
+        format!("type = 'capsule', radius = 0.02, length = 0.8, rotation = [0, 0, 90], position = [0, 0.02, {z}]")
+    };
+    let knife =
+        format!("type = 'box', size = [0.02, 0.02, 0.1], rotation = [0, 0, 45], position = [0, {}, 0]", 0.01 * SQRT_2);
+    [
+        (slab(-0.02), sphere(0.1, 0.1), 0.1, 0.07),
+        (slab(-0.02), drum(0.1, 0.1), 0.1, 0.05),
+        (slab(-0.02), "type = 'capsule', radius = 0.1, length = 0.2, position = [0, 0.2, 0]".into(), 0.1, 0.06),
+        (slab(-0.02), knife, 0.0, -0.3),
+        (slab(-0.02), drum(0.01, 0.01), 0.01, -0.3),
+        (drum(0.2, -0.2), slab(0.02), 0.2, 0.02),
+        (drum(0.2, -0.2), compound([stick(-0.1), stick(0.1)]), 0.2, 0.02),
+        (sphere(0.3, -0.3), sphere(0.2, 0.2), 0.12, 0.04),
+    ]
+    .map(|(support, shapes, radius, height)| Rocker { support, shapes, radius, height })
+}
+
+impl Rocker {
+    /// It passes its lowest point at `spin` rad/s.
+    fn body(&self, spin: f64) -> String {
+        let mass = format!("mass = 1; center_of_mass = [0, {}, 0]; inertia = {}", self.height, DVec3::splat(MOMENT));
+        let motion = format!("velocity = [{}, 0, 0]; {}", -spin * self.height, spinning(DVec3::Z * spin));
+        body("it", &self.shapes, DVec3::ZERO, &format!("friction = 1; {mass}; {motion}"))
+    }
+
+    fn period(&self) -> f64 {
+        TAU * ((MOMENT + self.height * self.height) / (G * (self.radius - self.height))).sqrt()
+    }
+}
+
+/// The greatest angular speeds (rad/s) in the first 3 s and in the last, and all of them about Z.
+fn swing(sim: &mut Sim, seconds: f64) -> ([f64; 2], Vec<f64>) {
+    let spins = sim.watch(seconds, |sim| sim.number("it.angular_velocity.z").to_radians());
+    ([&spins[..180], &spins[spins.len() - 180..]].map(|part| largest(part.iter().map(|spin| spin.abs()))), spins)
+}
+
+#[test]
+fn a_rocking_body_keeps_its_energy_and_has_its_period() {
+    for (index, rocker) in rockers().iter().enumerate() {
+        for spin in [0.002, 0.03, 0.3] {
+            let support = body("support", &rocker.support, DVec3::ZERO, "kind = 'static'; friction = 1");
+            let ([first, last], spins) = swing(&mut start(&[support, rocker.body(spin)]), 20.0);
+            let kept = (last / first).powi(2);
+            assert!((kept - 1.0).abs() < 0.03, "rocker {index} keeps {kept} at {spin} rad/s");
+            near!(period(&spins, 0.0) / rocker.period(), 1.0, 0.005);
+        }
+    }
+}
+
+#[test]
+fn a_rocking_body_gains_nothing_in_an_island_that_is_iterated() {
+    let crates: String = (0..400)
+        .map(|index| {
+            let place = dvec3(f64::from(index % 20), 0.0, f64::from(index / 20)) * 0.3 + dvec3(1.0, -0.6, -3.0);
+            block(&format!("crate{index}"), DVec3::splat(0.2), place, "")
+        })
+        .collect();
+    let floor = block("floor", dvec3(20.0, 1.0, 20.0), DVec3::Y * -1.4, "kind = 'static'");
+    for (index, rocker) in rockers().iter().enumerate() {
+        let shapes =
+            compound([rocker.support.clone(), "type = 'box', size = [16, 0.2, 16], position = [0, -0.8, 0]".into()]);
+        let deck = body("deck", &shapes, DVec3::ZERO, "mass = 20000; friction = 1");
+        let ([first, last], _) = swing(&mut start(&[floor.clone(), deck, crates.clone(), rocker.body(0.2)]), 12.0);
+        let kept = (last / first).powi(2);
+        assert!((0.85..1.05).contains(&kept), "rocker {index} keeps {kept}");
+    }
+}
+
+#[test]
+fn an_unbalanced_ball_or_wheel_keeps_its_energy_whether_it_rocks_or_rolls_over() {
+    for seed in 0..40 {
+        let random = &mut Rng::with_seed(seed);
+        let r = log_uniform(random, 0.03, 0.5);
+        // The least offsets lie below the one at which the contact comes to be tracked.
+        let (offset, spin) = (r * log_uniform(random, 1e-5, 0.3), log_uniform(random, 0.02, 1.0) * (G / r).sqrt());
+        let shape = if seed % 2 == 0 {
+            format!("type = 'sphere', radius = {r}")
+        } else {
+            format!("{}, {FLAT}", cylinder(r, r))
+        };
+        let motion = format!("velocity = [{}, 0, 0]; {}", spin * (r - offset), spinning(DVec3::NEG_Z * spin));
+        let keys = format!("mass = 1; friction = 1; center_of_mass = [0, {}, 0]; {motion}", -offset);
+        let mut sim = start(&[ground("friction = 1"), body("it", &shape, DVec3::Y * r, &keys)]);
+        let kinetic = sim.number("world.energy") - G * (r - offset);
+        // An iterated contact first settles onto its spring.
+        let whole = sim.wait(0.5).number("world.energy");
+        let gain = (sim.wait(20.0).number("world.energy") - whole) / kinetic;
+        assert!(gain.abs() < 0.03, "seed {seed} gains {gain}");
+    }
+}
