@@ -12,7 +12,7 @@ use crate::physics::dynamics::body_def::{BodyKind, MAX_COLLIDERS};
 use crate::physics::dynamics::proxy::Proxy;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CONTACT_MARGIN, CRUSH_OVERLAPS, PROXIES_PER_TASK, PROXY_MARGIN, PROXY_PREDICTION};
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::for_each_uneven_part;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ColliderId {
@@ -163,7 +163,7 @@ impl BroadPhase {
     ) {
         let count = self.moved.len().div_ceil(PROXIES_PER_TASK);
         found.resize_with(found.len().max(count), Vec::new);
-        for_each_part(&mut found[..count], 1, &|first, lists| {
+        for_each_uneven_part(&mut found[..count], 1, &|first, lists| {
             for (list, moved) in lists.iter_mut().zip(self.moved.chunks(PROXIES_PER_TASK).skip(first)) {
                 for &collider in moved {
                     let start = list.len();

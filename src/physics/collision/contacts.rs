@@ -13,7 +13,7 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{PAIRS_PER_TASK, UNSORTED_CONTACTS};
 use crate::physics::util::lists::{exchange, make_room, push, trim};
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::for_each_uneven_part;
 
 /// Indexing gives the working contacts, which are those with an active body. An index is valid from the end of
 /// collision detection to the end of the step.
@@ -107,7 +107,7 @@ impl Contacts {
         indices.sort_unstable();
         let span = indices[0]..indices[indices.len() - 1] + 1;
         let lists = (&mut self.working[span.clone()], &mut self.summaries[span.clone()]);
-        for_each_part(lists, PAIRS_PER_TASK, &|first, (contacts, summaries)| {
+        for_each_uneven_part(lists, PAIRS_PER_TASK, &|first, (contacts, summaries)| {
             let first = span.start + first;
             let own = indices[indices.partition_point(|&index| index < first)..].iter().map(|index| index - first);
             let count = contacts.len();
@@ -154,7 +154,11 @@ impl Contacts {
         summaries.truncate(working.len());
         make_room(summaries, working.len());
         summaries.extend(working[summaries.len()..].iter().map(Contact::summary));
-        for_each_part((&mut working[first..], &mut summaries[first..]), PAIRS_PER_TASK, &|_, (contacts, summaries)| {
+        for_each_uneven_part((&mut working[first..], &mut summaries[first..]), PAIRS_PER_TASK, &|_,
+                                                                                                 (
+            contacts,
+            summaries,
+        )| {
             for index in 0..contacts.len() {
                 // These summaries are the last step's, but most are still beside their contacts.
                 if let Some((contact, summary)) = contacts.get(index + 6).zip(summaries.get(index + 6)) {

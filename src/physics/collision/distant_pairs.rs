@@ -10,7 +10,7 @@ use crate::physics::dynamics::proxy::MotionBound;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CONTACT_MARGIN, PAIRS_PER_TASK};
 use crate::physics::util::lists::{exchange, push, trim};
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::for_each_uneven_part;
 
 #[derive(Clone, Copy)]
 struct DistantPair {
@@ -98,7 +98,7 @@ impl DistantPairs {
     /// parted, is removed and passed to `on_end`, with `true` if it is near.
     pub fn update(&mut self, bodies: &Bodies, duration: f64, mut on_end: impl FnMut([ColliderId; 2], bool)) {
         let motion_bounds = &self.motion_bounds;
-        for_each_part(&mut self.working[..], PAIRS_PER_TASK, &|_, distant_pairs| {
+        for_each_uneven_part(&mut self.working[..], PAIRS_PER_TASK, &|_, distant_pairs| {
             for index in 0..distant_pairs.len() {
                 let ahead = distant_pairs.get(index + 8).filter(|distant| distant.is_due(motion_bounds));
                 ahead

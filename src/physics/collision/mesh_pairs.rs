@@ -17,7 +17,7 @@ use crate::physics::tuning::{
     CLOSED_GAP, MANIFOLD_REUSE, MAX_TURNING_INTERVALS, MESH_PAIRS_PER_TASK, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS,
     SPARE_PATCHES,
 };
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::for_each_uneven_part;
 
 pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
     pair.iter().any(|id| bodies[id.body].shape(id.index as usize).as_mesh().is_some())
@@ -248,7 +248,7 @@ impl MeshPairs {
         mut add: impl FnMut([ColliderId; 2], u8),
         mut on_parting: impl FnMut([ColliderId; 2]),
     ) {
-        for_each_part(&mut self.list[..], MESH_PAIRS_PER_TASK, &|_, pairs| {
+        for_each_uneven_part(&mut self.list[..], MESH_PAIRS_PER_TASK, &|_, pairs| {
             for pair in pairs {
                 if pair.is_active && (is_first || !pair.is_updated) {
                     pair.update(bodies, step, u16::MAX);

@@ -108,6 +108,9 @@ pub const BODIES_PER_TASK: usize = 256;
 /// The fewest contacts or distant pairs that are worth handing to another thread.
 pub const PAIRS_PER_TASK: usize = 128;
 
+/// Work of uneven cost is cut into this many parts for each thread, so that the threads end together.
+pub const PARTS_PER_THREAD: usize = 8;
+
 /// The number of moved proxies in one task of the pair search.
 pub const PROXIES_PER_TASK: usize = 64;
 

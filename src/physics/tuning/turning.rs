@@ -87,9 +87,6 @@ pub const DRIVEN_ERROR: f64 = 0.1;
 /// 1/s. A contact rocks if, left untracked, it would make a swing's energy grow at this rate.
 pub const ROCKING_GAIN: f64 = 2e-4;
 
-/// The ladder's error for iterating on an island with such a contact. Iteration follows a swing only to first order.
-pub const ROCKING_ERROR: f64 = 2.0;
-
 /// m/s. Iteration leaves the arms of a rocking contact as they are while no point of its bodies is faster. That is far
 /// below the speed at which they sleep.
 pub const LEAST_ROCKING_SPEED: f64 = 1e-4;
@@ -99,3 +96,7 @@ pub const CROSSING_COSINE: f64 = 0.99;
 
 /// The edge of a face is sought at this fraction of its shape's thickness under it.
 pub const RUNWAY_DEPTH: f64 = 0.01;
+
+/// A body can balance on another's curve where the normal has this cosine with gravity. Beyond 37°, ordinary friction lets
+/// it slip.
+pub const BALANCING_COSINE: f64 = 0.8;

@@ -1,6 +1,6 @@
 //! Divides work evenly among threads, so that a thread tends to get the same items, still in its cache, each time.
 
-use crate::physics::tuning::BODIES_PER_CACHE_BLOCK;
+use crate::physics::tuning::{BODIES_PER_CACHE_BLOCK, PARTS_PER_THREAD};
 
 /// Items that can be divided in two and handed to different threads.
 pub trait Divisible: Send + Sized {
@@ -37,6 +37,14 @@ impl<A: Divisible, B: Divisible> Divisible for (A, B) {
 /// The items are divided only as far as leaves each part at least `least` of them.
 pub fn for_each_part<T: Divisible>(items: T, least: usize, work: &(impl Fn(usize, T) + Sync)) {
     let parts = parts_for(items.count(), least);
+    run_parts(items, 0, parts, work);
+}
+
+/// As [`for_each_part`], for items whose work differs much. Each thread has several parts, and one that is done takes over
+/// another's last.
+pub fn for_each_uneven_part<T: Divisible>(items: T, least: usize, work: &(impl Fn(usize, T) + Sync)) {
+    let threads = parts_for(items.count(), least);
+    let parts = if threads > 1 { (PARTS_PER_THREAD * threads).min(items.count()) } else { 1 };
     run_parts(items, 0, parts, work);
 }
 

@@ -11,18 +11,28 @@ use crate::physics::collision::points::ContactPoint;
 use crate::physics::collision::prediction::seams::Glide;
 use crate::physics::collision::prediction::speculative::{Sweep, contact_margin, extra_travel};
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE};
+use crate::physics::tuning::{
+    MANIFOLD_REUSE, OPEN_MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE,
+};
 
 impl Contact {
     /// Whether the bodies have moved so little since the manifold was made that it still serves. On a round shape only
-    /// a whole face is reused, since one or two points may be rolling and must follow the surface.
-    pub(super) fn can_reuse_manifold(&self, b_in_a: &Pose, body_radius: f64) -> bool {
-        self.points.len() >= if self.is_polyhedral { 1 } else { 3 } && {
+    /// a whole face is reused, since one or two points may be rolling and must follow the surface. Points that are far from
+    /// closing within `duration` may be staler, whatever the shapes.
+    #[inline]
+    pub(super) fn can_reuse_manifold(&self, [a, b]: [&Body; 2], b_in_a: &Pose, duration: f64) -> bool {
+        let is_fixed = self.points.len() >= if self.is_polyhedral { 1 } else { 3 };
+        let mut allowed = if is_fixed { MANIFOLD_REUSE * self.size() } else { 0.0 };
+        if self.has_points() && !self.is_loaded() {
+            let spare = self.points.least_gap() - a.velocity().distance(b.velocity()) * duration;
+            allowed = allowed.max(OPEN_MANIFOLD_REUSE * spare);
+        }
+        allowed > 0.0 && {
             let (position, rotation) =
                 (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
             let (anchor, change) = (self.points.anchors()[1], b_in_a.rotation.conjugate() * rotation);
             let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
-            shift.length() + 2.0 * change.xyz().length() * body_radius < MANIFOLD_REUSE * self.size()
+            shift.length() + 2.0 * change.xyz().length() * a.bounding_radius.min(b.bounding_radius) < allowed
         }
     }
 

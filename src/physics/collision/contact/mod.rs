@@ -212,7 +212,7 @@ impl Contact {
         let mesh = self.slot().map(|_| meshes.get(self.colliders()));
         if let Some(pair) = mesh {
             self.follow_patch(pair, [a, b]);
-        } else if !self.can_reuse_manifold(&b_in_a, a.bounding_radius.min(b.bounding_radius)) {
+        } else if !self.can_reuse_manifold([a, b], &b_in_a, duration) {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
@@ -229,7 +229,7 @@ impl Contact {
         }
         let speed = a.motion.velocity.distance_squared(b.motion.velocity) as f32;
         let rider = if speed > MOVING_SPEED * MOVING_SPEED { self.rider([a, b], gravity) } else { None };
-        self.follow_rocking([a, b], rider, &mut turning, duration);
+        self.follow_rocking([a, b], rider, &mut turning, (gravity, duration));
         self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(
             &mut self.may_be_on_belt,

@@ -4,11 +4,13 @@
 //! surfaces roll on each other and h is the height of the centre of mass. If the arms were those of the step's start, that torque
 //! would come half a step late, and the swing's energy would grow at the rate F·(ρ − h)·dt/(2·I), however slowly it turns.
 
+use glam::DVec3;
+
 use super::turning::Turning;
 use crate::geometry::{CoreFeature, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::ROCKING_GAIN;
+use crate::physics::tuning::{BALANCING_COSINE, ROCKING_GAIN};
 
 impl Contact {
     /// Sets `is_rocking`, and tracks the contact if it is.
@@ -18,16 +20,16 @@ impl Contact {
         bodies: [&Body; 2],
         rider: Option<u8>,
         turning: &mut Turning,
-        duration: f64,
+        (gravity, duration): (DVec3, f64),
     ) {
-        self.is_rocking = self.rocking_rate(bodies, rider) * duration > 2.0 * ROCKING_GAIN;
+        self.is_rocking = self.rocking_rate(bodies, rider, gravity) * duration > 2.0 * ROCKING_GAIN;
         self.is_tracked |= self.is_rocking;
         turning.is_rocking = self.is_rocking;
     }
 
     /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
     #[inline]
-    fn rocking_rate(&self, bodies: [&Body; 2], rider: Option<u8>) -> f64 {
+    fn rocking_rate(&self, bodies: [&Body; 2], rider: Option<u8>, gravity: DVec3) -> f64 {
         // A whole face holds its bodies' tilt.
         let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
         if !(1..=2).contains(&bearing) {
@@ -43,10 +45,14 @@ impl Contact {
         let [a, b] = bodies.map(|body| &body.motion.frame);
         let (outward, anchors) =
             ([self.local_normal, -b.local_vector(a.rotation * self.local_normal)], self.points.anchors());
+        // A body balances on another's curve only near the top of that.
+        let is_on_top = (a.rotation * self.local_normal).dot(gravity).powi(2)
+            >= BALANCING_COSINE.powi(2) * gravity.length_squared();
         let rate = |side: usize| {
             let (body, height) = (bodies[side], anchors[side].dot(outward[side]));
-            let mut lever = if self.is_dynamic[side] { widest - height } else { return 0.0 };
-            if lever > 0.0 && radii[0] * radii[1] > 0.0 {
+            let radius = if is_on_top { widest } else { radii[side] };
+            let mut lever = if self.is_dynamic[side] { radius - height } else { return 0.0 };
+            if is_on_top && lever > 0.0 && radii[0] * radii[1] > 0.0 {
                 let is_straight = |side: usize| {
                     let direction = bodies[side].collider_offset(indices[side]).local_vector(outward[side]);
                     bearing == 1 && shapes[side].core_toward(direction) != CoreFeature::Point

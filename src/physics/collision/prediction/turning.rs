@@ -88,6 +88,9 @@ impl Contact {
         if 4.0 * rough(a).max(rough(b)) < onset * onset {
             return (Turning { drift, spin, ..Turning::NONE }, None);
         }
+        if !self.is_loaded() && mesh.is_none() && self.is_out_of_reach(bodies, duration) {
+            return (Turning { drift, spin, ..Turning::NONE }, None);
+        }
         let (turning, meeting) = self.sweep_turning(bodies, mesh, onset, duration);
         (Turning { drift, spin, ..turning }, meeting)
     }
@@ -115,6 +118,15 @@ impl Contact {
                 self.stay_clear(bodies, clearance, duration);
             }
         }
+    }
+
+    /// Whether no point of the two outlines can close the gap within `duration`, whichever way it moves.
+    fn is_out_of_reach(&self, bodies @ [a, b]: [&Body; 2], duration: f64) -> bool {
+        let closing = (a.velocity() - b.velocity()).dot(a.motion.frame.rotation * self.local_normal).max(0.0);
+        let rims = bodies.map(|body| body.angular_velocity().length() * body.core_radius);
+        let driven = f64::from(a.drive_travel + b.drive_travel);
+        self.points.least_gap()
+            > (1.0 + IMPACT_LOOK_AHEAD) * (closing + rims[0] + rims[1]) * duration + driven + CLOSED_GAP
     }
 
     /// Makes the points end `duration` with at least `clearance` (m) to spare.

@@ -7,7 +7,6 @@
 use glam::{DVec3, Vec3};
 
 use crate::physics::dynamics::body::Body;
-use crate::physics::solver::direct::rows::patch::Patch;
 use crate::physics::solver::direct::rows::tracking::Tracking;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::LEAST_ROCKING_SPEED;
@@ -36,13 +35,13 @@ impl<'a> Lead<'a> {
         if self.input.contacts.summary(index).turning.drift != Vec3::ZERO || bodies.iter().all(is_still) {
             return None;
         }
-        let now @ [a, b] = bodies.map(|body| &body.motion.frame);
+        let [a, b] = bodies.map(|body| &body.motion.frame);
         let later = bodies.map(|body| {
             let mut motion = body.motion;
             motion.integrate_position(self.time);
             motion.frame
         });
-        let (normal, arms) = Tracking::new(contact, bodies, &Patch::new(contact, now)).center_at(later.each_ref());
+        let (normal, arms) = Tracking::of_center(contact, bodies).center_at(later.each_ref());
         Some([a.local_vector(normal), a.local_vector(arms[0]), b.local_vector(arms[1])])
     }
 }

@@ -50,7 +50,7 @@ impl Ladder {
     pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
         let hub_cost = self.hubs.find(island, &state.input());
         let contacts = island.contacts.iter().map(|&index| state.contacts.summary(index));
-        let loading = Loading::of(contacts, |contact| hub_cost > 0.0 && self.hubs.touch(contact));
+        let loading = Loading::of(contacts, |contact| hub_cost > 0.0 && self.hubs.touch(contact), island);
         let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
         let is_constrained = hub_cost > 0.0
             || !(island.constraints.is_empty() && island.couplings.is_empty())

@@ -7,11 +7,12 @@
 
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
+use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
     BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
     HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY,
     MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
-    ROCKING_ERROR, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -44,6 +45,10 @@ pub struct Loading {
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
     is_rocking: bool,
+    /// Whether any contact is with a body that is not dynamic.
+    is_grounded: bool,
+    /// The most error that is counted for what is over within a few steps.
+    most_passing_error: f64,
     /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
     pub is_crushed: bool,
 }
@@ -53,11 +58,13 @@ impl Loading {
     pub fn of<'a>(
         contacts: impl Iterator<Item = &'a ContactSummary>,
         is_exact: impl Fn(&ContactSummary) -> bool,
+        island: &Island,
     ) -> Self {
         let mut sum = Self::default();
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.is_crushed |= contact.is_crushed;
+            sum.is_grounded |= contact.is_dynamic != [true; 2];
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
@@ -80,6 +87,9 @@ impl Loading {
                 sum.moving += u32::from(contact.speed > MOVING_SPEED * scale);
             }
         }
+        // In a cluster that tumbles through the air, how each blow is shared is lost in the next.
+        let others = if sum.is_grounded || !island.constraints.is_empty() { 1 } else { island.bodies.len().max(2) - 1 };
+        sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
         sum
     }
 
@@ -92,7 +102,7 @@ impl Loading {
     pub fn error(&self, rung: Rung, step_time: f64) -> f64 {
         let sink = compliance(rung, step_time) * self.stacked as f64 / f64::from(self.engaged.max(1));
         let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
-        let turning = (f64::from(self.turning) * step_time * step_time).min(MAX_RESIDUAL_ERROR);
+        let turning = (f64::from(self.turning) * step_time * step_time).min(self.most_passing_error);
         let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
         let mean_speed = 16e-3 * self.stirring as f64 / self.scales.max(1) as f64;
         let leniency = (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY);
@@ -100,7 +110,7 @@ impl Loading {
             .max(swing)
             .max(unhooking)
             .max(turning)
-            .max(if self.is_rocking { ROCKING_ERROR } else { 0.0 })
+            .max(if self.is_rocking { self.most_passing_error } else { 0.0 })
             + self.sway()
     }
 
@@ -149,13 +159,14 @@ impl Residuals {
             worst.greatest = worst.greatest.max(residual * per_thickness);
             worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
         }
-        Self { sag: worst.sag * rung.substeps() as f32, ..worst }
+        let greatest = worst.greatest.min((loading.most_passing_error * RESIDUAL_TOLERANCE) as f32);
+        Self { sag: worst.sag * rung.substeps() as f32, greatest }
     }
 
     /// More substeps shorten a blow but share it no more evenly, so only the direct solver removes that error. It is
     /// bounded, since it is over within a few steps.
     pub fn error(&self, rung: Rung) -> f64 {
         let sag = f64::from(self.sag) / rung.substeps() as f64 / SAG_TOLERANCE;
-        sag + (f64::from(self.greatest) / RESIDUAL_TOLERANCE).min(MAX_RESIDUAL_ERROR)
+        sag + f64::from(self.greatest) / RESIDUAL_TOLERANCE
     }
 }

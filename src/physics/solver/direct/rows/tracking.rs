@@ -39,8 +39,11 @@ impl SurfacePoint {
 
     /// From the centre of mass to the point, in world axes like `outward`.
     fn arm(&self, frame: &Pose, outward: DVec3) -> DVec3 {
-        let axis = frame.rotation * self.axis;
-        frame.rotation * self.core + (outward - axis * outward.dot(axis)).normalize_or_zero() * self.radius
+        let toward = match self.axis {
+            DVec3::ZERO => outward,
+            axis => outward.reject_from_normalized(frame.rotation * axis).normalize_or_zero(),
+        };
+        frame.rotation * self.core + toward * self.radius
     }
 }
 
@@ -100,6 +103,16 @@ impl NormalLaw {
     }
 }
 
+/// One of a contact's points on each of its bodies.
+fn surface_points(contact: &Contact, bodies: [&Body; 2], anchors: [DVec3; 2]) -> [SurfacePoint; 2] {
+    let against = -bodies[1].motion.frame.local_vector(bodies[0].motion.frame.rotation * contact.local_normal);
+    let on = |side: usize, outward: DVec3| {
+        let (body, index) = (bodies[side], contact.colliders()[side].index as usize);
+        SurfacePoint::new(body.shape(index), &body.collider_pose(index, Pose::IDENTITY), anchors[side], outward)
+    };
+    [on(0, contact.local_normal), on(1, against)]
+}
+
 /// See [`Tracking::runway`].
 fn runway(contact: &Contact, bodies: [&Body; 2], side: usize) -> (DVec3, f64) {
     let (carrier, index, anchor) =
@@ -132,50 +145,55 @@ pub struct Tracking {
 
 impl Tracking {
     pub fn new(contact: &Contact, bodies: [&Body; 2], patch: &Patch) -> Self {
-        let (frames, indices) =
-            (bodies.map(|body| &body.motion.frame), contact.colliders().map(|id| id.index as usize));
-        let shapes = [0, 1].map(|side| bodies[side].shape(indices[side]));
-        let law = NormalLaw::of(contact, bodies);
-        let pair = |anchors: [DVec3; 2]| {
-            [(0, patch.normal), (1, -patch.normal)].map(|(side, outward)| {
-                let collider = bodies[side].collider_offset(indices[side]);
-                SurfacePoint::new(shapes[side], &collider, anchors[side], frames[side].local_vector(outward))
-            })
-        };
-        let mut tracking = Self {
-            law,
-            normal: if let NormalLaw::Face(side) = law {
-                frames[side].local_vector(patch.normal)
-            } else {
-                patch.normal
-            },
-            points: contact.points.iter().map(|point| pair(point.anchors)).collect(),
-            center: pair(contact.center_of_pressure()),
-            runway: match law {
-                NormalLaw::Face(side) if contact.is_dynamic[side] => runway(contact, bodies, side),
-                _ => (DVec3::ZERO, f64::INFINITY),
-            },
-            gap_offsets: [0.0; MAX_MANIFOLD_POINTS],
-        };
+        let (mut tracking, frames) = (Self::of_center(contact, bodies), bodies.map(|body| &body.motion.frame));
+        if let NormalLaw::Face(side) = tracking.law
+            && contact.is_dynamic[side]
+        {
+            tracking.runway = runway(contact, bodies, side);
+        }
+        match patch.points.len() {
+            1 => tracking.points.push(tracking.center),
+            _ => tracking
+                .points
+                .extend(contact.points.iter().map(|point| surface_points(contact, bodies, point.anchors))),
+        }
         for (index, point) in patch.points.iter().enumerate() {
             tracking.gap_offsets[index] = point.gap - tracking.gap(index, frames);
         }
         tracking
     }
 
+    /// It follows only the normal and the centre of pressure.
+    pub fn of_center(contact: &Contact, bodies: [&Body; 2]) -> Self {
+        let (law, normal) = (NormalLaw::of(contact, bodies), bodies[0].motion.frame.rotation * contact.local_normal);
+        Self {
+            law,
+            normal: if let NormalLaw::Face(side) = law {
+                bodies[side].motion.frame.local_vector(normal)
+            } else {
+                normal
+            },
+            points: ArrayVec::new(),
+            center: surface_points(contact, bodies, contact.center_of_pressure()),
+            runway: (DVec3::ZERO, f64::INFINITY),
+            gap_offsets: [0.0; MAX_MANIFOLD_POINTS],
+        }
+    }
+
     /// The gap (m) of the point with this index, with the bodies at `frames`.
     pub fn gap(&self, index: usize, frames: [&Pose; 2]) -> f64 {
-        self.measure(&self.points[index], frames).1 + self.gap_offsets[index]
+        self.measure(&self.points[index], frames, self.normal_at(frames)).1 + self.gap_offsets[index]
     }
 
     /// From each centre of mass to the centre of pressure, with the bodies at `frames`.
     pub fn center_arms(&self, frames: [&Pose; 2]) -> [DVec3; 2] {
-        self.measure(&self.center, frames).0
+        self.center_at(frames).1
     }
 
-    /// The normal and [`Self::center_arms`], with the bodies at `frames`.
+    /// The normal, and the arms to the centre of pressure, with the bodies at `frames`.
     pub fn center_at(&self, frames: [&Pose; 2]) -> (DVec3, [DVec3; 2]) {
-        (self.normal_at(frames), self.center_arms(frames))
+        let normal = self.normal_at(frames);
+        (normal, self.measure(&self.center, frames, normal).0)
     }
 
     /// The vector whose cross product with one side's mean arm is how far a `rotation` carries its surface past the contact.
@@ -187,11 +205,11 @@ impl Tracking {
 
     /// Gives a patch the geometry that it has with the bodies at `frames`.
     pub fn update(&self, patch: &mut Patch, frames: [&Pose; 2]) {
+        (patch.normal, patch.center_arms) = self.center_at(frames);
         for ((point, surfaces), offset) in patch.points.iter_mut().zip(&self.points).zip(self.gap_offsets) {
-            let (arms, gap) = self.measure(surfaces, frames);
+            let (arms, gap) = self.measure(surfaces, frames, patch.normal);
             (point.arms, point.gap) = (arms, gap + offset);
         }
-        (patch.normal, patch.center_arms) = self.center_at(frames);
         patch.tangents = patch.normal.any_orthonormal_pair().into();
     }
 
@@ -213,8 +231,12 @@ impl Tracking {
     }
 
     /// The arms and the gap of one point.
-    fn measure(&self, [on_a, on_b]: &[SurfacePoint; 2], frames @ [a, b]: [&Pose; 2]) -> ([DVec3; 2], f64) {
-        let normal = self.normal_at(frames);
+    fn measure(
+        &self,
+        [on_a, on_b]: &[SurfacePoint; 2],
+        frames @ [a, b]: [&Pose; 2],
+        normal: DVec3,
+    ) -> ([DVec3; 2], f64) {
         let mut arms = [on_a.arm(a, normal), on_b.arm(b, -normal)];
         let apart = (b.position - a.position) + (arms[1] - arms[0]);
         let slid = apart.reject_from_normalized(normal);
