@@ -56,8 +56,18 @@ fn patches_stop_a_rider_if_its_way_meets_the_mesh_and_never_if_it_stays_clear() 
         }
         let (travel, size, mut found) = (pose.local_vector(travel), rider.bounding_radius(), Patches::default());
         let pose = pose.local_pose(&Pose::IDENTITY);
-        MeshSweep { mesh: &mesh, rider: &rider, pose, travel, margin: 0.02, size, step: 2e-3, up: DVec3::ZERO }
-            .find(None, &mut found);
+        MeshSweep {
+            mesh: &mesh,
+            rider: &rider,
+            pose,
+            travel,
+            margin: 0.02,
+            size,
+            step: 2e-3,
+            up: DVec3::ZERO,
+            true_meeting: None,
+        }
+        .find(None, &mut found);
         let points = found
             .list
             .iter()
@@ -97,6 +107,7 @@ fn triangles_that_are_kept_from_sweep_to_sweep_give_the_patches_of_a_fresh_searc
                 size: rider.bounding_radius(),
                 step: 2e-3,
                 up: DVec3::ZERO,
+                true_meeting: None,
             };
             let [kept, fresh] = [Some(&mut vicinity), None].map(|vicinity| {
                 let mut found = Patches::default();

@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 
 use super::broad_phase::ColliderId;
 use super::prediction::speculative::{contact_margin, extra_travel};
-use crate::geometry::{MAX_PATCHES, MeshSweep, Patch, Patches, Pose, Shape, Vicinity};
+use super::prediction::turning::doubt;
+use crate::geometry::{Approach, MAX_PATCHES, MeshSweep, MovingShape, Patch, Patches, Pose, Shape, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    CLOSED_GAP, MANIFOLD_REUSE, MAX_TURNING_INTERVALS, MESH_PAIRS_PER_TASK, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS,
-    SPARE_PATCHES,
+    CLOSED_GAP, IMPACT_GAP, MANIFOLD_REUSE, MAX_TURNING_ADVANCEMENTS, MAX_TURNING_INTERVALS, MESH_PAIRS_PER_TASK,
+    SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SPARE_PATCHES, TURNING_TOLERANCE,
 };
 use crate::physics::util::threads::for_each_uneven_part;
 
@@ -109,9 +110,25 @@ impl MeshPair {
             a.motion.frame.local_vector(if rider_body.is_dynamic() { -gravity } else { gravity }).normalize_or_zero();
         self.patches.clear();
         self.steady_time = None;
-        let is_whole = rider.as_mesh().is_none();
+        let (is_whole, thickness) = (rider.as_mesh().is_none(), shapes[0].thickness().min(shapes[1].thickness()));
         let mut sweep = |rider: &Shape, pose: Pose| {
             let (size, first) = (size.min(rider.bounding_radius()), self.patches.list.len());
+            let true_meeting = |triangle: u32, face: DVec3| {
+                let (triangle, own) = mesh.triangle(triangle);
+                let shapes = [(&triangle, mesh_pose * own, self.mesh_side), (rider, pose, 1 - self.mesh_side)];
+                let shapes = shapes.map(|(shape, pose, side)| MovingShape {
+                    shape,
+                    pose,
+                    pivot: frames[side].position,
+                    velocity: a.motion.frame.local_vector(both[side].velocity()),
+                    angular_velocity: a.motion.frame.local_vector(both[side].angular_velocity()),
+                });
+                let (near, doubt) = (IMPACT_GAP * size.min(1.0), doubt(a, duration) + doubt(b, duration));
+                match Approach::of(shapes, pose.rotation * face, duration, near, doubt, MAX_TURNING_ADVANCEMENTS) {
+                    Approach::Meets { time } => Some(time / duration),
+                    Approach::Clear { .. } => None,
+                }
+            };
             let sweep = MeshSweep {
                 mesh,
                 rider,
@@ -121,6 +138,7 @@ impl MeshPair {
                 size,
                 step: (SEAM_HEIGHT_PER_RADIUS * size).min(SEAM_HEIGHT),
                 up: pose.local_vector(up),
+                true_meeting: (turned > TURNING_TOLERANCE * thickness).then_some(&true_meeting),
             };
             let covered = sweep
                 .find(is_whole.then_some(&mut self.vicinity), &mut self.patches)

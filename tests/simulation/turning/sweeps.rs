@@ -1,5 +1,6 @@
 //! Whether turning bodies meet, against closed forms and against a fine sweep of their true paths with parry.
 
+use derrick::{Scene, Sim};
 use fastrand::Rng;
 use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::shape::SharedShape;
@@ -77,10 +78,10 @@ fn vector(ours: DVec3) -> Vector {
     Vector::from_array(ours.to_array())
 }
 
-#[test]
-fn a_turning_pair_has_an_impulse_if_and_only_if_its_true_paths_meet() {
+/// Tries `count` random pairs. `begin` starts a scene from the first body, its keys, and the second one's text.
+fn judge_pairs(count: u64, begin: impl Fn(&mut Mover, &str, String) -> Sim) {
     let (seconds, mut judged, mut wrong) = (2.0 / 60.0, [0; 2], Vec::new());
-    for seed in 0..1500 {
+    for seed in 0..count {
         let random = &mut Rng::with_seed(seed);
         let [fast, other] = [(); 2].map(|()| 3000.0 * RPM * 0.02_f64.powf(random.f64().powi(2)));
         let kind = ["kinematic", "dynamic", "static"][seed as usize % 3];
@@ -89,7 +90,7 @@ fn a_turning_pair_has_an_impulse_if_and_only_if_its_true_paths_meet() {
             _ => [fast, if random.bool() { other } else { 0.0 }],
         };
         let speed = if random.bool() { 5.0 * random.f64() } else { 0.0 };
-        let (a, mut b) = (Mover::random(random, 0.5, a_speed, 0.0), Mover::random(random, 0.2, b_speed, speed));
+        let (mut a, mut b) = (Mover::random(random, 0.5, a_speed, 0.0), Mover::random(random, 0.2, b_speed, speed));
         // It is brought to within some millimetres of touching, on one side or the other.
         b.position = direction(random) * 2.0;
         let (gap, away) = a.least_gap_to(&b, seconds);
@@ -99,7 +100,7 @@ fn a_turning_pair_has_an_impulse_if_and_only_if_its_true_paths_meet() {
             continue;
         }
         let bounce = format!("restitution = {}", [0.0, 0.5][random.usize(..2)]);
-        let mut sim = start_in(DVec3::ZERO, &[a.text("a", &format!("kind = '{kind}'")), b.text("b", &bounce)]);
+        let mut sim = begin(&mut a, &format!("kind = '{kind}'"), b.text("b", &bounce));
         let change = sim.wait(seconds).vector("b.velocity").distance(b.velocity);
         judged[usize::from(gap < 0.0)] += 1;
         if (change > 1e-9) != (gap < 0.0) {
@@ -107,6 +108,32 @@ fn a_turning_pair_has_an_impulse_if_and_only_if_its_true_paths_meet() {
         }
     }
     assert!(wrong.is_empty() && judged.iter().all(|&count| count > 100), "{judged:?} {wrong:#?}");
+}
+
+#[test]
+fn a_turning_pair_has_an_impulse_if_and_only_if_its_true_paths_meet() {
+    judge_pairs(1500, |a, keys, b| start_in(DVec3::ZERO, &[a.text("a", keys), b]));
+}
+
+#[test]
+fn so_has_a_pair_of_which_one_is_a_triangle_mesh() {
+    judge_pairs(1500, |a, keys, b| {
+        let oracle = &a.shape.1;
+        let (corners, triangles) = match (oracle.as_cuboid(), oracle.as_convex_polyhedron()) {
+            (Some(cuboid), _) => cuboid.to_trimesh(),
+            (_, Some(hull)) => hull.to_trimesh(),
+            _ => return start_in(DVec3::ZERO, &[a.text("a", keys), b]),
+        };
+        let lines = corners.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z));
+        let lines = lines.chain(triangles.iter().map(|[i, j, k]| format!("f {} {} {}\n", i + 1, j + 1, k + 1)));
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.obj"), lines.collect::<String>()).unwrap();
+        a.shape.0 = "type = 'mesh', file = 'a.obj'".into();
+        let path = folder.path().join("scene.toml");
+        std::fs::write(&path, format!("world = {{ sleep = false, gravity = [0, 0, 0] }}\n{}{b}", a.text("a", keys)))
+            .unwrap();
+        Sim::new(&Scene::open(path).unwrap())
+    });
 }
 
 fn rotor_in_casing(length: f64, rpm: f64, clearance: f64) -> [String; 3] {

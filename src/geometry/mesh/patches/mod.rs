@@ -46,6 +46,9 @@ pub struct MeshSweep<'a> {
     pub step: f64,
     /// The unit vector against gravity, or zero.
     pub up: DVec3,
+    /// If the two turn: the fraction of the step at which their true paths meet at a triangle, if they do. It is given the
+    /// triangle's index and its unit normal toward the rider.
+    pub true_meeting: Option<&'a dyn Fn(u32, DVec3) -> Option<f64>>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,5 @@
-//! Chooses the planes that keep a rider off a mesh: those that it lies against, those that it will run into, and those that
-//! it meets as the first ones turn it aside.
+//! Chooses the planes that keep a rider off a mesh: those that it lies against, those that it will run or swing into, and those
+//! that it meets as the first ones turn it aside.
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -56,6 +56,8 @@ pub struct PlaneFinder {
     ahead: Vec<Plane>,
     /// Candidates by their indices, each with a distance or a time by which they take their turn.
     waiting: Vec<(f64, usize, Meeting)>,
+    /// When turning brings a candidate into the way, and its index.
+    swung: Vec<(f64, usize)>,
 }
 
 impl PlaneFinder {
@@ -77,7 +79,7 @@ impl PlaneFinder {
         self.unearth(sweep);
         self.take_near(sweep);
         self.take_struck(sweep);
-        let covered = self.follow_slide(sweep);
+        let covered = [self.follow_slide(sweep), self.take_swung(sweep)].into_iter().flatten().reduce(f64::min);
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.plane.is_none()) {
             let hiding = (0..self.planes.len()).filter(|&index| self.planes[index].hides(sweep, candidate));
             candidate.plane = max_by_score(hiding, |&index| self.planes[index].normal.dot(candidate.face));
@@ -177,6 +179,38 @@ impl PlaneFinder {
                 self.add(index, plane);
             }
         }
+    }
+
+    /// Takes the triangles that only turning brings into the rider's way. If there is no room for one, it returns when that is met.
+    fn take_swung(&mut self, sweep: &MeshSweep) -> Option<f64> {
+        let true_meeting = sweep.true_meeting?;
+        self.swung.clear();
+        for (index, candidate) in self.candidates.iter().enumerate() {
+            if candidate.height + sweep.travel.dot(candidate.face).min(0.0) <= sweep.margin
+                && self.is_open(sweep, index)
+            {
+                self.swung.extend(true_meeting(candidate.index, candidate.face).map(|time| (time, index)));
+            }
+        }
+        self.swung.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for place in 0..self.swung.len() {
+            let (time, index) = self.swung[place];
+            if !self.is_open(sweep, index) {
+                continue;
+            } else if self.planes.len() >= MAX_PATCHES {
+                return Some(time);
+            }
+            let plane_after = |shift: DVec3| {
+                let candidate = &self.candidates[index];
+                self.true_plane(sweep, candidate, sweep.meeting(candidate, shift, f64::INFINITY), sweep.travel)
+            };
+            // After a wide turn, the straight way may lead past the triangle, to a plane that cuts the rider now.
+            let ahead = plane_after(sweep.travel * time).filter(|plane| plane.gap > 0.0);
+            if let Some(plane) = ahead.or_else(|| plane_after(DVec3::ZERO)) {
+                self.add(index, plane);
+            }
+        }
+        None
     }
 
     /// Lets the rider slide along the planes that it meets, and takes the triangles that it then runs into, as in a bowl.

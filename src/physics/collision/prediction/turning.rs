@@ -301,7 +301,7 @@ fn sweep_triangles(
 
 /// m/s²: how far a body may leave a steady motion. Joints or contacts may swing its centre of mass round as it turns,
 /// a drive may speed it up, and its axis of rotation may wander.
-fn doubt(body: &Body, duration: f64) -> f64 {
+pub(in crate::physics::collision) fn doubt(body: &Body, duration: f64) -> f64 {
     if !body.is_dynamic() {
         return 0.0;
     }
