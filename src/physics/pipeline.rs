@@ -8,14 +8,16 @@ use super::event::Event;
 use super::handles::BodyId;
 use super::profile::{Phase, Profile};
 use super::soft::solver::step::SoftSolver;
+use super::soft::turning::fastest_too_wide;
 use super::solver::impacts::impact_margin::ImpactMargins;
+use super::solver::impacts::turning_intervals::report_too_fast;
 use super::solver::rigid::RigidSolver;
 use super::solver::sleep::SleepTest;
 use super::solver::soft_audit;
 use super::solver::state::SolverState;
 use super::triggers::set::TriggerScratch;
 use super::triggers::swept_paths::SweptPaths;
-use super::tuning::{BODIES_FOR_THREAD_POOL, SHORTEST_SOFT_RETAKE};
+use super::tuning::{BODIES_FOR_THREAD_POOL, MAX_TURN_PER_STEP, MAX_TURNING_INTERVALS, SHORTEST_SOFT_RETAKE};
 use super::world::World;
 
 /// Steps a [`World`]. It holds only scratch memory, which is kept so that a step need not allocate.
@@ -38,6 +40,22 @@ impl Clone for Pipeline {
     }
 }
 
+/// A span of a step through which the whole world moves together.
+#[derive(Clone, Copy)]
+struct Part {
+    /// Seconds.
+    duration: f64,
+    /// It is halved each time that the part has been taken again for adding energy.
+    share: f64,
+    ends_step: bool,
+}
+
+impl Part {
+    fn halves(self, share: f64) -> [Self; 2] {
+        [false, self.ends_step].map(|ends_step| Self { duration: self.duration / 2.0, share, ends_step })
+    }
+}
+
 impl Pipeline {
     /// Advances the world by one step on the current rayon pool, and returns the time that each phase took.
     /// The result does not depend on the number of threads.
@@ -51,20 +69,27 @@ impl Pipeline {
         begin_step(world);
         let duration = world.settings.part_time();
         let parts = (world.settings.step_time / duration).round() as usize;
-        (1..=parts).for_each(|part| self.take_part(world, duration, part == parts, &mut profile));
+        (1..=parts).for_each(|part| {
+            self.take_part(world, Part { duration, share: 1.0, ends_step: part == parts }, &mut profile)
+        });
         self.put_islands_to_sleep(world);
         profile.finish(Phase::Finishing);
         profile
     }
 
-    /// Advances by `duration`, or by its two halves if a soft body's contacts would add energy over the whole.
-    fn take_part(&mut self, world: &mut World, duration: f64, ends_step: bool, profile: &mut Profile) {
-        let (gravity, usual) = (world.settings.gravity, world.settings.part_time());
+    /// Advances by a part, or by its two halves if something turns too far beside a soft body, or if a soft body's contacts
+    /// would add energy over the whole.
+    fn take_part(&mut self, world: &mut World, part: Part, profile: &mut Profile) {
+        let (Part { duration, share, ends_step }, gravity, usual) =
+            (part, world.settings.gravity, world.settings.part_time());
+        if turns_too_far(world, duration) {
+            return part.halves(share).into_iter().for_each(|half| self.take_part(world, half, profile));
+        }
         world.constraints.expect_part(duration);
         self.detect_collisions(world, duration);
         profile.finish(Phase::Contacts);
         let rigid = (&world.bodies, world.collisions.contacts());
-        self.soft.predict(&world.soft_bodies, rigid, (gravity, duration), duration / usual);
+        self.soft.predict(&world.soft_bodies, rigid, (gravity, duration), share);
         profile.finish(Phase::Soft);
         self.build_islands(world);
         profile.finish(Phase::Islands);
@@ -80,8 +105,7 @@ impl Pipeline {
         if let Some(before) = before.filter(has_gained) {
             *world = before;
             self.clear_margins(world);
-            self.take_part(world, duration / 2.0, false, profile);
-            return self.take_part(world, duration / 2.0, ends_step, profile);
+            return part.halves(share / 2.0).into_iter().for_each(|half| self.take_part(world, half, profile));
         }
         world.soft_bodies.record_contact_impulses(&world.bodies, world.collisions.contacts_mut().meter_mut(), duration);
         profile.finish(Phase::Soft);
@@ -120,11 +144,10 @@ impl Pipeline {
             let has_changed = activity.refresh(bodies, constraints);
             if has_changed {
                 collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
-                collisions.update_proxies(bodies, activity.active(), duration, |_| {});
+                collisions.update_proxies(bodies, activity.active(), settings.part_time(), |_| {});
             }
             if has_changed || updated == 0 {
-                let joints = activity.working_joints().iter().map(|&id| &constraints[id]);
-                self.drive_margins.widen(joints, bodies, collisions, duration);
+                self.drive_margins.widen((activity, constraints), bodies, collisions, duration);
                 self.drive_margins.widen_loaded(activity.loaded(), bodies, collisions, (settings, duration));
             }
             collisions.find_pairs(bodies, updated == 0, duration, &mut self.pairs);
@@ -177,8 +200,9 @@ impl Pipeline {
 
     fn finish_part(&mut self, world: &mut World, duration: f64, ends_step: bool) {
         self.clear_margins(world);
-        let World { bodies, constraints, collisions, activity, events, .. } = world;
-        collisions.update_proxies(bodies, activity.active(), duration, |id| events.push(Event::Failed(id)));
+        let World { settings, bodies, constraints, collisions, activity, events, .. } = world;
+        // The next part may be a whole one.
+        collisions.update_proxies(bodies, activity.active(), settings.part_time(), |id| events.push(Event::Failed(id)));
         constraints.average_loads(activity.working_joints(), duration, ends_step);
     }
 
@@ -193,6 +217,19 @@ impl Pipeline {
             }
         }
     }
+}
+
+/// Whether `duration` is to be halved for a body that turns beside a soft one. The user is told if that may not be enough.
+fn turns_too_far(World { settings, bodies, collisions, soft_bodies, events, .. }: &mut World, duration: f64) -> bool {
+    let Some(body) = fastest_too_wide(soft_bodies, (bodies, collisions.broad_phase()), (settings.gravity, duration))
+    else {
+        return false;
+    };
+    let is_shortest = duration * MAX_TURNING_INTERVALS <= settings.part_time();
+    if is_shortest || bodies[body].angular_velocity().length() * settings.part_time() > MAX_TURN_PER_STEP {
+        events.extend(report_too_fast(body, bodies));
+    }
+    !is_shortest
 }
 
 fn begin_step(World { settings, bodies, constraints, collisions, activity, .. }: &mut World) {

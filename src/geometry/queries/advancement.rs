@@ -32,7 +32,18 @@ pub enum Approach {
     Meets { time: f64 },
 }
 
-impl MovingShape<'_> {
+impl<'a> MovingShape<'a> {
+    /// One that does not turn.
+    pub fn sliding(shape: &'a Shape, position: DVec3, velocity: DVec3) -> Self {
+        Self {
+            shape,
+            pose: Pose { position, ..Pose::IDENTITY },
+            pivot: position,
+            velocity,
+            angular_velocity: DVec3::ZERO,
+        }
+    }
+
     pub fn after(&self, time: f64) -> Self {
         let (turn, pivot) = (DQuat::from_scaled_axis(self.angular_velocity * time), self.pivot + self.velocity * time);
         let pose = Pose::new(pivot + turn * (self.pose.position - self.pivot), turn * self.pose.rotation);

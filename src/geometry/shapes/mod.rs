@@ -144,7 +144,7 @@ impl Shape {
     }
 
     #[inline]
-    pub(super) fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
+    pub fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
         dispatch!(self.feature_normal(direction))
     }
 

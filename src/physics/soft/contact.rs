@@ -16,6 +16,10 @@ impl MaterialPoint {
         Self { nodes: [node; 4], weights: [1.0, 0.0, 0.0, 0.0] }
     }
 
+    pub fn is_node(&self) -> bool {
+        self.nodes == [self.nodes[0]; 4]
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
         self.nodes.into_iter().zip(self.weights).filter(|&(_, weight)| weight != 0.0)
     }
@@ -38,6 +42,8 @@ pub struct SoftContact {
     pub normal: DVec3,
     /// m; negative in overlap.
     pub gap: f64,
+    /// From the other body's centre of mass to where the force acts on it.
+    pub arm: DVec3,
     pub friction: f64,
     /// The velocity (m/s) of the surface beyond that of the other body, from a belt or from its curved path.
     pub carried: DVec3,

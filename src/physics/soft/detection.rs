@@ -9,9 +9,10 @@ use glam::{DVec2, DVec3};
 use super::body::SoftBody;
 use super::contact::{MaterialPoint, SoftContact};
 use super::pinning::mark_pinned;
+use super::seams::Seams;
 use super::shields::drop_shielded;
 use super::surface::Quad;
-use super::turning::follow_turning;
+use super::turning::{Swing, follow_turning};
 use crate::geometry::{Aabb, HexMesh, Patches, Pose, Ray, Shape, max_by_score};
 use crate::physics::collision::belt_contact::BeltContact;
 use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
@@ -32,6 +33,7 @@ pub struct SoftContactFinder {
     rigid: Vec<NodeDistance>,
     soft: Facing,
     patches: Patches,
+    seams: Seams,
 }
 
 /// A node's distance (m) from a shape, the direction out of that shape, and the distance within which the two may meet
@@ -72,15 +74,12 @@ impl SoftContactFinder {
         (gravity, duration): (DVec3, f64),
         counts: impl Fn(&Body) -> bool,
     ) -> &[SoftContact] {
-        let (body, Self { near, pinned, found, rigid, soft: facing, patches }) = (&bodies[id], self);
+        let (body, Self { near, pinned, found, rigid, soft: facing, patches, seams }) = (&bodies[id], self);
         let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return &[] };
-        let margin = SOFT_CONTACT_MARGIN * soft.mesh.cell + gravity.length() * duration * duration;
-        let region = soft.swept_bounds(duration).grown(margin);
-        broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| {
-            let other = &bodies[collider.body];
+        let margin = margin_of(soft, gravity, duration);
+        colliders_near(id, (bodies, broad_phase), (gravity, duration), |collider, other| {
             near.extend(
-                (collider.body != id && body.def.filter.collides_with(&other.def.filter) && counts(other))
-                    .then_some(collider),
+                (counts(other) && Swing::of(soft, (collider, other), duration) != Swing::Clear).then_some(collider),
             );
         });
         mark_pinned(soft, bodies, pinned);
@@ -97,6 +96,14 @@ impl SoftContactFinder {
             }
         }
 
+        seams.smooth(found, soft, bodies, (gravity, margin));
+        for contact in found.iter_mut() {
+            let other = &bodies[contact.other];
+            contact.arm = contact.point.blend(&soft.positions) - contact.normal * contact.gap - other.center();
+            let belt_contact = BeltContact::find([other, body], other.motion.frame.local_vector(contact.normal));
+            contact.carried = belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity);
+            follow_turning(contact, [body, other], duration);
+        }
         drop_shielded(found, soft, bodies);
         if found.len() > MAX_SOFT_CONTACTS {
             found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.key.cmp(&b.key)));
@@ -113,6 +120,29 @@ impl SoftContactFinder {
     }
 }
 
+/// The distance (m) within which a contact is made, before what the speed adds.
+fn margin_of(soft: &SoftBody, gravity: DVec3, duration: f64) -> f64 {
+    SOFT_CONTACT_MARGIN * soft.mesh.cell + gravity.length() * duration * duration
+}
+
+/// Visits each collider that the soft body `id` may meet within `duration`, with its body.
+pub(super) fn colliders_near(
+    id: BodyId,
+    (bodies, broad_phase): (&Bodies, &BroadPhase),
+    (gravity, duration): (DVec3, f64),
+    mut visit: impl FnMut(ColliderId, &Body),
+) {
+    let body = &bodies[id];
+    let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return };
+    let region = soft.swept_bounds(duration).grown(margin_of(soft, gravity, duration));
+    broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| {
+        let other = &bodies[collider.body];
+        if collider.body != id && body.def.filter.collides_with(&other.def.filter) {
+            visit(collider, other);
+        }
+    });
+}
+
 impl ContactSearch<'_> {
     pub(super) fn add(
         &mut self,
@@ -121,8 +151,6 @@ impl ContactSearch<'_> {
         point: MaterialPoint,
         (gap, normal): (f64, DVec3),
     ) -> &mut SoftContact {
-        let (gap, normal, bend) = follow_turning(self.soft, (collider, other), point, (gap, normal), self.duration);
-        let belt_contact = BeltContact::find([other, self.body], other.motion.frame.local_vector(normal));
         self.found.push_mut(SoftContact {
             key: [collider.body.index() as u32, collider.index, feature as u32],
             other: collider.body,
@@ -131,7 +159,8 @@ impl ContactSearch<'_> {
             normal,
             gap,
             friction: self.body.def.surface.against(other.def.surface_of(collider.index as usize)).friction,
-            carried: belt_contact.map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity) + bend,
+            arm: DVec3::ZERO,
+            carried: DVec3::ZERO,
             force: DVec3::ZERO,
         })
     }
@@ -204,8 +233,12 @@ impl ContactSearch<'_> {
                 shape_corners.iter().enumerate().filter(|_| normal.dot(middle - quad.center()) > 0.0)
             {
                 let at = quad.project(corner);
-                let gap = (corner - quad.point(at)).dot(normal) - shape.convex_radius();
-                if at == at.clamp(DVec2::ZERO, DVec2::ONE) && (-SOFT_EMBEDDED_DEPTH * cell..range).contains(&gap) {
+                let offset = corner - quad.point(at);
+                let gap = offset.dot(normal) - shape.convex_radius();
+                // On a warped facet, the projection of a corner that lies far to one side can land anywhere.
+                let is_over = at == at.clamp(DVec2::ZERO, DVec2::ONE)
+                    && offset.cross(normal).length() <= offset.dot(normal).abs() + SOFT_EMBEDDED_DEPTH * cell;
+                if is_over && (-SOFT_EMBEDDED_DEPTH * cell..range).contains(&gap) {
                     let point = MaterialPoint { nodes: facet.nodes, weights: Quad::weights(at) };
                     self.add((collider, other), first_key + number, point, (gap, pose.rotation * -normal));
                 }

@@ -10,6 +10,7 @@ pub mod material;
 mod on_meshes;
 pub mod pin;
 pub mod pinning;
+mod seams;
 pub mod set;
 mod shields;
 pub mod solver;
@@ -17,4 +18,4 @@ mod springs;
 mod surface;
 #[cfg(test)]
 mod tests;
-mod turning;
+pub(super) mod turning;

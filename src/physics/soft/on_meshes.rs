@@ -38,6 +38,7 @@ impl ContactSearch<'_> {
                 size: soft.mesh.cell,
                 step: 0.0,
                 up: DVec3::ZERO,
+                true_meeting: None,
             };
             patches.clear();
             sweep.find(None, patches);

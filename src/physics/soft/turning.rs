@@ -1,50 +1,128 @@
-//! A soft body's contacts with a rigid shape that turns.
+//! A soft body's contacts with a rigid shape that turns. The solver takes a shape as moving in a straight line, so each contact
+//! is given the plane that the shape will have at the end of the step, and a step that turns it too far is cut into parts.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::body::SoftBody;
-use super::contact::MaterialPoint;
-use crate::geometry::{Approach, MovingShape, Pose, Shape};
-use crate::physics::collision::broad_phase::ColliderId;
+use super::contact::SoftContact;
+use super::detection::colliders_near;
+use super::set::{SoftBodies, soft_of};
+use crate::geometry::{Approach, MovingShape, Shape};
+use crate::physics::collision::broad_phase::{BroadPhase, ColliderId};
+use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{FACET_LEAD, LEAST_DRIFT, MAX_TURNING_ADVANCEMENTS, SOFT_TURNING_ONSET};
+use crate::physics::handles::BodyId;
+use crate::physics::tuning::{
+    FACET_LEAD, LEAST_DRIFT, MAX_TURNING_ADVANCEMENTS, SOFT_CONTACT_MARGIN, SOFT_TURNING_ONSET, SOFT_TURNING_TOLERANCE,
+};
 
-/// Corrects the gap and the normal of a point for the turning of a rigid body, which the solver takes as moving in a
-/// straight line. The point then closes when the shape truly reaches it, or not at all. Returns also the mean velocity
-/// (m/s) that the turning adds to the surface under a point that touches.
-pub fn follow_turning(
-    soft: &SoftBody,
-    (collider, other): (ColliderId, &Body),
-    point: MaterialPoint,
-    (gap, normal): (f64, DVec3),
-    duration: f64,
-) -> (f64, DVec3, DVec3) {
-    let (place, near) = (point.blend(&soft.positions), FACET_LEAD * soft.mesh.cell);
-    if other.soft.is_some() || other.angular_velocity() == DVec3::ZERO {
-        return (gap, normal, DVec3::ZERO);
-    }
-    let (shape, velocity) = (other.moving_shape(collider.index as usize, place), point.blend(&soft.velocities));
-    let orbit = shape.angular_velocity.cross(-shape.pivot);
-    let sliding = shape.angular_velocity.cross(normal).dot(shape.velocity + orbit - velocity).abs();
-    if gap <= near
-        || shape.shape.as_mesh().is_some()
-        || (shape.curvature(normal) / 2.0 + sliding) * duration * duration < SOFT_TURNING_ONSET * soft.mesh.cell
-    {
-        let bend = shape.angular_velocity.cross(orbit) * (duration / 2.0);
-        // The jitter of a body at rest must not count as carrying, which would keep it awake.
-        return (gap, normal, if bend.length() > LEAST_DRIFT * duration / 2.0 { bend } else { DVec3::ZERO });
-    }
-    let dot = Shape::Sphere { radius: 0.0 };
-    let node =
-        MovingShape { shape: &dot, pose: Pose::IDENTITY, pivot: DVec3::ZERO, velocity, angular_velocity: DVec3::ZERO };
-    // The solver takes the surface's velocity a gap away along the normal, which has the same part along it.
-    let closing = |normal: DVec3| (shape.velocity + orbit - velocity).dot(normal);
-    match Approach::of([shape, node], normal, duration, near, 0.0, MAX_TURNING_ADVANCEMENTS) {
-        Approach::Clear { clearance } => (gap.max(clearance + closing(normal) * duration), normal, DVec3::ZERO),
-        Approach::Meets { time } => {
-            let pose = shape.after(time).pose;
-            let normal = pose.rotation * shape.shape.signed_distance(pose.local_point(velocity * time)).1;
-            (closing(normal).max(0.0) * time, normal, DVec3::ZERO)
+/// How a rigid collider turns beside a soft body over one step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Swing {
+    /// Its paths are straight enough for contacts.
+    Mild,
+    /// They are not, but it stays clear of the soft body.
+    Clear,
+    /// They are not, and it may touch.
+    TooWide,
+}
+
+impl Swing {
+    pub fn of(soft: &SoftBody, (collider, other): (ColliderId, &Body), duration: f64) -> Self {
+        let (turn, cell) = (other.angular_velocity().length() * duration, soft.mesh.cell);
+        if other.soft.is_some() || turn == 0.0 {
+            return Self::Mild;
+        }
+        let shape = other.moving_shape(collider.place(), other.center());
+        let lever = (shape.pose.position.length() + shape.shape.bounding_radius())
+            .min(soft.bounds.center().distance(other.center()) + soft.bounds.size().length() / 2.0);
+        if (turn * turn / 2.0).min(2.0) * lever <= SOFT_TURNING_TOLERANCE * cell {
+            return Self::Mild;
+        } else if shape.shape.as_mesh().is_some() {
+            return Self::TooWide;
+        }
+        let region = soft.swept_bounds(duration);
+        let (outline, middle) = (Shape::Box { half_size: region.size() / 2.0 }, region.center() - other.center());
+        let shapes = [shape, MovingShape::sliding(&outline, middle, DVec3::ZERO)];
+        let (guess, near) = (middle.normalize_or(DVec3::Y), SOFT_CONTACT_MARGIN * cell);
+        match Approach::of(shapes, guess, duration, near, 0.0, MAX_TURNING_ADVANCEMENTS) {
+            Approach::Clear { .. } => Self::Clear,
+            Approach::Meets { .. } => Self::TooWide,
         }
     }
+}
+
+/// The fastest of the bodies that swing too widely within `duration` beside a soft body.
+pub fn fastest_too_wide(
+    soft_bodies: &SoftBodies,
+    (bodies, broad_phase): (&Bodies, &BroadPhase),
+    (gravity, duration): (DVec3, f64),
+) -> Option<BodyId> {
+    let (mut fastest, rank) = (None, |id: BodyId| (bodies[id].angular_velocity().length_squared(), id.index()));
+    for &id in soft_bodies.ids() {
+        colliders_near(id, (bodies, broad_phase), (gravity, duration), |collider, other| {
+            if fastest.is_none_or(|old| rank(old) < rank(collider.body))
+                && Swing::of(soft_of(bodies, id), (collider, other), duration) == Swing::TooWide
+            {
+                fastest = Some(collider.body);
+            }
+        });
+    }
+    fastest
+}
+
+/// Corrects a contact of the soft `body` for the turning of the rigid body `other`. It then closes when the shape truly reaches
+/// its point, or not at all, and a point that touches is carried along the shape's true path.
+pub fn follow_turning(contact: &mut SoftContact, [body, other]: [&Body; 2], duration: f64) {
+    let (Some(soft), None) = (body.soft(), other.soft()) else { return };
+    let place = contact.point.blend(&soft.positions);
+    let (shape, velocity) = (other.moving_shape(contact.key[1] as usize, place), contact.point.blend(&soft.velocities));
+    let (orbit, near) = (shape.angular_velocity.cross(-shape.pivot), FACET_LEAD * soft.mesh.cell);
+    let approach = shape.velocity + orbit - velocity;
+    let sliding = shape.angular_velocity.cross(contact.normal).dot(approach).abs();
+    // The jitter of a body at rest must not count as carrying, which would keep it awake.
+    if shape.angular_velocity.cross(orbit).length() + sliding <= LEAST_DRIFT {
+        return;
+    }
+    let bend = (shape.curvature(contact.normal) / 2.0 + sliding) * duration * duration;
+    let (mut time, mut surface) = (0.0, -contact.normal * contact.gap);
+    if contact.gap > near && shape.shape.as_mesh().is_none() && bend >= SOFT_TURNING_ONSET * soft.mesh.cell {
+        let node = MovingShape::sliding(&Shape::Sphere { radius: 0.0 }, DVec3::ZERO, velocity);
+        // The solver takes the surface's velocity a gap away along the normal, which has the same part along it.
+        match Approach::of([shape, node], contact.normal, duration, near, 0.0, MAX_TURNING_ADVANCEMENTS) {
+            Approach::Clear { clearance } => {
+                return contact.gap = contact.gap.max(clearance + approach.dot(contact.normal) * duration);
+            }
+            Approach::Meets { time: meeting } => {
+                let pose = shape.after(meeting).pose;
+                let (distance, outward) = shape.shape.signed_distance(pose.local_point(velocity * meeting));
+                contact.normal = pose.rotation * outward;
+                contact.gap = approach.dot(contact.normal).max(0.0) * meeting;
+                (time, surface) = (meeting, velocity * meeting - contact.normal * distance);
+            }
+        }
+    }
+    let normal_turning = if contact.point.is_node() { shape.after(time).tumbling() } else { body.angular_velocity() };
+    carry(contact, (shape, normal_turning), surface, [time, duration]);
+}
+
+/// Moves the plane that passes through `surface` at `time` (s) on to the end of the step, since the soft body's forces are
+/// those of that instant. Its normal turns at `normal_turning` (rad/s). The contact's point is the origin.
+fn carry(
+    contact: &mut SoftContact,
+    (shape, normal_turning): (MovingShape, DVec3),
+    surface: DVec3,
+    [time, duration]: [f64; 2],
+) {
+    let (then, end, left) = (shape.after(time), shape.after(duration), duration - time);
+    // A wheel's spin moves its material, but not its outline.
+    let (arm, spin) = (surface - then.pose.position, then.angular_velocity - then.tumbling());
+    let on_outline = end.pose.position + DQuat::from_scaled_axis(then.tumbling() * left) * arm;
+    let spun = (spin.cross(arm) + spin.cross(spin.cross(arm)) * (duration / 2.0)) * duration;
+    let earlier = (then.velocity + then.angular_velocity.cross(surface - then.pivot) - spin.cross(arm)) * time;
+    contact.normal = DQuat::from_scaled_axis(normal_turning * left) * contact.normal;
+    let moved = (on_outline - surface + earlier + spun).reject_from_normalized(contact.normal)
+        + contact.normal * (contact.gap + on_outline.dot(contact.normal));
+    contact.arm = on_outline - end.pivot;
+    contact.carried += moved / duration - shape.velocity - shape.angular_velocity.cross(contact.arm);
 }

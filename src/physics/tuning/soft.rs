@@ -123,6 +123,10 @@ pub const SHOCK_SPEED: f64 = 0.05;
 /// shocks.
 pub const SHOCK_FRACTION: f64 = 0.03;
 
+/// It grows too by this many times what circling changes the velocity by in a step. Returning from backward Euler to BDF2
+/// upsets the force by about that, and would otherwise be a shock itself, for ever.
+pub const CIRCLING_SHOCK: f64 = 1.25;
+
 /// m². A node that moves farther in a step counts as not finite, and its body is stopped before its numbers overflow.
 pub const MAX_SQUARED_SOFT_DISPLACEMENT: f64 = 1e18;
 
@@ -160,6 +164,15 @@ pub const MAX_PREDICTED_ACCELERATION: f64 = 100.0;
 
 /// Cells. A point is swept along the true path of a turning shape once a straight path would be wrong by this much in a step.
 pub const SOFT_TURNING_ONSET: f64 = 0.01;
+
+/// Cells. A step is cut into halves while a shape that may touch a soft body would leave a straight path by more than this.
+pub const SOFT_TURNING_TOLERANCE: f64 = 0.1;
+
+/// Two contacts lie on the same floor if their normals have this cosine, which is 0.08°.
+pub const SOFT_FLOOR_COSINE: f64 = 1.0 - 1e-6;
+
+/// The most planes of one soft body in which seams are sought, those with the most nodes first. Each has a bit in a `u32`.
+pub const MAX_SOFT_FLOORS: usize = 32;
 
 /// Cells. How much farther than a rigid body has really moved a soft one may follow it. Steady accelerations stay below it.
 pub const SOFT_FOLLOWING_ERROR: f64 = 0.02;

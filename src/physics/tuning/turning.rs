@@ -84,6 +84,15 @@ pub const MAX_TURNING_ADVANCEMENTS: usize = 128;
 /// Where a drive may move a part by more than its thickness in a step, the first interval lets it move by this fraction.
 pub const DRIVEN_ERROR: f64 = 0.1;
 
+/// m or rad. A drive's stroke is followed through further joints and couplings while it is longer than this.
+pub const LEAST_CARRIED_STROKE: f64 = 5e-3;
+
+/// The share of its inertia with which a carried body resists a stroke. A rod that is free to swing has a quarter at its end.
+pub const CARRIED_INERTIA: f64 = 0.25;
+
+/// The most bodies, and the most coupled joints, through which one stroke is followed.
+pub const MAX_CARRIED_BODIES: usize = 64;
+
 /// 1/s. A contact rocks if, left untracked, it would make a swing's energy grow at this rate.
 pub const ROCKING_GAIN: f64 = 2e-4;
 
@@ -100,3 +109,7 @@ pub const RUNWAY_DEPTH: f64 = 0.01;
 /// A body can balance on another's curve where the normal has this cosine with gravity. Beyond 37°, ordinary friction lets
 /// it slip.
 pub const BALANCING_COSINE: f64 = 0.8;
+
+/// m/s². It can do so on any side if it is pressed there with this force for its mass, as a chain is on a drum. The weight of a
+/// pile seldom comes to that.
+pub const PRESSING_LOAD: f64 = 300.0;

@@ -1,6 +1,8 @@
 //! Soft bodies against the formulas of solid mechanics, and among everything else.
 
 mod energy;
+mod seams;
+mod turning;
 
 use std::f64::consts::TAU;
 
@@ -273,37 +275,4 @@ fn too_fine_a_mesh_and_a_stray_pin_are_refused() {
         let error = Scene::parse(&soft("soft", DVec3::ONE, DVec3::ZERO, keys)).unwrap_err();
         assert!(error.to_string().contains(word), "{error}");
     }
-}
-
-#[test]
-fn a_rotor_moves_a_soft_block_only_if_it_touches_it() {
-    for (speed, clearance) in [(1800, 0.01), (18_000, 0.01), (1800, -0.03), (18_000, -0.03)] {
-        let rotor = block(
-            "rotor",
-            dvec3(1.0, 0.2, 0.02),
-            DVec3::ZERO,
-            &format!("kind = 'kinematic'; angular_velocity = [0, {speed}, 0]"),
-        );
-        let mut sim =
-            start_in(DVec3::ZERO, &[rotor, soft("pad", DVec3::splat(0.1), DVec3::NEG_Z * (0.55 + clearance), PAD)]);
-        let gained = sim.wait(0.2).number("pad.velocity.length");
-        assert!(
-            if clearance > 0.0 { gained < 1e-6 } else { gained > 1.0 },
-            "{speed}°/s, {clearance} m clear: {gained} m/s"
-        );
-    }
-}
-
-#[test]
-fn a_soft_block_keeps_its_place_on_a_turntable() {
-    let spin = "angular_velocity = [0, 90, 0]";
-    let table = body(
-        "table",
-        "type = 'cylinder', radius = 3, length = 0.2",
-        DVec3::Y * -0.1,
-        &format!("kind = 'kinematic'; {spin}"),
-    );
-    let keys = format!("{PAD}; {spin}; velocity = [0, 0, {}]", -std::f64::consts::FRAC_PI_2);
-    let mut sim = start(&[table, soft("pad", DVec3::splat(0.1), dvec3(1.0, 0.05, 0.0), &keys)]);
-    near!(sim.wait(8.0).vector("pad.position"), dvec3(1.0, 0.05, 0.0), 3e-3);
 }

@@ -4,6 +4,7 @@ mod carrying;
 mod gearing;
 mod rocking;
 mod seams;
+mod starting;
 mod sweeps;
 
 use crate::support::*;

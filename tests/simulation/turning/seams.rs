@@ -152,3 +152,20 @@ fn a_cart_is_not_kicked_by_a_wheel_that_stands_on_two_fixed_planks_at_once() {
         near!(largest(sim.watch(0.5, |sim| sim.number("it.position.y"))), r, 2e-4);
     }
 }
+
+#[test]
+fn the_corners_of_a_turntables_tiles_pass_under_a_smooth_block() {
+    for seed in 0..30 {
+        let random = &mut Rng::with_seed(seed);
+        let place = |index: u32| dvec3(f64::from(index / 8) - 3.5, -0.1, f64::from(index % 8) - 3.5) * 0.5;
+        let tiles = (0..64).map(|index| format!("type = 'box', size = [0.5, 0.1, 0.5], position = {}", place(index)));
+        let keys = format!("kind = 'kinematic'; {}", spinning(DVec3::Y * log_uniform(random, 1.0, 12.0)));
+        let position = DQuat::from_rotation_y(6.0 * random.f64()) * dvec3(0.3 + 1.3 * random.f64(), 0.1, 0.0);
+        let mut sim = start(&[
+            body("table", &compound(tiles), DVec3::ZERO, &keys),
+            block("it", DVec3::splat(0.2), position, "friction = 0"),
+        ]);
+        let fastest = largest(sim.watch(4.0, |sim| sim.number("it.velocity.length")));
+        assert!(fastest < 0.01, "seed {seed}: {fastest} m/s");
+    }
+}

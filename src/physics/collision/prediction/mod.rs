@@ -1,6 +1,7 @@
 //! What a pair of colliders will do within the coming step: where and when it meets, or that it does not.
 
 pub mod drive_margins;
+mod driven_travels;
 mod rocking;
 pub(super) mod seams;
 pub mod speculative;

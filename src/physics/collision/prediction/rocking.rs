@@ -10,7 +10,7 @@ use super::turning::Turning;
 use crate::geometry::{CoreFeature, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{BALANCING_COSINE, ROCKING_GAIN};
+use crate::physics::tuning::{BALANCING_COSINE, PRESSING_LOAD, ROCKING_GAIN};
 
 impl Contact {
     /// Sets `is_rocking`, and tracks the contact if it is.
@@ -45,14 +45,16 @@ impl Contact {
         let [a, b] = bodies.map(|body| &body.motion.frame);
         let (outward, anchors) =
             ([self.local_normal, -b.local_vector(a.rotation * self.local_normal)], self.points.anchors());
-        // A body balances on another's curve only near the top of that.
+        // A body balances on another's curve only near the top of that, unless far more than its weight presses it there.
+        let force = f64::from(self.forces.normal.iter().sum::<f32>());
         let is_on_top = (a.rotation * self.local_normal).dot(gravity).powi(2)
             >= BALANCING_COSINE.powi(2) * gravity.length_squared();
         let rate = |side: usize| {
             let (body, height) = (bodies[side], anchors[side].dot(outward[side]));
-            let radius = if is_on_top { widest } else { radii[side] };
+            let may_balance = is_on_top || force > PRESSING_LOAD * body.mass();
+            let radius = if may_balance { widest } else { radii[side] };
             let mut lever = if self.is_dynamic[side] { radius - height } else { return 0.0 };
-            if is_on_top && lever > 0.0 && radii[0] * radii[1] > 0.0 {
+            if may_balance && lever > 0.0 && radii[0] * radii[1] > 0.0 {
                 let is_straight = |side: usize| {
                     let direction = bodies[side].collider_offset(indices[side]).local_vector(outward[side]);
                     bearing == 1 && shapes[side].core_toward(direction) != CoreFeature::Point
@@ -67,7 +69,7 @@ impl Contact {
         };
         // A point that followed a rider would run off the edge of its plank, and tip that over.
         let fastest = rider.map_or_else(|| rate(0).max(rate(1)), |side| rate(side.into()));
-        fastest * f64::from(self.forces.normal.iter().sum::<f32>())
+        fastest * force
     }
 }
 

@@ -63,7 +63,10 @@ impl Glide {
         let sliding =
             SlidingPair { shapes: sweep.shapes, b_in_a: &sweep.start, travel: self.travel, step_height: step };
         let fraction = if closing > deepest.gap { deepest.gap.max(0.0) / closing.max(1e-12) } else { 1.0 };
-        let face = sliding.separating_face(fraction, found.normal, wanted)?;
+        // Near a tile's corner a side may part the shapes more widely than the top, but only the top does so for good.
+        let is_top = |face: DVec3| face.dot(self.up) > least_cosine && is_steady(face);
+        let top = (least_cosine < 1.0).then(|| sliding.separating_face(1.0, found.normal, is_top)).flatten();
+        let face = top.or_else(|| sliding.separating_face(fraction, found.normal, wanted))?;
         let along = |pose: Pose| (Manifold::along(a, b, &pose, face, sweep.margin + self.travel.length()), pose);
         let now = along(sweep.start);
         // A face that tumbles does not keep the shapes apart for the whole step.

@@ -112,7 +112,7 @@ impl SoftConstraints {
                 let carrier = &bodies[pin.carrier];
                 if carrier.is_dynamic() && carrier.def.enabled {
                     let anchor = carrier.pose().point(pin.anchor);
-                    let end = self.end_on(bodies, load_on, pin.carrier, anchor, duration);
+                    let end = self.end_on(bodies, load_on, pin.carrier, anchor - carrier.center(), duration);
                     self.list.push(constraint(
                         index,
                         MaterialPoint::node(pin.node),
@@ -132,17 +132,10 @@ impl SoftConstraints {
             for (index, contact) in soft.contacts.iter().enumerate() {
                 let end = match contact.other_point.zip(members.iter().position(|&id| id == contact.other)) {
                     Some((point, other)) => (OtherEnd::Soft(other, point, point), DVec3::ZERO),
-                    None => self.end_on(
-                        bodies,
-                        load_on,
-                        contact.other,
-                        contact.point.blend(&soft.positions) - contact.normal * contact.gap,
-                        duration,
-                    ),
+                    None => self.end_on(bodies, load_on, contact.other, contact.arm, duration),
                 };
                 let recovery = (-contact.gap).clamp(0.0, recovery_speed * duration);
-                let start = contact.normal * contact.gap.max(-recovery)
-                    - contact.carried.reject_from_normalized(contact.normal) * duration;
+                let start = contact.normal * contact.gap.max(-recovery) - contact.carried * duration;
                 let (normal, friction, is_active) =
                     (Some(contact.normal), contact.friction, contact.force != DVec3::ZERO);
                 let [strength, recovery_force] = match end.0 {
@@ -172,17 +165,17 @@ impl SoftConstraints {
         }
     }
 
-    /// The end of a constraint at `point` on the body `id`. For an immovable body, it also returns that point's
+    /// The end of a constraint at `arm` from the centre of mass of the body `id`. For an immovable body, it also returns that point's
     /// displacement over the step.
     fn end_on(
         &mut self,
         bodies: &Bodies,
         load_on: impl Fn(BodyId) -> SpatialPair,
         id: BodyId,
-        point: DVec3,
+        arm: DVec3,
         duration: f64,
     ) -> (OtherEnd, DVec3) {
-        let (body, arm) = (&bodies[id], point - bodies[id].center());
+        let body = &bodies[id];
         if !body.is_dynamic() || body.soft.is_some() {
             return (OtherEnd::Immovable, body.motion.velocity_at(arm) * duration);
         }

@@ -1,6 +1,7 @@
 //! Decides how often an island looks at the geometry of its turning contacts within a step.
 
 use crate::physics::collision::contact::ContactSummary;
+use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::islands::Island;
@@ -61,12 +62,16 @@ impl TurningIntervals {
         let spin = |id: BodyId| state.bodies[id].angular_velocity().length();
         let [a, b] = state.contacts.summary(index).bodies;
         let body = if spin(a) > spin(b) { a } else { b };
-        let angular_speed = spin(body);
-        let is_too_fast = angular_speed * state.settings.part_time() > MAX_TURN_PER_STEP
+        let is_too_fast = spin(body) * state.settings.part_time() > MAX_TURN_PER_STEP
             || error_rate * self.shortest.powi(2) * TURNING_TOLERANCE > REPORTED_TURNING_ERROR;
-        (is_too_fast && !std::mem::replace(&mut state.bodies.solver_memory_mut(body).is_reported_turning, true))
-            .then_some(Event::TurnsTooFast { body, angular_speed })
+        is_too_fast.then(|| report_too_fast(body, state.bodies)).flatten()
     }
+}
+
+/// The warning that a body turns too fast for its contacts, unless it has had one.
+pub fn report_too_fast(body: BodyId, bodies: &mut Bodies) -> Option<Event> {
+    let is_news = !std::mem::replace(&mut bodies.solver_memory_mut(body).is_reported_turning, true);
+    is_news.then(|| Event::TurnsTooFast { body, angular_speed: bodies[body].angular_velocity().length() })
 }
 
 /// Seconds for which an island may move before it looks at its contacts again, out of `duration`. A drive that spins a

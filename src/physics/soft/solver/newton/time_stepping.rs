@@ -15,7 +15,9 @@ use crate::physics::handles::BodyId;
 use crate::physics::soft::body::{SoftBody, SoftMesh};
 use crate::physics::soft::material::Model;
 use crate::physics::soft::pin::Holder;
-use crate::physics::tuning::{CLOSED_GAP, MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIFFNESS, SHOCK_FRACTION, SHOCK_SPEED};
+use crate::physics::tuning::{
+    CIRCLING_SHOCK, CLOSED_GAP, MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIFFNESS, SHOCK_FRACTION, SHOCK_SPEED,
+};
 
 /// The fraction of the last change that BDF2 extrapolates.
 const BDF2_EXTRAPOLATION: f64 = 1.0 / 3.0;
@@ -27,6 +29,14 @@ impl SoftBody {
             Some(_) => !self.had_shock && self.last_duration == duration,
             None => self.deepest_overlap() < -CLOSED_GAP,
         }
+    }
+
+    /// m/s: how much of the last step's change of velocity has come from being carried round in a circle.
+    fn circling_change(&self, motion: &Motion) -> f64 {
+        let Some(changes) = &self.last_change else { return 0.0 };
+        let mean = changes.iter().map(|change| change[1]).sum::<DVec3>() / changes.len() as f64;
+        let (inward, acceleration) = motion.angular_velocity.cross(motion.velocity).normalize_and_length();
+        mean.dot(inward).max(0.0).min(acceleration * self.last_duration)
     }
 
     /// What the last step changed a node's position and velocity by. After a fresh start, free flight stands in for
@@ -134,7 +144,9 @@ impl NewtonSolver {
     pub fn detect_shock(&mut self, body: &Body, soft: &SoftBody, duration: f64) -> bool {
         let (mass, size) = (soft.mass(), soft.mesh.cell * (soft.mesh.elements.len() as f64).cbrt());
         let sound_speed = (soft.mesh.material.young_modulus * size.powi(3) / mass).sqrt();
-        let least = SHOCK_SPEED + SHOCK_FRACTION * (body.velocity().length() + body.angular_velocity().length() * size);
+        let least = SHOCK_SPEED
+            + SHOCK_FRACTION * (body.velocity().length() + body.angular_velocity().length() * size)
+            + CIRCLING_SHOCK * soft.circling_change(&body.motion);
         self.push = self.forces.iter().sum();
         self.has_shock =
             size < 2.0 * sound_speed * duration && self.push.distance(soft.last_push) * duration > least * mass;
