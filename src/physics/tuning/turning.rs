@@ -84,8 +84,9 @@ pub const MAX_TURNING_ADVANCEMENTS: usize = 128;
 /// Where a drive may move a part by more than its thickness in a step, the first interval lets it move by this fraction.
 pub const DRIVEN_ERROR: f64 = 0.1;
 
-/// m or rad. A drive's stroke is followed through further joints and couplings while it is longer than this.
-pub const LEAST_CARRIED_STROKE: f64 = 5e-3;
+/// m or rad. A drive's stroke is followed through further joints and couplings while it is longer than this, which is the
+/// contact margin at 1 m from the axis. Following shorter ones would slow every arm that only holds up its load.
+pub const LEAST_CARRIED_STROKE: f64 = 0.02;
 
 /// The share of its inertia with which a carried body resists a stroke. A rod that is free to swing has a quarter at its end.
 pub const CARRIED_INERTIA: f64 = 0.25;
