@@ -82,6 +82,7 @@ impl Pipeline {
     fn take_part(&mut self, world: &mut World, part: Part, profile: &mut Profile) {
         let (Part { duration, share, ends_step }, gravity, usual) =
             (part, world.settings.gravity, world.settings.part_time());
+        self.refresh_activity(world);
         if turns_too_far(world, duration) {
             return part.halves(share).into_iter().for_each(|half| self.take_part(world, half, profile));
         }
@@ -93,7 +94,8 @@ impl Pipeline {
         profile.finish(Phase::Soft);
         self.build_islands(world);
         profile.finish(Phase::Islands);
-        let is_audited = duration > usual * SHORTEST_SOFT_RETAKE
+        let is_audited = share > SHORTEST_SOFT_RETAKE
+            && duration * MAX_TURNING_INTERVALS > usual
             && !world.soft_bodies.ids().is_empty()
             && self.rigid.islands().iter().any(|island| soft_audit::is_lively(island, world, &self.soft, duration));
         let before = is_audited.then(|| world.clone());
@@ -136,16 +138,25 @@ impl Pipeline {
         world.events.extend(world.collisions.take_new_crush().map(Event::Crushed));
     }
 
+    /// Takes in the bodies that have woken, slept or been edited, and returns whether any have.
+    fn refresh_activity(
+        &mut self,
+        World { settings, bodies, constraints, collisions, activity, .. }: &mut World,
+    ) -> bool {
+        let has_changed = activity.refresh(bodies, constraints);
+        if has_changed {
+            collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
+            collisions.update_proxies(bodies, activity.active(), settings.part_time(), |_| {});
+        }
+        has_changed
+    }
+
     /// Repeats until no contact is new, since an island that wakes brings back contacts that may reach more sleepers.
     fn find_rigid_contacts(&mut self, world: &mut World, duration: f64) {
-        let World { settings, bodies, constraints, collisions, activity, .. } = world;
-        let (gravity, mut updated) = (settings.gravity, 0);
+        let (gravity, mut updated) = (world.settings.gravity, 0);
         loop {
-            let has_changed = activity.refresh(bodies, constraints);
-            if has_changed {
-                collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
-                collisions.update_proxies(bodies, activity.active(), settings.part_time(), |_| {});
-            }
+            let has_changed = self.refresh_activity(world);
+            let World { settings, bodies, constraints, collisions, activity, .. } = world;
             if has_changed || updated == 0 {
                 self.drive_margins.widen((activity, constraints), bodies, collisions, duration);
                 self.drive_margins.widen_loaded(activity.loaded(), bodies, collisions, (settings, duration));

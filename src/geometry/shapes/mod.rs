@@ -144,7 +144,7 @@ impl Shape {
     }
 
     #[inline]
-    pub fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
+    pub(super) fn feature_normal(&self, direction: DVec3) -> Option<DVec3> {
         dispatch!(self.feature_normal(direction))
     }
 
@@ -186,7 +186,7 @@ impl Shape {
 
     /// Visits the outward normal of each flat face whose plane has `point` more than `height` (m) before it.
     #[inline]
-    pub(super) fn faces_toward(&self, point: DVec3, height: f64, visit: impl FnMut(DVec3)) {
+    pub fn faces_toward(&self, point: DVec3, height: f64, visit: impl FnMut(DVec3)) {
         dispatch!(self.faces_toward(point, height, visit));
     }
 }

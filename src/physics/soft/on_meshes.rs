@@ -44,7 +44,7 @@ impl ContactSearch<'_> {
             sweep.find(None, patches);
             let gap_of = |normal: DVec3, on_mesh: DVec3| (place - probe - on_mesh).dot(normal);
             let slack = |normal: DVec3, on_mesh: DVec3| gap_of(normal, on_mesh) + sweep.travel.dot(normal).min(0.0);
-            // The nearest stays first, since it tells later steps which side the node is on.
+            // The nearest is always kept, since it tells later steps which side the node is on.
             if let Some((_, others)) = patches.list.split_first_mut() {
                 others.sort_by(|a, b| slack(a.normal, a.points[0][1]).total_cmp(&slack(b.normal, b.points[0][1])));
             }
@@ -65,18 +65,23 @@ impl ContactSearch<'_> {
     }
 
     /// A node's place in the mesh's frame or, if it lies on the mesh or has gone a little through, a point just over that. A
-    /// surface has no inside, so the node's side is that of its last contact, or else that of the body's middle.
+    /// surface has no inside, so the node's side is that of its last contacts, or else that of the body's middle. In a corner it
+    /// must be clear of all their faces.
     fn outside(&self, collider: ColliderId, node: usize, mesh: &ScaledMesh, pose: &Pose) -> DVec3 {
-        let (soft, key) = (self.soft, [collider.body.index() as u32, collider.index, node as u32]);
-        let old = soft.contacts.binary_search_by_key(&key, |old| old.key).map(|old| soft.contacts[old].normal);
+        let (soft, count) = (self.soft, self.soft.positions.len());
+        let old_normal = |number: usize| {
+            let key = [collider.body.index() as u32, collider.index, (number * count + node) as u32];
+            soft.contacts.binary_search_by_key(&key, |old| old.key).ok().map(|old| soft.contacts[old].normal)
+        };
+        let old = (0..NODE_PATCHES).filter_map(old_normal).sum::<DVec3>().try_normalize();
         let back = pose
-            .local_vector(old.unwrap_or_else(|_| (self.body.center() - soft.positions[node]).normalize_or(DVec3::Y)));
+            .local_vector(old.unwrap_or_else(|| (self.body.center() - soft.positions[node]).normalize_or(DVec3::Y)));
         let (place, [depth, lift]) = (
             pose.local_point(soft.positions[node]),
             [SOFT_ENGULFED_DEPTH, NODE_LIFT].map(|part| part * soft.mesh.cell),
         );
         let ray = Ray { origin: place + back * depth, direction: -back };
-        mesh.cast(&ray, depth + lift).map_or(place, |(hit, _)| ray.at(hit.distance) + hit.normal * lift)
+        mesh.cast(&ray, depth + lift).map_or(place, |(hit, _)| ray.at(hit.distance - lift))
     }
 }
 

@@ -12,7 +12,8 @@ use crate::geometry::Ray;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
-    MAX_SOFT_FLOORS, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SOFT_ENGULFED_DEPTH, SOFT_FLOOR_COSINE,
+    MAX_SOFT_FLOORS, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SOFT_BRIDGED_COSINE, SOFT_BRIDGED_GAP,
+    SOFT_ENGULFED_DEPTH, SOFT_FLOOR_COSINE,
 };
 
 /// A plane that some nodes have contacts with.
@@ -24,18 +25,25 @@ struct Floor {
     /// The body that it belongs to, and the indices of that and of the collider.
     body: BodyId,
     collider: [u32; 2],
-    /// Twice the number of nodes that have a near contact along its normal, and one more if it looks upward.
+    /// Twice the number of nodes that have a near contact in its plane, and one more if it looks upward.
     weight: usize,
+}
+
+impl Floor {
+    /// m
+    fn height_of(&self, point: DVec3) -> f64 {
+        point.dot(self.normal) - self.offset
+    }
 }
 
 /// Scratch memory.
 #[derive(Default)]
 pub struct Seams {
     floors: Vec<Floor>,
-    /// By node: a bit for each floor along whose normal it has a contact.
+    /// By node: a bit for each floor in whose plane it has a contact.
     borne: Vec<u32>,
-    /// The indices of the contacts whose nodes lie between two flush faces.
-    wedged: Vec<usize>,
+    /// The indices of the contacts whose nodes lie between two tiles, each with its new gap (m) and normal.
+    bridged: Vec<(usize, (f64, DVec3))>,
 }
 
 impl Seams {
@@ -52,42 +60,37 @@ impl Seams {
             return;
         }
         let step = (SEAM_HEIGHT_PER_RADIUS * soft.bounds.size().length() / 2.0).min(SEAM_HEIGHT);
-        self.free_wedged(found, soft, bodies, step);
-        self.find_floors(found, soft, -gravity.normalize_or_zero(), margin);
+        self.bridge_gaps(found, (soft, bodies), [step, margin]);
+        self.find_floors(found, soft, -gravity.normalize_or_zero(), [step, margin]);
         found.retain_mut(|contact| {
             contact.other_point.is_some() || self.settle(contact, (soft, bodies), [step, margin])
         });
     }
 
-    /// A node that has sunk in at a seam has its nearest ways out into the tiles on either side. It is sent instead through
-    /// their faces that look toward the body.
-    fn free_wedged(&mut self, found: &mut [SoftContact], soft: &SoftBody, bodies: &Bodies, step: f64) {
-        let of_node = |contact: &&SoftContact| contact.other_point.is_none() && contact.point.is_node();
-        self.wedged.clear();
-        for (index, own) in found.iter().enumerate().filter(|(_, own)| of_node(own) && own.gap <= step) {
-            let is_opposed = |other: &SoftContact| {
-                other.point.nodes == own.point.nodes
-                    && own.gap + other.gap <= step
-                    && is_parallel(own.normal, -other.normal)
-            };
-            self.wedged.extend(found.iter().position(is_opposed).into_iter().flat_map(|other| [index, other]));
-        }
-        for &index in &self.wedged {
-            let contact = &mut found[index];
-            let (other, collider) = (&bodies[contact.other], contact.key[1] as usize);
-            let (shape, pose) = (other.shape(collider), other.collider_pose(collider, other.motion.frame));
-            let place = soft.positions[contact.point.nodes[0]];
-            if let Some(face) =
-                shape.feature_normal(pose.local_vector(soft.bounds.center() - place).normalize_or(DVec3::Y))
-                && let gap = (pose.local_point(place) - shape.support(face)).dot(face)
-                && gap > -SOFT_ENGULFED_DEPTH * soft.mesh.cell
-            {
-                (contact.gap, contact.normal) = (gap, pose.rotation * face);
+    /// A node over a narrow gap, or one that has sunk in at a seam, is nearest to the sides of the tiles. The body cannot
+    /// follow it in there, so it is borne by the plane that the tiles share.
+    fn bridge_gaps(
+        &mut self,
+        found: &mut [SoftContact],
+        (soft, bodies): (&SoftBody, &Bodies),
+        [step, margin]: [f64; 2],
+    ) {
+        let reach = margin.max(SOFT_BRIDGED_GAP * soft.mesh.cell);
+        let is_near =
+            |contact: &SoftContact| contact.other_point.is_none() && contact.point.is_node() && contact.gap < reach;
+        self.bridged.clear();
+        for (first, a) in found.iter().enumerate().filter(|(_, a)| is_near(a)) {
+            let others =
+                found.iter().enumerate().skip(first + 1).filter(|(_, b)| b.point.nodes == a.point.nodes && is_near(b));
+            for (second, b) in others {
+                let planes = shared_face([a, b], (soft, bodies), step);
+                self.bridged.extend(planes.into_iter().flat_map(|plane| [(first, plane), (second, plane)]));
             }
         }
+        self.bridged.iter().for_each(|&(index, plane)| (found[index].gap, found[index].normal) = plane);
     }
 
-    fn find_floors(&mut self, found: &[SoftContact], soft: &SoftBody, up: DVec3, margin: f64) {
+    fn find_floors(&mut self, found: &[SoftContact], soft: &SoftBody, up: DVec3, [step, margin]: [f64; 2]) {
         let of_nodes = found.iter().filter(|contact| contact.other_point.is_none() && contact.point.is_node());
         let near = of_nodes.clone().filter(|contact| contact.gap < margin);
         self.floors.clear();
@@ -112,21 +115,24 @@ impl Seams {
         let rank = |floor: &Floor| (std::cmp::Reverse(floor.weight), floor.collider, floor.offset.to_bits());
         self.floors.sort_unstable_by_key(rank);
         self.floors.truncate(MAX_SOFT_FLOORS);
-        self.mark_borne(near, soft);
+        self.mark_borne(near, soft, step);
         for (index, floor) in self.floors.iter_mut().enumerate() {
             let count = soft.mesh.surface.iter().filter(|&&node| self.borne[node] >> index & 1 == 1).count();
             floor.weight = 2 * count + usize::from(floor.normal.dot(up) > SEAM_FLOOR_COSINE);
         }
         self.floors.sort_unstable_by_key(rank);
-        self.mark_borne(of_nodes, soft);
+        self.mark_borne(of_nodes, soft, step);
     }
 
-    fn mark_borne<'a>(&mut self, contacts: impl Iterator<Item = &'a SoftContact>, soft: &SoftBody) {
+    fn mark_borne<'a>(&mut self, contacts: impl Iterator<Item = &'a SoftContact>, soft: &SoftBody, step: f64) {
         self.borne.clear();
         self.borne.resize(soft.positions.len(), 0);
         for contact in contacts {
-            let along = self.floors.iter().enumerate().filter(|(_, floor)| is_parallel(floor.normal, contact.normal));
-            along.for_each(|(index, _)| self.borne[contact.point.nodes[0]] |= 1 << index);
+            let node = contact.point.nodes[0];
+            for (index, floor) in self.floors.iter().enumerate() {
+                let is_level = (floor.height_of(soft.positions[node]) - contact.gap).abs() <= step;
+                self.borne[node] |= u32::from(is_level && is_parallel(floor.normal, contact.normal)) << index;
+            }
         }
     }
 
@@ -141,7 +147,6 @@ impl Seams {
             self.floors.iter().find(|floor| is_parallel(floor.normal, contact.normal)).map_or(0, |floor| floor.weight);
         let place = contact.point.blend(&soft.positions);
         let edge = place - contact.normal * contact.gap;
-        let height = |floor: &Floor, point: DVec3| point.dot(floor.normal) - floor.offset;
         // A node that has sunk into the floor meets the sides that the tiles turn to each other.
         let is_buried = |floor: &Floor| {
             let (body, index) = (&bodies[floor.body], floor.collider[1] as usize);
@@ -151,13 +156,13 @@ impl Seams {
         let is_sunk_facet = !contact.point.is_node() && contact.gap < 0.0;
         let is_level = |&(_, floor): &(usize, &Floor)| {
             floor.weight > own
-                && height(floor, edge) <= step
-                && (height(floor, edge).min(height(floor, place)) >= -step || is_sunk_facet || is_buried(floor))
+                && floor.height_of(edge) <= step
+                && (floor.height_of(edge).min(floor.height_of(place)) >= -step || is_sunk_facet || is_buried(floor))
         };
         let Some((index, floor)) = self.floors.iter().enumerate().find(is_level) else { return true };
         let Some(outward) = contact.normal.reject_from_normalized(floor.normal).try_normalize() else { return true };
         let (other, collider) = (&bodies[contact.other], contact.key[1] as usize);
-        let origin = edge + floor.normal * (step - height(floor, edge).min(0.0)) + outward * step;
+        let origin = edge + floor.normal * (step - floor.height_of(edge).min(0.0)) + outward * step;
         let ray = Ray { origin, direction: -outward };
         let hit = ray.hit(other.shape(collider), &other.collider_pose(collider, other.motion.frame));
         if let Some(hit) = hit.filter(|hit| hit.distance < soft.mesh.cell) {
@@ -167,15 +172,46 @@ impl Seams {
             }
             return true;
         }
-        let is_high = |node: usize| !contact.point.is_node() && height(floor, soft.positions[node]) > margin;
+        let is_high = |node: usize| !contact.point.is_node() && floor.height_of(soft.positions[node]) > margin;
         let is_safe = |node: usize| self.borne[node] >> index & 1 == 1 || is_high(node);
         if contact.point.parts().all(|(node, _)| is_safe(node)) {
             return false;
-        } else if contact.point.is_node() && contact.gap <= height(floor, place).max(0.0) + step {
-            (contact.gap, contact.normal) = (height(floor, place), floor.normal);
+        } else if contact.point.is_node() && contact.gap <= floor.height_of(place).max(0.0) + step {
+            (contact.gap, contact.normal) = (floor.height_of(place), floor.normal);
         }
         true
     }
+}
+
+/// The gap (m) to a face in whose plane two shapes lie flush, and its normal, if a node's two contacts with them show that it
+/// lies between them.
+fn shared_face(
+    pair @ [a, b]: [&SoftContact; 2],
+    (soft, bodies): (&SoftBody, &Bodies),
+    step: f64,
+) -> Option<(f64, DVec3)> {
+    let (place, cell) = (soft.positions[a.point.nodes[0]], soft.mesh.cell);
+    if is_parallel(a.normal, b.normal) || (a.normal * a.gap).distance(b.normal * b.gap) > SOFT_BRIDGED_GAP * cell {
+        return None;
+    }
+    let [(shape, pose), (other, other_pose)] = pair.map(|contact| {
+        let (body, index) = (&bodies[contact.other], contact.key[1] as usize);
+        (body.shape(index), body.collider_pose(index, body.motion.frame))
+    });
+    let (inward, mut best) = (soft.bounds.center() - place, None::<(f64, DVec3)>);
+    shape.faces_toward(pose.local_point(place), -SOFT_ENGULFED_DEPTH * cell, |face| {
+        let normal = pose.rotation * face;
+        let [gap, other_gap] = [(shape, pose), (other, other_pose)]
+            .map(|(shape, pose)| (place - shape.support_at(&pose, normal)).dot(normal) - shape.convex_radius());
+        let [from_a, from_b] = pair.map(|contact| contact.normal.reject_from_normalized(normal).normalize_or_zero());
+        if (gap - other_gap).abs() <= step
+            && from_a.dot(from_b) < -SOFT_BRIDGED_COSINE
+            && inward.dot(normal) > best.map_or(0.0, |(_, old)| inward.dot(old))
+        {
+            best = Some((gap.min(other_gap), normal));
+        }
+    });
+    best
 }
 
 fn is_parallel(a: DVec3, b: DVec3) -> bool {

@@ -88,41 +88,45 @@ pub fn follow_turning(contact: &mut SoftContact, [body, other]: [&Body; 2], dura
     let (mut time, mut surface) = (0.0, -contact.normal * contact.gap);
     if contact.gap > near && shape.shape.as_mesh().is_none() && bend >= SOFT_TURNING_ONSET * soft.mesh.cell {
         let node = MovingShape::sliding(&Shape::Sphere { radius: 0.0 }, DVec3::ZERO, velocity);
-        // The solver takes the surface's velocity a gap away along the normal, which has the same part along it.
         match Approach::of([shape, node], contact.normal, duration, near, 0.0, MAX_TURNING_ADVANCEMENTS) {
             Approach::Clear { clearance } => {
                 return contact.gap = contact.gap.max(clearance + approach.dot(contact.normal) * duration);
             }
             Approach::Meets { time: meeting } => {
                 let pose = shape.after(meeting).pose;
-                let (distance, outward) = shape.shape.signed_distance(pose.local_point(velocity * meeting));
-                contact.normal = pose.rotation * outward;
-                contact.gap = approach.dot(contact.normal).max(0.0) * meeting;
-                (time, surface) = (meeting, velocity * meeting - contact.normal * distance);
+                contact.normal = pose.rotation * shape.shape.signed_distance(pose.local_point(velocity * meeting)).1;
+                (time, surface) = (meeting, velocity * meeting);
             }
         }
     }
-    let normal_turning = if contact.point.is_node() { shape.after(time).tumbling() } else { body.angular_velocity() };
-    carry(contact, (shape, normal_turning), surface, [time, duration]);
+    let lasting = MovingShape { angular_velocity: lasting_rotation(body, other), ..shape.after(time) };
+    let normal_turning = if contact.point.is_node() { lasting.tumbling() } else { body.angular_velocity() };
+    // The soft body's forces are those of the end of the step.
+    contact.normal = DQuat::from_scaled_axis(normal_turning * (duration - time)) * contact.normal;
+    if time > 0.0 {
+        // The solver takes the surface's velocity a gap away along the normal, which has the same part along it.
+        contact.gap = approach.dot(contact.normal).max(0.0) * time;
+        contact.arm = -shape.pivot - contact.normal * contact.gap;
+    }
+    let [swung, curved] = curved_motion(&lasting, (surface, contact.normal), duration - time);
+    contact.arm += swung;
+    contact.carried += curved / duration - shape.angular_velocity.cross(swung);
 }
 
-/// Moves the plane that passes through `surface` at `time` (s) on to the end of the step, since the soft body's forces are
-/// those of that instant. Its normal turns at `normal_turning` (rad/s). The contact's point is the origin.
-fn carry(
-    contact: &mut SoftContact,
-    (shape, normal_turning): (MovingShape, DVec3),
-    surface: DVec3,
-    [time, duration]: [f64; 2],
-) {
-    let (then, end, left) = (shape.after(time), shape.after(duration), duration - time);
-    // A wheel's spin moves its material, but not its outline.
-    let (arm, spin) = (surface - then.pose.position, then.angular_velocity - then.tumbling());
-    let on_outline = end.pose.position + DQuat::from_scaled_axis(then.tumbling() * left) * arm;
-    let spun = (spin.cross(arm) + spin.cross(spin.cross(arm)) * (duration / 2.0)) * duration;
-    let earlier = (then.velocity + then.angular_velocity.cross(surface - then.pivot) - spin.cross(arm)) * time;
-    contact.normal = DQuat::from_scaled_axis(normal_turning * left) * contact.normal;
-    let moved = (on_outline - surface + earlier + spun).reject_from_normalized(contact.normal)
-        + contact.normal * (contact.gap + on_outline.dot(contact.normal));
-    contact.arm = on_outline - end.pivot;
-    contact.carried += moved / duration - shape.velocity - shape.angular_velocity.cross(contact.arm);
+/// rad/s: as much of the angular velocity of `other` as the soft `body` is not about to stop. That is what the two share.
+fn lasting_rotation(body: &Body, other: &Body) -> DVec3 {
+    let own = other.angular_velocity();
+    let shared = body.angular_velocity().dot(own) / own.length_squared();
+    own * if other.is_dynamic() { shared.clamp(0.0, 1.0) } else { 1.0 }
+}
+
+/// How far (m) a shape swings the `point` of its outline about its pivot in `time` (s), and how far its material there leaves a
+/// straight path. A wheel's spin leaves its outline as it is, and curves that path only where it is about the `normal`.
+fn curved_motion(shape: &MovingShape, (point, normal): (DVec3, DVec3), time: f64) -> [DVec3; 2] {
+    let (arm, orbit, tumbling) = (point - shape.pose.position, shape.pose.position - shape.pivot, shape.tumbling());
+    let chord = |turning: DVec3, arm: DVec3| DQuat::from_scaled_axis(turning * time) * arm - arm;
+    let swung = chord(shape.angular_velocity, orbit) + chord(tumbling, arm);
+    let straight = (shape.angular_velocity.cross(orbit) + tumbling.cross(arm)) * time;
+    let spin = (shape.angular_velocity - tumbling).project_onto_normalized(normal);
+    [swung, swung - straight + chord(spin, arm) - spin.cross(arm) * time]
 }

@@ -171,6 +171,12 @@ pub const SOFT_TURNING_TOLERANCE: f64 = 0.1;
 /// Two contacts lie on the same floor if their normals have this cosine, which is 0.08°.
 pub const SOFT_FLOOR_COSINE: f64 = 1.0 - 1e-6;
 
+/// Cells. A node is borne across a gap up to this wide between two flush faces, since the cells around it could not enter.
+pub const SOFT_BRIDGED_GAP: f64 = 0.5;
+
+/// The two sides of such a gap face each other with at least this cosine.
+pub const SOFT_BRIDGED_COSINE: f64 = 0.9;
+
 /// The most planes of one soft body in which seams are sought, those with the most nodes first. Each has a bit in a `u32`.
 pub const MAX_SOFT_FLOORS: usize = 32;
 

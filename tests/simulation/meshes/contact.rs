@@ -288,6 +288,35 @@ fn a_soft_body_lands_on_a_mesh_as_on_a_box_and_a_spike_does_not_slip_between_its
 }
 
 #[test]
+fn a_soft_body_stays_on_its_side_of_the_concave_edges_of_a_mesh() {
+    let extruded = |outline: Vec<DVec3>| {
+        let quads = outline
+            .windows(2)
+            .map(|edge| [edge[0] - DVec3::Z, edge[1] - DVec3::Z, edge[1] + DVec3::Z, edge[0] + DVec3::Z]);
+        obj(&quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
+    };
+    let pad = |size: f64, keys: &str| {
+        object("soft_body", "pad", &format!("shape = {{ type = 'box', size = {} }}; {keys}", DVec3::splat(size)))
+    };
+    for height in [0.03, 0.08] {
+        let step = vec![dvec3(-1.0, 0.0, 0.0), DVec3::X * 0.3, dvec3(0.3, height, 0.0), dvec3(1.0, height, 0.0)];
+        let keys = "position = [0.05, 0.1, 0]; velocity = [0.5, 0, 0]; friction = 0; cell = 0.1; young_modulus = 1e6";
+        let mut sim = Folder::with(&[("step.obj", extruded(step))]).start(&[fixed("step.obj", ""), pad(0.2, keys)]);
+        near!(largest(sim.watch(1.0, |sim| sim.number("pad.position.x"))), 0.2, 5e-3);
+    }
+    for (sides, cell) in [(32, 0.12), (96, 0.12), (96, 0.06)] {
+        let corner = |index: u32| {
+            DQuat::from_rotation_z(std::f64::consts::TAU * f64::from(index) / f64::from(sides)) * DVec3::X * 0.4
+        };
+        let mut sim = Folder::with(&[("tube.obj", extruded((0..=sides).map(corner).collect()))]).start(&[
+            mesh("drum", "tube.obj", DVec3::ZERO, "kind = 'kinematic'; angular_velocity = [0, 0, 180]"),
+            pad(0.12, &format!("position = [0, -0.33, 0]; cell = {cell}; young_modulus = 3e5")),
+        ]);
+        assert!(largest(sim.watch(3.0, |sim| sim.vector("pad.position").truncate().length())) < 0.345, "{sides} sides");
+    }
+}
+
+#[test]
 fn a_puck_on_gentle_waves_meets_no_wall() {
     for (wave, radius, speed) in [(0.003, 0.3, 4.0), (0.01, 0.68, 2.7), (0.03, 0.4, 4.7)] {
         let folder =

@@ -71,3 +71,25 @@ fn the_outer_edge_of_a_tiled_table_bears_a_beam_that_overhangs_it() {
     });
     near!(tiled, whole, 0.02 * whole.abs());
 }
+
+#[test]
+fn it_slides_over_gaps_of_up_to_half_a_cell_and_rests_on_wider_ones() {
+    // Its nodes are 1/15 m apart, so at that pitch all of them are over gaps at once.
+    let on_slats = |pitch: f64, gap: f64, speed: f64| {
+        let slat = |index: i32| {
+            tile(&format!("t{index}"), dvec3(pitch - gap, 0.05, 1.0), DVec3::X * pitch * f64::from(index), "")
+        };
+        let keys = format!("young_modulus = 2e5; cell = 0.07; friction = 0; velocity = [{speed}, 0, 0]");
+        let mut sim = start(&[(-3..20).map(slat).collect(), soft("pad", DVec3::splat(0.2), DVec3::Y * 0.1, &keys)]);
+        (largest(sim.watch(0.6, |sim| -sim.number("pad.min.y"))), sim.number("pad.velocity.x"))
+    };
+    for (pitch, gap, speed) in
+        [(1.0 / 15.0, 0.005, 0.9), (1.0 / 15.0, 0.032, 0.37), (0.5, 0.002, 1.5), (0.1, 0.02, 1.5)]
+    {
+        let (sunk, kept) = on_slats(pitch, gap, speed);
+        assert!(sunk < 1e-4 && kept > 0.99 * speed, "over gaps of {gap} m it sinks {sunk} m and keeps {kept} m/s");
+    }
+    let [bridged, open] = [0.032, 0.035].map(|gap| on_slats(1.0 / 15.0, gap, 0.0).0);
+    // Over a wider gap the facets bear it, and it sinks by under a tenth of a cell.
+    near!(open, bridged, 1.0 / 150.0);
+}

@@ -48,8 +48,9 @@ fn a_paddle_sends_a_soft_block_off_as_it_does_at_a_fine_step() {
             sim.put("world.rate", f64::from(rate));
             sim.wait(0.7 * 60.0 / (rpm * TAU) + 0.05).number("pad.velocity.length") / (0.3 * rpm * TAU / 60.0)
         });
-        // A blow that is over within a step does not bounce, so the block may leave at only the paddle's speed.
-        assert!(coarse > 0.95 && coarse < fine + 0.15 && fine < 2.0, "{rpm} rpm: {coarse} against {fine}");
+        // A blow that is over within a step does not bounce, so a slow paddle may send the block off at only its own speed.
+        let least = if rpm < 100.0 { 0.95 } else { fine - 0.15 };
+        assert!(coarse > least && coarse < fine + 0.15 && fine < 2.0, "{rpm} rpm: {coarse} against {fine}");
     }
 }
 

@@ -110,9 +110,34 @@ fn an_unbalanced_ball_or_wheel_keeps_its_energy_whether_it_rocks_or_rolls_over()
         let keys = format!("mass = 1; friction = 1; center_of_mass = [0, {}, 0]; {motion}", -offset);
         let mut sim = start(&[ground("friction = 1"), body("it", &shape, DVec3::Y * r, &keys)]);
         let kinetic = sim.number("world.energy") - G * (r - offset);
-        // An iterated contact first settles onto its spring.
-        let whole = sim.wait(0.5).number("world.energy");
-        let gain = (sim.wait(20.0).number("world.energy") - whole) / kinetic;
+        // The micrometres by which it sinks into the ground are no part of its swing.
+        let swing = |sim: &derrick::Sim| sim.number("world.energy") - G * sim.number("it.position.y");
+        let before = swing(&sim);
+        let gain = (swing(sim.wait(20.0)) - before) / kinetic;
         assert!(gain.abs() < 0.03, "seed {seed} gains {gain}");
+    }
+}
+
+#[test]
+fn a_roly_poly_keeps_its_swing_on_flush_tiles() {
+    let shapes = ["type = 'sphere', radius = 0.3".into(), format!("{}, {FLAT}", cylinder(0.3, 0.3))];
+    for (shape, (width, degrees)) in
+        shapes.iter().flat_map(|shape| [(0.05, 10), (0.05, 30), (0.2, 30)].map(|case| (shape, case)))
+    {
+        let tile = |index: i32| {
+            format!("type = 'box', size = [{width}, 0.1, 2], position = [{}, -0.05, 0]", width * f64::from(index))
+        };
+        let mut sim = start(&[
+            body("floor", &compound((-12..13).map(tile)), DVec3::ZERO, "kind = 'static'"),
+            body(
+                "toy",
+                shape,
+                DVec3::Y * 0.3,
+                &format!("rotation = [0, 0, {degrees}]; center_of_mass = [0, -0.12, 0]; mass = 10"),
+            ),
+        ]);
+        let swing = |sim: &derrick::Sim| sim.number("world.energy") - 10.0 * G * 0.18;
+        let before = swing(&sim);
+        near!(swing(sim.wait(20.0)) / before, 1.0, 0.03);
     }
 }

@@ -92,7 +92,9 @@ impl Contact {
             let up = if is_a_below { -gravity } else { gravity }.normalize_or_zero();
             let floor = usize::from(shapes[1].shape.bounding_radius() > shapes[0].shape.bounding_radius());
             let step = (SEAM_HEIGHT_PER_RADIUS * self.size()).min(SEAM_HEIGHT);
-            if let Some(over_seam) = Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step) {
+            if let Some(over_seam) =
+                Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step, self.is_loaded())
+            {
                 (manifold, meeting) = over_seam;
             }
         }

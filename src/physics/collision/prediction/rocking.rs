@@ -10,7 +10,7 @@ use super::turning::Turning;
 use crate::geometry::{CoreFeature, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{BALANCING_COSINE, PRESSING_LOAD, ROCKING_GAIN};
+use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, PRESSING_LOAD, ROCKING_GAIN};
 
 impl Contact {
     /// Sets `is_rocking`, and tracks the contact if it is.
@@ -27,11 +27,24 @@ impl Contact {
         turning.is_rocking = self.is_rocking;
     }
 
+    /// How many of its points bear a load, and that load (N). One that has only just touched a floor, as after a seam, is about
+    /// to bear its body's weight.
+    #[inline]
+    fn expected_load(&self, bodies: [&Body; 2], rider: Option<u8>, gravity: DVec3) -> (usize, f64) {
+        let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
+        let on_floor =
+            if self.is_dynamic == [true; 2] { rider.map(usize::from) } else { Some(usize::from(self.is_dynamic[1])) };
+        match on_floor.filter(|_| bearing == 0 && self.points.least_gap() < CLOSED_GAP) {
+            Some(side) => (self.points.len(), bodies[side].mass() * gravity.length()),
+            None => (bearing, self.forces.normal.iter().sum::<f32>().into()),
+        }
+    }
+
     /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
     #[inline]
     fn rocking_rate(&self, bodies: [&Body; 2], rider: Option<u8>, gravity: DVec3) -> f64 {
         // A whole face holds its bodies' tilt.
-        let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
+        let (bearing, force) = self.expected_load(bodies, rider, gravity);
         if !(1..=2).contains(&bearing) {
             return 0.0;
         }
@@ -46,7 +59,6 @@ impl Contact {
         let (outward, anchors) =
             ([self.local_normal, -b.local_vector(a.rotation * self.local_normal)], self.points.anchors());
         // A body balances on another's curve only near the top of that, unless far more than its weight presses it there.
-        let force = f64::from(self.forces.normal.iter().sum::<f32>());
         let is_on_top = (a.rotation * self.local_normal).dot(gravity).powi(2)
             >= BALANCING_COSINE.powi(2) * gravity.length_squared();
         let rate = |side: usize| {

@@ -47,16 +47,19 @@ impl Glide {
     ///
     /// An edge is a seam if the shapes close on it much faster than on a face that keeps them apart, or if that face
     /// looks more nearly upward. `step` is the height (m) that counts as level.
-    pub fn over_seam(&self, sweep: &Sweep, found: &Manifold, step: f64) -> Option<(Manifold, Pose)> {
+    pub fn over_seam(&self, sweep: &Sweep, found: &Manifold, step: f64, is_loaded: bool) -> Option<(Manifold, Pose)> {
         let ([a, b], closing, deepest) = (sweep.shapes, -self.travel.dot(found.normal), found.points.first()?);
+        // A ball that something else bears closes very slowly on the edge just before it, though it is not at rest.
+        let is_arriving = !is_loaded && closing > 0.0;
+        let at_rest = step / SEAM_MIN_CLOSING * if is_arriving { closing / self.travel.length() } else { 1.0 };
         let is_gliding = |face: DVec3| {
             let other = self.turning_against(face).max(self.travel.dot(face).abs());
-            closing.abs() > (SEAM_CLOSING_RATIO * other).max(step / SEAM_MIN_CLOSING)
+            closing.abs() > (SEAM_CLOSING_RATIO * other).max(at_rest)
         };
         let is_steady = |face: DVec3| self.turning_against(face) < SEAM_MAX_TURNING * step;
         let least_cosine = found.normal.dot(self.up).max(SEAM_FACE_COSINES[0]) + SEAM_FACE_COSINES[1];
         let wanted = |face: DVec3| is_gliding(face) || face.dot(self.up) > least_cosine && is_steady(face);
-        let least_closing = (SEAM_CLOSING_RATIO * self.turning_against(self.up)).max(step / SEAM_MIN_CLOSING);
+        let least_closing = (SEAM_CLOSING_RATIO * self.turning_against(self.up)).max(at_rest);
         if closing.abs() <= least_closing && found.normal.dot(self.up) > SEAM_FLOOR_COSINE {
             return None;
         }
