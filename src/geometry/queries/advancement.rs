@@ -44,6 +44,11 @@ impl<'a> MovingShape<'a> {
         }
     }
 
+    /// The same shape, going straight on with the velocity of its origin.
+    pub fn without_turning(self) -> Self {
+        Self { velocity: self.velocity + self.orbit(), angular_velocity: DVec3::ZERO, ..self }
+    }
+
     pub fn after(&self, time: f64) -> Self {
         let (turn, pivot) = (DQuat::from_scaled_axis(self.angular_velocity * time), self.pivot + self.velocity * time);
         let pose = Pose::new(pivot + turn * (self.pose.position - self.pivot), turn * self.pose.rotation);

@@ -169,3 +169,24 @@ fn the_corners_of_a_turntables_tiles_pass_under_a_smooth_block() {
         assert!(fastest < 0.01, "seed {seed}: {fastest} m/s");
     }
 }
+
+#[test]
+fn a_ball_leaves_a_real_step_at_the_angle_at_which_it_touches_it() {
+    for seed in 0..40 {
+        let random = &mut Rng::with_seed(seed);
+        let [height, speed] = [(0.0015, 0.01), (2.5, 6.0)].map(|(low, high)| log_uniform(random, low, high));
+        let keys = format!("friction = 1; velocity = [{speed}, 0, 0]; {}", spinning(DVec3::NEG_Z * speed / 0.1));
+        let mut parts = vec![
+            ground("friction = 1"),
+            block("step", dvec3(12.0, 0.2, 2.0), dvec3(6.0, height - 0.1, 0.0), "kind = 'static'; friction = 1"),
+            ball("it", 0.1, dvec3(-0.3 - 0.1 * random.f64(), 0.1, 0.0), &keys),
+        ];
+        random.shuffle(&mut parts);
+        // It keeps its angular momentum about the edge, and flies off square to the line from there to its middle.
+        let cosine = 1.0 - height / 0.1;
+        let rising = speed * (2.0 + 5.0 * cosine) / 7.0 * (1.0 - cosine * cosine).sqrt();
+        let hop = largest(start(&parts).watch(0.6, |sim| sim.number("it.position.y"))) - 0.1;
+        let share = hop / (rising * rising / (2.0 * G));
+        assert!((0.9..1.7).contains(&share), "seed {seed} hops {share} times as high as it should");
+    }
+}

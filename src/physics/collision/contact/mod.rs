@@ -221,7 +221,7 @@ impl Contact {
         if let Some(pair) = mesh {
             pair.steady_time.into_iter().for_each(|time| turning.last_only(time));
         } else if !turning.is_curved && self.has_points() {
-            self.clear_near_miss([a, b], duration);
+            self.follow_passing([a, b], duration);
         }
         // A batch applies every lane's drift if any lane is tracked, so a contact that is not tracked must have none.
         if !self.is_tracked {

@@ -95,27 +95,27 @@ impl Contact {
         (Turning { drift, spin, ..turning }, meeting)
     }
 
-    /// Keeps speculative points from stopping a body that only passes by. Their gaps follow a plane, which goes on beyond
-    /// an edge and beside a curve.
+    /// Keeps speculative points from stopping a body that only passes by, and from striking one at the wrong angle. Their gaps
+    /// follow a plane, which goes on beyond an edge and beside a curve.
     #[inline]
-    pub(in crate::physics::collision) fn clear_near_miss(&mut self, bodies @ [a, b]: [&Body; 2], duration: f64) {
-        let gap = self.points.least_gap();
-        if gap <= CLOSED_GAP || self.is_loaded() || a.drive_travel + b.drive_travel > 0.0 {
+    pub(in crate::physics::collision) fn follow_passing(&mut self, bodies @ [a, b]: [&Body; 2], duration: f64) {
+        let (gap, near) = (self.points.least_gap(), NEAR_MISS_GAP * self.size().min(1.0));
+        if gap <= near || self.is_loaded() || a.drive_travel + b.drive_travel > 0.0 {
             return;
         }
         let travel = a.motion.frame.local_vector(a.motion.velocity - b.motion.velocity) * duration;
         let closed = travel.dot(self.local_normal);
         if closed > gap && travel.length_squared() - closed * closed > (NEAR_MISS_TRAVEL * self.size()).powi(2) {
             let shapes = [0, 1].map(|side| self.moving_shape(bodies, side));
-            if let Approach::Clear { clearance } = Approach::of(
-                shapes,
-                a.motion.frame.rotation * self.local_normal,
-                duration,
-                NEAR_MISS_GAP * self.size().min(1.0),
-                0.0,
-                MAX_TURNING_ADVANCEMENTS,
-            ) {
-                self.stay_clear(bodies, clearance, duration);
+            let normal = a.motion.frame.rotation * self.local_normal;
+            match Approach::of(shapes, normal, duration, near, 0.0, MAX_TURNING_ADVANCEMENTS) {
+                Approach::Clear { clearance } => self.stay_clear(bodies, clearance, duration),
+                // A face has the same normal wherever it is met.
+                Approach::Meets { .. } if (0..2).any(|side| self.is_flat_on(bodies, side)) => {}
+                // The spin of a ball or a wheel must not turn the normal, which is kept in the first body's axes.
+                Approach::Meets { time } => {
+                    self.take_meeting(bodies, shapes.map(MovingShape::without_turning), None, time)
+                }
             }
         }
     }
@@ -209,20 +209,26 @@ impl Contact {
                 (lasting(linear_time), None)
             }
             Approach::Meets { time } => {
-                let [a, b] = shapes.map(|shape| shape.after(time));
-                let b_in_a = a.pose.local_pose(&b.pose);
-                let [first, second] =
-                    [a, b].map(|own| own.shape.as_mesh().zip(triangle).map(|(mesh, index)| mesh.triangle(index)));
-                let (first, at_a) = first.as_ref().map_or((a.shape, Pose::IDENTITY), |(shape, pose)| (shape, *pose));
-                let (second, at_b) = second.as_ref().map_or((b.shape, b_in_a), |(shape, pose)| (shape, b_in_a * *pose));
-                let mut manifold = Manifold::between(first, second, &at_a.local_pose(&at_b), f64::INFINITY);
-                manifold.normal = at_a.rotation * manifold.normal;
-                manifold.points.iter_mut().for_each(|point| point.on_a = at_a.point(point.on_a));
-                self.take_manifold(bodies, &manifold, &b_in_a);
-                self.delay_points(bodies, time, |gap, closed| gap.max(0.0) + closed.max(0.0));
+                self.take_meeting(bodies, shapes, triangle, time);
                 (lasting(time), Some(time))
             }
         }
+    }
+
+    /// Takes the manifold that the `shapes` will have at `time` (s), with gaps that close just then. A mesh meets the other with
+    /// its `triangle`.
+    fn take_meeting(&mut self, bodies: [&Body; 2], shapes: [MovingShape; 2], triangle: Option<u32>, time: f64) {
+        let [a, b] = shapes.map(|shape| shape.after(time));
+        let b_in_a = a.pose.local_pose(&b.pose);
+        let [first, second] =
+            [a, b].map(|own| own.shape.as_mesh().zip(triangle).map(|(mesh, index)| mesh.triangle(index)));
+        let (first, at_a) = first.as_ref().map_or((a.shape, Pose::IDENTITY), |(shape, pose)| (shape, *pose));
+        let (second, at_b) = second.as_ref().map_or((b.shape, b_in_a), |(shape, pose)| (shape, b_in_a * *pose));
+        let mut manifold = Manifold::between(first, second, &at_a.local_pose(&at_b), f64::INFINITY);
+        manifold.normal = at_a.rotation * manifold.normal;
+        manifold.points.iter_mut().for_each(|point| point.on_a = at_a.point(point.on_a));
+        self.take_manifold(bodies, &manifold, &b_in_a);
+        self.delay_points(bodies, time, |gap, closed| gap.max(0.0) + closed.max(0.0));
     }
 
     /// Replaces each gap by `new_gap` of it and of the distance that its point closes linearly in `time`.
