@@ -154,11 +154,8 @@ impl Contacts {
         summaries.truncate(working.len());
         make_room(summaries, working.len());
         summaries.extend(working[summaries.len()..].iter().map(Contact::summary));
-        for_each_uneven_part((&mut working[first..], &mut summaries[first..]), PAIRS_PER_TASK, &|_,
-                                                                                                 (
-            contacts,
-            summaries,
-        )| {
+        let lists = (&mut working[first..], &mut summaries[first..]);
+        for_each_uneven_part(lists, PAIRS_PER_TASK, &|_, (contacts, summaries)| {
             for index in 0..contacts.len() {
                 // These summaries are the last step's, but most are still beside their contacts.
                 if let Some((contact, summary)) = contacts.get(index + 6).zip(summaries.get(index + 6)) {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::handles::BodyId;
 
 /// A point that moves with a soft body, as a weighted sum of up to four nodes.
@@ -49,4 +50,15 @@ pub struct SoftContact {
     pub carried: DVec3,
     /// The force (N) on the soft body that has the contact.
     pub force: DVec3,
+}
+
+impl SoftContact {
+    /// The other body's collider.
+    pub fn collider(&self) -> ColliderId {
+        ColliderId { body: self.other, index: self.key[1] }
+    }
+
+    pub fn is_node_on_rigid(&self) -> bool {
+        self.other_point.is_none() && self.point.is_node()
+    }
 }

@@ -4,13 +4,15 @@
 //! body's points lie over. An edge that is level with a floor is probed from just above it: a wall or a ramp is then met
 //! with its own face, and a seam is not met at all.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 
 use super::body::SoftBody;
 use super::contact::SoftContact;
-use crate::geometry::Ray;
+use crate::geometry::{Pose, Ray, Shape};
+use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
     MAX_SOFT_FLOORS, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SOFT_BRIDGED_COSINE, SOFT_BRIDGED_GAP,
     SOFT_ENGULFED_DEPTH, SOFT_FLOOR_COSINE,
@@ -22,9 +24,7 @@ struct Floor {
     /// It is `normal · point = offset`.
     normal: DVec3,
     offset: f64,
-    /// The body that it belongs to, and the indices of that and of the collider.
-    body: BodyId,
-    collider: [u32; 2],
+    collider: ColliderId,
     /// Twice the number of nodes that have a near contact in its plane, and one more if it looks upward.
     weight: usize,
 }
@@ -56,7 +56,7 @@ impl Seams {
         bodies: &Bodies,
         (gravity, margin): (DVec3, f64),
     ) {
-        if found.iter().all(|contact| contact.key[..2] == found[0].key[..2]) {
+        if found.iter().all(|contact| contact.collider() == found[0].collider()) {
             return;
         }
         let step = (SEAM_HEIGHT_PER_RADIUS * soft.bounds.size().length() / 2.0).min(SEAM_HEIGHT);
@@ -76,8 +76,7 @@ impl Seams {
         [step, margin]: [f64; 2],
     ) {
         let reach = margin.max(SOFT_BRIDGED_GAP * soft.mesh.cell);
-        let is_near =
-            |contact: &SoftContact| contact.other_point.is_none() && contact.point.is_node() && contact.gap < reach;
+        let is_near = |contact: &SoftContact| contact.is_node_on_rigid() && contact.gap < reach;
         self.bridged.clear();
         for (first, a) in found.iter().enumerate().filter(|(_, a)| is_near(a)) {
             let others =
@@ -91,28 +90,24 @@ impl Seams {
     }
 
     fn find_floors(&mut self, found: &[SoftContact], soft: &SoftBody, up: DVec3, [step, margin]: [f64; 2]) {
-        let of_nodes = found.iter().filter(|contact| contact.other_point.is_none() && contact.point.is_node());
+        let of_nodes = found.iter().filter(|contact| contact.is_node_on_rigid());
         let near = of_nodes.clone().filter(|contact| contact.gap < margin);
         self.floors.clear();
         // The contacts of one collider lie together.
         for contact in near.clone() {
-            let collider = [contact.key[0], contact.key[1]];
+            let collider = contact.collider();
             let mut own = self.floors.iter_mut().rev().take_while(|floor| floor.collider == collider);
             match own.find(|floor| is_parallel(floor.normal, contact.normal)) {
                 Some(floor) => floor.weight += 1,
                 None => {
                     let offset = soft.positions[contact.point.nodes[0]].dot(contact.normal) - contact.gap;
-                    self.floors.push(Floor {
-                        normal: contact.normal,
-                        offset,
-                        body: contact.other,
-                        collider,
-                        weight: 1,
-                    });
+                    self.floors.push(Floor { normal: contact.normal, offset, collider, weight: 1 });
                 }
             }
         }
-        let rank = |floor: &Floor| (std::cmp::Reverse(floor.weight), floor.collider, floor.offset.to_bits());
+        let rank = |&Floor { weight, collider, offset, .. }: &Floor| {
+            (std::cmp::Reverse(weight), collider.body.index(), collider.index, offset.to_bits())
+        };
         self.floors.sort_unstable_by_key(rank);
         self.floors.truncate(MAX_SOFT_FLOORS);
         self.mark_borne(near, soft, step);
@@ -149,9 +144,8 @@ impl Seams {
         let edge = place - contact.normal * contact.gap;
         // A node that has sunk into the floor meets the sides that the tiles turn to each other.
         let is_buried = |floor: &Floor| {
-            let (body, index) = (&bodies[floor.body], floor.collider[1] as usize);
-            let beyond = body.collider_pose(index, body.motion.frame).local_point(edge + contact.normal * step);
-            body.shape(index).signed_distance(beyond).0 < 0.0
+            let (shape, pose) = placed(floor.collider, bodies);
+            shape.signed_distance(pose.local_point(edge + contact.normal * step)).0 < 0.0
         };
         let is_sunk_facet = !contact.point.is_node() && contact.gap < 0.0;
         let is_level = |&(_, floor): &(usize, &Floor)| {
@@ -161,11 +155,10 @@ impl Seams {
         };
         let Some((index, floor)) = self.floors.iter().enumerate().find(is_level) else { return true };
         let Some(outward) = contact.normal.reject_from_normalized(floor.normal).try_normalize() else { return true };
-        let (other, collider) = (&bodies[contact.other], contact.key[1] as usize);
+        let (shape, pose) = placed(contact.collider(), bodies);
         let origin = edge + floor.normal * (step - floor.height_of(edge).min(0.0)) + outward * step;
         let ray = Ray { origin, direction: -outward };
-        let hit = ray.hit(other.shape(collider), &other.collider_pose(collider, other.motion.frame));
-        if let Some(hit) = hit.filter(|hit| hit.distance < soft.mesh.cell) {
+        if let Some(hit) = ray.hit(&shape, &pose).filter(|hit| hit.distance < soft.mesh.cell) {
             let gap = (place - ray.at(hit.distance)).dot(hit.normal);
             if contact.point.is_node() && gap >= contact.gap.min(0.0) - step {
                 (contact.gap, contact.normal) = (gap, hit.normal);
@@ -194,14 +187,11 @@ fn shared_face(
     if is_parallel(a.normal, b.normal) || (a.normal * a.gap).distance(b.normal * b.gap) > SOFT_BRIDGED_GAP * cell {
         return None;
     }
-    let [(shape, pose), (other, other_pose)] = pair.map(|contact| {
-        let (body, index) = (&bodies[contact.other], contact.key[1] as usize);
-        (body.shape(index), body.collider_pose(index, body.motion.frame))
-    });
+    let [(shape, pose), (other, other_pose)] = pair.map(|contact| placed(contact.collider(), bodies));
     let (inward, mut best) = (soft.bounds.center() - place, None::<(f64, DVec3)>);
     shape.faces_toward(pose.local_point(place), -SOFT_ENGULFED_DEPTH * cell, |face| {
         let normal = pose.rotation * face;
-        let [gap, other_gap] = [(shape, pose), (other, other_pose)]
+        let [gap, other_gap] = [(&shape, pose), (&other, other_pose)]
             .map(|(shape, pose)| (place - shape.support_at(&pose, normal)).dot(normal) - shape.convex_radius());
         let [from_a, from_b] = pair.map(|contact| contact.normal.reject_from_normalized(normal).normalize_or_zero());
         if (gap - other_gap).abs() <= step
@@ -212,6 +202,10 @@ fn shared_face(
         }
     });
     best
+}
+
+fn placed(collider: ColliderId, bodies: &Bodies) -> (Cow<'_, Shape>, Pose) {
+    collider.placed(&bodies[collider.body], bodies[collider.body].motion.frame)
 }
 
 fn is_parallel(a: DVec3, b: DVec3) -> bool {

@@ -76,7 +76,8 @@ pub fn fastest_too_wide(
 pub fn follow_turning(contact: &mut SoftContact, [body, other]: [&Body; 2], duration: f64) {
     let (Some(soft), None) = (body.soft(), other.soft()) else { return };
     let place = contact.point.blend(&soft.positions);
-    let (shape, velocity) = (other.moving_shape(contact.key[1] as usize, place), contact.point.blend(&soft.velocities));
+    let (shape, velocity) =
+        (other.moving_shape(contact.collider().place(), place), contact.point.blend(&soft.velocities));
     let (orbit, near) = (shape.angular_velocity.cross(-shape.pivot), FACET_LEAD * soft.mesh.cell);
     let approach = shape.velocity + orbit - velocity;
     let sliding = shape.angular_velocity.cross(contact.normal).dot(approach).abs();

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::near;
 
 #[test]
 fn a_part_that_is_started_through_other_joints_is_stopped_by_what_is_in_its_way() {
@@ -57,5 +58,28 @@ fn a_part_that_is_started_through_other_joints_is_stopped_by_what_is_in_its_way(
             !reached.iter().any(|own| is_past(own, 0.01)) && !is_past(&reached[reached.len() - 1], 5e-4),
             "seed {seed}: {reached:?} is past {angle}"
         );
+    }
+}
+
+#[test]
+fn an_arm_stops_alike_whether_or_not_its_motors_stroke_is_followed() {
+    // A stroke is followed from 1.2 rad/s on.
+    for (speed, angle) in
+        [1.15_f64, 1.25].into_iter().flat_map(|speed| [0.005, 0.016, 0.05].map(|angle| (speed, angle)))
+    {
+        let rotation = DQuat::from_rotation_z(angle);
+        let keys = format!("rotation = {rotation}; kind = 'static'");
+        let drive = format!("axis = [0, 0, 1]; {}", motor("angular_x", speed.to_degrees(), 500.0));
+        let mut sim = start_in(
+            DVec3::ZERO,
+            &[
+                ball("hub", 0.05, DVec3::ZERO, &format!("{GHOST}; mass = 1")),
+                block("arm", dvec3(0.48, 0.02, 0.02), DVec3::X * 0.76, "mass = 0.5"),
+                block("stop", dvec3(0.05, 0.005, 0.1), rotation * dvec3(0.9, 0.0125, 0.0), &keys),
+                joint("motor", "hinge", ["post", "hub"], &drive),
+                joint("shaft", "fixed", ["hub", "arm"], ""),
+            ],
+        );
+        near!(sim.wait(0.3).number("motor.angles.x").to_radians(), angle, 5e-4);
     }
 }

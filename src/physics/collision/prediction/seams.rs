@@ -58,7 +58,8 @@ impl Glide {
         };
         let is_steady = |face: DVec3| self.turning_against(face) < SEAM_MAX_TURNING * step;
         let least_cosine = found.normal.dot(self.up).max(SEAM_FACE_COSINES[0]) + SEAM_FACE_COSINES[1];
-        let wanted = |face: DVec3| is_gliding(face) || face.dot(self.up) > least_cosine && is_steady(face);
+        let is_top = |face: DVec3| face.dot(self.up) > least_cosine && is_steady(face);
+        let wanted = |face: DVec3| is_gliding(face) || is_top(face);
         let least_closing = (SEAM_CLOSING_RATIO * self.turning_against(self.up)).max(at_rest);
         if closing.abs() <= least_closing && found.normal.dot(self.up) > SEAM_FLOOR_COSINE {
             return None;
@@ -67,7 +68,6 @@ impl Glide {
             SlidingPair { shapes: sweep.shapes, b_in_a: &sweep.start, travel: self.travel, step_height: step };
         let fraction = if closing > deepest.gap { deepest.gap.max(0.0) / closing.max(1e-12) } else { 1.0 };
         // Near a tile's corner a side may part the shapes more widely than the top, but only the top does so for good.
-        let is_top = |face: DVec3| face.dot(self.up) > least_cosine && is_steady(face);
         let top = (least_cosine < 1.0).then(|| sliding.separating_face(1.0, found.normal, is_top)).flatten();
         let face = top.or_else(|| sliding.separating_face(fraction, found.normal, wanted))?;
         let along = |pose: Pose| (Manifold::along(a, b, &pose, face, sweep.margin + self.travel.length()), pose);

@@ -85,10 +85,9 @@ impl Contact {
             let sliding = 4.0 * spin * a.motion.velocity.distance_squared(b.motion.velocity);
             if body.core_radius > 0.0 { (spin * body.core_radius).powi(2).max(sliding) } else { 0.0 }
         };
-        if 4.0 * rough(a).max(rough(b)) < onset * onset {
-            return (Turning { drift, spin, ..Turning::NONE }, None);
-        }
-        if !self.is_loaded() && mesh.is_none() && self.is_out_of_reach(bodies, duration) {
+        if 4.0 * rough(a).max(rough(b)) < onset * onset
+            || !self.is_loaded() && mesh.is_none() && self.is_out_of_reach(bodies, duration)
+        {
             return (Turning { drift, spin, ..Turning::NONE }, None);
         }
         let (turning, meeting) = self.sweep_turning(bodies, mesh, onset, duration);

@@ -45,8 +45,6 @@ pub struct Loading {
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
     is_rocking: bool,
-    /// Whether any contact is with a body that is not dynamic.
-    is_grounded: bool,
     /// The most error that is counted for what is over within a few steps.
     most_passing_error: f64,
     /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
@@ -60,11 +58,11 @@ impl Loading {
         is_exact: impl Fn(&ContactSummary) -> bool,
         island: &Island,
     ) -> Self {
-        let mut sum = Self::default();
+        let (mut sum, mut is_grounded) = (Self::default(), false);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.is_crushed |= contact.is_crushed;
-            sum.is_grounded |= contact.is_dynamic != [true; 2];
+            is_grounded |= contact.is_dynamic != [true; 2];
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
@@ -88,7 +86,7 @@ impl Loading {
             }
         }
         // In a cluster that tumbles through the air, how each blow is shared is lost in the next.
-        let others = if sum.is_grounded || !island.constraints.is_empty() { 1 } else { island.bodies.len().max(2) - 1 };
+        let others = if is_grounded || !island.constraints.is_empty() { 1 } else { island.bodies.len().max(2) - 1 };
         sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
         sum
     }
