@@ -9,48 +9,47 @@ const MAX_HEIGHT_DIFFERENCE: u32 = 8;
 /// A new leaf is paired only with a subtree lower than this, so that boxes in one place do not form a long chain.
 const MAX_SIBLING_HEIGHT: u32 = 4;
 
-/// How many nodes a query keeps waiting. A deeper search goes on in a new call.
-const QUERY_STACK: usize = 32;
+/// How many branches a query lists. A wider search goes on in new calls.
+const QUERY_QUEUE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LeafId(u32);
 
+/// It fills one cache line.
 #[derive(Clone)]
-struct Node<T> {
+#[repr(align(64))]
+struct Node {
     bounds: Aabb,
     parent: u32,
+    /// It is zero for a leaf, which has no children.
     height: u32,
-    content: Content<T>,
-}
-
-#[derive(Clone, Copy)]
-enum Content<T> {
-    Leaf(T),
-    Branch([u32; 2]),
+    children: [u32; 2],
 }
 
 #[derive(Clone)]
 pub struct Bvh<T> {
-    nodes: Vec<Node<T>>,
+    nodes: Vec<Node>,
+    /// By node. Only those of the leaves count.
+    items: Vec<T>,
     free_nodes: Vec<u32>,
     root: u32,
 }
 
 impl<T> Default for Bvh<T> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), free_nodes: Vec::new(), root: NONE }
+        Self { nodes: Vec::new(), items: Vec::new(), free_nodes: Vec::new(), root: NONE }
     }
 }
 
 impl<T: Copy> Bvh<T> {
     pub fn insert(&mut self, bounds: Aabb, item: T) -> LeafId {
-        let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, content: Content::Leaf(item) });
+        let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, children: [NONE; 2] }, item);
         if self.root == NONE {
             self.root = leaf;
         } else {
             let sibling = self.cheapest_sibling(&bounds);
             let parent = self.node(sibling).parent;
-            let branch = self.allocate(Node { bounds, parent, height: 0, content: Content::Branch([sibling, leaf]) });
+            let branch = self.allocate(Node { bounds, parent, height: 0, children: [sibling, leaf] }, item);
             self.replace_child(parent, sibling, branch);
             self.node_mut(sibling).parent = branch;
             self.node_mut(leaf).parent = branch;
@@ -73,34 +72,37 @@ impl<T: Copy> Bvh<T> {
     }
 
     /// Visits the item of every leaf whose box passes `accepts`. A branch whose box fails it is skipped whole.
+    #[inline]
     pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
         if self.root != NONE && accepts(&self.node(self.root).bounds) {
-            self.query_under(self.root, accepts, visit);
-        }
-    }
-
-    /// The box at `index` has been accepted. The children are put on the stack without a branch, since the processor
-    /// cannot predict which of them pass.
-    fn query_under(&self, index: u32, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
-        let (mut stack, mut count) = ([index; QUERY_STACK], 1);
-        while count > 0 {
-            count -= 1;
-            match self.node(stack[count]).content {
-                Content::Leaf(item) => visit(item),
-                Content::Branch(_) if count + 2 > QUERY_STACK => self.query_under(stack[count], accepts, visit),
-                Content::Branch([first, second]) => {
-                    for child in [second, first] {
-                        stack[count] = child;
-                        count += usize::from(accepts(&self.node(child).bounds));
-                    }
-                }
+            match self.children(self.root) {
+                Some(_) => self.query_under(self.root, accepts, visit),
+                None => visit(self.items[self.root as usize]),
             }
         }
     }
 
+    /// The branch at `index` has been accepted. The search is breadth first, so that one test need not wait for the last, and
+    /// lists the children without a branch, since the processor cannot predict which of them pass.
+    fn query_under(&self, index: u32, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+        let (mut branches, mut leaves) = ([index; QUERY_QUEUE], [NONE; QUERY_QUEUE]);
+        let (mut next, mut listed, mut found) = (0, 1, 0);
+        while next < listed && listed.max(found) + 2 <= QUERY_QUEUE {
+            for child in self.node(branches[next % QUERY_QUEUE]).children {
+                let node = self.node(child);
+                let (passes, is_leaf) = (accepts(&node.bounds), node.height == 0);
+                (branches[listed % QUERY_QUEUE], leaves[found % QUERY_QUEUE]) = (child, child);
+                (listed, found) = (listed + usize::from(passes & !is_leaf), found + usize::from(passes & is_leaf));
+            }
+            next += 1;
+        }
+        leaves[..found].iter().for_each(|&leaf| visit(self.items[leaf as usize]));
+        branches[next..listed].iter().for_each(|&branch| self.query_under(branch, accepts, visit));
+    }
+
     /// The memory that the nodes take, in bytes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.free_nodes[..])
+        size_of_val(&self.nodes[..]) + size_of_val(&self.items[..]) + size_of_val(&self.free_nodes[..])
     }
 
     /// The node to pair a new leaf with, by the surface area heuristic. It descends for as long as a child promises
@@ -174,32 +176,31 @@ impl<T: Copy> Bvh<T> {
         self.node_mut(new).parent = parent;
         if parent == NONE {
             self.root = new;
-        } else if let Content::Branch(children) = &mut self.node_mut(parent).content {
+        } else {
+            let children = &mut self.node_mut(parent).children;
             children[usize::from(children[1] == old)] = new;
         }
     }
 
-    fn allocate(&mut self, node: Node<T>) -> u32 {
+    fn allocate(&mut self, node: Node, item: T) -> u32 {
         if let Some(index) = self.free_nodes.pop() {
-            *self.node_mut(index) = node;
+            (self.nodes[index as usize], self.items[index as usize]) = (node, item);
             return index;
         }
         self.nodes.push(node);
+        self.items.push(item);
         self.nodes.len() as u32 - 1
     }
 
     fn children(&self, index: u32) -> Option<[u32; 2]> {
-        match self.node(index).content {
-            Content::Branch(children) => Some(children),
-            Content::Leaf(_) => None,
-        }
+        Some(self.node(index).children).filter(|children| children[0] != NONE)
     }
 
-    fn node(&self, index: u32) -> &Node<T> {
+    fn node(&self, index: u32) -> &Node {
         &self.nodes[index as usize]
     }
 
-    fn node_mut(&mut self, index: u32) -> &mut Node<T> {
+    fn node_mut(&mut self, index: u32) -> &mut Node {
         &mut self.nodes[index as usize]
     }
 

@@ -36,7 +36,7 @@ pub use mesh::topology::weld;
 pub use mesh::triangle_mesh::{MAX_TRIANGLES, TriangleMesh};
 pub use queries::advancement::{Approach, MovingShape};
 pub use queries::clipping::clip_to_plane;
-pub use queries::distance::{Hint, clearance, distance_lower_bound};
+pub use queries::distance::{Hint, clearance, clearance_along, distance_lower_bound};
 pub use queries::ghost_contacts::SlidingPair;
 pub use queries::gjk::Witnesses;
 pub use queries::manifold::{MAX_MANIFOLD_POINTS, Manifold};

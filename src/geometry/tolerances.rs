@@ -11,8 +11,20 @@ pub const GJK_CONVERGENCE: f64 = 1e-12;
 /// m. GJK also stops once the distance is known this well, which spares a curved shape half of its iterations.
 pub const GJK_PRECISION: f64 = 2e-10;
 
-/// A cylinder's side is expected to be nearest if its last normal has less than this cosine with its axis.
-pub const SIDE_TILT: f64 = 0.02;
+/// The most corners of another shape that are tried against a cylinder, before GJK takes over. Two or three are usual.
+pub const CYLINDER_MAX_ROUNDS: usize = 10;
+/// The way out of an overlap that they give serves if it has this cosine with the last normal. Another could be shorter.
+pub const FORESEEN_COSINE: f64 = 0.9;
+/// The most steps toward the nearest point of a rim, and the error in the square of its radius at which they end.
+pub const ELLIPSE_MAX_ITERATIONS: usize = 24;
+pub const ELLIPSE_PRECISION: f64 = 1e-11;
+/// A rim that is seen edge on counts as this wide, as a fraction of its radius. The formulas divide by that.
+pub const LEAST_ELLIPSE_WIDTH: f64 = 1e-12;
+
+/// A point rolls with a cylinder if it lies within this cosine of the side that faces the other shape.
+pub const ROLLING_RIM_COSINE: f64 = 0.99;
+/// The sine of the tilt below which a cylinder stands on its cap, and has no such side.
+pub const ROLLING_RIM_TILT: f64 = 0.2;
 
 /// A rough distance is at least this fraction of the true one. A closer bound would take about twice the iterations.
 pub const ROUGH_DISTANCE: f64 = 0.7;

@@ -60,8 +60,10 @@ impl Aabb {
         (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
     }
 
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+        let [a, b] = [self.min.cmple(other.max), other.min.cmple(self.max)];
+        a.x & a.y & a.z & b.x & b.y & b.z
     }
 
     pub fn contains(&self, other: &Self) -> bool {

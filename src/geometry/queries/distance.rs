@@ -4,12 +4,14 @@ use glam::DVec3;
 
 use super::gjk::{self, Difference, MinkowskiDifference, SupportPoint, Witnesses};
 use super::separation::Separation;
+use super::to_cylinder::Corners;
 use super::{epa, sat};
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
+use crate::geometry::shapes::cylinder::Cylinder;
 use crate::geometry::tolerances::{
-    GJK_PRECISION, LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK, PARALLEL_SEGMENTS,
-    ROUGH_DISTANCE, SIDE_TILT,
+    FORESEEN_COSINE, GJK_PRECISION, LIFTED_GAP, LIFTED_SLIDE, MAX_LIFT, NORMAL_SNAP_COSINE, NORMAL_SNAP_SLACK,
+    PARALLEL_SEGMENTS, ROUGH_DISTANCE,
 };
 
 /// What is known of a pair of shapes before a search. It saves time, and the search brings its witnesses up to date.
@@ -97,10 +99,31 @@ pub fn distance_lower_bound(a: &Shape, b: &Shape, b_in_a: &Pose) -> f64 {
 
 /// A lower bound on the distance between two shapes, which is more than `near` (m) if their distance is.
 pub fn clearance(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64) -> f64 {
-    match (a, b) {
-        (Shape::Box { .. }, Shape::Box { .. }) => distance_lower_bound(a, b, b_in_a),
-        _ => Separation::roughly(a, b, b_in_a, near, b_in_a.position).distance,
+    clearance_along(a, b, b_in_a, near, &mut None)
+}
+
+/// As [`clearance`]. The unit vector `axis` is tried first, and becomes the one along which the bound was found.
+#[inline]
+pub fn clearance_along(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64, axis: &mut Option<DVec3>) -> f64 {
+    if let Some(axis) = *axis {
+        let gap = (b.support_at(b_in_a, -axis) - a.support(axis)).dot(axis) - a.convex_radius() - b.convex_radius();
+        if gap > near {
+            return gap;
+        }
     }
+    let found = match (a, b) {
+        (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) => {
+            sat::separating_axis(*half_a, *half_b, b_in_a, f64::INFINITY)
+        }
+        _ => None,
+    };
+    let (normal, distance) = found.unwrap_or_else(|| {
+        let found = Separation::roughly(a, b, b_in_a, near, axis.unwrap_or(b_in_a.position));
+        (found.normal, found.distance)
+    });
+    // A ball's distance is as quickly found anew.
+    *axis = Some(normal).filter(|_| !matches!(a, Shape::Sphere { .. }) && !matches!(b, Shape::Sphere { .. }));
+    distance
 }
 
 /// The separation of cores that touch, or nearly, at about the normal `guess`, along which they have this `gap`. `size` (m) is
@@ -128,35 +151,47 @@ pub(super) fn by_lifting(
     None
 }
 
-/// The separation of a cylinder whose side has lately been nearest to a shape with corners, if it still is. Its axis then stands
-/// in for it, since a search on a curve is slow.
-fn by_axis(difference: &MinkowskiDifference, hint: &mut Hint) -> Option<Separation> {
-    let (side, radius, half_length) = match (difference.a, difference.b) {
-        (&Shape::Cylinder { radius, half_length }, Shape::Box { .. } | Shape::Hull(_)) => (0, radius, half_length),
-        (Shape::Box { .. } | Shape::Hull(_), &Shape::Cylinder { radius, half_length }) => (1, radius, half_length),
+/// The separation of a cylinder from a box or a hull, or a lower bound on it that is over `margin`. It is `None` for other shapes,
+/// and in an overlap that the `hint` did not foresee.
+fn by_corners(difference: &MinkowskiDifference, margin: f64, hint: &mut Hint) -> Option<Separation> {
+    let MinkowskiDifference { a, b, basis, position } = *difference;
+    let (side, other, cylinder) = match (a, b) {
+        (&Shape::Cylinder { radius, half_length }, Shape::Box { .. } | Shape::Hull(_)) => {
+            (1, b, Cylinder { radius, half_length })
+        }
+        (Shape::Box { .. } | Shape::Hull(_), &Shape::Cylinder { radius, half_length }) => {
+            (0, a, Cylinder { radius, half_length })
+        }
         _ => return None,
     };
-    let axis = [DVec3::Y, difference.basis.y_axis][side];
-    let guess = hint.normal.filter(|normal| normal.dot(axis).abs() < SIDE_TILT)?;
-    let core = Shape::Capsule { radius, half_length };
-    let [a, b] = if side == 0 { [&core, difference.b] } else { [difference.a, &core] };
-    let inner = MinkowskiDifference { a, b, ..*difference };
-    let mut start = inner.recall(hint.witnesses);
-    if start.is_empty() {
-        start.push(inner.support(guess));
+    // The other shape's axes and position in the cylinder's frame.
+    let (axes, origin) =
+        if side == 1 { (basis, position) } else { (basis.transpose(), basis.transpose_mul_vec3(-position)) };
+    let support = |direction: DVec3| {
+        let (corner, number) = other.support_corner(axes.transpose_mul_vec3(direction));
+        (axes * corner + origin, number)
+    };
+    let placed = |number: u8| Some((axes * other.corner(number)? + origin, number));
+    let mut corners: Corners = hint.witnesses.corners_on(side).filter_map(placed).collect();
+    if corners.is_empty() {
+        let guess = hint.normal.unwrap_or(position);
+        corners.push(support(if side == 1 { -guess } else { axes * guess }));
     }
-    let (Separation { normal, distance, on_a }, witnesses) =
-        gjk::distance((&inner, DVec3::ZERO), &start, |_, _| false).ok()?;
-    hint.witnesses = witnesses;
-    let height = [on_a.y, (on_a + normal * distance - difference.position).dot(axis)][side];
-    (normal.dot(axis).abs() * radius < GJK_PRECISION && is_side_nearest(distance - radius, half_length - height.abs()))
-        .then(|| Separation { normal, distance: distance - radius, on_a: on_a + normal * [radius, 0.0][side] })
+    let Separation { normal, distance, on_a } = cylinder.to_polyhedron(&mut corners, margin, support)?;
+    let (normal, on_a) =
+        if side == 1 { (normal, on_a) } else { (basis * -normal, basis * (on_a + normal * distance) + position) };
+    hint.witnesses = Witnesses::on(side, corners.iter().map(|corner| corner.1));
+    (distance > 0.0 || hint.normal.is_some_and(|guess| guess.dot(normal) > FORESEEN_COSINE)).then_some(Separation {
+        normal,
+        distance,
+        on_a,
+    })
 }
 
 /// The separation of any two cores, or a lower bound on it that is over `margin`.
 fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, hint: &mut Hint) -> Separation {
     let size = difference.a.bounding_radius().min(difference.b.bounding_radius());
-    if let Some(found) = by_axis(difference, hint) {
+    if let Some(found) = by_corners(difference, margin, hint) {
         return found;
     }
     let mut start = difference.recall(hint.witnesses);

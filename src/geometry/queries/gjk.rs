@@ -51,6 +51,25 @@ impl Default for Witnesses {
     }
 }
 
+impl Witnesses {
+    /// Up to three corners of one `side`, with none of the other.
+    #[inline]
+    pub(super) fn on(side: usize, numbers: impl Iterator<Item = u8>) -> Self {
+        let mut witnesses = Self::default();
+        witnesses.0.iter_mut().zip(numbers).for_each(|(pair, number)| pair[side] = number);
+        witnesses
+    }
+
+    /// The different corners of one `side`.
+    #[inline]
+    pub(super) fn corners_on(&self, side: usize) -> impl Iterator<Item = u8> {
+        let [a, b, c] = self.0.map(|pair| pair[side]);
+        [(a, true), (b, b != a), (c, c != a && c != b)]
+            .into_iter()
+            .filter_map(|(number, is_new)| is_new.then_some(number))
+    }
+}
+
 impl<'a> MinkowskiDifference<'a> {
     #[inline]
     pub fn new(a: &'a Shape, b: &'a Shape, b_in_a: &Pose) -> Self {

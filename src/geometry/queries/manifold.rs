@@ -11,7 +11,7 @@ use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::convex::MAX_FEATURE_CORNERS;
-use crate::geometry::tolerances::{LINE_CONTACT_COSINE, MIN_MANIFOLD_AREA, MISSED_DEPTH};
+use crate::geometry::tolerances::{MIN_MANIFOLD_AREA, MISSED_DEPTH};
 
 pub const MAX_MANIFOLD_POINTS: usize = 4;
 
@@ -59,14 +59,7 @@ impl Manifold {
         if distance > margin {
             return Self::default();
         }
-        let is_one_point = match (a, b) {
-            (Shape::Sphere { .. }, _) | (_, Shape::Sphere { .. }) => true,
-            (Shape::Capsule { .. }, Shape::Capsule { .. }) => {
-                (b_in_a.rotation * DVec3::Y).y.abs() < LINE_CONTACT_COSINE
-            }
-            _ => false,
-        };
-        if is_one_point {
+        if Shape::touch_at_one_point([a, b], b_in_a) {
             return Self { normal, points: ArrayVec::from_iter([ManifoldPoint { on_a, gap: distance }]) };
         }
         let mut candidates = clip_features::<CAPACITY>(a, b, b_in_a, normal, margin);

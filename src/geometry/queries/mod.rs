@@ -13,4 +13,5 @@ mod sat;
 pub mod segment;
 pub mod separation;
 pub mod sweep;
+mod to_cylinder;
 mod to_triangle;

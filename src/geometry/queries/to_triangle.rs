@@ -7,6 +7,7 @@ use super::gjk::{self, Difference, SupportPoint};
 use super::separation::Separation;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::convex::NO_CORNER;
+use crate::geometry::shapes::cylinder::Cylinder;
 use crate::geometry::shapes::triangle::{Triangle, nearest_on_triangle};
 use crate::geometry::tolerances::GJK_PRECISION;
 
@@ -24,7 +25,7 @@ impl Difference for ToTriangle<'_> {
 
 impl Separation {
     /// As [`Self::within`].
-    pub(in crate::geometry) fn to_triangle(shape: &Shape, corners: [DVec3; 3], margin: f64, hint: &mut Hint) -> Self {
+    pub fn to_triangle(shape: &Shape, corners: [DVec3; 3], margin: f64, hint: &mut Hint) -> Self {
         let direct = match *shape {
             Shape::Capsule { radius, half_length } => segment_to_triangle(half_length, corners).map(|core| Self {
                 normal: core.normal,
@@ -32,17 +33,24 @@ impl Separation {
                 on_a: core.on_a + core.normal * radius,
             }),
             Shape::Box { .. } | Shape::Hull(_) => polyhedron_to_triangle(&ToTriangle(shape, corners), margin, hint),
-            Shape::Cylinder { radius, half_length } => segment_to_triangle(half_length, corners).and_then(|core| {
-                // It lies within the capsule about its axis, and its side is part of that.
-                let distance = core.distance - radius;
-                let is_side = core.normal.y.abs() * radius < GJK_PRECISION
-                    && is_side_nearest(distance, half_length - core.on_a.y.abs());
-                (is_side || distance > margin).then(|| Self {
-                    distance,
-                    on_a: core.on_a + core.normal * radius,
-                    ..core
+            Shape::Sphere { radius } => Self::of_points(DVec3::ZERO, nearest_on_triangle(corners, DVec3::ZERO))
+                .map(|core| Self { distance: core.distance - radius, on_a: core.normal * radius, ..core }),
+            Shape::Cylinder { radius, half_length } => segment_to_triangle(half_length, corners)
+                .and_then(|core| {
+                    // It lies within the capsule about its axis, and its side is part of that.
+                    let distance = core.distance - radius;
+                    let is_side = core.normal.y.abs() * radius < GJK_PRECISION
+                        && is_side_nearest(distance, half_length - core.on_a.y.abs());
+                    (is_side || distance > margin).then(|| Self {
+                        distance,
+                        on_a: core.on_a + core.normal * radius,
+                        ..core
+                    })
                 })
-            }),
+                .or_else(|| {
+                    let mut corners = corners.map(|corner| (corner, NO_CORNER)).into();
+                    Cylinder { radius, half_length }.to_corners(&mut corners, margin)
+                }),
             _ => None,
         };
         direct.unwrap_or_else(|| {

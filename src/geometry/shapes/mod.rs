@@ -3,7 +3,7 @@
 mod capsule;
 pub mod convex;
 mod cuboid;
-mod cylinder;
+pub mod cylinder;
 pub mod hull;
 pub mod mass;
 pub mod polytope;
@@ -19,7 +19,9 @@ use super::math::aabb::Aabb;
 use super::math::pose::Pose;
 use super::math::ray::{Ray, RayHit};
 use super::mesh::scaled::ScaledMesh;
-use super::tolerances::{FLAT_FACE_COSINE, STRAIGHT_SIDE_TILT};
+use super::tolerances::{
+    FLAT_FACE_COSINE, LINE_CONTACT_COSINE, ROLLING_RIM_COSINE, ROLLING_RIM_TILT, STRAIGHT_SIDE_TILT,
+};
 use capsule::Capsule;
 use convex::{Convex, Feature, MAX_FEATURE_CORNERS};
 use cuboid::Cuboid;
@@ -158,12 +160,44 @@ impl Shape {
         dispatch!(self.has_small_features())
     }
 
-    /// Whether it has a flat face that looks along the unit vector `direction`.
-    pub fn is_flat_toward(&self, direction: DVec3) -> bool {
-        match self {
-            Self::Sphere { .. } | Self::Capsule { .. } => false,
-            Self::Cylinder { .. } => direction.y.abs() > FLAT_FACE_COSINE,
-            _ => self.feature_normal(direction).is_some_and(|normal| normal.dot(direction) > FLAT_FACE_COSINE),
+    /// The normal of its flat face that looks along the unit vector `direction`, if it has one.
+    #[inline]
+    pub fn face_toward(&self, direction: DVec3) -> Option<DVec3> {
+        let normal = match self {
+            Self::Sphere { .. } | Self::Capsule { .. } => None,
+            Self::Cylinder { .. } => Some(DVec3::Y * direction.y.signum()),
+            _ => self.feature_normal(direction),
+        };
+        normal.filter(|normal| normal.dot(direction) > FLAT_FACE_COSINE)
+    }
+
+    /// Whether two shapes can touch at only one point, as a ball does with anything and as capsules do that cross.
+    #[inline]
+    pub fn touch_at_one_point(shapes: [&Self; 2], b_in_a: &Pose) -> bool {
+        match shapes {
+            [Self::Sphere { .. }, _] | [_, Self::Sphere { .. }] => true,
+            [Self::Capsule { .. }, Self::Capsule { .. }] => (b_in_a.rotation * DVec3::Y).y.abs() < LINE_CONTACT_COSINE,
+            _ => false,
+        }
+    }
+
+    /// Where a `point` of its round surface has rolled to, now that the surface is to look along the unit vector `direction` there.
+    /// It has turned by at most `reach` (m). It is `None` if the point is on no such surface.
+    #[inline]
+    pub fn rolled(&self, point: DVec3, direction: DVec3, reach: f64) -> Option<DVec3> {
+        match *self {
+            Self::Sphere { radius } => Some(direction * radius),
+            Self::Capsule { radius, half_length } => {
+                let height = point.y - direction.y * radius;
+                let height = if height.abs() + reach > half_length { half_length.copysign(height) } else { height };
+                Some(direction * radius + DVec3::Y * height)
+            }
+            Self::Cylinder { radius, .. } => {
+                let (outward, tilt) = direction.with_y(0.0).normalize_and_length();
+                (tilt > ROLLING_RIM_TILT && outward.dot(point) > ROLLING_RIM_COSINE * radius)
+                    .then(|| (outward * radius).with_y(point.y))
+            }
+            _ => None,
         }
     }
 

@@ -185,14 +185,22 @@ impl Collisions {
         })
     }
 
-    /// Visits the pairs that a body could make if it moved `distance` in any direction, except with crushed bodies.
-    pub fn pairs_within(&self, id: BodyId, distance: f64, bodies: &Bodies, mut visit: impl FnMut([ColliderId; 2])) {
+    /// Visits the pairs that a body could make if it moved `distance` in any direction, except with crushed bodies and with those
+    /// that fail `is_wanted`.
+    #[inline]
+    pub fn pairs_within(
+        &self,
+        (id, distance): (BodyId, f64),
+        bodies: &Bodies,
+        is_wanted: impl Fn(&Body) -> bool,
+        mut visit: impl FnMut([ColliderId; 2]),
+    ) {
         for own in ColliderId::all_of(id, &bodies[id]) {
             let region = own.proxy_bounds(bodies).grown(distance);
             for layer in [Layer::Static, Layer::Moving] {
                 self.broad_phase.search_layer(layer, &|bounds| bounds.overlaps(&region), &mut |other| {
                     own.paired_with(other)
-                        .filter(|pair| self.filter.accepts(pair, bodies))
+                        .filter(|pair| is_wanted(&bodies[other.body]) && self.filter.accepts(pair, bodies))
                         .into_iter()
                         .for_each(&mut visit);
                 });

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use glam::DVec3;
 
 use super::broad_phase::ColliderId;
-use super::contact::{Contact, ContactSummary};
+use super::contact::{Contact, ContactSummary, Standing};
 use super::mesh_pairs::{MeshPairs, has_mesh};
 use super::meter::ContactMeter;
 use crate::physics::dynamics::bodies::Bodies;
@@ -76,6 +76,16 @@ impl Contacts {
     #[inline]
     pub fn set_color(&mut self, index: usize, color: u8) {
         (self.working[index].color, self.summaries[index].color) = (color, color);
+    }
+
+    /// Sets whether each of the contacts with these `indices` is [`Standing::InCrowd`].
+    pub fn set_crowded(&mut self, indices: &[usize], is_crowd: bool) {
+        for &index in indices {
+            if self.summaries[index].is_in_crowd != is_crowd {
+                self.summaries[index].is_in_crowd = is_crowd;
+                self.working[index].standing = if is_crowd { Standing::InCrowd } else { Standing::Ordinary };
+            }
+        }
     }
 
     /// Puts a list of indices in an order that does not depend on any contact outside it.

@@ -1,9 +1,11 @@
 //! Pairs of colliders whose proxies overlap but that are too far apart for a contact. Each costs a few bytes, and no
 //! time until its bodies have moved far enough to meet.
 
+use glam::{DVec3, I16Vec3};
+
 use super::broad_phase::ColliderId;
 use super::prediction::speculative::{contact_margin, extra_travel};
-use crate::geometry::clearance;
+use crate::geometry::clearance_along;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::proxy::MotionBound;
@@ -19,11 +21,13 @@ struct DistantPair {
     /// The colliders cannot come near before the sum of their bodies' motion bounds reaches this (m). It is infinity
     /// once their proxies have parted, and minus infinity while they may be near.
     safe_until: f64,
+    /// The direction along which they were last found apart, in the first one's axes, or zero.
+    axis: I16Vec3,
 }
 
 impl DistantPair {
     fn new(pair: [ColliderId; 2]) -> Self {
-        Self { pair, safe_until: f64::NEG_INFINITY }
+        Self { pair, safe_until: f64::NEG_INFINITY, axis: I16Vec3::ZERO }
     }
 
     /// Whether the last measurement found that the pair needs a contact, or that its proxies have parted.
@@ -53,7 +57,9 @@ impl DistantPair {
         let travel = extra_travel(a, first, duration)
             + extra_travel(b, second, duration)
             + a.motion.velocity.distance(b.motion.velocity) * duration;
-        let room = clearance(shapes[0], shapes[1], &pose, margin + travel) - margin;
+        let mut axis = (self.axis != I16Vec3::ZERO).then(|| self.axis.as_dvec3().normalize());
+        let room = clearance_along(shapes[0], shapes[1], &pose, margin + travel, &mut axis) - margin;
+        self.axis = (axis.unwrap_or(DVec3::ZERO) * f64::from(i16::MAX)).as_i16vec3();
         self.safe_until = match room > travel {
             false => f64::NEG_INFINITY,
             true if room > CONTACT_MARGIN && !a.proxies[first].bounds.overlaps(&b.proxies[second].bounds) => {

@@ -42,6 +42,8 @@ pub struct MeshPair {
     made_at: Option<(Pose, DVec3)>,
     /// Whether the last update found the patches anew.
     pub is_renewed: bool,
+    /// Whether the collider that is not the mesh has a round surface.
+    is_round: bool,
     /// Seconds for which the patches cover the way that the bodies will take, if the mesh turns them beyond that.
     pub steady_time: Option<f64>,
     is_active: bool,
@@ -64,6 +66,7 @@ impl MeshPair {
             touching: 0,
             made_at: None,
             is_renewed: true,
+            is_round: false,
             steady_time: None,
             is_active: true,
             is_updated: false,
@@ -72,6 +75,11 @@ impl MeshPair {
 
     pub fn patch(&self, slot: u8) -> Option<&Patch> {
         self.slots[usize::from(slot)].map(|index| &self.patches.list[usize::from(index)])
+    }
+
+    /// The second body's pose when the patches were found, if they have been kept and their points must roll.
+    pub fn rolling_since(&self) -> Option<&Pose> {
+        self.made_at.as_ref().filter(|_| self.is_round && !self.is_renewed).map(|(pose, _)| pose)
     }
 
     /// The indices of the triangles that a slot's patch stands for.
@@ -157,9 +165,14 @@ impl MeshPair {
             Some(other) => other.pieces().iter().for_each(|(piece, pose)| sweep(piece, rider_pose * *pose)),
             None => sweep(rider, rider_pose),
         }
-        // A point on a round shape may be rolling, and must follow the surface.
-        let can_be_kept = rider.roundness() == 0.0 || self.patches.list.iter().all(|patch| patch.points.len() >= 3);
-        self.made_at = can_be_kept.then_some((b_in_a, travel));
+        // A point on a round shape must follow the surface. It can do so on a face, or alone on an edge.
+        self.is_round = rider.roundness() > 0.0;
+        let can_roll = |patch: &Patch| {
+            let is_open =
+                |&[on_a, on_b]: &[DVec3; 2]| (b_in_a.point(on_b) - on_a).dot(patch.normal) > MANIFOLD_REUSE * size;
+            patch.points.len() >= 3 || patch.is_flat || patch.points[1..].iter().all(is_open)
+        };
+        self.made_at = (!self.is_round || self.patches.list.iter().all(can_roll)).then_some((b_in_a, travel));
         self.fill_slots(&old, usable, (&b_in_a, travel), size);
     }
 

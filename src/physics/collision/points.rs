@@ -108,6 +108,33 @@ impl ContactPoints {
         }
     }
 
+    /// Whether every point but the first, which is the deepest, has a gap of over `gap` (m).
+    #[inline]
+    pub(super) fn are_open_but_first(&self, gap: f64) -> bool {
+        self.gaps[..self.len()].iter().skip(1).all(|&own| f64::from(own) > gap)
+    }
+
+    /// Moves the first point on both bodies, and leaves the others where they are.
+    #[inline]
+    pub(super) fn move_first(&mut self, anchors: [DVec3; 2]) {
+        for offsets in self.offsets.iter_mut().take(usize::from(self.count) - 1) {
+            (0..2).for_each(|side| offsets[side] += (self.first[side] - anchors[side]).as_vec3());
+        }
+        self.first = anchors;
+    }
+
+    /// Gives each point the anchors that `moved` makes of its own. If that fails for any, it changes none and returns `false`.
+    #[inline]
+    pub(super) fn try_move_all(&mut self, moved: impl Fn([DVec3; 2]) -> Option<[DVec3; 2]>) -> bool {
+        let (Some(first), mut offsets) = (moved(self.first), self.offsets) else { return false };
+        for index in 1..self.len() {
+            let Some([a, b]) = moved(self.get(index).anchors) else { return false };
+            offsets[index - 1] = [(a - first[0]).as_vec3(), (b - first[1]).as_vec3()];
+        }
+        (self.first, self.offsets) = (first, offsets);
+        true
+    }
+
     pub(super) fn set_gap(&mut self, index: usize, gap: f64) {
         self.gaps[index] = gap as f32;
     }

@@ -6,6 +6,10 @@ pub const MAX_ARTICULATED_SUBSTEPS: usize = 48;
 /// A tree whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
 pub const MAX_LOADED_SUBSTEPS: f64 = 12.0;
 
+/// A tree that lies on the ground takes one substep if no link turns by more than this in rad, nor slides by more than this fraction of
+/// its thickness. The substeps grow with the square root of that motion, so that the error of each stays the same.
+pub const LYING_TRAVEL: f64 = 2e-3;
+
 /// rad. A tree in which a link has turned further in one substep is tried again, since the series for a rotation then
 /// loses its accuracy.
 pub const MAX_ARTICULATED_TURN: f64 = 0.6;

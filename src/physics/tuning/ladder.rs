@@ -74,6 +74,14 @@ pub const RESIDUAL_TOLERANCE: f64 = 0.01;
 /// The most error that `RESIDUAL_TOLERANCE` adds. In a large pile, nobody sees how evenly a blow is shared.
 pub const MAX_RESIDUAL_ERROR: f64 = 2.0;
 
+/// rad/s. Two loose bodies that turn against each other faster than this strike glancing blows. The more such pairs an island has, the
+/// less it matters how evenly one blow is shared.
+pub const GLANCING_SPIN: f64 = 0.5;
+
+/// An iterated island with this many contacts in motion is a crowd. The direct solver would take a frame over it, so its ladder has no use
+/// for what the narrow phase finds below `OVERLAP_TOLERANCE`.
+pub const CROWD_CONTACTS: u32 = 32;
+
 /// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
 pub const COUPLING_ERROR: f64 = 3.0;
 

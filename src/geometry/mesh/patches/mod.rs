@@ -59,6 +59,8 @@ pub struct Patch {
     pub points: ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS>,
     /// Whether the normal is that of a face of the mesh, rather than of an edge or a corner.
     pub is_flat: bool,
+    /// The index of the triangle that has given the normal.
+    pub maker: u32,
     /// Its part of [`Patches::triangles`].
     pub triangles: Range<usize>,
 }
@@ -95,6 +97,7 @@ impl MeshSweep<'_> {
                     normal: plane.normal,
                     points: self.points_of(plane, finder.hidden_by(index), points),
                     is_flat: plane.is_flat,
+                    maker: plane.maker,
                     triangles: first..found.triangles.len(),
                 });
             }

@@ -30,12 +30,22 @@ pub struct Plane {
     /// The rider's point that is nearest to the mesh then.
     pub on_rider: DVec3,
     pub is_flat: bool,
+    /// The index of the triangle that has made it.
+    pub maker: u32,
 }
 
 impl Plane {
     fn new(sweep: &MeshSweep, candidate: &Candidate, Meeting { shift, normal, on_rider, .. }: Meeting) -> Self {
         let (offset, is_flat) = (candidate.top(normal), normal.dot(candidate.face) > FLAT_FACE_COSINE);
-        Self { normal, offset, gap: sweep.lowest(normal).dot(normal) - offset, shift, on_rider, is_flat }
+        Self {
+            normal,
+            offset,
+            gap: sweep.lowest(normal).dot(normal) - offset,
+            shift,
+            on_rider,
+            is_flat,
+            maker: candidate.index,
+        }
     }
 
     fn hides(&self, sweep: &MeshSweep, candidate: &Candidate) -> bool {

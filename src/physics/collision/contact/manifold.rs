@@ -1,10 +1,11 @@
 //! Renews a contact's points, and hands the old points' forces on to the new ones.
 
 use arrayvec::ArrayVec;
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
-use super::Contact;
-use crate::geometry::{Hint, MAX_MANIFOLD_POINTS, Manifold, Patch, Pose};
+use super::upkeep::Upkeep;
+use super::{Contact, Standing};
+use crate::geometry::{Hint, MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Separation, Shape};
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::collision::points::ContactPoint;
@@ -12,30 +13,10 @@ use crate::physics::collision::prediction::seams::Glide;
 use crate::physics::collision::prediction::speculative::{Sweep, contact_margin, extra_travel};
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    MANIFOLD_REUSE, OPEN_MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE,
+    LEAST_SHARED_SPIN, MANIFOLD_REUSE, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_LOOSE_SINE,
 };
 
 impl Contact {
-    /// Whether the bodies have moved so little since the manifold was made that it still serves. On a round shape only
-    /// a whole face is reused, since one or two points may be rolling and must follow the surface. Points that are far from
-    /// closing within `duration` may be staler, whatever the shapes.
-    #[inline]
-    pub(super) fn can_reuse_manifold(&self, [a, b]: [&Body; 2], b_in_a: &Pose, duration: f64) -> bool {
-        let is_fixed = self.points.len() >= if self.is_polyhedral { 1 } else { 3 };
-        let mut allowed = if is_fixed { MANIFOLD_REUSE * self.size() } else { 0.0 };
-        if self.has_points() && !self.is_loaded() {
-            let spare = self.points.least_gap() - a.velocity().distance(b.velocity()) * duration;
-            allowed = allowed.max(OPEN_MANIFOLD_REUSE * spare);
-        }
-        allowed > 0.0 && {
-            let (position, rotation) =
-                (DVec3::from(self.made_at.0.map(f64::from)), DQuat::from_array(self.made_at.1.map(f64::from)));
-            let (anchor, change) = (self.points.anchors()[1], b_in_a.rotation.conjugate() * rotation);
-            let shift = b_in_a.local_vector(b_in_a.position - position) + (anchor - change * anchor);
-            shift.length() + 2.0 * change.xyz().length() * a.bounding_radius.min(b.bounding_radius) < allowed
-        }
-    }
-
     pub(super) fn rebuild_manifold(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
         let offset_a = self.collider_offset([a, b], 0);
@@ -58,7 +39,8 @@ impl Contact {
         let mut hint = Hint { normal: guess, witnesses: self.points.witnesses };
         let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, &mut hint), sweep.start);
         self.points.witnesses = hint.witnesses;
-        if sweep.outruns(&manifold) {
+        let mut is_present = !sweep.outruns(&manifold);
+        if !is_present {
             hint.normal = Some(manifold.normal);
             match sweep.meeting(&mut hint) {
                 Some(pose) => (manifold, meeting) = (sweep.manifold_at(&pose, &mut hint), pose),
@@ -81,7 +63,10 @@ impl Contact {
         let may_meet_seam = || {
             let is_borne =
                 manifold.normal.dot(into_a(gravity)).powi(2) > SEAM_FLOOR_COSINE.powi(2) * gravity.length_squared();
-            is_level() && (is_borne || sweep.runs_into(&manifold))
+            let is_turning = |body: &Body| body.angular_velocity().length_squared() > LEAST_SHARED_SPIN.powi(2);
+            !(self.is_rough([a, b]) && is_turning(a) && is_turning(b))
+                && is_level()
+                && (is_borne || sweep.runs_into(&manifold))
         };
         if has_faces && !manifold.points.is_empty() && !is_pressed && (is_floor || may_meet_seam()) {
             let shapes = [0, 1].map(|side| self.moving_shape([a, b], side));
@@ -95,19 +80,27 @@ impl Contact {
             if let Some(over_seam) =
                 Glide::new(shapes, floor, up, duration).over_seam(&sweep, &manifold, step, self.is_loaded())
             {
-                (manifold, meeting) = over_seam;
+                ((manifold, meeting), is_present) = (over_seam, false);
             }
         }
         self.take_manifold([a, b], &manifold, &meeting);
+        let is_round = sweep.shapes[0].roundness() + sweep.shapes[1].roundness() > 0.0;
+        self.upkeep = match manifold.points.len() {
+            _ if !is_round => Upkeep::Fixed,
+            3.. => Upkeep::Fixed,
+            _ if !is_present => Upkeep::Never,
+            1 if !has_faces && Shape::touch_at_one_point(sweep.shapes, &sweep.start) => Upkeep::Nearest,
+            _ => Upkeep::Rolling,
+        };
         self.made_at = (b_in_a.position.as_vec3().into(), b_in_a.rotation.as_quat().into());
     }
 
     /// Takes the patch that its slot has now. It keeps no forces from a patch that faced another way.
-    pub(super) fn follow_patch(&mut self, pair: &MeshPair, bodies: [&Body; 2]) {
-        let Some(Patch { normal, points, is_flat, .. }) = pair.patch(self.slot) else {
+    pub(super) fn follow_patch(&mut self, pair: &MeshPair, bodies: [&Body; 2], b_in_a: &Pose) {
+        let Some(patch @ Patch { normal, points, is_flat, .. }) = pair.patch(self.slot) else {
             return self.take_points(bodies, [].into_iter());
         };
-        if pair.is_renewed || self.is_new || self.made_at.0[0].is_nan() {
+        if pair.is_renewed || self.standing == Standing::New || self.made_at.0[0].is_nan() {
             if normal.dot(self.local_normal) < 0.5 {
                 self.forces = CachedForces::default();
             }
@@ -117,11 +110,41 @@ impl Contact {
                 points.iter().map(|&anchors| ContactPoint { anchors, gap: 0.0, impact_offset: 0.0 }),
             );
         }
+        if let Some(made_at) = pair.rolling_since().filter(|_| points.len() < 3) {
+            self.roll_on_patch(pair, patch, bodies, [made_at, b_in_a]);
+        }
+    }
+
+    /// Follows a round rider that has hardly moved since the second body had the pose `made_at`.
+    fn roll_on_patch(&mut self, pair: &MeshPair, patch: &Patch, bodies: [&Body; 2], [made_at, b_in_a]: [&Pose; 2]) {
+        let (side, reach) = (pair.mesh_side, MANIFOLD_REUSE * self.size());
+        if patch.is_flat {
+            let face = if side == 0 { patch.normal } else { made_at.local_vector(-patch.normal) };
+            self.roll(bodies, b_in_a, (side, face), reach);
+        } else if let Some(mesh) = bodies[side].shape(self.shapes[side].into()).as_mesh()
+            && self.points.least_gap() < reach
+        {
+            let frames = [Pose::IDENTITY, *b_in_a];
+            let placed = |side: usize| bodies[side].collider_pose(self.shapes[side].into(), frames[side]);
+            let (rider, sign) = (placed(1 - side), [-1.0, 1.0][side]);
+            let (in_rider, guess) = (rider.local_pose(&placed(side)), rider.local_vector(self.local_normal * sign));
+            let Separation { normal, distance, on_a } = Separation::to_triangle(
+                bodies[1 - side].shape(self.shapes[1 - side].into()),
+                mesh.corners(patch.maker).map(|corner| in_rider.point(corner)),
+                f64::INFINITY,
+                &mut Hint { normal: Some(guess), ..Hint::default() },
+            );
+            let (on_rider, on_mesh) = (rider.point(on_a), rider.point(on_a + normal * distance));
+            let [on_a, on_b] = if side == 0 { [on_mesh, on_rider] } else { [on_rider, on_mesh] };
+            self.points.move_first([on_a, b_in_a.local_point(on_b)]);
+            self.local_normal = rider.rotation * normal * sign;
+        }
     }
 
     /// The pose of one side's collider in the frame of its body's centre of mass. One that is centred has none, which saves
     /// transforming by it.
-    fn collider_offset(&self, bodies: [&Body; 2], side: usize) -> Option<Pose> {
+    #[inline]
+    pub(super) fn collider_offset(&self, bodies: [&Body; 2], side: usize) -> Option<Pose> {
         bodies[side].centered.is_none().then(|| bodies[side].collider_offset(self.shapes[side].into()))
     }
 

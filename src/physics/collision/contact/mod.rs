@@ -2,22 +2,26 @@
 
 mod manifold;
 mod summary;
+mod upkeep;
 
 use glam::{DVec3, Vec3};
 pub use summary::ContactSummary;
+use upkeep::Upkeep;
 
 use super::belt_contact::BeltContact;
 use super::broad_phase::ColliderId;
 use super::forces::CachedForces;
-use super::mesh_pairs::MeshPairs;
+use super::mesh_pairs::{MeshPair, MeshPairs};
 use super::points::ContactPoints;
+use super::prediction::turning::Turning;
 use crate::geometry::Shape;
 use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::body_def::BodyKind;
 use crate::physics::dynamics::material::Surface;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{
-    CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, IDLE_LOAD, MOVING_SPEED, UNIT_LOAD,
+    CLOSED_GAP, CONTACT_SLOP, CONTACT_SLOP_PER_THICKNESS, GLANCING_SPIN, IDLE_LOAD, MOVING_SPEED, UNIT_LOAD,
 };
 use crate::physics::util::prefetch::prefetch;
 
@@ -26,6 +30,17 @@ pub const NO_COLOR: u8 = u8::MAX;
 
 /// The slot of a contact between two convex shapes.
 const NO_SLOT: u8 = u8::MAX;
+
+/// How closely a contact's geometry is followed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// The narrow phase has not seen it yet.
+    New,
+    Ordinary,
+    /// Its island is a large one in motion, which iteration solves only to about a hundredth of a body's thickness. The narrow phase then
+    /// spares itself what is finer than that.
+    InCrowd,
+}
 
 /// The fields that every contact uses come first and the later points last, so that a contact with one point touches
 /// fewer cache lines.
@@ -40,10 +55,8 @@ pub struct Contact {
     /// Whether one body has a belt. If not, `belt_contact` need not be loaded.
     pub may_be_on_belt: bool,
 
-    /// Whether neither shape is round, so that a manifold of any number of points can be kept.
-    is_polyhedral: bool,
-    /// Whether no solver has seen it yet.
-    is_new: bool,
+    upkeep: Upkeep,
+    pub(super) standing: Standing,
     pub has_kinematic: bool,
     /// Whether the solvers must move its points as its bodies turn.
     pub is_tracked: bool,
@@ -106,7 +119,7 @@ impl Contact {
             color: NO_COLOR,
             is_dynamic: masses.map(|mass| mass > 0.0),
             may_be_on_belt: false,
-            is_new: true,
+            standing: Standing::New,
             slot: slot.unwrap_or(NO_SLOT),
             is_on_face: false,
             is_tracked: false,
@@ -114,7 +127,7 @@ impl Contact {
             has_kinematic: a.kind == BodyKind::Kinematic || b.kind == BodyKind::Kinematic,
             thickness: thickness(0).min(thickness(1)) as f32,
             load_limit: UNIT_LOAD,
-            is_polyhedral: shapes.iter().all(|shape| matches!(shape, Shape::Box { .. } | Shape::Hull(_))),
+            upkeep: Upkeep::Never,
             made_at: Default::default(),
         }
     }
@@ -159,6 +172,7 @@ impl Contact {
     /// Takes forces that the direct solver has found, from which blows have been left out.
     pub fn store_exact(&mut self, forces: CachedForces) {
         (self.forces, self.load_limit, self.color) = (forces, f32::INFINITY, NO_COLOR);
+        self.standing = Standing::Ordinary;
     }
 
     /// Whether it has any points, which may be speculative ones that will only touch later in the step.
@@ -211,16 +225,23 @@ impl Contact {
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
         let mesh = self.slot().map(|_| meshes.get(self.colliders()));
         if let Some(pair) = mesh {
-            self.follow_patch(pair, [a, b]);
-        } else if !self.can_reuse_manifold([a, b], &b_in_a, duration) {
+            self.follow_patch(pair, [a, b], &b_in_a);
+        } else if !self.keep_manifold([a, b], &b_in_a, duration) {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
+        }
+        let is_new = self.standing == Standing::New;
+        if is_new {
+            self.standing = Standing::Ordinary;
+        }
+        if !self.has_points() {
+            return self.come_apart([a, b], mesh);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
         let (mut turning, meeting) = self.follow_turning([a, b], mesh, duration);
         if let Some(pair) = mesh {
             pair.steady_time.into_iter().for_each(|time| turning.last_only(time));
-        } else if !turning.is_curved && self.has_points() {
+        } else if !turning.is_curved {
             self.follow_passing([a, b], duration);
         }
         // A batch applies every lane's drift if any lane is tracked, so a contact that is not tracked must have none.
@@ -229,37 +250,57 @@ impl Contact {
         }
         let speed = a.motion.velocity.distance_squared(b.motion.velocity) as f32;
         let rider = if speed > MOVING_SPEED * MOVING_SPEED { self.rider([a, b], gravity) } else { None };
-        self.follow_rocking([a, b], rider, &mut turning, (gravity, duration));
+        self.follow_rocking([a, b], normals, rider, &mut turning, (gravity, duration));
         self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(
             &mut self.may_be_on_belt,
             self.is_dynamic != [true; 2] && !(a.belts.is_empty() && b.belts.is_empty()),
         ) || self.may_be_on_belt
         {
-            match (BeltContact::find([a, b], self.local_normal).filter(|_| self.has_points()), &mut self.belt_contact) {
+            match (BeltContact::find([a, b], self.local_normal), &mut self.belt_contact) {
                 (Some(belt_contact), Some(kept)) => **kept = belt_contact,
                 (belt_contact, kept) => *kept = belt_contact.map(Box::new),
             }
         }
-        if !self.has_points() {
-            self.color = NO_COLOR;
-        }
-        let (load, is_new) = (self.measure_load([a, b]), std::mem::take(&mut self.is_new));
+        let load = self.measure_load([a, b]);
         let is_engaged = load > IDLE_LOAD
             || turning.steady_time.is_finite()
             || rider.is_some() && self.points.least_gap() < CLOSED_GAP
             || self.may_engage([a, b], is_new, gravity, duration);
         ContactSummary {
-            touches_sleeper: self.has_points() && (a.is_asleep() || b.is_asleep()),
+            touches_sleeper: a.is_asleep() || b.is_asleep(),
             is_engaged,
             load: if is_new && is_engaged && self.points.least_gap() < self.slop() { UNIT_LOAD } else { load },
             depth: -self.points.least_gap() as f32,
             is_hooked: is_engaged && self.is_hooked([a, b]),
             rider,
+            is_glancing: load <= IDLE_LOAD
+                && self.is_dynamic == [true; 2]
+                && rider.is_none()
+                && a.angular_velocity().distance_squared(b.angular_velocity()) > GLANCING_SPIN.powi(2),
             is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),
             turning,
             mass_ratio: b.mass() as f32 / a.mass() as f32,
+            ..self.summary()
+        }
+    }
+
+    /// Ends the update of a contact that has no points.
+    fn come_apart(&mut self, [a, b]: [&Body; 2], mesh: Option<&MeshPair>) -> ContactSummary {
+        (self.color, self.is_tracked, self.is_rocking, self.load_limit) = (NO_COLOR, false, false, UNIT_LOAD);
+        if self.may_be_on_belt {
+            self.belt_contact = None;
+        }
+        self.cancel_impact();
+        let mut turning = Turning::NONE;
+        mesh.and_then(|pair| pair.steady_time).into_iter().for_each(|time| turning.last_only(time));
+        ContactSummary {
+            is_engaged: self.is_dynamic != [true; 2],
+            is_crushed: a.is_crushed || b.is_crushed,
+            depth: f32::NEG_INFINITY,
+            speed: a.velocity().distance(b.velocity()) as f32,
+            turning,
             ..self.summary()
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Contact;
+use super::{Contact, Standing};
 use crate::physics::collision::prediction::turning::Turning;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
@@ -31,6 +31,10 @@ pub struct ContactSummary {
     pub has_kinematic: bool,
     /// Whether one of its bodies is in a crush.
     pub is_crushed: bool,
+    /// Whether it bears no load and is between two loose bodies that turn against each other, so that any blow is a glancing one.
+    pub is_glancing: bool,
+    /// See [`Standing::InCrowd`].
+    pub is_in_crowd: bool,
     /// m: its deepest overlap, which is negative if it has none.
     pub depth: f32,
     /// m/s²: its lasting force times the sum of its bodies' inverse masses. Iteration gives way in proportion to this.
@@ -60,6 +64,8 @@ impl Contact {
             is_hooked: false,
             rider: None,
             is_crushed: false,
+            is_glancing: false,
+            is_in_crowd: self.standing == Standing::InCrowd,
             has_kinematic,
             depth: 0.0,
             load: 0.0,
@@ -88,8 +94,8 @@ impl Contact {
         let fall = (a.free_fall(gravity) - b.free_fall(gravity)).dot(normal).max(0.0) * time * time / 2.0;
         let shift = (a.motion.velocity - b.motion.velocity).dot(normal);
         let reach = fall + if is_weighed || shift > ENGAGING_SPEED { self.slop() } else { -self.slop() / 2.0 };
-        let turns = [a, b].map(|body| body.motion.angular_velocity.length() * body.core_radius);
-        self.points.least_gap() < reach + (shift + turns[0] + turns[1]) * time
+        let turn = |body: &Body| body.motion.angular_velocity.length() * body.core_radius;
+        self.points.least_gap() < reach + (shift + turn(a) + turn(b)) * time
     }
 
     /// Whether its force pulls its bodies apart rather than presses them, as between two links of a chain. That can only

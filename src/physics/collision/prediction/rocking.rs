@@ -13,16 +13,17 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, PRESSING_LOAD, ROCKING_GAIN};
 
 impl Contact {
-    /// Sets `is_rocking`, and tracks the contact if it is.
+    /// Sets `is_rocking`, and tracks the contact if it is. `normals` is its normal in each body's axes.
     #[inline]
     pub(in crate::physics::collision) fn follow_rocking(
         &mut self,
         bodies: [&Body; 2],
+        normals: [DVec3; 2],
         rider: Option<u8>,
         turning: &mut Turning,
         (gravity, duration): (DVec3, f64),
     ) {
-        self.is_rocking = self.rocking_rate(bodies, rider, gravity) * duration > 2.0 * ROCKING_GAIN;
+        self.is_rocking = self.rocking_rate(bodies, normals, rider, gravity) * duration > 2.0 * ROCKING_GAIN;
         self.is_tracked |= self.is_rocking;
         turning.is_rocking = self.is_rocking;
     }
@@ -42,22 +43,28 @@ impl Contact {
 
     /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
     #[inline]
-    fn rocking_rate(&self, bodies: [&Body; 2], rider: Option<u8>, gravity: DVec3) -> f64 {
+    fn rocking_rate(&self, bodies: [&Body; 2], normals: [DVec3; 2], rider: Option<u8>, gravity: DVec3) -> f64 {
         // A whole face holds its bodies' tilt.
         let (bearing, force) = self.expected_load(bodies, rider, gravity);
         if !(1..=2).contains(&bearing) {
             return 0.0;
         }
-        let indices = self.colliders().map(|collider| collider.index as usize);
-        let shapes = [0, 1].map(|side| bodies[side].shape(indices[side]));
-        let radii = shapes.map(Shape::roundness);
+        let [first, second] = self.colliders();
+        let indices = [first.index as usize, second.index as usize];
+        let shapes = [bodies[0].shape(indices[0]), bodies[1].shape(indices[1])];
+        let radii = [shapes[0].roundness(), shapes[1].roundness()];
         let widest = radii[0].max(radii[1]);
         if widest == 0.0 && bodies.iter().all(|body| body.holds_center()) {
             return 0.0;
         }
-        let [a, b] = bodies.map(|body| &body.motion.frame);
-        let (outward, anchors) =
-            ([self.local_normal, -b.local_vector(a.rotation * self.local_normal)], self.points.anchors());
+        let (a, outward, anchors) = (&bodies[0].motion.frame, [normals[0], -normals[1]], self.points.anchors());
+        let is_steady = |side: usize| {
+            !self.is_dynamic[side]
+                || bodies[side].centered.is_some() && anchors[side].dot(outward[side]) >= widest * (1.0 - 1e-9)
+        };
+        if is_steady(0) && is_steady(1) {
+            return 0.0;
+        }
         // A body balances on another's curve only near the top of that, unless far more than its weight presses it there.
         let is_on_top = (a.rotation * self.local_normal).dot(gravity).powi(2)
             >= BALANCING_COSINE.powi(2) * gravity.length_squared();

@@ -7,7 +7,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::geometry::{Approach, Manifold, MovingShape, Pose};
-use crate::physics::collision::contact::Contact;
+use crate::physics::collision::contact::{Contact, Standing};
 use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
@@ -67,7 +67,7 @@ impl Contact {
         // Most of a settling pile leaves here. It has neither drift nor a shared spin, and its gaps hardly bend.
         let is_calm = spin <= LEAST_SHARED_SPIN * LEAST_SHARED_SPIN
             && spin * a.motion.velocity.distance_squared(b.motion.velocity) < LEAST_DRIFT * LEAST_DRIFT;
-        if is_calm || !self.has_points() || a.is_crushed || b.is_crushed {
+        if is_calm || a.is_crushed || b.is_crushed {
             return (Turning::NONE, None);
         }
         let drift = self.drift(bodies).as_vec3();
@@ -99,7 +99,11 @@ impl Contact {
     #[inline]
     pub(in crate::physics::collision) fn follow_passing(&mut self, bodies @ [a, b]: [&Body; 2], duration: f64) {
         let (gap, near) = (self.points.least_gap(), NEAR_MISS_GAP * self.size().min(1.0));
-        if gap <= near || self.is_loaded() || a.drive_travel + b.drive_travel > 0.0 {
+        if gap <= near
+            || self.is_loaded()
+            || a.drive_travel + b.drive_travel > 0.0
+            || self.restitution == 0.0 && self.is_rough(bodies)
+        {
             return;
         }
         let travel = a.motion.frame.local_vector(a.motion.velocity - b.motion.velocity) * duration;
@@ -117,6 +121,12 @@ impl Contact {
                 }
             }
         }
+    }
+
+    /// Whether errors within `TURNING_TOLERANCE` are left as they are, since it is between two plain bodies of a crowd.
+    #[inline]
+    pub(in crate::physics::collision) fn is_rough(&self, [a, b]: [&Body; 2]) -> bool {
+        self.standing == Standing::InCrowd && !self.has_kinematic && a.is_convex() && b.is_convex()
     }
 
     /// Whether no point of the two outlines can close the gap within `duration`, whichever way it moves.
@@ -181,6 +191,10 @@ impl Contact {
             ..Turning::NONE
         };
         let linear_time = error_rate.sqrt().recip();
+        if linear_time >= duration && self.is_rough(bodies) {
+            self.is_tracked |= is_touching;
+            return (if is_touching { lasting(linear_time) } else { Turning::NONE }, None);
+        }
         let sweep = |shapes: [MovingShape; 2]| {
             Approach::of(
                 shapes,
@@ -269,7 +283,7 @@ impl Contact {
             return self.is_on_face;
         }
         let normal = bodies[0].motion.frame.rotation * self.local_normal;
-        shape.shape.is_flat_toward(shape.pose.local_vector(if side == 0 { normal } else { -normal }))
+        shape.shape.face_toward(shape.pose.local_vector(if side == 0 { normal } else { -normal })).is_some()
     }
 }
 

@@ -18,7 +18,8 @@ use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, LIMIT_CLOSED, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
+    ARTICULATED_DEPTH, LIMIT_CLOSED, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS,
+    TURN_PER_SUBSTEP,
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
@@ -245,12 +246,27 @@ impl Tree {
             (fastest.sqrt() * self.duration / TURN_PER_SUBSTEP, self.duration / longest.sqrt());
         // An interval that is cut short needs no shorter substeps than a whole step.
         let fraction = (self.duration / input.settings.part_time()).min(1.0);
-        let needed = for_rotation.max(for_load).max(SUBSTEPS as f64 * fraction).ceil() as usize;
+        let needed =
+            for_rotation.max(for_load).max(self.usual_substeps(input, fastest.sqrt()) * fraction).ceil() as usize;
         self.substeps = given.unwrap_or(needed.max(1));
         match given {
             Some(substeps) => for_load <= substeps as f64,
             None => for_load <= MAX_LOADED_SUBSTEPS * fraction && needed <= MAX_ARTICULATED_SUBSTEPS,
         }
+    }
+
+    /// The substeps of a whole step. A tree that lies on the ground and hardly moves, with no drive, needs fewer.
+    fn usual_substeps(&self, input: &SolverInput, spin: f64) -> f64 {
+        let contacts = self.ground_contacts.iter().map(|&(_, index)| input.contacts.summary(index));
+        let is_passive = |member: &Member| member.hanging.pattern.is_none_or(|pattern| !pattern.is_powered);
+        if self.members.len() <= 2
+            || contacts.clone().all(|contact| contact.load == 0.0)
+            || !self.members.iter().all(is_passive)
+        {
+            return SUBSTEPS as f64;
+        }
+        let sliding = contacts.map(|contact| contact.speed / contact.thickness).fold(0.0, f32::max);
+        (spin.max(sliding.into()) * input.settings.part_time() / LYING_TRAVEL).sqrt().clamp(1.0, SUBSTEPS as f64)
     }
 
     /// Writes the result of the member with this index to its joint.

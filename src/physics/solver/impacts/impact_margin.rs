@@ -9,7 +9,9 @@ use glam::DVec3;
 
 use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::collision::collisions::Collisions;
+use crate::physics::collision::prediction::speculative::contact_margin;
 use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{IMPACT_MARGIN_GROWTH, MAX_BODIES_PER_IMPACT, MAX_IMPACT_NEIGHBOURS};
 
@@ -19,8 +21,8 @@ pub struct ImpactMargins {
     widened: Vec<BodyId>,
     /// How far (m) each expected impact may throw its bodies, and the index of its contact.
     impacts: Vec<(f64, usize)>,
-    /// The bodies that an impact may be passed on to, and that have yet to be looked at.
-    waiting: VecDeque<BodyId>,
+    /// The bodies that an impact may be passed on to, and that have yet to be looked at, each with its margin (m).
+    waiting: VecDeque<(BodyId, f64)>,
     /// The pairs of the body at hand with dynamic bodies, each after the gap (m) between their bounding spheres, and with others.
     moving: Vec<(f64, [ColliderId; 2])>,
     fixed: Vec<[ColliderId; 2]>,
@@ -62,38 +64,46 @@ impl ImpactMargins {
         });
         for next in 0..self.impacts.len() {
             let (distance, index) = self.impacts[next];
-            self.spread(collisions.contacts()[index].bodies, [distance, duration], bodies, collisions, sleepers);
+            let contact = &collisions.contacts()[index];
+            let liveliness = (1.0 + f64::from(contact.restitution)) / 2.0;
+            self.spread(contact.bodies, [distance, liveliness, duration], bodies, collisions, sleepers);
         }
     }
 
-    /// Gives the two `colliding` bodies the margin `distance`, and then their neighbours, breadth first.
+    /// Gives the two `colliding` bodies the margin `distance`, and then their neighbours, breadth first. That is what an elastic
+    /// blow needs, and so nothing fixed is ever missed. Loose neighbours go by the fraction of it that is this blow's `liveliness`.
     fn spread(
         &mut self,
         colliding: [BodyId; 2],
-        [distance, duration]: [f64; 2],
+        [distance, liveliness, duration]: [f64; 3],
         bodies: &mut Bodies,
         collisions: &mut Collisions,
         sleepers: &mut Vec<BodyId>,
     ) {
         let (Self { widened, waiting, moving, fixed, .. }, mut count) = (self, 0);
         waiting.clear();
-        waiting.extend(colliding);
-        while let Some(id) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
+        waiting.extend(colliding.map(|id| (id, distance)));
+        while let Some((id, distance)) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
             let body = &mut bodies[id];
             if !body.is_dynamic() || IMPACT_MARGIN_GROWTH * f64::from(body.impact_margin) >= distance {
                 continue;
             }
             (body.impact_margin, count) = (distance as f32, count + 1);
             widened.push(id);
+            // All that lies so near has a contact already.
+            if distance < contact_margin(body.bounding_radius) {
+                continue;
+            }
+            let (own, thrown) = (&bodies[id], liveliness * distance);
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
-            collisions.pairs_within(id, distance, bodies, |pair| {
-                let [a, b] = pair.map(|collider| &bodies[collider.body]);
-                let apart = a.center().distance(b.center()) - a.bounding_radius - b.bounding_radius;
-                if !bodies[other(&pair)].is_dynamic() {
-                    fixed.push(pair);
-                } else if apart < 2.0 * distance + a.velocity().distance(b.velocity()) * duration {
-                    moving.push((apart, pair));
-                }
+            let apart =
+                |other: &Body| own.center().distance(other.center()) - own.bounding_radius - other.bounding_radius;
+            let travel = |other: &Body| own.velocity().distance(other.velocity()) * duration;
+            // The other may be thrown too.
+            let is_near = |other: &Body| !other.is_dynamic() || apart(other) < 2.0 * thrown + travel(other);
+            collisions.pairs_within((id, distance), bodies, is_near, |pair| match &bodies[other(&pair)] {
+                other if other.is_dynamic() => moving.push((apart(other), pair)),
+                _ => fixed.push(pair),
             });
             let rank = |pair: &[ColliderId; 2]| pair.map(|collider| (collider.body.index(), collider.index));
             let order = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1)));
@@ -102,9 +112,14 @@ impl ImpactMargins {
                 moving.truncate(MAX_IMPACT_NEIGHBOURS);
             }
             moving.sort_unstable_by(order);
-            let others = moving.iter().map(|(_, pair)| other(pair));
-            waiting.extend(others.clone());
-            sleepers.extend(others.filter(|&other| bodies[other].is_asleep()));
+            for (gap, other) in moving.iter().map(|(gap, pair)| (gap.max(0.0), other(pair))) {
+                // Crossing the gap takes a part of the step.
+                let left = distance * (1.0 - gap / (distance + travel(&bodies[other])));
+                waiting.extend(
+                    (left > IMPACT_MARGIN_GROWTH * f64::from(bodies[other].impact_margin)).then_some((other, left)),
+                );
+                sleepers.extend(bodies[other].is_asleep().then_some(other));
+            }
             moving
                 .drain(..)
                 .map(|(_, pair)| pair)

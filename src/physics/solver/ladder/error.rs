@@ -41,6 +41,8 @@ pub struct Loading {
     hooks: u32,
     /// How many of the engaged contacts are between bodies that move relative to each other.
     pub moving: u32,
+    /// How many contacts have been followed as a crowd's.
+    pub in_crowd: u32,
     /// Whether any contact is between two dynamic bodies.
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
@@ -58,11 +60,13 @@ impl Loading {
         is_exact: impl Fn(&ContactSummary) -> bool,
         island: &Island,
     ) -> Self {
-        let (mut sum, mut is_grounded) = (Self::default(), false);
+        let (mut sum, mut is_grounded, mut glancing) = (Self::default(), false, 0);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
+            sum.in_crowd += u32::from(contact.is_in_crowd);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
+            glancing += usize::from(contact.is_glancing);
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
@@ -85,8 +89,12 @@ impl Loading {
                 sum.moving += u32::from(contact.speed > MOVING_SPEED * scale);
             }
         }
-        // In a cluster that tumbles through the air, how each blow is shared is lost in the next.
-        let others = if is_grounded || !island.constraints.is_empty() { 1 } else { island.bodies.len().max(2) - 1 };
+        // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
+        let others = match (island.constraints.is_empty(), is_grounded) {
+            (false, _) => 1,
+            (true, true) => 1 + glancing,
+            (true, false) => island.bodies.len().max(2) - 1,
+        };
         sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
         sum
     }
