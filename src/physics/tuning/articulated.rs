@@ -10,6 +10,9 @@ pub const MAX_LOADED_SUBSTEPS: f64 = 12.0;
 /// its thickness. The substeps grow with the square root of that motion, so that the error of each stays the same.
 pub const LYING_TRAVEL: f64 = 2e-3;
 
+/// It lies there while friction uses less than this fraction of its bounds. The onset of sliding needs the usual substeps.
+pub const LYING_GRIP: f64 = 0.9;
+
 /// rad. A tree in which a link has turned further in one substep is tried again, since the series for a rotation then
 /// loses its accuracy.
 pub const MAX_ARTICULATED_TURN: f64 = 0.6;

@@ -250,7 +250,7 @@ impl Contact {
         }
         let speed = a.motion.velocity.distance_squared(b.motion.velocity) as f32;
         let rider = if speed > MOVING_SPEED * MOVING_SPEED { self.rider([a, b], gravity) } else { None };
-        self.follow_rocking([a, b], normals, rider, &mut turning, (gravity, duration));
+        self.follow_rocking([a, b], &b_in_a, rider, &mut turning, (gravity, duration));
         self.predict_time_of_impact([a, b], meeting, gravity, duration);
         if std::mem::replace(
             &mut self.may_be_on_belt,

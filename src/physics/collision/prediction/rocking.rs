@@ -7,23 +7,23 @@
 use glam::DVec3;
 
 use super::turning::Turning;
-use crate::geometry::{CoreFeature, Shape};
+use crate::geometry::{CoreFeature, Pose, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, PRESSING_LOAD, ROCKING_GAIN};
 
 impl Contact {
-    /// Sets `is_rocking`, and tracks the contact if it is. `normals` is its normal in each body's axes.
+    /// Sets `is_rocking`, and tracks the contact if it is.
     #[inline]
     pub(in crate::physics::collision) fn follow_rocking(
         &mut self,
         bodies: [&Body; 2],
-        normals: [DVec3; 2],
+        b_in_a: &Pose,
         rider: Option<u8>,
         turning: &mut Turning,
         (gravity, duration): (DVec3, f64),
     ) {
-        self.is_rocking = self.rocking_rate(bodies, normals, rider, gravity) * duration > 2.0 * ROCKING_GAIN;
+        self.is_rocking = self.rocking_rate(bodies, b_in_a, rider, gravity) * duration > 2.0 * ROCKING_GAIN;
         self.is_tracked |= self.is_rocking;
         turning.is_rocking = self.is_rocking;
     }
@@ -43,7 +43,7 @@ impl Contact {
 
     /// 1/s²: the square of the highest angular frequency at which its load can rock one of its bodies.
     #[inline]
-    fn rocking_rate(&self, bodies: [&Body; 2], normals: [DVec3; 2], rider: Option<u8>, gravity: DVec3) -> f64 {
+    fn rocking_rate(&self, bodies: [&Body; 2], b_in_a: &Pose, rider: Option<u8>, gravity: DVec3) -> f64 {
         // A whole face holds its bodies' tilt.
         let (bearing, force) = self.expected_load(bodies, rider, gravity);
         if !(1..=2).contains(&bearing) {
@@ -57,7 +57,11 @@ impl Contact {
         if widest == 0.0 && bodies.iter().all(|body| body.holds_center()) {
             return 0.0;
         }
-        let (a, outward, anchors) = (&bodies[0].motion.frame, [normals[0], -normals[1]], self.points.anchors());
+        let (a, outward, anchors) = (
+            &bodies[0].motion.frame,
+            [self.local_normal, -b_in_a.local_vector(self.local_normal)],
+            self.points.anchors(),
+        );
         let is_steady = |side: usize| {
             !self.is_dynamic[side]
                 || bodies[side].centered.is_some() && anchors[side].dot(outward[side]) >= widest * (1.0 - 1e-9)

@@ -18,7 +18,7 @@ use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, LIMIT_CLOSED, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS,
+    ARTICULATED_DEPTH, LIMIT_CLOSED, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS,
     TURN_PER_SUBSTEP,
 };
 
@@ -255,18 +255,26 @@ impl Tree {
         }
     }
 
-    /// The substeps of a whole step. A tree that lies on the ground and hardly moves, with no drive, needs fewer.
+    /// The substeps of a whole step in which no link turns faster than `spin` (rad/s). A tree with no drive needs fewer while friction
+    /// holds it on the ground and it hardly moves.
     fn usual_substeps(&self, input: &SolverInput, spin: f64) -> f64 {
-        let contacts = self.ground_contacts.iter().map(|&(_, index)| input.contacts.summary(index));
         let is_passive = |member: &Member| member.hanging.pattern.is_none_or(|pattern| !pattern.is_powered);
-        if self.members.len() <= 2
-            || contacts.clone().all(|contact| contact.load == 0.0)
-            || !self.members.iter().all(is_passive)
-        {
+        if self.members.len() <= 2 || self.ground_contacts.is_empty() || !self.members.iter().all(is_passive) {
             return SUBSTEPS as f64;
         }
-        let sliding = contacts.map(|contact| contact.speed / contact.thickness).fold(0.0, f32::max);
-        (spin.max(sliding.into()) * input.settings.part_time() / LYING_TRAVEL).sqrt().clamp(1.0, SUBSTEPS as f64)
+        let (mut pull, mut grip, mut sliding) = (0.0, 0.0, 0.0_f32);
+        for &(_, index) in &self.ground_contacts {
+            let (contact, summary) = (&input.contacts[index], input.contacts.summary(index));
+            pull += f64::from(contact.forces.friction.length());
+            grip += contact.friction() * f64::from(contact.forces.normal.iter().sum::<f32>());
+            sliding = sliding.max(summary.speed / summary.thickness);
+        }
+        let travel = spin.max(sliding.into()) * input.settings.part_time();
+        if pull < LYING_GRIP * grip {
+            (travel / LYING_TRAVEL).sqrt().clamp(1.0, SUBSTEPS as f64)
+        } else {
+            SUBSTEPS as f64
+        }
     }
 
     /// Writes the result of the member with this index to its joint.
