@@ -210,7 +210,7 @@ fn by_gjk_and_epa(difference: &MinkowskiDifference, margin: f64, hint: &mut Hint
             .unwrap_or_else(|simplex| (epa::penetration(difference, simplex), Witnesses::default()))
     });
     hint.witnesses = witnesses;
-    if found.distance > margin {
+    if found.distance > margin || witnesses.has_corners() {
         return found;
     }
     // Iteration leaves the normal slightly off on curved shapes. An exact one that does as well replaces it.

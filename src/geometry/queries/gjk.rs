@@ -60,6 +60,12 @@ impl Witnesses {
         witnesses
     }
 
+    /// Whether the search has ended between corners of both shapes, and so exactly.
+    #[inline]
+    pub(super) fn has_corners(&self) -> bool {
+        !self.0[0].contains(&NO_CORNER)
+    }
+
     /// The different corners of one `side`.
     #[inline]
     pub(super) fn corners_on(&self, side: usize) -> impl Iterator<Item = u8> {

@@ -82,6 +82,9 @@ pub const GLANCING_SPIN: f64 = 0.5;
 /// for what the narrow phase finds below `OVERLAP_TOLERANCE`.
 pub const CROWD_CONTACTS: u32 = 32;
 
+/// So is one with this many glancing contacts, since it would be given a sixteenth of that time.
+pub const CROWD_GLANCES: u32 = 3;
+
 /// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
 pub const COUPLING_ERROR: f64 = 3.0;
 

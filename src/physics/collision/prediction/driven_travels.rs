@@ -110,11 +110,15 @@ impl<'a> Standing<'a> {
 /// It holds only scratch memory.
 #[derive(Default)]
 pub struct DrivenTravels {
-    /// Bodies with their travels (m): from a joint of their own, and from being carried.
+    /// Bodies with their travels (m) from a joint of their own.
     own: Vec<(BodyId, f64)>,
-    carried: Vec<(BodyId, f64)>,
-    /// The two bodies of each working joint, in both orders and sorted. They are listed only once they are needed.
-    ties: Vec<[BodyId; 2]>,
+    /// The bodies that are carried, and by body index the sum of their travels (m). The strokes of an arm's joints add up at its tip.
+    carried: Vec<BodyId>,
+    carried_travels: Vec<f64>,
+    /// Linked lists of the bodies that each is joined to: by body index the place of the first, and then each with the place of the
+    /// next. They are made only once they are needed.
+    first_ties: Vec<u32>,
+    ties: Vec<(BodyId, u32)>,
     /// The couplings that are in force on each joint, sorted.
     geared: Vec<(JointId, CouplingId)>,
     /// The joints that one stroke has reached through couplings.
@@ -132,7 +136,6 @@ impl DrivenTravels {
         duration: f64,
     ) -> &[(BodyId, f64)] {
         self.own.clear();
-        self.carried.clear();
         self.ties.clear();
         self.geared.clear();
         for (id, coupling) in constraints.couplings().iter() {
@@ -160,13 +163,12 @@ impl DrivenTravels {
         if !self.own.is_empty() {
             let room = 2 * activity.working_joints().len();
             make_room(&mut self.ties, room);
-            make_room(&mut self.carried, 2 * room);
+            make_room(&mut self.carried, room);
             make_room(&mut self.own, 2 * room);
+            make_room(&mut self.first_ties, bodies.index_limit());
+            make_room(&mut self.carried_travels, bodies.index_limit());
         }
-        // The strokes of an arm's joints add up at its tip.
-        self.carried.sort_unstable_by(|a, b| a.0.index().cmp(&b.0.index()).then(a.1.total_cmp(&b.1)));
-        let sums = self.carried.chunk_by(|a, b| a.0 == b.0).map(|own| (own[0].0, own.iter().map(|own| own.1).sum()));
-        self.own.extend(sums);
+        self.own.extend(self.carried.drain(..).map(|id| (id, std::mem::take(&mut self.carried_travels[id.index()]))));
         &self.own
     }
 
@@ -197,14 +199,13 @@ impl DrivenTravels {
     /// Goes breadth first from the second body that has been `reached`, as if all were rigidly joined.
     fn carry(&mut self, stroke: Stroke, [pivot, gradient]: [DVec3; 2], (activity, bodies): (&Activity, &Bodies)) {
         if self.ties.is_empty() {
-            let ends = activity.working_joints().iter().map(|&id| activity.joint_bodies(id));
-            self.ties.extend(ends.flat_map(|[a, b]| [[a, b], [b, a]]));
-            self.ties.sort_unstable_by_key(|tie| tie.map(BodyId::index));
+            self.list_ties(activity, bodies.index_limit());
         }
         let mut next = 1;
         while let Some(&(from, inertia)) = self.reached.get(next) {
-            let ties = &self.ties[self.ties.partition_point(|[own, _]| own.index() < from.index())..];
-            for &[_, id] in ties.iter().take_while(|[own, _]| *own == from) {
+            let mut place = self.first_ties[from.index()];
+            while let Some(&(id, later)) = self.ties.get(place as usize) {
+                place = later;
                 let body = &bodies[id];
                 if !body.is_dynamic() || self.reached.iter().any(|reached| reached.0 == id) {
                     continue;
@@ -213,12 +214,25 @@ impl DrivenTravels {
                 let swung = if stroke.axis < 3 { 0.0 } else { body.mass() * gradient.cross(arm).length_squared() };
                 let inertia = inertia + CARRIED_INERTIA * (stroke.inertia_of(body) + swung);
                 let amount = stroke.amount(inertia);
-                self.carried.push((id, stroke.travel(amount, gradient, (body, arm))));
+                let sum = &mut self.carried_travels[id.index()];
+                self.carried.extend((*sum == 0.0).then_some(id));
+                *sum += stroke.travel(amount, gradient, (body, arm)).max(f64::MIN_POSITIVE);
                 if amount > LEAST_CARRIED_STROKE {
                     _ = self.reached.try_push((id, inertia));
                 }
             }
             next += 1;
+        }
+    }
+
+    fn list_ties(&mut self, activity: &Activity, body_limit: usize) {
+        self.carried_travels.resize(body_limit, 0.0);
+        self.first_ties.clear();
+        self.first_ties.resize(body_limit, u32::MAX);
+        let ends = activity.working_joints().iter().map(|&id| activity.joint_bodies(id));
+        for [from, to] in ends.flat_map(|[a, b]| [[a, b], [b, a]]) {
+            let later = std::mem::replace(&mut self.first_ties[from.index()], self.ties.len() as u32);
+            self.ties.push((to, later));
         }
     }
 

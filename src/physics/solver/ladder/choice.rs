@@ -16,7 +16,7 @@ use crate::physics::event::Event;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, CROWD_CONTACTS, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
+    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
     REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
 };
 
@@ -161,7 +161,7 @@ impl Ladder {
     /// Takes note of an island's final plan for an interval of `duration` seconds. It is reported if that leaves a visible
     /// overlap for more than a moment, unless one of its bodies has been reported before.
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
-        let is_crowd = plan.rung < Rung::DIRECT && plan.loading.moving >= CROWD_CONTACTS;
+        let is_crowd = plan.rung < Rung::DIRECT && plan.loading.is_lively();
         if plan.loading.in_crowd as usize != if is_crowd { island.contacts.len() } else { 0 } {
             state.contacts.set_crowded(&island.contacts, is_crowd);
         }

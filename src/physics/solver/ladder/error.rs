@@ -9,7 +9,7 @@ use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
+    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED, CROWD_CONTACTS, CROWD_GLANCES,
     HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY,
     MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE,
     SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
@@ -41,6 +41,8 @@ pub struct Loading {
     hooks: u32,
     /// How many of the engaged contacts are between bodies that move relative to each other.
     pub moving: u32,
+    /// How many contacts are glancing.
+    glancing: u32,
     /// How many contacts have been followed as a crowd's.
     pub in_crowd: u32,
     /// Whether any contact is between two dynamic bodies.
@@ -60,13 +62,13 @@ impl Loading {
         is_exact: impl Fn(&ContactSummary) -> bool,
         island: &Island,
     ) -> Self {
-        let (mut sum, mut is_grounded, mut glancing) = (Self::default(), false, 0);
+        let (mut sum, mut is_grounded) = (Self::default(), false);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.in_crowd += u32::from(contact.is_in_crowd);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
-            glancing += usize::from(contact.is_glancing);
+            sum.glancing += u32::from(contact.is_glancing);
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
@@ -92,7 +94,7 @@ impl Loading {
         // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
         let others = match (island.constraints.is_empty(), is_grounded) {
             (false, _) => 1,
-            (true, true) => 1 + glancing,
+            (true, true) => 1 + sum.glancing as usize,
             (true, false) => island.bodies.len().max(2) - 1,
         };
         sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
@@ -118,6 +120,11 @@ impl Loading {
             .max(turning)
             .max(if self.is_rocking { self.most_passing_error } else { 0.0 })
             + self.sway()
+    }
+
+    /// Whether so much moves or tumbles in it that it is a crowd, if it is iterated.
+    pub fn is_lively(&self) -> bool {
+        self.moving >= CROWD_CONTACTS || self.glancing >= CROWD_GLANCES
     }
 
     /// The error of taking turns with the direct solver. The creep that this causes is lost in any faster sliding.
