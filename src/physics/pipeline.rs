@@ -18,6 +18,7 @@ use super::solver::state::SolverState;
 use super::triggers::set::TriggerScratch;
 use super::triggers::swept_paths::SweptPaths;
 use super::tuning::{BODIES_FOR_THREAD_POOL, MAX_TURN_PER_STEP, MAX_TURNING_INTERVALS, SHORTEST_SOFT_RETAKE};
+use super::util::threads::with_helpers_ready;
 use super::world::World;
 
 /// Steps a [`World`]. It holds only scratch memory, which is kept so that a step need not allocate.
@@ -64,7 +65,10 @@ impl Pipeline {
         if world.activity.active().len() > BODIES_FOR_THREAD_POOL && rayon::current_thread_index().is_none() {
             return rayon::scope(|_| self.step(world));
         }
+        with_helpers_ready(world.activity.active().len(), BODIES_FOR_THREAD_POOL, || self.take_step(world))
+    }
 
+    fn take_step(&mut self, world: &mut World) -> Profile {
         let mut profile = Profile::start();
         begin_step(world);
         let duration = world.settings.part_time();

@@ -70,6 +70,11 @@ impl Aabb {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
 
+    /// How far the `inner` box may grow before it leaves this one. It is negative if it has done so.
+    pub fn room_around(&self, inner: &Self) -> f64 {
+        (inner.min - self.min).min(self.max - inner.max).min_element()
+    }
+
     /// Half the surface area, which is proportional to the chance that a random query touches the box.
     pub fn half_area(&self) -> f64 {
         let size = self.size();

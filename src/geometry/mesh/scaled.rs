@@ -179,7 +179,8 @@ impl Convex for ScaledMesh {
         None
     }
 
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
-        (Feature::from_iter([self.support(direction)]), direction)
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
+        feature.extend([self.support(direction)]);
+        direction
     }
 }

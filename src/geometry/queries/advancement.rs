@@ -68,6 +68,9 @@ impl<'a> MovingShape<'a> {
 
     /// m/s²: a bound on the centripetal acceleration of its outline along the unit vector `axis`.
     pub fn curvature(&self, axis: DVec3) -> f64 {
+        if self.angular_velocity == DVec3::ZERO {
+            return 0.0;
+        }
         let (across, tumbling) = (self.angular_velocity.cross(axis).length(), self.tumbling().length());
         let own = match self.shape {
             Shape::Box { .. } | Shape::Hull(_) | Shape::Triangle(_) | Shape::Mesh(_) => across * tumbling,
@@ -83,18 +86,20 @@ impl<'a> MovingShape<'a> {
 
     /// m: how far its outline reaches along the unit vector `axis`.
     fn reach_along(&self, axis: DVec3) -> f64 {
-        self.shape.support_at(&self.pose, axis).dot(axis) + self.shape.convex_radius()
+        let local = self.pose.local_vector(axis);
+        self.pose.position.dot(axis) + self.shape.support(local).dot(local) + self.shape.convex_radius()
     }
 
-    /// m/s: the mean speed at which its outline advances along `axis` over `time`, to first order in the turn.
-    fn advance_along(&self, axis: DVec3, time: f64) -> f64 {
-        let reach = |direction: DVec3| {
-            let local = self.pose.local_vector(direction);
-            self.shape.support(local).dot(local)
-        };
-        let turned = axis.cross(self.tumbling());
-        let tumbled = if turned == DVec3::ZERO { 0.0 } else { (reach(axis + turned * time) - reach(axis)) / time };
-        (self.velocity + self.orbit()).dot(axis) + tumbled
+    /// m/s: the mean speed at which its outline advances along `axis` over a time, to first order in the turn.
+    #[inline]
+    fn advance_along(&self, axis: DVec3) -> impl Fn(f64) -> f64 {
+        let reach = |local: DVec3| self.shape.support(local).dot(local);
+        let (turned, straight) = (axis.cross(self.tumbling()), (self.velocity + self.orbit()).dot(axis));
+        let turning = (turned != DVec3::ZERO).then(|| {
+            let local = self.pose.local_vector(axis);
+            (local, self.pose.local_vector(turned), reach(local))
+        });
+        move |time| straight + turning.map_or(0.0, |(local, turned, now)| (reach(local + turned * time) - now) / time)
     }
 }
 
@@ -111,8 +116,8 @@ impl Approach {
             let ([a, b], distance) = (placed, gap - doubt * time * time / 2.0);
             if distance > near {
                 let (room, curvature) = (distance - near / 2.0, a.curvature(axis) + b.curvature(-axis) + doubt);
-                let closing =
-                    |horizon: f64| a.advance_along(axis, horizon) + b.advance_along(-axis, horizon) + doubt * time;
+                let (of_a, of_b) = (a.advance_along(axis), b.advance_along(-axis));
+                let closing = move |horizon: f64| of_a(horizon) + of_b(horizon) + doubt * time;
                 // The root of room = closing·s + curvature·s²/2.
                 let root = |closing: f64| 2.0 * room / (closing + (closing * closing + 2.0 * curvature * room).sqrt());
                 let (left, horizon) = (duration - time, longest.min(duration - time));

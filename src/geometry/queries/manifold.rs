@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::clipping::{ManifoldPoint, clip_features};
+use super::clipping::{Candidates, ManifoldPoint, clip_features};
 use super::distance::Hint;
 use super::sat;
 use super::separation::Separation;
@@ -46,11 +46,12 @@ impl Manifold {
 
     fn with_capacity<const CAPACITY: usize>(a: &Shape, b: &Shape, b_in_a: &Pose, margin: f64, hint: &mut Hint) -> Self {
         let size = || a.bounding_radius().min(b.bounding_radius());
+        let mut candidates = Candidates::<CAPACITY>::new();
         if let (Shape::Box { half_size: half_a }, Shape::Box { half_size: half_b }) = (a, b) {
             let Some((normal, _)) = sat::separating_axis(*half_a, *half_b, b_in_a, margin) else {
                 return Self::default();
             };
-            let candidates = clip_features::<CAPACITY>(a, b, b_in_a, normal, margin);
+            clip_features([a, b], b_in_a, normal, margin, &mut candidates);
             if !candidates.is_empty() {
                 return Self::reduced(normal, &candidates, size());
             }
@@ -62,7 +63,7 @@ impl Manifold {
         if Shape::touch_at_one_point([a, b], b_in_a) {
             return Self { normal, points: ArrayVec::from_iter([ManifoldPoint { on_a, gap: distance }]) };
         }
-        let mut candidates = clip_features::<CAPACITY>(a, b, b_in_a, normal, margin);
+        clip_features([a, b], b_in_a, normal, margin, &mut candidates);
         if candidates.iter().all(|point| point.gap > distance + MISSED_DEPTH * size()) {
             candidates.truncate(CAPACITY - 1);
             candidates.push(ManifoldPoint { on_a, gap: distance });
@@ -73,11 +74,9 @@ impl Manifold {
     /// The manifold for a normal that the caller has chosen. It is empty if the features that face each other along it
     /// do not overlap within `margin`.
     pub fn along(a: &Shape, b: &Shape, b_in_a: &Pose, normal: DVec3, margin: f64) -> Self {
-        Self::reduced(
-            normal,
-            &clip_features::<LARGE>(a, b, b_in_a, normal, margin),
-            a.bounding_radius().min(b.bounding_radius()),
-        )
+        let mut candidates = Candidates::<LARGE>::new();
+        clip_features([a, b], b_in_a, normal, margin, &mut candidates);
+        Self::reduced(normal, &candidates, a.bounding_radius().min(b.bounding_radius()))
     }
 
     /// Keeps the deepest candidate, and up to three more that span the most area with it. `size` is the smaller shape's
@@ -93,12 +92,18 @@ impl Manifold {
         }
         let Some(first) = pick(candidates, |point| -point.gap, f64::NEG_INFINITY) else { return manifold };
         manifold.points.push(first);
+        if candidates.len() == 1 {
+            return manifold;
+        }
         let min_area = MIN_MANIFOLD_AREA * size * size;
         let Some(second) = pick(candidates, |point| (point.on_a - first.on_a).cross(normal).length_squared(), min_area)
         else {
             return manifold;
         };
         manifold.points.push(second);
+        if candidates.len() == 2 {
+            return manifold;
+        }
         let area = |from: &ManifoldPoint, to: &ManifoldPoint, point: &ManifoldPoint| {
             (to.on_a - from.on_a).cross(point.on_a - from.on_a).dot(normal)
         };

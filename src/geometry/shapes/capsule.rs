@@ -85,9 +85,10 @@ impl Convex for Capsule {
     }
 
     #[inline]
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
         let (middle, half) = (self.radius * direction, DVec3::Y * self.half_length);
-        (Feature::from_iter([middle - half, middle + half]), direction.with_y(0.0).normalize_or(DVec3::X))
+        feature.extend([middle - half, middle + half]);
+        direction.with_y(0.0).normalize_or(DVec3::X)
     }
 
     #[inline]

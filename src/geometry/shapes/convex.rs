@@ -64,8 +64,9 @@ pub trait Convex {
     /// The exact normal of the face or straight side that faces most nearly along `direction`, if there is any.
     fn feature_normal(&self, direction: DVec3) -> Option<DVec3>;
 
-    /// The face or straight side that faces most nearly along the unit vector `direction`, and its normal.
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3);
+    /// Fills the empty `feature` with the face or straight side that faces most nearly along the unit vector `direction`, and returns its
+    /// normal.
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3;
 
     /// Whether no feature has over four corners, so that clipping can use small buffers.
     fn has_small_features(&self) -> bool {

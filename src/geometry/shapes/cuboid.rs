@@ -70,11 +70,12 @@ impl Convex for Cuboid {
     }
 
     #[inline]
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
         let ((axis, normal), half_size) = (nearest_face(direction), self.half_size);
         let first = DVec3::AXES[(axis + 1) % 3];
         let (center, u, v) = (normal * half_size, first * half_size, normal.cross(first) * half_size);
-        (Feature::from_iter([center + u + v, center - u + v, center - u - v, center + u - v]), normal)
+        feature.extend([center + u + v, center - u + v, center - u - v, center + u - v]);
+        normal
     }
 
     #[inline]

@@ -77,7 +77,7 @@ impl Convex for Cylinder {
     }
 
     #[inline]
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
         let Self { radius, half_length } = *self;
         let tilt = direction.with_y(0.0);
         if direction.y.abs() > FRAC_1_SQRT_2 {
@@ -85,11 +85,13 @@ impl Convex for Cylinder {
             let normal = DVec3::Y * direction.y.signum();
             let u = radius * if tilt.length_squared() > UPRIGHT_CYLINDER { tilt.normalize() } else { DVec3::X };
             let (center, v) = (normal * half_length, normal.cross(u));
-            (CAP_CORNERS.iter().map(|&(sine, cosine)| center + u * cosine + v * sine).collect(), normal)
+            feature.extend(CAP_CORNERS.iter().map(|&(sine, cosine)| center + u * cosine + v * sine));
+            normal
         } else {
             let normal = tilt.normalize_or(DVec3::X);
             let (middle, half) = (radius * normal, DVec3::Y * half_length);
-            (Feature::from_iter([middle - half, middle + half]), normal)
+            feature.extend([middle - half, middle + half]);
+            normal
         }
     }
 

@@ -176,10 +176,11 @@ impl Convex for Hull {
     }
 
     #[inline]
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
         let face = self.support_face(direction);
         let stride = if self.has_small_faces { 1 } else { face.corners.len().div_ceil(MAX_FEATURE_CORNERS) };
-        (face.corners.iter().copied().step_by(stride).collect(), face.normal)
+        face.corners.iter().step_by(stride).for_each(|&corner| feature.push(corner));
+        face.normal
     }
 
     #[inline]

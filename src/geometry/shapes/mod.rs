@@ -151,8 +151,12 @@ impl Shape {
     }
 
     #[inline]
-    pub(super) fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
-        dispatch!(self.support_feature(direction))
+    pub(super) fn support_feature<const CAPACITY: usize>(
+        &self,
+        direction: DVec3,
+        feature: &mut Feature<CAPACITY>,
+    ) -> DVec3 {
+        dispatch!(self.support_feature(direction, feature))
     }
 
     #[inline]
@@ -210,8 +214,8 @@ impl Shape {
             Self::Sphere { .. } | Self::Capsule { .. } => CoreFeature::Point,
             Self::Cylinder { .. } | Self::Mesh(_) => CoreFeature::Other,
             Self::Box { .. } | Self::Hull(_) | Self::Triangle(_) => {
-                let (corner, (face, _)) =
-                    (self.support(direction), self.support_feature::<MAX_FEATURE_CORNERS>(direction));
+                let (corner, mut face) = (self.support(direction), Feature::<MAX_FEATURE_CORNERS>::new());
+                self.support_feature(direction, &mut face);
                 let edge = face.iter().map(|&other| other - corner).find(|&edge| is_square(edge));
                 edge.map_or(CoreFeature::Point, |edge| CoreFeature::Line(edge.normalize()))
             }

@@ -64,8 +64,9 @@ impl Convex for Sphere {
     }
 
     #[inline]
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
-        (Feature::from_iter([direction * self.radius]), direction)
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
+        feature.extend([direction * self.radius]);
+        direction
     }
 
     #[inline]

@@ -96,9 +96,10 @@ impl Convex for Triangle {
         Some(DVec3::Y * direction.y.signum())
     }
 
-    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3) -> (Feature<CAPACITY>, DVec3) {
+    fn support_feature<const CAPACITY: usize>(&self, direction: DVec3, feature: &mut Feature<CAPACITY>) -> DVec3 {
         let ([a, b, c], side) = (self.corners(), direction.y.signum());
-        (Feature::from_iter(if side > 0.0 { [a, b, c] } else { [a, c, b] }), DVec3::Y * side)
+        feature.extend(if side > 0.0 { [a, b, c] } else { [a, c, b] });
+        DVec3::Y * side
     }
 
     fn has_small_features(&self) -> bool {

@@ -104,7 +104,7 @@ impl BroadPhase {
         let tree = self.tree_of(body);
         let proxy = |index: usize| {
             let bounds = swept_bounds(body, index, 0.0);
-            Proxy { leaf: tree.insert(bounds, ColliderId { body: id, index: index as u32 }), bounds }
+            Proxy::new(tree.insert(bounds, ColliderId { body: id, index: index as u32 }), bounds)
         };
         proxies.reserve_exact(body.def.colliders.len());
         proxies.extend((0..body.def.colliders.len()).map(proxy));
@@ -129,12 +129,12 @@ impl BroadPhase {
         for index in 0..body.proxies.len() {
             let needed = swept_bounds(body, index, duration);
             if !body.proxies[index].bounds.contains(&needed) {
-                let room = PROXY_MARGIN * body.def.colliders[index].shape.bounding_radius().min(1.0);
+                let room = PROXY_MARGIN * body.shape(index).bounding_radius().min(1.0);
                 let bounds = needed.grown(room).swept(body.motion.velocity * (PROXY_PREDICTION * duration));
                 let collider = ColliderId { body: id, index: index as u32 };
                 let tree = self.tree_of(body);
                 tree.remove(body.proxies[index].leaf);
-                body.proxies[index] = Proxy { leaf: tree.insert(bounds, collider), bounds };
+                body.proxies[index] = Proxy::new(tree.insert(bounds, collider), bounds);
                 if body.def.filter.physics {
                     self.moved.push(collider);
                 }
@@ -225,8 +225,17 @@ impl BroadPhase {
 }
 
 /// Whether a body may leave any of its proxies within `duration`.
-pub fn may_leave_proxies(body: &Body, duration: f64) -> bool {
-    body.proxies.iter().enumerate().any(|(index, proxy)| !proxy.bounds.contains(&swept_bounds(body, index, duration)))
+pub fn may_leave_proxies(body: &mut Body, duration: f64) -> bool {
+    for index in 0..body.proxies.len() {
+        if body.motion_bound.predicted >= body.proxies[index].safe_until || body.soft.is_some() {
+            let room = body.proxies[index].bounds.room_around(&swept_bounds(body, index, duration));
+            if room < 0.0 {
+                return true;
+            }
+            body.proxies[index].safe_until = body.motion_bound.so_far + room;
+        }
+    }
+    false
 }
 
 /// A box around all that a collider may come within the contact margin of during `duration`.

@@ -90,7 +90,15 @@ impl Contacts {
 
     /// Puts a list of indices in an order that does not depend on any contact outside it.
     pub fn sort(&self, indices: &mut [usize]) {
-        indices.sort_unstable_by_key(|&index| self.working[index].sort_key());
+        let bodies = |index: usize| {
+            let [a, b] = self.summaries[index].bodies;
+            (a.index() as u64) << 32 | b.index() as u64
+        };
+        // Summaries are far smaller than contacts, and mostly decide.
+        indices.sort_unstable_by_key(|&index| bodies(index));
+        for pair in indices.chunk_by_mut(|&a, &b| bodies(a) == bodies(b)).filter(|pair| pair.len() > 1) {
+            pair.sort_unstable_by_key(|&index| self.working[index].sort_key());
+        }
     }
 
     /// The bodies that really touch the body `id`.

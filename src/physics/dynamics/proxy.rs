@@ -8,6 +8,14 @@ pub struct Proxy {
     pub leaf: LeafId,
     /// A box around all that the collider may reach within the next few steps.
     pub bounds: Aabb,
+    /// The collider cannot leave it before its body's [`MotionBound`] reaches this (m).
+    pub safe_until: f64,
+}
+
+impl Proxy {
+    pub fn new(leaf: LeafId, bounds: Aabb) -> Self {
+        Self { leaf, bounds, safe_until: f64::NEG_INFINITY }
+    }
 }
 
 /// An upper bound on how far (m) any point of a body's surface has moved since the body was added.

@@ -6,9 +6,9 @@ pub const MAX_ARTICULATED_SUBSTEPS: usize = 48;
 /// A tree whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
 pub const MAX_LOADED_SUBSTEPS: f64 = 12.0;
 
-/// A tree that lies on the ground takes one substep if no link turns by more than this in rad, nor slides by more than this fraction of
-/// its thickness. The substeps grow with the square root of that motion, so that the error of each stays the same.
-pub const LYING_TRAVEL: f64 = 2e-3;
+/// A tree that lies on the ground takes one substep while no link turns by more than this in rad, nor slides by more than this fraction of
+/// its thickness, for each joint that it has. Its substeps grow with the square root of that motion.
+pub const LYING_TRAVEL: f64 = 1e-3;
 
 /// It lies there while friction uses less than this fraction of its bounds. The onset of sliding needs the usual substeps.
 pub const LYING_GRIP: f64 = 0.9;
@@ -62,7 +62,7 @@ pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
 
-/// In a heap, no round's tolerance is below this fraction of the error that the tree's last stages were left with. Being
+/// In a heap or a large tree with no drive, no round's tolerance is below this fraction of the error that the tree's last stages were left with. Being
 /// below 1, it lets that error die away.
 pub const RECENT_TOLERANCE: f64 = 0.5;
 

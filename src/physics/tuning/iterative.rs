@@ -48,3 +48,7 @@ pub const JOINT_RELAXATION: f64 = 0.9;
 /// The fraction of the gap that an iterated joint starts a step with which it lets stand in that step. That damps the
 /// ringing of a net's stretch within about five steps, and does nothing to a motion that keeps the joints closed.
 pub const JOINT_YIELD: f32 = 0.4;
+
+/// rad. A body that contacts push, and that turns less in a step, is spared its gyroscopic torque. That would move it by under 10⁻⁶ of its
+/// size in a step, which is less than iteration leaves.
+pub const LEAST_GYROSCOPIC_TURN: f64 = 1e-3;

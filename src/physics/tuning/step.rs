@@ -102,6 +102,9 @@ pub const SPAWN_OVERLAP: f64 = 1e-3;
 /// the hand-offs save.
 pub const BODIES_FOR_THREAD_POOL: usize = 200;
 
+/// A thread watches this long for more of a step's work before it goes to sleep. The serial stretches of a step are shorter.
+pub const HELPER_PATIENCE: std::time::Duration = std::time::Duration::from_micros(1000);
+
 /// The fewest bodies or joints that are worth handing to another thread.
 pub const BODIES_PER_TASK: usize = 256;
 
@@ -115,10 +118,10 @@ pub const PARTS_PER_THREAD: usize = 8;
 pub const PROXIES_PER_TASK: usize = 64;
 
 /// The fewest batches of contacts that are worth handing to another thread.
-pub const BATCHES_PER_TASK: usize = 12;
+pub const BATCHES_PER_TASK: usize = 8;
 
 /// The same for batches of joints, whose passes are shorter and far more frequent.
-pub const JOINT_BATCHES_PER_TASK: usize = 100;
+pub const JOINT_BATCHES_PER_TASK: usize = 24;
 
 /// About as many bodies as one core's share of the cache holds. Each thread takes this many through several passes
 /// before it begins the next.

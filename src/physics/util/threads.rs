@@ -1,6 +1,9 @@
 //! Divides work evenly among threads, so that a thread tends to get the same items, still in its cache, each time.
 
-use crate::physics::tuning::{BODIES_PER_CACHE_BLOCK, PARTS_PER_THREAD};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::physics::tuning::{BODIES_PER_CACHE_BLOCK, HELPER_PATIENCE, PARTS_PER_THREAD};
 
 /// Items that can be divided in two and handed to different threads.
 pub trait Divisible: Send + Sized {
@@ -46,6 +49,33 @@ pub fn for_each_uneven_part<T: Divisible>(items: T, least: usize, work: &(impl F
     let threads = parts_for(items.count(), least);
     let parts = if threads > 1 { (PARTS_PER_THREAD * threads).min(items.count()) } else { 1 };
     run_parts(items, 0, parts, work);
+}
+
+/// Runs `work` while other threads of the pool watch for parts of it, one for each `least` of its `count` items. A thread that has gone to
+/// sleep would take longer to wake than most parts take to do.
+pub fn with_helpers_ready<T: Send>(count: usize, least: usize, work: impl FnOnce() -> T + Send) -> T {
+    let helpers = parts_for(count, least) - 1;
+    if helpers == 0 {
+        return work();
+    }
+    let (leader, is_done) = (rayon::current_thread_index(), AtomicBool::new(false));
+    // A helper that the work is waiting for must not wait for the work, so none watches for long.
+    let watch = |_, _: &mut [()]| {
+        let mut idle_since = Instant::now();
+        while rayon::current_thread_index() != leader && !is_done.load(Ordering::Relaxed) {
+            match rayon::yield_now() {
+                Some(rayon::Yield::Executed) => idle_since = Instant::now(),
+                _ if idle_since.elapsed() > HELPER_PATIENCE => break,
+                _ => std::hint::spin_loop(),
+            }
+        }
+    };
+    let lead = || {
+        let result = work();
+        is_done.store(true, Ordering::Relaxed);
+        result
+    };
+    rayon::join(lead, || run_parts(&mut vec![(); helpers][..], 0, helpers, &watch)).0
 }
 
 /// How many of `count` bodies to take through several passes before the next are begun, so that they stay in the

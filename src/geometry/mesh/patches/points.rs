@@ -30,7 +30,8 @@ impl MeshSweep<'_> {
         let Plane { normal, shift, on_rider, offset, gap, .. } = *plane;
         found.clear();
         if !matches!(self.rider, Shape::Sphere { .. }) {
-            let (underside, facing) = self.rider.support_feature::<CAPACITY>(-normal);
+            let mut underside = Feature::new();
+            let facing = self.rider.support_feature(-normal, &mut underside);
             let reach = gap.max(0.0) + self.margin + (-self.travel.dot(normal)).max(0.0);
             for triangle in triangles.filter(|triangle| gap + offset - triangle.top(normal) <= reach) {
                 let corners = triangle.corners.map(|corner| corner - shift);
@@ -56,13 +57,17 @@ fn clip(
     normal: DVec3,
     mut visit: impl FnMut(DVec3, f64),
 ) {
+    let mut incident = Feature::<CAPACITY>::new();
+    let mut spare = Feature::new();
     if underside.len() > 2 && -facing.dot(normal) > MIN_REFERENCE_COSINE {
-        for point in clip_to_reference::<CAPACITY>(Feature::from_iter(corners), underside, -normal) {
+        corners.into_iter().for_each(|corner| incident.push(corner));
+        for &point in clip_to_reference([&mut incident, &mut spare], underside, -normal) {
             let gap = (underside[0] - point).dot(facing) / normal.dot(facing);
             visit(point + normal * gap, gap);
         }
     } else if face.dot(normal) > MIN_REFERENCE_COSINE {
-        for point in clip_to_reference(underside.clone(), &corners, normal) {
+        underside.iter().for_each(|&corner| incident.push(corner));
+        for &point in clip_to_reference([&mut incident, &mut spare], &corners, normal) {
             visit(point, (point - corners[0]).dot(face) / normal.dot(face));
         }
     }

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::upkeep::Upkeep;
 use super::{Contact, Standing};
-use crate::geometry::{Hint, MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Separation, Shape};
+use crate::geometry::{Hint, MAX_MANIFOLD_POINTS, Manifold, Patch, Pose, Separation, Shape, max_by_score};
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::collision::points::ContactPoint;
@@ -177,7 +177,7 @@ impl Contact {
 
     #[inline]
     fn take_points(&mut self, [a, b]: [&Body; 2], points: impl ExactSizeIterator<Item = ContactPoint>) {
-        if (self.points.len(), points.len()) == (1, 1) {
+        if (self.points.len(), points.len()) == (1, 1) || points.len() > 0 && !self.is_loaded() {
             return self.points.replace(points);
         }
         let smaller = usize::from(b.bounding_radius < a.bounding_radius);
@@ -191,12 +191,13 @@ impl Contact {
     /// `smaller` body (0 or 1), where sliding moves the points least.
     fn inherit_forces(&mut self, old_points: &[DVec3], smaller: usize) {
         let old_forces = std::mem::take(&mut self.forces.normal);
-        for (old, force) in old_points.iter().zip(old_forces) {
-            let distance = |index: &usize| self.points.get(*index).anchors[smaller].distance_squared(*old);
-            match (0..self.points.len()).min_by(|i, j| distance(i).total_cmp(&distance(j))) {
-                Some(nearest) => self.forces.normal[nearest] += force,
-                None => self.forces = CachedForces::default(),
-            }
+        if !self.has_points() {
+            return self.forces = CachedForces::default();
+        }
+        for (old, force) in old_points.iter().zip(old_forces).filter(|&(_, force)| force != 0.0) {
+            let offset = (*old - self.points.anchors()[smaller]).as_vec3();
+            let nearness = |&index: &usize| -f64::from(self.points.offsets_of(index)[smaller].distance_squared(offset));
+            self.forces.normal[max_by_score(0..self.points.len(), nearness).unwrap_or(0)] += force;
         }
     }
 }

@@ -55,6 +55,14 @@ impl Contact {
         if self.restitution == 0.0 && squared_speeds < (MIN_CONTACT_MARGIN / FAST_CROSSING_TIME).powi(2) {
             return;
         }
+        // No point closes faster than the sum of the three speeds.
+        if 3.0 * squared_speeds < RESTITUTION_THRESHOLD.powi(2)
+            && !a.is_falling()
+            && !b.is_falling()
+            && meeting.is_none()
+        {
+            return;
+        }
         let fast = self.safe_travel([a, b]) / FAST_CROSSING_TIME;
         // A crushed body is stopped without a bounce, since an impact would need all of its contacts.
         if self.restitution == 0.0 && squared_speeds < fast * fast || a.is_crushed || b.is_crushed {

@@ -64,8 +64,9 @@ impl<S: Simd> Convergence<S> {
             Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
             Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE, 0.0),
             Duty::Passive(joints) => {
-                let doublings = joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16);
-                (ROW_TOLERANCE, (MACHINE_ROW_TOLERANCE * f64::from(1 << doublings)).min(LOOSE_ROW_TOLERANCE), 0.0)
+                let looseness = f64::from(1 << joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16));
+                let loose = (MACHINE_ROW_TOLERANCE * looseness).min(LOOSE_ROW_TOLERANCE);
+                (ROW_TOLERANCE * looseness.min(TOLERANCE_GROWTH), loose, RECENT_TOLERANCE * (1.0 - looseness.recip()))
             }
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
         };

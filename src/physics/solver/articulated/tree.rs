@@ -271,7 +271,7 @@ impl Tree {
         }
         let travel = spin.max(sliding.into()) * input.settings.part_time();
         if pull < LYING_GRIP * grip {
-            (travel / LYING_TRAVEL).sqrt().clamp(1.0, SUBSTEPS as f64)
+            (travel / (LYING_TRAVEL * (self.members.len() - 2) as f64)).sqrt().clamp(1.0, SUBSTEPS as f64)
         } else {
             SUBSTEPS as f64
         }

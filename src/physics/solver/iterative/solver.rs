@@ -25,7 +25,9 @@ use crate::physics::handles::{BodyId, JointId};
 use crate::physics::settings::Settings;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{BATCHES_PER_TASK, BODIES_PER_TASK, JOINT_RELAXATION, OVERLAP_RECOVERY, SUBSTEPS};
+use crate::physics::tuning::{
+    BATCHES_PER_TASK, BODIES_PER_TASK, JOINT_RELAXATION, LEAST_GYROSCOPIC_TURN, OVERLAP_RECOVERY, SUBSTEPS,
+};
 use crate::physics::util::lists::resize;
 use crate::physics::util::prefetch::{prefetch, prefetch_early};
 use crate::physics::util::threads::for_each_part;
@@ -437,6 +439,7 @@ fn moved(body: &Body, (displacement, rotation): (Lanes, Option<DQuat>), velocity
     motion.displace(shift, if rotation.is_some() { DVec3::ZERO } else { turn });
     match rotation {
         Some(rotation) => motion.frame.rotation = (rotation * motion.frame.rotation).normalize(),
+        None if angular_velocity.length_squared() * duration * duration < LEAST_GYROSCOPIC_TURN.powi(2) => {}
         None => motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration),
     }
     motion
