@@ -17,6 +17,8 @@ pub struct Activity {
     working_joints: Vec<JointId>,
     /// By the index of each working joint: its two bodies. Building islands then need not load the joints.
     joint_bodies: Vec<[BodyId; 2]>,
+    /// By body index: whether it has one of the working joints.
+    is_jointed: Vec<bool>,
     /// Whether something has woken, slept or been edited since the lists were made.
     is_stale: bool,
     /// Whether the lists have been made anew since the last step began.
@@ -64,6 +66,12 @@ impl Activity {
     #[inline]
     pub fn joint_bodies(&self, id: JointId) -> [BodyId; 2] {
         self.joint_bodies[id.index()]
+    }
+
+    /// Whether a body has one of the working joints.
+    #[inline]
+    pub fn is_jointed(&self, id: BodyId) -> bool {
+        self.is_jointed[id.index()]
     }
 
     /// Has the lists made anew before they are next used.
@@ -146,6 +154,11 @@ impl Activity {
                 self.joint_bodies[id.index()] = ends;
             }
         }
+        self.is_jointed.clear();
+        self.is_jointed.resize(bodies.index_limit(), false);
+        for id in self.working_joints.iter().flat_map(|id| self.joint_bodies[id.index()]) {
+            self.is_jointed[id.index()] = true;
+        }
         true
     }
 
@@ -161,6 +174,9 @@ impl Activity {
 
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
-        4 * size_of_val(&self.active[..]) + size_of_val(&self.working_joints[..]) + size_of_val(&self.joint_bodies[..])
+        4 * size_of_val(&self.active[..])
+            + size_of_val(&self.working_joints[..])
+            + size_of_val(&self.joint_bodies[..])
+            + self.is_jointed.len()
     }
 }

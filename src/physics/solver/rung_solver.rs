@@ -58,7 +58,7 @@ impl RungSolver {
         loop {
             let joints = self.assignment.iterative_joints();
             self.iterative.color(state, self.assignment.iterative_contacts(), joints);
-            self.iterative.prepare(&state.input(), islands.clone(), joints, rung.substeps(), duration);
+            self.iterative.prepare(&state.input(), islands.clone(), joints, rung, duration);
             if self.attempt(&state.input(), budget, duration) {
                 break;
             }

@@ -15,6 +15,10 @@ pub const CONTACT_SOFTNESS_FREE_POINTS: f32 = 8.0;
 /// stiff.
 pub const CONTACT_SOFTNESS_PER_POINT: f32 = 0.0045;
 
+/// The factor on the softness between two bodies that have joints. Their springs go by their own masses, but carry all that is joined to
+/// them.
+pub const JOINTED_SOFTNESS: f32 = 0.15;
+
 /// The fraction of its distance from a jointed body's latest acceleration that the running mean covers in a substep.
 /// The mean follows a steady acceleration within a few steps, and mostly ignores a blow.
 pub const TREND_GAIN: f32 = 0.125;

@@ -118,10 +118,10 @@ pub const PARTS_PER_THREAD: usize = 8;
 pub const PROXIES_PER_TASK: usize = 64;
 
 /// The fewest batches of contacts that are worth handing to another thread.
-pub const BATCHES_PER_TASK: usize = 8;
+pub const BATCHES_PER_TASK: usize = 12;
 
 /// The same for batches of joints, whose passes are shorter and far more frequent.
-pub const JOINT_BATCHES_PER_TASK: usize = 24;
+pub const JOINT_BATCHES_PER_TASK: usize = 100;
 
 /// About as many bodies as one core's share of the cache holds. Each thread takes this many through several passes
 /// before it begins the next.

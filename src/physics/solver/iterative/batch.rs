@@ -21,15 +21,16 @@ use super::lanes::{LANES, Lanes, SharedTwist, Twists};
 use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector, Wide};
 use crate::physics::tuning::{
-    CONTACT_SOFTNESS, CONTACT_SOFTNESS_FREE_POINTS, CONTACT_SOFTNESS_PER_POINT, MAX_RECOVERY_SPEED,
+    CONTACT_SOFTNESS, CONTACT_SOFTNESS_FREE_POINTS, CONTACT_SOFTNESS_PER_POINT, JOINTED_SOFTNESS, MAX_RECOVERY_SPEED,
 };
 use crate::physics::util::prefetch::{prefetch, prefetch_early, prefetch_lines};
 
 /// The fraction of its impulse by which an overlapping point gives way, on a body that has this many `points` in all.
 /// Together with [`OVERLAP_RECOVERY`] it makes overlap a damped spring (Catto's soft step).
-pub fn softness_for(points: u8) -> f32 {
+pub fn softness_for(points: u8, is_jointed: bool) -> f32 {
     let [least, most] = CONTACT_SOFTNESS;
     (least + CONTACT_SOFTNESS_PER_POINT * (f32::from(points) - CONTACT_SOFTNESS_FREE_POINTS)).clamp(least, most)
+        * if is_jointed { JOINTED_SOFTNESS } else { 1.0 }
 }
 
 type Vectors<S> = Vector<f32x8<S>>;

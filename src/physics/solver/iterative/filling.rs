@@ -3,7 +3,7 @@
 use fearless_simd::{f32x8, prelude::*};
 use glam::{DVec3, Vec3};
 
-use super::batch::{BatchPoint, BatchSide, ContactBatch, softness_for};
+use super::batch::{BatchPoint, BatchSide, ContactBatch};
 use super::lanes::{LANES, Lanes, STILL, transposed};
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::CachedForces;
@@ -27,7 +27,7 @@ impl PackedBody {
         [Vec3::from_slice(&self.0[1].0), Vec3::from_slice(&self.0[1].0[3..])]
     }
 
-    pub fn of(body: &Body, points: u8, settings: &Settings, substep: f64) -> Self {
+    pub fn of(body: &Body, softness: f32, settings: &Settings, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
             return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
@@ -40,7 +40,7 @@ impl PackedBody {
                 * basis.transpose();
         let [xx, xy, xz, _, yy, yz, _, _, zz] = tensor.to_cols_array();
         Self([
-            Lanes([x, y, z, w, ((body.mass() * damped[0]) as f32).recip(), softness_for(points), 0.0, 0.0]),
+            Lanes([x, y, z, w, ((body.mass() * damped[0]) as f32).recip(), softness, 0.0, 0.0]),
             Lanes([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
         ])
     }

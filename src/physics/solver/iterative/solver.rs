@@ -8,7 +8,7 @@ use std::array::from_fn;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::{DQuat, DVec3, Vec3, Vec4};
 
-use super::batch::{ContactBatch, SubstepRates};
+use super::batch::{ContactBatch, SubstepRates, softness_for};
 use super::coarse::CoarseCorrection;
 use super::coloring::Coloring;
 use super::filling::PackedBody;
@@ -21,6 +21,7 @@ use crate::physics::collision::contact::Contact;
 use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::{Motion, decay};
+use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::settings::Settings;
 use crate::physics::solver::islands::Island;
@@ -119,12 +120,15 @@ impl IterativeSolver {
         input: &SolverInput,
         islands: impl Iterator<Item = &'a Island> + Clone,
         joints: &[JointId],
-        substeps: usize,
+        rung: Rung,
         duration: f64,
     ) {
         self.coarse.group(islands.clone().map(|island| &island.bodies[..]), &self.places, self.ids.len());
+        // An interval that is cut short needs no shorter substeps than a whole step. A net's gains go by the interval.
+        let fraction = if joints.is_empty() { (duration / input.settings.part_time()).min(1.0) } else { 1.0 };
+        let substeps = ((rung.substeps() as f64 * fraction).ceil() as usize).max(1).next_multiple_of(SUBSTEPS);
         (self.substeps, self.substep) = (substeps, duration / substeps as f64);
-        self.recovery_rate = OVERLAP_RECOVERY * substeps as f64 / input.settings.part_time();
+        self.recovery_rate = OVERLAP_RECOVERY * rung.substeps() as f64 / input.settings.part_time();
         let Self {
             coloring,
             batches,
@@ -157,7 +161,12 @@ impl IterativeSolver {
                 ids.get(place + 6).into_iter().for_each(|&ahead| input.bodies.prefetch(ahead, Body::MOVING_LINES));
                 let body = &input.bodies[ids[place]];
                 (*packed_body, *free_motion) = (
-                    PackedBody::of(body, point_counts[ids[place].index()], input.settings, *substep),
+                    PackedBody::of(
+                        body,
+                        softness_for(point_counts[ids[place].index()], input.activity.is_jointed(ids[place])),
+                        input.settings,
+                        *substep,
+                    ),
                     FreeMotion::of(body, input.settings, *substep),
                 );
                 let integrated = free_motion.integrated(twist(body.velocity(), body.angular_velocity()));

@@ -11,13 +11,15 @@ use super::cost::{DirectCost, constraint_cost, iterative_cost};
 use super::error::{Loading, Residuals, compliance};
 use super::hubs::Hubs;
 use super::nets::{Net, Nets};
+use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::{Rung, SolverMemory};
 use crate::physics::event::Event;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, MAX_ERROR, REPORTED_OVERLAP,
-    REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
+    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, JOINTED_SOFTNESS, MAX_ERROR,
+    REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY,
+    SUBSTEPS,
 };
 
 /// How one island is to be solved in this step.
@@ -50,7 +52,16 @@ impl Ladder {
     pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
         let hub_cost = self.hubs.find(island, &state.input());
         let contacts = island.contacts.iter().map(|&index| state.contacts.summary(index));
-        let loading = Loading::of(contacts, |contact| hub_cost > 0.0 && self.hubs.touch(contact), island);
+        let give = |contact: &ContactSummary| match contact.bodies {
+            _ if hub_cost > 0.0 && self.hubs.touch(contact) => 0.0,
+            [a, b]
+                if !island.constraints.is_empty() && state.activity.is_jointed(a) && state.activity.is_jointed(b) =>
+            {
+                JOINTED_SOFTNESS
+            }
+            _ => 1.0,
+        };
+        let loading = Loading::of(contacts, give, island);
         let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
         let is_constrained = hub_cost > 0.0
             || !(island.constraints.is_empty() && island.couplings.is_empty())

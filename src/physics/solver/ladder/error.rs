@@ -56,10 +56,10 @@ pub struct Loading {
 }
 
 impl Loading {
-    /// The loads of the contacts that `is_exact` accepts are left out, since no rung iterates on them.
+    /// `give` is how much a contact gives way under its load, against an ordinary iterated one.
     pub fn of<'a>(
         contacts: impl Iterator<Item = &'a ContactSummary>,
-        is_exact: impl Fn(&ContactSummary) -> bool,
+        give: impl Fn(&ContactSummary) -> f32,
         island: &Island,
     ) -> Self {
         let (mut sum, mut is_grounded) = (Self::default(), false);
@@ -77,10 +77,11 @@ impl Loading {
             if contact.is_engaged {
                 let strain = contact.load / contact.thickness;
                 sum.hooked = sum.hooked.max(if contact.is_hooked { strain } else { 0.0 });
-                let strain = if is_exact(contact) { 0.0 } else { strain };
+                let give = give(contact);
+                let strain = give * strain;
                 sum.greatest = sum.greatest.max(strain);
                 sum.stacked += (strain * contact.load / UNIT_LOAD).min(1e12) as i64 as u64;
-                sum.total += (strain * contact.thickness).min(1e12) as i64 as u64;
+                sum.total += (contact.load * f32::from(give > 0.0)).min(1e12) as i64 as u64;
                 sum.fastest = sum.fastest.max(contact.speed);
                 sum.engaged += 1;
                 sum.stirring +=
@@ -112,14 +113,18 @@ impl Loading {
         let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
         let turning = (f64::from(self.turning) * step_time * step_time).min(self.most_passing_error);
         let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
-        let mean_speed = 16e-3 * self.stirring as f64 / self.scales.max(1) as f64;
-        let leniency = (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY);
-        ((self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE) / leniency)
+        ((self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE) / self.leniency())
             .max(swing)
             .max(unhooking)
             .max(turning)
             .max(if self.is_rocking { self.most_passing_error } else { 0.0 })
             + self.sway()
+    }
+
+    /// The factor by which the tolerances of overlap grow, since its bodies are crashing.
+    fn leniency(&self) -> f64 {
+        let mean_speed = 16e-3 * self.stirring as f64 / self.scales.max(1) as f64;
+        (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY)
     }
 
     /// Whether so much moves or tumbles in it that it is a crowd, if it is iterated.
@@ -172,8 +177,9 @@ impl Residuals {
             worst.greatest = worst.greatest.max(residual * per_thickness);
             worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
         }
+        let leniency = if loading.is_lively() { loading.leniency() as f32 } else { 1.0 };
         let greatest = worst.greatest.min((loading.most_passing_error * RESIDUAL_TOLERANCE) as f32);
-        Self { sag: worst.sag * rung.substeps() as f32, greatest }
+        Self { sag: worst.sag * rung.substeps() as f32 / leniency, greatest }
     }
 
     /// More substeps shorten a blow but share it no more evenly, so only the direct solver removes that error. It is
