@@ -98,7 +98,11 @@ pub const MAX_SOFT_SWEEPS: usize = 120;
 pub const SOFT_SWEEP_TOLERANCE: f64 = 1e-6;
 
 /// They also end when they move nothing by this fraction of the longest Newton step.
-pub const SOFT_SWEEP_SHARE: f64 = 2e-3;
+pub const SOFT_SWEEP_SHARE: f64 = 5e-3;
+
+/// A sweep leaves a force as it is if the change would move its point by less than this fraction of the distance at which the sweeps end.
+/// That spares most of their work, which is in passing each change on.
+pub const SOFT_LEAST_CHANGE: f64 = 0.5;
 
 /// Cells. Newton's method has converged when its step moves no node this far. The step is still taken, so the error
 /// left is far smaller.

@@ -23,6 +23,8 @@ pub struct Coloring {
     taken: Vec<u64>,
     /// The contacts by colour and then by number of points, so that the lanes of a batch have equal work.
     bins: Vec<[Vec<usize>; MAX_MANIFOLD_POINTS]>,
+    /// How many of the colours, from the first on, may have contacts in their bins.
+    used: usize,
     uncolored: Vec<usize>,
 }
 
@@ -56,7 +58,8 @@ impl Coloring {
         self.contacts.clear();
         self.batches.clear();
         self.colors.clear();
-        for (color, bins) in self.bins.iter_mut().enumerate() {
+        let used = std::mem::take(&mut self.used);
+        for (color, bins) in self.bins.iter_mut().enumerate().take(used) {
             let first = self.contacts.len();
             bins.iter_mut().for_each(|bin| self.contacts.append(bin));
             if color == COLORS {
@@ -92,6 +95,7 @@ impl Coloring {
         if fits {
             debug_assert_eq!(taken & bit, 0, "two contacts of one colour share a body, and threads would race on it");
             dynamic.for_each(|id| self.taken[id.index()] |= bit);
+            self.used = self.used.max(usize::from(contact.color) + 1);
             self.bins[usize::from(contact.color)][usize::from(contact.point_count) - 1].push(index);
         }
         fits
