@@ -129,6 +129,32 @@ fn distances_to_triangles_match_the_oracle() {
 }
 
 #[test]
+fn a_cylinder_that_just_touches_a_triangle_finds_it_in_any_pose() {
+    let mut random = Random::new(23);
+    for case in 0..10_000 {
+        let (cylinder, oracle) = shape(&mut random, 3);
+        // Corners on a lattice make edges that lie along the axis or flat on a cap.
+        let middle = random.vector(1.0).normalize() * 3.5;
+        let corners =
+            [(); 3].map(|()| middle + if case % 2 == 0 { random.vector(1.0) } else { random.vector(1.4).round() });
+        if (corners[1] - corners[0]).cross(corners[2] - corners[0]).length() < 0.01 {
+            continue;
+        }
+        let apart = Separation::to_triangle(&cylinder, corners, f64::INFINITY, &mut Hint::default());
+        let gap = [1e-3, 1e-7, 0.0, -1e-4][random.below(4)];
+        let corners = corners.map(|corner| corner + apart.normal * (gap - apart.distance));
+        let found = Separation::to_triangle(&cylinder, corners, f64::INFINITY, &mut Hint::default());
+        let triangle = SharedShape::triangle(vector(corners[0]), vector(corners[1]), vector(corners[2]));
+        let along = oracle_gap(&oracle, &triangle, &Pose::IDENTITY, found.normal);
+        assert!((along - found.distance).abs() < 1e-7, "case {case}: {found:?} has the gap {along}");
+        assert!(
+            (gap.min(5.0 * gap) - 1e-7..gap.max(0.0) + 1e-7).contains(&found.distance),
+            "case {case}: {found:?}, not {gap}"
+        );
+    }
+}
+
+#[test]
 fn manifolds_of_shapes_that_just_touch_lie_on_both_surfaces() {
     let mut random = Random::new(11);
     for case in 0..10_000 {

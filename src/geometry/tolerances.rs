@@ -78,6 +78,8 @@ pub const SAT_PARALLEL_EDGES: f64 = 1e-4;
 pub const LINE_CONTACT_COSINE: f64 = 0.999;
 /// Two such sides share a line only if they stay within this fraction of the shorter one's length of each other.
 pub const LINE_CONTACT_WIDTH: f64 = 0.01;
+/// A side that lies along an edge touches the face beside that only if the normal is the face's to this cosine, which allows for rounding.
+pub const FACE_CONTACT_COSINE: f64 = 1.0 - 1e-9;
 /// The least cosine (84°) between a reference face's normal and the contact's. Gaps are divided by it.
 pub const MIN_REFERENCE_COSINE: f64 = 0.1;
 /// Shape B gives the reference face only if its cosine with the normal beats A's by this, so that a tie does not

@@ -289,3 +289,19 @@ fn the_cradle_scenes_keys_send_off_as_many_balls_as_they_lift() {
         }
     }
 }
+
+/// Under about 0.5 m/s, a blow throws its bodies no farther than their ordinary contacts reach.
+#[test]
+fn a_blow_of_any_speed_passes_down_a_row_with_gaps() {
+    for (speed, gap) in
+        [0.1, 0.4, 0.55, 0.65, 3.0].into_iter().flat_map(|speed| [0.001, 0.015, 0.03].map(|gap| (speed, gap)))
+    {
+        let own = |index: u32| {
+            let keys = format!("restitution = 1; velocity = [{}, 0, 0]", if index == 0 { speed } else { 0.0 });
+            ball(&format!("b{index}"), 0.1, DVec3::X * f64::from(index) * (0.2 + gap), &keys)
+        };
+        let mut sim = start_in(DVec3::ZERO, &(0..5).map(own).collect::<Vec<_>>());
+        near!(sim.wait(2.0).number("b4.velocity.x"), speed, 1e-3 * speed);
+        near!(sim.number("b4.position.x"), 0.8 + 2.0 * speed, 1e-3);
+    }
+}

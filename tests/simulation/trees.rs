@@ -164,6 +164,60 @@ fn two_hinged_blocks_hold_on_a_slope_up_to_their_friction_and_slide_beyond() {
     }
 }
 
+#[test]
+fn a_train_of_any_length_slides_as_one_block_does() {
+    for (count, slope) in [(4, 0.52), (6, 0.499), (6, 0.505), (8, 0.55), (12, 0.6), (20, 0.49), (20, 0.52)] {
+        let tilt = dvec3(slope, -1.0, 0.0).normalize() * G;
+        let mut parts = vec![ground("friction = 0.5")];
+        for index in 0..count {
+            let (name, place) = (format!("s{index}"), dvec3(0.35 * f64::from(index), 0.025, 0.0));
+            parts.push(block(&name, dvec3(0.3, 0.05, 0.2), place, "friction = 0.5"));
+            parts.extend(
+                (index > 0).then(|| pin(&format!("j{index}"), [&name, &format!("s{}", index - 1)], DVec3::X * -0.175)),
+            );
+        }
+        let travel = 4.5 * (tilt.x + 0.5 * tilt.y).max(0.0);
+        near!(start_in(tilt, &parts).wait(3.0).number("s0.position.x"), travel, 1e-3 + 0.02 * travel);
+    }
+}
+
+/// The frame lies on the ground, so a small swing takes fewer substeps than a wide one.
+#[test]
+fn a_pendulum_on_a_loose_frame_keeps_its_period_and_its_swing_at_any_amplitude() {
+    for degrees in [0.2_f64, 1.0, 4.0, 12.0] {
+        let (angle, pivot) = (degrees.to_radians(), DVec3::Y * 2.0);
+        let arm = dvec3(angle.sin(), -angle.cos(), 0.0);
+        let mut sim = start(&[
+            ground(""),
+            block("frame", dvec3(3.0, 0.2, 3.0), DVec3::Y * 0.1, "mass = 500"),
+            ball("bob", 0.05, pivot + arm, "mass = 1"),
+            pin("pin", ["bob", "frame"], -arm),
+        ]);
+        let swing = sim.watch(20.0, |sim| sim.number("bob.position.x"));
+        let expected = std::f64::consts::TAU * (1.001 / G).sqrt() * (1.0 + angle * angle / 16.0);
+        near!(period(&swing, 0.0), expected, 5e-4 * expected);
+        near!(largest(swing[1000..].iter().copied()), arm.x, 0.01 * arm.x);
+    }
+}
+
+#[test]
+fn a_stack_of_crates_with_hinged_lids_stands_still() {
+    for count in [3, 6] {
+        let mut parts = vec![ground("")];
+        for index in 0..count {
+            let ([own, lid], floor) = (["crate", "lid"].map(|name| format!("{name}{index}")), 0.45 * f64::from(index));
+            parts.push(block(&own, dvec3(0.6, 0.4, 0.6), DVec3::Y * (floor + 0.2), "mass = 10"));
+            parts.push(block(&lid, dvec3(0.6, 0.05, 0.6), DVec3::Y * (floor + 0.425), "mass = 2"));
+            let keys = "anchor = [0.3, 0, 0]; axis = [0, 0, 1]; angular_x = { motion = 'limited', limit = { low = 0, high = 0 } }";
+            parts.push(joint(&format!("hinge{index}"), "hinge", [&lid, &own], keys));
+        }
+        let (mut sim, top) = (start(&parts), format!("lid{}", count - 1));
+        let fastest = largest(sim.wait(6.0).watch(2.0, |sim| sim.number(&format!("{top}.velocity.length"))));
+        assert!(fastest < 1e-3, "{count} sway at {fastest} m/s");
+        near!(sim.vector(&format!("{top}.position")), DVec3::Y * (0.45 * f64::from(count) - 0.025), 2e-3);
+    }
+}
+
 /// Its name, radius, length, centre and mass, and the limb that it hangs on.
 type Limb = (&'static str, f64, f64, [f64; 2], f64, &'static str);
 

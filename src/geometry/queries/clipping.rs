@@ -3,10 +3,13 @@
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
 
+use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::convex::Feature;
-use crate::geometry::tolerances::{LINE_CONTACT_COSINE, LINE_CONTACT_WIDTH, MIN_REFERENCE_COSINE, REFERENCE_FACE_BIAS};
+use crate::geometry::tolerances::{
+    FACE_CONTACT_COSINE, LINE_CONTACT_COSINE, LINE_CONTACT_WIDTH, MIN_REFERENCE_COSINE, REFERENCE_FACE_BIAS,
+};
 
 pub type Candidates<const CAPACITY: usize> = ArrayVec<ManifoldPoint, CAPACITY>;
 
@@ -31,9 +34,14 @@ pub fn clip_features<const CAPACITY: usize>(
         return;
     }
     let (mut feature_a, mut feature_b, basis) = (Feature::new(), Feature::new(), DMat3::from_quat(b_in_a.rotation));
-    let normal_a = a.support_feature::<CAPACITY>(normal, &mut feature_a);
-    let normal_b = basis * b.support_feature(basis.transpose_mul_vec3(-normal), &mut feature_b);
+    let mut normal_a = a.support_feature::<CAPACITY>(normal, &mut feature_a);
+    let mut normal_b = basis * b.support_feature(basis.transpose_mul_vec3(-normal), &mut feature_b);
     feature_b.iter_mut().for_each(|corner| *corner = basis * *corner + b_in_a.position);
+    match (&feature_a[..], &feature_b[..]) {
+        (&[start, end], [_, _, _, ..]) => narrow_to_edge((&mut feature_b, &mut normal_b), -normal, [start, end]),
+        ([_, _, _, ..], &[start, end]) => narrow_to_edge((&mut feature_a, &mut normal_a), normal, [start, end]),
+        _ => {}
+    }
 
     // The reference is a face rather than a segment, and of two faces the one better aligned with the normal.
     let alignment =
@@ -60,6 +68,28 @@ pub fn clip_features<const CAPACITY: usize>(
         if gap <= margin && (!only_ends || ends.contains(&point)) {
             found.push(ManifoldPoint { on_a: if reference_is_a { point - normal * gap } else { point }, gap });
         }
+    }
+}
+
+/// Replaces a face that is tilted from `outward` by its foremost edge, if a round `side` lies along that. Seen from the face, the side would
+/// be on its very border, and rounding would decide whether it touches.
+#[inline]
+fn narrow_to_edge<const CAPACITY: usize>(
+    (face, normal): (&mut Feature<CAPACITY>, &mut DVec3),
+    outward: DVec3,
+    side: [DVec3; 2],
+) {
+    if normal.dot(outward) > FACE_CONTACT_COSINE {
+        return;
+    }
+    let edges = (0..face.len()).map(|index| [face[index], face[(index + 1) % face.len()]]);
+    let Some([start, end]) = max_by_score(edges, |[start, end]| (*start + *end).dot(outward)) else { return };
+    let sideways = (end - start).cross(outward).normalize_or_zero();
+    let width = LINE_CONTACT_WIDTH * side[0].distance(side[1]);
+    if side.iter().all(|&point| (point - start).dot(sideways).abs() < width) {
+        face.clear();
+        face.extend([start, end]);
+        *normal = sideways.cross(end - start).normalize_or(outward);
     }
 }
 

@@ -78,13 +78,13 @@ impl Contacts {
         (self.working[index].color, self.summaries[index].color) = (color, color);
     }
 
-    /// Sets whether each of the contacts with these `indices` is [`Standing::InCrowd`].
-    pub fn set_crowded(&mut self, indices: &[usize], is_crowd: bool) {
-        for &index in indices {
-            if self.summaries[index].is_in_crowd != is_crowd {
-                self.summaries[index].is_in_crowd = is_crowd;
-                self.working[index].standing = if is_crowd { Standing::InCrowd } else { Standing::Ordinary };
-            }
+    /// Sets whether the contact `index` is [`Standing::InCrowd`], and whether its `bodies`' new ones will be.
+    #[inline]
+    pub fn set_in_crowd(&mut self, index: usize, is_in_crowd: bool, bodies: &mut Bodies) {
+        let summary = &mut self.summaries[index];
+        if std::mem::replace(&mut summary.is_in_crowd, is_in_crowd) != is_in_crowd {
+            self.working[index].standing = if is_in_crowd { Standing::InCrowd } else { Standing::Ordinary };
+            summary.bodies.into_iter().for_each(|id| bodies.solver_memory_mut(id).is_in_crowd = is_in_crowd);
         }
     }
 

@@ -9,15 +9,10 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::broad_phase::ColliderId;
-use super::prediction::speculative::{contact_margin, extra_travel};
-use super::prediction::turning::doubt;
-use crate::geometry::{Approach, MAX_PATCHES, MeshSweep, MovingShape, Patch, Patches, Pose, Shape, Vicinity};
+use super::prediction::passage::Passage;
+use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{
-    CLOSED_GAP, IMPACT_GAP, MANIFOLD_REUSE, MAX_TURNING_ADVANCEMENTS, MAX_TURNING_INTERVALS, MESH_PAIRS_PER_TASK,
-    SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SPARE_PATCHES, TURNING_TOLERANCE,
-};
+use crate::physics::tuning::{CLOSED_GAP, MANIFOLD_REUSE, MESH_PAIRS_PER_TASK, SPARE_PATCHES};
 use crate::physics::util::threads::for_each_uneven_part;
 
 pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
@@ -87,86 +82,20 @@ impl MeshPair {
         self.patch(slot).map_or(&[], |patch| &self.patches.triangles[patch.triangles.clone()])
     }
 
-    /// Finds the patches for the coming `duration`, and puts them in the slots that have a bit in `usable`.
+    /// Finds the patches for the coming `duration`, unless the last ones still serve, and puts them in the slots that have a bit in
+    /// `usable`.
     fn update(&mut self, bodies: &Bodies, (gravity, duration): (DVec3, f64), usable: u16) {
-        let (both @ [a, b], sign) = (self.colliders.map(|id| &bodies[id.body]), [1.0, -1.0][self.mesh_side]);
-        let indices = self.colliders.map(|id| id.index as usize);
-        let shapes = [0, 1].map(|side| both[side].shape(indices[side]));
-        let small = usize::from(shapes[1].bounding_radius() < shapes[0].bounding_radius());
-        let (size, place, large) = (shapes[small].bounding_radius(), both[small].center(), both[1 - small]);
-        let velocity = |body: &Body| body.motion.velocity_at(place - body.center());
-        let travel = a.motion.frame.local_vector(velocity(b) - velocity(a)) * duration;
-        let turned = extra_travel(both[small], indices[small], duration)
-            + f64::from(large.drive_travel)
-            + (large.angular_velocity().length() * duration).min(2.0) * (both[small].bounding_radius + travel.length());
-        let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
-        self.is_renewed = self.made_at.is_none_or(|(pose, old_travel)| {
-            let (point, turn) = (b.motion.frame.local_point(place), b_in_a.rotation.conjugate() * pose.rotation);
-            let moved = b_in_a.point(point).distance(pose.point(point))
-                + 2.0 * turn.xyz().length() * both[small].bounding_radius;
-            moved + travel.distance(old_travel) + turned > MANIFOLD_REUSE * size
-        });
-        let (Some(mesh), true) = (shapes[self.mesh_side].as_mesh(), self.is_renewed) else { return };
-
-        let old = self.old_patches();
-        // Everything is placed in the first body's frame.
-        let frames = [Pose::IDENTITY, b_in_a];
-        let [mesh_pose, rider_pose] =
-            [self.mesh_side, 1 - self.mesh_side].map(|side| both[side].collider_pose(indices[side], frames[side]));
-        let (rider, rider_body) = (shapes[1 - self.mesh_side], both[1 - self.mesh_side]);
-        let up =
-            a.motion.frame.local_vector(if rider_body.is_dynamic() { -gravity } else { gravity }).normalize_or_zero();
-        self.patches.clear();
-        self.steady_time = None;
-        let (is_whole, thickness) = (rider.as_mesh().is_none(), shapes[0].thickness().min(shapes[1].thickness()));
-        let mut sweep = |rider: &Shape, pose: Pose| {
-            let (size, first) = (size.min(rider.bounding_radius()), self.patches.list.len());
-            let true_meeting = |triangle: u32, face: DVec3| {
-                let (triangle, own) = mesh.triangle(triangle);
-                let shapes = [(&triangle, mesh_pose * own, self.mesh_side), (rider, pose, 1 - self.mesh_side)];
-                let shapes = shapes.map(|(shape, pose, side)| MovingShape {
-                    shape,
-                    pose,
-                    pivot: frames[side].position,
-                    velocity: a.motion.frame.local_vector(both[side].velocity()),
-                    angular_velocity: a.motion.frame.local_vector(both[side].angular_velocity()),
-                });
-                let (near, doubt) = (IMPACT_GAP * size.min(1.0), doubt(a, duration) + doubt(b, duration));
-                match Approach::of(shapes, pose.rotation * face, duration, near, doubt, MAX_TURNING_ADVANCEMENTS) {
-                    Approach::Meets { time } => Some(time / duration),
-                    Approach::Clear { .. } => None,
-                }
-            };
-            let sweep = MeshSweep {
-                mesh,
-                rider,
-                pose: pose.local_pose(&mesh_pose),
-                travel: pose.local_vector(travel * sign),
-                margin: contact_margin(size) + turned,
-                size,
-                step: (SEAM_HEIGHT_PER_RADIUS * size).min(SEAM_HEIGHT),
-                up: pose.local_vector(up),
-                true_meeting: (turned > TURNING_TOLERANCE * thickness).then_some(&true_meeting),
-            };
-            let covered = sweep
-                .find(is_whole.then_some(&mut self.vicinity), &mut self.patches)
-                .map(|fraction| fraction.max(MAX_TURNING_INTERVALS.recip()) * duration);
-            self.steady_time = self.steady_time.into_iter().chain(covered).reduce(f64::min);
-            for patch in &mut self.patches.list[first..] {
-                patch.normal = pose.rotation * patch.normal * sign;
-                for point in &mut patch.points {
-                    let [on_rider, on_mesh] = point.map(|own| pose.point(own));
-                    let [on_a, on_b] = if self.mesh_side == 0 { [on_mesh, on_rider] } else { [on_rider, on_mesh] };
-                    *point = [on_a, b_in_a.local_point(on_b)];
-                }
-            }
-        };
-        match rider.as_mesh() {
-            Some(other) => other.pieces().iter().for_each(|(piece, pose)| sweep(piece, rider_pose * *pose)),
-            None => sweep(rider, rider_pose),
+        let passage = Passage::of(self.colliders, bodies, duration);
+        let Passage { b_in_a, travel, size, .. } = passage;
+        self.is_renewed = self.made_at.is_none_or(|made_at| passage.change_since(made_at) > MANIFOLD_REUSE * size);
+        if !self.is_renewed {
+            return;
         }
+        let old = self.old_patches();
+        self.patches.clear();
+        self.steady_time = passage.find_patches(self.mesh_side, gravity, &mut self.vicinity, &mut self.patches);
         // A point on a round shape must follow the surface. It can do so on a face, or alone on an edge.
-        self.is_round = rider.roundness() > 0.0;
+        self.is_round = passage.shapes[1 - self.mesh_side].roundness() > 0.0;
         let can_roll = |patch: &Patch| {
             let is_open =
                 |&[on_a, on_b]: &[DVec3; 2]| (b_in_a.point(on_b) - on_a).dot(patch.normal) > MANIFOLD_REUSE * size;

@@ -135,6 +135,16 @@ impl ContactPoints {
         true
     }
 
+    /// Exchanges two points if the second has become the deeper, and returns whether it did.
+    #[inline]
+    pub(super) fn put_deeper_first(&mut self) -> bool {
+        let is_due = self.count == 2 && self.gaps[1] < self.gaps[0];
+        if is_due {
+            self.replace([self.get(1), self.get(0)]);
+        }
+        is_due
+    }
+
     pub(super) fn set_gap(&mut self, index: usize, gap: f64) {
         self.gaps[index] = gap as f32;
     }

@@ -12,10 +12,10 @@ use super::body::SoftBody;
 use super::contact::SoftContact;
 use crate::geometry::{Pose, Ray, Shape};
 use crate::physics::collision::broad_phase::ColliderId;
+use crate::physics::collision::prediction::seams::seam_height;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::tuning::{
-    MAX_SOFT_FLOORS, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SOFT_BRIDGED_COSINE, SOFT_BRIDGED_GAP,
-    SOFT_ENGULFED_DEPTH, SOFT_FLOOR_COSINE,
+    MAX_SOFT_FLOORS, SEAM_FLOOR_COSINE, SOFT_BRIDGED_COSINE, SOFT_BRIDGED_GAP, SOFT_ENGULFED_DEPTH, SOFT_FLOOR_COSINE,
 };
 
 /// A plane that some nodes have contacts with.
@@ -59,7 +59,7 @@ impl Seams {
         if found.iter().all(|contact| contact.collider() == found[0].collider()) {
             return;
         }
-        let step = (SEAM_HEIGHT_PER_RADIUS * soft.bounds.size().length() / 2.0).min(SEAM_HEIGHT);
+        let step = seam_height(soft.bounds.size().length() / 2.0);
         self.bridge_gaps(found, (soft, bodies), [step, margin]);
         self.find_floors(found, soft, -gravity.normalize_or_zero(), [step, margin]);
         found.retain_mut(|contact| {

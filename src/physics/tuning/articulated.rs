@@ -4,7 +4,7 @@
 pub const MAX_ARTICULATED_SUBSTEPS: usize = 48;
 
 /// A tree whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
-pub const MAX_LOADED_SUBSTEPS: f64 = 12.0;
+pub const MAX_LOADED_SUBSTEPS: f64 = 32.0;
 
 /// A tree that lies on the ground takes one substep while no link turns by more than this in rad, nor slides by more than this fraction of
 /// its thickness, for each joint that it has. Its substeps grow with the square root of that motion.
@@ -61,6 +61,9 @@ pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
 
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
+
+/// 1/s. A tree that has been left with more error is crashing, and its contacts are followed as a crowd's. No machine is left with so much.
+pub const CRASHING_ERROR: f32 = 0.2;
 
 /// In a heap or a large tree with no drive, no round's tolerance is below this fraction of the error that the tree's last stages were left with. Being
 /// below 1, it lets that error die away.

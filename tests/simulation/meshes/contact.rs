@@ -329,3 +329,21 @@ fn a_puck_on_gentle_waves_meets_no_wall() {
         assert!(speeds.array_windows().all(|[before, after]| *after > 0.9 * before), "waves of {wave} m");
     }
 }
+
+/// A blow off the middle tips the cup, which then vaults over its own edge. That is no bounce, and a fine step does the same.
+#[test]
+fn a_cup_that_a_ball_drives_into_the_ground_does_not_bounce() {
+    let folder = Folder::with(&[("cup.obj", obj(&cup()))]);
+    for (speed, aside) in [(20.0, 0.0), (100.0, 0.0), (20.0, 0.07), (100.0, 0.07)] {
+        let [rising, exact] = [60, 2400].map(|rate| {
+            let mut sim = folder.start(&[
+                format!("world.rate = {rate}\n"),
+                ground(""),
+                mesh("cup", "cup.obj", DVec3::Y * 0.2, "mass = 10"),
+                ball("ball", 0.08, dvec3(aside, 1.0, 0.0), &format!("mass = 4; velocity = [0, -{speed}, 0]")),
+            ]);
+            largest(sim.watch(0.2, |sim| sim.number("cup.velocity.y")))
+        });
+        near!(rising, if aside == 0.0 { 0.0 } else { exact }, 0.01 * speed);
+    }
+}

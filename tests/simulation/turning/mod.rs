@@ -2,6 +2,7 @@
 
 mod carrying;
 mod gearing;
+mod resting;
 mod rocking;
 mod seams;
 mod starting;

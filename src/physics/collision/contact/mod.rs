@@ -1,6 +1,7 @@
 //! A persistent contact manifold between two colliders, with the forces that it last carried as a warm start.
 
 mod manifold;
+mod patch;
 mod summary;
 mod upkeep;
 
@@ -128,7 +129,7 @@ impl Contact {
             thickness: thickness(0).min(thickness(1)) as f32,
             load_limit: UNIT_LOAD,
             upkeep: Upkeep::Never,
-            made_at: Default::default(),
+            made_at: ([f32::NAN; 3], [0.0; 4]),
         }
     }
 
@@ -172,7 +173,6 @@ impl Contact {
     /// Takes forces that the direct solver has found, from which blows have been left out.
     pub fn store_exact(&mut self, forces: CachedForces) {
         (self.forces, self.load_limit, self.color) = (forces, f32::INFINITY, NO_COLOR);
-        self.standing = Standing::Ordinary;
     }
 
     /// Whether it has any points, which may be speculative ones that will only touch later in the step.
@@ -223,21 +223,27 @@ impl Contact {
     ) -> ContactSummary {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
+        let is_new = self.standing == Standing::New;
+        if is_new {
+            let is_in_crowd =
+                |side: usize| !self.is_dynamic[side] || bodies.solver_memory(self.bodies[side]).is_in_crowd;
+            self.standing = if is_in_crowd(0) && is_in_crowd(1) { Standing::InCrowd } else { Standing::Ordinary };
+        }
         let mesh = self.slot().map(|_| meshes.get(self.colliders()));
         if let Some(pair) = mesh {
             self.follow_patch(pair, [a, b], &b_in_a);
         } else if !self.keep_manifold([a, b], &b_in_a, duration) {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
-        let is_new = self.standing == Standing::New;
-        if is_new {
-            self.standing = Standing::Ordinary;
-        }
         if !self.has_points() {
             return self.come_apart([a, b], mesh);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
+        // Iteration damps the sway of a narrow wheel only if it takes the deeper of its two points first.
+        if self.upkeep == Upkeep::Rolling && self.points.put_deeper_first() {
+            self.forces.normal.swap(0, 1);
+        }
         let (mut turning, meeting) = self.follow_turning([a, b], mesh, duration);
         if let Some(pair) = mesh {
             pair.steady_time.into_iter().for_each(|time| turning.last_only(time));
@@ -274,7 +280,7 @@ impl Contact {
             depth: -self.points.least_gap() as f32,
             is_hooked: is_engaged && self.is_hooked([a, b]),
             rider,
-            is_glancing: load <= IDLE_LOAD
+            is_glancing: (load <= IDLE_LOAD || turning.is_curved)
                 && self.is_dynamic == [true; 2]
                 && rider.is_none()
                 && a.angular_velocity().distance_squared(b.angular_velocity()) > GLANCING_SPIN.powi(2),

@@ -2,8 +2,9 @@
 
 pub mod drive_margins;
 mod driven_travels;
+pub(super) mod passage;
 mod rocking;
-pub(super) mod seams;
+pub mod seams;
 pub mod speculative;
 mod time_of_impact;
 pub mod turning;

@@ -7,8 +7,14 @@ use glam::DVec3;
 use super::speculative::Sweep;
 use crate::geometry::{Manifold, MovingShape, Pose, SlidingPair};
 use crate::physics::tuning::{
-    SEAM_CLOSING_RATIO, SEAM_FACE_COSINES, SEAM_FLOOR_COSINE, SEAM_MAX_TURNING, SEAM_MIN_CLOSING,
+    SEAM_CLOSING_RATIO, SEAM_FACE_COSINES, SEAM_FLOOR_COSINE, SEAM_HEIGHT, SEAM_HEIGHT_PER_RADIUS, SEAM_MAX_TURNING,
+    SEAM_MIN_CLOSING,
 };
+
+/// m: the ledge that a shape with the bounding radius `size` glides over.
+pub fn seam_height(size: f64) -> f64 {
+    (SEAM_HEIGHT_PER_RADIUS * size).min(SEAM_HEIGHT)
+}
 
 /// How shape B moves over one step as the floor sees it, which is either A or B. All its vectors are in A's frame.
 pub struct Glide {

@@ -192,7 +192,7 @@ impl Contact {
         };
         let linear_time = error_rate.sqrt().recip();
         if error_rate * duration * duration <= CROWD_TURNING_ERROR && self.is_rough(bodies) {
-            self.is_tracked |= is_touching;
+            self.is_tracked = true;
             return (if is_touching { lasting(linear_time.max(duration)) } else { Turning::NONE }, None);
         }
         let sweep = |shapes: [MovingShape; 2]| {

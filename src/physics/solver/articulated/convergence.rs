@@ -66,7 +66,7 @@ impl<S: Simd> Convergence<S> {
             Duty::Passive(joints) => {
                 let looseness = f64::from(1 << joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16));
                 let loose = (MACHINE_ROW_TOLERANCE * looseness).min(LOOSE_ROW_TOLERANCE);
-                (ROW_TOLERANCE * looseness.min(TOLERANCE_GROWTH), loose, RECENT_TOLERANCE * (1.0 - looseness.recip()))
+                (ROW_TOLERANCE, loose, RECENT_TOLERANCE * (1.0 - looseness.recip()))
             }
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
         };

@@ -27,6 +27,8 @@ struct Trial<S: Simd> {
     direction: [Quad<S>; 2],
     size: Quad<S>,
     bound: Quad<S>,
+    /// N·s: how far it goes beyond that bound, if it `slides`.
+    excess: Quad<S>,
     slides: Mask<S>,
 }
 
@@ -57,7 +59,7 @@ impl<S: Simd> Disc<S> {
             mass,
             sticking_mass: mass * link.burden * FRICTION_SOFTENING,
             grip: Grip { weights: [zero; 3], constants: [zero; 2], slides: never },
-            next: Trial { direction: [zero; 2], size: zero, bound: zero, slides: never },
+            next: Trial { direction: [zero; 2], size: zero, bound: zero, excess: zero, slides: never },
             solved: last,
         }
     }
@@ -65,30 +67,39 @@ impl<S: Simd> Disc<S> {
     /// Begins a stage, before which the rows have this `slip`.
     #[inline(always)]
     pub fn begin(&mut self, stage: &Stage<S>, slip: [Quad<S>; 2], bound: Quad<S>) {
-        let (zero, never) = (splat(self.mass.simd, 0.0), Mask::splat(self.mass.simd, false));
+        let zero = splat(self.mass.simd, 0.0);
         let guess = [self.solved[0] * stage.velocity_dt, self.solved[1] * stage.velocity_dt];
         let slid = (guess[0] * guess[0]).plus(guess[1], guess[1]).simd_ge(bound * bound * CONE_SLIP_ONSET.powi(2));
-        self.next = self.trial(guess, [slid.select(slip[0], zero), slid.select(slip[1], zero)], bound, never);
+        self.next = self.trial(guess, [slid.select(slip[0], zero), slid.select(slip[1], zero)], bound, slid);
         self.grip = self.next_grip(stage, guess);
     }
 
     /// What follows from an `impulse` that leaves a `slip`. Where it `has_slid`, friction that would turn around sticks
-    /// first, or it could go back and forth for ever.
+    /// first, or it could go back and forth for ever. Friction that still opposes its slip goes on sliding though its bound has
+    /// grown, or the links of a train would take turns at holding all the others.
     #[inline(always)]
     fn trial(&self, impulse: [Quad<S>; 2], slip: [Quad<S>; 2], bound: Quad<S>, has_slid: Mask<S>) -> Trial<S> {
         let (x, y) = (impulse[0].minus(self.mass, slip[0]), impulse[1].minus(self.mass, slip[1]));
         let size = (x * x).plus(y, y).sqrt().max(1e-100);
         let inverse = splat(size.simd, 1.0) / size;
         let turns_around = has_slid & (x * impulse[0]).plus(y, impulse[1]).simd_lt(0.0) & bound.simd_gt(0.0);
-        Trial { direction: [x * inverse, y * inverse], size, bound, slides: size.simd_gt(bound) & !turns_around }
+        let opposed = -(x * slip[0]).plus(y, slip[1]) * inverse * self.mass;
+        let excess = has_slid.select(opposed.max(size - bound), size - bound);
+        Trial {
+            direction: [x * inverse, y * inverse],
+            size,
+            bound,
+            excess,
+            slides: excess.simd_gt(0.0) & !turns_around,
+        }
     }
 
     /// The piece for the latest trial. Where it sticks, it is centred on the last `impulse`.
     #[inline(always)]
     fn next_grip(&self, stage: &Stage<S>, impulse: [Quad<S>; 2]) -> Grip<S> {
-        let Trial { direction: [x, y], size, bound, slides } = self.next;
+        let Trial { direction: [x, y], size, bound, excess, slides } = self.next;
         let (zero, rigid) = (splat(size.simd, 0.0), self.sticking_mass * stage.rigidity);
-        let across = (self.mass * bound / (size - bound)).min(rigid);
+        let across = (self.mass * bound / excess).min(rigid);
         let weights = [
             slides.select(across * y * y, rigid),
             slides.select(-across * x * y, zero),

@@ -12,7 +12,9 @@ use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS};
+use crate::physics::tuning::{
+    CRASHING_ERROR, LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS,
+};
 use crate::physics::util::pool::Pool;
 use crate::physics::util::threads::{cache_block_size, for_each_part, parts_for};
 
@@ -172,6 +174,10 @@ impl ArticulatedSolver {
             for &ContactResult { index, forces, impulse } in &tree.contacts {
                 state.contacts[index].store_exact(forces);
                 state.contacts.record_impulse(index, impulse);
+                // The ladder decides for the trees of its own islands.
+                if self.coupled[0] == 0 && tree.members.len() > 2 {
+                    state.contacts.set_in_crowd(index, tree.error > CRASHING_ERROR, state.bodies);
+                }
             }
             tree.trends.iter().for_each(|&(id, trend)| state.bodies.solver_memory_mut(id).trend = trend);
             tree.first.into_iter().for_each(|id| state.bodies.solver_memory_mut(id).tree_error = tree.error);

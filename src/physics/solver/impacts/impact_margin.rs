@@ -21,8 +21,8 @@ pub struct ImpactMargins {
     widened: Vec<BodyId>,
     /// How far (m) each expected impact may throw its bodies, and the index of its contact.
     impacts: Vec<(f64, usize)>,
-    /// The bodies that an impact may be passed on to, and that have yet to be looked at, each with its margin (m).
-    waiting: VecDeque<(BodyId, f64)>,
+    /// The bodies that an impact may be passed on to, and that have yet to be looked at.
+    waiting: VecDeque<BodyId>,
     /// The pairs of the body at hand with dynamic bodies, each after the gap (m) between their bounding spheres, and with others.
     moving: Vec<(f64, [ColliderId; 2])>,
     fixed: Vec<[ColliderId; 2]>,
@@ -82,8 +82,8 @@ impl ImpactMargins {
     ) {
         let (Self { widened, waiting, moving, fixed, .. }, mut count) = (self, 0);
         waiting.clear();
-        waiting.extend(colliding.map(|id| (id, distance)));
-        while let Some((id, distance)) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
+        waiting.extend(colliding);
+        while let Some(id) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
             let body = &mut bodies[id];
             if !body.is_dynamic() || IMPACT_MARGIN_GROWTH * f64::from(body.impact_margin) >= distance {
                 continue;
@@ -112,14 +112,9 @@ impl ImpactMargins {
                 moving.truncate(MAX_IMPACT_NEIGHBOURS);
             }
             moving.sort_unstable_by(order);
-            for (gap, other) in moving.iter().map(|(gap, pair)| (gap.max(0.0), other(pair))) {
-                // Crossing the gap takes a part of the step.
-                let left = distance * (1.0 - gap / (distance + travel(&bodies[other])));
-                waiting.extend(
-                    (left > IMPACT_MARGIN_GROWTH * f64::from(bodies[other].impact_margin)).then_some((other, left)),
-                );
-                sleepers.extend(bodies[other].is_asleep().then_some(other));
-            }
+            let reached = moving.iter().filter(|(gap, pair)| *gap < distance + travel(&bodies[other(pair)]));
+            waiting.extend(reached.map(|(_, pair)| other(pair)));
+            sleepers.extend(moving.iter().map(|(_, pair)| other(pair)).filter(|&other| bodies[other].is_asleep()));
             moving
                 .drain(..)
                 .map(|(_, pair)| pair)

@@ -174,7 +174,7 @@ impl Ladder {
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
         let is_crowd = plan.rung < Rung::DIRECT && plan.loading.is_lively();
         if plan.loading.in_crowd as usize != if is_crowd { island.contacts.len() } else { 0 } {
-            state.contacts.set_crowded(&island.contacts, is_crowd);
+            island.contacts.iter().for_each(|&index| state.contacts.set_in_crowd(index, is_crowd, state.bodies));
         }
         let memory = state.bodies.solver_memory_mut(island.bodies[0]);
         memory.rung_time = if memory.rung == plan.rung { memory.rung_time + duration as f32 } else { 0.0 };

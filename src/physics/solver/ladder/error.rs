@@ -62,13 +62,14 @@ impl Loading {
         give: impl Fn(&ContactSummary) -> f32,
         island: &Island,
     ) -> Self {
-        let (mut sum, mut is_grounded) = (Self::default(), false);
+        let (mut sum, mut is_grounded, mut bears_glancing) = (Self::default(), false, false);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.in_crowd += u32::from(contact.is_in_crowd);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
             sum.glancing += u32::from(contact.is_glancing);
+            bears_glancing |= contact.is_glancing && contact.load > IDLE_LOAD;
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
@@ -92,6 +93,8 @@ impl Loading {
                 sum.moving += u32::from(contact.speed > MOVING_SPEED * scale);
             }
         }
+        // One body may well topple on another with nothing else astir.
+        sum.glancing -= u32::from(bears_glancing);
         // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
         let others = match (island.constraints.is_empty(), is_grounded) {
             (false, _) => 1,
