@@ -3,8 +3,9 @@
 /// The most substeps of a tree. One that needs more goes to the direct solver.
 pub const MAX_ARTICULATED_SUBSTEPS: usize = 48;
 
-/// A tree whose loads need more substeps than this goes to the direct solver, where virtual inertia is cheaper.
-pub const MAX_LOADED_SUBSTEPS: f64 = 32.0;
+/// A tree whose loads need more substeps than the first of these goes to the direct solver, where virtual inertia is cheaper. The second
+/// is for one that is on the ground, whose load is mostly a blow that is already over.
+pub const MAX_LOADED_SUBSTEPS: [f64; 2] = [12.0, 32.0];
 
 /// A tree that lies on the ground takes one substep while no link turns by more than this in rad, nor slides by more than this fraction of
 /// its thickness, for each joint that it has. Its substeps grow with the square root of that motion.

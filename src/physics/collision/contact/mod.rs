@@ -283,6 +283,8 @@ impl Contact {
             is_glancing: (load <= IDLE_LOAD || turning.is_curved)
                 && self.is_dynamic == [true; 2]
                 && rider.is_none()
+                && a.is_convex()
+                && b.is_convex()
                 && a.angular_velocity().distance_squared(b.angular_velocity()) > GLANCING_SPIN.powi(2),
             is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),

@@ -31,7 +31,7 @@ pub struct ContactSummary {
     pub has_kinematic: bool,
     /// Whether one of its bodies is in a crush.
     pub is_crushed: bool,
-    /// Whether it is between two loose bodies that tumble against each other. One that bears a load as they only roll is not.
+    /// Whether it is between two loose, convex bodies that tumble against each other. One that bears a load as they only roll is not.
     pub is_glancing: bool,
     /// See [`Standing::InCrowd`].
     pub is_in_crowd: bool,

@@ -251,7 +251,10 @@ impl Tree {
         self.substeps = given.unwrap_or(needed.max(1));
         match given {
             Some(substeps) => for_load <= substeps as f64,
-            None => for_load <= MAX_LOADED_SUBSTEPS * fraction && needed <= MAX_ARTICULATED_SUBSTEPS,
+            None => {
+                for_load <= MAX_LOADED_SUBSTEPS[usize::from(!self.ground_contacts.is_empty())] * fraction
+                    && needed <= MAX_ARTICULATED_SUBSTEPS
+            }
         }
     }
 
