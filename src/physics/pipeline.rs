@@ -171,7 +171,7 @@ impl Pipeline {
             updated = fresh.end;
             self.impact_margins.widen(fresh, bodies, collisions, (gravity, duration), &mut sleepers);
             if sleepers.is_empty() && collisions.contacts().working().len() == updated {
-                break;
+                return collisions.drop_empty_contacts(bodies);
             }
             activity.wake_all(bodies, sleepers);
         }
@@ -250,7 +250,7 @@ fn turns_too_far(World { settings, bodies, collisions, soft_bodies, events, .. }
 fn begin_step(World { settings, bodies, constraints, collisions, activity, .. }: &mut World) {
     // Bodies that have just gone to sleep are still listed as active, and need this too.
     bodies.par_for_each(activity.active(), Body::MOVING_LINES, &|_, body| body.last_frame = body.motion.frame);
-    collisions.tidy();
+    collisions.begin_step();
     collisions.contacts_mut().meter_mut().restart(settings.step_time);
     constraints.restart_meters(bodies, activity.take_joints_changed());
 }

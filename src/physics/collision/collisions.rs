@@ -29,6 +29,8 @@ pub struct Collisions {
     crush: Crush,
     /// Whether some distant pairs have been given contacts for an impact, and have yet to be removed from their list.
     has_stale_pairs: bool,
+    /// The low bits of the number of the step.
+    step: u8,
     /// The bodies that have been added since the last pair search. They have no pairs, so removing one is cheap.
     newcomers: FxHashSet<BodyId>,
 }
@@ -101,12 +103,13 @@ impl Collisions {
             + self.crush.footprint()
     }
 
-    /// Frees spare memory, and keeps the contacts in an order that suits the cache.
-    pub fn tidy(&mut self) {
+    /// Begins a step: frees spare memory, and keeps the contacts in an order that suits the cache.
+    pub fn begin_step(&mut self) {
         debug_assert!(
             self.pair_cache.len() <= self.contacts.pair_count() + self.distant_pairs.len(),
             "a cached pair is not listed"
         );
+        self.step = self.step.wrapping_add(1);
         self.contacts.tidy();
         self.distant_pairs.trim();
         self.pair_cache.trim();
@@ -185,6 +188,18 @@ impl Collisions {
         })
     }
 
+    /// Makes distant pairs of the contacts that have no points, and that no impact of this step may close.
+    pub fn drop_empty_contacts(&mut self, bodies: &Bodies) {
+        self.contacts.drop_empty(bodies, |pair, has_margin| {
+            let parts = !has_margin || self.pair_cache.get(pair) != Some(PairState::Expected(self.step));
+            if parts {
+                self.pair_cache.insert(pair, PairState::Distant);
+                self.distant_pairs.add(pair);
+            }
+            parts
+        });
+    }
+
     /// Visits the pairs that a body could make if it moved `distance` in any direction, except with crushed bodies and with those
     /// that fail `is_wanted`.
     #[inline]
@@ -210,7 +225,7 @@ impl Collisions {
 
     /// Makes a contact for a pair that an impact or a drive may bring together, unless it has one.
     pub fn ensure_contact(&mut self, pair: [ColliderId; 2], bodies: &Bodies) {
-        if self.pair_cache.insert(pair, PairState::InContact) != Some(PairState::InContact) {
+        if self.pair_cache.insert(pair, PairState::Expected(self.step)).is_none_or(|old| old == PairState::Distant) {
             self.contacts.add(pair, bodies, false);
             self.has_stale_pairs = true;
         }

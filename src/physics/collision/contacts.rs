@@ -78,13 +78,13 @@ impl Contacts {
         (self.working[index].color, self.summaries[index].color) = (color, color);
     }
 
-    /// Sets whether the contact `index` is [`Standing::InCrowd`], and whether its `bodies`' new ones will be.
+    /// Sets whether the contact `index` is [`Standing::Churning`], and whether its `bodies`' new ones will be.
     #[inline]
-    pub fn set_in_crowd(&mut self, index: usize, is_in_crowd: bool, bodies: &mut Bodies) {
+    pub fn set_churning(&mut self, index: usize, is_churning: bool, bodies: &mut Bodies) {
         let summary = &mut self.summaries[index];
-        if std::mem::replace(&mut summary.is_in_crowd, is_in_crowd) != is_in_crowd {
-            self.working[index].standing = if is_in_crowd { Standing::InCrowd } else { Standing::Ordinary };
-            summary.bodies.into_iter().for_each(|id| bodies.solver_memory_mut(id).is_in_crowd = is_in_crowd);
+        if std::mem::replace(&mut summary.is_churning, is_churning) != is_churning {
+            self.working[index].standing = if is_churning { Standing::Churning } else { Standing::Ordinary };
+            summary.bodies.into_iter().for_each(|id| bodies.solver_memory_mut(id).is_churning = is_churning);
         }
     }
 
@@ -155,7 +155,7 @@ impl Contacts {
     }
 
     /// Runs the narrow phase on the contacts from the index `first` on, and returns the sleepers that they touch.
-    /// A contact that has no points left is removed and passed to `on_parting`, unless an impact may close it again.
+    /// A pair with a mesh whose proxies have parted is passed to `on_parting`.
     pub(super) fn update(
         &mut self,
         first: usize,
@@ -187,23 +187,29 @@ impl Contacts {
                 summaries[index] = contacts[index].update((bodies, meshes), gravity, duration);
             }
         });
-        let (mut sleepers, mut index) = (Vec::new(), first);
+        let touching = summaries[first..].iter().filter(|summary| summary.touches_sleeper);
+        touching.flat_map(|summary| summary.bodies).filter(|&id| bodies[id].is_asleep()).collect()
+    }
+
+    /// Removes the contacts that have no points, unless an impact may close them. Each pair of convex shapes is first passed to
+    /// `parts`, with whether either body has an impact margin, and stays if that returns `false`.
+    pub(super) fn drop_empty(&mut self, bodies: &Bodies, mut parts: impl FnMut([ColliderId; 2], bool) -> bool) {
+        let (Self { working, summaries, meshes, .. }, mut index) = (self, 0);
         while let Some(summary) = summaries.get(index) {
-            if summary.touches_sleeper {
-                sleepers.extend(summary.bodies.iter().filter(|&&id| bodies[id].is_asleep()));
-            }
-            if summary.point_count > 0 || summary.bodies.iter().any(|&id| bodies[id].impact_margin > 0.0) {
+            let has_margin = || summary.bodies.iter().any(|&id| bodies[id].impact_margin > 0.0);
+            let is_dropped = summary.point_count == 0
+                && match working[index].slot() {
+                    Some(_) => !has_margin(),
+                    None => parts(working[index].colliders(), has_margin()),
+                };
+            if !is_dropped {
                 index += 1;
-            } else {
-                summaries.swap_remove(index);
-                let contact = working.swap_remove(index);
-                match contact.slot() {
-                    Some(slot) => meshes.release(contact.colliders(), slot),
-                    None => on_parting(contact.colliders()),
-                }
+                continue;
             }
+            summaries.swap_remove(index);
+            let contact = working.swap_remove(index);
+            contact.slot().into_iter().for_each(|slot| meshes.release(contact.colliders(), slot));
         }
-        sleepers
     }
 
     /// Moves contacts between the working and the dormant list. `is_active` is by body index.

@@ -10,6 +10,8 @@ use crate::physics::dynamics::body_def::MAX_COLLIDERS;
 pub enum PairState {
     Distant,
     InContact,
+    /// It is in contact, and an impact may close it in the step that has this number, of which only the low bits are kept.
+    Expected(u8),
 }
 
 /// The indices of two bodies and of their colliders. It needs no generations, since a body's pairs are forgotten when

@@ -49,8 +49,8 @@ pub struct SolverMemory {
     pub net_strain: f32,
     /// Seconds for which its island has had a visible overlap, weighted by how deep that was.
     pub unresolved_time: f32,
-    /// Whether its island was a crowd when it last had contacts, so that its new ones start as a crowd's.
-    pub is_in_crowd: bool,
+    /// Whether its island churned when it last had contacts, so that its new ones start that way.
+    pub is_churning: bool,
     /// Whether the user has been told that its island is too large to solve accurately.
     pub is_reported: bool,
     /// Whether the user has been told that it turns too fast for its contacts.

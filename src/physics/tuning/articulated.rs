@@ -63,7 +63,7 @@ pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
 
-/// 1/s. A tree that has been left with more error is crashing, and its contacts are followed as a crowd's. No machine is left with so much.
+/// 1/s. A tree that has been left with more error is crashing, and its contacts count as churning. No machine is left with so much.
 pub const CRASHING_ERROR: f32 = 0.2;
 
 /// In a heap or a large tree with no drive, no round's tolerance is below this fraction of the error that the tree's last stages were left with. Being

@@ -27,8 +27,8 @@ pub const PROXY_PREDICTION: f64 = 2.0;
 /// each other. That spares resting bodies the narrow phase, at the price of slightly stale points.
 pub const MANIFOLD_REUSE: f64 = 2e-3;
 
-/// The same in a crowd, whose overlaps are as large.
-pub const CROWD_MANIFOLD_REUSE: f64 = 1e-2;
+/// The same in an island that churns, whose overlaps are as large.
+pub const CHURNING_MANIFOLD_REUSE: f64 = 1e-2;
 
 /// A manifold that bears no load is kept until its bodies have moved by this fraction of the gap that it will still have after
 /// the step. Its stale points then cannot close.

@@ -78,12 +78,12 @@ pub const MAX_RESIDUAL_ERROR: f64 = 2.0;
 /// less it matters how evenly one blow is shared.
 pub const GLANCING_SPIN: f64 = 0.5;
 
-/// An iterated island with this many contacts in motion is a crowd. The direct solver would take a frame over it, so its ladder has no use
+/// An iterated island with this many contacts in motion *churns*. The direct solver would take a frame over it, so its ladder has no use
 /// for what the narrow phase finds below `OVERLAP_TOLERANCE`.
-pub const CROWD_CONTACTS: u32 = 32;
+pub const CHURNING_CONTACTS: u32 = 32;
 
-/// So is one with this many glancing contacts, since it would be given a sixteenth of that time.
-pub const CROWD_GLANCES: u32 = 3;
+/// So does one with this many glancing contacts, since it would be given a sixteenth of that time.
+pub const CHURNING_GLANCES: u32 = 3;
 
 /// The error that is counted for the two solvers' taking turns, which lets cargo creep a little.
 pub const COUPLING_ERROR: f64 = 3.0;

@@ -8,9 +8,9 @@ pub const TRACKING_ONSET: f64 = 5e-4;
 /// must stay below the backlash of a gear.
 pub const TURNING_TOLERANCE: f64 = 0.01;
 
-/// Between plain bodies in a crowd, a gap may leave a straight line by this many times that tolerance before the pair is swept. The
+/// Between plain bodies that churn, a gap may leave a straight line by this many times that tolerance before the pair is swept. The
 /// ladder allows a crash twice as deep an overlap.
-pub const CROWD_TURNING_ERROR: f64 = 4.0;
+pub const CHURNING_ERROR: f64 = 4.0;
 
 /// A sweep ends at this fraction of the gap at which a point touches, so that rounding does not leave it just short.
 pub const ARRIVAL_FRACTION: f64 = 0.9;

@@ -74,7 +74,7 @@ fn a_drum_or_a_capsule_rests_along_the_edges_of_two_rails() {
     }
 }
 
-/// With 16 rollers, the island has enough moving contacts to be a crowd.
+/// With 16 rollers, the island has enough moving contacts to churn.
 #[test]
 fn a_slab_runs_at_twice_the_speed_of_its_rollers_however_many_they_are() {
     for count in [4, 15, 17, 40] {
@@ -94,7 +94,7 @@ fn a_slab_runs_at_twice_the_speed_of_its_rollers_however_many_they_are() {
     }
 }
 
-/// From about four bodies on, they have enough glancing contacts to be a crowd.
+/// From about four bodies on, they have enough glancing contacts to churn.
 #[test]
 fn blocks_that_tumble_onto_each_other_gain_no_energy_and_come_to_rest() {
     for count in [2, 3, 4, 6, 12, 30] {

@@ -40,7 +40,7 @@ pub enum Standing {
     Ordinary,
     /// Its island is a large one in motion, which iteration solves only to about a hundredth of a body's thickness. The narrow phase then
     /// spares itself what is finer than that.
-    InCrowd,
+    Churning,
 }
 
 /// The fields that every contact uses come first and the later points last, so that a contact with one point touches
@@ -225,9 +225,9 @@ impl Contact {
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
         let is_new = self.standing == Standing::New;
         if is_new {
-            let is_in_crowd =
-                |side: usize| !self.is_dynamic[side] || bodies.solver_memory(self.bodies[side]).is_in_crowd;
-            self.standing = if is_in_crowd(0) && is_in_crowd(1) { Standing::InCrowd } else { Standing::Ordinary };
+            let is_churning =
+                |side: usize| !self.is_dynamic[side] || bodies.solver_memory(self.bodies[side]).is_churning;
+            self.standing = if is_churning(0) && is_churning(1) { Standing::Churning } else { Standing::Ordinary };
         }
         let mesh = self.slot().map(|_| meshes.get(self.colliders()));
         if let Some(pair) = mesh {

@@ -33,8 +33,8 @@ pub struct ContactSummary {
     pub is_crushed: bool,
     /// Whether it is between two loose, convex bodies that tumble against each other. One that bears a load as they only roll is not.
     pub is_glancing: bool,
-    /// See [`Standing::InCrowd`].
-    pub is_in_crowd: bool,
+    /// See [`Standing::Churning`].
+    pub is_churning: bool,
     /// m: its deepest overlap, which is negative if it has none.
     pub depth: f32,
     /// m/s²: its lasting force times the sum of its bodies' inverse masses. Iteration gives way in proportion to this.
@@ -65,7 +65,7 @@ impl Contact {
             rider: None,
             is_crushed: false,
             is_glancing: false,
-            is_in_crowd: self.standing == Standing::InCrowd,
+            is_churning: self.standing == Standing::Churning,
             has_kinematic,
             depth: 0.0,
             load: 0.0,

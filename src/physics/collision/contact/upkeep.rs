@@ -6,7 +6,7 @@ use super::{Contact, Standing};
 use crate::geometry::{Hint, Pose, Separation, Shape};
 use crate::physics::collision::prediction::speculative::contact_margin;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CROWD_MANIFOLD_REUSE, MANIFOLD_REUSE, OPEN_MANIFOLD_REUSE};
+use crate::physics::tuning::{CHURNING_MANIFOLD_REUSE, MANIFOLD_REUSE, OPEN_MANIFOLD_REUSE};
 
 /// What a manifold's points do as its bodies move a little.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,7 @@ impl Contact {
             return self.take_nearest(bodies, b_in_a);
         }
         let reach =
-            self.size() * if self.standing == Standing::InCrowd { CROWD_MANIFOLD_REUSE } else { MANIFOLD_REUSE };
+            self.size() * if self.standing == Standing::Churning { CHURNING_MANIFOLD_REUSE } else { MANIFOLD_REUSE };
         let moved = self.movement(bodies, b_in_a);
         if self.upkeep == Upkeep::Fixed && moved < reach {
             return true;

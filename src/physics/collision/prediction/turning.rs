@@ -11,8 +11,8 @@ use crate::physics::collision::contact::{Contact, Standing};
 use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CLOSED_GAP, CROWD_TURNING_ERROR, GYROSCOPE_TURN, IMPACT_LOOK_AHEAD,
-    LEAST_DRIFT, LEAST_SHARED_SPIN, MAX_SWEPT_TRIANGLES, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP,
+    ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CHURNING_ERROR, CLOSED_GAP, GYROSCOPE_TURN, IMPACT_LOOK_AHEAD, LEAST_DRIFT,
+    LEAST_SHARED_SPIN, MAX_SWEPT_TRIANGLES, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP,
     NEAR_MISS_TRAVEL, SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
 };
 
@@ -123,10 +123,10 @@ impl Contact {
         }
     }
 
-    /// Whether small errors are left as they are, since it is between two plain bodies of a crowd.
+    /// Whether small errors are left as they are, since it is between two plain bodies of an island that churns.
     #[inline]
     pub(in crate::physics::collision) fn is_rough(&self, [a, b]: [&Body; 2]) -> bool {
-        self.standing == Standing::InCrowd && !self.has_kinematic && a.is_convex() && b.is_convex()
+        self.standing == Standing::Churning && !self.has_kinematic && a.is_convex() && b.is_convex()
     }
 
     /// Whether no point of the two outlines can close the gap within `duration`, whichever way it moves.
@@ -191,7 +191,7 @@ impl Contact {
             ..Turning::NONE
         };
         let linear_time = error_rate.sqrt().recip();
-        if error_rate * duration * duration <= CROWD_TURNING_ERROR && self.is_rough(bodies) {
+        if error_rate * duration * duration <= CHURNING_ERROR && self.is_rough(bodies) {
             self.is_tracked = true;
             return (if is_touching { lasting(linear_time.max(duration)) } else { Turning::NONE }, None);
         }

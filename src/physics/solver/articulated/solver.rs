@@ -176,7 +176,7 @@ impl ArticulatedSolver {
                 state.contacts.record_impulse(index, impulse);
                 // The ladder decides for the trees of its own islands.
                 if self.coupled[0] == 0 && tree.members.len() > 2 {
-                    state.contacts.set_in_crowd(index, tree.error > CRASHING_ERROR, state.bodies);
+                    state.contacts.set_churning(index, tree.error > CRASHING_ERROR, state.bodies);
                 }
             }
             tree.trends.iter().for_each(|&(id, trend)| state.bodies.solver_memory_mut(id).trend = trend);

@@ -155,7 +155,8 @@ impl Ladder {
         };
         let iterative = plan.rung.and_above().filter(|&rung| rung <= Rung::HIGHEST_FOR_PILES).map(loss);
         let Some((best, least)) = iterative.min_by(|a, b| a.1.total_cmp(&b.1)) else { return *plan };
-        let worth = (least - 1.0) * COST_PER_ERROR;
+        // What a crash leaves wrong is soon over, and is not worth a stall.
+        let worth = (least - 1.0) * COST_PER_ERROR / plan.loading.churning_leniency();
         if self.direct_cost.is_below(worth, island, &plan.loading, input) {
             Plan { rung: Rung::DIRECT, budget: ABANDONING_FACTOR * worth + COST_PER_ERROR, fallback: best, ..*plan }
         } else {
@@ -172,9 +173,9 @@ impl Ladder {
     /// Takes note of an island's final plan for an interval of `duration` seconds. It is reported if that leaves a visible
     /// overlap for more than a moment, unless one of its bodies has been reported before.
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
-        let is_crowd = plan.rung < Rung::DIRECT && plan.loading.is_lively();
-        if plan.loading.in_crowd as usize != if is_crowd { island.contacts.len() } else { 0 } {
-            island.contacts.iter().for_each(|&index| state.contacts.set_in_crowd(index, is_crowd, state.bodies));
+        let churns = plan.rung < Rung::DIRECT && plan.loading.is_lively();
+        if plan.loading.churning as usize != if churns { island.contacts.len() } else { 0 } {
+            island.contacts.iter().for_each(|&index| state.contacts.set_churning(index, churns, state.bodies));
         }
         let memory = state.bodies.solver_memory_mut(island.bodies[0]);
         memory.rung_time = if memory.rung == plan.rung { memory.rung_time + duration as f32 } else { 0.0 };

@@ -9,8 +9,8 @@ use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
-    CROWD_CONTACTS, CROWD_GLANCES, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS,
+    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CHURNING_CONTACTS, CHURNING_GLANCES, CONTACT_COMPLIANCE, COUPLING_ERROR,
+    COUPLING_FADE, CRASH_SPEED, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS,
     MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE,
     RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
@@ -43,8 +43,8 @@ pub struct Loading {
     pub moving: u32,
     /// How many contacts are glancing.
     glancing: u32,
-    /// How many contacts have been followed as a crowd's.
-    pub in_crowd: u32,
+    /// How many contacts have been followed as churning ones.
+    pub churning: u32,
     /// Whether any contact is between two dynamic bodies.
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
@@ -65,7 +65,7 @@ impl Loading {
         let (mut sum, mut is_grounded, mut bears_glancing) = (Self::default(), false, false);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
-            sum.in_crowd += u32::from(contact.is_in_crowd);
+            sum.churning += u32::from(contact.is_churning);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
             sum.glancing += u32::from(contact.is_glancing);
@@ -130,9 +130,14 @@ impl Loading {
         (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY)
     }
 
-    /// Whether so much moves or tumbles in it that it is a crowd, if it is iterated.
+    /// The same for an island that churns, and otherwise 1. Links that are hooked could slip through, and are allowed nothing.
+    pub fn churning_leniency(&self) -> f64 {
+        if self.is_lively() && self.hooks == 0 { self.leniency() } else { 1.0 }
+    }
+
+    /// Whether so much moves or tumbles in it that it churns, if it is iterated.
     pub fn is_lively(&self) -> bool {
-        self.moving >= CROWD_CONTACTS || self.glancing >= CROWD_GLANCES
+        self.moving >= CHURNING_CONTACTS || self.glancing >= CHURNING_GLANCES
     }
 
     /// The error of taking turns with the direct solver. The creep that this causes is lost in any faster sliding.
@@ -180,9 +185,8 @@ impl Residuals {
             worst.greatest = worst.greatest.max(residual * per_thickness);
             worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
         }
-        let leniency = if loading.is_lively() { loading.leniency() as f32 } else { 1.0 };
         let greatest = worst.greatest.min((loading.most_passing_error * RESIDUAL_TOLERANCE) as f32);
-        Self { sag: worst.sag * rung.substeps() as f32 / leniency, greatest }
+        Self { sag: worst.sag * rung.substeps() as f32 / loading.churning_leniency() as f32, greatest }
     }
 
     /// More substeps shorten a blow but share it no more evenly, so only the direct solver removes that error. It is
