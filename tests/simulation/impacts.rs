@@ -305,3 +305,24 @@ fn a_blow_of_any_speed_passes_down_a_row_with_gaps() {
         near!(sim.number("b4.position.x"), 0.8 + 2.0 * speed, 1e-3);
     }
 }
+
+/// The blow makes the island churn. With the lightest load, its masses are alike enough for that to count.
+#[test]
+fn a_load_of_any_weight_that_falls_on_stacks_of_small_cubes_stops_on_them() {
+    for mass in [1.0, 3.0, 200.0, 1000.0] {
+        let cube = |index: u32| {
+            let [x, z, y] = [index % 5, index / 5 % 5, index / 25].map(f64::from);
+            block(
+                &format!("c{index}"),
+                DVec3::splat(0.04),
+                dvec3(0.042 * (x - 2.0), 0.04 * y + 0.02, 0.042 * (z - 2.0)),
+                "mass = 0.02",
+            )
+        };
+        let load = block("load", DVec3::splat(0.4), DVec3::Y * 2.36, &format!("mass = {mass}"));
+        let mut sim = start(&(0..100).map(cube).chain([ground(""), load]).collect::<Vec<_>>());
+        let heights = sim.wait(0.6).watch(0.6, |sim| sim.number("load.position.y"));
+        assert!(heights.iter().all(|&height| height > 0.34), "{mass} kg sinks: {heights:?}");
+        assert!(greatest_rise(heights.iter().copied()) < 0.02, "{mass} kg rebounds: {heights:?}");
+    }
+}

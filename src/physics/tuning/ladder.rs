@@ -101,6 +101,10 @@ pub const LARGE_THICKNESS: f32 = 1.0;
 /// The most by which they grow, which is worth a rung and a half.
 pub const MAX_CRASH_LENIENCY: f64 = 8.0;
 
+/// An island whose masses differ by this factor is allowed no more sinking while it churns than at rest. Its leniency falls in proportion
+/// toward that.
+pub const CRUSHING_MASS_RATIO: f64 = 120.0;
+
 /// The most error that is counted. Together with `COST_PER_ERROR`, it bounds the time that one island can be given.
 pub const MAX_ERROR: f64 = 200.0;
 

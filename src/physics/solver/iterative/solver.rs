@@ -124,8 +124,11 @@ impl IterativeSolver {
         duration: f64,
     ) {
         self.coarse.group(islands.clone().map(|island| &island.bodies[..]), &self.places, self.ids.len());
-        // An interval that is cut short needs no shorter substeps than a whole step. A net's gains go by the interval.
-        let fraction = if joints.is_empty() { (duration / input.settings.part_time()).min(1.0) } else { 1.0 };
+        // Where trees take a costly turn in each substep, an interval that is cut short gets no shorter ones than a whole step.
+        // Elsewhere they are cheap, and help to pass a blow through a stack.
+        let has_trees =
+            joints.is_empty() && islands.clone().all(|island| 2 * island.constraints.len() > island.bodies.len());
+        let fraction = if has_trees { (duration / input.settings.part_time()).min(1.0) } else { 1.0 };
         let substeps = ((rung.substeps() as f64 * fraction).ceil() as usize).max(1).next_multiple_of(SUBSTEPS);
         (self.substeps, self.substep) = (substeps, duration / substeps as f64);
         self.recovery_rate = OVERLAP_RECOVERY * rung.substeps() as f64 / input.settings.part_time();

@@ -61,7 +61,8 @@ impl Ladder {
             }
             _ => 1.0,
         };
-        let loading = Loading::of(contacts, give, island);
+        let mut loading = Loading::of(contacts, give, island);
+        loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
         let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
         let is_constrained = hub_cost > 0.0
             || !(island.constraints.is_empty() && island.couplings.is_empty())
@@ -156,7 +157,7 @@ impl Ladder {
         let iterative = plan.rung.and_above().filter(|&rung| rung <= Rung::HIGHEST_FOR_PILES).map(loss);
         let Some((best, least)) = iterative.min_by(|a, b| a.1.total_cmp(&b.1)) else { return *plan };
         // What a crash leaves wrong is soon over, and is not worth a stall.
-        let worth = (least - 1.0) * COST_PER_ERROR / plan.loading.churning_leniency();
+        let worth = (least - 1.0) * COST_PER_ERROR / plan.loading.churning_leniency;
         if self.direct_cost.is_below(worth, island, &plan.loading, input) {
             Plan { rung: Rung::DIRECT, budget: ABANDONING_FACTOR * worth + COST_PER_ERROR, fallback: best, ..*plan }
         } else {

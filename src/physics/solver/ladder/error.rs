@@ -10,9 +10,9 @@ use crate::physics::dynamics::rung::Rung;
 use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
     BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CHURNING_CONTACTS, CHURNING_GLANCES, CONTACT_COMPLIANCE, COUPLING_ERROR,
-    COUPLING_FADE, CRASH_SPEED, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS,
-    MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY, OVERLAP_TOLERANCE,
-    RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    COUPLING_FADE, CRASH_SPEED, CRUSHING_MASS_RATIO, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR,
+    LARGE_THICKNESS, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY,
+    OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -49,6 +49,8 @@ pub struct Loading {
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
     is_rocking: bool,
+    /// The factor by which a sinking load and a direct solve count for less, since it churns.
+    pub churning_leniency: f64,
     /// The most error that is counted for what is over within a few steps.
     most_passing_error: f64,
     /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
@@ -62,7 +64,8 @@ impl Loading {
         give: impl Fn(&ContactSummary) -> f32,
         island: &Island,
     ) -> Self {
-        let (mut sum, mut is_grounded, mut bears_glancing) = (Self::default(), false, false);
+        let (mut sum, mut is_grounded, mut bears_glancing) =
+            (Self { churning_leniency: 1.0, ..Self::default() }, false, false);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.churning += u32::from(contact.is_churning);
@@ -130,9 +133,14 @@ impl Loading {
         (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY)
     }
 
-    /// The same for an island that churns, and otherwise 1. Links that are hooked could slip through, and are allowed nothing.
-    pub fn churning_leniency(&self) -> f64 {
-        if self.is_lively() && self.hooks == 0 { self.leniency() } else { 1.0 }
+    /// Sets `churning_leniency`, given the masses (kg) of the island's bodies. Links that are hooked could slip through each other, and a
+    /// heavy body could sink through light ones, so those are allowed less.
+    pub fn weigh(&mut self, masses: impl Iterator<Item = f64>) {
+        if self.is_lively() && self.hooks == 0 && self.leniency() > 1.0 {
+            let (least, most) =
+                masses.fold((f64::INFINITY, 0.0_f64), |(least, most), mass| (least.min(mass), most.max(mass)));
+            self.churning_leniency = self.leniency().min(CRUSHING_MASS_RATIO * least / most).max(1.0);
+        }
     }
 
     /// Whether so much moves or tumbles in it that it churns, if it is iterated.
@@ -186,7 +194,7 @@ impl Residuals {
             worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
         }
         let greatest = worst.greatest.min((loading.most_passing_error * RESIDUAL_TOLERANCE) as f32);
-        Self { sag: worst.sag * rung.substeps() as f32 / loading.churning_leniency() as f32, greatest }
+        Self { sag: worst.sag * rung.substeps() as f32 / loading.churning_leniency as f32, greatest }
     }
 
     /// More substeps shorten a blow but share it no more evenly, so only the direct solver removes that error. It is
