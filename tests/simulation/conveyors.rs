@@ -205,3 +205,18 @@ fn a_spawner_keeps_its_interval_and_its_cap_and_waits_for_room() {
     }
     near!(sim.wait(5.0).number("feed.count"), 4.0, 0.0);
 }
+
+/// It lands on its rim, where friction presses it into the belt.
+#[test]
+fn a_drum_that_tips_onto_a_sloping_belt_from_any_height_is_not_thrown() {
+    let bed = "kind = 'static'; rotation = [0, 0, -18.4349488]; friction = 0.8";
+    let motion = "mass = 9; rotation = [0, 0, -12.27]; velocity = [1.47, -0.97, 0]; angular_velocity = [0, 0, -115.4]";
+    for lift in (0..100).map(|index| 2e-4 * f64::from(index)) {
+        let mut sim = start(&[
+            body("bed", "type = 'box', size = [3, 0.12, 1.2], position = [0, -0.06, 0]", DVec3::ZERO, bed),
+            object("conveyor", "belt", "body = 'bed'; speed = 1.2"),
+            body("drum", "type = 'cylinder', radius = 0.22, length = 0.3", dvec3(-0.4664, 0.337 + lift, 0.0), motion),
+        ]);
+        near!(sim.wait(0.6).number("drum.velocity.length"), 1.2, 0.01);
+    }
+}

@@ -80,6 +80,10 @@ pub const SHARED_ROW_TOLERANCE: f64 = 0.1;
 /// `LOOSE_ROW_TOLERANCE`. The bound of a hard blow is slow to settle.
 pub const FRICTION_ERROR_TIME: f64 = 0.04;
 
+/// Friction goes on sliding from round to round while it is over this fraction of its new bound. If it could leap to any bound, then in a
+/// landing on a corner it and the normal impulse would raise each other without end.
+pub const CONE_SLIP_KEPT: f64 = 0.9;
+
 /// m. A row's error is measured against the size of its body, or against this if that is less.
 pub const LARGEST_ERROR_SIZE: f64 = 0.2;
 

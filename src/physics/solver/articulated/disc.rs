@@ -10,7 +10,7 @@ use super::quad::{Mask, Quad, replace, splat};
 use super::spatial::Spatial;
 use super::stage::Stage;
 use crate::physics::solver::wide::Wide;
-use crate::physics::tuning::{CONE_SLIP_ONSET, FRICTION_ERROR_TIME, FRICTION_SOFTENING};
+use crate::physics::tuning::{CONE_SLIP_KEPT, CONE_SLIP_ONSET, FRICTION_ERROR_TIME, FRICTION_SOFTENING};
 
 /// A straight piece of the law: λ = constants − W·slip, where W has the entries xx, xy and yy.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl<S: Simd> Disc<S> {
 
     /// What follows from an `impulse` that leaves a `slip`. Where it `has_slid`, friction that would turn around sticks
     /// first, or it could go back and forth for ever. Friction that still opposes its slip goes on sliding though its bound has
-    /// grown, or the links of a train would take turns at holding all the others.
+    /// grown a little, or the links of a train would take turns at holding all the others.
     #[inline(always)]
     fn trial(&self, impulse: [Quad<S>; 2], slip: [Quad<S>; 2], bound: Quad<S>, has_slid: Mask<S>) -> Trial<S> {
         let (x, y) = (impulse[0].minus(self.mass, slip[0]), impulse[1].minus(self.mass, slip[1]));
@@ -84,7 +84,7 @@ impl<S: Simd> Disc<S> {
         let inverse = splat(size.simd, 1.0) / size;
         let turns_around = has_slid & (x * impulse[0]).plus(y, impulse[1]).simd_lt(0.0) & bound.simd_gt(0.0);
         let opposed = -(x * slip[0]).plus(y, slip[1]) * inverse * self.mass;
-        let excess = has_slid.select(opposed.max(size - bound), size - bound);
+        let excess = (has_slid & size.simd_gt(bound * CONE_SLIP_KEPT)).select(opposed.max(size - bound), size - bound);
         Trial {
             direction: [x * inverse, y * inverse],
             size,
