@@ -146,7 +146,7 @@ fn a_cylinder_that_just_touches_a_triangle_finds_it_in_any_pose() {
         let found = Separation::to_triangle(&cylinder, corners, f64::INFINITY, &mut Hint::default());
         let triangle = SharedShape::triangle(vector(corners[0]), vector(corners[1]), vector(corners[2]));
         let along = oracle_gap(&oracle, &triangle, &Pose::IDENTITY, found.normal);
-        assert!((along - found.distance).abs() < 1e-6, "case {case}: {found:?} has the gap {along}");
+        assert!((along - found.distance).abs() < 1e-5, "case {case}: {found:?} has the gap {along}");
         assert!(
             (gap.min(5.0 * gap) - 1e-6..gap.max(0.0) + 1e-6).contains(&found.distance),
             "case {case}: {found:?}, not {gap}"

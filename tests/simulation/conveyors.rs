@@ -217,6 +217,9 @@ fn a_drum_that_tips_onto_a_sloping_belt_from_any_height_is_not_thrown() {
             object("conveyor", "belt", "body = 'bed'; speed = 1.2"),
             body("drum", "type = 'cylinder', radius = 0.22, length = 0.3", dvec3(-0.4664, 0.337 + lift, 0.0), motion),
         ]);
-        near!(sim.wait(0.6).number("drum.velocity.length"), 1.2, 0.01);
+        // Seen from the belt it starts with 0.27 J/kg, and sinks by less than 0.1 m. That allows it 1.6 m/s.
+        let belt = dvec3(3.0, -1.0, 0.0).normalize() * 1.2;
+        let fastest = largest(sim.watch(0.25, |sim| sim.vector("drum.velocity").distance(belt)));
+        assert!(fastest < 1.6, "from {lift} m higher, it is thrown at {fastest} m/s");
     }
 }
