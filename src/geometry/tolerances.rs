@@ -197,6 +197,9 @@ pub const PATCH_MEETING_GAP: f64 = 1e-6;
 /// The most steps toward that meeting. One that only grazes takes them all, and then counts as met.
 pub const PATCH_ADVANCEMENTS: usize = 24;
 
+/// A triangle is first tried along this many of the normals that have last been found, before its own distance is measured.
+pub const PATCH_AXES: usize = 8;
+
 /// A rider is pushed this many seam heights past an inner edge, to see which way the surface goes on.
 pub const PATCH_PUSH: f64 = 4.0;
 

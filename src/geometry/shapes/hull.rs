@@ -18,9 +18,11 @@ use crate::geometry::tolerances::{HULL_FLATNESS, HULL_MERGE_COSINE};
 pub struct Hull {
     pub vertices: Vec<DVec3>,
     pub faces: Vec<Face>,
+    /// The mean of the vertices, which lies inside it.
+    pub middle: DVec3,
     /// The distance from the origin to the farthest vertex.
     bounding_radius: f64,
-    /// Twice the distance from the mean of the vertices to the nearest face, which is never more than the true width.
+    /// Twice the distance from its middle to the nearest face, which is never more than the true width.
     thickness: f64,
     /// Whether no face has more than four corners.
     has_small_faces: bool,
@@ -96,7 +98,7 @@ impl Hull {
         let normals: Vec<DVec3> = faces.iter().map(|face| face.normal).collect();
         let [vertex_search, face_search] = [&vertices, &normals].map(|vectors| Extremes::new(vectors));
         let has_small_faces = faces.iter().all(|face| face.corners.len() <= 4);
-        Some(Self { has_small_faces, vertices, faces, bounding_radius, thickness, vertex_search, face_search })
+        Some(Self { has_small_faces, vertices, faces, middle, bounding_radius, thickness, vertex_search, face_search })
     }
 
     /// The face whose normal is nearest to `direction`.

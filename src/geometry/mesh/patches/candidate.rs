@@ -11,7 +11,7 @@ use crate::geometry::queries::distance::Hint;
 use crate::geometry::queries::separation::Separation;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::triangle::nearest_on_triangle;
-use crate::geometry::tolerances::{PATCH_ADVANCEMENTS, PATCH_FLATNESS, PATCH_MEETING_GAP};
+use crate::geometry::tolerances::{LIFTED_GAP, PATCH_ADVANCEMENTS, PATCH_FLATNESS, PATCH_MEETING_GAP};
 
 #[derive(Clone, Copy)]
 pub struct Candidate {
@@ -23,7 +23,8 @@ pub struct Candidate {
     /// The rider's point that is lowest over that side, and its height (m).
     pub lowest: DVec3,
     pub height: f64,
-    /// m: the rider is no nearer than this.
+    /// A unit vector toward the rider, along which the two are at least `bound` (m) apart.
+    pub axis: DVec3,
     pub bound: f64,
     /// The index of the plane that it has made, or that hides it.
     pub plane: Option<usize>,
@@ -52,7 +53,22 @@ impl Candidate {
     #[inline]
     pub fn top(&self, normal: DVec3) -> f64 {
         let [a, b, c] = self.corners;
-        a.dot(normal).max(b.dot(normal)).max(c.dot(normal))
+        DVec3::new(a.dot(normal), b.dot(normal), c.dot(normal)).max_element()
+    }
+
+    /// Takes the unit vector `axis`, along which the rider's lowest point lies at `lowest` (m), if that parts the two by more.
+    #[inline]
+    pub fn try_axis(&mut self, (axis, lowest): (DVec3, f64)) {
+        let gap = lowest - self.top(axis);
+        if gap > self.bound {
+            (self.axis, self.bound) = (axis, gap);
+        }
+    }
+
+    /// m: the two stay at least this far apart while the rider goes straight on by `travel`.
+    #[inline]
+    pub fn least_gap(&self, travel: DVec3) -> f64 {
+        (self.height + travel.dot(self.face).min(0.0)).max(self.bound + travel.dot(self.axis).min(0.0))
     }
 
     #[inline]
@@ -68,7 +84,7 @@ impl MeshSweep<'_> {
         self.travel.length().min(self.size)
     }
 
-    /// Lists the triangles within reach, nearest first.
+    /// Lists the triangles within reach.
     pub(super) fn gather(&self, vicinity: Option<&mut Vicinity>, candidates: &mut Vec<Candidate>) {
         let (rider_pose, basis) = (self.pose.local_pose(&Pose::IDENTITY), DMat3::from_quat(self.pose.rotation));
         let (length, travel) = (self.travel.length(), rider_pose.rotation * self.travel);
@@ -98,7 +114,6 @@ impl MeshSweep<'_> {
             }
             None => self.mesh.query(&swept, accepts, add),
         }
-        candidates.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
     }
 
     /// `None` if the triangle is more than `reach` (m) away.
@@ -107,11 +122,13 @@ impl MeshSweep<'_> {
         let side = |face: DVec3, corners: [DVec3; 3]| {
             let lowest = self.lowest(face);
             let height = (lowest - a).dot(face);
-            Candidate { index, corners, face, lowest, height, bound: height, plane: None }
+            Candidate { index, corners, face, lowest, height, axis: face, bound: height, plane: None }
         };
         // Only a hull need not lie evenly about its origin.
         let mut found = if a.dot(normal) <= 0.0 { side(normal, [a, b, c]) } else { side(-normal, [a, c, b]) };
-        if found.height < 0.0 && matches!(self.rider, Shape::Hull(_)) {
+        if let Shape::Hull(hull) = self.rider
+            && found.height < (a - hull.middle).dot(found.face).min(0.0)
+        {
             let [a, b, c] = found.corners;
             found = Some(side(-found.face, [a, c, b])).filter(|other| other.height > found.height).unwrap_or(found);
         }
@@ -121,20 +138,26 @@ impl MeshSweep<'_> {
             // Of triangles that are equally near, the one whose distance is known comes first.
             found.bound -= PATCH_FLATNESS * self.size;
         } else if let Shape::Sphere { radius } = *self.rider {
-            found.bound = nearest_on_triangle(found.corners, DVec3::ZERO).length() - radius;
+            let (toward, distance) = nearest_on_triangle(found.corners, DVec3::ZERO).normalize_and_length();
+            (found.axis, found.bound) = if distance > 0.0 { (-toward, distance - radius) } else { (found.face, -radius) };
         } else {
             let [a, b, c] = found.corners;
-            let (mut beside, height) = (f64::NEG_INFINITY, found.height);
+            let (mut beside, mut sideways, height) = (f64::NEG_INFINITY, DVec3::ZERO, found.height);
             for (from, to) in [(a, b), (b, c), (c, a)] {
                 let outward = (to - from).cross(found.face);
                 // Only an edge that has the lowest point beyond it can have the whole rider beyond it.
                 if outward.dot(found.lowest - from) > 0.0 {
                     let outward = outward.normalize();
-                    beside = beside.max((self.lowest(outward) - from).dot(outward));
+                    let own = (self.lowest(outward) - from).dot(outward);
+                    (beside, sideways) = if own > beside { (own, outward) } else { (beside, sideways) };
                 }
             }
-            found.bound =
-                if beside.min(height) > 0.0 { (beside * beside + height * height).sqrt() } else { beside.max(height) };
+            if beside.min(height) > 0.0 {
+                found.bound = (beside * beside + height * height).sqrt();
+                found.axis = (sideways * beside + found.face * height) * found.bound.recip();
+            } else if beside > height {
+                (found.axis, found.bound) = (sideways, beside);
+            }
         }
         (found.bound <= reach).then_some(found)
     }
@@ -151,7 +174,9 @@ impl MeshSweep<'_> {
             let normal = away.normalize_or(face);
             return Meeting { shift, normal, distance: away.length() - radius, on_rider: normal * -radius };
         }
-        let mut hint = Hint { normal: (height >= -self.step).then_some(-face), ..Hint::default() };
+        let is_apart = candidate.bound + shift.dot(candidate.axis) > LIFTED_GAP * self.rider.bounding_radius();
+        let guess = if is_apart { Some(-candidate.axis) } else { (height >= -self.step).then_some(-face) };
+        let mut hint = Hint { normal: guess, ..Hint::default() };
         let found = Separation::to_triangle(self.rider, corners.map(|corner| corner - shift), reach, &mut hint);
         Meeting { shift, normal: -found.normal, distance: found.distance, on_rider: found.on_a }
     }
@@ -166,12 +191,15 @@ impl MeshSweep<'_> {
         limit: f64,
     ) -> Option<(f64, Meeting)> {
         let (near, length) = (PATCH_MEETING_GAP * self.size, travel.length());
-        let (height, falling) = (candidate.height + shift.dot(candidate.face), -travel.dot(candidate.face));
-        if height > near + limit * falling.max(0.0) || candidate.bound > near + shift.length() + limit * length {
-            return None;
+        let (mut time, mut left) = (0.0_f64, PATCH_ADVANCEMENTS);
+        for (axis, gap) in [(candidate.face, candidate.height), (candidate.axis, candidate.bound)] {
+            let (gap, closing) = (gap + shift.dot(axis), -travel.dot(axis));
+            if gap > near + limit * closing.max(0.0) {
+                return None;
+            } else if gap > near {
+                time = time.max((gap - near / 2.0) / closing);
+            }
         }
-        let (mut time, mut left) =
-            (if height > near { (height - near / 2.0) / falling } else { 0.0 }, PATCH_ADVANCEMENTS);
         loop {
             let meeting = self.meeting(candidate, shift + travel * time, near + (limit - time) * length);
             let closing = -travel.dot(meeting.normal);

@@ -6,12 +6,14 @@
 //!
 //! - `vicinity`: the triangles round the rider.
 //! - `candidate`: the triangles within reach, and their distances.
+//! - `queue`: their order.
 //! - `planes`: which of them make patches.
 //! - `points`: the points of a patch.
 
 mod candidate;
 mod planes;
 mod points;
+mod queue;
 pub mod vicinity;
 
 use std::cell::RefCell;
@@ -47,7 +49,7 @@ pub struct MeshSweep<'a> {
     /// The unit vector against gravity, or zero.
     pub up: DVec3,
     /// If the two turn: the fraction of the step at which their true paths meet at a triangle, if they do. It is given the
-    /// triangle's index and its unit normal toward the rider.
+    /// triangle's index and a unit vector from it toward the rider.
     pub true_meeting: Option<&'a dyn Fn(u32, DVec3) -> Option<f64>>,
 }
 

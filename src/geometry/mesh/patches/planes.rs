@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::candidate::{Candidate, Meeting};
+use super::queue::NearestFirst;
 use super::vicinity::Vicinity;
 use super::{MAX_PATCHES, MeshSweep};
 use crate::geometry::math::max_by_score;
@@ -64,8 +65,9 @@ pub struct PlaneFinder {
     floors: Vec<Candidate>,
     /// The planes of near triangles that the rider is heading for, but may yet pass.
     ahead: Vec<Plane>,
-    /// Candidates by their indices, each with a distance or a time by which they take their turn.
-    waiting: Vec<(f64, usize, Meeting)>,
+    near: NearestFirst,
+    /// Candidates by their indices, each with the time at which the rider strikes it.
+    struck: Vec<(f64, usize, Meeting)>,
     /// When turning brings a candidate into the way, and its index.
     swung: Vec<(f64, usize)>,
 }
@@ -78,14 +80,7 @@ impl PlaneFinder {
         if self.candidates.is_empty() {
             return None;
         }
-        self.floors.clear();
-        for candidate in self.candidates.iter().filter(|candidate| candidate.height.abs() <= sweep.step) {
-            if self.floors.len() < MAX_PATCHES
-                && self.floors.iter().all(|floor| floor.face.dot(candidate.face) < FLAT_FACE_COSINE)
-            {
-                self.floors.push(*candidate);
-            }
-        }
+        self.find_floors(sweep);
         self.unearth(sweep);
         self.take_near(sweep);
         self.take_struck(sweep);
@@ -103,13 +98,28 @@ impl PlaneFinder {
     }
 
     fn is_open(&self, sweep: &MeshSweep, index: usize) -> bool {
-        let candidate = &self.candidates[index];
-        candidate.plane.is_none() && !self.planes.iter().any(|plane| plane.hides(sweep, candidate))
+        is_open(sweep, &self.candidates[index], &self.planes)
     }
 
     fn add(&mut self, index: usize, plane: Plane) {
         self.candidates[index].plane = Some(self.planes.len());
         self.planes.push(plane);
+    }
+
+    /// Keeps the nearest of the floors that face each way.
+    fn find_floors(&mut self, sweep: &MeshSweep) {
+        self.floors.clear();
+        self.floors.extend(self.candidates.iter().filter(|candidate| candidate.height.abs() <= sweep.step));
+        self.floors.sort_unstable_by(|a, b| a.bound.total_cmp(&b.bound).then(a.index.cmp(&b.index)));
+        let mut kept = 0;
+        for next in 0..self.floors.len() {
+            let face = self.floors[next].face;
+            if kept < MAX_PATCHES && self.floors[..kept].iter().all(|floor| floor.face.dot(face) < FLAT_FACE_COSINE) {
+                self.floors.swap(kept, next);
+                kept += 1;
+            }
+        }
+        self.floors.truncate(kept);
     }
 
     /// A rider that cuts a heightfield with its middle underground goes up, although the nearest way out is down.
@@ -132,56 +142,39 @@ impl PlaneFinder {
         self.add(0, Plane::new(sweep, &above, meeting));
     }
 
-    /// Takes the triangles within the margin, nearest first, and measures each only when its turn may have come.
+    /// Takes the triangles within the margin, nearest first.
     fn take_near(&mut self, sweep: &MeshSweep) {
         let touching = PATCH_FLATNESS * sweep.size;
         self.ahead.clear();
-        self.waiting.clear();
-        for next in 0..=self.candidates.len() {
-            let bound = self.candidates.get(next).map_or(f64::INFINITY, |candidate| candidate.bound);
-            while let Some(nearest) = max_by_score(0..self.waiting.len(), |&place| -self.waiting[place].0)
-                && (self.waiting[nearest].0 <= bound + touching || bound > sweep.margin)
-                && self.planes.len() < MAX_NEAR_PLANES
-            {
-                let (distance, index, meeting) = self.waiting.swap_remove(nearest);
-                let candidate = &self.candidates[index];
-                let is_clear = distance > touching;
-                if !self.is_open(sweep, index)
-                    || is_clear && self.ahead.iter().any(|plane| plane.hides(sweep, candidate))
-                {
-                    continue;
+        self.near.start(sweep, &self.candidates);
+        while self.planes.len() < MAX_NEAR_PLANES {
+            let is_wanted = |candidate: &Candidate, distance: f64| {
+                is_open(sweep, candidate, &self.planes) && (distance <= touching || is_open(sweep, candidate, &self.ahead))
+            };
+            let Some((index, meeting)) = self.near.next(sweep, &mut self.candidates, is_wanted) else { break };
+            let is_ahead = |normal: DVec3, gap: f64| meeting.distance > touching && -sweep.travel.dot(normal) > gap;
+            match self.true_plane(sweep, &self.candidates[index], meeting, sweep.travel) {
+                Some(plane) if is_ahead(meeting.normal, meeting.distance) || is_ahead(plane.normal, plane.gap) => {
+                    self.ahead.push(plane)
                 }
-                let plane = self.true_plane(sweep, candidate, meeting, sweep.travel);
-                let is_ahead = |normal: DVec3, gap: f64| is_clear && -sweep.travel.dot(normal) > gap;
-                match plane {
-                    Some(plane) if is_ahead(meeting.normal, distance) || is_ahead(plane.normal, plane.gap) => {
-                        self.ahead.push(plane)
-                    }
-                    Some(plane) => self.add(index, plane),
-                    None => {}
-                }
-            }
-            if bound > sweep.margin || self.planes.len() >= MAX_NEAR_PLANES {
-                break;
-            } else if self.is_open(sweep, next) {
-                let meeting = sweep.meeting(&self.candidates[next], DVec3::ZERO, sweep.margin);
-                self.waiting.extend((meeting.distance <= sweep.margin).then_some((meeting.distance, next, meeting)));
+                Some(plane) => self.add(index, plane),
+                None => {}
             }
         }
     }
 
     /// Takes the triangles that lie in the rider's straight way, in the order in which it meets them.
     fn take_struck(&mut self, sweep: &MeshSweep) {
-        self.waiting.clear();
+        self.struck.clear();
         for index in 0..self.candidates.len() {
             if self.candidates[index].bound <= sweep.travel.length() + sweep.step && self.is_open(sweep, index) {
                 let met = sweep.cast(&self.candidates[index], DVec3::ZERO, sweep.travel, look_ahead(sweep));
-                self.waiting.extend(met.map(|(time, meeting)| (time, index, meeting)));
+                self.struck.extend(met.map(|(time, meeting)| (time, index, meeting)));
             }
         }
-        self.waiting.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        for place in 0..self.waiting.len() {
-            let (_, index, meeting) = self.waiting[place];
+        self.struck.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for place in 0..self.struck.len() {
+            let (_, index, meeting) = self.struck[place];
             if self.planes.len() < MAX_PATCHES - MAX_NEAR_PLANES / 2
                 && self.is_open(sweep, index)
                 && let Some(plane) = self.true_plane(sweep, &self.candidates[index], meeting, sweep.travel)
@@ -196,10 +189,8 @@ impl PlaneFinder {
         let true_meeting = sweep.true_meeting?;
         self.swung.clear();
         for (index, candidate) in self.candidates.iter().enumerate() {
-            if candidate.height + sweep.travel.dot(candidate.face).min(0.0) <= sweep.margin
-                && self.is_open(sweep, index)
-            {
-                self.swung.extend(true_meeting(candidate.index, candidate.face).map(|time| (time, index)));
+            if candidate.least_gap(sweep.travel) <= sweep.margin && self.is_open(sweep, index) {
+                self.swung.extend(true_meeting(candidate.index, candidate.axis).map(|time| (time, index)));
             }
         }
         self.swung.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -317,6 +308,12 @@ impl PlaneFinder {
         };
         Some(Plane::new(sweep, candidate, beyond)).filter(|plane| plane.gap + sinking(plane.normal) >= sunk)
     }
+}
+
+/// Whether a candidate has made no plane, and none of these hides it.
+#[inline]
+fn is_open(sweep: &MeshSweep, candidate: &Candidate, planes: &[Plane]) -> bool {
+    candidate.plane.is_none() && !planes.iter().any(|plane| plane.hides(sweep, candidate))
 }
 
 /// The fraction of the travel that is searched. It goes a margin beyond the end, since forces may speed the rider up.

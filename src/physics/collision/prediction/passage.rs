@@ -72,11 +72,11 @@ impl<'a> Passage<'a> {
         let is_turning = self.turned > TURNING_TOLERANCE * self.shapes[0].thickness().min(self.shapes[1].thickness());
         let mut sweep = |rider: &Shape, pose: Pose, vicinity: Option<&mut Vicinity>| {
             let (size, first) = (self.size.min(rider.bounding_radius()), found.list.len());
-            let true_meeting = |triangle: u32, face: DVec3| {
+            let true_meeting = |triangle: u32, axis: DVec3| {
                 let (triangle, own) = mesh.triangle(triangle);
                 let shapes =
                     [self.moving(mesh_side, &triangle, mesh_pose * own), self.moving(1 - mesh_side, rider, pose)];
-                self.meeting(shapes, pose.rotation * face, size)
+                self.meeting(shapes, pose.rotation * axis, size)
             };
             let sweep = MeshSweep {
                 mesh,
