@@ -1,5 +1,9 @@
 //! A dynamic bounding volume hierarchy (BVH): a binary tree of boxes, updated as leaves are inserted and removed.
 
+use std::cell::Cell;
+
+use glam::{Vec3A, Vec3Swizzles};
+
 use super::math::aabb::Aabb;
 
 /// The node index that stands for no node.
@@ -15,11 +19,44 @@ const QUERY_QUEUE: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LeafId(u32);
 
+/// A box in `f32`, whose corners each take one SIMD register. It is rounded outward, so a query may find a little more than it asks for.
+#[derive(Clone, Copy, PartialEq)]
+struct Bounds {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Bounds {
+    #[inline]
+    fn around(exact: &Aabb) -> Self {
+        let [min, max] = [exact.min, exact.max].map(|corner| corner.as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX));
+        let rounding = |corner: Vec3A| corner.abs() * f32::EPSILON + f32::MIN_POSITIVE;
+        Self { min: min - rounding(min), max: max + rounding(max) }
+    }
+
+    #[inline]
+    fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Half the surface area, which is proportional to the chance that a random query touches the box.
+    #[inline]
+    fn half_area(&self) -> f32 {
+        let size = self.max - self.min;
+        size.dot(size.yzx())
+    }
+}
+
 /// It fills one cache line.
 #[derive(Clone)]
 #[repr(align(64))]
 struct Node {
-    bounds: Aabb,
+    bounds: Bounds,
     parent: u32,
     /// It is zero for a leaf, which has no children.
     height: u32,
@@ -43,6 +80,7 @@ impl<T> Default for Bvh<T> {
 
 impl<T: Copy> Bvh<T> {
     pub fn insert(&mut self, bounds: Aabb, item: T) -> LeafId {
+        let bounds = Bounds::around(&bounds);
         let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, children: [NONE; 2] }, item);
         if self.root == NONE {
             self.root = leaf;
@@ -53,7 +91,7 @@ impl<T: Copy> Bvh<T> {
             self.replace_child(parent, sibling, branch);
             self.node_mut(sibling).parent = branch;
             self.node_mut(leaf).parent = branch;
-            self.refit_from(branch);
+            self.refit_from(branch, true);
         }
         LeafId(leaf)
     }
@@ -68,12 +106,26 @@ impl<T: Copy> Bvh<T> {
         let parent = self.node(branch).parent;
         self.replace_child(parent, branch, if first == leaf { second } else { first });
         self.free_nodes.push(branch);
-        self.refit_from(parent);
+        self.refit_from(parent, false);
     }
 
     /// Visits the item of every leaf whose box passes `accepts`. A branch whose box fails it is skipped whole.
-    #[inline]
     pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+        self.search(&|bounds| accepts(&Aabb { min: bounds.min.as_dvec3(), max: bounds.max.as_dvec3() }), visit);
+    }
+
+    /// Visits the item of every leaf whose box overlaps `region`, while `visit` returns `true`. Returns whether it came to the end.
+    #[inline]
+    pub fn overlapping(&self, region: &Aabb, mut visit: impl FnMut(T) -> bool) -> bool {
+        let (region, goes_on) = (Bounds::around(region), Cell::new(true));
+        self.search(&|bounds| goes_on.get() & bounds.overlaps(&region), &mut |item| {
+            goes_on.set(goes_on.get() && visit(item))
+        });
+        goes_on.get()
+    }
+
+    #[inline]
+    fn search(&self, accepts: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(T)) {
         if self.root != NONE && accepts(&self.node(self.root).bounds) {
             match self.children(self.root) {
                 Some(_) => self.query_under(self.root, accepts, visit),
@@ -84,7 +136,7 @@ impl<T: Copy> Bvh<T> {
 
     /// The branch at `index` has been accepted. The search is breadth first, so that one test need not wait for the last, and
     /// lists the children without a branch, since the processor cannot predict which of them pass.
-    fn query_under(&self, index: u32, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
+    fn query_under(&self, index: u32, accepts: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(T)) {
         let (mut branches, mut leaves) = ([index; QUERY_QUEUE], [NONE; QUERY_QUEUE]);
         let (mut next, mut listed, mut found) = (0, 1, 0);
         while next < listed && listed.max(found) + 2 <= QUERY_QUEUE {
@@ -107,31 +159,32 @@ impl<T: Copy> Bvh<T> {
 
     /// The node to pair a new leaf with, by the surface area heuristic. It descends for as long as a child promises
     /// less added area than the present node.
-    fn cheapest_sibling(&self, bounds: &Aabb) -> u32 {
-        let mut index = self.root;
+    fn cheapest_sibling(&self, bounds: &Bounds) -> u32 {
+        let (mut index, area) = (self.root, bounds.half_area());
         while let Some(children) = self.children(index) {
             let own = &self.node(index).bounds;
             let cost_here = own.union(bounds).half_area();
             let [first, second] = children.map(|child| {
                 let node = self.node(child);
                 let joined = node.bounds.union(bounds).half_area();
-                let below =
-                    if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() };
+                let below = joined + f32::from(node.height > 0) * (area - node.bounds.half_area());
                 (cost_here - own.half_area() + below, node.height)
             });
             if cost_here < first.0.min(second.0) && self.node(index).height < MAX_SIBLING_HEIGHT {
                 break;
             }
-            index = children[usize::from(second < first)];
+            index = children[usize::from((second.0 < first.0) | (second.0 == first.0) & (second.1 < first.1))];
         }
         index
     }
 
-    /// Rotates and refits a node and its ancestors, up to the first that stays as it was.
-    fn refit_from(&mut self, mut index: u32) {
+    /// Refits a node and its ancestors, up to the first that stays as it was. A branch that `has_grown` is rotated too.
+    fn refit_from(&mut self, mut index: u32, has_grown: bool) {
         while index != NONE {
             let before = (self.node(index).bounds, self.node(index).height);
-            self.rotate(index);
+            if has_grown {
+                self.rotate(index);
+            }
             self.refit(index);
             let node = self.node(index);
             index = if (node.bounds, node.height) == before { NONE } else { node.parent };
@@ -159,7 +212,7 @@ impl<T: Copy> Bvh<T> {
                     imbalance > MAX_HEIGHT_DIFFERENCE && self.node(raised).height >= self.node(kept).height;
                 let joined = self.node(uncle).bounds.union(&self.node(kept).bounds);
                 let saving =
-                    if rebalances { f64::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
+                    if rebalances { f32::INFINITY } else { self.node(branch).bounds.half_area() - joined.half_area() };
                 if saving > best.0 {
                     best = (saving, Some((uncle, branch, raised)));
                 }

@@ -150,7 +150,7 @@ impl Pipeline {
         let has_changed = activity.refresh(bodies, constraints);
         if has_changed {
             collisions.sort_by_activity(bodies, activity.active(), &mut self.pairs);
-            collisions.update_proxies(bodies, activity.active(), settings.part_time(), |_| {});
+            collisions.update_proxies(bodies, activity.active(), settings.part_time(), &mut self.pairs, |_| {});
         }
         has_changed
     }
@@ -217,7 +217,9 @@ impl Pipeline {
         self.clear_margins(world);
         let World { settings, bodies, constraints, collisions, activity, events, .. } = world;
         // The next part may be a whole one.
-        collisions.update_proxies(bodies, activity.active(), settings.part_time(), |id| events.push(Event::Failed(id)));
+        collisions.update_proxies(bodies, activity.active(), settings.part_time(), &mut self.pairs, |id| {
+            events.push(Event::Failed(id))
+        });
         constraints.average_loads(activity.working_joints(), duration, ends_step);
     }
 

@@ -74,10 +74,4 @@ impl Aabb {
     pub fn room_around(&self, inner: &Self) -> f64 {
         (inner.min - self.min).min(self.max - inner.max).min_element()
     }
-
-    /// Half the surface area, which is proportional to the chance that a random query touches the box.
-    pub fn half_area(&self) -> f64 {
-        let size = self.size();
-        size.x * size.y + size.y * size.z + size.z * size.x
-    }
 }

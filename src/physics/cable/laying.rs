@@ -30,7 +30,7 @@ impl Cable {
         self.nearby.clear();
         self.pierced.clear();
         let region = region.grown(def.radius + CABLE_MARGIN);
-        broad_phase.search(&|bounds| bounds.overlaps(&region.grown(sag)), &mut |id| {
+        broad_phase.overlapping(&region.grown(sag), |id| {
             if def.meets(&bodies[id.body]) {
                 // It sags only downward, and a mesh may have very many triangles to each side.
                 let region = region.swept(stock.gravity.normalize_or_zero() * sag);

@@ -120,7 +120,7 @@ impl Cable {
             };
             for nodes in self.pieces() {
                 let region = Aabb::of_points(nodes.iter().map(|node| node.position)).grown(reach);
-                broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |id| {
+                broad_phase.overlapping(&region, |id| {
                     let (body, reach) = (&bodies[id.body], reach + farthest_travel(&bodies[id.body], duration));
                     // Each segment looks at its own part of a mesh.
                     let length = if body.shape(id.place()).as_mesh().is_some() { 2 } else { nodes.len() };
@@ -136,7 +136,7 @@ impl Cable {
             }
             for corner in self.strands.iter().filter(|_| def.mass_per_length == 0.0).flat_map(Strand::corners) {
                 let region = Aabb::of_points(corner).grown(reach);
-                broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |id| {
+                broad_phase.overlapping(&region, |id| {
                     id.convex_parts(bodies, &region, |id| {
                         let (shape, pose) = placed(id, bodies);
                         let [from, bend, to] = corner.map(|point| pose.local_point(point));

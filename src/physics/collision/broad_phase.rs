@@ -2,7 +2,6 @@
 //! bounding-volume tree, and finds the proxies that have come to overlap.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use super::prediction::speculative::extra_travel;
 use crate::geometry::{Aabb, Bvh, MAX_TRIANGLES, Pose, Shape};
@@ -194,16 +193,25 @@ impl BroadPhase {
 
     /// Visits the colliders of a layer whose proxies overlap `region`, while `visit` returns `true`.
     /// Returns whether it came to the end.
-    pub fn search_while(&self, layer: Layer, region: &Aabb, mut visit: impl FnMut(ColliderId) -> bool) -> bool {
-        let goes_on = Cell::new(true);
-        self.search_layer(layer, &|bounds| goes_on.get() & bounds.overlaps(region), &mut |collider| {
-            goes_on.set(goes_on.get() && visit(collider))
-        });
-        goes_on.get()
+    #[inline]
+    pub fn search_while(&self, layer: Layer, region: &Aabb, visit: impl FnMut(ColliderId) -> bool) -> bool {
+        self.trees[layer as usize].overlapping(region, visit)
     }
 
-    pub fn search_layer(&self, layer: Layer, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {
-        self.trees[layer as usize].query(meets, visit);
+    /// Visits the colliders of some `layers` whose proxies overlap `region`.
+    #[inline]
+    pub fn search_layers(&self, layers: &[Layer], region: &Aabb, mut visit: impl FnMut(ColliderId)) {
+        for &layer in layers {
+            self.search_while(layer, region, |collider| {
+                visit(collider);
+                true
+            });
+        }
+    }
+
+    /// Visits all the colliders whose proxies overlap `region`.
+    pub fn overlapping(&self, region: &Aabb, visit: impl FnMut(ColliderId)) {
+        self.search_layers(&[Layer::Static, Layer::Moving, Layer::Crushed], region, visit);
     }
 
     pub fn search(&self, meets: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(ColliderId)) {

@@ -16,8 +16,10 @@ use super::pair_filter::PairFilter;
 use crate::geometry::Aabb;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
+use crate::physics::dynamics::proxy::MotionBound;
 use crate::physics::handles::BodyId;
-use crate::physics::util::threads::cache_block_size;
+use crate::physics::tuning::TRIMMING_PERIOD;
+use crate::physics::util::lists::resize;
 
 #[derive(Clone, Default)]
 pub struct Collisions {
@@ -44,6 +46,16 @@ pub struct PairScratch {
     crowd: Vec<[ColliderId; 2]>,
     /// By body index.
     is_active: Vec<bool>,
+    /// For each active body.
+    progress: Vec<Progress>,
+}
+
+/// What a parallel pass over the bodies leaves for a serial one, which then need not take them out of another core's cache.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    bound: MotionBound,
+    needs_new_proxies: bool,
+    has_failed: bool,
 }
 
 impl Collisions {
@@ -110,9 +122,12 @@ impl Collisions {
             "a cached pair is not listed"
         );
         self.step = self.step.wrapping_add(1);
-        self.contacts.tidy();
-        self.distant_pairs.trim();
-        self.pair_cache.trim();
+        self.contacts.sort_if_due();
+        if usize::from(self.step).is_multiple_of(TRIMMING_PERIOD) {
+            self.contacts.trim();
+            self.distant_pairs.trim();
+            self.pair_cache.trim();
+        }
     }
 
     /// Sets aside the pairs that have no active body, and brings back the others, after bodies have woken or slept.
@@ -132,24 +147,26 @@ impl Collisions {
         bodies: &mut Bodies,
         active: &[BodyId],
         duration: f64,
+        scratch: &mut PairScratch,
         mut on_failure: impl FnMut(BodyId),
     ) {
-        for active in active.chunks(cache_block_size(active.len())) {
-            bodies.par_for_each(active, Body::LINES, &|_, body| {
-                if body.def.filter.physics || body.def.filter.query {
-                    advance_motion_bound(body, duration);
-                    body.needs_new_proxies = may_leave_proxies(body, duration);
-                }
-            });
-            for &id in active {
-                let body = &mut bodies[id];
-                self.distant_pairs.copy_motion_bound(id, body);
-                if std::mem::take(&mut body.has_failed) {
-                    on_failure(id);
-                }
-                if std::mem::take(&mut body.needs_new_proxies) {
-                    self.broad_phase.update_proxies(id, body, duration);
-                }
+        let progress = &mut scratch.progress;
+        resize(progress, active.len());
+        bodies.par_map(active, Body::LINES, progress, &|_, body| {
+            let has_proxies = body.def.filter.physics || body.def.filter.query;
+            if has_proxies {
+                advance_motion_bound(body, duration);
+            }
+            let needs_new_proxies = has_proxies && may_leave_proxies(body, duration);
+            Progress { bound: body.motion_bound, needs_new_proxies, has_failed: std::mem::take(&mut body.has_failed) }
+        });
+        for (&id, &Progress { bound, needs_new_proxies, has_failed }) in active.iter().zip(&*progress) {
+            self.distant_pairs.set_motion_bound(id, bound);
+            if has_failed {
+                on_failure(id);
+            }
+            if needs_new_proxies {
+                self.broad_phase.update_proxies(id, &mut bodies[id], duration);
             }
         }
     }
@@ -212,14 +229,12 @@ impl Collisions {
     ) {
         for own in ColliderId::all_of(id, &bodies[id]) {
             let region = own.proxy_bounds(bodies).grown(distance);
-            for layer in [Layer::Static, Layer::Moving] {
-                self.broad_phase.search_layer(layer, &|bounds| bounds.overlaps(&region), &mut |other| {
-                    own.paired_with(other)
-                        .filter(|pair| is_wanted(&bodies[other.body]) && self.filter.accepts(pair, bodies))
-                        .into_iter()
-                        .for_each(&mut visit);
-                });
-            }
+            self.broad_phase.search_layers(&[Layer::Static, Layer::Moving], &region, |other| {
+                own.paired_with(other)
+                    .filter(|pair| is_wanted(&bodies[other.body]) && self.filter.accepts(pair, bodies))
+                    .into_iter()
+                    .for_each(&mut visit);
+            });
         }
     }
 

@@ -13,6 +13,7 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{PAIRS_PER_TASK, UNSORTED_CONTACTS};
 use crate::physics::util::lists::{exchange, make_room, push, trim};
+use crate::physics::util::prefetch::prefetch_to_write;
 use crate::physics::util::threads::for_each_uneven_part;
 
 /// Indexing gives the working contacts, which are those with an active body. An index is valid from the end of
@@ -35,6 +36,10 @@ impl Contacts {
     #[inline]
     pub fn working(&self) -> &[Contact] {
         &self.working
+    }
+
+    pub fn working_mut(&mut self) -> &mut [Contact] {
+        &mut self.working
     }
 
     /// The working contacts and the dormant ones.
@@ -179,6 +184,7 @@ impl Contacts {
                 if let Some((contact, summary)) = contacts.get(index + 6).zip(summaries.get(index + 6)) {
                     contact.prefetch(summary.point_count);
                 }
+                summaries.get(index + 16).into_iter().for_each(prefetch_to_write);
                 contacts
                     .get(index + 3)
                     .into_iter()
@@ -231,11 +237,15 @@ impl Contacts {
         }
     }
 
-    /// Frees spare memory. Now and then, in a large scene, it also sorts the contacts by their bodies.
-    /// Neighbours in the list then share bodies, which stay in one core's cache.
-    pub(super) fn tidy(&mut self) {
+    /// Frees spare memory.
+    pub(super) fn trim(&mut self) {
         trim(&mut self.working);
         trim(&mut self.summaries);
+    }
+
+    /// Now and then, in a large scene, this sorts the contacts by their bodies. Neighbours in the list then share bodies, which stay in
+    /// one core's cache.
+    pub(super) fn sort_if_due(&mut self) {
         if self.unsorted > UNSORTED_CONTACTS + self.working.len() / 4 {
             self.working.sort_by_cached_key(|contact| {
                 [contact.bodies[usize::from(!contact.is_dynamic[0])].index() as u32, contact.bodies[1].index() as u32]

@@ -132,7 +132,9 @@ impl Crush {
         filter: &PairFilter,
     ) -> IndexSet<[ColliderId; 2], FxBuildHasher> {
         let mut crushed = Vec::new();
-        broad_phase.search_layer(Layer::Crushed, &|_| true, &mut |collider| crushed.push(collider));
+        broad_phase.search_layers(&[Layer::Crushed], &Aabb::around(DVec3::ZERO, DVec3::INFINITY), |collider| {
+            crushed.push(collider)
+        });
         let mut budget = PairBudget { pairs: IndexSet::default(), peers: vec![0; bodies.index_limit()], bodies };
         // Two bodies stay paired until they have parted, or each push would undo the last.
         for contact in contacts.filter(|contact| contact.bodies.iter().all(|&id| bodies[id].is_crushed)) {

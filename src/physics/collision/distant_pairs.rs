@@ -96,8 +96,8 @@ impl DistantPairs {
     }
 
     #[inline]
-    pub fn copy_motion_bound(&mut self, id: BodyId, body: &Body) {
-        self.motion_bounds[id.index()] = body.motion_bound;
+    pub fn set_motion_bound(&mut self, id: BodyId, bound: MotionBound) {
+        self.motion_bounds[id.index()] = bound;
     }
 
     /// Measures each pair whose bodies have moved far enough to meet. A pair that is now near, or whose proxies have

@@ -2,7 +2,7 @@
 
 use super::joint_def::{DriveLaw, Freedom, JointDef};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JointPattern {
     /// A bit for each axis that is locked, that has limits of its own, that has a working drive, and that moves against
     /// dry friction.
@@ -53,6 +53,20 @@ impl JointPattern {
             is_powered: has_servo || has_spring || has_motor,
             is_articulated: matches!(shared, 0 | 0b11_0000) && def.slerp.is_none(),
         }
+    }
+
+    /// A number that is the same for equal patterns, and seldom for others.
+    pub fn digest(self) -> u32 {
+        u32::from_le_bytes([
+            self.locked | self.twist_axis << 6,
+            self.limited | u8::from(self.has_cone) << 6,
+            self.driven,
+            self.rubbing,
+        ]) ^ u32::from(self.is_breakable) << 22
+            ^ u32::from(self.is_powered) << 23
+            ^ u32::from(self.has_servo) << 30
+            ^ u32::from(self.needs_masses) << 31
+            ^ u32::from(self.bounces) << 15
     }
 
     /// Whether it is a hinge or is fixed, so that its twist counts whole turns.

@@ -90,6 +90,17 @@ impl Bodies {
         self.arena.par_for_each(ids, lines, work);
     }
 
+    /// See [`Arena::par_map`].
+    pub fn par_map<R: Send>(
+        &mut self,
+        ids: &[BodyId],
+        lines: usize,
+        results: &mut [R],
+        work: &(impl Fn(usize, &mut Body) -> R + Sync),
+    ) {
+        self.arena.par_map(ids, lines, results, work);
+    }
+
     /// The bytes that a clone takes, at most.
     pub fn footprint(&self) -> usize {
         let owned = |body: &Body| {

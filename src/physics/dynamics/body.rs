@@ -38,8 +38,6 @@ pub struct Body {
     /// While asleep, all the bodies that wake together.
     pub(in crate::physics) sleeping_island: Option<Arc<Vec<BodyId>>>,
     pub(in crate::physics) motion_bound: MotionBound,
-    /// Whether it may leave its proxies in the coming step. A parallel pass sets this for the serial one that follows.
-    pub(in crate::physics) needs_new_proxies: bool,
     /// Whether it was stopped in this step because its motion was not finite.
     pub(in crate::physics) has_failed: bool,
     /// Whether it overlaps so many other bodies that it gets contacts with only a few of them.
@@ -103,7 +101,6 @@ impl Body {
             has_failed: false,
             is_crushed: false,
             motion_bound: MotionBound::default(),
-            needs_new_proxies: false,
             proxies: Box::new([]),
             sleeping_island: None,
             sleep_timer: 0.0,

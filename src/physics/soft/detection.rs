@@ -135,7 +135,7 @@ pub(super) fn colliders_near(
     let body = &bodies[id];
     let Some(soft) = body.soft().filter(|_| body.def.enabled) else { return };
     let region = soft.swept_bounds(duration).grown(margin_of(soft, gravity, duration));
-    broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| {
+    broad_phase.overlapping(&region, |collider| {
         let other = &bodies[collider.body];
         if collider.body != id && body.def.filter.collides_with(&other.def.filter) {
             visit(collider, other);

@@ -7,6 +7,7 @@ use super::assignment::SolverAssignment;
 use super::direct::solver::DirectSolver;
 use super::islands::Island;
 use super::iterative::solver::IterativeSolver;
+use super::iterative::substep::Phase;
 use super::ladder::choice::Ladder;
 use super::state::{SolverInput, SolverState};
 use crate::physics::dynamics::rung::Rung;
@@ -58,7 +59,7 @@ impl RungSolver {
         loop {
             let joints = self.assignment.iterative_joints();
             self.iterative.color(state, self.assignment.iterative_contacts(), joints);
-            self.iterative.prepare(&state.input(), islands.clone(), joints, rung, duration);
+            self.iterative.prepare(&state.input(), islands.clone(), rung, duration);
             if self.attempt(&state.input(), budget, duration) {
                 break;
             }
@@ -182,22 +183,22 @@ fn run_iterative(
         return;
     }
     let count = direct.iter().filter(|solver| solver.is_coupled()).count();
+    if count == 0 && !trees.is_coupled() {
+        return (0..iterative.substeps()).for_each(|substep| iterative.run(Phase::All, substep));
+    }
     let mut each_coupled = |work: &(dyn Fn(&mut DirectSolver) + Sync)| match count {
         0 => {}
         1 => direct.iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
         _ => direct.par_iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
     };
     for substep in 0..iterative.substeps() {
-        if substep > 0 {
-            iterative.integrate_velocity();
-        }
+        iterative.run(Phase::Accelerating, substep);
         each_coupled(&|solver| solver.predict_into(iterative));
         trees.each_coupled(&|batch| batch.predict_into(iterative));
-        iterative.solve(substep);
+        iterative.run(Phase::Solving, substep);
         each_coupled(&|solver| solver.substep_beside(iterative, input));
         trees.each_coupled(&|batch| batch.substep_beside(iterative));
-        iterative.integrate_position();
-        iterative.relax(substep);
+        iterative.run(Phase::Moving, substep);
         each_coupled(&|solver| solver.take_relaxed(iterative));
         trees.each_coupled(&|batch| batch.take_relaxed(iterative));
     }

@@ -84,7 +84,7 @@ impl Triggers {
                     && visitor.filter.fires(&def.filter)
             };
             if let Some(region) = trigger.swept_bounds(carrier_path) {
-                broad_phase.search(&|bounds| bounds.overlaps(&region), &mut |collider| candidates.push(collider.body));
+                broad_phase.overlapping(&region, |collider| candidates.push(collider.body));
                 candidates.extend(deflected.iter().filter(|&&body| path_of(body).bounds().overlaps(&region)));
             }
             trigger.visits.iter().for_each(|visit| is_inside[visit.body.index()] = true);

@@ -117,11 +117,17 @@ pub const PARTS_PER_THREAD: usize = 8;
 /// The number of moved proxies in one task of the pair search.
 pub const PROXIES_PER_TASK: usize = 64;
 
-/// The fewest batches of contacts that are worth handing to another thread.
-pub const BATCHES_PER_TASK: usize = 12;
+/// The iterative solver takes a thread for each of this many contacts or joints in its largest colour.
+pub const COLOR_PER_PART: usize = 128;
 
-/// The same for batches of joints, whose passes are shorter and far more frequent.
-pub const JOINT_BATCHES_PER_TASK: usize = 100;
+/// Its threads share a colour that has at least this many for each of them.
+pub const LEAST_SHARED_COLOR: usize = 16;
+
+/// A body's own work there, against that of one of its contact points.
+pub const BODY_WORK: usize = 4;
+
+/// The fewest batches of joints that are worth another thread's filling.
+pub const JOINT_BATCHES_PER_TASK: usize = 32;
 
 /// About as many bodies as one core's share of the cache holds. Each thread takes this many through several passes
 /// before it begins the next.
@@ -130,6 +136,10 @@ pub const BODIES_PER_CACHE_BLOCK: usize = 2048;
 /// A direct solver that has not been needed for this many intervals is freed. Freeing it sooner would make a scene
 /// whose islands come and go allocate.
 pub const SPARE_SOLVER_INTERVALS: usize = 120;
+
+/// Long lists give back their spare memory once in this many steps or runs. In a crash their lengths swing widely from one to the
+/// next, and fresh memory is slow.
+pub const TRIMMING_PERIOD: usize = 64;
 
 /// How many unused islands are kept for their memory, beyond as many as are in use, so that a small scene never
 /// allocates one.

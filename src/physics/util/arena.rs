@@ -139,18 +139,33 @@ impl<T: Stored + Send> Arena<T> {
     /// Calls `work` with the position in `ids` and the object of each handle, on several threads.
     /// `ids` must be sorted by index. The first `lines` cache lines of each object are prefetched.
     pub fn par_for_each(&mut self, ids: &[Id<T::Kind>], lines: usize, work: &(impl Fn(usize, &mut T) + Sync)) {
+        self.par_map(ids, lines, &mut vec![(); ids.len()], work);
+    }
+
+    /// The same, and it puts what `work` returns in `results`, which has a place for each of `ids`.
+    pub fn par_map<R: Send>(
+        &mut self,
+        ids: &[Id<T::Kind>],
+        lines: usize,
+        results: &mut [R],
+        work: &(impl Fn(usize, &mut T) -> R + Sync),
+    ) {
         debug_assert!(ids.is_sorted_by_key(|id| id.index()));
         let selection = Selection { slots: &mut self.slots, first_slot: 0, ids };
-        for_each_part(selection, BODIES_PER_TASK, &|first, Selection { slots, first_slot, ids }| {
-            for (place, id) in ids.iter().enumerate() {
-                if let Some(ahead) = ids.get(place + 6) {
-                    prefetch(&slots[ahead.index() - first_slot], lines);
+        for_each_part(
+            (selection, results),
+            BODIES_PER_TASK,
+            &|first, (Selection { slots, first_slot, ids }, results)| {
+                for (place, id) in ids.iter().enumerate() {
+                    if let Some(ahead) = ids.get(place + 6) {
+                        prefetch(&slots[ahead.index() - first_slot], lines);
+                    }
+                    if let Some(object) = &mut slots[id.index() - first_slot] {
+                        results[place] = work(first + place, object);
+                    }
                 }
-                if let Some(object) = &mut slots[id.index() - first_slot] {
-                    work(first + place, object);
-                }
-            }
-        });
+            },
+        );
     }
 }
 

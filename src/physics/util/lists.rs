@@ -1,9 +1,9 @@
 //! Operations on large lists, which keep less spare capacity than a `Vec` does by itself.
 
-/// Reserves room for `count` items in all. A large list grows by a sixteenth, where a `Vec` would double.
+/// Reserves room for `count` items in all. A large list grows by a quarter, where a `Vec` would double.
 pub fn make_room<T>(list: &mut Vec<T>, count: usize) {
     if count > list.capacity() {
-        list.reserve_exact(count + count / 16 + count.min(12) + 4 - list.len());
+        list.reserve_exact(count + count / 4 + count.min(12) + 4 - list.len());
     }
 }
 
@@ -15,13 +15,12 @@ pub fn push<T>(list: &mut Vec<T>, item: T) {
 pub fn resize<T: Default>(list: &mut Vec<T>, count: usize) {
     make_room(list, count);
     list.resize_with(count, T::default);
-    trim(list);
 }
 
 /// Gives back the room that a list took while it was far longer, as when a pile fell.
 pub fn trim<T>(list: &mut Vec<T>) {
-    if list.capacity() > list.len() + list.len() / 8 + 65_536 / size_of::<T>() {
-        list.shrink_to(list.len() + list.len() / 32);
+    if list.capacity() > list.len() + list.len() / 3 + 65_536 / size_of::<T>() {
+        list.shrink_to(list.len() + list.len() / 8);
     }
 }
 

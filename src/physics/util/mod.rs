@@ -3,6 +3,7 @@
 pub mod arena;
 pub mod interner;
 pub mod lists;
+pub mod lockstep;
 pub mod pool;
 pub mod prefetch;
 pub mod threads;

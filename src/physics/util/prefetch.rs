@@ -20,6 +20,22 @@ pub fn prefetch_early<T>(value: &T, lines: Range<usize>) {
     hint(value, lines, true);
 }
 
+/// Prefetches a value that another core has read, and that this one will write. That core must first give up its copy.
+#[inline(always)]
+pub fn prefetch_to_write<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<T>().div_ceil(64) {
+        let address = std::ptr::from_ref(value).cast::<u8>().wrapping_add(64 * line);
+        // SAFETY: it is a hint that reads nothing, and a processor that lacks it does nothing.
+        #[expect(unsafe_code)]
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
 #[inline(always)]
 fn hint<T>(value: &T, lines: Range<usize>, is_early: bool) {
     #[cfg(target_arch = "x86_64")]

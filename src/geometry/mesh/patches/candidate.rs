@@ -139,7 +139,8 @@ impl MeshSweep<'_> {
             found.bound -= PATCH_FLATNESS * self.size;
         } else if let Shape::Sphere { radius } = *self.rider {
             let (toward, distance) = nearest_on_triangle(found.corners, DVec3::ZERO).normalize_and_length();
-            (found.axis, found.bound) = if distance > 0.0 { (-toward, distance - radius) } else { (found.face, -radius) };
+            (found.axis, found.bound) =
+                if distance > 0.0 { (-toward, distance - radius) } else { (found.face, -radius) };
         } else {
             let [a, b, c] = found.corners;
             let (mut beside, mut sideways, height) = (f64::NEG_INFINITY, DVec3::ZERO, found.height);

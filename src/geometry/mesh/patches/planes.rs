@@ -149,7 +149,8 @@ impl PlaneFinder {
         self.near.start(sweep, &self.candidates);
         while self.planes.len() < MAX_NEAR_PLANES {
             let is_wanted = |candidate: &Candidate, distance: f64| {
-                is_open(sweep, candidate, &self.planes) && (distance <= touching || is_open(sweep, candidate, &self.ahead))
+                is_open(sweep, candidate, &self.planes)
+                    && (distance <= touching || is_open(sweep, candidate, &self.ahead))
             };
             let Some((index, meeting)) = self.near.next(sweep, &mut self.candidates, is_wanted) else { break };
             let is_ahead = |normal: DVec3, gap: f64| meeting.distance > touching && -sweep.travel.dot(normal) > gap;

@@ -34,7 +34,9 @@ impl Contact {
             .has_points()
             .then(|| offset_a.map_or(self.local_normal, |offset| offset.local_vector(self.local_normal)));
         let mut hint = Hint { normal: guess, witnesses: self.points.witnesses };
-        let (mut manifold, mut meeting) = (sweep.manifold_at(&sweep.start, &mut hint), sweep.start);
+        // A manifold that went through a tuple would be copied.
+        let mut manifold = sweep.manifold_at(&sweep.start, &mut hint);
+        let mut meeting = sweep.start;
         self.points.witnesses = hint.witnesses;
         let mut is_present = !sweep.outruns(&manifold);
         if !is_present {

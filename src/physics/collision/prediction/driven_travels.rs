@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::speculative::rotation_travel;
+use super::speculative::{contact_margin, rotation_travel};
 use crate::physics::activity::Activity;
 use crate::physics::constraints::joint::Joint;
 use crate::physics::constraints::joint_def::{Drive, DriveLaw};
@@ -15,8 +15,9 @@ use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::{BodyId, CouplingId, JointId};
-use crate::physics::tuning::{CARRIED_INERTIA, LEAST_CARRIED_STROKE, MAX_CARRIED_BODIES};
+use crate::physics::tuning::{BODIES_PER_TASK, CARRIED_INERTIA, LEAST_CARRIED_STROKE, MAX_CARRIED_BODIES};
 use crate::physics::util::lists::make_room;
+use crate::physics::util::threads::for_each_part;
 
 #[derive(Clone, Copy)]
 struct Stroke {
@@ -93,6 +94,30 @@ impl<'a> Standing<'a> {
         Stroke { axis, wanted, push: force.min(drive.max_force) * duration * duration / 2.0 }
     }
 
+    /// kg or kg·m²: the least that a stroke must move on one `side`.
+    fn inertia(&self, stroke: &Stroke, side: usize) -> f64 {
+        stroke.inertia_of(self.ends[side]).max(self.joint.driven_masses[stroke.axis])
+    }
+
+    /// m: how far `amount` of a stroke moves the body on one `side`.
+    fn travel(&self, stroke: &Stroke, amount: f64, side: usize) -> f64 {
+        stroke.travel(amount, self.gradients[stroke.axis], (self.ends[side], self.frame.arms[side]))
+    }
+
+    fn reach(&self, duration: f64) -> Reach {
+        let mut travels = [0.0; 2];
+        for stroke in self.strokes(duration) {
+            for side in (0..2).filter(|&side| self.ends[side].is_dynamic()) {
+                match stroke.amount(self.inertia(&stroke, side)) {
+                    amount if amount > LEAST_CARRIED_STROKE => return Reach::Far,
+                    amount => travels[side] += self.travel(&stroke, amount, side),
+                }
+            }
+        }
+        let is_within = (0..2).all(|side| travels[side] <= contact_margin(self.ends[side].bounding_radius));
+        if is_within { Reach::WithinMargins } else { Reach::Near(travels) }
+    }
+
     /// The strokes of its drives, and of the locks by which a kinematic body leads it.
     fn strokes(&self, duration: f64) -> impl Iterator<Item = Stroke> {
         let locked = if self.ends.iter().any(|end| end.is_moving_kinematic()) { self.joint.pattern.locked } else { 0 };
@@ -107,9 +132,22 @@ impl<'a> Standing<'a> {
     }
 }
 
+/// How far a joint's strokes go.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// Its bodies have contacts with all that they can come to.
+    WithinMargins,
+    /// They move its own two bodies by these distances (m), and others too little to count.
+    Near([f64; 2]),
+    /// They must be followed to other bodies.
+    Far,
+}
+
 /// It holds only scratch memory.
 #[derive(Default)]
 pub struct DrivenTravels {
+    /// The joints that have strokes.
+    reaches: Vec<(JointId, Reach)>,
     /// Bodies with their travels (m) from a joint of their own.
     own: Vec<(BodyId, f64)>,
     /// The bodies that are carried, and by body index the sum of their travels (m). The strokes of an arm's joints add up at its tip.
@@ -144,23 +182,30 @@ impl DrivenTravels {
             }
         }
         self.geared.sort_unstable_by_key(|(joint, coupling)| (joint.index(), coupling.index()));
-        let has_kinematic = activity.active().len() > activity.awake().len();
-        for &id in activity.working_joints() {
-            let is_led = || activity.joint_bodies(id).iter().any(|&end| bodies[end].is_moving_kinematic());
-            if constraints[id].pattern.driven == 0 && !(has_kinematic && is_led()) {
-                continue;
-            }
-            let (standing, mut travels) = (Standing::of(&constraints[id], bodies), [0.0; 2]);
-            for stroke in standing.strokes(duration) {
-                let amount = self.apply(stroke, &standing, (activity, bodies), &mut travels);
-                if amount > LEAST_CARRIED_STROKE && !self.geared.is_empty() {
-                    self.pass_on(id, Stroke { wanted: amount, ..stroke }, (activity, constraints), bodies);
-                }
-            }
-            self.own.extend(standing.joint.def.bodies.into_iter().zip(travels));
+        let (joints, has_kinematic) = (activity.working_joints(), activity.active().len() > activity.awake().len());
+        let is_moved = |id: JointId| {
+            constraints[id].pattern.driven != 0
+                || has_kinematic && activity.joint_bodies(id).iter().any(|&end| bodies[end].is_moving_kinematic())
+        };
+        let mut reaches = std::mem::take(&mut self.reaches);
+        reaches.clear();
+        make_room(&mut reaches, joints.len());
+        reaches.extend(joints.iter().filter(|&&id| is_moved(id)).map(|&id| (id, Reach::Far)));
+        for_each_part(&mut reaches[..], BODIES_PER_TASK, &|_, reaches| {
+            reaches.iter_mut().for_each(|(id, reach)| *reach = Standing::of(&constraints[*id], bodies).reach(duration));
+        });
+        for &(id, reach) in &reaches {
+            let travels = match reach {
+                Reach::WithinMargins => continue,
+                Reach::Near(travels) => travels,
+                Reach::Far => self.follow(id, (activity, constraints), bodies, duration),
+            };
+            self.own.extend(activity.joint_bodies(id).into_iter().zip(travels));
         }
+        let is_any_moved = !reaches.is_empty();
+        self.reaches = reaches;
         // Strokes come and go, and the first long one must not have to allocate.
-        if !self.own.is_empty() {
+        if is_any_moved {
             let room = 2 * activity.working_joints().len();
             make_room(&mut self.ties, room);
             make_room(&mut self.carried, room);
@@ -170,6 +215,24 @@ impl DrivenTravels {
         }
         self.own.extend(self.carried.drain(..).map(|id| (id, std::mem::take(&mut self.carried_travels[id.index()]))));
         &self.own
+    }
+
+    /// Follows a joint's strokes through other joints and couplings, and returns the travels of its own two bodies.
+    fn follow(
+        &mut self,
+        id: JointId,
+        (activity, constraints): (&Activity, &Constraints),
+        bodies: &Bodies,
+        duration: f64,
+    ) -> [f64; 2] {
+        let (standing, mut travels) = (Standing::of(&constraints[id], bodies), [0.0; 2]);
+        for stroke in standing.strokes(duration) {
+            let amount = self.apply(stroke, &standing, (activity, bodies), &mut travels);
+            if amount > LEAST_CARRIED_STROKE && !self.geared.is_empty() {
+                self.pass_on(id, Stroke { wanted: amount, ..stroke }, (activity, constraints), bodies);
+            }
+        }
+        travels
     }
 
     /// Adds a stroke to the `travels` of a joint's two bodies, and carries the others. Returns how far (m or rad) it may go.
@@ -183,9 +246,9 @@ impl DrivenTravels {
         let Standing { joint, ends, frame, gradients } = standing;
         let mut greatest = 0.0_f64;
         for side in (0..2).filter(|&side| ends[side].is_dynamic()) {
-            let inertia = stroke.inertia_of(ends[side]).max(joint.driven_masses[stroke.axis]);
+            let inertia = standing.inertia(&stroke, side);
             let amount = stroke.amount(inertia);
-            travels[side] += stroke.travel(amount, gradients[stroke.axis], (ends[side], frame.arms[side]));
+            travels[side] += standing.travel(&stroke, amount, side);
             if amount > LEAST_CARRIED_STROKE {
                 self.reached.clear();
                 self.reached.extend([(joint.def.bodies[1 - side], 0.0), (joint.def.bodies[side], inertia)]);

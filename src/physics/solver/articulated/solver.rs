@@ -124,6 +124,11 @@ impl ArticulatedSolver {
         self.with_trees(&|batch, trees| batch.load(input, trees, Some(iterative)));
     }
 
+    /// Whether any of its trees takes turns with the iterative solver.
+    pub fn is_coupled(&self) -> bool {
+        self.coupled[0] > 0
+    }
+
     /// Calls `work` on each coupled batch with its trees.
     fn with_trees(&mut self, work: &(dyn Fn(&mut dyn Batch, &mut [Tree]) + Sync)) {
         let waiting = self.trees.partition_point(|tree| tree.progress == Progress::Waiting);

@@ -1,6 +1,6 @@
 //! Finds whether a group of bodies is a tree that the articulated solver can take, and holds its results.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHasher;
@@ -23,7 +23,7 @@ use crate::physics::tuning::{
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
-#[derive(Clone, Copy, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Hanging {
     /// The index of the parent's link.
     pub parent: u32,
@@ -133,7 +133,10 @@ impl Tree {
         self.first = Some(group.bodies[0]);
         self.error = input.bodies.solver_memory(group.bodies[0]).tree_error;
         let mut hasher = FxHasher::default();
-        self.members.iter().for_each(|member| member.hanging.hash(&mut hasher));
+        for Member { hanging, .. } in &self.members {
+            let place = u64::from(hanging.parent) << 1 | u64::from(hanging.is_second);
+            hasher.write_u64(place << 32 | u64::from(hanging.pattern.map_or(0, JointPattern::digest)));
+        }
         self.shape = hasher.finish();
     }
 

@@ -83,8 +83,8 @@ pub struct ContactBatch {
     pub has_drift: bool,
     /// Whether `turning_friction` and `rolling_impulse` apply.
     pub resists_turning: bool,
-    /// A bit for each lane with a body that is not dynamic. If there is any, `total_impulse` applies.
-    pub grounded: u8,
+    /// Whether any lane has a body that is not dynamic, so that `total_impulse` applies.
+    pub is_grounded: bool,
     /// The work of its closed points' impulses over the last position update, in N·s·m.
     pub work: Lanes,
     /// m/s: the sum over the relaxation passes of the speed by which each found a pushing or sticking row to be wrong.
@@ -298,7 +298,7 @@ impl ContactBatch {
             self.solve_friction(simd, friction_part, self.friction.load(simd) * pressure, twisting_bound);
         if !use_bias {
             self.residual = Lanes::of(self.residual.load(simd) + residual.max(slip));
-            if self.grounded != 0 {
+            if self.is_grounded {
                 let Vector(x, y, _) = self.friction_impulse.load(simd);
                 self.total_impulse = Vector::of(self.total_impulse.load(simd) + Vector(x, y, pressure));
             }

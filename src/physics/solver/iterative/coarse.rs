@@ -5,6 +5,8 @@
 //! along λ itself, by adding β·λ with β = −λᵀv / λᵀAλ, where A is the inverse effective mass. Those are contact
 //! impulses like any others, and their sum on each body is already known.
 
+use std::ops::Range;
+
 use super::batch::ContactBatch;
 use super::filling::PackedBody;
 use super::lanes::{STILL, SharedTwist};
@@ -48,9 +50,9 @@ impl CoarseCorrection {
 
     /// Finds each group's correction after a substep, in which the contacts have turned `free_velocities` into
     /// `velocities`.
-    pub fn measure(
+    pub fn measure<'a>(
         &mut self,
-        batches: &[ContactBatch],
+        batches: impl Iterator<Item = &'a ContactBatch>,
         packed_bodies: &[PackedBody],
         [velocities, free_velocities]: [&[SharedTwist]; 2],
         substep: f32,
@@ -62,7 +64,7 @@ impl CoarseCorrection {
         // which other islands share the batches.
         self.work.clear();
         self.work.resize(self.owners.len(), 0.0);
-        for batch in ContactBatch::heads(batches) {
+        for batch in batches {
             batch.work.0.into_iter().enumerate().for_each(|(lane, work)| self.work[batch.dynamic_body(lane)] += work);
         }
         self.groups.iter_mut().for_each(|group| *group = CoarseIsland::default());
@@ -83,8 +85,8 @@ impl CoarseCorrection {
         self.groups.iter_mut().for_each(|group| group.impulse_scale = 0.0);
     }
 
-    /// By place: the fraction of its contact impulses that a body gets once more.
-    pub fn boosts(&self) -> impl Iterator<Item = f32> {
-        self.owners.iter().map(|&owner| self.groups[owner as usize].impulse_scale)
+    /// For each of the `places`: the fraction of its contact impulses that its body gets once more.
+    pub fn boosts(&self, places: Range<usize>) -> impl Iterator<Item = f32> {
+        self.owners[places].iter().map(|&owner| self.groups[owner as usize].impulse_scale)
     }
 }

@@ -115,7 +115,7 @@ impl ContactBatch {
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
         (self.residual, self.has_pinches, self.has_drift) = (Lanes::default(), false, false);
-        (self.resists_turning, self.grounded) = (false, 0);
+        (self.resists_turning, self.is_grounded) = (false, false);
         for (lane, contact) in contacts.enumerate() {
             PackedContact::of(contact, if contact.is_rocking { lead(lane) } else { None }, &mut packed[lane]);
             if matches!(lane, 1 | 3 | 5) {
@@ -129,7 +129,7 @@ impl ContactBatch {
             self.has_drift |= contact.is_tracked;
             self.has_belts |= contact.may_be_on_belt;
             self.resists_turning |= contact.resists_turning;
-            self.grounded |= u8::from(contact.is_dynamic != [true; 2]) << lane;
+            self.is_grounded |= contact.is_dynamic != [true; 2];
         }
         fetch(4);
         let rows = packed.each_ref().map(|packed| &packed.0);
@@ -155,7 +155,7 @@ impl ContactBatch {
         if self.resists_turning {
             self.rolling_impulse = [Lanes::of(torque.0 * substep), Lanes::of(torque.1 * substep)];
         }
-        if self.grounded != 0 {
+        if self.is_grounded {
             self.total_impulse = Vector::default();
         }
         self.belt_velocity = [Lanes::of(belt_velocity.0), Lanes::of(belt_velocity.1)];
@@ -304,15 +304,11 @@ impl ContactBatch {
         CachedForces { normal, friction: self.in_world_axes(lane, friction_part.with_z(0.0)), torque }
     }
 
-    /// For each lane with a body that is not dynamic: the places of that body and of the other one, and the impulse (N·s)
-    /// that the first has been given.
-    pub fn ground_impulses(&self) -> impl Iterator<Item = ([usize; 2], DVec3)> {
-        (0..LANES).take_while(|lane| self.grounded >> lane != 0).filter(|lane| self.grounded >> lane & 1 == 1).map(
-            |lane| {
-                let side = usize::from(self.movable[0] >> lane & 1);
-                let impulse = self.in_world_axes(lane, self.total_impulse.lane(lane)).as_dvec3();
-                ([side, 1 - side].map(|side| self.bodies[side][lane] as usize), [-impulse, impulse][side])
-            },
-        )
+    /// For a lane with a body that is not dynamic: the places of that body and of the other one, and the impulse (N·s) that the
+    /// first has been given.
+    pub fn ground_impulse(&self, lane: usize) -> ([usize; 2], DVec3) {
+        let side = usize::from(self.movable[0] >> lane & 1);
+        let impulse = self.in_world_axes(lane, self.total_impulse.lane(lane)).as_dvec3();
+        ([side, 1 - side].map(|side| self.bodies[side][lane] as usize), [-impulse, impulse][side])
     }
 }

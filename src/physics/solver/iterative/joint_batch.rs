@@ -18,15 +18,15 @@ use crate::physics::tuning::JOINT_YIELD;
 type Vectors<S> = Vector<f32x8<S>>;
 
 /// A body's displacement since the start of the interval, a zero, and the quaternion by which it has turned.
-pub type Shift = Lanes;
+pub type Shift = SharedTwist;
 
 /// Adds a small displacement and a small rotation vector to each of eight shifts.
 #[inline(always)]
-pub fn shift_by<S: Simd>(shifts: &mut [Shift; LANES], Twists { linear, angular }: Twists<S>) {
+pub fn shift_by<S: Simd>(shifts: &[Shift; LANES], Twists { linear, angular }: Twists<S>) {
     let (simd, squared) = (linear.0.simd, angular.dot(angular));
     let mut rows = [squared; LANES];
-    for (row, shift) in rows.iter_mut().zip(&*shifts) {
-        *row = shift.load(simd);
+    for (row, shift) in rows.iter_mut().zip(shifts) {
+        *row = shift.get().load(simd);
     }
     let [x, y, z, zero, a, b, c, w] = transposed(rows);
     let step = Quaternion(angular * squared.mul_add(-1.0 / 48.0, 0.5), squared.mul_add(-1.0 / 8.0, 1.0));
@@ -36,7 +36,7 @@ pub fn shift_by<S: Simd>(shifts: &mut [Shift; LANES], Twists { linear, angular }
     let Vector(a, b, c) = axis * scale;
     let rows = transposed([x + linear.0, y + linear.1, z + linear.2, zero, a, b, c, w * scale]);
     for lane in 0..LANES {
-        shifts[lane] = Lanes::of(rows[lane]);
+        shifts[lane].set(Lanes::of(rows[lane]));
     }
 }
 
@@ -124,7 +124,7 @@ impl JointBatch {
     fn anchors<S: Simd>(&mut self, simd: S, side: usize, shifts: &[Shift]) -> (Vectors<S>, Vectors<S>) {
         let mut rows = [f32x8::splat(simd, 0.0); LANES];
         for (row, &place) in rows.iter_mut().zip(&self.bodies[side]) {
-            *row = shifts[place as usize].load(simd);
+            *row = shifts[place as usize].get().load(simd);
         }
         let ([x, y, z, _, a, b, c, w], arm) = (transposed(rows), self.sides[side].arm.load(simd));
         let own = &mut self.sides[side];

@@ -1,11 +1,14 @@
 //! The ball joints that are iterated, which are those of large nets and cloths. Their many loops would make a factorisation
 //! slow, and their loads are spread so widely that short substeps hold them well.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use glam::{DQuat, DVec3, Quat, Vec3A, Vec3Swizzles, Vec4};
 
+use super::batching::{Batching, COLORS};
 use super::filling::PackedBody;
-use super::joint_batch::{Gains, JointBatch, JointInput, Shift, shift_by};
+use super::joint_batch::{JointBatch, JointInput, Shift, shift_by};
 use super::lanes::{LANES, Lanes, SharedTwist, Twists};
 use crate::physics::constraints::load::Load;
 use crate::physics::constraints::set::{ConstraintId, Constraints};
@@ -14,10 +17,7 @@ use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{BREAKING_TIME, JOINT_BATCHES_PER_TASK};
 use crate::physics::util::threads::for_each_part;
 
-/// The number of colours. A joint for which none is free gets a batch of its own, after them.
-const COLORS: u32 = u64::BITS;
-
-const NO_SHIFT: Shift = Lanes([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+const NO_SHIFT: Lanes = Lanes([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 
 /// A body that feels a gyroscopic torque.
 struct Gyroscope {
@@ -28,122 +28,43 @@ struct Gyroscope {
     coefficients: Vec3A,
 }
 
+/// The bodies of the iterated joints. Each pass takes those among a run of `places` in the solver's lists.
 #[derive(Default)]
-pub struct IteratedJoints {
-    /// Each joint with its colour, sorted by that.
-    joints: Vec<(u32, JointId)>,
-    batches: Vec<JointBatch>,
-    /// For each colour: how many batches it has.
-    colors: Vec<usize>,
-    /// The places of the joints' bodies in the solver's lists.
-    members: Vec<u32>,
+pub struct JointedBodies {
+    /// Their places, in ascending order.
+    members: Vec<usize>,
     /// By place: a bit for each colour that one of its joints has, and how it has moved.
     taken: Vec<u64>,
-    shifts: Vec<Shift>,
+    pub shifts: Vec<Shift>,
     /// The members whose moments of inertia differ.
     gyroscopes: Vec<Gyroscope>,
 }
 
-impl IteratedJoints {
-    pub fn is_empty(&self) -> bool {
-        self.joints.is_empty()
-    }
-
-    /// Colours the joints `ids` and fills their batches. `places` gives each body's place in `bodies` and `packed_bodies` by its index.
-    pub fn prepare(
-        &mut self,
-        ids: &[JointId],
-        input: &SolverInput,
-        places: &[u32],
-        (bodies, packed_bodies): (&[BodyId], &[PackedBody]),
-    ) {
-        let Self { joints, batches, colors, members, taken, shifts, gyroscopes } = self;
-        let count = if ids.is_empty() { 0 } else { packed_bodies.len() };
-        joints.clear();
-        taken.clear();
-        taken.resize(count, 0);
-        for &id in ids {
-            let ends = input.activity.joint_bodies(id).map(|end| places[end.index()] as usize);
-            let used = |place: usize| if packed_bodies[place].inverse_mass() > 0.0 { taken[place] } else { 0 };
-            let color = (used(ends[0]) | used(ends[1])).trailing_ones();
-            ends.into_iter().for_each(|place| taken[place] |= 1 << color.min(COLORS - 1));
-            joints.push((color, id));
-        }
-        joints.sort_unstable_by_key(|&(color, id)| (color, id.index()));
-        members.clear();
-        members.extend((0..count as u32).filter(|&place| taken[place as usize] != 0));
-        gyroscopes.clear();
-        gyroscopes.extend(members.iter().filter_map(|&place| {
-            let body = &input.bodies[bodies[place as usize]];
-            let (moments, axes) = (body.inertia.moments, (body.motion.frame.rotation * body.inertia.axes).as_quat());
-            let coefficients = ((moments.yzx() - moments.zxy()) / moments).as_vec3a();
-            (!body.inertia.is_isotropic()).then_some(Gyroscope { place: place as usize, axes, coefficients })
-        }));
-        shifts.clear();
-        shifts.resize(count.next_multiple_of(LANES), NO_SHIFT);
-        batches.clear();
-        colors.clear();
-        for color in by_color(joints) {
-            colors.push(color.len().div_ceil(LANES));
-            for own in color.chunks(LANES) {
-                let batch = batches.push_mut(JointBatch::default());
-                for (lane, &(_, id)) in own.iter().enumerate() {
-                    batch.set_lane(lane, &input_of(id, input, places), packed_bodies);
-                }
-            }
+impl JointedBodies {
+    /// Replaces each free velocity by the velocity less that. Done before and after the joints' passes, it changes the two alike,
+    /// so that a joint's impulse does not count as a contact's.
+    pub fn subtract(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
+        let own = &self.members[self.members.partition_point(|&place| place < places.start)..];
+        for &place in own.iter().take_while(|&&place| place < places.end) {
+            let (Lanes(velocity), Lanes(free)) = (velocities[place].get(), free_velocities[place].get());
+            free_velocities[place].set(Lanes(std::array::from_fn(|part| velocity[part] - free[part])));
         }
     }
 
-    /// A pass over the joints and back again. One pass alone would make their stiffness unsymmetric, and a taut net flutter.
-    /// `free_velocities` change alike, so that it does not count as a contact's impulse.
-    pub fn solve(&mut self, [velocities, free_velocities]: [&[SharedTwist]; 2], gains: Gains) {
-        let Self { batches, colors, members, shifts, .. } = self;
-        // Done twice, this keeps the difference of the two lists.
-        let subtract = || {
-            for &place in &*members {
-                let (Lanes(velocity), free) = (velocities[place as usize].get(), &free_velocities[place as usize]);
-                let Lanes(old) = free.get();
-                free.set(Lanes(std::array::from_fn(|part| velocity[part] - old[part])));
-            }
-        };
-        subtract();
-        let mut rest = &mut batches[..];
-        for color in colors.iter().filter_map(|&count| rest.split_off_mut(..count)) {
-            for_each_part(color, JOINT_BATCHES_PER_TASK, &|_, batches| {
-                dispatch!(Level::new(), simd => for batches in batches.chunks_mut(8) {
-                    // In two short loops, the processor can overlap one batch with the next.
-                    for batch in &mut *batches {
-                        batch.follow(simd, shifts, gains[1]);
-                    }
-                    for batch in batches {
-                        batch.solve(simd, velocities, gains[0]);
-                    }
-                });
-            });
-        }
-        let mut rest = &mut batches[..];
-        for color in colors.iter().rev().filter_map(|&count| rest.split_off_mut(rest.len() - count..)) {
-            for_each_part(color, JOINT_BATCHES_PER_TASK, &|_, batches| {
-                dispatch!(Level::new(), simd => for batch in batches {
-                    batch.solve(simd, velocities, gains[0]);
-                });
-            });
-        }
-        subtract();
-    }
-
-    /// Moves and turns the bodies by their `displacements` in a substep.
-    pub fn integrate_position(&mut self, displacements: &[SharedTwist]) {
-        dispatch!(Level::new(), simd => for (first, shifts) in (0..).step_by(LANES).zip(self.shifts.as_chunks_mut().0) {
-            let places = std::array::from_fn(|lane| (first + lane).min(displacements.len() - 1) as u32);
+    /// Moves and turns them by their `displacements` in a substep. The run must begin at a multiple of [`LANES`].
+    pub fn integrate_position(&self, places: &Range<usize>, displacements: &[SharedTwist]) {
+        let shifts = self.shifts.as_chunks().0.iter().skip(places.start / LANES);
+        dispatch!(Level::new(), simd => for (first, shifts) in places.clone().step_by(LANES).zip(shifts) {
+            let places = std::array::from_fn(|lane| (first + lane).min(places.end - 1) as u32);
             shift_by(shifts, Twists::gather(simd, displacements, &places));
         });
     }
 
     /// Applies `duration` seconds of gyroscopic torque by the midpoint rule, to both lists of velocities.
-    pub fn integrate_gyroscopic(&self, lists: [&[SharedTwist]; 2], duration: f32) {
-        for &Gyroscope { place, axes, coefficients } in &self.gyroscopes {
-            let axes = Quat::from_slice(&self.shifts[place].0[4..]) * axes;
+    pub fn integrate_gyroscopic(&self, places: &Range<usize>, lists: [&[SharedTwist]; 2], duration: f32) {
+        for &Gyroscope { place, axes, coefficients } in self.gyroscopes.iter().filter(|own| places.contains(&own.place))
+        {
+            let axes = Quat::from_slice(&self.shifts[place].get().0[4..]) * axes;
             let spin = axes.conjugate() * Vec3A::from_slice(&lists[0][place].get().0[4..]);
             // A spin of over half a radian in that time is not resolved, and must at least not grow.
             if spin.length_squared() * duration * duration < 0.25 {
@@ -157,27 +78,86 @@ impl IteratedJoints {
         }
     }
 
-    /// Ends the interval.
-    pub fn measure_stretch(&mut self) {
-        dispatch!(Level::new(), simd => for batch in &mut self.batches {
-            batch.measure_stretch(simd, &self.shifts);
-        });
-    }
-
-    /// The places of the joints' bodies.
-    pub fn members(&self) -> impl Iterator<Item = usize> {
-        self.members.iter().map(|&place| place as usize)
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().copied()
     }
 
     /// The rotation that the body at a place has made, if it has one of the joints.
     pub fn turn_of(&self, place: usize) -> Option<DQuat> {
-        (*self.taken.get(place)? != 0).then(|| Quat::from_slice(&self.shifts[place].0[4..]).as_dquat())
+        (*self.taken.get(place)? != 0).then(|| Quat::from_slice(&self.shifts[place].get().0[4..]).as_dquat())
+    }
+}
+
+#[derive(Default)]
+pub struct IteratedJoints {
+    ids: Vec<JointId>,
+    /// Its items are places in `ids`.
+    pub batching: Batching,
+    pub batches: Vec<JointBatch>,
+    pub bodies: JointedBodies,
+}
+
+impl IteratedJoints {
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    /// Colours the joints `ids`. `places` gives each body's place among the solver's `count` by its index.
+    pub fn color(&mut self, ids: &[JointId], input: &SolverInput, places: &[u32], count: usize) {
+        let taken = &mut self.bodies.taken;
+        ids.clone_into(&mut self.ids);
+        taken.clear();
+        taken.resize(if ids.is_empty() { 0 } else { count }, 0);
+        for (item, &id) in ids.iter().enumerate() {
+            let ends = input.activity.joint_bodies(id);
+            let (is_dynamic, own) =
+                (ends.map(|end| input.bodies[end].is_dynamic()), ends.map(|end| places[end.index()]));
+            let used = |side: usize| if is_dynamic[side] { taken[own[side] as usize] } else { 0 };
+            let color = (used(0) | used(1)).trailing_ones() as usize;
+            own.into_iter().for_each(|place| taken[place as usize] |= 1 << color.min(COLORS - 1));
+            self.batching.add(item, ends[usize::from(!is_dynamic[0])], color, 0);
+        }
+    }
+
+    /// Fills the batches. `places` gives each body's place in `ids` and `packed_bodies` by its index.
+    pub fn prepare(&mut self, input: &SolverInput, places: &[u32], (ids, packed_bodies): (&[BodyId], &[PackedBody])) {
+        let JointedBodies { members, taken, shifts, gyroscopes } = &mut self.bodies;
+        members.clear();
+        members.extend((0..taken.len()).filter(|&place| taken[place] != 0));
+        gyroscopes.clear();
+        gyroscopes.extend(members.iter().filter_map(|&place| {
+            let body = &input.bodies[ids[place]];
+            (!body.inertia.is_isotropic()).then(|| {
+                let (moments, axes) =
+                    (body.inertia.moments, (body.motion.frame.rotation * body.inertia.axes).as_quat());
+                Gyroscope { place, axes, coefficients: ((moments.yzx() - moments.zxy()) / moments).as_vec3a() }
+            })
+        }));
+        shifts.resize_with(taken.len().next_multiple_of(LANES), Shift::default);
+        shifts.iter().for_each(|shift| shift.set(NO_SHIFT));
+        self.batches.resize(self.batching.len(), JointBatch::default());
+        for_each_part(&mut self.batches[..], JOINT_BATCHES_PER_TASK, &|first, batches| {
+            for (index, batch) in (first..).zip(batches) {
+                *batch = JointBatch::default();
+                for (lane, item) in self.batching.items(index).enumerate() {
+                    batch.set_lane(lane, &input_of(self.ids[item], input, places), packed_bodies);
+                }
+            }
+        });
+    }
+
+    /// Ends the interval.
+    pub fn measure_stretch(&mut self) {
+        dispatch!(Level::new(), simd => for batch in &mut self.batches {
+            batch.measure_stretch(simd, &self.bodies.shifts);
+        });
     }
 
     /// Each joint with its batch and its lane.
     fn lanes(&self) -> impl Iterator<Item = (JointId, &JointBatch, usize)> {
-        let batches = by_color(&self.joints).flat_map(|color| color.chunks(LANES)).zip(&self.batches);
-        batches.flat_map(|(own, batch)| own.iter().enumerate().map(move |(lane, &(_, id))| (id, batch, lane)))
+        self.batches.iter().enumerate().flat_map(move |(index, batch)| {
+            self.batching.items(index).enumerate().map(move |(lane, item)| (self.ids[item], batch, lane))
+        })
     }
 
     /// Each joint with its impulse (N·s), its gap (m), and whether it has broken.
@@ -199,11 +179,6 @@ impl IteratedJoints {
             }
         }
     }
-}
-
-/// The runs of joints that can be solved at the same time.
-fn by_color(joints: &[(u32, JointId)]) -> impl Iterator<Item = &[(u32, JointId)]> {
-    joints.chunk_by(|a, b| a.0 == b.0 && a.0 < COLORS)
 }
 
 fn input_of(id: JointId, input: &SolverInput, places: &[u32]) -> JointInput {

@@ -139,9 +139,9 @@ mod x86 {
 #[derive(Default)]
 pub struct SharedTwist(UnsafeCell<Lanes>);
 
-// SAFETY: threads share these only to sweep one colour, or to run coupled direct solvers. Two batches of a colour have
-// no dynamic body in common, nor have two direct solvers, and meanwhile nothing writes the twist of a body that is not
-// dynamic.
+// SAFETY: threads share these only to sweep one colour, to go over their own runs of bodies, or to run coupled direct solvers. Two
+// batches of a colour have no dynamic body in common, nor have two direct solvers, and meanwhile nothing writes the twist of a body
+// that is not dynamic. Each such pass ends on all threads before the next begins.
 #[expect(unsafe_code)]
 unsafe impl Sync for SharedTwist {}
 

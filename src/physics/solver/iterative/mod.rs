@@ -1,6 +1,7 @@
 //! The iterative contact solver: projected Gauss-Seidel with warm starting and substeps, eight contacts at a time.
 
 mod batch;
+mod batching;
 mod coarse;
 mod coloring;
 mod filling;
@@ -10,3 +11,4 @@ mod lanes;
 mod lead;
 mod pinch;
 pub mod solver;
+pub mod substep;

@@ -5,6 +5,8 @@
 //! fastest one already is, or than the kinematic body can push it. The force of a kinematic body is bounded too, once it
 //! is deep in another.
 
+use std::ops::Range;
+
 use glam::{Vec3, Vec4};
 
 use super::lanes::{Lanes, STILL, SharedTwist};
@@ -97,9 +99,13 @@ impl PinchLimits {
         self.impulses.binary_search_by_key(&index, |&(index, _)| index).ok().map(|found| self.impulses[found].1)
     }
 
-    /// Slows each body to its limit. `free_velocities` change alike, so that it does not count as a contact's impulse.
-    pub fn limit_speeds(&self, velocities: &[SharedTwist], free_velocities: &[SharedTwist]) {
-        for &SpeedLimit { place, most } in &self.speeds {
+    pub fn limits_speeds(&self) -> bool {
+        !self.speeds.is_empty()
+    }
+
+    /// Slows each body among `places` to its limit. `free_velocities` change alike, so that it does not count as a contact's impulse.
+    pub fn limit_speeds(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
+        for &SpeedLimit { place, most } in self.speeds.iter().filter(|limit| places.contains(&(limit.place as usize))) {
             let (velocity, free) = (&velocities[place as usize], &free_velocities[place as usize]);
             let [old, old_free]: [[Vec4; 2]; 2] = [velocity, free].map(|twist| bytemuck::cast(twist.get().0));
             let new = [0, 1].map(|part| Vec3::clamp_length_max(old[part].truncate(), most[part]).extend(0.0));

@@ -1,11 +1,12 @@
-//! The iterative solver's bodies and its passes: warm-started Gauss-Seidel in `f32`, one colour after another.
+//! The iterative solver's bodies and its runs: warm-started Gauss-Seidel in `f32`, one colour after another.
 //!
 //! It works on displacements from the start of the step, so its precision does not depend on the distance from the
 //! origin.
 
 use std::array::from_fn;
 
-use fearless_simd::{Level, Simd, dispatch};
+use arrayvec::ArrayVec;
+use fearless_simd::{Level, dispatch};
 use glam::{DQuat, DVec3, Vec3, Vec4};
 
 use super::batch::{ContactBatch, SubstepRates, softness_for};
@@ -17,30 +18,23 @@ use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
 use super::lead::Lead;
 use super::pinch::PinchLimits;
+use super::substep::{FreeMotion, Part, Phase, Schedule, Substep};
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::body::Body;
-use crate::physics::dynamics::motion::{Motion, decay};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::{BodyId, JointId};
-use crate::physics::settings::Settings;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    BATCHES_PER_TASK, BODIES_PER_TASK, JOINT_RELAXATION, LEAST_GYROSCOPIC_TURN, OVERLAP_RECOVERY, SUBSTEPS,
+    BODIES_PER_TASK, BODY_WORK, COLOR_PER_PART, JOINT_RELAXATION, LEAST_GYROSCOPIC_TURN, OVERLAP_RECOVERY,
+    PAIRS_PER_TASK, SUBSTEPS, TRIMMING_PERIOD,
 };
-use crate::physics::util::lists::resize;
+use crate::physics::util::lists::{resize, trim};
+use crate::physics::util::lockstep::{MAX_PARTS, in_lockstep};
 use crate::physics::util::prefetch::{prefetch, prefetch_early};
-use crate::physics::util::threads::for_each_part;
-
-/// What a substep does to a body that nothing pushes.
-#[derive(Clone, Copy, Default)]
-struct FreeMotion {
-    /// The velocity and the angular velocity that gravity and its applied load add.
-    gained: [Vec3; 2],
-    /// The fractions of them that damping and drag leave.
-    kept: [f32; 2],
-}
+use crate::physics::util::threads::{for_each_part, parts_for};
 
 #[derive(Default)]
 pub struct IterativeSolver {
@@ -59,14 +53,19 @@ pub struct IterativeSolver {
     velocities: Vec<SharedTwist>,
     /// What the velocities would be without this substep's contact impulses.
     free_velocities: Vec<SharedTwist>,
-    /// By place: the displacement in the last substep. `displacements` has that since the start of the step.
-    substep_displacements: Vec<SharedTwist>,
-    displacements: Vec<Lanes>,
-    /// By place: the velocity that contacts have given it in the substeps before the latest.
-    contact_gains: Vec<Vec4>,
+    /// By place: the displacement in the last substep, and see [`Part::totals`].
+    displacements: Vec<SharedTwist>,
+    totals: Vec<(Lanes, Vec4)>,
+    /// The first place of each thread's part, and lastly the number of places.
+    cuts: Vec<usize>,
+    schedule: Schedule,
+    /// By the index of the working contact: its batch times [`LANES`] plus its lane. It is stale for one that is not iterated.
+    slots: Vec<u32>,
     /// By place: whether a contact has pushed it, and whether its results are to be dropped.
     is_pushed: Vec<bool>,
     is_dropped: Vec<bool>,
+
+    runs_since_trimming: usize,
 
     substeps: usize,
     substep: f64,
@@ -112,6 +111,36 @@ impl IterativeSolver {
         coloring.build(contacts, indices, bodies.index_limit(), meet);
         ids.sort_unstable_by_key(|id| id.index());
         ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
+        self.joints.color(joints, &state.input(), &self.places, self.ids.len());
+        self.deal();
+        self.slots.resize(state.contacts.working().len(), 0);
+        for batch in 0..self.coloring.batching.len() {
+            let lanes = self.coloring.batching.items(batch).zip(batch * LANES..);
+            lanes.for_each(|(index, slot)| self.slots[index] = slot as u32);
+        }
+    }
+
+    /// Cuts the bodies into parts of about equal work, and gives each part its batches.
+    fn deal(&mut self) {
+        let largest = self.coloring.batching.largest_color().max(self.joints.batching.largest_color());
+        let parts = parts_for(largest, COLOR_PER_PART).min(MAX_PARTS);
+        let Self { ids, point_counts, cuts, .. } = self;
+        cuts.clear();
+        cuts.push(0);
+        if parts > 1 {
+            let work =
+                |ids: &[BodyId]| ids.iter().map(|id| BODY_WORK + usize::from(point_counts[id.index()])).sum::<usize>();
+            let (total, mut so_far) = (work(ids), 0);
+            for (first, ids) in (0..).step_by(LANES).zip(ids.chunks(LANES)) {
+                cuts.extend((so_far * parts >= total * cuts.len()).then_some(first));
+                so_far += work(ids);
+            }
+        }
+        let firsts = cuts.iter().map(|&place| ids[place].index() as u32).chain([u32::MAX]);
+        let firsts: ArrayVec<u32, { MAX_PARTS + 1 }> = firsts.collect();
+        cuts.push(ids.len());
+        self.coloring.batching.deal(&firsts);
+        self.joints.batching.deal(&firsts);
     }
 
     /// Fills the batches, integrates the velocities for the first substep, and applies the warm start.
@@ -119,7 +148,6 @@ impl IterativeSolver {
         &mut self,
         input: &SolverInput,
         islands: impl Iterator<Item = &'a Island> + Clone,
-        joints: &[JointId],
         rung: Rung,
         duration: f64,
     ) {
@@ -127,7 +155,7 @@ impl IterativeSolver {
         // Where trees take a costly turn in each substep, an interval that is cut short gets no shorter ones than a whole step.
         // Elsewhere they are cheap, and help to pass a blow through a stack.
         let has_trees =
-            joints.is_empty() && islands.clone().all(|island| 2 * island.constraints.len() > island.bodies.len());
+            self.joints.is_empty() && islands.clone().all(|island| 2 * island.constraints.len() > island.bodies.len());
         let fraction = if has_trees { (duration / input.settings.part_time()).min(1.0) } else { 1.0 };
         let substeps = ((rung.substeps() as f64 * fraction).ceil() as usize).max(1).next_multiple_of(SUBSTEPS);
         (self.substeps, self.substep) = (substeps, duration / substeps as f64);
@@ -142,24 +170,19 @@ impl IterativeSolver {
             packed_bodies,
             velocities,
             free_velocities,
-            substep_displacements,
             displacements,
-            contact_gains,
+            totals,
+            cuts,
             substep,
             ..
         } = self;
-        [&mut *velocities, free_velocities, substep_displacements].into_iter().for_each(|list| resize(list, ids.len()));
+        [&mut *velocities, free_velocities, displacements].into_iter().for_each(|list| resize(list, ids.len()));
         resize(free_motions, ids.len());
-        displacements.clear();
-        resize(displacements, ids.len());
-        contact_gains.clear();
-        resize(contact_gains, ids.len());
+        resize(totals, ids.len());
         resize(packed_bodies, ids.len());
-        for_each_part((&mut packed_bodies[..], &mut free_motions[..]), BODIES_PER_TASK, &|first,
-                                                                                          (
-            packed_bodies,
-            free_motions,
-        )| {
+        let lists = ((&mut packed_bodies[..], &mut free_motions[..]), &mut totals[..]);
+        for_each_part(lists, BODIES_PER_TASK, &|first, ((packed_bodies, free_motions), totals)| {
+            totals.fill(Default::default());
             for (place, (packed_body, free_motion)) in (first..).zip(packed_bodies.iter_mut().zip(free_motions)) {
                 ids.get(place + 6).into_iter().for_each(|&ahead| input.bodies.prefetch(ahead, Body::MOVING_LINES));
                 let body = &input.bodies[ids[place]];
@@ -176,50 +199,62 @@ impl IterativeSolver {
                 [&velocities[place], &free_velocities[place]].into_iter().for_each(|shared| shared.set(integrated));
             }
         });
-        resize(batches, coloring.batches.len());
-        let lead = Lead::new(input, *substep, substeps);
-        // A colour at a time, so that each thread fills the batches that it will solve.
-        for color in &coloring.colors {
-            for_each_part(&mut batches[color.clone()], BATCHES_PER_TASK, &|first, batches| {
-                let (ranges, contacts) = (&coloring.batches[color.start + first..], input.contacts.working());
-                dispatch!(Level::new(), simd => for (index, range) in ranges[..batches.len()].iter().enumerate() {
-                    let [batch, later @ ..] = &mut batches[index..] else { break };
-                    // Prefetching guesses that the next batch has as many points as this one had in the last step.
-                    let (points, coming) = (batch.point_count, &coloring.contacts[range.end..]);
-                    let fetch = |lane: usize| {
-                        coming.get(lane).into_iter().for_each(|&ahead| contacts[ahead].prefetch(points));
-                        let after = coming.get(lane + LANES).map(|&ahead| &contacts[ahead]);
-                        after.into_iter().for_each(|after| prefetch_early(after, 0..size_of::<Contact>().div_ceil(64)));
-                        later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
-                    };
-                    let own = coloring.contacts[range.clone()].iter().map(|&index| &contacts[index]);
-                    let lead = |lane: usize| lead.geometry(coloring.contacts[range.start + lane]);
-                    batch.fill(simd, own, (places, packed_bodies), *substep as f32, lead, fetch);
-                    if batch.has_drift {
-                        let own = coloring.contacts[range.clone()].iter();
-                        batch.fill_drift(own.map(|&index| input.contacts.summary(index).turning.drift));
-                    }
-                    if batch.resists_turning {
-                        let own = coloring.contacts[range.clone()].iter();
-                        batch.fill_turning_friction(own.map(|&index| contacts[index].turning_friction(input.bodies)));
-                    }
-                    batch.warm_start(simd, velocities);
-                });
+        let (batching, contacts) = (&coloring.batching, input.contacts.working());
+        resize(batches, batching.len());
+        let (lead, mut rest) = (Lead::new(input, *substep, substeps), &mut batches[..]);
+        // Each thread fills the batches that it will solve. Their warm start pushes the bodies, so it goes stage by stage.
+        let shares = (0..cuts.len() - 1).map(|part| batching.share(part, &mut rest));
+        in_lockstep(shares, batching.stages(), &|stage, share| {
+            let (first, batches) = share.stage(stage);
+            dispatch!(Level::new(), simd => for index in first..first + batches.len() {
+                let [batch, later @ ..] = &mut batches[index - first..] else { break };
+                // Prefetching guesses that the next batch has as many points as this one had in the last step.
+                let points = batch.point_count;
+                let fetch = |lane: usize| {
+                    batching.item(index + 1, lane).into_iter().for_each(|ahead| contacts[ahead].prefetch(points));
+                    let after = batching.item(index + 2, lane).map(|ahead| &contacts[ahead]);
+                    after.into_iter().for_each(|after| prefetch_early(after, 0..size_of::<Contact>().div_ceil(64)));
+                    later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
+                };
+                let (own, lead) = (batching.items(index), |lane: usize| lead.geometry(batching.item(index, lane)?));
+                batch.fill(simd, own.clone().map(|index| &contacts[index]), (places, packed_bodies), *substep as f32, lead, fetch);
+                if batch.has_drift {
+                    batch.fill_drift(own.clone().map(|index| input.contacts.summary(index).turning.drift));
+                }
+                if batch.resists_turning {
+                    batch.fill_turning_friction(own.map(|index| contacts[index].turning_friction(input.bodies)));
+                }
+                batch.warm_start(simd, velocities);
             });
-        }
+        });
+        self.trim_if_due();
         self.limit_pinches(input, islands, duration);
-        self.joints.prepare(joints, input, &self.places, (&self.ids, &self.packed_bodies));
+        self.joints.prepare(input, &self.places, (&self.ids, &self.packed_bodies));
+        self.schedule.plan(
+            self.joints.batching.stages(),
+            self.coloring.batching.stages(),
+            self.pinches.limits_speeds(),
+        );
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
     }
 
+    fn trim_if_due(&mut self) {
+        self.runs_since_trimming = (self.runs_since_trimming + 1) % TRIMMING_PERIOD;
+        if self.runs_since_trimming == 0 {
+            [&mut self.velocities, &mut self.free_velocities, &mut self.displacements].into_iter().for_each(trim);
+            trim(&mut self.free_motions);
+            trim(&mut self.totals);
+            trim(&mut self.packed_bodies);
+            trim(&mut self.batches);
+        }
+    }
+
     fn limit_pinches<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a Island>, duration: f64) {
         self.pinches.find(islands, &self.places, input, [duration, self.substep]);
-        for (batch, range) in
-            self.batches.iter_mut().zip(&self.coloring.batches).take_while(|_| self.pinches.limits_impulses())
-        {
+        for (own, batch) in self.batches.iter_mut().enumerate().take_while(|_| self.pinches.limits_impulses()) {
             batch.most_impulse = Lanes([f32::INFINITY; LANES]);
-            for (lane, &index) in self.coloring.contacts[range.clone()].iter().enumerate() {
+            for (lane, index) in self.coloring.batching.items(own).enumerate() {
                 if let Some(most) = self.pinches.most_impulse(index) {
                     (batch.most_impulse.0[lane], batch.has_pinches) = (most, true);
                 }
@@ -252,49 +287,45 @@ impl IterativeSolver {
         self.velocities[place].set(new);
     }
 
-    /// Begins a substep after the first: applies gravity and damping, and warm starts with the last contact impulses.
-    /// Their sum on each body is known, so no contact need be read.
-    pub fn integrate_velocity(&mut self) {
-        let members = self.free_motions.iter().zip(self.coarse.boosts()).zip(&mut self.contact_gains);
-        for (((free_motion, impulse_scale), contact_gain), (velocity, free_velocities)) in
-            members.zip(self.velocities.iter().zip(&self.free_velocities))
-        {
-            let (old, Lanes(last)) = (velocity.get(), free_velocities.get());
-            let (Lanes(integrated), pushed): (_, [f32; 8]) =
-                (free_motion.integrated(old), from_fn(|part| old.0[part] - last[part]));
-            let scaled: [f32; 8] = from_fn(|part| integrated[part] + impulse_scale * pushed[part]);
-            *contact_gain += Vec4::from_slice(&pushed) * (1.0 + impulse_scale);
-            free_velocities.set(Lanes(scaled));
-            velocity.set(Lanes(from_fn(|part| scaled[part] + pushed[part])));
+    /// Runs a `phase` of the substep with this `index`.
+    pub fn run(&mut self, phase: Phase, index: usize) {
+        let Self {
+            joints: IteratedJoints { batching, batches: joints, bodies: jointed, .. },
+            velocities,
+            free_velocities,
+            ..
+        } = self;
+        let substep = Substep {
+            index,
+            rates: SubstepRates {
+                substep: self.substep as f32,
+                recovery_rate: self.recovery_rate as f32,
+                elapsed: ((index as f64 + 0.5) * self.substep) as f32,
+                is_last: index + 1 == self.substeps,
+            },
+            joint_gains: self.joint_gains,
+            free_motions: &self.free_motions,
+            velocities: [velocities, free_velocities],
+            displacements: &self.displacements,
+            coarse: &self.coarse,
+            pinches: &self.pinches,
+            jointed,
+        };
+        let (mut totals, mut contacts, mut joints) = (&mut self.totals[..], &mut self.batches[..], &mut joints[..]);
+        let parts = self.cuts.windows(2).enumerate().map(|(part, cuts)| Part {
+            places: cuts[0]..cuts[1],
+            totals: totals.split_off_mut(..cuts[1] - cuts[0]).unwrap_or_default(),
+            contacts: self.coloring.batching.share(part, &mut contacts),
+            joints: batching.share(part, &mut joints),
+        });
+        let stages = self.schedule.of(phase, index);
+        in_lockstep(parts, stages.len(), &|stage, part| substep.run(stages[stage], part));
+        if matches!(phase, Phase::Moving | Phase::All) {
+            self.end_substep(index);
         }
     }
 
-    /// The first pass of the substep with this index.
-    pub fn solve(&mut self, index: usize) {
-        if index % SUBSTEPS == SUBSTEPS / 2 {
-            self.joints.integrate_gyroscopic(
-                [&self.velocities, &self.free_velocities],
-                (SUBSTEPS as f64 * self.substep) as f32,
-            );
-        }
-        self.joints.solve([&self.velocities, &self.free_velocities], self.joint_gains);
-        self.sweep(true, index);
-    }
-
-    pub fn integrate_position(&mut self) {
-        for (Lanes(total), (velocity, position_dt)) in
-            self.displacements.iter_mut().zip(self.velocities.iter().zip(&self.substep_displacements))
-        {
-            let moved = velocity.get().0.map(|part| part * self.substep as f32);
-            *total = from_fn(|part| total[part] + moved[part]);
-            position_dt.set(Lanes(moved));
-        }
-        self.joints.integrate_position(&self.substep_displacements);
-    }
-
-    /// Ends the substep with this index.
-    pub fn relax(&mut self, index: usize) {
-        self.sweep(false, index);
+    fn end_substep(&mut self, index: usize) {
         if index + 1 == self.substeps {
             self.joints.measure_stretch();
         }
@@ -302,7 +333,7 @@ impl IterativeSolver {
             self.coarse.stop();
         } else if index.is_multiple_of(SUBSTEPS) {
             self.coarse.measure(
-                &self.batches,
+                self.coloring.batching.in_order().flat_map(|run| ContactBatch::heads(&self.batches[run])),
                 &self.packed_bodies,
                 [&self.velocities, &self.free_velocities],
                 self.substep as f32,
@@ -310,30 +341,12 @@ impl IterativeSolver {
         }
     }
 
-    fn sweep(&mut self, use_bias: bool, index: usize) {
-        let is_last = !use_bias && index + 1 == self.substeps;
-        let elapsed = ((index as f64 + 0.5) * self.substep) as f32;
-        let (level, rates) = (
-            Level::new(),
-            SubstepRates { substep: self.substep as f32, recovery_rate: self.recovery_rate as f32, elapsed, is_last },
-        );
-        let twists = [&self.velocities[..], &self.substep_displacements[..]];
-        for color in &self.coloring.colors {
-            for_each_part(
-                &mut self.batches[color.clone()],
-                BATCHES_PER_TASK,
-                &|_, batches| dispatch!(level, simd => run_pass(simd, use_bias, batches, twists, rates)),
-            );
-        }
-        self.pinches.limit_speeds(&self.velocities, &self.free_velocities);
-    }
-
     /// Writes each contact's mean residual (m/s) over the substeps to `residuals`, which is by its index.
     pub fn write_residuals(&self, residuals: &mut [f32]) {
         let per_substep = (self.substeps as f32).recip();
-        for (batch, range) in ContactBatch::heads(&self.batches).zip(&self.coloring.batches) {
-            let lanes = self.coloring.contacts[range.clone()].iter().zip(batch.residual.0);
-            lanes.for_each(|(&index, sum)| residuals[index] = sum * per_substep);
+        for (own, batch) in ContactBatch::heads(&self.batches).enumerate() {
+            let lanes = self.coloring.batching.items(own).zip(batch.residual.0);
+            lanes.for_each(|(index, sum)| residuals[index] = sum * per_substep);
         }
     }
 
@@ -348,8 +361,7 @@ impl IterativeSolver {
     /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
         let duration = self.substep * self.substeps as f64;
-        let Self { coloring, batches, ids, displacements, velocities, is_pushed, is_dropped, substep, joints, .. } =
-            self;
+        let Self { batches, ids, totals, velocities, is_pushed, is_dropped, substep, joints, .. } = self;
         is_dropped.clear();
         is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
@@ -360,45 +372,56 @@ impl IterativeSolver {
                 is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
             });
         }
-        joints.members().for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
+        joints.bodies.places().for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
         joints.store(state.constraints, substep.max(state.settings.shortest_substep()), |id| {
             state.activity.joint_bodies(id).into_iter().any(&drops)
         });
         for (place, is_pushed) in is_pushed.iter_mut().enumerate().filter(|(_, is_pushed)| **is_pushed) {
             *is_pushed = !is_dropped[place] && !std::mem::replace(&mut solved[ids[place].index()], true);
         }
-        let (bodies, contacts, gravity) = (&mut *state.bodies, &mut *state.contacts, state.settings.gravity);
-        let mut store_forces = || {
-            for (index, (batch, range)) in batches.iter().zip(&coloring.batches).enumerate() {
-                coloring.contacts[range.end..]
-                    .iter()
-                    .skip(LANES)
-                    .take(LANES)
-                    .for_each(|&ahead| prefetch(&contacts[ahead].forces, 1));
-                batches.get(index + 2).into_iter().for_each(ContactBatch::prefetch_impulses);
-                let is_kept = |lane: usize| !is_dropped[batch.dynamic_body(lane)];
-                let lanes = coloring.contacts[range.clone()].iter().enumerate().filter(|&(lane, _)| is_kept(lane));
-                lanes.for_each(|(lane, &index)| contacts[index].forces = batch.forces(lane, substep.recip() as f32));
+        state.bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
+            if is_pushed[place] {
+                let displacement = (totals[place].0, joints.bodies.turn_of(place));
+                body.accept(
+                    moved(body, displacement, velocities[place].get(), duration),
+                    state.settings.gravity,
+                    duration,
+                );
+            }
+        });
+        self.store_forces(state.contacts.working_mut());
+        self.record_contact_impulses(state.contacts.meter_mut());
+    }
+
+    fn store_forces(&self, contacts: &mut [Contact]) {
+        let store = |contact: &mut Contact, batch: &ContactBatch, lane: usize| {
+            if !self.is_dropped[batch.dynamic_body(lane)] {
+                contact.forces = batch.forces(lane, self.substep.recip() as f32);
             }
         };
-        let mut store_motions = || {
-            bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
-                if is_pushed[place] {
-                    body.accept(
-                        moved(body, (displacements[place], joints.turn_of(place)), velocities[place].get(), duration),
-                        gravity,
-                        duration,
-                    );
+        let batching = &self.coloring.batching;
+        // Threads can share the contacts only in runs, and must then look for those that are iterated.
+        if self.cuts.len() > 2 {
+            return for_each_part(contacts, PAIRS_PER_TASK, &|first, contacts| {
+                for (place, &slot) in self.slots[first..first + contacts.len()].iter().enumerate() {
+                    let (batch, lane) = (slot as usize / LANES, slot as usize % LANES);
+                    if batching.item(batch, lane) == Some(first + place) {
+                        contacts.get(place + 2 * LANES).into_iter().for_each(|ahead| prefetch(&ahead.forces, 1));
+                        self.batches
+                            .get(batch + 1)
+                            .filter(|_| lane == 0)
+                            .into_iter()
+                            .for_each(ContactBatch::prefetch_impulses);
+                        store(&mut contacts[place], &self.batches[batch], lane);
+                    }
                 }
-            })
-        };
-        if ids.len() > BODIES_PER_TASK {
-            rayon::join(store_forces, store_motions);
-        } else {
-            store_forces();
-            store_motions();
+            });
         }
-        self.record_contact_impulses(state.contacts.meter_mut());
+        for (index, batch) in self.batches.iter().enumerate() {
+            batching.items(index + 2).for_each(|ahead| prefetch(&contacts[ahead].forces, 1));
+            self.batches.get(index + 2).into_iter().for_each(ContactBatch::prefetch_impulses);
+            batching.items(index).enumerate().for_each(|(lane, own)| store(&mut contacts[own], batch, lane));
+        }
     }
 
     /// A dynamic body's impulse is known from its velocities, so that only the contacts with other bodies have to keep sums.
@@ -406,41 +429,17 @@ impl IterativeSolver {
         for (place, &id) in self.ids.iter().enumerate().filter(|&(place, _)| !self.is_dropped[place]) {
             let [now, free] =
                 [&self.velocities, &self.free_velocities].map(|list| Vec4::from_slice(&list[place].get().0));
-            let (gain, inverse_mass) =
-                (self.contact_gains[place] + now - free, self.packed_bodies[place].inverse_mass());
+            let (gain, inverse_mass) = (self.totals[place].1 + now - free, self.packed_bodies[place].inverse_mass());
             if inverse_mass > 0.0 && gain.is_finite() {
                 meter.record(id, (gain.truncate() / inverse_mass).as_dvec3());
             }
         }
-        for ([ground, other], impulse) in ContactBatch::heads(&self.batches).flat_map(ContactBatch::ground_impulses) {
+        for slot in self.coloring.grounded.iter().map(|&index| self.slots[index] as usize) {
+            let ([ground, other], impulse) = self.batches[slot / LANES].ground_impulse(slot % LANES);
             if !self.is_dropped[other] && impulse.is_finite() {
                 meter.record(self.ids[ground], impulse);
             }
         }
-    }
-}
-
-impl FreeMotion {
-    /// The drag is linearised at the body's present velocity.
-    fn of(body: &Body, settings: &Settings, substep: f64) -> Self {
-        if !body.is_dynamic() {
-            return Self { gained: [Vec3::ZERO; 2], kept: [1.0; 2] };
-        }
-        let law = body.linear_law(body.velocity(), settings);
-        let ((kept, time), (angular_kept, angular_time)) =
-            (decay(law.rate, substep), decay(body.def.angular_damping, substep));
-        let turning = body
-            .applied_torque()
-            .map_or(DVec3::ZERO, |torque| body.inertia.turned_by(torque, body.motion.frame.rotation));
-        Self {
-            gained: [(law.constant * time).as_vec3(), (turning * angular_time).as_vec3()],
-            kept: [kept as f32, angular_kept as f32],
-        }
-    }
-
-    fn integrated(&self, velocity: Lanes) -> Lanes {
-        let parts: [Vec4; 2] = bytemuck::cast(velocity.0);
-        Lanes(bytemuck::cast([0, 1].map(|part| parts[part] * self.kept[part] + self.gained[part].extend(0.0))))
     }
 }
 
@@ -455,22 +454,4 @@ fn moved(body: &Body, (displacement, rotation): (Lanes, Option<DQuat>), velocity
         None => motion.angular_velocity = body.inertia.integrate_gyroscopic(&motion, duration),
     }
     motion
-}
-
-#[inline(always)]
-fn run_pass<S: Simd>(
-    simd: S,
-    use_bias: bool,
-    batches: &mut [ContactBatch],
-    [velocities, substep_displacements]: [&[SharedTwist]; 2],
-    rates: SubstepRates,
-) {
-    let mut rest = batches;
-    while let Some((batch, later)) = rest.split_first_mut() {
-        if !use_bias {
-            batch.update_gaps(simd, substep_displacements, rates);
-        }
-        batch.solve(simd, velocities, rates, use_bias, later);
-        rest = later;
-    }
 }
