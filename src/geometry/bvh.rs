@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 
-use glam::{Vec3A, Vec3Swizzles};
-
-use super::math::aabb::Aabb;
+use super::math::aabb::{Aabb, RoughAabb};
 
 /// The node index that stands for no node.
 const NONE: u32 = u32::MAX;
@@ -19,44 +17,11 @@ const QUERY_QUEUE: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LeafId(u32);
 
-/// A box in `f32`, whose corners each take one SIMD register. It is rounded outward, so a query may find a little more than it asks for.
-#[derive(Clone, Copy, PartialEq)]
-struct Bounds {
-    min: Vec3A,
-    max: Vec3A,
-}
-
-impl Bounds {
-    #[inline]
-    fn around(exact: &Aabb) -> Self {
-        let [min, max] = [exact.min, exact.max].map(|corner| corner.as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX));
-        let rounding = |corner: Vec3A| corner.abs() * f32::EPSILON + f32::MIN_POSITIVE;
-        Self { min: min - rounding(min), max: max + rounding(max) }
-    }
-
-    #[inline]
-    fn union(&self, other: &Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    #[inline]
-    fn overlaps(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    /// Half the surface area, which is proportional to the chance that a random query touches the box.
-    #[inline]
-    fn half_area(&self) -> f32 {
-        let size = self.max - self.min;
-        size.dot(size.yzx())
-    }
-}
-
 /// It fills one cache line.
 #[derive(Clone)]
 #[repr(align(64))]
 struct Node {
-    bounds: Bounds,
+    bounds: RoughAabb,
     parent: u32,
     /// It is zero for a leaf, which has no children.
     height: u32,
@@ -80,7 +45,7 @@ impl<T> Default for Bvh<T> {
 
 impl<T: Copy> Bvh<T> {
     pub fn insert(&mut self, bounds: Aabb, item: T) -> LeafId {
-        let bounds = Bounds::around(&bounds);
+        let bounds = RoughAabb::around(&bounds);
         let leaf = self.allocate(Node { bounds, parent: NONE, height: 0, children: [NONE; 2] }, item);
         if self.root == NONE {
             self.root = leaf;
@@ -111,13 +76,13 @@ impl<T: Copy> Bvh<T> {
 
     /// Visits the item of every leaf whose box passes `accepts`. A branch whose box fails it is skipped whole.
     pub fn query(&self, accepts: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(T)) {
-        self.search(&|bounds| accepts(&Aabb { min: bounds.min.as_dvec3(), max: bounds.max.as_dvec3() }), visit);
+        self.search(&|bounds| accepts(&bounds.widened()), visit);
     }
 
     /// Visits the item of every leaf whose box overlaps `region`, while `visit` returns `true`. Returns whether it came to the end.
     #[inline]
     pub fn overlapping(&self, region: &Aabb, mut visit: impl FnMut(T) -> bool) -> bool {
-        let (region, goes_on) = (Bounds::around(region), Cell::new(true));
+        let (region, goes_on) = (RoughAabb::around(region), Cell::new(true));
         self.search(&|bounds| goes_on.get() & bounds.overlaps(&region), &mut |item| {
             goes_on.set(goes_on.get() && visit(item))
         });
@@ -125,7 +90,7 @@ impl<T: Copy> Bvh<T> {
     }
 
     #[inline]
-    fn search(&self, accepts: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(T)) {
+    fn search(&self, accepts: &impl Fn(&RoughAabb) -> bool, visit: &mut impl FnMut(T)) {
         if self.root != NONE && accepts(&self.node(self.root).bounds) {
             match self.children(self.root) {
                 Some(_) => self.query_under(self.root, accepts, visit),
@@ -136,7 +101,7 @@ impl<T: Copy> Bvh<T> {
 
     /// The branch at `index` has been accepted. The search is breadth first, so that one test need not wait for the last, and
     /// lists the children without a branch, since the processor cannot predict which of them pass.
-    fn query_under(&self, index: u32, accepts: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(T)) {
+    fn query_under(&self, index: u32, accepts: &impl Fn(&RoughAabb) -> bool, visit: &mut impl FnMut(T)) {
         let (mut branches, mut leaves) = ([index; QUERY_QUEUE], [NONE; QUERY_QUEUE]);
         let (mut next, mut listed, mut found) = (0, 1, 0);
         while next < listed && listed.max(found) + 2 <= QUERY_QUEUE {
@@ -159,7 +124,7 @@ impl<T: Copy> Bvh<T> {
 
     /// The node to pair a new leaf with, by the surface area heuristic. It descends for as long as a child promises
     /// less added area than the present node.
-    fn cheapest_sibling(&self, bounds: &Bounds) -> u32 {
+    fn cheapest_sibling(&self, bounds: &RoughAabb) -> u32 {
         let (mut index, area) = (self.root, bounds.half_area());
         while let Some(children) = self.children(index) {
             let own = &self.node(index).bounds;

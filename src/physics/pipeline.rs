@@ -10,7 +10,7 @@ use super::profile::{Phase, Profile};
 use super::soft::solver::step::SoftSolver;
 use super::soft::turning::fastest_too_wide;
 use super::solver::impacts::impact_margin::ImpactMargins;
-use super::solver::impacts::turning_intervals::report_too_fast;
+use super::solver::impacts::turning_intervals::{report_too_fast, useful_intervals};
 use super::solver::rigid::RigidSolver;
 use super::solver::sleep::SleepTest;
 use super::solver::soft_audit;
@@ -242,8 +242,9 @@ fn turns_too_far(World { settings, bodies, collisions, soft_bodies, events, .. }
     else {
         return false;
     };
-    let is_shortest = duration * MAX_TURNING_INTERVALS <= settings.part_time();
-    if is_shortest || bodies[body].angular_velocity().length() * settings.part_time() > MAX_TURN_PER_STEP {
+    let turn = bodies[body].angular_velocity().length() * settings.part_time();
+    let is_shortest = duration * useful_intervals(turn) <= settings.part_time();
+    if is_shortest || turn > MAX_TURN_PER_STEP {
         events.extend(report_too_fast(body, bodies));
     }
     !is_shortest

@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3A, Vec3Swizzles};
 
 use super::pose::Pose;
 
@@ -21,6 +21,11 @@ impl Aabb {
 
     pub fn of_points(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(&Self { min: point, max: point }))
+    }
+
+    #[inline]
+    pub fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
+        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
     /// The smallest box that contains all of `boxes`, or `None` if there are none.
@@ -73,5 +78,42 @@ impl Aabb {
     /// How far the `inner` box may grow before it leaves this one. It is negative if it has done so.
     pub fn room_around(&self, inner: &Self) -> f64 {
         (inner.min - self.min).min(self.max - inner.max).min_element()
+    }
+}
+
+/// A box in `f32`, whose corners each take one SIMD register. It is rounded outward, so a search may find a little more than it asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub struct RoughAabb {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl RoughAabb {
+    #[inline]
+    pub fn around(exact: &Aabb) -> Self {
+        let [min, max] = [exact.min, exact.max].map(|corner| corner.as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX));
+        let rounding = |corner: Vec3A| corner.abs() * f32::EPSILON + f32::MIN_POSITIVE;
+        Self { min: min - rounding(min), max: max + rounding(max) }
+    }
+
+    pub fn widened(&self) -> Aabb {
+        Aabb { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
+    }
+
+    #[inline]
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Half the surface area, which is proportional to the chance that a random query touches the box.
+    #[inline]
+    pub fn half_area(&self) -> f32 {
+        let size = self.max - self.min;
+        size.dot(size.yzx())
     }
 }

@@ -47,6 +47,13 @@ impl Pose {
     pub fn lerp(&self, other: &Self, fraction: f64) -> Self {
         Self::new(self.position.lerp(other.position, fraction), self.rotation.slerp(other.rotation, fraction))
     }
+
+    /// The shift that leads to the pose `to`, and the rotation vector, if the turn is small.
+    #[inline]
+    pub fn displacement_to(&self, to: &Self) -> [DVec3; 2] {
+        let turn = to.rotation * self.rotation.conjugate();
+        [to.position - self.position, turn.xyz() * 2.0_f64.copysign(turn.w)]
+    }
 }
 
 impl Mul for Pose {

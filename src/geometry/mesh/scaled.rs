@@ -72,8 +72,8 @@ impl ScaledMesh {
     /// that does not pass `accepts`.
     pub fn query(&self, region: &Aabb, accepts: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32, [DVec3; 3])) {
         self.mesh.tree.query((self.mesh.triangles.len(), self.scale), region, accepts, |index| {
-            let corners @ [a, b, c] = self.corners(index);
-            if region.overlaps(&Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }) {
+            let corners = self.corners(index);
+            if region.overlaps(&Aabb::of_triangle(corners)) {
                 visit(index, corners);
             }
         });

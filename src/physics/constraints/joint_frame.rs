@@ -96,6 +96,16 @@ impl JointFrame {
         self.twist() + (self.basis * DVec3::AXES[self.twist_axis]).dot(turn)
     }
 
+    /// One of [`Self::gradients`]. Most need little of the work.
+    #[inline]
+    pub fn gradient(&self, axis: usize) -> DVec3 {
+        if axis < 3 || self.swing.length_squared() < 1e-20 {
+            self.basis * DVec3::AXES[axis % 3]
+        } else {
+            self.gradients()[axis]
+        }
+    }
+
     /// The world vectors gᵢ such that coordinate i changes at gᵢ · (B's velocity or angular velocity, relative to A's).
     ///
     /// With the twist axis x, a swing of θ about u, and p = x × u:

@@ -39,6 +39,10 @@ pub const STARTING_GAP: f64 = 1e-4;
 /// A deeper one is left to the direct solver, which undoes it gradually.
 pub const ARTICULATED_DEPTH: f32 = 0.1;
 
+/// An idle contact is left out of a tree's solve if its gap is over this fraction of its thickness. A link that closes it costs a
+/// second solve.
+pub const IDLE_GAP: f32 = 2e-3;
+
 /// 1/s. After the first round of a stage, no row may miss its law by more than this times its body's size. So steady
 /// motion, which the warm start predicts, is as exact as in the direct solver.
 pub const ROW_TOLERANCE: f64 = 1e-4;

@@ -31,6 +31,10 @@ pub const MAX_TURNING_INTERVALS: f64 = 256.0;
 /// the direct solver's substeps resolve.
 pub const MAX_TURN_PER_STEP: f64 = 10.5;
 
+/// rad. No number of intervals makes a body right that turns further than this in a step, which is 37,000 rpm at 60 Hz. It gets ever
+/// fewer, so that a scene that has blown up does not stall the program.
+pub const HOPELESS_TURN: f64 = 64.0;
+
 /// Even in a large heap, no gap may be wrong by more than this fraction of the thickness, so that nothing passes through.
 pub const PASSING_ERROR: f64 = 0.4;
 

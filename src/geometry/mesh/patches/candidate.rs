@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::MeshSweep;
-use super::vicinity::Vicinity;
+use super::vicinity::{Facet, Vicinity};
 use crate::geometry::math::aabb::Aabb;
 use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::Ray;
@@ -74,7 +74,8 @@ impl Candidate {
     #[inline]
     fn lies_under(&self, point: DVec3) -> bool {
         let [a, b, c] = self.corners;
-        [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| (to - from).cross(point - from).dot(self.face) >= 0.0)
+        let is_within = |from: DVec3, to: DVec3| (to - from).cross(point - from).dot(self.face) >= 0.0;
+        is_within(a, b) & is_within(b, c) & is_within(c, a)
     }
 }
 
@@ -103,22 +104,20 @@ impl MeshSweep<'_> {
                 })
         };
         candidates.clear();
-        let placed = |corner: DVec3| basis * corner + self.pose.position;
-        let mut add = |index: u32, [a, b, c]: [DVec3; 3]| {
-            candidates.extend(self.candidate(index, [placed(a), placed(b), placed(c)], reach));
-        };
+        let mut add = |facet: &Facet| candidates.extend(self.candidate(facet, &basis, reach));
         match vicinity.and_then(|vicinity| vicinity.around(self.mesh, &swept)) {
-            Some(triangles) => {
-                let near = triangles.iter().filter(|(_, corners)| swept.overlaps(&Aabb::of_points(*corners)));
-                near.for_each(|&(index, corners)| add(index, corners));
+            Some(facets) => facets.for_each(add),
+            None => {
+                self.mesh.query(&swept, accepts, |index, corners| Facet::new(index, corners).iter().for_each(&mut add))
             }
-            None => self.mesh.query(&swept, accepts, add),
         }
     }
 
-    /// `None` if the triangle is more than `reach` (m) away.
-    pub(super) fn candidate(&self, index: u32, [a, b, c]: [DVec3; 3], reach: f64) -> Option<Candidate> {
-        let normal = (b - a).cross(c - a).try_normalize()?;
+    /// `None` if the triangle is more than `reach` (m) away. `basis` has the mesh's axes.
+    #[inline]
+    pub(super) fn candidate(&self, facet: &Facet, basis: &DMat3, reach: f64) -> Option<Candidate> {
+        let placed = |corner: usize| *basis * facet.corners[corner] + self.pose.position;
+        let (index, normal, [a, b, c]) = (facet.index, *basis * facet.normal, [placed(0), placed(1), placed(2)]);
         let side = |face: DVec3, corners: [DVec3; 3]| {
             let lowest = self.lowest(face);
             let height = (lowest - a).dot(face);

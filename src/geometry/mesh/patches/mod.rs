@@ -42,6 +42,8 @@ pub struct MeshSweep<'a> {
     pub travel: DVec3,
     /// The distance (m) within which they may touch even if the rider does not travel.
     pub margin: f64,
+    /// m: the part of that by which the rider's turning, or a drive, may move it.
+    pub swing: f64,
     /// m: the length that tolerances go by.
     pub size: f64,
     /// The height (m) of a ledge that the rider glides over.
@@ -57,6 +59,8 @@ pub struct MeshSweep<'a> {
 pub struct Patch {
     /// The unit normal from the mesh toward the rider.
     pub normal: DVec3,
+    /// m: the rider's distance from the plane, if that went on beyond its triangles.
+    pub gap: f64,
     /// Each point on the rider and on the mesh. Their distance along the normal is the gap.
     pub points: ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS>,
     /// Whether the normal is that of a face of the mesh, rather than of an edge or a corner.
@@ -95,9 +99,12 @@ impl MeshSweep<'_> {
             for (index, plane) in finder.planes.iter().enumerate() {
                 let first = found.triangles.len();
                 found.triangles.extend(finder.hidden_by(index).map(|candidate| candidate.index));
+                // The nearest point will do for a plane that is aside.
+                let under = (!finder.is_aside(self, plane)).then(|| finder.hidden_by(index));
                 found.list.push(Patch {
                     normal: plane.normal,
-                    points: self.points_of(plane, finder.hidden_by(index), points),
+                    gap: plane.gap,
+                    points: self.points_of(plane, under, points),
                     is_flat: plane.is_flat,
                     maker: plane.maker,
                     triangles: first..found.triangles.len(),

@@ -2,11 +2,11 @@
 //! that it meets as the first ones turn it aside.
 
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::candidate::{Candidate, Meeting};
 use super::queue::NearestFirst;
-use super::vicinity::Vicinity;
+use super::vicinity::{Facet, Vicinity};
 use super::{MAX_PATCHES, MeshSweep};
 use crate::geometry::math::max_by_score;
 use crate::geometry::math::pose::Pose;
@@ -97,6 +97,13 @@ impl PlaneFinder {
         self.candidates.iter().filter(move |candidate| candidate.plane == Some(plane))
     }
 
+    /// Whether a plane only goes on with a floor that the rider lies on, and is out of its reach unless something strikes it.
+    pub fn is_aside(&self, sweep: &MeshSweep, plane: &Plane) -> bool {
+        let closing = sweep.swing + (-sweep.travel.dot(plane.normal)).max(0.0);
+        let is_floor = |other: &Plane| other.gap <= sweep.step && other.normal.dot(plane.normal) > PATCH_WALL_COSINE;
+        plane.gap > 2.0 * (closing + sweep.step) && self.planes.iter().any(is_floor)
+    }
+
     fn is_open(&self, sweep: &MeshSweep, index: usize) -> bool {
         is_open(sweep, &self.candidates[index], &self.planes)
     }
@@ -132,10 +139,9 @@ impl PlaneFinder {
         let middle = sweep.rider.bounds(&Pose::IDENTITY).center();
         let ray = Ray { origin: sweep.pose.local_point(middle), direction: sweep.pose.local_vector(up) };
         let Some((hit, index)) = sweep.mesh.cast(&ray, f64::INFINITY) else { return };
-        let (normal, corners) = (sweep.pose.rotation * -hit.normal, sweep.mesh.corners(index));
-        let Some(above) = sweep.candidate(index, corners.map(|corner| sweep.pose.point(corner)), f64::INFINITY) else {
-            return;
-        };
+        let (normal, basis) = (sweep.pose.rotation * -hit.normal, DMat3::from_quat(sweep.pose.rotation));
+        let facet = Facet::new(index, sweep.mesh.corners(index));
+        let Some(above) = facet.and_then(|facet| sweep.candidate(&facet, &basis, f64::INFINITY)) else { return };
         let meeting = Meeting { shift: DVec3::ZERO, normal, distance: 0.0, on_rider: sweep.lowest(normal) };
         self.candidates.clear();
         self.candidates.push(above);

@@ -2,9 +2,28 @@
 
 use glam::DVec3;
 
-use crate::geometry::math::aabb::Aabb;
+use crate::geometry::math::aabb::{Aabb, RoughAabb};
 use crate::geometry::mesh::scaled::ScaledMesh;
 use crate::geometry::tolerances::{MAX_VICINITY_TRIANGLES, VICINITY_ROOM};
+
+const _: () = assert!(MAX_VICINITY_TRIANGLES <= u64::BITS as usize);
+
+/// One triangle of a mesh, in the mesh's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Facet {
+    pub index: u32,
+    pub corners: [DVec3; 3],
+    /// The unit normal about which the corners run anticlockwise.
+    pub normal: DVec3,
+}
+
+impl Facet {
+    /// `None` if it has no area.
+    #[inline]
+    pub fn new(index: u32, corners @ [a, b, c]: [DVec3; 3]) -> Option<Self> {
+        Some(Self { index, corners, normal: (b - a).cross(c - a).try_normalize()? })
+    }
+}
 
 /// It serves one mesh at one size.
 #[derive(Clone, Default)]
@@ -12,13 +31,12 @@ pub struct Vicinity {
     /// In the mesh's frame: the box whose triangles are listed, or are too many to list.
     region: Option<Aabb>,
     is_crowded: bool,
-    /// Each triangle's index and corners.
-    triangles: Vec<(u32, [DVec3; 3])>,
+    triangles: Vec<(RoughAabb, Facet)>,
 }
 
 impl Vicinity {
     /// The triangles that may meet `region`, unless they are too many to keep.
-    pub(super) fn around(&mut self, mesh: &ScaledMesh, region: &Aabb) -> Option<&[(u32, [DVec3; 3])]> {
+    pub(super) fn around(&mut self, mesh: &ScaledMesh, region: &Aabb) -> Option<impl Iterator<Item = &Facet>> {
         if !self.region.is_some_and(|own| own.contains(region)) {
             let wide = *self.region.insert(region.grown(VICINITY_ROOM * region.size().min_element()));
             let count = std::cell::Cell::new(0);
@@ -28,12 +46,21 @@ impl Vicinity {
                 |_| count.get() <= MAX_VICINITY_TRIANGLES,
                 |index, corners| {
                     count.set(count.get() + 1);
-                    self.triangles.extend((count.get() <= MAX_VICINITY_TRIANGLES).then_some((index, corners)));
+                    let facet = Facet::new(index, corners).filter(|_| count.get() <= MAX_VICINITY_TRIANGLES);
+                    self.triangles.extend(facet.map(|facet| (RoughAabb::around(&Aabb::of_triangle(corners)), facet)));
                 },
             );
             self.is_crowded = count.get() > MAX_VICINITY_TRIANGLES;
         }
-        (!self.is_crowded).then_some(&self.triangles)
+        // The processor cannot predict which of them meet it, so they are first marked without a branch.
+        let (region, triangles) = (RoughAabb::around(region), &self.triangles);
+        let mut marks =
+            triangles.iter().rev().fold(0, |marks, (bounds, _)| marks << 1 | u64::from(bounds.overlaps(&region)));
+        (!self.is_crowded).then_some(std::iter::from_fn(move || {
+            let (_, facet) = triangles.get(marks.trailing_zeros() as usize)?;
+            marks &= marks - 1;
+            Some(facet)
+        }))
     }
 
     /// The bytes that a clone takes.

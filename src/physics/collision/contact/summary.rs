@@ -85,16 +85,21 @@ impl Contact {
 
     /// Whether a contact that bears no load may come to bear one within `duration`. A wrong answer costs only time.
     pub(super) fn may_engage(&self, [a, b]: [&Body; 2], is_new: bool, gravity: DVec3, duration: f64) -> bool {
-        if self.is_dynamic != [true; 2] {
+        if self.has_kinematic {
             return true;
         }
         let (normal, time) = (a.motion.frame.rotation * self.local_normal, ENGAGING_TIME * duration);
+        let shift = (a.motion.velocity - b.motion.velocity).dot(normal);
+        let turn = |body: &Body| body.motion.angular_velocity.length() * body.core_radius;
+        let fall = (a.free_fall(gravity) - b.free_fall(gravity)).dot(normal).max(0.0) * time * time / 2.0;
+        // The ground adds nothing to a factor, so it is left out only where it is clearly apart.
+        if self.is_dynamic != [true; 2] {
+            let reach = fall + 2.0 * self.slop() + f64::from(a.drive_travel + b.drive_travel);
+            return self.points.least_gap() < reach + (shift.max(0.0) + turn(a) + turn(b)) * time;
+        }
         // Nothing is known of a new contact, so one that touches is expected to bear weight unless it is upright.
         let is_weighed = is_new && normal.dot(gravity).powi(2) > 1e-3 * gravity.length_squared();
-        let fall = (a.free_fall(gravity) - b.free_fall(gravity)).dot(normal).max(0.0) * time * time / 2.0;
-        let shift = (a.motion.velocity - b.motion.velocity).dot(normal);
         let reach = fall + if is_weighed || shift > ENGAGING_SPEED { self.slop() } else { -self.slop() / 2.0 };
-        let turn = |body: &Body| body.motion.angular_velocity.length() * body.core_radius;
         self.points.least_gap() < reach + (shift + turn(a) + turn(b)) * time
     }
 

@@ -54,21 +54,19 @@ struct Standing<'a> {
     joint: &'a Joint,
     ends: [&'a Body; 2],
     frame: JointFrame,
-    gradients: [DVec3; 6],
 }
 
 impl<'a> Standing<'a> {
     #[inline]
     fn of(joint: &'a Joint, bodies: &'a Bodies) -> Self {
         let ends = bodies.pair(joint.def.bodies);
-        let frame = joint.frame(ends);
-        Self { joint, ends, frame, gradients: frame.gradients() }
+        Self { joint, ends, frame: joint.frame(ends) }
     }
 
     /// m/s or rad/s
     fn rate(&self, axis: usize) -> f64 {
         let ([a, b], [arm_a, arm_b]) = (self.ends.map(|body| &body.motion), self.frame.arms);
-        self.gradients[axis].dot(match axis {
+        self.frame.gradient(axis).dot(match axis {
             ..3 => b.velocity_at(arm_b) - a.velocity_at(arm_a),
             _ => b.angular_velocity - a.angular_velocity,
         })
@@ -101,7 +99,7 @@ impl<'a> Standing<'a> {
 
     /// m: how far `amount` of a stroke moves the body on one `side`.
     fn travel(&self, stroke: &Stroke, amount: f64, side: usize) -> f64 {
-        stroke.travel(amount, self.gradients[stroke.axis], (self.ends[side], self.frame.arms[side]))
+        stroke.travel(amount, self.frame.gradient(stroke.axis), (self.ends[side], self.frame.arms[side]))
     }
 
     fn reach(&self, duration: f64) -> Reach {
@@ -243,7 +241,7 @@ impl DrivenTravels {
         (activity, bodies): (&Activity, &Bodies),
         travels: &mut [f64; 2],
     ) -> f64 {
-        let Standing { joint, ends, frame, gradients } = standing;
+        let Standing { joint, ends, frame } = standing;
         let mut greatest = 0.0_f64;
         for side in (0..2).filter(|&side| ends[side].is_dynamic()) {
             let inertia = standing.inertia(&stroke, side);
@@ -252,7 +250,7 @@ impl DrivenTravels {
             if amount > LEAST_CARRIED_STROKE {
                 self.reached.clear();
                 self.reached.extend([(joint.def.bodies[1 - side], 0.0), (joint.def.bodies[side], inertia)]);
-                self.carry(stroke, [ends[1].center() + frame.arms[1], gradients[stroke.axis]], (activity, bodies));
+                self.carry(stroke, [ends[1].center() + frame.arms[1], frame.gradient(stroke.axis)], (activity, bodies));
             }
             greatest = greatest.max(amount);
         }

@@ -86,7 +86,7 @@ impl Contact {
             if body.core_radius > 0.0 { (spin * body.core_radius).powi(2).max(sliding) } else { 0.0 }
         };
         if 4.0 * rough(a).max(rough(b)) < onset * onset
-            || !self.is_loaded() && mesh.is_none() && self.is_out_of_reach(bodies, duration)
+            || !self.is_loaded() && self.is_out_of_reach(bodies, mesh, duration)
         {
             return (Turning { drift, spin, ..Turning::NONE }, None);
         }
@@ -130,11 +130,12 @@ impl Contact {
     }
 
     /// Whether no point of the two outlines can close the gap within `duration`, whichever way it moves.
-    fn is_out_of_reach(&self, bodies @ [a, b]: [&Body; 2], duration: f64) -> bool {
+    fn is_out_of_reach(&self, bodies @ [a, b]: [&Body; 2], mesh: Option<&MeshPair>, duration: f64) -> bool {
         let closing = (a.velocity() - b.velocity()).dot(a.motion.frame.rotation * self.local_normal).max(0.0);
         let rims = bodies.map(|body| body.angular_velocity().length() * body.core_radius);
         let driven = f64::from(a.drive_travel + b.drive_travel);
-        self.points.least_gap()
+        let patch = mesh.zip(self.slot()).and_then(|(pair, slot)| pair.patch(slot));
+        self.points.least_gap().min(patch.map_or(f64::INFINITY, |patch| patch.gap))
             > (1.0 + IMPACT_LOOK_AHEAD) * (closing + rims[0] + rims[1]) * duration + driven + CLOSED_GAP
     }
 

@@ -58,7 +58,7 @@ impl ArticulatedSolver {
                 (tree.group, tree.duration, links) = (index, duration, links + islands[index].bodies.len());
             }
             self.find(islands, &state.input(), None, links);
-            while self.run_waiting(&state.input()) {}
+            while self.run_waiting(islands, &state.input()) {}
             self.store(state, |_| false, |tree| on_solved(tree.group));
         }
     }
@@ -71,8 +71,9 @@ impl ArticulatedSolver {
         self.trees.keep_spare(self.trees.len() + SPARE_ISLANDS);
     }
 
-    /// Runs the trees that are waiting. Returns whether any is to be tried again, with softer rows or twice the substeps.
-    fn run_waiting(&mut self, input: &SolverInput) -> bool {
+    /// Runs the trees that are waiting. Returns whether any is to be tried again, with more contacts, softer rows or
+    /// twice the substeps.
+    fn run_waiting(&mut self, groups: &[Island], input: &SolverInput) -> bool {
         let waiting = sort_waiting(&mut self.trees);
         let threads = parts_for(waiting.iter().map(|tree| tree.members.len()).sum(), LINKS_PER_TASK);
         self.batches.resize_with(threads.max(self.batches.len()), new_batch);
@@ -86,13 +87,19 @@ impl ArticulatedSolver {
         });
         drop(queue);
         let mut is_any_left = false;
-        let has_failed = |tree: &&mut Tree| matches!(tree.progress, Progress::Unconverged | Progress::TooStiff);
-        for tree in self.trees.iter_mut().filter(has_failed) {
-            match tree.progress {
-                Progress::TooStiff if tree.error < SOFT_START_ERROR => tree.error = SOFT_START_ERROR,
-                _ => tree.substeps *= 2,
-            }
-            let may_retry = tree.substeps <= MAX_ARTICULATED_SUBSTEPS;
+        for tree in self.trees.iter_mut().filter(|tree| !matches!(tree.progress, Progress::Solved | Progress::Refused))
+        {
+            let may_retry = match tree.progress {
+                Progress::Surprised => tree.engage_all_contacts(&groups[tree.group], input),
+                Progress::TooStiff if tree.error < SOFT_START_ERROR => {
+                    tree.error = SOFT_START_ERROR;
+                    true
+                }
+                _ => {
+                    tree.substeps *= 2;
+                    tree.substeps <= MAX_ARTICULATED_SUBSTEPS
+                }
+            };
             (tree.progress, is_any_left) =
                 (if may_retry { Progress::Waiting } else { Progress::Refused }, is_any_left || may_retry);
         }

@@ -14,12 +14,13 @@ use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::{BodyId, JointId};
+use crate::physics::solver::direct::rows::contact::least_gap_after;
 use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, LIMIT_CLOSED, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS,
-    TURN_PER_SUBSTEP,
+    ARTICULATED_DEPTH, IDLE_GAP, LIMIT_CLOSED, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS,
+    SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
@@ -82,6 +83,8 @@ pub enum Progress {
     Unconverged,
     /// It is to be tried again with softer rows.
     TooStiff,
+    /// It has closed a contact that was left out, and is to be tried again with them all.
+    Surprised,
     /// It is left to the direct solver.
     #[default]
     Refused,
@@ -104,6 +107,10 @@ pub struct Tree {
     /// Each contact with a static body and each between two links, as the indices of its links and its own index.
     pub ground_contacts: Vec<(usize, usize)>,
     pub self_contacts: Vec<([usize; 2], usize)>,
+    /// The contacts that are left out, since they are not expected to close.
+    idle_contacts: Vec<([usize; 2], usize)>,
+    /// Whether any contact, idle or not, is with a static body.
+    is_near_ground: bool,
     /// See `SolverMemory::tree_error`, which the `first` body of its group keeps.
     pub first: Option<BodyId>,
     pub error: f32,
@@ -127,7 +134,8 @@ impl Tree {
 
     /// Becomes the tree of a group, or is refused. `substeps` is given if the iterative solver shares its bodies.
     pub fn find(&mut self, group: &Island, input: &SolverInput, substeps: Option<usize>) {
-        let is_found = self.order(group, input).and_then(|()| self.sort_contacts(group, input)).is_some();
+        let is_found =
+            self.order(group, input).and_then(|()| self.sort_contacts(group, input, substeps.is_none())).is_some();
         self.progress =
             if is_found && self.choose_substeps(input, substeps) { Progress::Waiting } else { Progress::Refused };
         self.first = Some(group.bodies[0]);
@@ -200,9 +208,12 @@ impl Tree {
         Some(())
     }
 
-    fn sort_contacts(&mut self, group: &Island, input: &SolverInput) -> Option<()> {
+    /// Only a tree that `may_retry` its interval leaves any out.
+    fn sort_contacts(&mut self, group: &Island, input: &SolverInput, may_retry: bool) -> Option<()> {
         self.ground_contacts.clear();
         self.self_contacts.clear();
+        self.idle_contacts.clear();
+        self.is_near_ground = false;
         // A drive presses with forces that have nothing to do with the links' masses, and iteration passes those on slowly.
         let is_powered =
             self.members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered))
@@ -212,7 +223,10 @@ impl Tree {
             let links = summary.bodies.map(|id| self.counts[place_in(group, id)][0] as usize);
             let is_deep = summary.depth > ARTICULATED_DEPTH * summary.thickness;
             (!(is_deep || summary.is_hooked || summary.is_crushed)).then_some(())?;
-            if summary.is_dynamic == [true; 2] {
+            self.is_near_ground |= summary.is_dynamic != [true; 2];
+            if may_retry && !summary.is_engaged && -summary.depth > IDLE_GAP * summary.thickness {
+                self.idle_contacts.push((links, index));
+            } else if summary.is_dynamic == [true; 2] {
                 (!(is_powered && (contact.is_loaded() || summary.depth > -LIMIT_CLOSED as f32))).then_some(())?;
                 self.self_contacts.push((links, index));
             } else {
@@ -223,6 +237,27 @@ impl Tree {
         self.ground_contacts.sort_unstable_by_key(|&(link, index)| (link, input.contacts[index].sort_key()));
         self.self_contacts.sort_unstable_by_key(|&(_, index)| input.contacts[index].sort_key());
         Some(())
+    }
+
+    /// Ends a run whose `links` have been found, and says whether that stands.
+    pub fn check_idle_contacts(&mut self, input: &SolverInput) -> Progress {
+        let moves = |link: usize| {
+            let (from, to) = (&input.bodies[self.members[link].body].motion.frame, &self.links[link].motion.frame);
+            if link == 0 { [DVec3::ZERO; 2] } else { from.displacement_to(to) }
+        };
+        for &(links, index) in &self.idle_contacts {
+            let contact = &input.contacts[index];
+            if least_gap_after(contact, input.bodies.pair(contact.bodies), links.map(moves)) < 0.0 {
+                return Progress::Surprised;
+            }
+            self.contacts.push(ContactResult { index, forces: CachedForces::default(), impulse: DVec3::ZERO });
+        }
+        Progress::Solved
+    }
+
+    /// Takes in the contacts that were left out, and returns whether the articulated solver can still have it.
+    pub fn engage_all_contacts(&mut self, group: &Island, input: &SolverInput) -> bool {
+        self.sort_contacts(group, input, false).is_some()
     }
 
     /// Takes enough substeps to resolve its rotation, and to keep its light links stable with no virtual inertia.
@@ -255,7 +290,7 @@ impl Tree {
         match given {
             Some(substeps) => for_load <= substeps as f64,
             None => {
-                for_load <= MAX_LOADED_SUBSTEPS[usize::from(!self.ground_contacts.is_empty())] * fraction
+                for_load <= MAX_LOADED_SUBSTEPS[usize::from(self.is_near_ground)] * fraction
                     && needed <= MAX_ARTICULATED_SUBSTEPS
             }
         }

@@ -178,11 +178,7 @@ impl SolverBodies {
     /// How far a dynamic body has moved, and the rotation vector by which it has turned, from its pose in `bodies`.
     pub fn displacement(&self, id: BodyId, bodies: &Bodies) -> [DVec3; 2] {
         let place = self.dynamic().binary_search_by_key(&id.index(), |body| body.id.index());
-        place.map_or([DVec3::ZERO; 2], |place| {
-            let (from, to) = (&bodies[id].motion.frame, &self.list[place].motion.frame);
-            let turn = to.rotation * from.rotation.conjugate();
-            [to.position - from.position, turn.xyz() * 2.0_f64.copysign(turn.w)]
-        })
+        place.map_or([DVec3::ZERO; 2], |place| bodies[id].motion.frame.displacement_to(&self.list[place].motion.frame))
     }
 
     pub fn dynamic(&self) -> &[SolverBody] {

@@ -7,8 +7,8 @@ use crate::physics::handles::BodyId;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    CONSTRAINT_COST, COST_PER_ERROR, DRIVEN_ERROR, IDLE_LOAD, INTERVAL_CONTACT_COST, MAX_ERROR, MAX_TURN_PER_STEP,
-    MAX_TURNING_INTERVALS, PASSING_ERROR, REPORTED_TURNING_ERROR, SUBSTEPS, TURNING_TOLERANCE,
+    CONSTRAINT_COST, COST_PER_ERROR, DRIVEN_ERROR, HOPELESS_TURN, IDLE_LOAD, INTERVAL_CONTACT_COST, MAX_ERROR,
+    MAX_TURN_PER_STEP, MAX_TURNING_INTERVALS, PASSING_ERROR, REPORTED_TURNING_ERROR, SUBSTEPS, TURNING_TOLERANCE,
 };
 
 /// What an island's turning contacts ask for, and what it can afford.
@@ -41,7 +41,9 @@ impl TurningIntervals {
         let worth = |error: f64| error.min(MAX_ERROR) * COST_PER_ERROR / cost;
         let against_passing = (error(worst.1) * TURNING_TOLERANCE / PASSING_ERROR).sqrt().ceil().min(worth(MAX_ERROR));
         let affordable = worth(error(total as f64 / f64::from(count.max(1)))).max(against_passing);
-        let shortest = step_time / affordable.floor().clamp(1.0, MAX_TURNING_INTERVALS);
+        let spins = input.contacts.summary(worst.0).bodies.map(|id| input.bodies[id].angular_velocity().length());
+        let shortest =
+            step_time / affordable.min(useful_intervals(spins[0].max(spins[1]) * step_time)).floor().max(1.0);
         Some(Self { steady_time: steady_time.into(), shortest, worst })
     }
 
@@ -66,6 +68,11 @@ impl TurningIntervals {
             || error_rate * self.shortest.powi(2) * TURNING_TOLERANCE > REPORTED_TURNING_ERROR;
         is_too_fast.then(|| report_too_fast(body, state.bodies)).flatten()
     }
+}
+
+/// The most intervals that are of any use to a body that turns by `turn` rad in a step.
+pub fn useful_intervals(turn: f64) -> f64 {
+    MAX_TURNING_INTERVALS * (HOPELESS_TURN / turn).min(1.0).powi(2)
 }
 
 /// The warning that a body turns too fast for its contacts, unless it has had one.

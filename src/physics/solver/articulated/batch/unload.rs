@@ -12,7 +12,7 @@ use crate::physics::solver::articulated::tree::{ContactResult, LinkResult, Progr
 use crate::physics::solver::state::SolverInput;
 
 impl<S: Simd> LaneBatch<S> {
-    /// Gives a tree the results of its lane, unless a link proves unstable or a joint may break.
+    /// Gives a tree the results of its lane, unless a link proves unstable, a joint may break or an idle contact has closed.
     pub(super) fn unload(&self, lane: usize, input: &SolverInput, tree: &mut Tree) -> Progress {
         tree.error = self.recent_error[lane] as f32;
         tree.links.clear();
@@ -63,6 +63,6 @@ impl<S: Simd> LaneBatch<S> {
         tree.trends.clear();
         tree.trends
             .extend(self.shared.iter().filter(|shared| shared.lane == lane).map(|shared| (shared.id, shared.trend)));
-        Progress::Solved
+        tree.check_idle_contacts(input)
     }
 }

@@ -39,7 +39,7 @@ struct Term {
 
 impl Term {
     fn jacobian(&self) -> [JacobianBlock; 2] {
-        let gradient = self.frame.gradients()[self.axis] * self.factor;
+        let gradient = self.frame.gradient(self.axis) * self.factor;
         [(0, -gradient), (1, gradient)].map(|(side, gradient)| match self.axis {
             ..3 => JacobianBlock::along(self.bodies[side], self.frame.arms[side], gradient),
             _ => JacobianBlock { body: self.bodies[side], jacobian: block::join(DVec3::ZERO, gradient) },

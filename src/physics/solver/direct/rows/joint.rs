@@ -231,7 +231,7 @@ impl JointRows {
 
     /// Adds a row with no law that measures an axis, and returns its index.
     pub fn add_probe_row(&self, def: &JointDef, system: &mut System, axis: usize) -> usize {
-        self.add_row(def, system, slot::DRIVE + axis, self.frame.gradients()[axis]);
+        self.add_row(def, system, slot::DRIVE + axis, self.frame.gradient(axis));
         system.rows.len() - 1
     }
 
