@@ -204,6 +204,10 @@ pub const STIFFENING_FACTOR: f64 = 16.0;
 /// How often `STIFFENING_FACTOR` is applied in one stage before the curvature is left out.
 pub const MAX_STIFFENINGS: usize = 8;
 
+/// Once that has failed in this many stages of an interval, it is not tried in the others. Their joints contradict each other, and no
+/// inertia would help.
+pub const MAX_FAILED_STIFFENINGS: usize = 3;
+
 /// The total inertia that is provided, as a fraction of h²·k for the substep h and the geometric stiffness k. Stability
 /// needs a quarter, and the rest allows the load to grow.
 pub const VIRTUAL_INERTIA_PROVIDED: f64 = 0.6;

@@ -32,6 +32,8 @@ pub struct Problem {
     pub system: System,
     /// Whether a kinematic body has pinched something since the group was taken in.
     pub has_given_way: bool,
+    /// In how many stages since then no virtual inertia has made the curvature converge.
+    pub failed_stiffenings: usize,
     /// By dynamic body: its speed (m/s) in a solve that is being compared with the next.
     pub earlier_speeds: Vec<f64>,
     graph: BodyGraph,
@@ -59,7 +61,7 @@ impl Problem {
         contacts: impl Iterator<Item = (usize, impl Borrow<Contact>)>,
         is_shared: impl Fn(BodyId) -> bool,
     ) {
-        self.has_given_way = false;
+        (self.has_given_way, self.failed_stiffenings) = (false, 0);
         self.bodies.reset(&group.bodies, input.bodies, is_shared);
         self.stall_force = STALL_ACCELERATION * group.bodies.iter().map(|&id| input.bodies[id].mass()).sum::<f64>();
         self.constraints.gather(group, input, &mut self.bodies);

@@ -10,7 +10,7 @@ use super::row::{Purpose, Stage};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
+    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_FAILED_STIFFENINGS, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
     SETTLED_ACCELERATION, STIFFENING_FACTOR,
 };
 
@@ -42,7 +42,8 @@ fn solve(problem: &mut Problem, input: &SolverInput, stage: Stage, may_retry: bo
         stiffenings += 1;
         problem.system.rows.iter_mut().for_each(|row| row.curvature = 0.0);
         problem.system.solve();
-        if stiffenings > MAX_STIFFENINGS {
+        if stiffenings > MAX_STIFFENINGS || problem.failed_stiffenings >= MAX_FAILED_STIFFENINGS {
+            problem.failed_stiffenings += 1;
             // Moving along the tangent can only lose energy, and the position error is corrected after the step.
             iterate(problem, input, stage, false);
             break;
