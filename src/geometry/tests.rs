@@ -278,9 +278,27 @@ fn the_tree_finds_what_a_full_search_finds() {
         found.sort_unstable();
         let wanted = leaves.iter().filter(|(_, other, _): &&(LeafId, Aabb, i32)| other.overlaps(&bounds));
         assert_eq!(found, wanted.map(|leaf| leaf.2).collect::<Vec<_>>());
+        let mut left = found.len();
+        assert!(tree.overlapping(&bounds, |item| {
+            left -= 1;
+            found.contains(&item)
+        }));
+        assert_eq!(left, 0);
         leaves.push((tree.insert(bounds, item), bounds, item));
         if random.below(3) == 0 {
             tree.remove(leaves.remove(random.below(leaves.len())).0);
+        }
+    }
+}
+
+#[test]
+fn the_tree_finds_boxes_that_only_touch_however_far_out_they_are() {
+    let mut random = Random::new(16);
+    for scale in [1e-50, 1e-3, 1.0, 1e7, 1e30, 1e300] {
+        for _ in 0..200 {
+            let (corner, size, mut tree) = (random.vector(scale), random.vector(1e-9 * scale).abs(), Bvh::default());
+            tree.insert(Aabb { min: corner, max: corner + size }, ());
+            assert!(!tree.overlapping(&Aabb { min: corner - size, max: corner }, |()| false), "{corner}");
         }
     }
 }

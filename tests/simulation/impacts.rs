@@ -306,23 +306,40 @@ fn a_blow_of_any_speed_passes_down_a_row_with_gaps() {
     }
 }
 
-/// The blow makes the island churn. With the lightest load, its masses are alike enough for that to count.
+/// Stacks of `side` by `side` cubes of 20 g, `layers` high, and a box that is `drop` metres over them.
+fn load_over_stacks([side, layers]: [u32; 2], size: f64, drop: f64, keys: &str) -> Vec<String> {
+    let cube = |index: u32| {
+        let [x, z, y] = [index % side, index / side % side, index / (side * side)].map(f64::from);
+        let middle = f64::from(side - 1) / 2.0;
+        let place = dvec3(1.05 * (x - middle), y + 0.5, 1.05 * (z - middle)) * size;
+        block(&format!("c{index}"), DVec3::splat(size), place, "mass = 0.02")
+    };
+    let load = block("load", DVec3::splat(10.0 * size), DVec3::Y * (size * f64::from(layers + 5) + drop), keys);
+    (0..side * side * layers).map(cube).chain([ground(""), load]).collect()
+}
+
+/// The blow makes the island churn. The lightest loads are on both sides of the ratio of masses at which iteration must keep them from
+/// bouncing, and the heaviest get the direct solver.
 #[test]
-fn a_heavy_load_that_falls_on_stacks_of_small_cubes_stops_on_them() {
-    for mass in [3.0, 20.0, 200.0, 1000.0] {
-        let cube = |index: u32| {
-            let [x, z, y] = [index % 5, index / 5 % 5, index / 25].map(f64::from);
-            block(
-                &format!("c{index}"),
-                DVec3::splat(0.04),
-                dvec3(0.042 * (x - 2.0), 0.04 * y + 0.02, 0.042 * (z - 2.0)),
-                "mass = 0.02",
-            )
-        };
-        let load = block("load", DVec3::splat(0.4), DVec3::Y * 2.36, &format!("mass = {mass}"));
-        let mut sim = start(&(0..100).map(cube).chain([ground(""), load]).collect::<Vec<_>>());
-        let heights = sim.wait(0.6).watch(0.6, |sim| sim.number("load.position.y"));
-        assert!(heights.iter().all(|&height| height > 0.34), "{mass} kg sinks: {heights:?}");
-        assert!(greatest_rise(heights.iter().copied()) < 0.02, "{mass} kg rebounds: {heights:?}");
+fn a_load_of_any_mass_that_falls_on_stacks_of_small_cubes_stops_on_them() {
+    for (stacks, size, drop) in [([5, 4], 0.04, 2.0), ([3, 8], 0.1, 1.0), ([9, 3], 0.1, 1.0)] {
+        for mass in [0.079, 0.081, 0.6, 1.0, 2.0, 4.0, 20.0, 1000.0] {
+            let mut sim = start(&load_over_stacks(stacks, size, drop, &format!("mass = {mass}")));
+            let top = size * f64::from(stacks[1] + 5);
+            let heights =
+                sim.wait((2.0 * drop / G).sqrt() - 0.03).watch(0.4, |sim| sim.number("load.position.y") - top);
+            assert!(heights.iter().all(|&height| height > -size / 2.0), "{mass} kg sinks into {stacks:?}: {heights:?}");
+            // What it has sunk into the stacks it must rise again.
+            let landed = heights.iter().copied().skip_while(|&height| height > 0.02);
+            assert!(largest(landed) < 0.02, "{mass} kg rebounds from {stacks:?}: {heights:?}");
+            assert!(mass < 20.0 || greatest_rise(heights.iter().copied()) < 0.02, "{mass} kg: {heights:?}");
+        }
     }
+}
+
+#[test]
+fn the_ground_takes_all_the_momentum_of_a_load_that_is_kept_from_bouncing() {
+    let mut sim = start(&load_over_stacks([5, 4], 0.04, 0.05, "mass = 1; velocity = [0, -6, 0]"));
+    let impulse = sim.watch(1.0, |sim| -sim.number("ground.contact_force.y") / 60.0).iter().sum::<f64>();
+    near!(impulse, 6.0 + 3.0 * G, 0.005);
 }

@@ -123,3 +123,15 @@ fn a_net_of_thin_rods_does_not_shake_itself_apart() {
     assert!(largest(sim.watch(3.0, |sim| widest_gap(sim, 8))) < 0.01);
     assert!(sim.number("world.energy") < 0.0);
 }
+
+/// Each thread takes a part of the beads, of the joints and of the contacts. The sides are on both sides of where a second thread begins.
+#[test]
+fn a_cloth_that_falls_on_a_ball_gives_the_same_bits_on_any_number_of_threads() {
+    for side in [22, 24, 41] {
+        let mut parts = net(side, DVec3::Z, |_, _| false, "");
+        let middle = PITCH * f64::from(side - 1) / 2.0;
+        parts.push(ball("dome", 30.0, dvec3(middle, -30.11, middle), "kind = 'static'"));
+        let hashes = [1, 2, 3, 7].map(|count| on_threads(count, || start(&parts).wait(0.3).hash()));
+        assert_eq!(hashes, [hashes[0]; 4], "{side} by {side}");
+    }
+}

@@ -291,3 +291,33 @@ fn a_ragdoll_is_the_same_to_the_last_bit_whichever_others_share_its_lanes() {
     });
     assert_eq!(ends, [ends[0]; 4]);
 }
+
+/// The lower link is still, until the upper one takes it along. Its foot, 1 m from the pin, then swings through the gap.
+#[test]
+fn a_link_that_is_struck_stops_at_a_wall_that_it_was_not_expected_to_reach() {
+    for gap in [0.0001, 0.0003, 0.001, 0.004, 0.012] {
+        let wall = block("wall", dvec3(1.0, 0.2, 1.0), dvec3(0.55 + gap, -1.0, 0.0), "kind = 'static'");
+        let link = |name: &str, height: f64, keys: &str| block(name, dvec3(0.1, 0.5, 0.1), DVec3::Y * height, keys);
+        let mut sim = start(&[
+            link("upper", -0.25, "mass = 50; velocity = [1, 0, 0]; angular_velocity = [0, 0, 229]"),
+            link("lower", -0.75, "mass = 1"),
+            pin("top", ["upper", "post"], DVec3::Y * 0.25),
+            joint("weld", "fixed", ["lower", "upper"], "anchor = [0, 0.25, 0]"),
+            wall,
+        ]);
+        let swings = sim.watch(0.1, |sim| sim.number("lower.position.x") / 0.75);
+        near!(swings[0], gap, 2e-4);
+        near!(largest(swings), gap, 2e-4);
+    }
+}
+
+/// It is pushed out as fast as is allowed, and its limbs turn far in each step.
+#[test]
+fn a_ragdoll_that_starts_in_the_ground_comes_out_with_its_joints_closed() {
+    for seed in 0..12 {
+        let mut sim = start(&[ragdoll("r", DVec3::Y * 0.3, &mut Rng::with_seed(seed)), ground("")]);
+        let gap = |sim: &Sim, limb: &str| sim.number(&format!("r_{limb}_joint.position.length"));
+        let widest = |sim: &Sim| largest(LIMBS.iter().filter(|limb| !limb.5.is_empty()).map(|limb| gap(sim, limb.0)));
+        near!(largest(sim.watch(0.5, widest)), 0.0, 1e-4);
+    }
+}

@@ -244,6 +244,9 @@ pub const CORRECTION_ATTEMPTS: usize = 4;
 /// the rigidity of a joint.
 pub const CORRECTION_DAMPING: f64 = 1e3;
 
+/// The factor by which a step of correction may exceed the recovery speeds, so that it can keep the joints closed on its way.
+pub const CORRECTION_OVERRUN: f64 = 1.1;
+
 /// A step of correction is taken if it leaves less than this fraction of the squared error, so that rounding alone
 /// moves nothing.
 pub const CORRECTION_ACCEPTED: f64 = 1.0 - 1e-6;

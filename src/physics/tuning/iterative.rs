@@ -45,6 +45,14 @@ pub const PINCH_WEIGHTS: f64 = 4.0;
 /// toppling post gains one and a half.
 pub const PINCH_ACCELERATION: f64 = 2.0;
 
+/// Up to this ratio of masses, iteration stops a blow about as dead as between equals. Past it, the heavier body is ever more closely kept
+/// from bouncing, and its blow excuses ever less of the residual.
+pub const EVEN_MASS_RATIO: f32 = 4.0;
+
+/// m/s. Contacts may push a very heavy body out of light ones this fast, so that overlap still recovers. It would then rise half a
+/// millimetre.
+pub const REBOUND_SPEED: f32 = 0.1;
+
 /// The fraction of the impulse that would close an iterated joint which it gets in a substep. With all of it, a taut net
 /// chatters.
 pub const JOINT_RELAXATION: f64 = 0.9;

@@ -56,6 +56,10 @@ pub const RIM_COSINE: f64 = 0.99;
 /// rad. A cap that is tilted less lies flat, and the lowest point of its rim moves too erratically to follow.
 pub const RIM_MIN_TILT: f64 = 0.015;
 
+/// The tangent of the most angle by which that point goes round the rim in a substep. With twice this, a drum that slaps down gains energy,
+/// and with half, a coin that wobbles does.
+pub const RIM_TRAVEL: f64 = 0.3;
+
 /// rad/s. Two bodies that turn together more slowly than this are not tracked. Cargo 2 m out then creeps by under 0.2 mm/s.
 pub const LEAST_SHARED_SPIN: f64 = 0.1;
 

@@ -141,3 +141,39 @@ fn a_roly_poly_keeps_its_swing_on_flush_tiles() {
         near!(swing(sim.wait(20.0)) / before, 1.0, 0.03);
     }
 }
+
+/// As a cap passes through lying flat, the lowest point of its rim races to the other side.
+#[test]
+fn a_drum_that_slaps_down_on_its_cap_gains_no_energy() {
+    let mut random = Rng::with_seed(7);
+    for case in 0..250 {
+        let radius = [0.03, 0.1, 0.22, 0.6][case % 4];
+        let length = radius * [0.15, 0.6, 1.4][case % 3];
+        let tilt = direction(&mut random).with_y(0.0) * 25.0 * random.f64();
+        let (velocity, spin) = (direction(&mut random) * 2.0 - DVec3::Y, direction(&mut random) * 150.0);
+        let keys = format!("mass = 9; rotation = {tilt}; velocity = {velocity}; angular_velocity = {spin}");
+        let shape = format!("type = 'cylinder', radius = {radius}, length = {length}");
+        let drum = body("drum", &shape, DVec3::Y * (length / 2.0 + 0.5 * radius + 0.3 * random.f64()), &keys);
+        for mut sim in in_both_solvers(&[ground(""), drum], "drum") {
+            let before = sim.number("world.energy");
+            let energies = sim.watch(0.8, |sim| sim.number("world.energy") / before);
+            assert!(greatest_rise(energies.iter().copied()) < 0.08, "case {case}: {energies:?}");
+        }
+    }
+}
+
+/// A thin disc at the tilt α keeps it if it turns at ω² = 4·g·sin α/r about the diameter through its contact.
+#[test]
+fn a_coin_that_wobbles_steadily_keeps_its_tilt() {
+    for (radius, tilt) in [(0.012, 0.5_f64), (0.012, 0.2), (0.04, 0.1), (0.22, 0.06)] {
+        let (length, (sine, cosine)) = (radius / 50.0, tilt.sin_cos());
+        let (height, spin) = (radius * sine + length / 2.0 * cosine, (4.0 * G * sine / radius).sqrt().to_degrees());
+        let (rotation, spin) = (DVec3::Z * tilt.to_degrees(), dvec3(cosine, sine, 0.0) * spin);
+        let keys = format!("friction = 1; rotation = {rotation}; angular_velocity = {spin}");
+        let coin =
+            body("coin", &format!("type = 'cylinder', radius = {radius}, length = {length}"), DVec3::Y * height, &keys);
+        for mut sim in in_both_solvers(&[ground("friction = 1"), coin], "coin") {
+            near!(sim.wait(1.0).number("coin.position.y") / height, 1.0, 0.02);
+        }
+    }
+}

@@ -49,6 +49,14 @@ pub struct ContactSummary {
     pub turning: Turning,
 }
 
+impl ContactSummary {
+    /// The greater of its bodies' masses over the less, or 1 if one is not dynamic.
+    #[inline]
+    pub fn imbalance(&self) -> f32 {
+        if self.is_dynamic == [true; 2] { self.mass_ratio.max(self.mass_ratio.recip()) } else { 1.0 }
+    }
+}
+
 impl Contact {
     pub(in crate::physics::collision) fn summary(&self) -> ContactSummary {
         let Self { bodies, is_dynamic, may_be_on_belt, color, thickness, has_kinematic, .. } = *self;

@@ -48,7 +48,7 @@ impl Sample {
             contact.is_tracked.then(|| (body.collider_offset(index), body.motion.frame.local_vector(-normal)));
         let surface = |anchor: DVec3| match &tracked {
             Some((collider, outward)) => SurfacePoint::new(body.shape(index), collider, anchor, *outward),
-            None => SurfacePoint { core: anchor, ..SurfacePoint::default() },
+            None => SurfacePoint::fixed(anchor),
         };
         let center = contact.center_of_pressure()[side];
         let points = contact.points.iter().map(|point| {

@@ -221,7 +221,7 @@ impl SelfContact {
         if !stage.moves() {
             return;
         }
-        if let Some(tracking) = &self.tracking {
+        if let Some(tracking) = &mut self.tracking {
             return tracking.update(&mut self.patch, self.links.map(|link| links[link].frame(self.lane)).each_ref());
         }
         let (velocities, normal) = (self.velocities(links), self.patch.normal);

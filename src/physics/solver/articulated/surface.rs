@@ -8,6 +8,7 @@ use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat, vectors};
 use super::stage::Stage;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
 use crate::physics::solver::wide::Vector;
+use crate::physics::tuning::RIM_TRAVEL;
 
 /// A [`SurfacePoint`] in lanes, and where it is.
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub struct Surface<S: Simd> {
     local_core: Vectors<S>,
     local_axis: Vectors<S>,
     radius: Quad<S>,
+    /// −1/`radius`, or zero.
+    inward: Quad<S>,
     has_rim: Mask<S>,
     /// From the centre of mass to the core, and from that to the point: at the start of the stage, and at the link's
     /// latest pose.
@@ -30,8 +33,12 @@ impl<S: Simd> Surface<S> {
             local_core: vectors(simd, each(points, |point| point.core)),
             local_axis: vectors(simd, each(points, |point| point.axis)),
             radius: quad(simd, each(points, |point| point.radius)),
+            inward: quad(
+                simd,
+                each(points, |point| if point.axis == DVec3::ZERO { 0.0 } else { -point.radius.recip() }),
+            ),
             has_rim: mask(simd, each(points, |point| point.axis != DVec3::ZERO)),
-            start: [normal; 2],
+            start: [Vector::zero(simd); 2],
             latest: [normal; 2],
         };
         surface.latest = surface.place(link, normal);
@@ -44,7 +51,11 @@ impl<S: Simd> Surface<S> {
         let mut rim = normal * -self.radius;
         if self.has_rim.any_true() {
             let axis = link.basis.times(self.local_axis);
-            let across = normal.plus(axis, -normal.dot(axis));
+            let (facing, last) = (normal.plus(axis, -normal.dot(axis)), self.start[1] * self.inward);
+            // See `SurfacePoint::toward`.
+            let (along, aside) = (facing.dot(last), facing.cross(last).dot(axis).abs());
+            let held = (aside.max(along.abs() * 1e-3) * RIM_TRAVEL.recip() - along).max(0.0);
+            let across = facing.plus(last.plus(axis, -last.dot(axis)), held);
             rim = (across * (-self.radius / across.dot(across).max(1e-24).sqrt())).where_else(self.has_rim, rim);
         }
         [link.basis.times(self.local_core), rim]

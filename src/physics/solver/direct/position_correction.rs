@@ -10,8 +10,8 @@ use super::row::{Purpose, Row};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, MAX_CORRECTIONS,
-    MAX_RECOVERY_ANGULAR_SPEED, MAX_RECOVERY_SPEED,
+    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, CORRECTION_OVERRUN,
+    MAX_CORRECTIONS, MAX_RECOVERY_ANGULAR_SPEED, MAX_RECOVERY_SPEED,
 };
 
 /// Moves the bodies toward their constraints, no farther than the recovery speeds allow within `duration`.
@@ -42,6 +42,9 @@ fn correct_once(problem: &mut Problem, input: &SolverInput, time_left: f64) -> O
         problem.system.solve();
         let time = limit_displacements(&mut problem.system.velocities, time_left);
         problem.update_curvature(input, 1.0);
+        if time >= time_left && !problem.constraints.joints.intact.is_empty() {
+            cancel_curvature(problem, input, time_left);
+        }
         let error = squared_error(&problem.system);
         if error < CORRECTION_ACCEPTED * error_before {
             problem.accept_correction(input);
@@ -54,6 +57,24 @@ fn correct_once(problem: &mut Problem, input: &SolverInput, time_left: f64) -> O
         system.factored = false;
     }
     None
+}
+
+/// The last step that there is time for would leave joints open by the square of its turn. This solves again for the progress that it
+/// makes on each row, with that curvature allowed for (a second-order correction).
+fn cancel_curvature(problem: &mut Problem, input: &SolverInput, time_left: f64) {
+    let mut targets = std::mem::take(&mut problem.whole_targets);
+    targets.clear();
+    for index in 0..problem.system.rows.len() {
+        let reached = problem.system.rate(&problem.system.rows[index], &problem.system.velocities);
+        let row = &mut problem.system.rows[index];
+        targets.push(row.target);
+        row.target = if row.low == 0.0 { row.target.min(reached) } else { reached };
+    }
+    problem.system.solve();
+    limit_displacements(&mut problem.system.velocities, CORRECTION_OVERRUN * time_left);
+    problem.system.rows.iter_mut().zip(&targets).for_each(|(row, &target)| row.target = target);
+    problem.whole_targets = targets;
+    problem.update_curvature(input, 1.0);
 }
 
 /// Shortens the displacements to what fits in `time_left`, and returns the time that they take.

@@ -10,8 +10,8 @@ use super::row::{Purpose, Stage};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_FAILED_STIFFENINGS, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
-    SETTLED_ACCELERATION, STIFFENING_FACTOR,
+    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_FAILED_STIFFENINGS, MAX_STAGE_ROUNDS,
+    MAX_STIFFENINGS, SETTLED_ACCELERATION, STIFFENING_FACTOR,
 };
 
 /// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it moves.

@@ -195,6 +195,24 @@ impl ContactBatch {
         self.push(simd, self.gather(simd, velocities), [normal_part, self.friction_impulse.load(simd)], velocities);
     }
 
+    /// Adds to each lane's impulses its fraction of them, once a substep has ended.
+    pub fn scale_impulses(&mut self, fractions: [f32; LANES]) {
+        for (lane, fraction) in fractions.into_iter().enumerate().filter(|&(_, fraction)| fraction != 0.0) {
+            self.count_again(lane, fraction);
+            let Self { points, friction_impulse: Vector(x, y, twist), rolling_impulse, .. } = self;
+            let impulses = points.iter_mut().map(|point| &mut point.impulse).chain([x, y, twist]);
+            impulses.chain(rolling_impulse).for_each(|impulse| impulse.0[lane] *= 1.0 + fraction);
+        }
+    }
+
+    /// Adds a `fraction` of one lane's impulses in the last substep to its total.
+    #[inline]
+    pub fn count_again(&mut self, lane: usize, fraction: f32) {
+        let pressure: f32 = self.points[..self.point_count.into()].iter().map(|point| point.impulse.0[lane]).sum();
+        let added = self.friction_impulse.lane(lane).with_z(pressure) * fraction;
+        self.total_impulse.set_lane(lane, self.total_impulse.lane(lane) + added);
+    }
+
     /// Moves the gaps by the bodies' displacements in the last substep. That is done linearly, which is exact for
     /// anything that rolls.
     #[inline(always)]

@@ -5,8 +5,6 @@
 //! along λ itself, by adding β·λ with β = −λᵀv / λᵀAλ, where A is the inverse effective mass. Those are contact
 //! impulses like any others, and their sum on each body is already known.
 
-use std::ops::Range;
-
 use super::batch::ContactBatch;
 use super::filling::PackedBody;
 use super::lanes::{STILL, SharedTwist};
@@ -85,8 +83,14 @@ impl CoarseCorrection {
         self.groups.iter_mut().for_each(|group| group.impulse_scale = 0.0);
     }
 
-    /// For each of the `places`: the fraction of its contact impulses that its body gets once more.
-    pub fn boosts(&self, places: Range<usize>) -> impl Iterator<Item = f32> {
-        self.owners[places].iter().map(|&owner| self.groups[owner as usize].impulse_scale)
+    /// Whether any body may get a correction.
+    pub fn is_active(&self) -> bool {
+        self.groups.iter().any(|group| group.impulse_scale != 0.0)
+    }
+
+    /// The fraction of its contact impulses that the body at a `place` gets once more.
+    #[inline]
+    pub fn boost(&self, place: usize) -> f32 {
+        self.groups[self.owners[place] as usize].impulse_scale
     }
 }

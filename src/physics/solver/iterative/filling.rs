@@ -18,6 +18,12 @@ use crate::physics::util::prefetch::{prefetch, prefetch_lines};
 pub struct PackedBody([Lanes; 2]);
 
 impl PackedBody {
+    /// kg·m², in world axes. The body must be dynamic.
+    pub fn inertia(&self) -> glam::Mat3A {
+        let [xx, yy, zz, yz, xz, xy, ..] = self.0[1].0.map(f64::from);
+        glam::DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]).inverse().as_mat3().into()
+    }
+
     pub fn inverse_mass(&self) -> f32 {
         self.0[0].0[4]
     }

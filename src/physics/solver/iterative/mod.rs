@@ -10,5 +10,6 @@ mod joints;
 mod lanes;
 mod lead;
 mod pinch;
+mod rebound;
 pub mod solver;
 pub mod substep;

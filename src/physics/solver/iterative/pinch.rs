@@ -116,7 +116,7 @@ impl PinchLimits {
 }
 
 /// m/s: the speed of a contact's kinematic body where it touches.
-fn kinematic_speed(index: usize, input: &SolverInput) -> f64 {
+pub fn kinematic_speed(index: usize, input: &SolverInput) -> f64 {
     let contact = &input.contacts[index];
     let side = usize::from(contact.is_dynamic[0]);
     let motion = &input.bodies[contact.bodies[side]].motion;

@@ -18,6 +18,7 @@ use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
 use super::lead::Lead;
 use super::pinch::PinchLimits;
+use super::rebound::ReboundLimits;
 use super::substep::{FreeMotion, Part, Phase, Schedule, Substep};
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::meter::ContactMeter;
@@ -41,6 +42,7 @@ pub struct IterativeSolver {
     coloring: Coloring,
     coarse: CoarseCorrection,
     pinches: PinchLimits,
+    rebounds: ReboundLimits,
     batches: Vec<ContactBatch>,
     joints: IteratedJoints,
     /// By body index: its place in `ids` and in the lists that follow that.
@@ -228,6 +230,7 @@ impl IterativeSolver {
             });
         });
         self.trim_if_due();
+        self.rebounds.find(islands.clone(), (&self.places, &self.packed_bodies), input);
         self.limit_pinches(input, islands, duration);
         self.joints.prepare(input, &self.places, (&self.ids, &self.packed_bodies));
         self.schedule.plan(
@@ -326,6 +329,7 @@ impl IterativeSolver {
     }
 
     fn end_substep(&mut self, index: usize) {
+        self.rebounds.apply(&mut self.batches, [&self.velocities, &self.free_velocities]);
         if index + 1 == self.substeps {
             self.joints.measure_stretch();
         }
@@ -338,6 +342,13 @@ impl IterativeSolver {
                 [&self.velocities, &self.free_velocities],
                 self.substep as f32,
             );
+        }
+        // The ground feels what the next substep's correction gives the bodies on it.
+        if self.coarse.is_active() {
+            for slot in self.coloring.grounded.iter().map(|&index| self.slots[index] as usize) {
+                let (batch, lane) = (&mut self.batches[slot / LANES], slot % LANES);
+                batch.count_again(lane, self.coarse.boost(batch.dynamic_body(lane)));
+            }
         }
     }
 

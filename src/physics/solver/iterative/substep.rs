@@ -179,8 +179,10 @@ impl Substep<'_> {
     /// The sum of the last contact impulses on each body is known, so the warm start need read no contact.
     fn integrate_velocity(&self, Part { places, totals, .. }: &mut Part) {
         let [velocities, free_velocities] = self.velocities.map(|list| &list[places.clone()]);
-        let members =
-            self.free_motions[places.clone()].iter().zip(self.coarse.boosts(places.clone())).zip(&mut **totals);
+        let members = self.free_motions[places.clone()]
+            .iter()
+            .zip(places.clone().map(|place| self.coarse.boost(place)))
+            .zip(&mut **totals);
         for (((free_motion, impulse_scale), (_, contact_gain)), (velocity, free_velocity)) in
             members.zip(velocities.iter().zip(free_velocities))
         {

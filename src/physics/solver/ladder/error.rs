@@ -10,9 +10,10 @@ use crate::physics::dynamics::rung::Rung;
 use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
     BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CHURNING_CONTACTS, CHURNING_GLANCES, CONTACT_COMPLIANCE, COUPLING_ERROR,
-    COUPLING_FADE, CRASH_SPEED, CRUSHING_MASS_RATIO, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD, ITERATED_TURNING_ERROR,
-    LARGE_THICKNESS, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED, OVERLAP_RECOVERY,
-    OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR, UNIT_LOAD,
+    COUPLING_FADE, CRASH_SPEED, CRUSHING_MASS_RATIO, EVEN_MASS_RATIO, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD,
+    ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED,
+    OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR,
+    UNIT_LOAD,
 };
 
 /// What an island's contacts bear, and how they move, at the start of a step.
@@ -30,7 +31,7 @@ pub struct Loading {
     hooked: f32,
     /// 1/s²: the greatest error of iterating on a contact that turns, over the square of the step.
     turning: f32,
-    /// m/s: the greatest relative speed of two bodies that are engaged.
+    /// m/s: the greatest relative speed of two bodies that are engaged. It counts the less the more their masses differ.
     fastest: f32,
     /// mm/s: the sum of the relative speeds of the engaged pairs of dynamic bodies.
     stirring: u64,
@@ -86,7 +87,7 @@ impl Loading {
                 sum.greatest = sum.greatest.max(strain);
                 sum.stacked += (strain * contact.load / UNIT_LOAD).min(1e12) as i64 as u64;
                 sum.total += (contact.load * f32::from(give > 0.0)).min(1e12) as i64 as u64;
-                sum.fastest = sum.fastest.max(contact.speed);
+                sum.fastest = sum.fastest.max(contact.speed * (EVEN_MASS_RATIO / contact.imbalance()).min(1.0));
                 sum.engaged += 1;
                 sum.stirring +=
                     if contact.is_dynamic == [true; 2] { (1e3 * contact.speed).min(1e9) as i32 as u64 } else { 0 };

@@ -279,7 +279,7 @@ impl Constraint for ContactRows {
     }
 
     fn after_integration(&mut self, context: RowContext, system: &System, duration: f64) {
-        if let Some(tracking) = &self.tracking {
+        if let Some(tracking) = &mut self.tracking {
             return tracking.update(&mut self.patch, self.bodies.map(|body| &context.bodies[body].motion.frame));
         }
         // Gaps follow the motion linearly, which is exact for a wheel at any speed.

@@ -12,7 +12,7 @@ use super::patch::Patch;
 use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Ray, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT, RUNWAY_DEPTH};
+use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +21,8 @@ pub struct SurfacePoint {
     pub radius: f64,
     /// On a cylinder, the unit axis to which the radius stays square. Otherwise it is zero.
     pub axis: DVec3,
+    /// On a cylinder that has begun a stage: the unit direction of the radius then, in world axes. Otherwise it is zero.
+    last_toward: DVec3,
 }
 
 impl SurfacePoint {
@@ -31,19 +33,35 @@ impl SurfacePoint {
             let [radial, facing] =
                 [anchor - collider.position, outward].map(|vector| vector.reject_from_normalized(axis));
             if facing.length() > RIM_MIN_TILT && radial.dot(facing) > RIM_COSINE * radius * facing.length() {
-                return Self { core: anchor - facing.normalize() * radius, radius, axis };
+                return Self { core: anchor - facing.normalize() * radius, radius, axis, ..Self::default() };
             }
         }
-        Self { core: anchor - outward * shape.convex_radius(), radius: shape.convex_radius(), axis: DVec3::ZERO }
+        Self { core: anchor - outward * shape.convex_radius(), radius: shape.convex_radius(), ..Self::default() }
+    }
+
+    /// One that stays where it is on its body.
+    pub fn fixed(anchor: DVec3) -> Self {
+        Self { core: anchor, ..Self::default() }
     }
 
     /// From the centre of mass to the point, in world axes like `outward`.
     fn arm(&self, frame: &Pose, outward: DVec3) -> DVec3 {
-        let toward = match self.axis {
-            DVec3::ZERO => outward,
-            axis => outward.reject_from_normalized(frame.rotation * axis).normalize_or_zero(),
-        };
-        frame.rotation * self.core + toward * self.radius
+        frame.rotation * self.core + self.toward(frame, outward) * self.radius
+    }
+
+    /// The unit direction from the core to the point.
+    ///
+    /// As a cap passes through lying flat, the lowest point of its rim races to the other side. The point follows by at most
+    /// `RIM_TRAVEL` in a stage, since its row would otherwise push on one side to lift the other, and throw the body.
+    fn toward(&self, frame: &Pose, outward: DVec3) -> DVec3 {
+        if self.axis == DVec3::ZERO {
+            return outward;
+        }
+        let axis = frame.rotation * self.axis;
+        let facing = outward.reject_from_normalized(axis);
+        let (along, aside) = (facing.dot(self.last_toward), facing.cross(self.last_toward).dot(axis).abs());
+        let held = (aside.max(along.abs() * 1e-3) / RIM_TRAVEL - along).max(0.0);
+        (facing + self.last_toward.reject_from_normalized(axis) * held).normalize_or_zero()
     }
 }
 
@@ -157,6 +175,7 @@ impl Tracking {
                 .points
                 .extend(contact.points.iter().map(|point| surface_points(contact, bodies, point.anchors))),
         }
+        tracking.begin_stage(frames, patch.normal);
         for (index, point) in patch.points.iter().enumerate() {
             tracking.gap_offsets[index] = point.gap - tracking.gap(index, frames);
         }
@@ -203,14 +222,26 @@ impl Tracking {
         if is_chord { rotation.xyz() * (2.0 / rotation.w) } else { rotation.to_scaled_axis() }
     }
 
-    /// Gives a patch the geometry that it has with the bodies at `frames`.
-    pub fn update(&self, patch: &mut Patch, frames: [&Pose; 2]) {
+    /// Notes where the points on rims are, with the bodies at `frames`.
+    fn begin_stage(&mut self, frames: [&Pose; 2], normal: DVec3) {
+        for pair in self.points.iter_mut().chain([&mut self.center]) {
+            for ((point, frame), outward) in pair.iter_mut().zip(frames).zip([normal, -normal]) {
+                if point.axis != DVec3::ZERO {
+                    point.last_toward = point.toward(frame, outward);
+                }
+            }
+        }
+    }
+
+    /// Gives a patch the geometry that it has with the bodies at `frames`, from which the next stage goes on.
+    pub fn update(&mut self, patch: &mut Patch, frames: [&Pose; 2]) {
         (patch.normal, patch.center_arms) = self.center_at(frames);
         for ((point, surfaces), offset) in patch.points.iter_mut().zip(&self.points).zip(self.gap_offsets) {
             let (arms, gap) = self.measure(surfaces, frames, patch.normal);
             (point.arms, point.gap) = (arms, gap + offset);
         }
         patch.tangents = patch.normal.any_orthonormal_pair().into();
+        self.begin_stage(frames, patch.normal);
     }
 
     fn normal_at(&self, frames: [&Pose; 2]) -> DVec3 {
