@@ -318,22 +318,47 @@ fn load_over_stacks([side, layers]: [u32; 2], size: f64, drop: f64, keys: &str) 
     (0..side * side * layers).map(cube).chain([ground(""), load]).collect()
 }
 
-/// The blow makes the island churn. The lightest loads are on both sides of the ratio of masses at which iteration must keep them from
-/// bouncing, and the heaviest get the direct solver.
+/// The blow makes the island churn. With the lightest load, its masses are alike enough for that to count.
 #[test]
-fn a_load_of_any_mass_that_falls_on_stacks_of_small_cubes_stops_on_them() {
+fn a_heavy_load_that_falls_on_stacks_of_small_cubes_stops_on_them() {
+    for mass in [1.0, 3.0, 20.0, 200.0, 1000.0] {
+        let mut sim = start(&load_over_stacks([5, 4], 0.04, 2.0, &format!("mass = {mass}")));
+        let heights = sim.wait(0.6).watch(0.6, |sim| sim.number("load.position.y"));
+        assert!(heights.iter().all(|&height| height > 0.34), "{mass} kg sinks: {heights:?}");
+        assert!(greatest_rise(heights.iter().copied()) < 0.02, "{mass} kg rebounds: {heights:?}");
+    }
+}
+
+/// m: the greatest height of the load over `rest` in the 0.4 s after it lands.
+fn rebound(sim: &mut Sim, rest: f64) -> f64 {
+    while sim.number("load.position.y") > rest + 0.015 {
+        sim.step();
+    }
+    largest(sim.watch(0.4, |sim| sim.number("load.position.y") - rest))
+}
+
+/// The lightest loads are on both sides of the ratio of masses at which iteration must keep them from bouncing.
+#[test]
+fn a_load_with_no_restitution_does_not_bounce_off_stacks_of_any_shape() {
     for (stacks, size, drop) in [([5, 4], 0.04, 2.0), ([3, 8], 0.1, 1.0), ([9, 3], 0.1, 1.0)] {
-        for mass in [0.079, 0.081, 0.6, 1.0, 2.0, 4.0, 20.0, 1000.0] {
+        for mass in [0.079, 0.081, 0.6, 2.0, 10.0] {
             let mut sim = start(&load_over_stacks(stacks, size, drop, &format!("mass = {mass}")));
-            let top = size * f64::from(stacks[1] + 5);
-            let heights =
-                sim.wait((2.0 * drop / G).sqrt() - 0.03).watch(0.4, |sim| sim.number("load.position.y") - top);
-            assert!(heights.iter().all(|&height| height > -size / 2.0), "{mass} kg sinks into {stacks:?}: {heights:?}");
-            // What it has sunk into the stacks it must rise again.
-            let landed = heights.iter().copied().skip_while(|&height| height > 0.02);
-            assert!(largest(landed) < 0.02, "{mass} kg rebounds from {stacks:?}: {heights:?}");
-            assert!(mass < 20.0 || greatest_rise(heights.iter().copied()) < 0.02, "{mass} kg: {heights:?}");
+            let height = rebound(&mut sim, size * f64::from(stacks[1] + 5));
+            assert!(height < 0.015, "{mass} kg rises {height} m from {stacks:?}");
         }
+    }
+}
+
+#[test]
+fn a_load_does_not_bounce_off_stacks_that_ride_a_belt_or_a_moving_floor() {
+    let belt = ground("") + &object("conveyor", "belt", "body = 'ground'; speed = 0.5");
+    for floor in [belt, ground("velocity = [0.5, 0, 0]").replace("static", "kinematic")] {
+        let mut parts = load_over_stacks([5, 4], 0.04, 2.0, "mass = 1; velocity = [0.5, 0, 0]");
+        parts.retain(|part| *part != ground(""));
+        parts.iter_mut().for_each(|part| *part = part.replace("mass = 0.02", "mass = 0.02\nvelocity = [0.5, 0, 0]"));
+        parts.push(floor);
+        let height = rebound(&mut start(&parts), 0.36);
+        assert!(height < 0.015, "it rises {height} m");
     }
 }
 

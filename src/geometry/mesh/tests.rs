@@ -57,7 +57,6 @@ fn patches_stop_a_rider_if_its_way_meets_the_mesh_and_never_if_it_stays_clear() 
         let (travel, size, mut found) = (pose.local_vector(travel), rider.bounding_radius(), Patches::default());
         let pose = pose.local_pose(&Pose::IDENTITY);
         MeshSweep {
-            swing: 0.0,
             mesh: &mesh,
             rider: &rider,
             pose,
@@ -100,7 +99,6 @@ fn triangles_that_are_kept_from_sweep_to_sweep_give_the_patches_of_a_fresh_searc
         for step in 0..10 {
             let pose = Pose::new(travel * f64::from(step) + DVec3::Y * height, rotation);
             let sweep = MeshSweep {
-                swing: 0.0,
                 mesh: &mesh,
                 rider: &rider,
                 pose: pose.local_pose(&Pose::IDENTITY),

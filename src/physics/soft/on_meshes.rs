@@ -35,7 +35,6 @@ impl ContactSearch<'_> {
                 pose: Pose { position: -probe, ..Pose::IDENTITY },
                 travel: pose.local_vector(velocity) * (SOFT_SPEED_MARGIN * self.duration),
                 margin: range,
-                swing: 0.0,
                 size: soft.mesh.cell,
                 step: 0.0,
                 up: DVec3::ZERO,

@@ -56,7 +56,10 @@ pub const RIM_COSINE: f64 = 0.99;
 /// rad. A cap that is tilted less lies flat, and the lowest point of its rim moves too erratically to follow.
 pub const RIM_MIN_TILT: f64 = 0.015;
 
-/// The tangent of the most angle by which that point goes round the rim in a substep. With twice this, a drum that slaps down gains energy,
+/// A cap lies nearly flat up to this sine of its tilt. Beyond it, no substep turns its body far enough for `RIM_TRAVEL` to matter.
+pub const RIM_FLAT_SINE: f64 = 0.5;
+
+/// The tangent of the most angle by which a point goes round the rim of such a cap in a substep. With twice this, a drum that slaps down gains energy,
 /// and with half, a coin that wobbles does.
 pub const RIM_TRAVEL: f64 = 0.3;
 

@@ -42,8 +42,6 @@ pub struct MeshSweep<'a> {
     pub travel: DVec3,
     /// The distance (m) within which they may touch even if the rider does not travel.
     pub margin: f64,
-    /// m: the part of that by which the rider's turning, or a drive, may move it.
-    pub swing: f64,
     /// m: the length that tolerances go by.
     pub size: f64,
     /// The height (m) of a ledge that the rider glides over.
@@ -99,12 +97,10 @@ impl MeshSweep<'_> {
             for (index, plane) in finder.planes.iter().enumerate() {
                 let first = found.triangles.len();
                 found.triangles.extend(finder.hidden_by(index).map(|candidate| candidate.index));
-                // The nearest point will do for a plane that is aside.
-                let under = (!finder.is_aside(self, plane)).then(|| finder.hidden_by(index));
                 found.list.push(Patch {
                     normal: plane.normal,
                     gap: plane.gap,
-                    points: self.points_of(plane, under, points),
+                    points: self.points_of(plane, finder.hidden_by(index), points),
                     is_flat: plane.is_flat,
                     maker: plane.maker,
                     triangles: first..found.triangles.len(),

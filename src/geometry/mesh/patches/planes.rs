@@ -97,13 +97,6 @@ impl PlaneFinder {
         self.candidates.iter().filter(move |candidate| candidate.plane == Some(plane))
     }
 
-    /// Whether a plane only goes on with a floor that the rider lies on, and is out of its reach unless something strikes it.
-    pub fn is_aside(&self, sweep: &MeshSweep, plane: &Plane) -> bool {
-        let closing = sweep.swing + (-sweep.travel.dot(plane.normal)).max(0.0);
-        let is_floor = |other: &Plane| other.gap <= sweep.step && other.normal.dot(plane.normal) > PATCH_WALL_COSINE;
-        plane.gap > 2.0 * (closing + sweep.step) && self.planes.iter().any(is_floor)
-    }
-
     fn is_open(&self, sweep: &MeshSweep, index: usize) -> bool {
         is_open(sweep, &self.candidates[index], &self.planes)
     }

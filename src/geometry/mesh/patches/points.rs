@@ -20,16 +20,16 @@ const CAPACITY: usize = MAX_FEATURE_CORNERS + 4;
 type Point = (DVec3, f64);
 
 impl MeshSweep<'_> {
-    /// Each point on the rider and on the mesh. With no `triangles`, it is only the nearest. `found` is scratch memory.
+    /// Each point on the rider and on the mesh. `found` is scratch memory.
     pub(super) fn points_of<'a>(
         &self,
         plane: &Plane,
-        triangles: Option<impl Iterator<Item = &'a Candidate>>,
+        triangles: impl Iterator<Item = &'a Candidate>,
         found: &mut Vec<Point>,
     ) -> ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS> {
         let Plane { normal, shift, on_rider, offset, gap, .. } = *plane;
         found.clear();
-        if let Some(triangles) = triangles.filter(|_| !matches!(self.rider, Shape::Sphere { .. })) {
+        if !matches!(self.rider, Shape::Sphere { .. }) {
             let mut underside = Feature::new();
             let facing = self.rider.support_feature(-normal, &mut underside);
             let reach = gap.max(0.0) + self.margin + (-self.travel.dot(normal)).max(0.0);

@@ -84,7 +84,6 @@ impl<'a> Passage<'a> {
                 pose: pose.local_pose(&mesh_pose),
                 travel: pose.local_vector(self.travel * sign),
                 margin: contact_margin(size) + self.turned,
-                swing: self.turned,
                 size,
                 step: seam_height(size),
                 up: pose.local_vector(up),

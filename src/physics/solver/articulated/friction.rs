@@ -86,7 +86,7 @@ impl<S: Simd> Friction<S> {
     #[inline(always)]
     pub fn begin(&mut self, stage: &Stage<S>, link: &Link<S>, pressure: Pressure<S>) {
         let (zero, never) = (splat(link.mass.simd, 0.0), Mask::splat(link.mass.simd, false));
-        self.center.begin();
+        self.center.begin(link, self.normal);
         let (arm, moving) = (link.arm + self.center.arm(), link.velocity.motion_at(self.center.arm()).linear);
         let mut slip = [zero; 2];
         for (axis, slip) in slip.iter_mut().enumerate() {

@@ -177,7 +177,7 @@ impl<S: Simd> GroundContact<S> {
         let zero = splat(self.slop.simd, 0.0);
         let (mut pressure, mut leverage) = (zero, zero);
         for point in &mut points[self.points.clone()] {
-            point.surface.begin();
+            point.surface.begin(link, self.normal);
             point.moment = (link.arm + point.surface.arm()).cross(self.normal);
             if stage.goal != Goal::Motion {
                 point.curvature = zero;

@@ -8,7 +8,7 @@ use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat, vectors};
 use super::stage::Stage;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
 use crate::physics::solver::wide::Vector;
-use crate::physics::tuning::RIM_TRAVEL;
+use crate::physics::tuning::{RIM_FLAT_SINE, RIM_TRAVEL};
 
 /// A [`SurfacePoint`] in lanes, and where it is.
 #[derive(Clone, Copy)]
@@ -16,9 +16,11 @@ pub struct Surface<S: Simd> {
     local_core: Vectors<S>,
     local_axis: Vectors<S>,
     radius: Quad<S>,
-    /// −1/`radius`, or zero.
-    inward: Quad<S>,
     has_rim: Mask<S>,
+    /// The lanes in which that is the rim of a cap that lay nearly flat at the start of the stage.
+    is_near_flat: Mask<S>,
+    /// Those of them in which the point has fallen behind the lowest one.
+    is_held: Mask<S>,
     /// From the centre of mass to the core, and from that to the point: at the start of the stage, and at the link's
     /// latest pose.
     start: [Vectors<S>; 2],
@@ -33,30 +35,33 @@ impl<S: Simd> Surface<S> {
             local_core: vectors(simd, each(points, |point| point.core)),
             local_axis: vectors(simd, each(points, |point| point.axis)),
             radius: quad(simd, each(points, |point| point.radius)),
-            inward: quad(
-                simd,
-                each(points, |point| if point.axis == DVec3::ZERO { 0.0 } else { -point.radius.recip() }),
-            ),
+            is_near_flat: Mask::splat(simd, false),
+            is_held: Mask::splat(simd, false),
             has_rim: mask(simd, each(points, |point| point.axis != DVec3::ZERO)),
-            start: [Vector::zero(simd); 2],
+            start: [normal; 2],
             latest: [normal; 2],
         };
         surface.latest = surface.place(link, normal);
-        surface.begin();
+        surface.begin(link, normal);
         surface
     }
 
     #[inline(always)]
-    fn place(&self, link: &Link<S>, normal: Vectors<S>) -> [Vectors<S>; 2] {
+    fn place(&mut self, link: &Link<S>, normal: Vectors<S>) -> [Vectors<S>; 2] {
         let mut rim = normal * -self.radius;
         if self.has_rim.any_true() {
             let axis = link.basis.times(self.local_axis);
-            let (facing, last) = (normal.plus(axis, -normal.dot(axis)), self.start[1] * self.inward);
-            // See `SurfacePoint::toward`.
-            let (along, aside) = (facing.dot(last), facing.cross(last).dot(axis).abs());
-            let held = (aside.max(along.abs() * 1e-3) * RIM_TRAVEL.recip() - along).max(0.0);
-            let across = facing.plus(last.plus(axis, -last.dot(axis)), held);
-            rim = (across * (-self.radius / across.dot(across).max(1e-24).sqrt())).where_else(self.has_rim, rim);
+            let mut across = normal.plus(axis, -normal.dot(axis));
+            if self.is_near_flat.any_true() {
+                // See `SurfacePoint::toward`.
+                let aside = axis.cross(self.start[1]);
+                let along = Vector::zero(axis.0.simd) - aside.cross(axis);
+                let least = (across.dot(aside).abs() * RIM_TRAVEL.recip()).max(self.radius * 1e-9);
+                let held = (along * across.dot(along).max(least)).plus(aside, across.dot(aside));
+                self.is_held = self.is_near_flat & across.dot(along).simd_lt(least);
+                across = held.where_else(self.is_held, across);
+            }
+            rim = (across * (-self.radius / across.dot(across).max(1e-100).sqrt())).where_else(self.has_rim, rim);
         }
         [link.basis.times(self.local_core), rim]
     }
@@ -82,8 +87,17 @@ impl<S: Simd> Surface<S> {
 
     /// Takes its latest place as the start of a stage.
     #[inline(always)]
-    pub fn begin(&mut self) {
+    pub fn begin(&mut self, link: &Link<S>, normal: Vectors<S>) {
+        if self.is_held.any_true() {
+            let ([core, rim], held, none) = (self.latest, self.is_held, Vector::zero(normal.0.simd));
+            self.local_core = (self.local_core + link.basis.project(rim)).where_else(held, self.local_core);
+            self.latest = [(core + rim).where_else(held, core), none.where_else(held, rim)];
+            (self.radius, self.has_rim) = (held.select(none.0, self.radius), self.has_rim & !held);
+            self.is_held = Mask::splat(normal.0.simd, false);
+        }
         self.start = self.latest;
+        // The radius lies in the cap, and is as far from level as that is.
+        self.is_near_flat = self.has_rim & normal.dot(self.start[1]).abs().simd_lt(self.radius * RIM_FLAT_SINE);
     }
 
     /// From the centre of mass to the point, at the start of the stage.

@@ -10,7 +10,7 @@ use super::row::{Purpose, Row};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, CORRECTION_OVERRUN,
+    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, CORRECTION_OVERRUN, LIMIT_CLOSED,
     MAX_CORRECTIONS, MAX_RECOVERY_ANGULAR_SPEED, MAX_RECOVERY_SPEED,
 };
 
@@ -70,11 +70,15 @@ fn cancel_curvature(problem: &mut Problem, input: &SolverInput, time_left: f64) 
         targets.push(row.target);
         row.target = if row.low == 0.0 { row.target.min(reached) } else { reached };
     }
-    problem.system.solve();
-    limit_displacements(&mut problem.system.velocities, CORRECTION_OVERRUN * time_left);
+    for _ in 0..MAX_CORRECTIONS {
+        problem.system.solve();
+        limit_displacements(&mut problem.system.velocities, CORRECTION_OVERRUN * time_left);
+        if problem.update_curvature(input, 1.0) < LIMIT_CLOSED {
+            break;
+        }
+    }
     problem.system.rows.iter_mut().zip(&targets).for_each(|(row, &target)| row.target = target);
     problem.whole_targets = targets;
-    problem.update_curvature(input, 1.0);
 }
 
 /// Shortens the displacements to what fits in `time_left`, and returns the time that they take.

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::lanes::{Lanes, STILL, SharedTwist};
 use crate::physics::solver::islands::Island;
@@ -52,7 +52,7 @@ impl PinchLimits {
                 let summary = input.contacts.summary(index);
                 is_deep |= summary.depth > launching_depth;
                 if summary.has_kinematic {
-                    approach = approach.max(kinematic_speed(index, input));
+                    approach = approach.max(kinematic_velocity(index, input).length());
                     if f64::from(summary.depth / summary.thickness) > PINCH_DEPTH {
                         let weight = *weight.get_or_insert_with(|| weight_of(island, input));
                         self.impulses.push((index, most_impulse(index, weight, substep, input)));
@@ -115,12 +115,12 @@ impl PinchLimits {
     }
 }
 
-/// m/s: the speed of a contact's kinematic body where it touches.
-pub fn kinematic_speed(index: usize, input: &SolverInput) -> f64 {
+/// m/s: the velocity of a contact's kinematic body where it touches.
+pub fn kinematic_velocity(index: usize, input: &SolverInput) -> DVec3 {
     let contact = &input.contacts[index];
     let side = usize::from(contact.is_dynamic[0]);
     let motion = &input.bodies[contact.bodies[side]].motion;
-    motion.velocity_at(motion.frame.rotation * contact.points.anchors()[side]).length()
+    motion.velocity_at(motion.frame.rotation * contact.points.anchors()[side])
 }
 
 /// In N.

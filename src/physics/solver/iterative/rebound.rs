@@ -7,12 +7,13 @@
 
 use std::ops::Range;
 
-use glam::{Mat3A, Vec3A};
+use glam::{DVec3, Mat3A, Vec3A};
 
 use super::batch::ContactBatch;
 use super::filling::PackedBody;
 use super::lanes::{Lanes, STILL, SharedTwist};
-use super::pinch::kinematic_speed;
+use super::pinch::kinematic_velocity;
+use crate::geometry::Aabb;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{EVEN_MASS_RATIO, PINCH_SPEED_RATIO, REBOUND_SPEED};
@@ -24,11 +25,18 @@ struct Member {
     inertia: Mat3A,
 }
 
+/// One whose bodies have very different masses.
+struct UnevenIsland {
+    members: Range<usize>,
+    /// m/s: the velocity of what it lies on, against which its own are taken.
+    ground: Vec3A,
+    /// m/s: how fast its contacts may push bodies apart.
+    speed: f32,
+}
+
 #[derive(Default)]
 pub struct ReboundLimits {
-    /// Each island in which bodies of very different masses touch: its part of `members`, and the speed (m/s) at which its contacts may
-    /// push bodies apart.
-    islands: Vec<(Range<usize>, f32)>,
+    islands: Vec<UnevenIsland>,
     members: Vec<Member>,
     /// By place: the β of the substep at hand.
     scales: Vec<f32>,
@@ -53,14 +61,17 @@ impl ReboundLimits {
             if most <= EVEN_MASS_RATIO * least {
                 continue;
             }
-            let Some(speed) = allowed_speed(island, input) else { continue };
+            // Surfaces that move against each other rightly do work, as a pusher does over a floor.
+            let ground = ground_velocities(island, input);
+            let driven = (PINCH_SPEED_RATIO[0] * ground.size().length()) as f32;
+            let speed = REBOUND_SPEED / (1.0 - EVEN_MASS_RATIO * least / most) + driven;
             let first = self.members.len();
             self.members.extend(own.map(|place| Member {
                 place,
                 mass: packed_bodies[place].inverse_mass().recip(),
                 inertia: packed_bodies[place].inertia(),
             }));
-            self.islands.push((first..self.members.len(), speed));
+            self.islands.push(UnevenIsland { members: first..self.members.len(), ground: ground.center().as_vec3a(), speed });
         }
     }
 
@@ -68,14 +79,14 @@ impl ReboundLimits {
     pub fn apply(&mut self, batches: &mut [ContactBatch], [velocities, free_velocities]: [&[SharedTwist]; 2]) {
         let parts = |twist: &SharedTwist| [0, 4].map(|first| Vec3A::from_slice(&twist.get().0[first..]));
         self.scales.clear();
-        for (members, speed) in &self.islands {
+        for &UnevenIsland { ref members, ground, speed } in &self.islands {
             let members = &self.members[members.clone()];
             let (mut work, mut inverse_effective_mass) = (0.0, 0.0);
             for &Member { place, mass, inertia } in members {
                 let (now, free) = (parts(&velocities[place]), parts(&free_velocities[place]));
                 let gained = [now[0] - free[0], now[1] - free[1]];
                 let impulse = [gained[0] * mass, inertia * gained[1]];
-                work += impulse[0].dot(now[0]) + impulse[1].dot(now[1]) - speed * impulse[0].length();
+                work += impulse[0].dot(now[0] - ground) + impulse[1].dot(now[1]) - speed * impulse[0].length();
                 inverse_effective_mass += impulse[0].dot(gained[0]) + impulse[1].dot(gained[1]);
             }
             if work > 0.0 && inverse_effective_mass > 0.0 {
@@ -95,18 +106,16 @@ impl ReboundLimits {
     }
 }
 
-/// m/s: how fast an island's contacts may push its bodies apart. It is `None` if those that touch are about equally heavy.
-fn allowed_speed(island: &Island, input: &SolverInput) -> Option<f32> {
-    let (mut ratio, mut driven) = (1.0_f32, 0.0_f64);
-    for &index in &island.contacts {
-        let contact = input.contacts.summary(index);
-        ratio = ratio.max(contact.imbalance());
-        if contact.has_kinematic || contact.may_be_on_belt {
-            // These rightly do work.
-            let belt = input.contacts[index].belt_contact.as_ref().map_or(0.0, |belt| belt.velocity.length());
-            driven = driven.max(kinematic_speed(index, input) + belt);
+/// m/s: the box round the velocities of the surfaces that an island touches and that are not dynamic. It is a point if there are none.
+fn ground_velocities(island: &Island, input: &SolverInput) -> Aabb {
+    let velocity = |index: usize| {
+        let summary = input.contacts.summary(index);
+        if !summary.has_kinematic && !summary.may_be_on_belt {
+            return DVec3::ZERO;
         }
-    }
-    let speed = REBOUND_SPEED / (1.0 - EVEN_MASS_RATIO / ratio) + (PINCH_SPEED_RATIO[0] * driven) as f32;
-    (ratio > EVEN_MASS_RATIO).then_some(speed)
+        let carried = input.contacts[index].belt_contact.as_ref().map_or(DVec3::ZERO, |belt| belt.velocity);
+        kinematic_velocity(index, input) + if summary.is_dynamic[1] { carried } else { -carried }
+    };
+    let grounded = island.contacts.iter().filter(|&&index| input.contacts.summary(index).is_dynamic != [true; 2]);
+    Aabb::enclosing(grounded.map(|&index| Aabb::of_points([velocity(index)]))).unwrap_or(Aabb::of_points([DVec3::ZERO]))
 }

@@ -12,7 +12,7 @@ use super::patch::Patch;
 use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Ray, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH};
+use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_FLAT_SINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -21,8 +21,8 @@ pub struct SurfacePoint {
     pub radius: f64,
     /// On a cylinder, the unit axis to which the radius stays square. Otherwise it is zero.
     pub axis: DVec3,
-    /// On a cylinder that has begun a stage: the unit direction of the radius then, in world axes. Otherwise it is zero.
-    last_toward: DVec3,
+    /// On the rim of a cap that lay nearly flat at the start of the stage: the unit direction of the radius then, in world axes.
+    last_toward: Option<DVec3>,
 }
 
 impl SurfacePoint {
@@ -46,22 +46,34 @@ impl SurfacePoint {
 
     /// From the centre of mass to the point, in world axes like `outward`.
     fn arm(&self, frame: &Pose, outward: DVec3) -> DVec3 {
-        frame.rotation * self.core + self.toward(frame, outward) * self.radius
+        frame.rotation * self.core + self.toward(frame, outward).0 * self.radius
     }
 
-    /// The unit direction from the core to the point.
+    /// The unit direction from the core to the point, and whether that has fallen behind the one that faces `outward`.
     ///
     /// As a cap passes through lying flat, the lowest point of its rim races to the other side. The point follows by at most
     /// `RIM_TRAVEL` in a stage, since its row would otherwise push on one side to lift the other, and throw the body.
-    fn toward(&self, frame: &Pose, outward: DVec3) -> DVec3 {
+    fn toward(&self, frame: &Pose, outward: DVec3) -> (DVec3, bool) {
         if self.axis == DVec3::ZERO {
-            return outward;
+            return (outward, false);
         }
         let axis = frame.rotation * self.axis;
-        let facing = outward.reject_from_normalized(axis);
-        let (along, aside) = (facing.dot(self.last_toward), facing.cross(self.last_toward).dot(axis).abs());
-        let held = (aside.max(along.abs() * 1e-3) / RIM_TRAVEL - along).max(0.0);
-        (facing + self.last_toward.reject_from_normalized(axis) * held).normalize_or_zero()
+        if let Some(aside) = self.last_toward.map(|last| axis.cross(last)) {
+            let (along, least) = (aside.cross(axis), (outward.dot(aside).abs() / RIM_TRAVEL).max(1e-9));
+            if outward.dot(along) < least {
+                return ((along * least + aside * outward.dot(aside)).normalize_or_zero(), true);
+            }
+        }
+        (outward.reject_from_normalized(axis).normalize_or_zero(), false)
+    }
+
+    /// A point that has fallen behind stays where it is from then on. In catching up, it would lift the body like a cam.
+    fn begin_stage(&mut self, frame: &Pose, outward: DVec3) {
+        match (self.axis != DVec3::ZERO).then(|| self.toward(frame, outward)) {
+            Some((toward, true)) => *self = Self::fixed(self.core + frame.local_vector(toward) * self.radius),
+            Some((toward, false)) => self.last_toward = (toward.dot(outward) < RIM_FLAT_SINE).then_some(toward),
+            None => {}
+        }
     }
 }
 
@@ -226,9 +238,7 @@ impl Tracking {
     fn begin_stage(&mut self, frames: [&Pose; 2], normal: DVec3) {
         for pair in self.points.iter_mut().chain([&mut self.center]) {
             for ((point, frame), outward) in pair.iter_mut().zip(frames).zip([normal, -normal]) {
-                if point.axis != DVec3::ZERO {
-                    point.last_toward = point.toward(frame, outward);
-                }
+                point.begin_stage(frame, outward);
             }
         }
     }
