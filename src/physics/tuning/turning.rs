@@ -119,6 +119,10 @@ pub const LEAST_ROCKING_SPEED: f64 = 1e-4;
 /// Two edges or axes with less than this cosine between them cross, and have one nearest point.
 pub const CROSSING_COSINE: f64 = 0.99;
 
+/// rad/s. That point is followed while they turn more slowly than this times the square of the sine between them. Faster, it would move
+/// by more than a sixth of the radius in a step, and the body would gain energy.
+pub const MAX_CROSSING_SPIN: f64 = 10.0;
+
 /// The edge of a face is sought at this fraction of its shape's thickness under it.
 pub const RUNWAY_DEPTH: f64 = 0.01;
 

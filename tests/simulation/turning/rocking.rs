@@ -142,23 +142,49 @@ fn a_roly_poly_keeps_its_swing_on_flush_tiles() {
     }
 }
 
+/// The most of its energy that a `shape` of this `height` (m) regains in either solver, if it is thrown down on a `floor` with a spin of
+/// `spin` degrees a second.
+fn energy_regained(floor: &str, (shape, height): (&str, f64), spin: f64, random: &mut Rng) -> f64 {
+    let tilt = (direction(random) * 25.0 * random.f64()).with_y(360.0 * random.f64());
+    let (velocity, spin) = (direction(random) * 0.5 - DVec3::Y * 2.0 * random.f64(), direction(random) * spin);
+    let keys = format!("mass = 9; rotation = {tilt}; velocity = {velocity}; angular_velocity = {spin}");
+    let thrown = body("thrown", shape, DVec3::Y * (height + 0.3 * random.f64()), &keys);
+    largest(in_both_solvers(&[floor.to_owned(), thrown], "thrown").map(|mut sim| {
+        let before = sim.number("world.energy");
+        greatest_rise(sim.watch(0.6, |sim| sim.number("world.energy") / before))
+    }))
+}
+
 /// As a cap passes through lying flat, the lowest point of its rim races to the other side.
 #[test]
 fn a_drum_that_slaps_down_on_its_cap_gains_no_energy() {
     let mut random = Rng::with_seed(7);
-    for case in 0..250 {
+    for case in 0..360 {
         let radius = [0.03, 0.1, 0.22, 0.6][case % 4];
-        let length = radius * [0.15, 0.6, 1.4][case % 3];
-        let tilt = direction(&mut random).with_y(0.0) * 25.0 * random.f64();
-        let (velocity, spin) = (direction(&mut random) * 2.0 - DVec3::Y, direction(&mut random) * 150.0);
-        let keys = format!("mass = 9; rotation = {tilt}; velocity = {velocity}; angular_velocity = {spin}");
+        let (length, bumps) = (radius * [0.15, 0.6, 1.4][case / 4 % 3], [0.0, 0.0, 0.1 * radius][case / 12 % 3]);
+        let heights = [(); 12].map(|()| [(); 12].map(|()| -bumps * random.f64()));
+        let field = format!("type = 'heightfield', size = [{0}, {0}], heights = {heights:?}", 16.0 * radius);
+        let floor = if case / 12 % 3 == 0 { ground("") } else { body("field", &field, DVec3::ZERO, "kind = 'static'") };
         let shape = format!("type = 'cylinder', radius = {radius}, length = {length}");
-        let drum = body("drum", &shape, DVec3::Y * (length / 2.0 + 0.5 * radius + 0.3 * random.f64()), &keys);
-        for mut sim in in_both_solvers(&[ground(""), drum], "drum") {
-            let before = sim.number("world.energy");
-            let energies = sim.watch(0.8, |sim| sim.number("world.energy") / before);
-            assert!(greatest_rise(energies.iter().copied()) < 0.08, "case {case}: {energies:?}");
-        }
+        let regained = energy_regained(&floor, (&shape, length / 2.0 + 0.5 * radius), 150.0, &mut random);
+        assert!(regained < 0.05, "case {case}: {regained}");
+    }
+}
+
+/// The nearest point of two axes that cross moves quickly as they turn.
+#[test]
+fn a_capsule_that_tumbles_onto_a_log_gains_little_energy() {
+    let log = body(
+        "log",
+        "type = 'cylinder', radius = 1, length = 3, rotation = [90, 0, 0]",
+        DVec3::NEG_Y,
+        "kind = 'static'",
+    );
+    let capsule = ("type = 'capsule', radius = 0.033, length = 0.2, rotation = [0, 0, 90]", 0.15);
+    let mut random = Rng::with_seed(8);
+    for case in 0..200 {
+        let regained = energy_regained(&log, capsule, [50.0, 600.0][case % 2], &mut random);
+        assert!(regained < 0.1, "case {case}: {regained}");
     }
 }
 

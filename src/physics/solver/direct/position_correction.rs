@@ -10,8 +10,8 @@ use super::row::{Purpose, Row};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, CORRECTION_OVERRUN, LIMIT_CLOSED,
-    MAX_CORRECTIONS, MAX_RECOVERY_ANGULAR_SPEED, MAX_RECOVERY_SPEED,
+    CORRECTION_ACCEPTED, CORRECTION_ATTEMPTS, CORRECTION_CONTINUED, CORRECTION_DAMPING, CORRECTION_OVERRUN,
+    LIMIT_CLOSED, MAX_CORRECTIONS, MAX_RECOVERY_ANGULAR_SPEED, MAX_RECOVERY_SPEED,
 };
 
 /// Moves the bodies toward their constraints, no farther than the recovery speeds allow within `duration`.

@@ -71,7 +71,11 @@ impl ReboundLimits {
                 mass: packed_bodies[place].inverse_mass().recip(),
                 inertia: packed_bodies[place].inertia(),
             }));
-            self.islands.push(UnevenIsland { members: first..self.members.len(), ground: ground.center().as_vec3a(), speed });
+            self.islands.push(UnevenIsland {
+                members: first..self.members.len(),
+                ground: ground.center().as_vec3a(),
+                speed,
+            });
         }
     }
 

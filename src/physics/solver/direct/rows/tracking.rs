@@ -12,7 +12,9 @@ use super::patch::Patch;
 use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Ray, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CROSSING_COSINE, RIM_COSINE, RIM_FLAT_SINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH};
+use crate::physics::tuning::{
+    CROSSING_COSINE, MAX_CROSSING_SPIN, RIM_COSINE, RIM_FLAT_SINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH,
+};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -124,8 +126,13 @@ impl NormalLaw {
         };
         let mut lines = [line(0, normal)?, line(1, -normal)?];
         let [a, b] = [0, 1].map(|side| bodies[side].motion.frame.rotation * lines[side]);
-        // Lines that lie side by side have no one nearest point, and count as a line and a point.
-        if a.dot(b).abs() > CROSSING_COSINE {
+        // Lines that lie side by side have no one nearest point, and where they turn quickly it runs off their ends. They then count as
+        // a line and a point.
+        let (cosine, turning) = (
+            a.dot(b).abs(),
+            bodies[0].angular_velocity().cross(a).length() + bodies[1].angular_velocity().cross(b).length(),
+        );
+        if cosine > CROSSING_COSINE || turning > MAX_CROSSING_SPIN * (1.0 - cosine * cosine) && a != DVec3::ZERO {
             lines[1] = DVec3::ZERO;
         }
         let is_round = (0..2).any(|side| bodies[side].shape(indices[side]).roundness() > 0.0);
