@@ -245,7 +245,7 @@ pub const CORRECTION_ATTEMPTS: usize = 4;
 pub const CORRECTION_DAMPING: f64 = 1e3;
 
 /// The factor by which a step of correction may exceed the recovery speeds, so that it can keep the joints closed on its way.
-pub const CORRECTION_OVERRUN: f64 = 1.1;
+pub const CORRECTION_OVERRUN: f64 = 1.5;
 
 /// A step of correction is taken if it leaves less than this fraction of the squared error, so that rounding alone
 /// moves nothing.

@@ -42,7 +42,7 @@ fn correct_once(problem: &mut Problem, input: &SolverInput, time_left: f64) -> O
         problem.system.solve();
         let time = limit_displacements(&mut problem.system.velocities, time_left);
         problem.update_curvature(input, 1.0);
-        if time >= time_left && !problem.constraints.joints.intact.is_empty() {
+        if 2.0 * time >= time_left && !problem.constraints.joints.intact.is_empty() {
             cancel_curvature(problem, input, time_left);
         }
         let error = squared_error(&problem.system);
@@ -59,8 +59,8 @@ fn correct_once(problem: &mut Problem, input: &SolverInput, time_left: f64) -> O
     None
 }
 
-/// The last step that there is time for would leave joints open by the square of its turn. This solves again for the progress that it
-/// makes on each row, with that curvature allowed for (a second-order correction).
+/// A step that takes most of the time leaves joints open by the square of its turn, and too little time to close them. This solves again
+/// for the progress that it makes on each row, with that curvature allowed for (a second-order correction).
 fn cancel_curvature(problem: &mut Problem, input: &SolverInput, time_left: f64) {
     let mut targets = std::mem::take(&mut problem.whole_targets);
     targets.clear();
