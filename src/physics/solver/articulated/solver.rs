@@ -168,6 +168,7 @@ impl ArticulatedSolver {
 
     /// Writes the solved trees to the world and passes each to `on_stored`, except those whose first link `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, mut on_stored: impl FnMut(&Tree)) {
+        let is_coupled = self.is_coupled();
         let (ResultIndex { bodies, joints, of_bodies, of_joints }, trees) = (&mut self.results, &self.trees[..]);
         of_bodies.resize(state.bodies.index_limit(), [0; 2]);
         of_joints.resize(state.constraints.joints().index_limit(), [0; 2]);
@@ -187,7 +188,7 @@ impl ArticulatedSolver {
                 state.contacts[index].store_exact(forces);
                 state.contacts.record_impulse(index, impulse);
                 // The ladder decides for the trees of its own islands.
-                if self.coupled[0] == 0 && tree.members.len() > 2 {
+                if !is_coupled && tree.members.len() > 2 {
                     state.contacts.set_churning(index, tree.error > CRASHING_ERROR, state.bodies);
                 }
             }

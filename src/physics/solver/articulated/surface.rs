@@ -55,9 +55,9 @@ impl<S: Simd> Surface<S> {
             if self.is_near_flat.any_true() {
                 // See `SurfacePoint::toward`.
                 let aside = axis.cross(self.start[1]);
-                let along = Vector::zero(axis.0.simd) - aside.cross(axis);
+                let along = axis.cross(aside);
                 let least = (across.dot(aside).abs() * RIM_TRAVEL.recip()).max(self.radius * 1e-9);
-                let held = (along * across.dot(along).max(least)).plus(aside, across.dot(aside));
+                let held = (along * least).plus(aside, across.dot(aside));
                 self.is_held = self.is_near_flat & across.dot(along).simd_lt(least);
                 across = held.where_else(self.is_held, across);
             }
