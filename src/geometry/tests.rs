@@ -288,6 +288,15 @@ fn the_tree_finds_what_a_full_search_finds() {
         if random.below(3) == 0 {
             tree.remove(leaves.remove(random.below(leaves.len())).0);
         }
+        for _ in 0..random.below(8).min(leaves.len()) {
+            let (place, step) = (random.below(leaves.len()), [0.5, 0.5, 10.0][random.below(3)]);
+            let (leaf, bounds, _) = &mut leaves[place];
+            *bounds = Aabb::around(bounds.center() + random.vector(step), bounds.size() / 2.0);
+            tree.update(*leaf, *bounds);
+        }
+        if random.below(4) == 0 {
+            tree.tidy();
+        }
     }
 }
 
@@ -304,12 +313,20 @@ fn the_tree_finds_boxes_that_only_touch_however_far_out_they_are() {
 }
 
 #[test]
-fn the_tree_stays_shallow_for_a_row_and_for_a_pile_in_one_place() {
-    for spacing in [1.0, 0.0] {
-        let mut tree = Bvh::default();
-        for item in 0..10_000 {
-            tree.insert(Aabb::around(DVec3::X * spacing * f64::from(item), DVec3::splat(0.5)), item);
+fn a_search_stays_short_however_the_boxes_have_come_to_their_places() {
+    let mut random = Random::new(17);
+    for (count, extent) in [(9, 3.0), (513, 12.0), (4000, 24.0), (20_000, 40.0)] {
+        let (mut tree, around) = (Bvh::default(), |center: DVec3| Aabb::around(center, DVec3::splat(0.5)));
+        let mut centers: Vec<DVec3> = (0..count).map(|_| random.vector(extent)).collect();
+        let leaves: Vec<LeafId> = centers.iter().map(|&center| tree.insert(around(center), ())).collect();
+        for step in [0.0, extent].into_iter().chain([0.4; 12]) {
+            for (&leaf, center) in leaves.iter().zip(&mut centers) {
+                *center += random.vector(step);
+                tree.update(leaf, around(*center));
+            }
+            tree.tidy();
+            let cost: usize = centers[..9].iter().map(|&center| tree.search_cost(&around(center))).sum();
+            assert!(cost < 9 * 25, "{count} boxes: {cost} tests in 9 searches");
         }
-        assert!(tree.height() < 50, "height {}", tree.height());
     }
 }

@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes.
 
-use glam::{DMat3, DVec3, Vec3A, Vec3Swizzles};
+use glam::{DMat3, DVec3, Vec3A};
 
 use super::pose::Pose;
 
@@ -96,24 +96,14 @@ impl RoughAabb {
         Self { min: min - rounding(min), max: max + rounding(max) }
     }
 
-    pub fn widened(&self) -> Aabb {
-        Aabb { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
-    }
-
+    /// The least corner and the greatest.
     #[inline]
-    pub fn union(&self, other: &Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    pub fn corners(&self) -> [Vec3A; 2] {
+        [self.min, self.max]
     }
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    /// Half the surface area, which is proportional to the chance that a random query touches the box.
-    #[inline]
-    pub fn half_area(&self) -> f32 {
-        let size = self.max - self.min;
-        size.dot(size.yzx())
     }
 }

@@ -105,7 +105,8 @@ pub fn clearance(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64) -> f64 {
 /// As [`clearance`]. The unit vector `axis` is tried first, and becomes the one along which the bound was found.
 #[inline]
 pub fn clearance_along(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64, axis: &mut Option<DVec3>) -> f64 {
-    if let Some(axis) = *axis {
+    // A ball's distance is as quickly found anew.
+    if let Some(axis) = axis.filter(|_| !matches!(a, Shape::Sphere { .. }) && !matches!(b, Shape::Sphere { .. })) {
         let gap = (b.support_at(b_in_a, -axis) - a.support(axis)).dot(axis) - a.convex_radius() - b.convex_radius();
         if gap > near {
             return gap;
@@ -121,8 +122,7 @@ pub fn clearance_along(a: &Shape, b: &Shape, b_in_a: &Pose, near: f64, axis: &mu
         let found = Separation::roughly(a, b, b_in_a, near, axis.unwrap_or(b_in_a.position));
         (found.normal, found.distance)
     });
-    // A ball's distance is as quickly found anew.
-    *axis = Some(normal).filter(|_| !matches!(a, Shape::Sphere { .. }) && !matches!(b, Shape::Sphere { .. }));
+    *axis = Some(normal);
     distance
 }
 

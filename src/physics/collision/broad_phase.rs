@@ -130,15 +130,19 @@ impl BroadPhase {
             if !body.proxies[index].bounds.contains(&needed) {
                 let room = PROXY_MARGIN * body.shape(index).bounding_radius().min(1.0);
                 let bounds = needed.grown(room).swept(body.motion.velocity * (PROXY_PREDICTION * duration));
-                let collider = ColliderId { body: id, index: index as u32 };
-                let tree = self.tree_of(body);
-                tree.remove(body.proxies[index].leaf);
-                body.proxies[index] = Proxy::new(tree.insert(bounds, collider), bounds);
+                let leaf = body.proxies[index].leaf;
+                self.tree_of(body).update(leaf, bounds);
+                body.proxies[index] = Proxy::new(leaf, bounds);
                 if body.def.filter.physics {
-                    self.moved.push(collider);
+                    self.moved.push(ColliderId { body: id, index: index as u32 });
                 }
             }
         }
+    }
+
+    /// Readies the trees for many searches, after proxies have been added or moved.
+    pub fn tidy(&mut self) {
+        self.trees.iter_mut().for_each(Bvh::tidy);
     }
 
     /// Moves a body's proxies into the tree of the crushed, or out of it.
@@ -232,10 +236,10 @@ impl BroadPhase {
     }
 }
 
-/// Whether a body may leave any of its proxies within `duration`.
-pub fn may_leave_proxies(body: &mut Body, duration: f64) -> bool {
+/// Whether a body may leave any of its proxies within `duration`, after which it will have the motion bound `predicted` (m).
+pub fn may_leave_proxies(body: &mut Body, predicted: f64, duration: f64) -> bool {
     for index in 0..body.proxies.len() {
-        if body.motion_bound.predicted >= body.proxies[index].safe_until || body.soft.is_some() {
+        if predicted >= body.proxies[index].safe_until || body.soft.is_some() {
             let room = body.proxies[index].bounds.room_around(&swept_bounds(body, index, duration));
             if room < 0.0 {
                 return true;

@@ -16,7 +16,6 @@ use super::pair_filter::PairFilter;
 use crate::geometry::Aabb;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::dynamics::proxy::MotionBound;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::TRIMMING_PERIOD;
 use crate::physics::util::lists::resize;
@@ -53,7 +52,8 @@ pub struct PairScratch {
 /// What a parallel pass over the bodies leaves for a serial one, which then need not take them out of another core's cache.
 #[derive(Clone, Copy, Default)]
 struct Progress {
-    bound: MotionBound,
+    /// m: its predicted motion bound.
+    bound: f64,
     needs_new_proxies: bool,
     has_failed: bool,
 }
@@ -154,14 +154,12 @@ impl Collisions {
         resize(progress, active.len());
         bodies.par_map(active, Body::LINES, progress, &|_, body| {
             let has_proxies = body.def.filter.physics || body.def.filter.query;
-            if has_proxies {
-                advance_motion_bound(body, duration);
-            }
-            let needs_new_proxies = has_proxies && may_leave_proxies(body, duration);
-            Progress { bound: body.motion_bound, needs_new_proxies, has_failed: std::mem::take(&mut body.has_failed) }
+            let bound = if has_proxies { advance_motion_bound(body, duration) } else { body.motion_bound.so_far };
+            let needs_new_proxies = has_proxies && may_leave_proxies(body, bound, duration);
+            Progress { bound, needs_new_proxies, has_failed: std::mem::take(&mut body.has_failed) }
         });
         for (&id, &Progress { bound, needs_new_proxies, has_failed }) in active.iter().zip(&*progress) {
-            self.distant_pairs.set_motion_bound(id, bound);
+            self.distant_pairs.set_predicted_bound(id, bound);
             if has_failed {
                 on_failure(id);
             }
@@ -169,6 +167,7 @@ impl Collisions {
                 self.broad_phase.update_proxies(id, &mut bodies[id], duration);
             }
         }
+        self.broad_phase.tidy();
     }
 
     /// The broad phase: takes in the pairs whose proxies have come to overlap, and makes a contact for each pair that
@@ -183,6 +182,7 @@ impl Collisions {
         if is_first {
             self.crush.release(bodies, &mut self.broad_phase, &self.filter, duration);
         }
+        self.broad_phase.tidy();
         self.add_new_pairs(bodies, scratch);
         if is_first && !self.crush.is_empty() {
             self.ration_crushed_pairs(bodies);

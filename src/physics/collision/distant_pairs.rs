@@ -1,6 +1,8 @@
 //! Pairs of colliders whose proxies overlap but that are too far apart for a contact. Each costs a few bytes, and no
 //! time until its bodies have moved far enough to meet.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use glam::{DVec3, I16Vec3};
 
 use super::broad_phase::ColliderId;
@@ -8,26 +10,29 @@ use super::prediction::speculative::{contact_margin, extra_travel};
 use crate::geometry::clearance_along;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::dynamics::proxy::MotionBound;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CONTACT_MARGIN, PAIRS_PER_TASK};
 use crate::physics::util::lists::{exchange, push, trim};
 use crate::physics::util::threads::for_each_uneven_part;
 
+/// How many pairs are looked over before those that are due are measured.
+const BLOCK: usize = 256;
+
 #[derive(Clone, Copy)]
 struct DistantPair {
     pair: [ColliderId; 2],
-
     /// The colliders cannot come near before the sum of their bodies' motion bounds reaches this (m). It is infinity
     /// once their proxies have parted, and minus infinity while they may be near.
     safe_until: f64,
-    /// The direction along which they were last found apart, in the first one's axes, or zero.
+    /// The direction along which they were last found apart, in world axes, or zero.
     axis: I16Vec3,
+    /// m: the room that they then had, less their [`lead_along`] that.
+    offset: f32,
 }
 
 impl DistantPair {
     fn new(pair: [ColliderId; 2]) -> Self {
-        Self { pair, safe_until: f64::NEG_INFINITY, axis: I16Vec3::ZERO }
+        Self { pair, safe_until: f64::NEG_INFINITY, axis: I16Vec3::ZERO, offset: f32::NEG_INFINITY }
     }
 
     /// Whether the last measurement found that the pair needs a contact, or that its proxies have parted.
@@ -39,35 +44,50 @@ impl DistantPair {
         self.safe_until == f64::INFINITY
     }
 
-    fn is_due(&self, motion_bounds: &[MotionBound]) -> bool {
-        let [a, b] = self.pair.map(|collider| motion_bounds[collider.body.index()].predicted);
+    #[inline]
+    fn is_due(&self, predicted: &[f64]) -> bool {
+        let [a, b] = self.pair.map(|collider| predicted[collider.body.index()]);
         a + b >= self.safe_until
     }
 
-    fn measure(&mut self, bodies: &Bodies, motion_bounds: &[MotionBound], duration: f64) {
-        let ([a, b], [first, second]) =
+    fn measure(&mut self, bodies: &Bodies, duration: f64) {
+        let (ends @ [a, b], [first, second]) =
             (self.pair.map(|collider| &bodies[collider.body]), self.pair.map(|collider| collider.index as usize));
+        let overlaps = || a.proxies[first].bounds.overlaps(&b.proxies[second].bounds);
         let shapes = [a.shape(first), b.shape(second)];
         if shapes.iter().any(|shape| shape.as_mesh().is_some()) {
-            let overlaps = a.proxies[first].bounds.overlaps(&b.proxies[second].bounds);
-            return self.safe_until = if overlaps { f64::NEG_INFINITY } else { f64::INFINITY };
+            return self.safe_until = if overlaps() { f64::NEG_INFINITY } else { f64::INFINITY };
         }
-        let pose = a.collider_pose(first, a.motion.frame).local_pose(&b.collider_pose(second, b.motion.frame));
-        let margin = contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius()));
         let travel = extra_travel(a, first, duration)
             + extra_travel(b, second, duration)
             + a.motion.velocity.distance(b.motion.velocity) * duration;
-        let mut axis = (self.axis != I16Vec3::ZERO).then(|| self.axis.as_dvec3().normalize());
-        let room = clearance_along(shapes[0], shapes[1], &pose, margin + travel, &mut axis) - margin;
-        self.axis = (axis.unwrap_or(DVec3::ZERO) * f64::from(i16::MAX)).as_i16vec3();
+        // Bodies that fall together or slide past each other keep their room, however far they go.
+        let mut room = f64::from(self.offset) + lead_along(self.axis, ends);
+        if room <= travel {
+            let (frame, margin) = (
+                a.collider_pose(first, a.motion.frame),
+                contact_margin(shapes[0].bounding_radius().min(shapes[1].bounding_radius())),
+            );
+            let pose = frame.local_pose(&b.collider_pose(second, b.motion.frame));
+            let mut axis = (self.axis != I16Vec3::ZERO).then(|| frame.local_vector(self.axis.as_dvec3().normalize()));
+            room = clearance_along(shapes[0], shapes[1], &pose, margin + travel, &mut axis) - margin;
+            self.axis = (frame.rotation * axis.unwrap_or(DVec3::ZERO) * f64::from(i16::MAX)).as_i16vec3();
+            self.offset = ((room - lead_along(self.axis, ends)) as f32).next_down();
+        }
         self.safe_until = match room > travel {
             false => f64::NEG_INFINITY,
-            true if room > CONTACT_MARGIN && !a.proxies[first].bounds.overlaps(&b.proxies[second].bounds) => {
-                f64::INFINITY
-            }
-            true => self.pair.iter().map(|collider| motion_bounds[collider.body.index()].so_far).sum::<f64>() + room,
+            true if room > CONTACT_MARGIN && !overlaps() => f64::INFINITY,
+            true => a.motion_bound.so_far + b.motion_bound.so_far + room,
         };
     }
+}
+
+/// m: how far the second body's centre lies along an `axis` from the first one's, less all that turning has ever moved their
+/// surfaces. Their gap along that axis shrinks by no more than this does.
+#[inline]
+fn lead_along(axis: I16Vec3, [a, b]: [&Body; 2]) -> f64 {
+    (b.center() - a.center()).dot(axis.as_dvec3()) * f64::from(i16::MAX).recip()
+        - (a.motion_bound.turned + b.motion_bound.turned)
 }
 
 /// All the pairs whose proxies overlap but that are too far apart for a contact.
@@ -76,8 +96,8 @@ pub struct DistantPairs {
     working: Vec<DistantPair>,
     /// The pairs in which neither body is active.
     dormant: Vec<DistantPair>,
-    /// By body index: a copy of its bound, so that a pair can be passed over without loading its bodies.
-    motion_bounds: Vec<MotionBound>,
+    /// By body index: a copy of its predicted motion bound, so that a pair can be passed over without loading its bodies.
+    predicted: Vec<f64>,
 }
 
 impl DistantPairs {
@@ -91,34 +111,42 @@ impl DistantPairs {
 
     /// Starts the motion bound of a body that has been added or rebuilt.
     pub fn add_body(&mut self, id: BodyId) {
-        self.motion_bounds.resize(self.motion_bounds.len().max(id.index() + 1), MotionBound::default());
-        self.motion_bounds[id.index()] = MotionBound::default();
+        self.predicted.resize(self.predicted.len().max(id.index() + 1), 0.0);
+        self.predicted[id.index()] = 0.0;
     }
 
     #[inline]
-    pub fn set_motion_bound(&mut self, id: BodyId, bound: MotionBound) {
-        self.motion_bounds[id.index()] = bound;
+    pub fn set_predicted_bound(&mut self, id: BodyId, bound: f64) {
+        self.predicted[id.index()] = bound;
     }
 
     /// Measures each pair whose bodies have moved far enough to meet. A pair that is now near, or whose proxies have
     /// parted, is removed and passed to `on_end`, with `true` if it is near.
     pub fn update(&mut self, bodies: &Bodies, duration: f64, mut on_end: impl FnMut([ColliderId; 2], bool)) {
-        let motion_bounds = &self.motion_bounds;
+        let (predicted, is_any_over) = (&self.predicted, AtomicBool::new(false));
         for_each_uneven_part(&mut self.working[..], PAIRS_PER_TASK, &|_, distant_pairs| {
-            for index in 0..distant_pairs.len() {
-                let ahead = distant_pairs.get(index + 8).filter(|distant| distant.is_due(motion_bounds));
-                ahead
-                    .into_iter()
-                    .flat_map(|distant| distant.pair)
-                    .for_each(|collider| bodies.prefetch(collider.body, Body::CONTACT_LINES));
-                if distant_pairs[index].is_due(motion_bounds) {
-                    distant_pairs[index].measure(bodies, motion_bounds, duration);
+            let mut is_over = false;
+            for block in distant_pairs.chunks_mut(BLOCK) {
+                // The processor cannot predict which are due, so they are first listed without a branch.
+                let (mut due, mut count) = ([0; BLOCK], 0);
+                for (index, distant) in block.iter().enumerate() {
+                    due[count % BLOCK] = index as u8;
+                    count += usize::from(distant.is_due(predicted));
+                }
+                for (place, &index) in due[..count].iter().enumerate() {
+                    let ahead =
+                        due[..count].get(place + 2).into_iter().flat_map(|&ahead| block[usize::from(ahead)].pair);
+                    ahead.for_each(|collider| bodies.prefetch(collider.body, Body::CONTACT_LINES));
+                    block[usize::from(index)].measure(bodies, duration);
+                    is_over |= block[usize::from(index)].is_over();
                 }
             }
+            is_any_over.fetch_or(is_over, Ordering::Relaxed);
         });
-        self.working
-            .extract_if(.., |distant| distant.is_over())
-            .for_each(|distant| on_end(distant.pair, !distant.has_parted()));
+        if is_any_over.into_inner() {
+            let over = self.working.extract_if(.., |distant| distant.is_over());
+            over.for_each(|distant| on_end(distant.pair, !distant.has_parted()));
+        }
     }
 
     /// Moves pairs between the working and the dormant list. `is_active` is by body index.
@@ -142,20 +170,19 @@ impl DistantPairs {
 
     /// The bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        self.len() * size_of::<DistantPair>() + size_of_val(&self.motion_bounds[..])
+        self.len() * size_of::<DistantPair>() + size_of_val(&self.predicted[..])
     }
 }
 
-/// Adds to a body's bound what it has moved since the last call, and what it is about to move within `duration`.
+/// Adds to a body's bound what it has moved since the last call, and returns what that is expected to be after `duration`.
 #[inline]
-pub fn advance_motion_bound(body: &mut Body, duration: f64) {
+pub fn advance_motion_bound(body: &mut Body, duration: f64) -> f64 {
     let (last, motion, bound) = (body.bounded_frame, &body.motion, &mut body.motion_bound);
     // Two rotations differ on the unit sphere by at most twice the distance between their quaternions.
-    let turn = 2.0 * (motion.frame.rotation - last.rotation).length();
-    bound.so_far += motion.frame.position.distance(last.position) + turn * body.core_radius;
-    bound.predicted = bound.so_far
-        + (motion.velocity.length()
-            + motion.angular_velocity.length() * body.bounding_radius.min(2.0 * body.core_radius))
-            * duration;
+    let turned = 2.0 * (motion.frame.rotation - last.rotation).length() * body.core_radius;
+    bound.so_far += motion.frame.position.distance(last.position) + turned;
+    bound.turned += turned;
     body.bounded_frame = motion.frame;
+    let turning = motion.angular_velocity.length() * body.bounding_radius.min(2.0 * body.core_radius);
+    bound.so_far + (motion.velocity.length() + turning) * duration
 }

@@ -101,6 +101,9 @@ impl JointFrame {
     pub fn gradient(&self, axis: usize) -> DVec3 {
         if axis < 3 || self.swing.length_squared() < 1e-20 {
             self.basis * DVec3::AXES[axis % 3]
+        } else if axis == 3 + self.twist_axis && self.swing.length_squared() < 1e-10 {
+            let x = DVec3::AXES[self.twist_axis];
+            self.basis * (x - x.cross(self.swing) / 2.0)
         } else {
             self.gradients()[axis]
         }

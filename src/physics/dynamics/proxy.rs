@@ -23,6 +23,6 @@ impl Proxy {
 #[derive(Clone, Copy, Default)]
 pub struct MotionBound {
     pub so_far: f64,
-    /// What it is expected to be at the end of the coming step.
-    pub predicted: f64,
+    /// The part of `so_far` that is due to turning.
+    pub turned: f64,
 }

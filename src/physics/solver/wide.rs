@@ -4,7 +4,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{f32x8, f64x4, prelude::*};
+use fearless_simd::{f32x16, f64x4, prelude::*};
 
 pub trait Wide:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -19,7 +19,7 @@ pub trait Wide:
     }
 }
 
-impl<S: Simd> Wide for f32x8<S> {
+impl<S: Simd> Wide for f32x16<S> {
     #[inline(always)]
     fn plus(self, a: Self, b: Self) -> Self {
         a.mul_add(b, self)

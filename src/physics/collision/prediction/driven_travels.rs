@@ -103,30 +103,46 @@ impl<'a> Standing<'a> {
     }
 
     fn reach(&self, duration: f64) -> Reach {
-        let mut travels = [0.0; 2];
-        for stroke in self.strokes(duration) {
+        // By side: the sums of its strokes along the axes and about them.
+        let mut sums = [[0.0; 2]; 2];
+        self.each_stroke(duration, |stroke| {
             for side in (0..2).filter(|&side| self.ends[side].is_dynamic()) {
-                match stroke.amount(self.inertia(&stroke, side)) {
-                    amount if amount > LEAST_CARRIED_STROKE => return Reach::Far,
-                    amount => travels[side] += self.travel(&stroke, amount, side),
-                }
+                let amount = stroke.amount(self.inertia(&stroke, side));
+                sums[side][stroke.axis / 3] += if amount > LEAST_CARRIED_STROKE { f64::INFINITY } else { amount };
             }
+        });
+        let is_within = |side: usize| {
+            let (radius, [slid, turned]) = (self.ends[side].bounding_radius, sums[side]);
+            slid + turned * (radius + self.frame.arms[side].length()) <= contact_margin(radius)
+        };
+        if is_within(0) && is_within(1) {
+            return Reach::WithinMargins;
+        } else if sums.as_flattened().contains(&f64::INFINITY) {
+            return Reach::Far;
         }
-        let is_within = (0..2).all(|side| travels[side] <= contact_margin(self.ends[side].bounding_radius));
-        if is_within { Reach::WithinMargins } else { Reach::Near(travels) }
+        let mut travels = [0.0; 2];
+        self.each_stroke(duration, |stroke| {
+            for side in (0..2).filter(|&side| self.ends[side].is_dynamic()) {
+                travels[side] += self.travel(&stroke, stroke.amount(self.inertia(&stroke, side)), side);
+            }
+        });
+        Reach::Near(travels)
     }
 
-    /// The strokes of its drives, and of the locks by which a kinematic body leads it.
-    fn strokes(&self, duration: f64) -> impl Iterator<Item = Stroke> {
-        let locked = if self.ends.iter().any(|end| end.is_moving_kinematic()) { self.joint.pattern.locked } else { 0 };
-        let led = (0..6).take_while(move |_| locked != 0).filter(move |axis| locked >> axis & 1 == 1);
-        let driven =
-            self.joint.def.working_drives().map(move |(axis, drive)| self.driven_stroke(axis, drive, duration));
-        driven.chain(led.map(move |axis| Stroke {
-            axis,
-            wanted: self.rate(axis).abs() * duration,
-            push: f64::INFINITY,
-        }))
+    /// Visits the strokes of its drives, and of the locks by which a kinematic body leads it.
+    #[inline]
+    fn each_stroke(&self, duration: f64, mut visit: impl FnMut(Stroke)) {
+        let pattern = self.joint.pattern;
+        let led = if self.ends.iter().any(|end| end.is_moving_kinematic()) { pattern.locked } else { 0 };
+        let mut axes = pattern.driven | led;
+        while axes != 0 {
+            let axis = axes.trailing_zeros() as usize;
+            visit(match self.joint.def.axes[axis].drive.as_ref().filter(|_| led >> axis & 1 == 0) {
+                Some(drive) => self.driven_stroke(axis, drive, duration),
+                None => Stroke { axis, wanted: self.rate(axis).abs() * duration, push: f64::INFINITY },
+            });
+            axes &= axes - 1;
+        }
     }
 }
 
@@ -224,12 +240,12 @@ impl DrivenTravels {
         duration: f64,
     ) -> [f64; 2] {
         let (standing, mut travels) = (Standing::of(&constraints[id], bodies), [0.0; 2]);
-        for stroke in standing.strokes(duration) {
+        standing.each_stroke(duration, |stroke| {
             let amount = self.apply(stroke, &standing, (activity, bodies), &mut travels);
             if amount > LEAST_CARRIED_STROKE && !self.geared.is_empty() {
                 self.pass_on(id, Stroke { wanted: amount, ..stroke }, (activity, constraints), bodies);
             }
-        }
+        });
         travels
     }
 

@@ -1,4 +1,4 @@
-//! A batch of eight contacts that share no dynamic body, solved together in SIMD lanes.
+//! A batch of sixteen contacts that share no dynamic body, solved together in SIMD lanes.
 //!
 //! A contact sees its bodies only through their relative motion at its centre of pressure, in its own axes t₁, t₂ and
 //! n. The *normal part* of that is (vₙ, ω₁, ω₂), and the *friction part* is (v₁, v₂, ωₙ). With a point at (x, y) from
@@ -15,9 +15,9 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 
-use super::lanes::{LANES, Lanes, SharedTwist, Twists};
+use super::lanes::{LANES, LaneBits, Lanes, SharedTwist, Twists};
 use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector, Wide};
 use crate::physics::tuning::{
@@ -33,7 +33,7 @@ pub fn softness_for(points: u8, is_jointed: bool) -> f32 {
         * if is_jointed { JOINTED_SOFTNESS } else { 1.0 }
 }
 
-type Vectors<S> = Vector<f32x8<S>>;
+type Vectors<S> = Vector<f32x16<S>>;
 
 #[derive(Clone, Copy)]
 pub struct SubstepRates {
@@ -72,9 +72,9 @@ pub struct ContactBatch {
     /// For each side and lane: the body's place in the solver's lists. An empty lane has [`STILL`].
     pub bodies: [[u32; LANES]; 2],
     /// For each side, a bit for each lane whose body is dynamic.
-    pub movable: [u8; 2],
+    pub movable: [LaneBits; 2],
     /// A bit for each lane that has pushed in any pass.
-    pub pushed: u8,
+    pub pushed: LaneBits,
     pub point_count: u8,
     pub has_belts: bool,
     /// Whether `most_impulse` applies.
@@ -126,7 +126,7 @@ impl ContactBatch {
     /// Iterates over batches for a loop that reads only the first few fields of each, and prefetches those.
     pub fn heads(batches: &[Self]) -> impl Iterator<Item = &Self> {
         batches.iter().enumerate().map(|(index, batch)| {
-            batches.get(index + 8).into_iter().for_each(|ahead| prefetch(ahead, 3));
+            batches.get(index + 8).into_iter().for_each(|ahead| prefetch(ahead, 5));
             batch
         })
     }
@@ -137,7 +137,7 @@ impl ContactBatch {
     }
 
     #[inline(always)]
-    fn axes<S: Simd>(&self, simd: S) -> Matrix<f32x8<S>> {
+    fn axes<S: Simd>(&self, simd: S) -> Matrix<f32x16<S>> {
         let (tangent, normal) = (self.tangent.load(simd), self.normal.load(simd));
         Matrix(tangent, normal.cross(tangent), normal)
     }
@@ -178,7 +178,7 @@ impl ContactBatch {
 
     #[inline(always)]
     pub fn warm_start<S: Simd>(&self, simd: S, velocities: &[SharedTwist]) {
-        let zero = f32x8::splat(simd, 0.0);
+        let zero = f32x16::splat(simd, 0.0);
         let mut normal_part = Vector(zero, zero, zero);
         for BatchPoint { levers: [y, x], impulse, .. } in &self.points[..self.point_count.into()] {
             let impulse = impulse.load(simd);
@@ -221,7 +221,7 @@ impl ContactBatch {
         if self.has_drift {
             moved.0 += self.drift.2.load(simd) * (rates.elapsed * rates.substep);
         }
-        let (zero, mut work) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        let (zero, mut work) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         for BatchPoint { levers: [y, x], gap, impulse, .. } in &mut self.points[..self.point_count.into()] {
             let (old, opened) = (gap.load(simd), moved.0.plus(y.load(simd), moved.1).plus(x.load(simd), moved.2));
             // Closing a speculative point's gap does not count.
@@ -244,28 +244,29 @@ impl ContactBatch {
     ) {
         // The prefetches are spread over the work, since all at once would stall it. They are in address order, or the
         // processor would see no stream to run ahead of, and a pile that outgrows the cache would be a sixth slower.
-        const POINTS: usize = std::mem::offset_of!(ContactBatch, points).div_ceil(64);
+        const POINTS: usize = std::mem::offset_of!(ContactBatch, points) / 64;
+        const POINT: usize = size_of::<BatchPoint>() / 64;
         let (next, after) = (later.first(), later.get(1));
         let fetch = |lines: Range<usize>| {
             next.into_iter().for_each(|next| prefetch_lines(next, lines.clone()));
             after.into_iter().for_each(|after| prefetch_early(after, lines.clone()));
         };
-        fetch(0..7);
-        let (bodies, zero) = (self.gather(simd, velocities), f32x8::splat(simd, 0.0));
-        fetch(7..14);
+        fetch(0..14);
+        let (bodies, zero) = (self.gather(simd, velocities), f32x16::splat(simd, 0.0));
+        fetch(14..28);
         let [mut normal_part, mut friction_part] = self.measure(simd, &bodies);
         if self.has_drift {
-            let drifted = self.drift.load(simd) * f32x8::splat(simd, rates.elapsed);
+            let drifted = self.drift.load(simd) * f32x16::splat(simd, rates.elapsed);
             normal_part.0 += drifted.2;
             friction_part = friction_part + Vector(drifted.0, drifted.1, zero);
         }
-        fetch(14..21);
+        fetch(28..POINTS);
         let (rate, softness) = if use_bias { (rates.recovery_rate, self.softness.load(simd)) } else { (0.0, zero) };
         let (inverse_effective_mass, mut added, mut pressure, mut leverage) =
             (self.inverse_effective_mass.load(simd).full(), Vector(zero, zero, zero), zero, zero);
         let (count, mut residual) = (usize::from(self.point_count), zero);
         for index in 0..count {
-            fetch(21 + 3 * index..24 + 3 * index);
+            fetch(POINTS + POINT * index..POINTS + POINT * (index + 1));
             // If both passes took the points in the same order, they would act as uneven springs, on which a tall pile
             // flutters.
             let point = &mut self.points[if use_bias { index } else { count - 1 - index }];
@@ -289,7 +290,7 @@ impl ContactBatch {
             let change = impulse - old;
             if !use_bias {
                 // The speed that pushing out of overlap has left is no error.
-                let wrong = (-speed).max(speed.plus(gap.min(zero), f32x8::splat(simd, rates.recovery_rate)));
+                let wrong = (-speed).max(speed.plus(gap.min(zero), f32x16::splat(simd, rates.recovery_rate)));
                 residual = residual.max(impulse.simd_gt(zero).select(wrong, zero));
             }
             normal_part = normal_part.plus(
@@ -300,7 +301,7 @@ impl ContactBatch {
             (point.impulse, pressure, leverage) =
                 (Lanes::of(impulse), pressure + impulse, leverage.plus(impulse, (x * x).plus(y, y).sqrt()));
         }
-        self.pushed |= pressure.simd_gt(zero).to_bitmask() as u8;
+        self.pushed |= pressure.simd_gt(zero).to_bitmask() as LaneBits;
 
         let mut twisting_bound = self.friction.load(simd) * leverage;
         if self.resists_turning {
@@ -321,21 +322,20 @@ impl ContactBatch {
                 self.total_impulse = Vector::of(self.total_impulse.load(simd) + Vector(x, y, pressure));
             }
         }
-        fetch(21 + 3 * count..Self::LINES.min(POINTS + 3 * count));
         self.push(simd, bodies, [added, friction], velocities);
     }
 
     /// Solves rolling within the bound that the points' `pressure` gives. Returns the change in the normal part's impulse.
     #[inline(always)]
-    fn solve_rolling<S: Simd>(&mut self, simd: S, normal_part: Vectors<S>, pressure: f32x8<S>) -> Vectors<S> {
+    fn solve_rolling<S: Simd>(&mut self, simd: S, normal_part: Vectors<S>, pressure: f32x16<S>) -> Vectors<S> {
         let (Vector(_, first, second), zero) =
-            (self.inverse_effective_mass.diagonal.load(simd), f32x8::splat(simd, 0.0));
+            (self.inverse_effective_mass.diagonal.load(simd), f32x16::splat(simd, 0.0));
         let bound = self.turning_friction[0].load(simd) * pressure;
-        let inertia = bound.simd_gt(zero).select(f32x8::splat(simd, 1.0) / first.max(second), zero);
+        let inertia = bound.simd_gt(zero).select(f32x16::splat(simd, 1.0) / first.max(second), zero);
         let old = [self.rolling_impulse[0].load(simd), self.rolling_impulse[1].load(simd)];
         let (x, y) = (old[0].minus(inertia, normal_part.1), old[1].minus(inertia, normal_part.2));
         let size = (x * x).plus(y, y).sqrt();
-        let fraction = size.simd_gt(bound).select(bound / size, f32x8::splat(simd, 1.0));
+        let fraction = size.simd_gt(bound).select(bound / size, f32x16::splat(simd, 1.0));
         self.rolling_impulse = [Lanes::of(x * fraction), Lanes::of(y * fraction)];
         Vector(zero, x * fraction - old[0], y * fraction - old[1])
     }
@@ -347,9 +347,9 @@ impl ContactBatch {
         &mut self,
         simd: S,
         mut friction_part: Vectors<S>,
-        sliding_bound: f32x8<S>,
-        twisting_bound: f32x8<S>,
-    ) -> (Vectors<S>, f32x8<S>) {
+        sliding_bound: f32x16<S>,
+        twisting_bound: f32x16<S>,
+    ) -> (Vectors<S>, f32x16<S>) {
         let (old, mass) = (self.friction_impulse.load(simd), self.sliding_mass.load(simd));
         if self.has_belts {
             (friction_part.0, friction_part.1) = (
@@ -362,10 +362,10 @@ impl ContactBatch {
         let x = old.0.minus(mass, friction_part.0.plus(self.twist_coupling[0].load(simd), twist - old.2));
         let y = old.1.minus(mass, friction_part.1.plus(self.twist_coupling[1].load(simd), twist - old.2));
         let size = (x * x).plus(y, y).sqrt();
-        let fraction = size.simd_gt(sliding_bound).select(sliding_bound / size, f32x8::splat(simd, 1.0));
+        let fraction = size.simd_gt(sliding_bound).select(sliding_bound / size, f32x16::splat(simd, 1.0));
         let impulse = Vector(x * fraction, y * fraction, twist);
         self.friction_impulse = Vector::of(impulse);
         let slip = friction_part.0.abs().max(friction_part.1.abs());
-        (impulse - old, size.simd_lt(sliding_bound).select(slip, f32x8::splat(simd, 0.0)))
+        (impulse - old, size.simd_lt(sliding_bound).select(slip, f32x16::splat(simd, 0.0)))
     }
 }

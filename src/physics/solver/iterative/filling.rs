@@ -1,10 +1,11 @@
 //! Fills a batch from its contacts and bodies, and reads the contacts' forces back out of it.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use glam::{DVec3, Vec3};
 
 use super::batch::{BatchPoint, BatchSide, ContactBatch};
-use super::lanes::{LANES, Lanes, STILL, transposed};
+use super::lanes::{LANES, LaneBits, Lanes, STILL};
+use super::transposition::{Packed, to_columns};
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::dynamics::body::Body;
@@ -15,7 +16,7 @@ use crate::physics::util::prefetch::{prefetch, prefetch_lines};
 /// A body in two rows of eight numbers, ready to be transposed into lanes: its rotation, inverse mass and softness, and
 /// then its inverse inertia tensor.
 #[derive(Clone, Copy, Default)]
-pub struct PackedBody([Lanes; 2]);
+pub struct PackedBody([Packed; 2]);
 
 impl PackedBody {
     /// kg·m², in world axes. The body must be dynamic.
@@ -36,7 +37,7 @@ impl PackedBody {
     pub fn of(body: &Body, softness: f32, settings: &Settings, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {
-            return Self([Lanes([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Lanes::default()]);
+            return Self([Packed([x, y, z, w, 0.0, 0.0, 0.0, 0.0]), Packed::default()]);
         }
         let basis = glam::Mat3A::from_quat(glam::Quat::from_xyzw(x, y, z, w) * body.inertia.axes.as_quat());
         let damped = body.damped_inertia(body.velocity(), settings, substep);
@@ -46,15 +47,15 @@ impl PackedBody {
                 * basis.transpose();
         let [xx, xy, xz, _, yy, yz, _, _, zz] = tensor.to_cols_array();
         Self([
-            Lanes([x, y, z, w, ((body.mass() * damped[0]) as f32).recip(), softness, 0.0, 0.0]),
-            Lanes([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
+            Packed([x, y, z, w, ((body.mass() * damped[0]) as f32).recip(), softness, 0.0, 0.0]),
+            Packed([xx, yy, zz, yz, xz, xy, 0.0, 0.0]),
         ])
     }
 }
 
 /// A contact's numbers in `f32`, in the order in which [`ContactBatch::fill`] takes them.
 #[derive(Clone, Copy, Default)]
-struct PackedContact([Lanes; 5]);
+struct PackedContact([Packed; 5]);
 
 impl PackedContact {
     /// `led` replaces its normal and its centre of pressure on each body.
@@ -85,26 +86,17 @@ impl PackedContact {
     }
 }
 
-#[inline(always)]
-fn columns<S: Simd, const PARTS: usize>(simd: S, rows: [&[Lanes; PARTS]; LANES], part: usize) -> [f32x8<S>; LANES] {
-    let mut loaded = [f32x8::splat(simd, 0.0); LANES];
-    for lane in 0..LANES {
-        loaded[lane] = rows[lane][part].load(simd);
-    }
-    transposed(loaded)
-}
-
 /// The reciprocal of an inverse effective mass, or zero in each lane where `presence` is not positive.
 #[inline(always)]
-fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x8<S>, presence: f32x8<S>) -> Lanes {
-    let zero = f32x8::splat(inverse_effective_mass.simd, 0.0);
+fn effective_mass_for<S: Simd>(inverse_effective_mass: f32x16<S>, presence: f32x16<S>) -> Lanes {
+    let zero = f32x16::splat(inverse_effective_mass.simd, 0.0);
     Lanes::of(
-        presence.simd_gt(zero).select(f32x8::splat(inverse_effective_mass.simd, 1.0) / inverse_effective_mass, zero),
+        presence.simd_gt(zero).select(f32x16::splat(inverse_effective_mass.simd, 1.0) / inverse_effective_mass, zero),
     )
 }
 
 impl ContactBatch {
-    /// Fills the batch from up to eight contacts. `places` gives each body's place in `packed_bodies` by its index.
+    /// Fills the batch from up to sixteen contacts. `places` gives each body's place in `packed_bodies` by its index.
     /// `lead` gives a rocking lane's [`Lead::geometry`](super::lead::Lead::geometry). `fetch` is called with each lane's number at intervals, so that loading the next batch overlaps with this work.
     #[inline(always)]
     pub fn fill<'a, S: Simd>(
@@ -116,7 +108,6 @@ impl ContactBatch {
         lead: impl Fn(usize) -> Option<[DVec3; 3]>,
         fetch: impl Fn(usize),
     ) {
-        fetch(0);
         let mut packed = [PackedContact::default(); LANES];
         (self.bodies, self.movable, self.pushed, self.point_count, self.has_belts) =
             ([[STILL; LANES]; 2], [0; 2], 0, 0, false);
@@ -124,12 +115,10 @@ impl ContactBatch {
         (self.resists_turning, self.is_grounded) = (false, false);
         for (lane, contact) in contacts.enumerate() {
             PackedContact::of(contact, if contact.is_rocking { lead(lane) } else { None }, &mut packed[lane]);
-            if matches!(lane, 1 | 3 | 5) {
-                fetch(1 + lane / 2);
-            }
+            fetch(lane);
             for side in 0..2 {
                 self.bodies[side][lane] = places[contact.bodies[side].index()];
-                self.movable[side] |= u8::from(contact.is_dynamic[side]) << lane;
+                self.movable[side] |= LaneBits::from(contact.is_dynamic[side]) << lane;
             }
             self.point_count = self.point_count.max(contact.points.len() as u8);
             self.has_drift |= contact.is_tracked;
@@ -137,20 +126,29 @@ impl ContactBatch {
             self.resists_turning |= contact.resists_turning;
             self.is_grounded |= contact.is_dynamic != [true; 2];
         }
-        fetch(4);
-        let rows = packed.each_ref().map(|packed| &packed.0);
-        let [nx, ny, nz, friction, ax, ay, az, count] = columns(simd, rows, 0);
-        let [bx, by, bz, tx, fx, fy, fz, ty] = columns(simd, rows, 1);
-        let [first, second, third, fourth, cx, cy, cz, tz] = columns(simd, rows, 2);
+        let [nx, ny, nz, friction, ax, ay, az, count] = to_columns(
+            simd,
+            #[inline(always)]
+            |lane| packed[lane].0[0],
+        );
+        let [bx, by, bz, tx, fx, fy, fz, ty] = to_columns(
+            simd,
+            #[inline(always)]
+            |lane| packed[lane].0[1],
+        );
+        let [first, second, third, fourth, cx, cy, cz, tz] = to_columns(
+            simd,
+            #[inline(always)]
+            |lane| packed[lane].0[2],
+        );
 
         // Two tangents with no branch (Duff and others 2017), in the first body's axes.
-        let (one, substep) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, substep));
+        let (one, substep) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, substep));
         let sign = one.copysign(nz);
         let scaled = -nx / (sign + nz);
         let (normal, tangent) =
             (Vector(nx, ny, nz), Vector(one.plus(sign * nx, scaled), sign * ny * scaled, -sign * nx));
         let (basis, first_softness) = self.fill_side(simd, 0, Vector(ax, ay, az), packed_bodies);
-        fetch(5);
         let (_, second_softness) = self.fill_side(simd, 1, Vector(bx, by, bz), packed_bodies);
         self.softness = Lanes::of(first_softness.max(second_softness));
         let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
@@ -165,13 +163,15 @@ impl ContactBatch {
             self.total_impulse = Vector::default();
         }
         self.belt_velocity = [Lanes::of(belt_velocity.0), Lanes::of(belt_velocity.1)];
-        fetch(6);
         let inverse_effective_mass = self.fill_inverse_effective_masses(simd, axes, count);
-        fetch(7);
 
         let (forces, across) = ([first, second, third, fourth], normal.cross(tangent));
         for pair in 0..usize::from(self.point_count).div_ceil(2) {
-            let [x0, y0, z0, gap0, x1, y1, z1, gap1] = columns(simd, rows, 3 + pair);
+            let [x0, y0, z0, gap0, x1, y1, z1, gap1] = to_columns(
+                simd,
+                #[inline(always)]
+                |lane| packed[lane].0[3 + pair],
+            );
             for (index, offset, gap) in [(2 * pair, Vector(x0, y0, z0), gap0), (2 * pair + 1, Vector(x1, y1, z1), gap1)]
             {
                 let row = Vector(one, offset.dot(across), -offset.dot(tangent));
@@ -214,13 +214,23 @@ impl ContactBatch {
         &mut self,
         simd: S,
         side: usize,
-        anchor: Vector<f32x8<S>>,
+        anchor: Vector<f32x16<S>>,
         packed_bodies: &[PackedBody],
-    ) -> (Matrix<f32x8<S>>, f32x8<S>) {
+    ) -> (Matrix<f32x16<S>>, f32x16<S>) {
         let rows = self.bodies[side].map(|place| &packed_bodies[place as usize].0);
-        let ([x, y, z, w, inverse_mass, softness, ..], [xx, yy, zz, yz, xz, xy, ..]) =
-            (columns(simd, rows, 0), columns(simd, rows, 1));
-        let basis = Quaternion(Vector(x, y, z), w).matrix(f32x8::splat(simd, 1.0));
+        let ([x, y, z, w, inverse_mass, softness, ..], [xx, yy, zz, yz, xz, xy, ..]) = (
+            to_columns(
+                simd,
+                #[inline(always)]
+                |lane| rows[lane][0],
+            ),
+            to_columns(
+                simd,
+                #[inline(always)]
+                |lane| rows[lane][1],
+            ),
+        );
+        let basis = Quaternion(Vector(x, y, z), w).matrix(f32x16::splat(simd, 1.0));
         let inverse_inertia = Symmetric::of(Symmetric { diagonal: Vector(xx, yy, zz), off: Vector(yz, xz, xy) });
         self.sides[side] =
             BatchSide { arm: Vector::of(basis.times(anchor)), inverse_mass: Lanes::of(inverse_mass), inverse_inertia };
@@ -233,10 +243,10 @@ impl ContactBatch {
     fn fill_inverse_effective_masses<S: Simd>(
         &mut self,
         simd: S,
-        Matrix(first, second, normal): Matrix<f32x8<S>>,
-        presence: f32x8<S>,
-    ) -> Symmetric<f32x8<S>> {
-        let zero = f32x8::splat(simd, 0.0);
+        Matrix(first, second, normal): Matrix<f32x16<S>>,
+        presence: f32x16<S>,
+    ) -> Symmetric<f32x16<S>> {
+        let zero = f32x16::splat(simd, 0.0);
         let none = Vector(zero, zero, zero);
         let (mut normal_part, mut coupling, mut friction_part) =
             (Symmetric { diagonal: none, off: none }, [none; 3], Symmetric { diagonal: none, off: none });
@@ -277,14 +287,14 @@ impl ContactBatch {
     }
 
     #[inline(always)]
-    pub fn prefetch_eighth(&self, which: usize) {
-        const PART: usize = ContactBatch::LINES.div_ceil(8);
+    pub fn prefetch_share(&self, which: usize) {
+        const PART: usize = ContactBatch::LINES.div_ceil(LANES);
         prefetch_lines(self, PART * which..Self::LINES.min(PART * (which + 1)));
     }
 
     pub fn prefetch_impulses(&self) {
-        prefetch(self, 5);
-        prefetch(&self.friction_impulse, 2);
+        prefetch(self, 11);
+        prefetch(&self.friction_impulse, 3);
         self.points.iter().for_each(|point| prefetch(&point.impulse, 1));
     }
 

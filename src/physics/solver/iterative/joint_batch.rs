@@ -1,4 +1,4 @@
-//! A batch of eight ball joints that share no dynamic body, solved together in SIMD lanes.
+//! A batch of sixteen ball joints that share no dynamic body, solved together in SIMD lanes.
 //!
 //! In each substep h a joint gets the impulse that would close its gap C if its two bodies were alone, with no warm start
 //! (Macklin and others 2019). So it acts as a spring whose stiffness is its effective mass over h².
@@ -7,37 +7,39 @@
 //! λ = −K⁻¹·(J·v + C/h), K = J·M⁻¹·Jᵀ, J = (−1, [r_A]×, 1, −[r_B]×)
 //! ```
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
 use glam::Vec3;
 
 use super::filling::PackedBody;
-use super::lanes::{LANES, Lanes, SharedTwist, Twists, transposed};
+use super::lanes::{LANES, LaneBits, Lanes, SharedTwist, Twists};
+use super::transposition::{to_columns, to_rows};
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 use crate::physics::tuning::JOINT_YIELD;
 
-type Vectors<S> = Vector<f32x8<S>>;
+type Vectors<S> = Vector<f32x16<S>>;
 
 /// A body's displacement since the start of the interval, a zero, and the quaternion by which it has turned.
 pub type Shift = SharedTwist;
 
-/// Adds a small displacement and a small rotation vector to each of eight shifts.
+/// Adds a small displacement and a small rotation vector to each lane's shift.
 #[inline(always)]
 pub fn shift_by<S: Simd>(shifts: &[Shift; LANES], Twists { linear, angular }: Twists<S>) {
     let (simd, squared) = (linear.0.simd, angular.dot(angular));
-    let mut rows = [squared; LANES];
-    for (row, shift) in rows.iter_mut().zip(shifts) {
-        *row = shift.get().load(simd);
-    }
-    let [x, y, z, zero, a, b, c, w] = transposed(rows);
+    let [x, y, z, zero, a, b, c, w] = to_columns(
+        simd,
+        #[inline(always)]
+        |lane| shifts[lane].get(),
+    );
     let step = Quaternion(angular * squared.mul_add(-1.0 / 48.0, 0.5), squared.mul_add(-1.0 / 8.0, 1.0));
     let Quaternion(axis, w) = step.times(Quaternion(Vector(a, b, c), w));
     // One step of Newton's method keeps the quaternion's length at 1.
     let scale = axis.dot(axis).plus(w, w).mul_add(-0.5, 1.5);
     let Vector(a, b, c) = axis * scale;
-    let rows = transposed([x + linear.0, y + linear.1, z + linear.2, zero, a, b, c, w * scale]);
-    for lane in 0..LANES {
-        shifts[lane].set(Lanes::of(rows[lane]));
-    }
+    to_rows(
+        [x + linear.0, y + linear.1, z + linear.2, zero, a, b, c, w * scale],
+        #[inline(always)]
+        |lane, row| shifts[lane].set(row),
+    );
 }
 
 /// The factors on a joint's relative velocity and on its gap (1/s). A substep that an impact has cut short gets smaller
@@ -53,7 +55,7 @@ struct JointSide {
     first_inverse_inertia: Symmetric<Lanes>,
     inverse_inertia: Symmetric<Lanes>,
     /// A bit for each lane whose inertia changes as it turns.
-    tumbles: u8,
+    tumbles: LaneBits,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,7 +63,7 @@ pub struct JointBatch {
     /// For each side and lane: the body's place in the solver's lists.
     bodies: [[u32; LANES]; 2],
     /// For each side, a bit for each lane whose body is dynamic.
-    movable: [u8; 2],
+    movable: [LaneBits; 2],
     sides: [JointSide; 2],
     /// From A's anchor to B's, at the start of the interval.
     gap: Vector<Lanes>,
@@ -97,9 +99,9 @@ impl JointBatch {
             let body = &packed_bodies[joint.places[index] as usize];
             let [diagonal, off] = body.inverse_inertia();
             (self.bodies[index][lane], side.inverse_mass.0[lane]) = (joint.places[index], body.inverse_mass());
-            self.movable[index] |= u8::from(body.inverse_mass() > 0.0) << lane;
+            self.movable[index] |= LaneBits::from(body.inverse_mass() > 0.0) << lane;
             side.arm.set_lane(lane, joint.arms[index]);
-            side.tumbles |= u8::from(joint.tumbles[index]) << lane;
+            side.tumbles |= LaneBits::from(joint.tumbles[index]) << lane;
             for tensor in [&mut side.first_inverse_inertia, &mut side.inverse_inertia] {
                 tensor.diagonal.set_lane(lane, diagonal);
                 tensor.off.set_lane(lane, off);
@@ -122,16 +124,17 @@ impl JointBatch {
     /// Turns one side's inertia, and returns its present arms and how far its anchors have moved.
     #[inline(always)]
     fn anchors<S: Simd>(&mut self, simd: S, side: usize, shifts: &[Shift]) -> (Vectors<S>, Vectors<S>) {
-        let mut rows = [f32x8::splat(simd, 0.0); LANES];
-        for (row, &place) in rows.iter_mut().zip(&self.bodies[side]) {
-            *row = shifts[place as usize].get().load(simd);
-        }
-        let ([x, y, z, _, a, b, c, w], arm) = (transposed(rows), self.sides[side].arm.load(simd));
+        let (places, arm) = (&self.bodies[side], self.sides[side].arm.load(simd));
+        let [x, y, z, _, a, b, c, w] = to_columns(
+            simd,
+            #[inline(always)]
+            |lane| shifts[places[lane] as usize].get(),
+        );
         let own = &mut self.sides[side];
         if own.tumbles != 0 {
-            let turn = Quaternion(Vector(a, b, c), w).matrix(f32x8::splat(simd, 1.0));
+            let turn = Quaternion(Vector(a, b, c), w).matrix(f32x16::splat(simd, 1.0));
             let (first, tumbles) =
-                (own.first_inverse_inertia.load(simd), mask32x8::from_bitmask(simd, own.tumbles.into()));
+                (own.first_inverse_inertia.load(simd), mask32x16::from_bitmask(simd, own.tumbles.into()));
             let turned = turn.times_transposed(first.full()).times_transposed(turn).lower_half();
             own.inverse_inertia = Symmetric::of(Symmetric {
                 diagonal: select(tumbles, turned.diagonal, first.diagonal),
@@ -149,26 +152,26 @@ impl JointBatch {
         let ((arm_a, moved_a), (arm_b, moved_b)) = (self.anchors(simd, 0, shifts), self.anchors(simd, 1, shifts));
         let response = self.sides[0].response(simd, arm_a) + self.sides[1].response(simd, arm_b);
         (self.arms, self.mass) =
-            ([Vector::of(arm_a), Vector::of(arm_b)], Symmetric::of(response.inverse(f32x8::splat(simd, 1.0))));
-        let gap = (moved_b - moved_a).plus(self.gap.load(simd), f32x8::splat(simd, 1.0 - JOINT_YIELD));
-        self.closing = Vector::of(gap * f32x8::splat(simd, -gain));
+            ([Vector::of(arm_a), Vector::of(arm_b)], Symmetric::of(response.inverse(f32x16::splat(simd, 1.0))));
+        let gap = (moved_b - moved_a).plus(self.gap.load(simd), f32x16::splat(simd, 1.0 - JOINT_YIELD));
+        self.closing = Vector::of(gap * f32x16::splat(simd, -gain));
         let last = self.impulse.load(simd) - self.earlier.load(simd);
         (self.earlier, self.squared_peak) = (self.impulse, Lanes::of(self.squared_peak.load(simd).max(last.dot(last))));
     }
 
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], gain: f32) {
-        let ([first, second], zero) = (&self.sides, f32x8::splat(simd, 0.0));
+        let ([first, second], zero) = (&self.sides, f32x16::splat(simd, 0.0));
         let (arm_a, arm_b) = (self.arms[0].load(simd), self.arms[1].load(simd));
         let mut a = Twists::gather(simd, velocities, &self.bodies[0]);
         let mut b = Twists::gather(simd, velocities, &self.bodies[1]);
         let parting = b.linear.plus_cross(b.angular, arm_b) - a.linear.plus_cross(a.angular, arm_a);
-        let impulse = self.mass.load(simd).times(self.closing.load(simd).plus(parting, f32x8::splat(simd, -gain)));
+        let impulse = self.mass.load(simd).times(self.closing.load(simd).plus(parting, f32x16::splat(simd, -gain)));
 
         let (total, strength) = (self.impulse.load(simd) + impulse, self.squared_strength.load(simd));
         let holds = total.dot(total).simd_le(strength);
         let impulse = select(holds, impulse, Vector(zero, zero, zero));
-        self.squared_strength = Lanes::of(holds.select(strength, f32x8::splat(simd, -1.0)));
+        self.squared_strength = Lanes::of(holds.select(strength, f32x16::splat(simd, -1.0)));
         self.impulse = Vector::of(self.impulse.load(simd) + impulse);
 
         a.linear = a.linear.plus(impulse, -first.inverse_mass.load(simd));
@@ -187,14 +190,14 @@ impl JointBatch {
 }
 
 #[inline(always)]
-fn select<S: Simd>(mask: mask32x8<S>, a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+fn select<S: Simd>(mask: mask32x16<S>, a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
     Vector(mask.select(a.0, b.0), mask.select(a.1, b.1), mask.select(a.2, b.2))
 }
 
 impl JointSide {
     /// Its part of K, which is 1/m − [r]×·I⁻¹·[r]×.
     #[inline(always)]
-    fn response<S: Simd>(&self, simd: S, arm: Vectors<S>) -> Symmetric<f32x8<S>> {
+    fn response<S: Simd>(&self, simd: S, arm: Vectors<S>) -> Symmetric<f32x16<S>> {
         let (Matrix(x, y, z), inverse_mass) = (self.inverse_inertia.load(simd).full(), self.inverse_mass.load(simd));
         let Matrix(x, y, z) = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).transposed();
         let Symmetric { diagonal, off } = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).lower_half();

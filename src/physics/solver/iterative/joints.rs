@@ -9,7 +9,8 @@ use glam::{DQuat, DVec3, Quat, Vec3A, Vec3Swizzles, Vec4};
 use super::batching::{Batching, COLORS};
 use super::filling::PackedBody;
 use super::joint_batch::{JointBatch, JointInput, Shift, shift_by};
-use super::lanes::{LANES, Lanes, SharedTwist, Twists};
+use super::lanes::{LANES, SharedTwist, Twists};
+use super::transposition::Packed;
 use crate::physics::constraints::load::Load;
 use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::handles::{BodyId, JointId};
@@ -17,7 +18,7 @@ use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{BREAKING_TIME, JOINT_BATCHES_PER_TASK};
 use crate::physics::util::threads::for_each_part;
 
-const NO_SHIFT: Lanes = Lanes([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+const NO_SHIFT: Packed = Packed([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 
 /// A body that feels a gyroscopic torque.
 struct Gyroscope {
@@ -45,10 +46,10 @@ impl JointedBodies {
     /// so that a joint's impulse does not count as a contact's.
     pub fn subtract(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
         let own = &self.members[self.members.partition_point(|&place| place < places.start)..];
-        for &place in own.iter().take_while(|&&place| place < places.end) {
-            let (Lanes(velocity), Lanes(free)) = (velocities[place].get(), free_velocities[place].get());
-            free_velocities[place].set(Lanes(std::array::from_fn(|part| velocity[part] - free[part])));
-        }
+        dispatch!(Level::new(), simd => for &place in &own[..own.partition_point(|&place| place < places.end)] {
+            let free = &free_velocities[place];
+            free.set(Packed::of(velocities[place].get().load(simd) - free.get().load(simd)));
+        });
     }
 
     /// Moves and turns them by their `displacements` in a substep. The run must begin at a multiple of [`LANES`].
@@ -72,7 +73,7 @@ impl JointedBodies {
                 let change = (axes * gain(spin + gain(spin + gain(spin) * 0.5) * 0.5)).extend(0.0);
                 for twist in lists.map(|list| &list[place]) {
                     let [linear, angular]: [Vec4; 2] = bytemuck::cast(twist.get().0);
-                    twist.set(Lanes(bytemuck::cast([linear, angular + change])));
+                    twist.set(Packed(bytemuck::cast([linear, angular + change])));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The iterative contact solver: projected Gauss-Seidel with warm starting and substeps, eight contacts at a time.
+//! The iterative contact solver: projected Gauss-Seidel with warm starting and substeps, sixteen contacts at a time.
 
 mod batch;
 mod batching;
@@ -13,3 +13,4 @@ mod pinch;
 mod rebound;
 pub mod solver;
 pub mod substep;
+mod transposition;

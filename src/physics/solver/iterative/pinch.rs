@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::lanes::{Lanes, STILL, SharedTwist};
+use super::lanes::{STILL, SharedTwist};
+use super::transposition::Packed;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
@@ -109,8 +110,8 @@ impl PinchLimits {
             let (velocity, free) = (&velocities[place as usize], &free_velocities[place as usize]);
             let [old, old_free]: [[Vec4; 2]; 2] = [velocity, free].map(|twist| bytemuck::cast(twist.get().0));
             let new = [0, 1].map(|part| Vec3::clamp_length_max(old[part].truncate(), most[part]).extend(0.0));
-            velocity.set(Lanes(bytemuck::cast(new)));
-            free.set(Lanes(bytemuck::cast([0, 1].map(|part| old_free[part] + (new[part] - old[part])))));
+            velocity.set(Packed(bytemuck::cast(new)));
+            free.set(Packed(bytemuck::cast([0, 1].map(|part| old_free[part] + (new[part] - old[part])))));
         }
     }
 }

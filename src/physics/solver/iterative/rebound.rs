@@ -11,8 +11,9 @@ use glam::{DVec3, Mat3A, Vec3A};
 
 use super::batch::ContactBatch;
 use super::filling::PackedBody;
-use super::lanes::{Lanes, STILL, SharedTwist};
+use super::lanes::{STILL, SharedTwist};
 use super::pinch::kinematic_velocity;
+use super::transposition::Packed;
 use crate::geometry::Aabb;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
@@ -97,9 +98,9 @@ impl ReboundLimits {
                 let scale = (-work / inverse_effective_mass).max(-1.0);
                 self.scales.resize(velocities.len(), 0.0);
                 for &Member { place, .. } in members {
-                    let (Lanes(now), Lanes(free)) = (velocities[place].get(), free_velocities[place].get());
+                    let (Packed(now), Packed(free)) = (velocities[place].get(), free_velocities[place].get());
                     velocities[place]
-                        .set(Lanes(std::array::from_fn(|part| now[part] + scale * (now[part] - free[part]))));
+                        .set(Packed(std::array::from_fn(|part| now[part] + scale * (now[part] - free[part]))));
                     self.scales[place] = scale;
                 }
             }

@@ -7,7 +7,7 @@ use std::array::from_fn;
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Level, dispatch};
-use glam::{DQuat, DVec3, Vec3, Vec4};
+use glam::{DQuat, DVec3, Vec4};
 
 use super::batch::{ContactBatch, SubstepRates, softness_for};
 use super::coarse::CoarseCorrection;
@@ -20,6 +20,7 @@ use super::lead::Lead;
 use super::pinch::PinchLimits;
 use super::rebound::ReboundLimits;
 use super::substep::{FreeMotion, Part, Phase, Schedule, Substep};
+use super::transposition::Packed;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::body::Body;
@@ -57,7 +58,7 @@ pub struct IterativeSolver {
     free_velocities: Vec<SharedTwist>,
     /// By place: the displacement in the last substep, and see [`Part::totals`].
     displacements: Vec<SharedTwist>,
-    totals: Vec<(Lanes, Vec4)>,
+    totals: Vec<(Packed, Vec4)>,
     /// The first place of each thread's part, and lastly the number of places.
     cuts: Vec<usize>,
     schedule: Schedule,
@@ -75,15 +76,6 @@ pub struct IterativeSolver {
     /// short.
     recovery_rate: f64,
     joint_gains: Gains,
-}
-
-/// Packs a linear and an angular vector into eight numbers, with a zero after each.
-fn twist(linear: DVec3, angular: DVec3) -> Lanes {
-    Lanes(bytemuck::cast([linear, angular].map(|part| part.as_vec3().extend(0.0).to_array())))
-}
-
-fn parts(twist: Lanes) -> (DVec3, DVec3) {
-    (Vec3::from_slice(&twist.0).as_dvec3(), Vec3::from_slice(&twist.0[4..]).as_dvec3())
 }
 
 impl IterativeSolver {
@@ -197,7 +189,7 @@ impl IterativeSolver {
                     ),
                     FreeMotion::of(body, input.settings, *substep),
                 );
-                let integrated = free_motion.integrated(twist(body.velocity(), body.angular_velocity()));
+                let integrated = free_motion.integrated(Packed::twist(body.velocity(), body.angular_velocity()));
                 [&velocities[place], &free_velocities[place]].into_iter().for_each(|shared| shared.set(integrated));
             }
         });
@@ -216,7 +208,7 @@ impl IterativeSolver {
                     batching.item(index + 1, lane).into_iter().for_each(|ahead| contacts[ahead].prefetch(points));
                     let after = batching.item(index + 2, lane).map(|ahead| &contacts[ahead]);
                     after.into_iter().for_each(|after| prefetch_early(after, 0..size_of::<Contact>().div_ceil(64)));
-                    later.first().into_iter().for_each(|next| next.prefetch_eighth(lane));
+                    later.first().into_iter().for_each(|next| next.prefetch_share(lane));
                 };
                 let (own, lead) = (batching.items(index), |lane: usize| lead.geometry(batching.item(index, lane)?));
                 batch.fill(simd, own.clone().map(|index| &contacts[index]), (places, packed_bodies), *substep as f32, lead, fetch);
@@ -278,15 +270,15 @@ impl IterativeSolver {
     }
 
     pub fn velocity(&self, id: BodyId) -> (DVec3, DVec3) {
-        parts(self.velocities[self.places[id.index()] as usize].get())
+        self.velocities[self.places[id.index()] as usize].get().parts()
     }
 
     /// Sets the velocities of a shared body. Only the direct solver that has the body may call it, since several run at
     /// once.
     pub fn set_velocity(&self, id: BodyId, velocity: DVec3, angular_velocity: DVec3) {
-        let (place, new) = (self.places[id.index()] as usize, twist(velocity, angular_velocity));
+        let (place, new) = (self.places[id.index()] as usize, Packed::twist(velocity, angular_velocity));
         let (old, free_velocities) = (self.velocities[place].get(), self.free_velocities[place].get());
-        self.free_velocities[place].set(Lanes(from_fn(|part| free_velocities.0[part] + (new.0[part] - old.0[part]))));
+        self.free_velocities[place].set(Packed(from_fn(|part| free_velocities.0[part] + (new.0[part] - old.0[part]))));
         self.velocities[place].set(new);
     }
 
@@ -455,8 +447,8 @@ impl IterativeSolver {
 }
 
 /// `rotation` is given for a body with iterated joints, whose rotation and gyroscopic torque have been followed in the substeps.
-fn moved(body: &Body, (displacement, rotation): (Lanes, Option<DQuat>), velocity: Lanes, duration: f64) -> Motion {
-    let ((shift, turn), (velocity, angular_velocity)) = (parts(displacement), parts(velocity));
+fn moved(body: &Body, (displacement, rotation): (Packed, Option<DQuat>), velocity: Packed, duration: f64) -> Motion {
+    let ((shift, turn), (velocity, angular_velocity)) = (displacement.parts(), velocity.parts());
     let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
     motion.displace(shift, if rotation.is_some() { DVec3::ZERO } else { turn });
     match rotation {

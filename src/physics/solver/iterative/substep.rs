@@ -3,16 +3,17 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
-use glam::{DVec3, Vec3, Vec4};
+use fearless_simd::{Level, dispatch, prelude::*};
+use glam::{DVec3, Vec4};
 
 use super::batch::{ContactBatch, SubstepRates};
 use super::batching::Share;
 use super::coarse::CoarseCorrection;
 use super::joint_batch::{Gains, JointBatch};
 use super::joints::JointedBodies;
-use super::lanes::{Lanes, SharedTwist};
+use super::lanes::SharedTwist;
 use super::pinch::PinchLimits;
+use super::transposition::Packed;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
 use crate::physics::settings::Settings;
@@ -22,16 +23,16 @@ use crate::physics::tuning::SUBSTEPS;
 #[derive(Clone, Copy, Default)]
 pub struct FreeMotion {
     /// The velocity and the angular velocity that gravity and its applied load add.
-    gained: [Vec3; 2],
+    gained: Packed,
     /// The fractions of them that damping and drag leave.
-    kept: [f32; 2],
+    kept: Packed,
 }
 
 impl FreeMotion {
     /// The drag is linearised at the body's present velocity.
     pub fn of(body: &Body, settings: &Settings, substep: f64) -> Self {
         if !body.is_dynamic() {
-            return Self { gained: [Vec3::ZERO; 2], kept: [1.0; 2] };
+            return Self { gained: Packed::default(), kept: Packed([1.0; 8]) };
         }
         let law = body.linear_law(body.velocity(), settings);
         let ((kept, time), (angular_kept, angular_time)) =
@@ -40,14 +41,14 @@ impl FreeMotion {
             .applied_torque()
             .map_or(DVec3::ZERO, |torque| body.inertia.turned_by(torque, body.motion.frame.rotation));
         Self {
-            gained: [(law.constant * time).as_vec3(), (turning * angular_time).as_vec3()],
-            kept: [kept as f32, angular_kept as f32],
+            gained: Packed::twist(law.constant * time, turning * angular_time),
+            kept: Packed::twist(DVec3::splat(kept), DVec3::splat(angular_kept)),
         }
     }
 
-    pub fn integrated(&self, velocity: Lanes) -> Lanes {
-        let parts: [Vec4; 2] = bytemuck::cast(velocity.0);
-        Lanes(bytemuck::cast([0, 1].map(|part| parts[part] * self.kept[part] + self.gained[part].extend(0.0))))
+    #[inline(always)]
+    pub fn integrated(&self, velocity: Packed) -> Packed {
+        Packed(from_fn(|part| velocity.0[part] * self.kept.0[part] + self.gained.0[part]))
     }
 }
 
@@ -120,7 +121,7 @@ pub struct Part<'a> {
     pub places: Range<usize>,
     /// For each of its bodies: its displacement since the start of the interval, and the velocity that contacts have given it in the
     /// substeps before the latest.
-    pub totals: &'a mut [(Lanes, Vec4)],
+    pub totals: &'a mut [(Packed, Vec4)],
     pub contacts: Share<'a, ContactBatch>,
     pub joints: Share<'a, JointBatch>,
 }
@@ -143,7 +144,7 @@ impl Substep<'_> {
     pub fn run(&self, stage: Stage, part: &mut Part) {
         let Self { velocities: lists @ [velocities, _], jointed, joint_gains: gains, .. } = *self;
         match stage {
-            Stage::Accelerate => self.integrate_velocity(part),
+            Stage::Accelerate => dispatch!(Level::new(), simd => self.integrate_velocity(simd, part)),
             Stage::BeginJoints => {
                 if self.index % SUBSTEPS == SUBSTEPS / 2 {
                     jointed.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep);
@@ -151,7 +152,7 @@ impl Substep<'_> {
                 jointed.subtract(&part.places, lists);
             }
             Stage::JointsOut(stage) => {
-                dispatch!(Level::new(), simd => for batches in part.joints.stage(stage).1.chunks_mut(8) {
+                dispatch!(Level::new(), simd => for batches in part.joints.stage(stage).1.chunks_mut(4) {
                     // In two short loops, the processor can overlap one batch with the next.
                     for batch in &mut *batches {
                         batch.follow(simd, &jointed.shifts, gains[1]);
@@ -169,7 +170,7 @@ impl Substep<'_> {
             Stage::EndJoints => jointed.subtract(&part.places, lists),
             Stage::Push(stage) => dispatch!(Level::new(), simd => self.sweep(simd, part.contacts.stage(stage).1, true)),
             Stage::LimitSpeeds => self.pinches.limit_speeds(&part.places, lists),
-            Stage::Move => self.integrate_position(part),
+            Stage::Move => dispatch!(Level::new(), simd => self.integrate_position(simd, part)),
             Stage::Relax(stage) => {
                 dispatch!(Level::new(), simd => self.sweep(simd, part.contacts.stage(stage).1, false))
             }
@@ -177,32 +178,29 @@ impl Substep<'_> {
     }
 
     /// The sum of the last contact impulses on each body is known, so the warm start need read no contact.
-    fn integrate_velocity(&self, Part { places, totals, .. }: &mut Part) {
+    #[inline(always)]
+    fn integrate_velocity<S: Simd>(&self, simd: S, Part { places, totals, .. }: &mut Part) {
         let [velocities, free_velocities] = self.velocities.map(|list| &list[places.clone()]);
-        let members = self.free_motions[places.clone()]
-            .iter()
-            .zip(places.clone().map(|place| self.coarse.boost(place)))
-            .zip(&mut **totals);
-        for (((free_motion, impulse_scale), (_, contact_gain)), (velocity, free_velocity)) in
+        let members = self.free_motions[places.clone()].iter().zip(places.clone()).zip(&mut **totals);
+        for (((free_motion, place), (_, contact_gain)), (velocity, free_velocity)) in
             members.zip(velocities.iter().zip(free_velocities))
         {
-            let (old, Lanes(last)) = (velocity.get(), free_velocity.get());
-            let (Lanes(integrated), pushed): (_, [f32; 8]) =
-                (free_motion.integrated(old), from_fn(|part| old.0[part] - last[part]));
-            let scaled: [f32; 8] = from_fn(|part| integrated[part] + impulse_scale * pushed[part]);
-            *contact_gain += Vec4::from_slice(&pushed) * (1.0 + impulse_scale);
-            free_velocity.set(Lanes(scaled));
-            velocity.set(Lanes(from_fn(|part| scaled[part] + pushed[part])));
+            let (old, impulse_scale) = (velocity.get().load(simd), self.coarse.boost(place));
+            let pushed = old - free_velocity.get().load(simd);
+            let scaled = old * free_motion.kept.load(simd) + free_motion.gained.load(simd) + pushed * impulse_scale;
+            *contact_gain += Vec4::from_slice(&pushed.to_array()) * (1.0 + impulse_scale);
+            free_velocity.set(Packed::of(scaled));
+            velocity.set(Packed::of(scaled + pushed));
         }
     }
 
-    fn integrate_position(&self, Part { places, totals, .. }: &mut Part) {
+    #[inline(always)]
+    fn integrate_position<S: Simd>(&self, simd: S, Part { places, totals, .. }: &mut Part) {
         let [velocities, displacements] = [self.velocities[0], self.displacements].map(|list| &list[places.clone()]);
-        for ((Lanes(total), _), (velocity, displacement)) in totals.iter_mut().zip(velocities.iter().zip(displacements))
-        {
-            let moved = velocity.get().0.map(|part| part * self.rates.substep);
-            *total = from_fn(|part| total[part] + moved[part]);
-            displacement.set(Lanes(moved));
+        for ((total, _), (velocity, displacement)) in totals.iter_mut().zip(velocities.iter().zip(displacements)) {
+            let moved = velocity.get().load(simd) * self.rates.substep;
+            *total = Packed::of(total.load(simd) + moved);
+            displacement.set(Packed::of(moved));
         }
         self.jointed.integrate_position(places, self.displacements);
     }
