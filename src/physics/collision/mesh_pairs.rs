@@ -72,6 +72,11 @@ impl MeshPair {
         self.slots[usize::from(slot)].map(|index| &self.patches.list[usize::from(index)])
     }
 
+    /// Whether the mesh is more than one plane where the other body is.
+    pub fn is_uneven(&self) -> bool {
+        self.patches.list.len() > 1
+    }
+
     /// The second body's pose when the patches were found, if they have been kept and their points must roll.
     pub fn rolling_since(&self) -> Option<&Pose> {
         self.made_at.as_ref().filter(|_| self.is_round && !self.is_renewed).map(|(pose, _)| pose)

@@ -27,12 +27,12 @@ pub const PROXY_PREDICTION: f64 = 2.0;
 /// each other. That spares resting bodies the narrow phase, at the price of slightly stale points.
 pub const MANIFOLD_REUSE: f64 = 2e-3;
 
-/// The same in an island that churns, whose overlaps are as large.
-pub const CHURNING_MANIFOLD_REUSE: f64 = 1e-2;
+/// The same in an island that churns. The error of a gap is of second order in that motion, and so far below the overlaps there.
+pub const CHURNING_MANIFOLD_REUSE: f64 = 3e-2;
 
 /// A manifold that bears no load is kept until its bodies have moved by this fraction of the gap that it will still have after
 /// the step. Its stale points then cannot close.
-pub const OPEN_MANIFOLD_REUSE: f64 = 0.3;
+pub const OPEN_MANIFOLD_REUSE: f64 = 0.5;
 
 /// The most steps of conservative advancement toward where a fast pair meets. Only a grazing pair needs more, and it
 /// takes the manifold that it has reached.

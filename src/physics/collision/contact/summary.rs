@@ -33,6 +33,8 @@ pub struct ContactSummary {
     pub is_crushed: bool,
     /// Whether it is between two loose, convex bodies that tumble against each other. One that bears a load as they only roll is not.
     pub is_glancing: bool,
+    /// Whether its body moves over uneven ground, where each crease deals it a glancing blow.
+    pub is_jolting: bool,
     /// See [`Standing::Churning`].
     pub is_churning: bool,
     /// m: its deepest overlap, which is negative if it has none.
@@ -73,6 +75,7 @@ impl Contact {
             rider: None,
             is_crushed: false,
             is_glancing: false,
+            is_jolting: false,
             is_churning: self.standing == Standing::Churning,
             has_kinematic,
             depth: 0.0,

@@ -92,7 +92,7 @@ impl Contact {
 
     /// m: how far it may close in a step and still need no impact. A body that it stops could otherwise be run through by
     /// the next, with which it has no contact yet. Thin shapes are soonest halfway through, and so are hooked ones.
-    fn safe_travel(&self, [a, b]: [&Body; 2]) -> f64 {
+    pub fn safe_travel(&self, [a, b]: [&Body; 2]) -> f64 {
         let (thickness, may_hook) = (f64::from(self.thickness), !a.is_convex() && !b.is_convex());
         let bluntness = if may_hook { 0.0 } else { BLUNT_TRAVEL * thickness / self.size() };
         (contact_margin(self.size()) + thickness * bluntness.max(0.5)).min(self.size().max(CONTACT_MARGIN))

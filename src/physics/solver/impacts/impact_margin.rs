@@ -13,7 +13,7 @@ use crate::physics::collision::prediction::speculative::contact_margin;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{IMPACT_MARGIN_GROWTH, MAX_BODIES_PER_IMPACT, MAX_IMPACT_NEIGHBOURS};
+use crate::physics::tuning::{FAST_CROSSING_TIME, IMPACT_MARGIN_GROWTH, MAX_BODIES_PER_IMPACT, MAX_IMPACT_NEIGHBOURS};
 
 /// The bodies that have an impact margin in this step, and scratch memory for finding them.
 #[derive(Default)]
@@ -65,7 +65,12 @@ impl ImpactMargins {
         for next in 0..self.impacts.len() {
             let (distance, index) = self.impacts[next];
             let contact = &collisions.contacts()[index];
-            let liveliness = (1.0 + f64::from(contact.restitution)) / 2.0;
+            let mut liveliness = (1.0 + f64::from(contact.restitution)) / 2.0;
+            if contact.restitution == 0.0 {
+                // A blow that is just slow enough to be no impact brings no contacts at all.
+                let safe = contact.safe_travel(bodies.pair(contact.bodies)) * duration / FAST_CROSSING_TIME;
+                liveliness *= (2.0 * (1.0 - 2.0 * safe / distance)).clamp(0.0, 1.0);
+            }
             self.spread(contact.bodies, [distance, liveliness, duration], bodies, collisions, sleepers);
         }
     }
@@ -112,7 +117,7 @@ impl ImpactMargins {
                 moving.truncate(MAX_IMPACT_NEIGHBOURS);
             }
             moving.sort_unstable_by(order);
-            let reached = moving.iter().filter(|(gap, pair)| *gap < distance + travel(&bodies[other(pair)]));
+            let reached = moving.iter().filter(|(gap, pair)| *gap < distance.min(2.0 * thrown) + travel(&bodies[other(pair)]));
             waiting.extend(reached.map(|(_, pair)| other(pair)));
             sleepers.extend(moving.iter().map(|(_, pair)| other(pair)).filter(|&other| bodies[other].is_asleep()));
             moving

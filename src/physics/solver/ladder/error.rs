@@ -65,14 +65,15 @@ impl Loading {
         give: impl Fn(&ContactSummary) -> f32,
         island: &Island,
     ) -> Self {
-        let (mut sum, mut is_grounded, mut bears_glancing) =
-            (Self { churning_leniency: 1.0, ..Self::default() }, false, false);
+        let (mut sum, mut is_grounded, mut bears_glancing, mut jolting) =
+            (Self { churning_leniency: 1.0, ..Self::default() }, false, false, 0);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.churning += u32::from(contact.is_churning);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
             sum.glancing += u32::from(contact.is_glancing);
+            jolting += u32::from(contact.is_jolting);
             bears_glancing |= contact.is_glancing && contact.load > IDLE_LOAD;
             sum.is_rocking |= contact.turning.is_rocking;
             sum.may_be_on_belt |= contact.may_be_on_belt;
@@ -99,6 +100,7 @@ impl Loading {
         }
         // One body may well topple on another with nothing else astir.
         sum.glancing -= u32::from(bears_glancing);
+        sum.glancing += if sum.has_mutual_contacts && island.constraints.is_empty() { jolting } else { 0 };
         // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
         let others = match (island.constraints.is_empty(), is_grounded) {
             (false, _) => 1,
