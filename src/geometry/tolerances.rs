@@ -220,6 +220,12 @@ pub const PATCH_TURN: f64 = 0.008;
 /// The triangles round a rider are listed for this fraction of its box's least width beyond that box.
 pub const VICINITY_ROOM: f64 = 0.25;
 
+/// They are also listed along its way for this many steps.
+pub const VICINITY_STEPS: f64 = 8.0;
+
+/// That is at most this fraction of the width, so that they stay few.
+pub const VICINITY_LEAD: f64 = 0.8;
+
 /// The most triangles that are so listed. Among more, the tree is the faster way to the few that matter.
 pub const MAX_VICINITY_TRIANGLES: usize = 48;
 

@@ -12,11 +12,16 @@ use super::broad_phase::ColliderId;
 use super::prediction::passage::Passage;
 use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::tuning::{CLOSED_GAP, MANIFOLD_REUSE, MESH_PAIRS_PER_TASK, SPARE_PATCHES};
+use crate::physics::tuning::{CLOSED_GAP, CONTACT_MARGIN, MESH_PAIRS_PER_TASK, PATCH_REUSE, SPARE_PATCHES};
 use crate::physics::util::threads::for_each_uneven_part;
 
 pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
     pair.iter().any(|id| bodies[id.body].shape(id.index as usize).as_mesh().is_some())
+}
+
+/// m: how far a collider with the bounding radius `size` may stray before its patches are found anew.
+pub fn patch_reach(size: f64) -> f64 {
+    (PATCH_REUSE * size).min(CONTACT_MARGIN / 2.0)
 }
 
 #[derive(Clone)]
@@ -92,7 +97,8 @@ impl MeshPair {
     fn update(&mut self, bodies: &Bodies, (gravity, duration): (DVec3, f64), usable: u16) {
         let passage = Passage::of(self.colliders, bodies, duration);
         let Passage { b_in_a, travel, size, .. } = passage;
-        self.is_renewed = self.made_at.is_none_or(|made_at| passage.change_since(made_at) > MANIFOLD_REUSE * size);
+        let reach = patch_reach(size);
+        self.is_renewed = self.made_at.is_none_or(|made_at| passage.change_since(made_at) > reach);
         if !self.is_renewed {
             return;
         }
@@ -102,8 +108,7 @@ impl MeshPair {
         // A point on a round shape must follow the surface. It can do so on a face, or alone on an edge.
         self.is_round = passage.shapes[1 - self.mesh_side].roundness() > 0.0;
         let can_roll = |patch: &Patch| {
-            let is_open =
-                |&[on_a, on_b]: &[DVec3; 2]| (b_in_a.point(on_b) - on_a).dot(patch.normal) > MANIFOLD_REUSE * size;
+            let is_open = |&[on_a, on_b]: &[DVec3; 2]| (b_in_a.point(on_b) - on_a).dot(patch.normal) > reach;
             patch.points.len() >= 3 || patch.is_flat || patch.points[1..].iter().all(is_open)
         };
         self.made_at = (!self.is_round || self.patches.list.iter().all(can_roll)).then_some((b_in_a, travel));

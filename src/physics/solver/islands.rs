@@ -6,7 +6,7 @@ use crate::physics::collision::contacts::Contacts;
 use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::SPARE_ISLANDS;
+use crate::physics::tuning::{ROUGH_SUBSTEPS, SPARE_ISLANDS, STILL_TRAVEL, SUBSTEPS};
 use crate::physics::util::pool::Pool;
 use crate::physics::util::union_find::UnionFind;
 
@@ -69,6 +69,22 @@ impl Island {
             self.bodies.sort_unstable_by_key(|id| id.index());
             self.bodies.dedup();
         }
+    }
+
+    /// The substeps that an exact solver takes in a whole step, if nothing acts but contacts and no body turns faster than `spin` (rad/s).
+    pub fn substeps_for_contacts(&self, input: &SolverInput, spin: f64) -> f64 {
+        let (mut rate, mut least, mut most) = (spin, 1.0, SUBSTEPS as f64);
+        for contact in
+            self.contacts.iter().map(|&index| input.contacts.summary(index)).filter(|contact| contact.is_engaged)
+        {
+            if contact.may_be_on_belt {
+                return SUBSTEPS as f64;
+            }
+            rate = rate.max(f64::from(contact.speed / contact.thickness));
+            least = if contact.turning.is_rocking { ROUGH_SUBSTEPS } else { least };
+            most = if contact.is_jolting { ROUGH_SUBSTEPS } else { most };
+        }
+        (rate * input.settings.part_time() / STILL_TRAVEL).sqrt().max(least).min(most)
     }
 
     /// Whether anything but gravity may act on it.

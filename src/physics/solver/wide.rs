@@ -4,7 +4,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{f32x16, f64x4, prelude::*};
+use fearless_simd::{f32x16, f64x4, f64x8, prelude::*};
 
 pub trait Wide:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -27,6 +27,13 @@ impl<S: Simd> Wide for f32x16<S> {
 }
 
 impl<S: Simd> Wide for f64x4<S> {
+    #[inline(always)]
+    fn plus(self, a: Self, b: Self) -> Self {
+        a.mul_add(b, self)
+    }
+}
+
+impl<S: Simd> Wide for f64x8<S> {
     #[inline(always)]
     fn plus(self, a: Self, b: Self) -> Self {
         a.mul_add(b, self)

@@ -30,6 +30,10 @@ pub const MANIFOLD_REUSE: f64 = 2e-3;
 /// The same in an island that churns. The error of a gap is of second order in that motion, and so far below the overlaps there.
 pub const CHURNING_MANIFOLD_REUSE: f64 = 3e-2;
 
+/// The patches on a mesh are kept until the body has strayed by this fraction of its bounding radius, or by half its contact margin if
+/// that is less. They are far dearer to find, and it can meanwhile only sink into a crease by that times the crease's angle.
+pub const PATCH_REUSE: f64 = 1e-2;
+
 /// A manifold that bears no load is kept until its bodies have moved by this fraction of the gap that it will still have after
 /// the step. Its stale points then cannot close.
 pub const OPEN_MANIFOLD_REUSE: f64 = 0.5;

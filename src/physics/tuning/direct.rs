@@ -12,8 +12,11 @@ pub const MAX_DIRECT_SUBSTEPS: usize = 64;
 pub const SUBSTEP_RETRY_FACTOR: usize = 4;
 
 /// A group of contacts alone takes a single substep if no body turns by more than this in rad, nor moves by more than
-/// this fraction of its thickness. The curvature is then below the slop.
+/// this fraction of its thickness. The curvature is then below the slop. Its substeps grow with the square root of that motion.
 pub const STILL_TRAVEL: f64 = 1e-3;
+
+/// It takes at least this many while it rocks, and needs no more on uneven ground, whose creases upset it more than further ones would mend.
+pub const ROUGH_SUBSTEPS: f64 = 2.0;
 
 /// m/s² or rad/s². Friction bounds have settled once a round changes no acceleration by more. In a redundant pile the
 /// forces go on shifting long after that.

@@ -105,7 +105,7 @@ impl MeshSweep<'_> {
         };
         candidates.clear();
         let mut add = |facet: &Facet| candidates.extend(self.candidate(facet, &basis, reach));
-        match vicinity.and_then(|vicinity| vicinity.around(self.mesh, &swept)) {
+        match vicinity.and_then(|vicinity| vicinity.around(self.mesh, &swept, travel)) {
             Some(facets) => facets.for_each(add),
             None => {
                 self.mesh.query(&swept, accepts, |index, corners| Facet::new(index, corners).iter().for_each(&mut add))

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::geometry::math::aabb::{Aabb, RoughAabb};
 use crate::geometry::mesh::scaled::ScaledMesh;
-use crate::geometry::tolerances::{MAX_VICINITY_TRIANGLES, VICINITY_ROOM};
+use crate::geometry::tolerances::{MAX_VICINITY_TRIANGLES, VICINITY_LEAD, VICINITY_ROOM, VICINITY_STEPS};
 
 const _: () = assert!(MAX_VICINITY_TRIANGLES <= u64::BITS as usize);
 
@@ -35,10 +35,18 @@ pub struct Vicinity {
 }
 
 impl Vicinity {
-    /// The triangles that may meet `region`, unless they are too many to keep.
-    pub(super) fn around(&mut self, mesh: &ScaledMesh, region: &Aabb) -> Option<impl Iterator<Item = &Facet>> {
+    /// The triangles that may meet `region`, unless they are too many to keep. It moves by `travel` (m) in a step.
+    pub(super) fn around(
+        &mut self,
+        mesh: &ScaledMesh,
+        region: &Aabb,
+        travel: DVec3,
+    ) -> Option<impl Iterator<Item = &Facet>> {
         if !self.region.is_some_and(|own| own.contains(region)) {
-            let wide = *self.region.insert(region.grown(VICINITY_ROOM * region.size().min_element()));
+            let width = region.size().min_element();
+            let ahead =
+                (travel * VICINITY_STEPS).clamp_length_max(if self.is_crowded { 0.0 } else { VICINITY_LEAD * width });
+            let wide = *self.region.insert(region.grown(VICINITY_ROOM * width).swept(ahead));
             let count = std::cell::Cell::new(0);
             self.triangles.clear();
             mesh.query(

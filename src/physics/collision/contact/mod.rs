@@ -286,7 +286,9 @@ impl Contact {
                 && a.is_convex()
                 && b.is_convex()
                 && a.angular_velocity().distance_squared(b.angular_velocity()) > GLANCING_SPIN.powi(2),
-            is_jolting: speed > MOVING_SPEED * MOVING_SPEED && !self.has_kinematic && mesh.is_some_and(MeshPair::is_uneven),
+            is_jolting: speed > MOVING_SPEED * MOVING_SPEED
+                && !self.has_kinematic
+                && mesh.is_some_and(MeshPair::is_uneven),
             is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),
             turning,

@@ -4,10 +4,9 @@ use super::Contact;
 use super::upkeep::Upkeep;
 use crate::geometry::{Hint, Patch, Pose, Separation};
 use crate::physics::collision::forces::CachedForces;
-use crate::physics::collision::mesh_pairs::MeshPair;
+use crate::physics::collision::mesh_pairs::{MeshPair, patch_reach};
 use crate::physics::collision::points::ContactPoint;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::MANIFOLD_REUSE;
 
 impl Contact {
     /// Takes the patch that its slot has now. It keeps no forces from a patch that faced another way.
@@ -34,7 +33,7 @@ impl Contact {
 
     /// Follows a round rider that has hardly moved since the second body had the pose `made_at`.
     fn roll_on_patch(&mut self, pair: &MeshPair, patch: &Patch, bodies: [&Body; 2], [made_at, b_in_a]: [&Pose; 2]) {
-        let (side, reach) = (pair.mesh_side, MANIFOLD_REUSE * self.size());
+        let (side, reach) = (pair.mesh_side, patch_reach(self.size()));
         if patch.is_flat {
             let face = if side == 0 { patch.normal } else { made_at.local_vector(-patch.normal) };
             self.roll(bodies, b_in_a, (side, face), reach);

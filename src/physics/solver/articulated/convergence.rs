@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::quad::{Mask, Quad, splat};
+use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
     ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
@@ -29,37 +29,37 @@ pub enum Duty {
 
 /// The worst errors that a round has left in each tree.
 #[derive(Clone, Copy)]
-pub struct Errors<S: Simd> {
+pub struct Errors<P: Pack> {
     /// 1/s: the speed by which a row misses its law, over the size of its body.
-    pub rows: Quad<S>,
+    pub rows: P,
     /// The square of a lock's gap over the size of its link.
-    pub squared_gap: Quad<S>,
+    pub squared_gap: P,
     /// rad²/s²: the square of what the error of a gyroscopic torque adds to an angular velocity.
-    pub squared_spin: Quad<S>,
+    pub squared_spin: P,
 }
 
 /// The rounds of one stage.
-pub struct Convergence<S: Simd> {
+pub struct Convergence<P: Pack> {
     /// The lanes that need another round.
-    pub open: Mask<S>,
+    pub open: P::Mask,
     pub round: usize,
     /// Seconds.
-    substep: Quad<S>,
+    substep: P,
     /// 1/s: the rows' tolerance, and their error in the last round.
     tolerance: f64,
-    last: Quad<S>,
+    last: P,
     /// 1/s: the tolerance beyond which it grows slowly.
     loose: f64,
     /// 1/s: the least tolerance of each lane.
-    least: Quad<S>,
+    least: P,
     /// 1/s: the error in the first round, and the greatest in any.
-    first: Quad<S>,
-    greatest: Quad<S>,
+    first: P,
+    greatest: P,
 }
 
-impl<S: Simd> Convergence<S> {
+impl<P: Pack> Convergence<P> {
     #[inline(always)]
-    pub fn new(open: Mask<S>, [substep, recent_error]: [Quad<S>; 2], duty: Duty) -> Self {
+    pub fn new(open: P::Mask, [substep, recent_error]: [P; 2], duty: Duty) -> Self {
         let (tolerance, loose, remembered) = match duty {
             Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
             Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE, 0.0),
@@ -70,7 +70,7 @@ impl<S: Simd> Convergence<S> {
             }
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
         };
-        let last = splat(substep.simd, 0.0);
+        let last = P::splat(substep.token(), 0.0);
         Self {
             open,
             round: 0,
@@ -86,7 +86,7 @@ impl<S: Simd> Convergence<S> {
 
     /// Closes the lanes that a round has solved well enough, and sets the stage's rigidity for the next.
     #[inline(always)]
-    pub fn judge(&mut self, stage: &mut Stage<S>, errors: &Errors<S>) {
+    pub fn judge(&mut self, stage: &mut Stage<P>, errors: &Errors<P>) {
         // In a correction, a displacement counts as the speed that would cover it in a substep.
         let rows = if stage.goal == Goal::Correction { errors.rows / self.substep } else { errors.rows };
         let tolerance = self.least.max(self.tolerance);
@@ -114,7 +114,7 @@ impl<S: Simd> Convergence<S> {
     /// The lanes in which stiff rows have fought each other, and whose last error is more than a machine's. Their forces still
     /// hold some of that fight, which would kick the tree. `before` is the recent error with which the stage began.
     #[inline(always)]
-    pub fn has_fought(&self, before: Quad<S>) -> Mask<S> {
+    pub fn has_fought(&self, before: P) -> P::Mask {
         before.simd_lt(STIFF_START_ERROR)
             & self.greatest.simd_gt(self.first * FIGHTING_GROWTH)
             & self.last.simd_gt(MACHINE_ROW_TOLERANCE)
@@ -122,13 +122,13 @@ impl<S: Simd> Convergence<S> {
 
     /// The error (1/s) that the trees have lately been left with, given what that was before this stage.
     #[inline(always)]
-    pub fn recent_error(&self, before: Quad<S>) -> Quad<S> {
+    pub fn recent_error(&self, before: P) -> P {
         self.last.max(before * ERROR_MEMORY)
     }
 }
 
 /// The rigidity of a round that follows an `error` (1/s).
 #[inline(always)]
-pub fn rigidity_for<S: Simd>(error: Quad<S>) -> Quad<S> {
-    (splat(error.simd, RIGIDITY_AT_UNIT_ERROR) / (error * error.min(1.0))).min(RIGIDITY[1]).max(RIGIDITY[0])
+pub fn rigidity_for<P: Pack>(error: P) -> P {
+    (P::splat(error.token(), RIGIDITY_AT_UNIT_ERROR) / (error * error.min(1.0))).min(RIGIDITY[1]).max(RIGIDITY[0])
 }

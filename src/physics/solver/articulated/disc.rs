@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::link::Link;
 use super::node::Node;
-use super::quad::{Mask, Quad, replace, splat};
+use super::pack::{Pack, replace};
 use super::spatial::Spatial;
 use super::stage::Stage;
 use crate::physics::solver::wide::Wide;
@@ -14,45 +14,46 @@ use crate::physics::tuning::{CONE_SLIP_KEPT, CONE_SLIP_ONSET, FRICTION_ERROR_TIM
 
 /// A straight piece of the law: λ = constants − W·slip, where W has the entries xx, xy and yy.
 #[derive(Clone, Copy)]
-struct Grip<S: Simd> {
-    weights: [Quad<S>; 3],
-    constants: [Quad<S>; 2],
-    slides: Mask<S>,
+struct Grip<P: Pack> {
+    weights: [P; 3],
+    constants: [P; 2],
+    slides: P::Mask,
 }
 
 /// What the friction would be if only the link itself moved: `size` along the unit vector `direction`, before its
 /// `bound`.
 #[derive(Clone, Copy)]
-struct Trial<S: Simd> {
-    direction: [Quad<S>; 2],
-    size: Quad<S>,
-    bound: Quad<S>,
+struct Trial<P: Pack> {
+    direction: [P; 2],
+    size: P,
+    bound: P,
     /// N·s: how far it goes beyond that bound, if it `slides`.
-    excess: Quad<S>,
-    slides: Mask<S>,
+    excess: P,
+    slides: P::Mask,
 }
 
-pub struct Disc<S: Simd> {
+pub struct Disc<P: Pack> {
     /// The Jacobians of the two rows, about the link's pivot.
-    pub jacobians: [Spatial<S>; 2],
+    pub jacobians: [Spatial<P>; 2],
     /// What the slip has beyond J·v.
-    pub offsets: [Quad<S>; 2],
+    pub offsets: [P; 2],
     /// The least effective mass of the rows for the link alone, and the one that the rigidity multiplies.
-    mass: Quad<S>,
-    sticking_mass: Quad<S>,
-    grip: Grip<S>,
-    next: Trial<S>,
+    mass: P,
+    sticking_mass: P,
+    grip: Grip<P>,
+    next: Trial<P>,
     /// The impulses in the latest solve. Once a stage is accepted, they are forces.
-    pub solved: [Quad<S>; 2],
+    pub solved: [P; 2],
 }
 
-impl<S: Simd> Disc<S> {
+impl<P: Pack> Disc<P> {
     /// The `jacobians` are about the link's centre of mass, and `last` has the forces of the last interval.
     #[inline(always)]
-    pub fn new(link: &Link<S>, jacobians: [Spatial<S>; 2], last: [Quad<S>; 2]) -> Self {
-        let simd = link.mass.simd;
-        let (zero, never) = (splat(simd, 0.0), Mask::splat(simd, false));
-        let mass = splat(simd, 1.0) / link.inverse_mass_along(jacobians[0]).max(link.inverse_mass_along(jacobians[1]));
+    pub fn new(link: &Link<P>, jacobians: [Spatial<P>; 2], last: [P; 2]) -> Self {
+        let simd = link.mass.token();
+        let (zero, never) = (P::splat(simd, 0.0), P::Mask::splat(simd, false));
+        let mass =
+            P::splat(simd, 1.0) / link.inverse_mass_along(jacobians[0]).max(link.inverse_mass_along(jacobians[1]));
         Self {
             jacobians,
             offsets: [zero; 2],
@@ -66,8 +67,8 @@ impl<S: Simd> Disc<S> {
 
     /// Begins a stage, before which the rows have this `slip`.
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, slip: [Quad<S>; 2], bound: Quad<S>) {
-        let zero = splat(self.mass.simd, 0.0);
+    pub fn begin(&mut self, stage: &Stage<P>, slip: [P; 2], bound: P) {
+        let zero = P::splat(self.mass.token(), 0.0);
         let guess = [self.solved[0] * stage.velocity_dt, self.solved[1] * stage.velocity_dt];
         let slid = (guess[0] * guess[0]).plus(guess[1], guess[1]).simd_ge(bound * bound * CONE_SLIP_ONSET.powi(2));
         self.next = self.trial(guess, [slid.select(slip[0], zero), slid.select(slip[1], zero)], bound, slid);
@@ -78,10 +79,10 @@ impl<S: Simd> Disc<S> {
     /// first, or it could go back and forth for ever. Friction that still opposes its slip goes on sliding though its bound has
     /// grown a little, or the links of a train would take turns at holding all the others.
     #[inline(always)]
-    fn trial(&self, impulse: [Quad<S>; 2], slip: [Quad<S>; 2], bound: Quad<S>, has_slid: Mask<S>) -> Trial<S> {
+    fn trial(&self, impulse: [P; 2], slip: [P; 2], bound: P, has_slid: P::Mask) -> Trial<P> {
         let (x, y) = (impulse[0].minus(self.mass, slip[0]), impulse[1].minus(self.mass, slip[1]));
         let size = (x * x).plus(y, y).sqrt().max(1e-100);
-        let inverse = splat(size.simd, 1.0) / size;
+        let inverse = P::splat(size.token(), 1.0) / size;
         let turns_around = has_slid & (x * impulse[0]).plus(y, impulse[1]).simd_lt(0.0) & bound.simd_gt(0.0);
         let opposed = -(x * slip[0]).plus(y, slip[1]) * inverse * self.mass;
         let excess = (has_slid & size.simd_gt(bound * CONE_SLIP_KEPT)).select(opposed.max(size - bound), size - bound);
@@ -96,9 +97,9 @@ impl<S: Simd> Disc<S> {
 
     /// The piece for the latest trial. Where it sticks, it is centred on the last `impulse`.
     #[inline(always)]
-    fn next_grip(&self, stage: &Stage<S>, impulse: [Quad<S>; 2]) -> Grip<S> {
+    fn next_grip(&self, stage: &Stage<P>, impulse: [P; 2]) -> Grip<P> {
         let Trial { direction: [x, y], size, bound, excess, slides } = self.next;
-        let (zero, rigid) = (splat(size.simd, 0.0), self.sticking_mass * stage.rigidity);
+        let (zero, rigid) = (P::splat(size.token(), 0.0), self.sticking_mass * stage.rigidity);
         let across = (self.mass * bound / excess).min(rigid);
         let weights = [
             slides.select(across * y * y, rigid),
@@ -113,12 +114,12 @@ impl<S: Simd> Disc<S> {
         Grip { weights, constants, slides }
     }
 
-    /// Adds its present piece to the node's momentum, and to its inertia too if that is wanted.
+    /// Adds its present piece to the node's momentum and inertia.
     #[inline(always)]
-    pub fn add_to(&self, node: &mut Node<S>, with_inertia: bool) {
+    pub fn add_to(&self, node: &mut Node<P>) {
         let (Grip { weights: [xx, xy, yy], constants, .. }, [first, second]) = (self.grip, self.jacobians);
         node.momentum = node.momentum.plus(first, constants[0]).plus(second, constants[1]);
-        if with_inertia && (xx + yy).simd_gt(0.0).any_true() {
+        if (xx + yy).simd_gt(0.0).any_true() {
             node.inertia.add_outer((first * xx).plus(second, xy), first);
             node.inertia.add_outer((first * xy).plus(second, yy), second);
         }
@@ -126,33 +127,31 @@ impl<S: Simd> Disc<S> {
 
     /// Returns its error (1/s). `scale` makes a slip relative to the contact's size.
     #[inline(always)]
-    pub fn judge(&mut self, node: &Node<S>, bound: Quad<S>, scale: Quad<S>) -> Quad<S> {
+    pub fn judge(&mut self, node: &Node<P>, bound: P, scale: P) -> P {
         let Grip { weights: [xx, xy, yy], constants, slides } = self.grip;
         let [x, y] = [self.jacobians[0].dot(node.velocity), self.jacobians[1].dot(node.velocity)];
         self.solved = [constants[0].minus(xx, x).minus(xy, y), constants[1].minus(xy, x).minus(yy, y)];
         self.next = self.trial(self.solved, [x + self.offsets[0], y + self.offsets[1]], bound, slides);
-        let (Trial { direction: [x, y], size, .. }, time) = (self.next, splat(scale.simd, FRICTION_ERROR_TIME));
+        let (Trial { direction: [x, y], size, .. }, time) = (self.next, P::splat(scale.token(), FRICTION_ERROR_TIME));
         let missed = self.solved[0].minus(x, size.min(bound)).abs().max(self.solved[1].minus(y, size.min(bound)).abs());
         missed * scale / self.mass.plus(bound * scale, time)
     }
 
-    /// Moves on to the next piece in the `open` lanes, and returns those in which a weight has changed.
+    /// Moves on to the next piece in the `open` lanes.
     #[inline(always)]
-    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> Mask<S> {
+    pub fn advance(&mut self, stage: &Stage<P>, open: P::Mask) {
         let next = self.next_grip(stage, self.solved);
-        let (grip, mut changed) = (&mut self.grip, Mask::splat(self.mass.simd, false));
+        let grip = &mut self.grip;
         for index in 0..3 {
-            changed |= open & grip.weights[index].simd_ne(next.weights[index]);
             replace(&mut grip.weights[index], open, next.weights[index]);
         }
         replace(&mut grip.constants[0], open, next.constants[0]);
         replace(&mut grip.constants[1], open, next.constants[1]);
         grip.slides = open & next.slides | !open & grip.slides;
-        changed
     }
 
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>) {
+    pub fn accept(&mut self, stage: &Stage<P>) {
         self.solved = [self.solved[0] * stage.force_rate(), self.solved[1] * stage.force_rate()];
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::disc::Disc;
 use super::link::Link;
 use super::node::Node;
-use super::quad::{LANES, Mask, Quad, Vectors, each, splat, vectors};
+use super::pack::{Pack, Vectors, each};
 use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
@@ -16,40 +16,41 @@ use crate::physics::solver::wide::{Vector, Wide};
 use crate::physics::tuning::{FRICTION_ERROR_TIME, FRICTION_SOFTENING};
 
 /// The sum of the points' impulses (N·s), and that of their impulses times their levers (N·m·s).
-pub type Pressure<S> = [Quad<S>; 2];
+pub type Pressure<P> = [P; 2];
 
 /// The coefficients of sliding friction, and those (m) of rolling and of spinning friction.
-pub type Coefficients<S> = [Quad<S>; 3];
+pub type Coefficients<P> = [P; 3];
 
-pub struct Friction<S: Simd> {
-    center: Surface<S>,
-    normal: Vectors<S>,
-    coefficients: Coefficients<S>,
+pub struct Friction<P: Pack> {
+    center: Surface<P>,
+    normal: Vectors<P>,
+    coefficients: Coefficients<P>,
     /// Whether any lane has spinning friction, or the two points that it otherwise takes to resist twisting.
     twists: bool,
     /// m/s: a belt's speed along the two tangents.
-    carried: [Quad<S>; 2],
-    sliding: Disc<S>,
-    twist: Row<S>,
+    carried: [P; 2],
+    sliding: Disc<P>,
+    twist: Row<P>,
     /// N·m, in the last stage.
-    twisting: Quad<S>,
+    twisting: P,
     /// Set if any lane has rolling friction.
-    rolling: Option<Disc<S>>,
+    rolling: Option<Disc<P>>,
 }
 
-impl<S: Simd> Friction<S> {
+impl<P: Pack> Friction<P> {
     /// `last` has the force and the torque on the link in the last interval, and `carried` is a belt's velocity.
     #[inline(always)]
-    pub fn new(
-        link: &Link<S>,
-        (center, normals): (Surface<S>, [DVec3; LANES]),
-        (last, carried): (Spatial<S>, Vectors<S>),
-        coefficients: Coefficients<S>,
+    pub fn new<const N: usize>(
+        link: &Link<P>,
+        (center, normals): (Surface<P>, [DVec3; N]),
+        (last, carried): (Spatial<P>, Vectors<P>),
+        coefficients: Coefficients<P>,
         has_lever: bool,
     ) -> Self {
-        let simd = link.mass.simd;
-        let (normal, along) = (vectors(simd, normals), vectors(simd, each(normals, DVec3::any_orthonormal_vector)));
-        let (across, none, rolls) = (normal.cross(along), Vector::zero(simd), coefficients[1].simd_gt(0.0));
+        let simd = link.mass.token();
+        let (normal, along) =
+            (P::vectors(simd, normals), P::vectors(simd, each(normals, DVec3::any_orthonormal_vector)));
+        let (across, none, rolls) = (normal.cross(along), Vector::<P>::zero(simd), coefficients[1].simd_gt(0.0));
         let tangents = [Spatial::at(center.arm(), along), Spatial::at(center.arm(), across)];
         let mut rolling = None;
         if rolls.any_true() {
@@ -77,15 +78,15 @@ impl<S: Simd> Friction<S> {
 
     /// Gives twisting the bound that follows from the `pressure`, and returns that.
     #[inline(always)]
-    fn bound_twisting(&mut self, [pressure, leverage]: Pressure<S>) -> Quad<S> {
+    fn bound_twisting(&mut self, [pressure, leverage]: Pressure<P>) -> P {
         let bound = (self.coefficients[0] * leverage).plus(self.coefficients[2], pressure);
         (self.twist.low, self.twist.high) = (-bound, bound);
         bound
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, link: &Link<S>, pressure: Pressure<S>) {
-        let (zero, never) = (splat(link.mass.simd, 0.0), Mask::splat(link.mass.simd, false));
+    pub fn begin(&mut self, stage: &Stage<P>, link: &Link<P>, pressure: Pressure<P>) {
+        let (zero, never) = (P::splat(link.mass.token(), 0.0), P::Mask::splat(link.mass.token(), false));
         self.center.begin(link, self.normal);
         let (arm, moving) = (link.arm + self.center.arm(), link.velocity.motion_at(self.center.arm()).linear);
         let mut slip = [zero; 2];
@@ -109,25 +110,22 @@ impl<S: Simd> Friction<S> {
         }
     }
 
-    /// Adds its present pieces to the node's momentum, and to its inertia too if that is wanted.
+    /// Adds its present pieces to the node's momentum and inertia.
     #[inline(always)]
-    pub fn add_to(&self, node: &mut Node<S>, with_inertia: bool) {
-        self.sliding.add_to(node, with_inertia);
+    pub fn add_to(&self, node: &mut Node<P>) {
+        self.sliding.add_to(node);
         if self.twists {
             node.momentum.angular = node.momentum.angular.plus(self.normal, self.twist.piece.constant);
-            if with_inertia {
-                node.inertia.angular =
-                    node.inertia.angular.plus_outer(self.normal * self.twist.piece.slope, self.normal);
-            }
+            node.inertia.angular = node.inertia.angular.plus_outer(self.normal * self.twist.piece.slope, self.normal);
         }
         if let Some(rolling) = &self.rolling {
-            rolling.add_to(node, with_inertia);
+            rolling.add_to(node);
         }
     }
 
     /// Moves the centre of pressure with the link in the `tracked` lanes. Its curved path adds to the slip.
     #[inline(always)]
-    pub fn follow(&mut self, stage: &Stage<S>, link: &Link<S>, tracked: Mask<S>) {
+    pub fn follow(&mut self, stage: &Stage<P>, link: &Link<P>, tracked: P::Mask) {
         let bend = self.center.follow(stage, link, self.normal, tracked).1;
         for axis in 0..2 {
             self.sliding.offsets[axis] = bend.dot(self.sliding.jacobians[axis].linear) - self.carried[axis];
@@ -136,35 +134,34 @@ impl<S: Simd> Friction<S> {
 
     /// Returns its error (1/s). `scale` (1/m) makes a speed relative to the contact's size.
     #[inline(always)]
-    pub fn judge(&mut self, node: &Node<S>, pressure: Pressure<S>, scale: Quad<S>) -> Quad<S> {
+    pub fn judge(&mut self, node: &Node<P>, pressure: Pressure<P>, scale: P) -> P {
         let mut error = self.sliding.judge(node, self.coefficients[0] * pressure[0], scale);
         if self.twists {
             let bound = self.bound_twisting(pressure);
-            let missed = self.twist.judge(self.normal.dot(node.velocity.angular), splat(scale.simd, 0.0)).1;
+            let missed = self.twist.judge(self.normal.dot(node.velocity.angular), P::splat(scale.token(), 0.0)).1;
             error = error.max(missed / (bound * self.twist.inverse_mass).mul_add(FRICTION_ERROR_TIME, 1.0));
         }
         if let Some(rolling) = &mut self.rolling {
-            error = error.max(rolling.judge(node, self.coefficients[1] * pressure[0], splat(scale.simd, 1.0)));
+            error = error.max(rolling.judge(node, self.coefficients[1] * pressure[0], P::splat(scale.token(), 1.0)));
         }
         error
     }
 
-    /// Moves on to the next pieces in the `open` lanes, and returns those in which a weight has changed.
+    /// Moves on to the next pieces in the `open` lanes.
     #[inline(always)]
-    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> Mask<S> {
-        let mut changed = self.sliding.advance(stage, open);
+    pub fn advance(&mut self, stage: &Stage<P>, open: P::Mask) {
+        self.sliding.advance(stage, open);
         if self.twists {
-            changed |= self.twist.advance(open, splat(self.twisting.simd, 0.0), stage.rigidity);
+            self.twist.advance(open, P::splat(self.twisting.token(), 0.0), stage.rigidity);
         }
         if let Some(rolling) = &mut self.rolling {
-            changed |= rolling.advance(stage, open);
+            rolling.advance(stage, open);
         }
-        changed
     }
 
     /// Returns the force of sliding on the link.
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>) -> Vectors<S> {
+    pub fn accept(&mut self, stage: &Stage<P>) -> Vectors<P> {
         self.sliding.accept(stage);
         self.twisting = self.twist.impulse * stage.force_rate();
         if let Some(rolling) = &mut self.rolling {
@@ -177,7 +174,7 @@ impl<S: Simd> Friction<S> {
     /// One lane's force and torque on the link in the last stage.
     #[inline(always)]
     pub fn load(&self, lane: usize) -> [DVec3; 2] {
-        let sum = |disc: &Disc<S>, part: usize| -> DVec3 {
+        let sum = |disc: &Disc<P>, part: usize| -> DVec3 {
             (0..2).map(|axis| disc.jacobians[axis].lane(lane)[part] * disc.solved[axis][lane]).sum()
         };
         let rolling = self.rolling.as_ref().map_or(DVec3::ZERO, |rolling| sum(rolling, 1));

@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::friction::Friction;
 use super::link::Link;
 use super::node::Node;
-use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat, vectors};
+use super::pack::{MAX_LANES, Pack, Vectors, each, each_lane};
 use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
@@ -68,104 +68,104 @@ impl Sample {
     }
 }
 
-pub struct GroundPoint<S: Simd> {
-    surface: Surface<S>,
+pub struct GroundPoint<P: Pack> {
+    surface: Surface<P>,
     /// The lanes that have such a point.
-    exists: Mask<S>,
-    gap: Quad<S>,
+    exists: P::Mask,
+    gap: P,
     /// The distance from the centre of pressure, at which its friction resists twisting.
-    lever: Quad<S>,
+    lever: P,
     /// The angular part of its Jacobian, about the link's pivot.
-    moment: Vectors<S>,
-    curvature: Quad<S>,
+    moment: Vectors<P>,
+    curvature: P,
     /// m/s: how fast its gap opens in the latest solve.
-    opening: Quad<S>,
-    row: Row<S>,
+    opening: P,
+    row: Row<P>,
     /// N, in the last stage.
-    force: Quad<S>,
+    force: P,
 }
 
-pub struct GroundContact<S: Simd> {
+pub struct GroundContact<P: Pack> {
     pub link: usize,
     /// By lane: the index of the world's working contact.
-    pub indices: [Option<usize>; LANES],
-    signs: [f64; LANES],
+    pub indices: [Option<usize>; MAX_LANES],
+    signs: [f64; MAX_LANES],
     points: std::ops::Range<usize>,
-    normal: Vectors<S>,
-    is_tracked: Mask<S>,
+    normal: Vectors<P>,
+    is_tracked: P::Mask,
     /// 1/m. It makes a speed relative to the contact's size, and is greater if its link may carry far more than itself.
-    scale: Quad<S>,
-    slop: Quad<S>,
-    friction: Friction<S>,
+    scale: P,
+    slop: P,
+    friction: Friction<P>,
     /// N: the sum of the points' forces in the last three stages, oldest first.
-    totals: [Quad<S>; 3],
+    totals: [P; 3],
     /// N·s: what it has put on the link so far.
-    impulse: Vectors<S>,
+    impulse: Vectors<P>,
 }
 
-impl<S: Simd> GroundContact<S> {
+impl<P: Pack> GroundContact<P> {
     /// Takes in each lane's contact with the link at the index `link`, and adds its points to `points`.
     #[inline(always)]
-    pub fn new(
-        (link, own): (usize, &Link<S>),
-        contacts: [Option<(usize, &Contact)>; LANES],
+    pub fn new<const N: usize>(
+        (link, own): (usize, &Link<P>),
+        contacts: [Option<(usize, &Contact)>; N],
         bodies: &Bodies,
-        points: &mut Vec<GroundPoint<S>>,
+        points: &mut Vec<GroundPoint<P>>,
     ) -> Self {
-        let simd = own.mass.simd;
-        let zero = splat(simd, 0.0);
+        let simd = own.mass.token();
+        let zero = P::splat(simd, 0.0);
         let absent = || Sample { normal: DVec3::Y, ..Sample::default() };
-        let samples = each(contacts, |lane| lane.map_or_else(absent, |(_, contact)| Sample::of(contact, bodies)));
-        let samples = samples.each_ref();
+        let samples = contacts.map(|lane| lane.map_or_else(absent, |(_, contact)| Sample::of(contact, bodies)));
+        let samples = each_lane::<_, N>(|lane| &samples[lane]);
         let number = |of: fn(&Contact) -> f64| each(contacts, |lane| lane.map_or(0.0, |(_, contact)| of(contact)));
-        let (normal, first) = (vectors(simd, each(samples, |sample| sample.normal)), points.len());
+        let (normal, first) = (P::vectors(simd, each(samples, |sample| sample.normal)), points.len());
         for index in 0..samples.iter().map(|sample| sample.points.len()).max().unwrap_or(0) {
             let own_points = each(samples, |sample| sample.points.get(index).copied().unwrap_or_default());
             let surface = Surface::new(each(own_points, |point| point.0), own, normal);
-            let exists = mask(simd, each(samples, |sample| index < sample.points.len()));
+            let exists = P::mask(simd, each(samples, |sample| index < sample.points.len()));
             let mut row = Row::unilateral(own.inverse_mass_along(Spatial::at(surface.arm(), normal)), own.burden);
             row.high = exists.select(row.high, zero);
             points.push(GroundPoint {
                 surface,
                 exists,
-                gap: quad(simd, each(own_points, |point| point.1)),
-                lever: quad(simd, each(own_points, |point| point.2)),
+                gap: P::of(simd, each(own_points, |point| point.1)),
+                lever: P::of(simd, each(own_points, |point| point.2)),
                 moment: normal,
                 curvature: zero,
                 opening: zero,
                 row,
-                force: exists.select(quad(simd, each(samples, |sample| sample.forces.normal[index])), zero),
+                force: exists.select(P::of(simd, each(samples, |sample| sample.forces.normal[index])), zero),
             });
         }
         let center = Surface::new(each(samples, |sample| sample.center), own, normal);
         let last = Spatial {
-            linear: vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
-            angular: vectors(simd, each(samples, |sample| sample.forces.torque * sample.sign)),
+            linear: P::vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
+            angular: P::vectors(simd, each(samples, |sample| sample.forces.torque * sample.sign)),
         };
         let coefficients = [0, 1, 2].map(|kind| each(samples, |sample| sample.coefficients[kind]));
-        let coefficients = [quad(simd, coefficients[0]), quad(simd, coefficients[1]), quad(simd, coefficients[2])];
+        let coefficients = [P::of(simd, coefficients[0]), P::of(simd, coefficients[1]), P::of(simd, coefficients[2])];
         let (normals, carried) =
-            (each(samples, |sample| sample.normal), vectors(simd, each(samples, |sample| sample.carried)));
-        let thickness = quad(simd, number(|contact| contact.thickness.into()));
+            (each(samples, |sample| sample.normal), P::vectors(simd, each(samples, |sample| sample.carried)));
+        let thickness = P::of(simd, number(|contact| contact.thickness.into()));
         Self {
             link,
-            indices: each(contacts, |lane| Some(lane?.0)),
-            signs: each(samples, |sample| sample.sign),
+            indices: each_lane(|lane| Some((*contacts.get(lane)?)?.0)),
+            signs: each_lane(|lane| samples[lane % N].sign),
             points: first..points.len(),
             normal,
-            is_tracked: quad(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
+            is_tracked: P::of(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
             scale: thickness.simd_gt(0.0).select(own.burden.sqrt() / thickness.min(LARGEST_ERROR_SIZE), zero),
-            slop: quad(simd, number(Contact::slop)),
-            impulse: Vector::zero(simd),
+            slop: P::of(simd, number(Contact::slop)),
+            impulse: Vector::<P>::zero(simd),
             friction: Friction::new(own, (center, normals), (last, carried), coefficients, points.len() > first + 1),
-            totals: [splat(simd, f64::INFINITY); 3],
+            totals: [P::splat(simd, f64::INFINITY); 3],
         }
     }
 
     /// The lanes in which a point overlaps by more than the slop, and than the `excused` fraction of its size.
     #[inline(always)]
-    pub fn needs_correction(&self, points: &[GroundPoint<S>], excused: Quad<S>) -> Mask<S> {
-        let mut is_deep = Mask::splat(self.slop.simd, false);
+    pub fn needs_correction(&self, points: &[GroundPoint<P>], excused: P) -> P::Mask {
+        let mut is_deep = P::Mask::splat(self.slop.token(), false);
         for point in &points[self.points.clone()] {
             is_deep |= point.gap.simd_lt(-self.slop) & (point.gap * self.scale).simd_lt(-excused);
         }
@@ -173,8 +173,8 @@ impl<S: Simd> GroundContact<S> {
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, link: &Link<S>, points: &mut [GroundPoint<S>]) {
-        let zero = splat(self.slop.simd, 0.0);
+    pub fn begin(&mut self, stage: &Stage<P>, link: &Link<P>, points: &mut [GroundPoint<P>]) {
+        let zero = P::splat(self.slop.token(), 0.0);
         let (mut pressure, mut leverage) = (zero, zero);
         for point in &mut points[self.points.clone()] {
             point.surface.begin(link, self.normal);
@@ -184,7 +184,7 @@ impl<S: Simd> GroundContact<S> {
             }
             let (row, is_loaded) = (&mut point.row, point.force.simd_gt(0.0));
             if stage.goal == Goal::Correction {
-                row.high = point.exists.select(splat(zero.simd, f64::INFINITY), zero);
+                row.high = point.exists.select(P::splat(zero.token(), f64::INFINITY), zero);
                 (row.bias, row.target) = (zero, -point.gap.max(self.slop.mul_add(0.5, point.gap).min(zero)));
                 row.start(zero, is_loaded | row.target.simd_gt(0.0), zero, stage.rigidity);
                 continue;
@@ -196,7 +196,7 @@ impl<S: Simd> GroundContact<S> {
             }
             row.target = is_open.select(-point.gap * stage.rate, zero);
             // Redundant supports come to share a load evenly, as in the direct solver.
-            row.bias = guess.minus(row.mass * stage.rigidity, splat(zero.simd, CONTACT_CREEP)).max(zero);
+            row.bias = guess.minus(row.mass * stage.rigidity, P::splat(zero.token(), CONTACT_CREEP)).max(zero);
             let last_rate = link.velocity.dot(Spatial::at(point.surface.arm(), self.normal)) + point.curvature;
             row.start(guess, (last_rate + RESTING_SPEED).simd_lt(row.target), point.curvature, stage.rigidity);
             (pressure, leverage) = (pressure + guess, leverage.plus(guess, point.lever));
@@ -206,33 +206,25 @@ impl<S: Simd> GroundContact<S> {
         }
     }
 
-    /// Adds its present pieces to the node's momentum, and to its inertia too if that is wanted.
+    /// Adds its present pieces to the node's momentum and inertia.
     #[inline(always)]
-    pub fn add_to(&self, stage: &Stage<S>, points: &[GroundPoint<S>], node: &mut Node<S>, with_inertia: bool) {
+    pub fn add_to(&self, stage: &Stage<P>, points: &[GroundPoint<P>], node: &mut Node<P>) {
         for point in &points[self.points.clone()] {
             let (piece, jacobian) = (point.row.piece, Spatial { linear: self.normal, angular: point.moment });
             if piece.slope.simd_gt(0.0).any_true() {
                 node.momentum = node.momentum.plus(jacobian, piece.constant);
-                if with_inertia {
-                    node.inertia.add_outer(jacobian * piece.slope, jacobian);
-                }
+                node.inertia.add_outer(jacobian * piece.slope, jacobian);
             }
         }
         if stage.goal != Goal::Correction {
-            self.friction.add_to(node, with_inertia);
+            self.friction.add_to(node);
         }
     }
 
     /// Returns its error (1/s), once the link is where the solve leads.
     #[inline(always)]
-    pub fn judge(
-        &mut self,
-        stage: &Stage<S>,
-        link: &Link<S>,
-        node: &Node<S>,
-        points: &mut [GroundPoint<S>],
-    ) -> Quad<S> {
-        let (zero, is_curved) = (splat(self.slop.simd, 0.0), stage.moves() && self.is_tracked.any_true());
+    pub fn judge(&mut self, stage: &Stage<P>, link: &Link<P>, node: &Node<P>, points: &mut [GroundPoint<P>]) -> P {
+        let (zero, is_curved) = (P::splat(self.slop.token(), 0.0), stage.moves() && self.is_tracked.any_true());
         let (mut pressure, mut leverage, mut error, lifting) =
             (zero, zero, zero, self.normal.dot(node.velocity.linear));
         for point in &mut points[self.points.clone()] {
@@ -253,19 +245,20 @@ impl<S: Simd> GroundContact<S> {
         (error * self.scale).max(self.friction.judge(node, [pressure, leverage], self.scale))
     }
 
-    /// Moves on to the next pieces in the `open` lanes, and returns those in which a weight has changed.
+    /// Moves on to the next pieces in the `open` lanes.
     #[inline(always)]
-    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>, points: &mut [GroundPoint<S>]) -> Mask<S> {
-        let mut changed = Mask::splat(self.slop.simd, false);
+    pub fn advance(&mut self, stage: &Stage<P>, open: P::Mask, points: &mut [GroundPoint<P>]) {
         for point in &mut points[self.points.clone()] {
-            changed |= point.row.advance(open, point.curvature, stage.rigidity);
+            point.row.advance(open, point.curvature, stage.rigidity);
         }
-        if stage.goal == Goal::Correction { changed } else { changed | self.friction.advance(stage, open) }
+        if stage.goal != Goal::Correction {
+            self.friction.advance(stage, open);
+        }
     }
 
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>, points: &mut [GroundPoint<S>]) {
-        let zero = splat(self.slop.simd, 0.0);
+    pub fn accept(&mut self, stage: &Stage<P>, points: &mut [GroundPoint<P>]) {
+        let zero = P::splat(self.slop.token(), 0.0);
         let (per_time, mut total) = (stage.force_rate(), zero);
         for point in &mut points[self.points.clone()] {
             point.force = point.row.impulse.max(zero) * per_time;
@@ -282,7 +275,7 @@ impl<S: Simd> GroundContact<S> {
     /// The forces with which to warm start one lane's next interval. A blow at the very end of this one is scaled down,
     /// since it would upset the iterative solver.
     #[inline(always)]
-    pub fn lasting_forces(&self, lane: usize, points: &[GroundPoint<S>]) -> ContactForces {
+    pub fn lasting_forces(&self, lane: usize, points: &[GroundPoint<P>]) -> ContactForces {
         let (earlier, last) = (self.totals[0][lane].min(self.totals[1][lane]), self.totals[2][lane]);
         let scale = if last > WARM_START_SPIKE * earlier { earlier / last } else { 1.0 };
         let [friction, torque] = self.friction.load(lane).map(|part| part * (scale * self.signs[lane]));

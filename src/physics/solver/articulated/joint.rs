@@ -11,7 +11,7 @@ use glam::DQuat;
 
 use super::link::Link;
 use super::node::{Mode, Node};
-use super::quad::{LANES, Mask, Quad, Vectors, atan2, each, quad, quaternions, splat, vectors};
+use super::pack::{Pack, Vectors, atan2, each};
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use crate::physics::constraints::joint::Joint;
@@ -28,18 +28,18 @@ const CYCLES: [DQuat; 3] =
 
 /// The swing of B against A, which is by `angle` about the unit vector (0, `axis`) in the joint's frame.
 #[derive(Clone, Copy)]
-struct Swing<S: Simd> {
-    axis: [Quad<S>; 2],
-    angle: Quad<S>,
+struct Swing<P: Pack> {
+    axis: [P; 2],
+    angle: P,
     /// Of half the angle.
-    sine: Quad<S>,
-    cosine: Quad<S>,
+    sine: P,
+    cosine: P,
     /// The unit normal of the cone.
-    outward: [Quad<S>; 2],
+    outward: [P; 2],
 }
 
 /// In each array of two, the first entry is for the body A and the second for B.
-pub struct TreeJoint<S: Simd> {
+pub struct TreeJoint<P: Pack> {
     /// The indices of the link that hangs by it, and of its two bodies' links.
     pub link: usize,
     sides: [usize; 2],
@@ -49,48 +49,53 @@ pub struct TreeJoint<S: Simd> {
     watched: u8,
     pub rows: Range<usize>,
     /// 1 if the link that hangs by it is B, and otherwise −1.
-    sign: Quad<S>,
+    sign: P,
     /// The anchors from the centres of mass, in local axes and in the world's. `offset` runs from A's anchor to B's.
-    local_arms: [Vectors<S>; 2],
-    arms: [Vectors<S>; 2],
-    offset: Vectors<S>,
+    local_arms: [Vectors<P>; 2],
+    arms: [Vectors<P>; 2],
+    offset: Vectors<P>,
     /// 1/m. It makes a gap or a speed relative to the link's size.
-    pub inverse_size: Quad<S>,
+    pub inverse_size: P,
     /// The impulse that it has put on B so far, about B's anchor.
-    pub impulse: Spatial<S>,
+    pub impulse: Spatial<P>,
     /// The force and the torque that it put on the link in the last two stages.
-    loads: [Spatial<S>; 2],
+    loads: [Spatial<P>; 2],
     /// The greatest squares that the two parts of that impulse have reached, if it can break.
-    pub peaks: [Quad<S>; 2],
+    pub peaks: [P; 2],
     /// The greatest squares of its force and of its torque in any stage.
-    pub squared_peak_load: [Quad<S>; 2],
-    local_bases: [Quaternion<Quad<S>>; 2],
-    axes: Matrix<Quad<S>>,
-    pub coordinates: [Quad<S>; 7],
+    pub squared_peak_load: [P; 2],
+    local_bases: [Quaternion<P>; 2],
+    axes: Matrix<P>,
+    pub coordinates: [P; 7],
     /// At the start of the stage: how fast each coordinate grows with the link's motion against its parent.
-    pub gradients: [Vectors<S>; 7],
-    swing: Swing<S>,
-    cone: [Quad<S>; 2],
+    pub gradients: [Vectors<P>; 7],
+    swing: Swing<P>,
+    cone: [P; 2],
 }
 
-impl<S: Simd> TreeJoint<S> {
+impl<P: Pack> TreeJoint<P> {
     /// Joins the link with the index `link` to its `parent`.
     #[inline(always)]
-    pub fn new(joints: [&Joint; LANES], [parent, link]: [usize; 2], is_second: bool, links: &[Link<S>]) -> Self {
+    pub fn new<const N: usize>(
+        joints: [&Joint; N],
+        [parent, link]: [usize; 2],
+        is_second: bool,
+        links: &[Link<P>],
+    ) -> Self {
         let (own, pattern) = (&links[link], joints[0].pattern);
-        let simd = own.mass.simd;
-        let (zero, one, none) = (splat(simd, 0.0), splat(simd, 1.0), Vector::zero(simd));
+        let simd = own.mass.token();
+        let (zero, one, none) = (P::splat(simd, 0.0), P::splat(simd, 1.0), Vector::<P>::zero(simd));
         let sides = if is_second { [parent, link] } else { [link, parent] };
         let local_arms = [
-            vectors(simd, each(joints, |joint| joint.anchors()[0])) - links[sides[0]].local_center,
-            vectors(simd, each(joints, |joint| joint.anchors()[1])) - links[sides[1]].local_center,
+            P::vectors(simd, each(joints, |joint| joint.anchors()[0])) - links[sides[0]].local_center,
+            P::vectors(simd, each(joints, |joint| joint.anchors()[1])) - links[sides[1]].local_center,
         ];
-        let cycle = quaternions(simd, [CYCLES[usize::from(pattern.twist_axis)]; LANES]);
+        let cycle = P::quaternions(simd, [CYCLES[usize::from(pattern.twist_axis)]; N]);
         let bases = [0, 1].map(|side| each(joints, |joint| joint.bases()[side]));
         let (hung, spread) = (local_arms[usize::from(is_second)], own.moments.0 + own.moments.1 + own.moments.2);
         let mut coordinates = [zero; 7];
         if pattern.counts_turns() {
-            coordinates[TWIST] = quad(simd, each(joints, |joint| joint.twist));
+            coordinates[TWIST] = P::of(simd, each(joints, |joint| joint.twist));
         }
         let half_angle =
             |axis: usize| each(joints, |joint| if pattern.has_cone { joint.def.cone.0[axis] } else { 1.0 });
@@ -107,16 +112,16 @@ impl<S: Simd> TreeJoint<S> {
             arms: local_arms,
             offset: none,
             inverse_size: one / hung.dot(hung).plus(spread, own.inverse_mass).min(one).sqrt(),
-            impulse: Spatial::zero(simd),
-            loads: [Spatial::zero(simd); 2],
+            impulse: Spatial::<P>::zero(simd),
+            loads: [Spatial::<P>::zero(simd); 2],
             peaks: [zero; 2],
             squared_peak_load: [zero; 2],
-            local_bases: [quaternions(simd, bases[0]).times(cycle), quaternions(simd, bases[1]).times(cycle)],
+            local_bases: [P::quaternions(simd, bases[0]).times(cycle), P::quaternions(simd, bases[1]).times(cycle)],
             axes: Matrix(none, none, none),
             coordinates,
             gradients: [none; 7],
             swing: Swing { axis: [one, zero], angle: zero, sine: zero, cosine: one, outward: [one, zero] },
-            cone: [one / quad(simd, half_angle(0)), one / quad(simd, half_angle(1))],
+            cone: [one / P::of(simd, half_angle(0)), one / P::of(simd, half_angle(1))],
         }
     }
 
@@ -140,8 +145,8 @@ impl<S: Simd> TreeJoint<S> {
     /// Finds its coordinates at the links' latest poses, and returns the square of its locks' gap over its size.
     /// A twist that nothing acts on is left as it is, unless it `is_wanted`.
     #[inline(always)]
-    pub fn measure(&mut self, links: &[Link<S>], is_wanted: bool) -> Quad<S> {
-        let (a, b, zero) = (&links[self.sides[0]], &links[self.sides[1]], splat(self.sign.simd, 0.0));
+    pub fn measure(&mut self, links: &[Link<P>], is_wanted: bool) -> P {
+        let (a, b, zero) = (&links[self.sides[0]], &links[self.sides[1]], P::splat(self.sign.token(), 0.0));
         self.arms = [a.basis.times(self.local_arms[0]), b.basis.times(self.local_arms[1])];
         self.offset = (b.position - a.position) + (self.arms[1] - self.arms[0]);
         let mut gap = self.offset.dot(self.offset);
@@ -149,7 +154,7 @@ impl<S: Simd> TreeJoint<S> {
             return gap * (self.inverse_size * self.inverse_size);
         }
         let basis = a.rotation.times(self.local_bases[0]);
-        self.axes = basis.matrix(splat(zero.simd, 1.0));
+        self.axes = basis.matrix(P::splat(zero.token(), 1.0));
         if !self.is_pinned() {
             let Vector(x, y, z) = self.axes.project(self.offset);
             (self.coordinates[0], self.coordinates[1], self.coordinates[2]) = (x, y, z);
@@ -175,8 +180,8 @@ impl<S: Simd> TreeJoint<S> {
     }
 
     #[inline(always)]
-    fn squared_locks(&self, coordinates: Range<usize>) -> Quad<S> {
-        let mut sum = splat(self.sign.simd, 0.0);
+    fn squared_locks(&self, coordinates: Range<usize>) -> P {
+        let mut sum = P::splat(self.sign.token(), 0.0);
         for index in coordinates {
             if self.locked >> index & 1 == 1 {
                 sum = sum.plus(self.coordinates[index], self.coordinates[index]);
@@ -187,8 +192,8 @@ impl<S: Simd> TreeJoint<S> {
 
     /// `across` is the swing's axis times the `sine` and the `cosine` of half its angle.
     #[inline(always)]
-    fn measure_swing(&mut self, across: [Quad<S>; 2], sine: Quad<S>, cosine: Quad<S>) {
-        let (zero, one) = (splat(sine.simd, 0.0), splat(sine.simd, 1.0));
+    fn measure_swing(&mut self, across: [P; 2], sine: P, cosine: P) {
+        let (zero, one) = (P::splat(sine.token(), 0.0), P::splat(sine.token(), 1.0));
         let (angle, has_axis, scale) =
             (atan2(sine, cosine) * 2.0, (sine * cosine).simd_gt(1e-14), one / (sine * cosine));
         let axis = [has_axis.select(across[0] * scale, one), has_axis.select(across[1] * scale, zero)];
@@ -219,7 +224,7 @@ impl<S: Simd> TreeJoint<S> {
             let cosine = cosine.max((WIDEST_SWING / 2.0).cos());
             let (u, p) = ((y * axis[0]).plus(z, axis[1]), (z * axis[0]).plus(y, -axis[1]));
             let ratio = angle * (cosine * cosine).minus(sine, sine) / (sine * cosine * 2.0);
-            let sideways = (p * angle.simd_lt(1e-6).select(splat(sine.simd, 1.0), ratio)).plus(x, angle);
+            let sideways = (p * angle.simd_lt(1e-6).select(P::splat(sine.token(), 1.0), ratio)).plus(x, angle);
             gradients[3] = x.plus(p, -sine / cosine);
             (gradients[4], gradients[5]) =
                 ((u * axis[0]).plus(sideways, -axis[1]), (u * axis[1]).plus(sideways, axis[0]));
@@ -229,9 +234,17 @@ impl<S: Simd> TreeJoint<S> {
 
     /// From the centres of mass of the link's parent and of the link to its pivot, which is B's anchor.
     #[inline(always)]
-    pub fn pivot_arms(&self) -> [Vectors<S>; 2] {
+    pub fn pivot_arms(&self) -> [Vectors<P>; 2] {
         let arms = [self.arms[0] + self.offset, self.arms[1]];
         if self.sides[1] == self.link { arms } else { [arms[1], arms[0]] }
+    }
+
+    /// Puts the link's pivot where it was last measured. Its parent's must have been placed.
+    #[inline(always)]
+    pub fn place_pivot(&self, links: &mut [Link<P>], node: &mut Node<P>) {
+        let [above, below] = self.pivot_arms();
+        (links[self.link].arm, node.offset) =
+            (Vector::<P>::zero(self.sign.token()) - below, above + links[node.parent].arm);
     }
 
     /// Begins a stage at the pose that was last measured: sets the node's modes, and guesses its bias. Returns the link's
@@ -239,11 +252,11 @@ impl<S: Simd> TreeJoint<S> {
     #[inline(always)]
     pub fn begin(
         &mut self,
-        stage: &Stage<S>,
-        links: &[Link<S>],
-        node: &mut Node<S>,
-        modes: &mut [Mode<S>],
-    ) -> Spatial<S> {
+        stage: &Stage<P>,
+        links: &[Link<P>],
+        node: &mut Node<P>,
+        modes: &mut [Mode<P>],
+    ) -> Spatial<P> {
         if !self.is_pinned() || self.has_angles() {
             self.find_gradients();
         }
@@ -261,7 +274,7 @@ impl<S: Simd> TreeJoint<S> {
             next += 1;
         }
         let ([above, below], parent, own) = (self.pivot_arms(), &links[node.parent], &links[self.link]);
-        node.bias = Spatial::zero(self.sign.simd);
+        node.bias = Spatial::<P>::zero(self.sign.token());
         if stage.goal == Goal::Motion {
             // The second-order terms of the two bodies' paths.
             let (carrying, spin, half) =
@@ -279,7 +292,7 @@ impl<S: Simd> TreeJoint<S> {
 
     /// `bias`, with what closes the gaps of its locks within a stage.
     #[inline(always)]
-    fn closing(&self, mut bias: Spatial<S>, stage: &Stage<S>) -> Spatial<S> {
+    fn closing(&self, mut bias: Spatial<P>, stage: &Stage<P>) -> Spatial<P> {
         if self.is_pinned() {
             bias.linear = bias.linear.plus(self.offset, -self.sign * stage.rate);
         }
@@ -302,7 +315,7 @@ impl<S: Simd> TreeJoint<S> {
 
     /// Corrects the node's bias in the `open` lanes, by the gaps that the last solve would leave.
     #[inline(always)]
-    pub fn advance(&self, stage: &Stage<S>, open: Mask<S>, node: &mut Node<S>) {
+    pub fn advance(&self, stage: &Stage<P>, open: P::Mask, node: &mut Node<P>) {
         let Spatial { linear, angular } = self.closing(node.bias, stage);
         node.bias.linear.replace(open, linear);
         node.bias.angular.replace(open, angular);
@@ -310,7 +323,7 @@ impl<S: Simd> TreeJoint<S> {
 
     /// Counts the solved impulse.
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>, node: &Node<S>) {
+    pub fn accept(&mut self, stage: &Stage<P>, node: &Node<P>) {
         let impulse = node.joint_impulse();
         (self.impulse, self.loads) =
             (self.impulse.plus(impulse, self.sign), [self.loads[1], impulse * stage.force_rate()]);
@@ -330,7 +343,7 @@ impl<S: Simd> TreeJoint<S> {
     /// Adds the geometric stiffness of its load to its two links. That is the lesser of its last two, since a single blow
     /// makes nothing unstable.
     #[inline(always)]
-    pub fn add_geometric_stiffness(&self, parent: usize, links: &mut [Link<S>]) {
+    pub fn add_geometric_stiffness(&self, parent: usize, links: &mut [Link<P>]) {
         let ([earlier, last], [above, below]) = (self.loads, self.pivot_arms());
         let is_blow = earlier.linear.dot(earlier.linear).simd_lt(last.linear.dot(last.linear));
         let load = earlier.where_else(is_blow, last);

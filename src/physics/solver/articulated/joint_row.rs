@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::joint::{CONE, TWIST, TreeJoint};
 use super::link::Link;
 use super::node::Node;
-use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat};
+use super::pack::{Pack, Vectors, each, each_lane};
 use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
@@ -74,7 +74,7 @@ impl Setting {
     }
 }
 
-pub struct JointRow<S: Simd> {
+pub struct JointRow<P: Pack> {
     /// Its name in the joint's warm start.
     pub slot: usize,
     coordinate: usize,
@@ -85,49 +85,49 @@ pub struct JointRow<S: Simd> {
     /// Whether its value is an angle that is taken the short way round.
     wraps: bool,
     /// Its value is (coordinate − origin)·sign: a limit's gap, or how far a drive is past its target.
-    sign: Quad<S>,
-    origin: Quad<S>,
+    sign: P,
+    origin: P,
     /// That value and its gradient, at the start of the stage.
-    value: Quad<S>,
-    pub gradient: Vectors<S>,
+    value: P,
+    pub gradient: Vectors<P>,
     /// 1/m for a row of translation, and 1 for one of rotation.
-    pub scale: Quad<S>,
+    pub scale: P,
     /// The factor on its error, which is above 1 for a large link and for one that may carry far more than itself.
-    strictness: Quad<S>,
-    curvature: Quad<S>,
-    curvature_fraction: Quad<S>,
-    row: Row<S>,
+    strictness: P,
+    curvature: P,
+    curvature_fraction: P,
+    row: Row<P>,
     /// N or N·m, in the last stage. `impulse` is the sum over the interval.
-    pub force: Quad<S>,
-    pub impulse: Quad<S>,
-    is_rigid: Mask<S>,
-    stiffness: Quad<S>,
-    damping: Quad<S>,
-    per_mass: Mask<S>,
-    speed: Quad<S>,
-    most_force: Quad<S>,
+    pub force: P,
+    pub impulse: P,
+    is_rigid: P::Mask,
+    stiffness: P,
+    damping: P,
+    per_mass: P::Mask,
+    speed: P,
+    most_force: P,
     /// The lanes in which it is a limit that bounces, and those of them in which it closes fast enough for that.
-    is_bouncy: Mask<S>,
-    is_struck: Mask<S>,
+    is_bouncy: P::Mask,
+    is_struck: P::Mask,
     /// The inverse of the effective mass against which its spring is integrated.
-    sprung_inverse_mass: Quad<S>,
+    sprung_inverse_mass: P,
     /// The effective mass that a drive moves through the whole tree.
-    pub driven_mass: Quad<S>,
+    pub driven_mass: P,
 }
 
-impl<S: Simd> JointRow<S> {
+impl<P: Pack> JointRow<P> {
     /// `joint` must have begun a stage. `pair` has the link's parent and the link.
     #[inline(always)]
-    pub fn new(
+    pub fn new<const N: usize>(
         slot: usize,
-        joints: [&Joint; LANES],
-        joint: &TreeJoint<S>,
-        pair: [&Link<S>; 2],
-        stall_forces: [f64; LANES],
+        joints: [&Joint; N],
+        joint: &TreeJoint<P>,
+        pair: [&Link<P>; 2],
+        stall_forces: [f64; N],
     ) -> Self {
-        let simd = joint.inverse_size.simd;
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-        let settings = each([0, 1, 2, 3], |lane| Setting::of(&joints[lane].def, slot, stall_forces[lane]));
+        let simd = joint.inverse_size.token();
+        let (zero, one) = (P::splat(simd, 0.0), P::splat(simd, 1.0));
+        let settings = each_lane::<_, N>(|lane| Setting::of(&joints[lane].def, slot, stall_forces[lane]));
         let coordinate = if slot == slot::CONE { CONE } else { joint.pattern.cycled_axis(slot % 6) };
         let (gradient, arms, mut inverse_mass) = (joint.gradients[coordinate], joint.pivot_arms(), zero);
         for side in 0..2 {
@@ -145,7 +145,7 @@ impl<S: Simd> JointRow<S> {
             has_springs: settings.iter().any(|setting| !setting.is_rigid),
             wraps: is_two_sided && coordinate == TWIST && !joint.pattern.counts_turns(),
             sign: if (slot::HIGH..slot::DRIVE).contains(&slot) { -one } else { one },
-            origin: quad(simd, each(settings, |setting| setting.origin)),
+            origin: P::of(simd, each(settings, |setting| setting.origin)),
             value: zero,
             gradient,
             scale: if coordinate < 3 { joint.inverse_size } else { one },
@@ -158,16 +158,16 @@ impl<S: Simd> JointRow<S> {
             curvature: zero,
             curvature_fraction: one,
             row: Row::unilateral(inverse_mass, burden),
-            force: quad(simd, each(joints, |joint| joint.warm_start.forces[slot])),
+            force: P::of(simd, each(joints, |joint| joint.warm_start.forces[slot])),
             impulse: zero,
-            is_rigid: mask(simd, each(settings, |setting| setting.is_rigid)),
-            stiffness: quad(simd, each(settings, |setting| setting.spring.stiffness)),
-            damping: quad(simd, each(settings, |setting| setting.spring.damping)),
-            per_mass: mask(simd, each(settings, |setting| setting.per_mass)),
-            speed: quad(simd, each(settings, |setting| setting.speed)),
-            most_force: quad(simd, each(settings, |setting| setting.most_force)),
-            is_bouncy: mask(simd, each(settings, |setting| setting.is_rigid && setting.bounciness > 0.0)),
-            is_struck: Mask::splat(simd, false),
+            is_rigid: P::mask(simd, each(settings, |setting| setting.is_rigid)),
+            stiffness: P::of(simd, each(settings, |setting| setting.spring.stiffness)),
+            damping: P::of(simd, each(settings, |setting| setting.spring.damping)),
+            per_mass: P::mask(simd, each(settings, |setting| setting.per_mass)),
+            speed: P::of(simd, each(settings, |setting| setting.speed)),
+            most_force: P::of(simd, each(settings, |setting| setting.most_force)),
+            is_bouncy: P::mask(simd, each(settings, |setting| setting.is_rigid && setting.bounciness > 0.0)),
+            is_struck: P::Mask::splat(simd, false),
             sprung_inverse_mass: inverse_mass,
             driven_mass: zero,
         }
@@ -184,20 +184,20 @@ impl<S: Simd> JointRow<S> {
     }
 
     #[inline(always)]
-    fn value_in(&self, joint: &TreeJoint<S>) -> Quad<S> {
+    fn value_in(&self, joint: &TreeJoint<P>) -> P {
         (joint.coordinates[self.coordinate] - self.origin) * self.sign
     }
 
     #[inline(always)]
-    fn stretch(&self, value: Quad<S>) -> Quad<S> {
+    fn stretch(&self, value: P) -> P {
         if self.wraps { (value * (1.0 / TAU)).round_ties_even().mul_add(-TAU, value) } else { value }
     }
 
     /// Tells a drive its inverse effective mass through the whole tree. A spring is scaled by that, and a servo plans its
     /// speed for the `duration`, as in the direct solver.
     #[inline(always)]
-    pub fn set_driven_mass(&mut self, inverse_mass: Quad<S>, joint: &TreeJoint<S>, duration: Quad<S>) {
-        let (own, one) = (self.row.inverse_mass, splat(duration.simd, 1.0));
+    pub fn set_driven_mass(&mut self, inverse_mass: P, joint: &TreeJoint<P>, duration: P) {
+        let (own, one) = (self.row.inverse_mass, P::splat(duration.token(), 1.0));
         let inverse_mass = inverse_mass.max(own * MIN_ARTICULATED_INVERSE_MASS);
         self.driven_mass = one / inverse_mass;
         self.sprung_inverse_mass = self.stiffness.simd_gt(0.0).select(inverse_mass.min(own), own);
@@ -211,15 +211,15 @@ impl<S: Simd> JointRow<S> {
 
     /// How far (m or rad) a hard limit is overrun.
     #[inline(always)]
-    pub fn overrun(&self, joint: &TreeJoint<S>) -> Quad<S> {
-        let zero = splat(self.sign.simd, 0.0);
+    pub fn overrun(&self, joint: &TreeJoint<P>) -> P {
+        let zero = P::splat(self.sign.token(), 0.0);
         if self.is_two_sided { zero } else { self.is_rigid.select(-self.value_in(joint), zero) }
     }
 
     /// `relative` is the link's velocity against its parent before the stage.
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, joint: &TreeJoint<S>, relative: &Spatial<S>) {
-        let (zero, never) = (splat(self.sign.simd, 0.0), Mask::splat(self.sign.simd, false));
+    pub fn begin(&mut self, stage: &Stage<P>, joint: &TreeJoint<P>, relative: &Spatial<P>) {
+        let (zero, never) = (P::splat(self.sign.token(), 0.0), P::Mask::splat(self.sign.token(), false));
         (self.value, self.gradient) = (self.value_in(joint), joint.gradients[self.coordinate] * self.sign);
         if stage.goal != Goal::Motion {
             self.curvature = zero;
@@ -247,13 +247,13 @@ impl<S: Simd> JointRow<S> {
 
     /// See the direct solver's `Row::spring`.
     #[inline(always)]
-    fn spring(&mut self, stage: &Stage<S>, damping: Quad<S>, last_rate: Quad<S>) {
-        let (one, h) = (splat(damping.simd, 1.0), stage.position_dt);
+    fn spring(&mut self, stage: &Stage<P>, damping: P, last_rate: P) {
+        let (one, h) = (P::splat(damping.token(), 1.0), stage.position_dt);
         let (stiff, damped) =
             (self.stiffness * self.sprung_inverse_mass * h * h, damping * self.sprung_inverse_mass * h);
-        let (theta, lag) = (stiff / (one + stiff), splat(one.simd, 0.5) / (one + damped));
+        let (theta, lag) = (stiff / (one + stiff), P::splat(one.token(), 0.5) / (one + damped));
         let implicit = (self.stiffness * theta * h).plus(damping, one - lag).max(f64::MIN_POSITIVE);
-        let time = stage.velocity_dt.min(splat(one.simd, JOINT_RIGIDITY) / (self.row.inverse_mass * implicit));
+        let time = stage.velocity_dt.min(P::splat(one.token(), JOINT_RIGIDITY) / (self.row.inverse_mass * implicit));
         let force = (self.stiffness * self.stretch(self.value)).plus(damping, lag * last_rate - self.speed);
         self.row.set_weight(self.is_rigid.select(self.row.weight, time * implicit));
         (self.row.is_rigid, self.row.bias) = (self.is_rigid, self.is_rigid.select(self.row.bias, -time * force));
@@ -262,8 +262,8 @@ impl<S: Simd> JointRow<S> {
 
     /// Only hard limits act, and servos that hold their load. It is the interval's last use of the row.
     #[inline(always)]
-    fn begin_correction(&mut self, stage: &Stage<S>) {
-        let (zero, unbounded) = (splat(self.sign.simd, 0.0), splat(self.sign.simd, f64::INFINITY));
+    fn begin_correction(&mut self, stage: &Stage<P>) {
+        let (zero, unbounded) = (P::splat(self.sign.token(), 0.0), P::splat(self.sign.token(), f64::INFINITY));
         let (mut acts, mut is_due) = (self.is_rigid, self.value.simd_lt(0.0) | self.force.simd_gt(0.0));
         (self.row.bias, self.row.target) = (zero, -self.value);
         if self.is_two_sided {
@@ -274,24 +274,22 @@ impl<S: Simd> JointRow<S> {
         self.row.start(zero, is_due & acts, zero, stage.rigidity);
     }
 
-    /// Adds its present piece to the node's drive, and to its weights too if they are wanted.
+    /// Adds its present piece to the node's drive and weights.
     #[inline(always)]
-    pub fn add_to(&self, node: &mut Node<S>, with_weights: bool) {
+    pub fn add_to(&self, node: &mut Node<P>) {
         let (piece, gradient, is_angular) = (self.row.piece, self.gradient, self.is_angular());
         if (piece.slope.simd_eq(0.0) & piece.constant.simd_eq(0.0)).all_true() {
             return;
         }
         let impulse = piece.constant.minus(piece.slope, gradient.dot(node.bias.part(is_angular)));
         *node.drive.part_mut(is_angular) = node.drive.part(is_angular).plus(gradient, impulse);
-        if with_weights {
-            let weights = &mut node.weights[usize::from(is_angular)];
-            *weights = weights.plus_outer(gradient * piece.slope, gradient);
-        }
+        let weights = &mut node.weights[usize::from(is_angular)];
+        *weights = weights.plus_outer(gradient * piece.slope, gradient);
     }
 
     /// Returns its error (1/s), once the joint has been measured where the solve leads.
     #[inline(always)]
-    pub fn judge(&mut self, stage: &Stage<S>, joint: &TreeJoint<S>, node: &Node<S>) -> Quad<S> {
+    pub fn judge(&mut self, stage: &Stage<P>, joint: &TreeJoint<P>, node: &Node<P>) -> P {
         let rate = self.gradient.dot(node.relative.part(self.is_angular()));
         if stage.moves() {
             self.curvature = ((self.value_in(joint) - self.value) * stage.rate - rate) * self.curvature_fraction;
@@ -300,13 +298,13 @@ impl<S: Simd> JointRow<S> {
     }
 
     #[inline(always)]
-    pub fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> Mask<S> {
-        self.row.advance(open, self.curvature, stage.rigidity)
+    pub fn advance(&mut self, stage: &Stage<P>, open: P::Mask) {
+        self.row.advance(open, self.curvature, stage.rigidity);
     }
 
     /// Returns the lanes in which a limit should have bounced, which is left to the direct solver.
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>) -> Mask<S> {
+    pub fn accept(&mut self, stage: &Stage<P>) -> P::Mask {
         self.force = self.row.impulse.max(self.row.low).min(self.row.high) * stage.force_rate();
         self.impulse += self.row.impulse;
         self.is_struck & self.force.simd_gt(0.0)

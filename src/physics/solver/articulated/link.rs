@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::DQuat;
 
-use super::quad::{LANES, Mask, Quad, Vectors, each, quad, quaternions, splat, vectors};
+use super::pack::{Pack, Vectors, each};
 use super::spatial::{Spatial, SpatialInertia};
 use super::stage::{Goal, Stage};
 use crate::geometry::Pose;
@@ -14,66 +14,72 @@ use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
 use crate::physics::tuning::{BORNE_FRACTION, LARGEST_ERROR_SIZE};
 
 /// Its velocities are those of the centre of mass, and its vectors are in world axes unless they are called local.
-pub struct Link<S: Simd> {
+pub struct Link<P: Pack> {
     /// Its pose: at the start of a stage, and then where the latest solve would take it.
-    pub position: Vectors<S>,
-    pub rotation: Quaternion<Quad<S>>,
-    pub basis: Matrix<Quad<S>>,
-    start: (Vectors<S>, Quaternion<Quad<S>>),
+    pub position: Vectors<P>,
+    pub rotation: Quaternion<P>,
+    pub basis: Matrix<P>,
+    start: (Vectors<P>, Quaternion<P>),
     /// Before the stage at hand, and in its latest solve.
-    pub velocity: Spatial<S>,
-    pub solved: Spatial<S>,
+    pub velocity: Spatial<P>,
+    pub solved: Spatial<P>,
     /// rad/s²: its angular acceleration in the last stage.
-    turning: Vectors<S>,
+    turning: Vectors<P>,
     /// From its pivot to its centre of mass.
-    pub arm: Vectors<S>,
+    pub arm: Vectors<P>,
     /// In the stage at hand, with what damping adds.
-    stage_mass: Quad<S>,
-    stage_inertia: Symmetric<Quad<S>>,
+    stage_mass: P,
+    stage_inertia: Symmetric<P>,
     /// About its pivot: the momentum that it would have after the stage with no constraint and no gyroscopic torque.
-    free_momentum: Spatial<S>,
+    free_momentum: Spatial<P>,
     /// The impulse of the gyroscopic torque that the solve assumes, and the one that it has led to.
-    gyroscopic: [Vectors<S>; 2],
+    gyroscopic: [Vectors<P>; 2],
     /// What the contacts within its tree give it, about its centre of mass.
-    pub pushed: Spatial<S>,
-    pub mass: Quad<S>,
+    pub pushed: Spatial<P>,
+    pub mass: P,
     /// The factor by which its rigid rows are stiffened, since it may carry far more than its own mass.
-    pub burden: Quad<S>,
+    pub burden: P,
     /// Its bounding radius over `LARGEST_ERROR_SIZE`, or 1 if that is more.
-    pub reach: Quad<S>,
+    pub reach: P,
     /// From the origin of its body.
-    pub local_center: Vectors<S>,
+    pub local_center: Vectors<P>,
     /// About the principal axes, which `local_axes` has.
-    pub moments: Vectors<S>,
-    local_axes: Matrix<Quad<S>>,
-    local_inertia: Symmetric<Quad<S>>,
+    pub moments: Vectors<P>,
+    local_axes: Matrix<P>,
+    local_inertia: Symmetric<P>,
     /// At the start of the interval. They are zero for the ground.
-    pub inverse_mass: Quad<S>,
-    pub inverse_inertia: Symmetric<Quad<S>>,
-    inverse_moment: Quad<S>,
+    pub inverse_mass: P,
+    pub inverse_inertia: Symmetric<P>,
+    inverse_moment: P,
     /// For translation and rotation: the fraction of the velocity that half a substep's damping leaves, and the factors
     /// on the inertia in half a substep and in a whole one. See [`Body::damped_inertia`].
-    damping: [[Quad<S>; 3]; 2],
+    damping: [[P; 3]; 2],
     /// m/s² and N·m: what gravity and its applied load give it. The drag is linearised at the start of the interval.
-    applied: Spatial<S>,
+    applied: Spatial<P>,
     /// N·m/rad: the geometric stiffness of its joints' loads, about its principal axes.
-    pub stiffness: Vectors<S>,
+    pub stiffness: Vectors<P>,
 }
 
-impl<S: Simd> Link<S> {
+impl<P: Pack> Link<P> {
     #[inline(always)]
-    pub fn new(simd: S, bodies: [&Body; LANES], settings: &Settings, substep: Quad<S>, tree_mass: Quad<S>) -> Self {
-        let (zero, one, none) = (splat(simd, 0.0), splat(simd, 1.0), Spatial::zero(simd));
-        let position = vectors(simd, each(bodies, Body::center));
-        let rotation = quaternions(simd, each(bodies, |body| body.motion.frame.rotation));
+    pub fn new<const N: usize>(
+        simd: P::Simd,
+        bodies: [&Body; N],
+        settings: &Settings,
+        substep: P,
+        tree_mass: P,
+    ) -> Self {
+        let (zero, one, none) = (P::splat(simd, 0.0), P::splat(simd, 1.0), Spatial::<P>::zero(simd));
+        let position = P::vectors(simd, each(bodies, Body::center));
+        let rotation = P::quaternions(simd, each(bodies, |body| body.motion.frame.rotation));
         let velocity = Spatial {
-            linear: vectors(simd, each(bodies, Body::velocity)),
-            angular: vectors(simd, each(bodies, Body::angular_velocity)),
+            linear: P::vectors(simd, each(bodies, Body::velocity)),
+            angular: P::vectors(simd, each(bodies, Body::angular_velocity)),
         };
         let (mass, moments) =
-            (quad(simd, each(bodies, Body::mass)), vectors(simd, each(bodies, |body| body.inertia.moments)));
+            (P::of(simd, each(bodies, Body::mass)), P::vectors(simd, each(bodies, |body| body.inertia.moments)));
         let (basis, local_axes) =
-            (rotation.matrix(one), quaternions(simd, each(bodies, |body| body.inertia.axes)).matrix(one));
+            (rotation.matrix(one), P::quaternions(simd, each(bodies, |body| body.inertia.axes)).matrix(one));
         let (principal, is_dynamic) = (basis.times_transposed(local_axes.transposed()), mass.simd_gt(0.0));
         let inverse_moments =
             Vector(one / moments.0, one / moments.1, one / moments.2).where_else(is_dynamic, none.linear);
@@ -106,8 +112,8 @@ impl<S: Simd> Link<S> {
             pushed: none,
             mass,
             burden: is_dynamic.select(tree_mass * BORNE_FRACTION / mass, one).max(one),
-            reach: (quad(simd, each(bodies, Body::bounding_radius)) / LARGEST_ERROR_SIZE).max(1.0),
-            local_center: vectors(simd, each(bodies, |body| body.inertia.center)),
+            reach: (P::of(simd, each(bodies, Body::bounding_radius)) / LARGEST_ERROR_SIZE).max(1.0),
+            local_center: P::vectors(simd, each(bodies, |body| body.inertia.center)),
             moments,
             local_axes,
             local_inertia,
@@ -116,27 +122,22 @@ impl<S: Simd> Link<S> {
             inverse_moment: inverse_moments.0.min(inverse_moments.1).min(inverse_moments.2),
             damping,
             applied: Spatial {
-                linear: vectors(simd, each(laws, |law| law.constant)),
-                angular: vectors(simd, each(bodies, |body| body.applied_torque().unwrap_or_default())),
+                linear: P::vectors(simd, each(laws, |law| law.constant)),
+                angular: P::vectors(simd, each(bodies, |body| body.applied_torque().unwrap_or_default())),
             },
             stiffness: none.angular,
         }
     }
 
-    #[inline(always)]
-    pub fn pivot(&self) -> Vectors<S> {
-        self.position - self.arm
-    }
-
     /// The angular velocity that it is expected to have after a stage.
     #[inline(always)]
-    pub fn expected_spin(&self, stage: &Stage<S>) -> Vectors<S> {
+    pub fn expected_spin(&self, stage: &Stage<P>) -> Vectors<P> {
         self.velocity.angular.plus(self.turning, stage.velocity_dt)
     }
 
     /// J·M⁻¹·Jᵀ for a Jacobian about its centre of mass.
     #[inline(always)]
-    pub fn inverse_mass_along(&self, Spatial { linear, angular }: Spatial<S>) -> Quad<S> {
+    pub fn inverse_mass_along(&self, Spatial { linear, angular }: Spatial<P>) -> P {
         angular.dot(self.inverse_inertia.times(angular)).plus(self.inverse_mass, linear.dot(linear))
     }
 
@@ -149,8 +150,8 @@ impl<S: Simd> Link<S> {
     /// Begins a stage, once its `arm` is set. In the lanes of `given`, the iterative solver has already applied
     /// gravity, damping and its load, and `solved` is the result.
     #[inline(always)]
-    pub fn begin(&mut self, stage: &Stage<S>, given: Option<Mask<S>>) {
-        let none = Spatial::zero(stage.rate.simd);
+    pub fn begin(&mut self, stage: &Stage<P>, given: Option<P::Mask>) {
+        let none = Spatial::<P>::zero(stage.rate.token());
         self.hold_pose();
         let inertia = self.basis.times_transposed(self.local_inertia.full()).times_transposed(self.basis).lower_half();
         if stage.goal == Goal::Correction {
@@ -180,42 +181,42 @@ impl<S: Simd> Link<S> {
 
     /// The torque is taken midway to the angular velocity `end`, where it does no work.
     #[inline(always)]
-    fn gyroscopic_impulse(&self, end: Vectors<S>, stage: &Stage<S>) -> Vectors<S> {
+    fn gyroscopic_impulse(&self, end: Vectors<P>, stage: &Stage<P>) -> Vectors<P> {
         let twice = self.velocity.angular + end;
         self.stage_inertia.times(twice).cross(twice) * (stage.velocity_dt * 0.25)
     }
 
     /// About its pivot.
     #[inline(always)]
-    pub fn inertia(&self) -> SpatialInertia<S> {
+    pub fn inertia(&self) -> SpatialInertia<P> {
         SpatialInertia::rigid(self.stage_mass, self.stage_inertia, self.arm)
     }
 
     /// About its pivot, without `pushed`.
     #[inline(always)]
-    pub fn momentum(&self) -> Spatial<S> {
+    pub fn momentum(&self) -> Spatial<P> {
         Spatial { angular: self.free_momentum.angular + self.gyroscopic[0], ..self.free_momentum }
     }
 
     /// Finds the gyroscopic torque of the solved velocity, and returns the square of what the assumed one was off by
     /// (rad/s).
     #[inline(always)]
-    pub fn judge(&mut self, stage: &Stage<S>) -> Quad<S> {
+    pub fn judge(&mut self, stage: &Stage<P>) -> P {
         self.gyroscopic[1] = self.gyroscopic_impulse(self.solved.angular, stage);
         let error = (self.gyroscopic[1] - self.gyroscopic[0]) * self.inverse_moment;
         error.dot(error)
     }
 
     #[inline(always)]
-    pub fn advance(&mut self, open: Mask<S>) {
+    pub fn advance(&mut self, open: P::Mask) {
         let [assumed, found] = &mut self.gyroscopic;
         assumed.replace(open, *found);
     }
 
     /// Moves to where the solved velocity leads from the start of the stage.
     #[inline(always)]
-    pub fn predict(&mut self, stage: &Stage<S>) {
-        let (one, turn) = (splat(stage.rate.simd, 1.0), self.solved.angular * (stage.position_dt * 0.5));
+    pub fn predict(&mut self, stage: &Stage<P>) {
+        let (one, turn) = (P::splat(stage.rate.token(), 1.0), self.solved.angular * (stage.position_dt * 0.5));
         let squared = turn.dot(turn);
         let sine = one.plus(squared, squared.mul_add(-1.0 / 5040.0, 1.0 / 120.0).mul_add(squared, -1.0 / 6.0));
         let cosine = one.plus(squared, squared.mul_add(-1.0 / 720.0, 1.0 / 24.0).mul_add(squared, -0.5));
@@ -225,14 +226,14 @@ impl<S: Simd> Link<S> {
     }
 
     #[inline(always)]
-    pub fn accept(&mut self, stage: &Stage<S>) {
+    pub fn accept(&mut self, stage: &Stage<P>) {
         (self.turning, self.velocity) =
             ((self.solved.angular - self.velocity.angular) * stage.force_rate(), self.solved);
     }
 
     /// Counts a `load` at `arm` from its centre of mass toward its `stiffness`, as `geometric_stiffness` does.
     #[inline(always)]
-    pub fn add_geometric_stiffness(&mut self, load: Spatial<S>, arm: Vectors<S>) {
+    pub fn add_geometric_stiffness(&mut self, load: Spatial<P>, arm: Vectors<P>) {
         let Vector(x, y, z) = self
             .local_axes
             .project(self.basis.project(load.linear))

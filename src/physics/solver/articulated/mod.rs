@@ -1,10 +1,10 @@
 //! The articulated solver, for bodies whose joints form a tree: chains, arms, ragdolls and vehicles.
 //!
 //! It solves the direct solver's equations with the same time stepping, but by the articulated-body algorithm, which
-//! takes linear time, and for four trees of one shape at once in SIMD lanes. A tree on which it does not converge is
+//! takes linear time, and for four or eight trees of one shape at once in SIMD lanes. A tree on which it does not converge is
 //! left to the direct solver.
 //!
-//! `tree` finds the trees, and `solver` sorts them into a `batch` for each four. A batch has a `link` for each body,
+//! `tree` finds the trees, and `solver` sorts them into batches. A `batch` has a `link` for each body,
 //! and a `node` of the factor for each link. Each `joint` and each `ground` contact adds its `row`s to the nodes.
 //! Contacts within a tree would close loops, so each `self_contact` is iterated against the factor instead.
 
@@ -17,7 +17,7 @@ mod joint;
 mod joint_row;
 mod link;
 mod node;
-mod quad;
+mod pack;
 mod row;
 mod self_contact;
 mod shared;

@@ -11,58 +11,58 @@
 
 use fearless_simd::prelude::*;
 
-use super::quad::{Mask, Quad, replace, splat};
+use super::pack::{Pack, replace};
 use crate::physics::solver::wide::Wide;
 use crate::physics::tuning::JOINT_RIGIDITY;
 
 /// A straight piece of a law: λ = constant − slope·J·v.
 #[derive(Clone, Copy)]
-pub struct Piece<S: Simd> {
-    pub slope: Quad<S>,
-    pub constant: Quad<S>,
+pub struct Piece<P: Pack> {
+    pub slope: P,
+    pub constant: P,
 }
 
 #[derive(Clone, Copy)]
-pub struct Row<S: Simd> {
+pub struct Row<P: Pack> {
     /// J·M⁻¹·Jᵀ over the row's own bodies, as if nothing else held them.
-    pub inverse_mass: Quad<S>,
+    pub inverse_mass: P,
     /// The effective mass that its rigidity multiplies.
-    pub mass: Quad<S>,
-    pub is_rigid: Mask<S>,
-    pub weight: Quad<S>,
+    pub mass: P,
+    pub is_rigid: P::Mask,
+    pub weight: P,
     /// m/(m + weight) for the row's own effective mass m.
-    share: Quad<S>,
-    pub bias: Quad<S>,
-    pub target: Quad<S>,
-    pub low: Quad<S>,
-    pub high: Quad<S>,
-    pub piece: Piece<S>,
+    share: P,
+    pub bias: P,
+    pub target: P,
+    pub low: P,
+    pub high: P,
+    pub piece: Piece<P>,
     /// The bound on which the next piece lies, if any. A rigid row's `bias` is that of the next piece too.
-    is_low: Mask<S>,
-    is_high: Mask<S>,
+    is_low: P::Mask,
+    is_high: P::Mask,
     /// The impulse that the last solve gave.
-    pub impulse: Quad<S>,
+    pub impulse: P,
 }
 
-impl<S: Simd> Row<S> {
+impl<P: Pack> Row<P> {
     /// A rigid row that only pushes. `burden` is its link's.
     #[inline(always)]
-    pub fn unilateral(inverse_mass: Quad<S>, burden: Quad<S>) -> Self {
-        let simd = inverse_mass.simd;
-        let zero = splat(simd, 0.0);
+    pub fn unilateral(inverse_mass: P, burden: P) -> Self {
+        let simd = inverse_mass.token();
+        let zero = P::splat(simd, 0.0);
         let piece = Piece { slope: zero, constant: zero };
         let mut row = Self {
             inverse_mass,
-            is_rigid: Mask::splat(simd, true),
+            is_rigid: P::Mask::splat(simd, true),
             weight: zero,
             share: zero,
             bias: zero,
             target: zero,
             low: zero,
-            high: splat(simd, f64::INFINITY),
+            high: P::splat(simd, f64::INFINITY),
             piece,
-            is_low: Mask::splat(simd, true),
-            is_high: Mask::splat(simd, false),
+            is_low: P::Mask::splat(simd, true),
+            is_high: P::Mask::splat(simd, false),
             mass: burden / inverse_mass,
             impulse: zero,
         };
@@ -71,25 +71,25 @@ impl<S: Simd> Row<S> {
     }
 
     #[inline(always)]
-    pub fn set_weight(&mut self, weight: Quad<S>) {
-        let one = splat(weight.simd, 1.0);
+    pub fn set_weight(&mut self, weight: P) {
+        let one = P::splat(weight.token(), 1.0);
         (self.weight, self.share) = (weight, one / one.plus(weight, self.inverse_mass));
     }
 
     /// Begins with the piece on which the `guess` of the impulse lies, or with the sloping one where it `is_due`.
     #[inline(always)]
-    pub fn start(&mut self, guess: Quad<S>, is_due: Mask<S>, curvature: Quad<S>, rigidity: Quad<S>) {
+    pub fn start(&mut self, guess: P, is_due: P::Mask, curvature: P, rigidity: P) {
         const NEARLY: f64 = 1.0 - 1e-6;
         (self.is_low, self.is_high) = (guess.simd_le(self.low * NEARLY) & !is_due, guess.simd_ge(self.high * NEARLY));
         self.piece = self.next_piece(curvature, rigidity);
     }
 
     #[inline(always)]
-    fn next_piece(&self, curvature: Quad<S>, rigidity: Quad<S>) -> Piece<S> {
+    fn next_piece(&self, curvature: P, rigidity: P) -> Piece<P> {
         let slope = self.is_rigid.select(self.mass * rigidity, self.weight);
         let sloping = self.bias.minus(slope, curvature - self.target);
         Piece {
-            slope: (self.is_low | self.is_high).select(splat(slope.simd, 0.0), slope),
+            slope: (self.is_low | self.is_high).select(P::splat(slope.token(), 0.0), slope),
             constant: self.is_low.select(self.low, self.is_high.select(self.high, sloping)),
         }
     }
@@ -97,7 +97,7 @@ impl<S: Simd> Row<S> {
     /// Takes the solved `rate` J·v and the `curvature` there, and prepares the next piece. Returns the impulse that the
     /// row now asks for, and the speed by which the solved one missed that.
     #[inline(always)]
-    pub fn judge(&mut self, rate: Quad<S>, curvature: Quad<S>) -> (Quad<S>, Quad<S>) {
+    pub fn judge(&mut self, rate: P, curvature: P) -> (P, P) {
         let impulse = self.piece.constant.minus(self.piece.slope, rate);
         let bias = self.is_rigid.select(impulse.max(self.low).min(self.high), self.bias);
         let wanted = impulse.plus(bias.minus(self.weight, rate + curvature - self.target) - impulse, self.share);
@@ -110,12 +110,11 @@ impl<S: Simd> Row<S> {
         (wanted, (wanted - impulse).abs() * self.inverse_mass)
     }
 
-    /// Moves on to the next piece in the `open` lanes, and returns those in which the slope has changed.
+    /// Moves on to the next piece in the `open` lanes.
     #[inline(always)]
-    pub fn advance(&mut self, open: Mask<S>, curvature: Quad<S>, rigidity: Quad<S>) -> Mask<S> {
-        let (piece, next) = (self.piece, self.next_piece(curvature, rigidity));
+    pub fn advance(&mut self, open: P::Mask, curvature: P, rigidity: P) {
+        let next = self.next_piece(curvature, rigidity);
         replace(&mut self.piece.slope, open, next.slope);
         replace(&mut self.piece.constant, open, next.constant);
-        self.piece.slope.simd_ne(piece.slope)
     }
 }

@@ -3,10 +3,10 @@
 //! It closes a loop, so it is not in the factor. Its impulses are improved by projected Gauss-Seidel after each solve, and
 //! the next solve takes them as given. Each lane has different links in contact, so this works on one lane at a time.
 
-use fearless_simd::Simd;
 use glam::{DMat3, DVec3};
 
 use super::link::Link;
+use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::collision::forces::ContactForces;
@@ -94,7 +94,7 @@ impl SelfContact {
     }
 
     /// Warm starts a stage.
-    pub fn begin<S: Simd>(&mut self, stage: &Stage<S>, links: &mut [Link<S>]) {
+    pub fn begin<P: Pack>(&mut self, stage: &Stage<P>, links: &mut [Link<P>]) {
         for (index, point) in self.patch.points.iter().enumerate() {
             let is_open = point.gap > LIMIT_REACHED;
             self.targets[index] = match stage.goal {
@@ -126,11 +126,11 @@ impl SelfContact {
         self.impulses.normal != [0.0; MAX_MANIFOLD_POINTS]
     }
 
-    fn velocities<S: Simd>(&self, links: &[Link<S>]) -> Pair {
+    fn velocities<P: Pack>(&self, links: &[Link<P>]) -> Pair {
         [links[self.links[0]].solved.lane(self.lane), links[self.links[1]].solved.lane(self.lane)]
     }
 
-    fn push<S: Simd>(&self, pushed: &Pair, links: &mut [Link<S>]) {
+    fn push<P: Pack>(&self, pushed: &Pair, links: &mut [Link<P>]) {
         for (link, [linear, angular]) in self.links.into_iter().zip(pushed) {
             let old = links[link].pushed.lane(self.lane);
             links[link].pushed.set_lane(self.lane, [old[0] + linear, old[1] + angular]);
@@ -139,7 +139,7 @@ impl SelfContact {
 
     /// Returns its error (1/s), once the links are where the solve leads. The curvature is found only after the solve
     /// that `is_first` in its stage.
-    pub fn judge<S: Simd>(&mut self, stage: &Stage<S>, links: &[Link<S>], is_first: bool) -> f64 {
+    pub fn judge<P: Pack>(&mut self, stage: &Stage<P>, links: &[Link<P>], is_first: bool) -> f64 {
         let (velocities, normal, mut error) = (self.velocities(links), self.patch.normal, 0.0_f64);
         let rate = stage.rate[self.lane];
         for (index, point) in self.patch.points.iter().enumerate() {
@@ -182,7 +182,7 @@ impl SelfContact {
     }
 
     /// One pass of Gauss-Seidel, in which only its own two links move.
-    pub fn sweep<S: Simd>(&mut self, stage: &Stage<S>, links: &mut [Link<S>]) {
+    pub fn sweep<P: Pack>(&mut self, stage: &Stage<P>, links: &mut [Link<P>]) {
         if !self.is_unsettled {
             return;
         }
@@ -215,7 +215,7 @@ impl SelfContact {
             .for_each(|(link, velocity)| links[link].solved.set_lane(self.lane, velocity));
     }
 
-    pub fn accept<S: Simd>(&mut self, stage: &Stage<S>, links: &[Link<S>]) {
+    pub fn accept<P: Pack>(&mut self, stage: &Stage<P>, links: &[Link<P>]) {
         self.forces = self.impulses.scaled(stage.velocity_dt[self.lane].recip());
         self.total_impulse += self.impulses.total(self.patch.normal);
         if !stage.moves() {

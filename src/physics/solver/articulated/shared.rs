@@ -1,9 +1,9 @@
 //! A link that the iterative solver pushes too. The two solvers take turns, as the direct solver's `predict_into` describes.
 
-use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
 use super::link::Link;
+use super::pack::Pack;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::tuning::TREND_GAIN;
@@ -26,7 +26,7 @@ impl SharedLink {
     }
 
     /// Shows the iterative solver the velocities that its trend leads to after a `substep`.
-    pub fn predict_into<S: Simd>(&mut self, iterative: &IterativeSolver, links: &[Link<S>], substep: f64) {
+    pub fn predict_into<P: Pack>(&mut self, iterative: &IterativeSolver, links: &[Link<P>], substep: f64) {
         self.before = links[self.link].velocity.lane(self.lane);
         let [linear, angular] = [0, 1].map(|part| self.before[part] + self.trend[part].as_dvec3() * substep);
         let warm = iterative.velocity(self.id);
@@ -35,18 +35,18 @@ impl SharedLink {
     }
 
     /// Gives the link the velocities that gravity and the iterative solver's contacts alone would leave it with.
-    pub fn take_pushed<S: Simd>(&self, iterative: &IterativeSolver, links: &mut [Link<S>]) {
+    pub fn take_pushed<P: Pack>(&self, iterative: &IterativeSolver, links: &mut [Link<P>]) {
         let (linear, angular) = iterative.velocity(self.id);
         links[self.link].solved.set_lane(self.lane, [linear + self.set_aside[0], angular + self.set_aside[1]]);
     }
 
-    pub fn give_solved<S: Simd>(&self, iterative: &IterativeSolver, links: &[Link<S>]) {
+    pub fn give_solved<P: Pack>(&self, iterative: &IterativeSolver, links: &[Link<P>]) {
         let [linear, angular] = links[self.link].velocity.lane(self.lane);
         iterative.set_velocity(self.id, linear, angular);
     }
 
     /// Takes over its velocities after the iterative solver's relaxation pass.
-    pub fn take_relaxed<S: Simd>(&mut self, iterative: &IterativeSolver, links: &mut [Link<S>], substep: f64) {
+    pub fn take_relaxed<P: Pack>(&mut self, iterative: &IterativeSolver, links: &mut [Link<P>], substep: f64) {
         let relaxed: [DVec3; 2] = iterative.velocity(self.id).into();
         links[self.link].velocity.set_lane(self.lane, relaxed);
         for ((trend, now), before) in self.trend.iter_mut().zip(relaxed).zip(self.before) {

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Mutex;
 
-use super::batch::{Batch, new_batch};
-use super::quad::LANES;
+use super::batch::{Batch, Batches, most_lanes};
 use super::tree::{ContactResult, Progress, Tree};
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::virtual_inertia::VirtualInertia;
@@ -22,7 +21,7 @@ use crate::physics::util::threads::{cache_block_size, for_each_part, parts_for};
 pub struct ArticulatedSolver {
     trees: Pool<Tree>,
     /// One for each thread. While the iterative solver shares the trees' bodies, there is one for each batch instead.
-    batches: Vec<Box<dyn Batch>>,
+    batches: Vec<Batches>,
     /// How many batches take turns with the iterative solver, and how many of them are worth a thread.
     coupled: [usize; 2],
     results: ResultIndex,
@@ -76,13 +75,14 @@ impl ArticulatedSolver {
     fn run_waiting(&mut self, groups: &[Island], input: &SolverInput) -> bool {
         let waiting = sort_waiting(&mut self.trees);
         let threads = parts_for(waiting.iter().map(|tree| tree.members.len()).sum(), LINKS_PER_TASK);
-        self.batches.resize_with(threads.max(self.batches.len()), new_batch);
+        self.batches.resize_with(threads.max(self.batches.len()), Batches::default);
         let queue = Mutex::new(batches_of(waiting));
         for_each_part(&mut self.batches[..threads], 1, &|_, batches| {
             while let Some(trees) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                batches[0].load(input, trees, None);
-                batches[0].run(trees[0].substeps);
-                batches[0].finish(input, trees);
+                let batch = batches[0].choose(trees.len());
+                batch.load(input, trees, None);
+                batch.run(trees[0].substeps);
+                batch.finish(input, trees);
             }
         });
         drop(queue);
@@ -127,7 +127,7 @@ impl ArticulatedSolver {
         waiting.iter().for_each(|tree| on_taken(tree.group));
         let count = batches_of(waiting).count();
         self.coupled = [count, (LINKS_PER_TASK * 4 * count).div_ceil(links.max(1)).max(1)];
-        self.batches.resize_with(count.max(self.batches.len()), new_batch);
+        self.batches.resize_with(count.max(self.batches.len()), Batches::default);
         self.with_trees(&|batch, trees| batch.load(input, trees, Some(iterative)));
     }
 
@@ -143,7 +143,7 @@ impl ArticulatedSolver {
         let mut threads = vec![(); parts_for(self.coupled[0], self.coupled[1])];
         for_each_part(&mut threads[..], 1, &|_, _| {
             while let Some((batch, trees)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                work(&mut **batch, trees);
+                work(batch.choose(trees.len()), trees);
             }
         });
     }
@@ -151,7 +151,7 @@ impl ArticulatedSolver {
     /// Calls `work` on each coupled batch.
     pub fn each_coupled(&mut self, work: &(dyn Fn(&mut dyn Batch) + Sync)) {
         for_each_part(&mut self.batches[..self.coupled[0]], self.coupled[1], &|_, batches| {
-            batches.iter_mut().for_each(|batch| work(&mut **batch));
+            batches.iter_mut().for_each(|batch| work(batch.chosen()));
         });
     }
 
@@ -223,5 +223,5 @@ fn sort_waiting(trees: &mut [Tree]) -> &mut [Tree] {
 }
 
 fn batches_of(trees: &mut [Tree]) -> impl Iterator<Item = &mut [Tree]> {
-    trees.chunk_by_mut(Tree::can_share_batch).flat_map(|alike| alike.chunks_mut(LANES))
+    trees.chunk_by_mut(Tree::can_share_batch).flat_map(|alike| alike.chunks_mut(most_lanes()))
 }

@@ -2,67 +2,66 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::Simd;
 use glam::DVec3;
 
-use super::quad::{Mask, Quad, Vectors};
+use super::pack::{Pack, Vectors};
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector};
 
 /// A velocity and an angular velocity, or an impulse and its moment.
 #[derive(Clone, Copy)]
-pub struct Spatial<S: Simd> {
-    pub linear: Vectors<S>,
-    pub angular: Vectors<S>,
+pub struct Spatial<P: Pack> {
+    pub linear: Vectors<P>,
+    pub angular: Vectors<P>,
 }
 
-impl<S: Simd> Spatial<S> {
+impl<P: Pack> Spatial<P> {
     #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        Self { linear: Vector::zero(simd), angular: Vector::zero(simd) }
+    pub fn zero(simd: P::Simd) -> Self {
+        Self { linear: Vector::<P>::zero(simd), angular: Vector::<P>::zero(simd) }
     }
 
     /// The impulse `linear` at `arm` from the reference point. It is also the Jacobian of that point's speed along it.
     #[inline(always)]
-    pub fn at(arm: Vectors<S>, linear: Vectors<S>) -> Self {
+    pub fn at(arm: Vectors<P>, linear: Vectors<P>) -> Self {
         Self { linear, angular: arm.cross(linear) }
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Quad<S> {
+    pub fn dot(self, other: Self) -> P {
         self.linear.dot(other.linear) + self.angular.dot(other.angular)
     }
 
     /// self + other·factor
     #[inline(always)]
-    pub fn plus(self, other: Self, factor: Quad<S>) -> Self {
+    pub fn plus(self, other: Self, factor: P) -> Self {
         Self { linear: self.linear.plus(other.linear, factor), angular: self.angular.plus(other.angular, factor) }
     }
 
     /// The same motion, about the point at `offset` from the present one.
     #[inline(always)]
-    pub fn motion_at(self, offset: Vectors<S>) -> Self {
+    pub fn motion_at(self, offset: Vectors<P>) -> Self {
         Self { linear: self.linear.plus_cross(self.angular, offset), ..self }
     }
 
     /// The same impulse, about the point from which the present one is at `offset`.
     #[inline(always)]
-    pub fn impulse_from(self, offset: Vectors<S>) -> Self {
+    pub fn impulse_from(self, offset: Vectors<P>) -> Self {
         Self { angular: self.angular.plus_cross(offset, self.linear), ..self }
     }
 
     #[inline(always)]
-    pub fn part(&self, is_angular: bool) -> Vectors<S> {
+    pub fn part(&self, is_angular: bool) -> Vectors<P> {
         if is_angular { self.angular } else { self.linear }
     }
 
     #[inline(always)]
-    pub fn part_mut(&mut self, is_angular: bool) -> &mut Vectors<S> {
+    pub fn part_mut(&mut self, is_angular: bool) -> &mut Vectors<P> {
         if is_angular { &mut self.angular } else { &mut self.linear }
     }
 
     /// This in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
-    pub fn where_else(self, mask: Mask<S>, other: Self) -> Self {
+    pub fn where_else(self, mask: P::Mask, other: Self) -> Self {
         Self {
             linear: self.linear.where_else(mask, other.linear),
             angular: self.angular.where_else(mask, other.angular),
@@ -86,7 +85,7 @@ impl<S: Simd> Spatial<S> {
     }
 }
 
-impl<S: Simd> Add for Spatial<S> {
+impl<P: Pack> Add for Spatial<P> {
     type Output = Self;
 
     #[inline(always)]
@@ -95,7 +94,7 @@ impl<S: Simd> Add for Spatial<S> {
     }
 }
 
-impl<S: Simd> Sub for Spatial<S> {
+impl<P: Pack> Sub for Spatial<P> {
     type Output = Self;
 
     #[inline(always)]
@@ -104,35 +103,35 @@ impl<S: Simd> Sub for Spatial<S> {
     }
 }
 
-impl<S: Simd> Mul<Quad<S>> for Spatial<S> {
+impl<P: Pack> Mul<P> for Spatial<P> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: Quad<S>) -> Self {
+    fn mul(self, factor: P) -> Self {
         Self { linear: self.linear * factor, angular: self.angular * factor }
     }
 }
 
 /// A symmetric 6×6 matrix that takes a motion (v, ω) to the momentum (linear·v + couplingᵀ·ω, coupling·v + angular·ω).
 #[derive(Clone, Copy)]
-pub struct SpatialInertia<S: Simd> {
-    pub linear: Symmetric<Quad<S>>,
-    pub coupling: Matrix<Quad<S>>,
-    pub angular: Symmetric<Quad<S>>,
+pub struct SpatialInertia<P: Pack> {
+    pub linear: Symmetric<P>,
+    pub coupling: Matrix<P>,
+    pub angular: Symmetric<P>,
 }
 
-impl<S: Simd> SpatialInertia<S> {
+impl<P: Pack> SpatialInertia<P> {
     #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        let none = Vector::zero(simd);
+    pub fn zero(simd: P::Simd) -> Self {
+        let none = Vector::<P>::zero(simd);
         let empty = Symmetric { diagonal: none, off: none };
         Self { linear: empty, coupling: Matrix(none, none, none), angular: empty }
     }
 
     /// Of a rigid body whose centre of mass is at `arm`, with the `inertia` about that.
     #[inline(always)]
-    pub fn rigid(mass: Quad<S>, inertia: Symmetric<Quad<S>>, arm: Vectors<S>) -> Self {
-        let none = Vector::zero(mass.simd);
+    pub fn rigid(mass: P, inertia: Symmetric<P>, arm: Vectors<P>) -> Self {
+        let none = Vector::<P>::zero(mass.token());
         let (moment @ Vector(x, y, z), zero) = (arm * mass, none.0);
         let squares = moment.scaled(arm);
         Self {
@@ -147,13 +146,13 @@ impl<S: Simd> SpatialInertia<S> {
     }
 
     #[inline(always)]
-    pub fn times(&self, motion: Spatial<S>) -> Spatial<S> {
+    pub fn times(&self, motion: Spatial<P>) -> Spatial<P> {
         self.times_part(false, motion.linear) + self.times_part(true, motion.angular)
     }
 
     /// The momentum of a motion that is only a rotation, or only a translation.
     #[inline(always)]
-    pub fn times_part(&self, is_angular: bool, part: Vectors<S>) -> Spatial<S> {
+    pub fn times_part(&self, is_angular: bool, part: Vectors<P>) -> Spatial<P> {
         if is_angular {
             Spatial { linear: self.coupling.project(part), angular: self.angular.times(part) }
         } else {
@@ -163,7 +162,7 @@ impl<S: Simd> SpatialInertia<S> {
 
     /// Adds half of the entries of a·bᵀ, so the sum of all such terms must be symmetric.
     #[inline(always)]
-    pub fn add_outer(&mut self, a: Spatial<S>, b: Spatial<S>) {
+    pub fn add_outer(&mut self, a: Spatial<P>, b: Spatial<P>) {
         let Matrix(x, y, z) = self.coupling;
         self.linear = self.linear.plus_outer(a.linear, b.linear);
         self.coupling =
@@ -171,16 +170,39 @@ impl<S: Simd> SpatialInertia<S> {
         self.angular = self.angular.plus_outer(a.angular, b.angular);
     }
 
-    /// Adds `other`, which is about the point at `offset` from this one's.
+    /// The momenta of unit motions of one kind along X, Y and Z.
     #[inline(always)]
-    pub fn add_from(&mut self, other: &Self, offset: Vectors<S>) {
-        let (Matrix(x, y, z), Matrix(a, b, c)) = (other.coupling, other.linear.full());
-        let moved = Matrix(x.plus_cross(offset, a), y.plus_cross(offset, b), z.plus_cross(offset, c));
-        let (Matrix(x, y, z), Matrix(a, b, c)) = (other.coupling.transposed(), moved.transposed());
+    pub fn columns(&self, is_angular: bool) -> [Spatial<P>; 3] {
+        let (Matrix(x, y, z), Matrix(a, b, c)) = if is_angular {
+            (self.coupling.transposed(), self.angular.full())
+        } else {
+            (self.linear.full(), self.coupling)
+        };
+        [Spatial { linear: x, angular: a }, Spatial { linear: y, angular: b }, Spatial { linear: z, angular: c }]
+    }
+
+    /// The same inertia, about the point from which the present one is at `offset`.
+    #[inline(always)]
+    pub fn moved_from(&self, offset: Vectors<P>) -> Self {
+        let (Matrix(x, y, z), Matrix(a, b, c)) = (self.coupling, self.linear.full());
+        let coupling = Matrix(x.plus_cross(offset, a), y.plus_cross(offset, b), z.plus_cross(offset, c));
+        let (Matrix(x, y, z), Matrix(a, b, c)) = (self.coupling.transposed(), coupling.transposed());
         let before = Matrix(offset.cross(x), offset.cross(y), offset.cross(z)).lower_half();
         let after = Matrix(offset.cross(a), offset.cross(b), offset.cross(c)).transposed().lower_half();
-        self.linear = self.linear + other.linear;
-        self.coupling = Matrix(self.coupling.0 + moved.0, self.coupling.1 + moved.1, self.coupling.2 + moved.2);
-        self.angular = self.angular + other.angular + (before + after);
+        Self { linear: self.linear, coupling, angular: self.angular + (before + after) }
+    }
+}
+
+impl<P: Pack> Add for SpatialInertia<P> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let (Matrix(x, y, z), Matrix(a, b, c)) = (self.coupling, other.coupling);
+        Self {
+            linear: self.linear + other.linear,
+            coupling: Matrix(x + a, y + b, z + c),
+            angular: self.angular + other.angular,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::quad::{Quad, splat};
+use super::pack::Pack;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
@@ -17,35 +17,35 @@ pub enum Goal {
 /// One stage of RATTLE: forces change the velocities over `velocity_dt` seconds, and then the velocities change the
 /// positions over `position_dt` seconds.
 #[derive(Clone, Copy)]
-pub struct Stage<S: Simd> {
+pub struct Stage<P: Pack> {
     pub goal: Goal,
     /// Whether `velocity_dt` is half of `position_dt`, rather than all of it.
     pub is_half: bool,
-    pub velocity_dt: Quad<S>,
-    pub position_dt: Quad<S>,
+    pub velocity_dt: P,
+    pub position_dt: P,
     /// 1/`position_dt`
-    pub rate: Quad<S>,
+    pub rate: P,
     /// In the round at hand: the slope of a rigid row over its own effective mass.
-    pub rigidity: Quad<S>,
+    pub rigidity: P,
 }
 
-impl<S: Simd> Stage<S> {
+impl<P: Pack> Stage<P> {
     #[inline(always)]
-    pub fn new(goal: Goal, is_half: bool, substep: Quad<S>) -> Self {
+    pub fn new(goal: Goal, is_half: bool, substep: P) -> Self {
         let velocity_dt = if is_half { substep * 0.5 } else { substep };
         Self {
             goal,
             is_half,
             velocity_dt,
             position_dt: substep,
-            rate: splat(substep.simd, 1.0) / substep,
-            rigidity: splat(substep.simd, 0.0),
+            rate: P::splat(substep.token(), 1.0) / substep,
+            rigidity: P::splat(substep.token(), 0.0),
         }
     }
 
     /// 1/`velocity_dt`, which turns an impulse into a force.
     #[inline(always)]
-    pub fn force_rate(&self) -> Quad<S> {
+    pub fn force_rate(&self) -> P {
         if self.is_half { self.rate * 2.0 } else { self.rate }
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::DVec3;
 
 use super::link::Link;
-use super::quad::{LANES, Mask, Quad, Vectors, each, mask, quad, splat, vectors};
+use super::pack::{Pack, Vectors, each};
 use super::stage::Stage;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
 use crate::physics::solver::wide::Vector;
@@ -12,32 +12,32 @@ use crate::physics::tuning::{RIM_FLAT_SINE, RIM_TRAVEL};
 
 /// A [`SurfacePoint`] in lanes, and where it is.
 #[derive(Clone, Copy)]
-pub struct Surface<S: Simd> {
-    local_core: Vectors<S>,
-    local_axis: Vectors<S>,
-    radius: Quad<S>,
-    has_rim: Mask<S>,
+pub struct Surface<P: Pack> {
+    local_core: Vectors<P>,
+    local_axis: Vectors<P>,
+    radius: P,
+    has_rim: P::Mask,
     /// The lanes in which that is the rim of a cap that lay nearly flat at the start of the stage.
-    is_near_flat: Mask<S>,
+    is_near_flat: P::Mask,
     /// Those of them in which the point has fallen behind the lowest one.
-    is_held: Mask<S>,
+    is_held: P::Mask,
     /// From the centre of mass to the core, and from that to the point: at the start of the stage, and at the link's
     /// latest pose.
-    start: [Vectors<S>; 2],
-    latest: [Vectors<S>; 2],
+    start: [Vectors<P>; 2],
+    latest: [Vectors<P>; 2],
 }
 
-impl<S: Simd> Surface<S> {
+impl<P: Pack> Surface<P> {
     #[inline(always)]
-    pub fn new(points: [SurfacePoint; LANES], link: &Link<S>, normal: Vectors<S>) -> Self {
-        let simd = link.mass.simd;
+    pub fn new<const N: usize>(points: [SurfacePoint; N], link: &Link<P>, normal: Vectors<P>) -> Self {
+        let simd = link.mass.token();
         let mut surface = Self {
-            local_core: vectors(simd, each(points, |point| point.core)),
-            local_axis: vectors(simd, each(points, |point| point.axis)),
-            radius: quad(simd, each(points, |point| point.radius)),
-            is_near_flat: Mask::splat(simd, false),
-            is_held: Mask::splat(simd, false),
-            has_rim: mask(simd, each(points, |point| point.axis != DVec3::ZERO)),
+            local_core: P::vectors(simd, each(points, |point| point.core)),
+            local_axis: P::vectors(simd, each(points, |point| point.axis)),
+            radius: P::of(simd, each(points, |point| point.radius)),
+            is_near_flat: P::Mask::splat(simd, false),
+            is_held: P::Mask::splat(simd, false),
+            has_rim: P::mask(simd, each(points, |point| point.axis != DVec3::ZERO)),
             start: [normal; 2],
             latest: [normal; 2],
         };
@@ -47,7 +47,7 @@ impl<S: Simd> Surface<S> {
     }
 
     #[inline(always)]
-    fn place(&mut self, link: &Link<S>, normal: Vectors<S>) -> [Vectors<S>; 2] {
+    fn place(&mut self, link: &Link<P>, normal: Vectors<P>) -> [Vectors<P>; 2] {
         let mut rim = normal * -self.radius;
         if self.has_rim.any_true() {
             let axis = link.basis.times(self.local_axis);
@@ -71,29 +71,29 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn follow(
         &mut self,
-        stage: &Stage<S>,
-        link: &Link<S>,
-        normal: Vectors<S>,
-        tracked: Mask<S>,
-    ) -> (Quad<S>, Vectors<S>) {
+        stage: &Stage<P>,
+        link: &Link<P>,
+        normal: Vectors<P>,
+        tracked: P::Mask,
+    ) -> (P, Vectors<P>) {
         let ([core, rim], [old_core, old_rim], spin) = (self.place(link, normal), self.start, link.solved.angular);
         self.latest = [core.where_else(tracked, old_core), rim.where_else(tracked, old_rim)];
         let bend = (core - old_core) * stage.rate - spin.cross(old_core);
         let lifting = normal.dot(bend.plus(rim - old_rim, stage.rate) - spin.cross(old_rim));
         let (sliding, none) =
-            (bend.plus(spin.cross(rim - old_rim), splat(lifting.simd, 0.5)), Vector::zero(lifting.simd));
+            (bend.plus(spin.cross(rim - old_rim), P::splat(lifting.token(), 0.5)), Vector::<P>::zero(lifting.token()));
         (tracked.select(lifting, none.0), sliding.where_else(tracked, none))
     }
 
     /// Takes its latest place as the start of a stage.
     #[inline(always)]
-    pub fn begin(&mut self, link: &Link<S>, normal: Vectors<S>) {
+    pub fn begin(&mut self, link: &Link<P>, normal: Vectors<P>) {
         if self.is_held.any_true() {
-            let ([core, rim], held, none) = (self.latest, self.is_held, Vector::zero(normal.0.simd));
+            let ([core, rim], held, none) = (self.latest, self.is_held, Vector::<P>::zero(normal.0.token()));
             self.local_core = (self.local_core + link.basis.project(rim)).where_else(held, self.local_core);
             self.latest = [(core + rim).where_else(held, core), none.where_else(held, rim)];
             (self.radius, self.has_rim) = (held.select(none.0, self.radius), self.has_rim & !held);
-            self.is_held = Mask::splat(normal.0.simd, false);
+            self.is_held = P::Mask::splat(normal.0.token(), false);
         }
         self.start = self.latest;
         // The radius lies in the cap, and is as far from level as that is.
@@ -102,7 +102,7 @@ impl<S: Simd> Surface<S> {
 
     /// From the centre of mass to the point, at the start of the stage.
     #[inline(always)]
-    pub fn arm(&self) -> Vectors<S> {
+    pub fn arm(&self) -> Vectors<P> {
         self.start[0] + self.start[1]
     }
 }

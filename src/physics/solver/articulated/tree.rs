@@ -136,8 +136,11 @@ impl Tree {
     pub fn find(&mut self, group: &Island, input: &SolverInput, substeps: Option<usize>) {
         let is_found =
             self.order(group, input).and_then(|()| self.sort_contacts(group, input, substeps.is_none())).is_some();
-        self.progress =
-            if is_found && self.choose_substeps(input, substeps) { Progress::Waiting } else { Progress::Refused };
+        self.progress = if is_found && self.choose_substeps(group, input, substeps) {
+            Progress::Waiting
+        } else {
+            Progress::Refused
+        };
         self.first = Some(group.bodies[0]);
         self.error = input.bodies.solver_memory(group.bodies[0]).tree_error;
         let mut hasher = FxHasher::default();
@@ -262,7 +265,7 @@ impl Tree {
 
     /// Takes enough substeps to resolve its rotation, and to keep its light links stable with no virtual inertia.
     /// Returns whether that many are allowed.
-    fn choose_substeps(&mut self, input: &SolverInput, given: Option<usize>) -> bool {
+    fn choose_substeps(&mut self, group: &Island, input: &SolverInput, given: Option<usize>) -> bool {
         let (mut fastest, mut longest, mut mass) = (0.0_f64, f64::INFINITY, 0.0);
         for member in &self.members {
             let body = &input.bodies[member.body];
@@ -284,8 +287,8 @@ impl Tree {
             (fastest.sqrt() * self.duration / TURN_PER_SUBSTEP, self.duration / longest.sqrt());
         // An interval that is cut short needs no shorter substeps than a whole step.
         let fraction = (self.duration / input.settings.part_time()).min(1.0);
-        let needed =
-            for_rotation.max(for_load).max(self.usual_substeps(input, fastest.sqrt()) * fraction).ceil() as usize;
+        let needed = for_rotation.max(for_load).max(self.usual_substeps(group, input, fastest.sqrt()) * fraction).ceil()
+            as usize;
         self.substeps = given.unwrap_or(needed.max(1));
         match given {
             Some(substeps) => for_load <= substeps as f64,
@@ -298,7 +301,10 @@ impl Tree {
 
     /// The substeps of a whole step in which no link turns faster than `spin` (rad/s). A tree with no drive needs fewer while friction
     /// holds it on the ground and it hardly moves.
-    fn usual_substeps(&self, input: &SolverInput, spin: f64) -> f64 {
+    fn usual_substeps(&self, group: &Island, input: &SolverInput, spin: f64) -> f64 {
+        if group.is_lone() {
+            return group.substeps_for_contacts(input, spin);
+        }
         let is_passive = |member: &Member| member.hanging.pattern.is_none_or(|pattern| !pattern.is_powered);
         if self.members.len() <= 2 || self.ground_contacts.is_empty() || !self.members.iter().all(is_passive) {
             return SUBSTEPS as f64;

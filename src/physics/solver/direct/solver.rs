@@ -16,8 +16,8 @@ use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, SLIDING_TOLERANCE, STILL_TRAVEL,
-    SUBSTEP_RETRY_FACTOR, SUBSTEPS, TURN_PER_SUBSTEP,
+    BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, SLIDING_TOLERANCE, SUBSTEP_RETRY_FACTOR, SUBSTEPS,
+    TURN_PER_SUBSTEP,
 };
 
 /// Solves all the joints, ropes, drives and contacts of one group at once, in `f64`.
@@ -127,23 +127,13 @@ impl DirectSolver {
     fn first_substeps(&self, input: &SolverInput, group: &Island) -> usize {
         let present = self.problem.bodies.iter().map(|body| body.motion.angular_velocity.length());
         let servos = self.problem.constraints.joints.intact.iter().flat_map(|joint| &joint.servo_speeds[3..]);
-        let turn = present.chain(servos.map(|speed| speed.abs())).fold(0.0, f64::max) * self.duration;
-        let is_still = |&index: &usize| {
-            let contact = input.contacts.summary(index);
-            f64::from(contact.speed) * self.duration < STILL_TRAVEL * f64::from(contact.thickness)
-                && !contact.may_be_on_belt
-        };
-        if group.constraints.is_empty()
-            && group.couplings.is_empty()
-            && turn < STILL_TRAVEL
-            && self.engaged.iter().all(is_still)
-        {
-            return 1;
-        }
+        let spin = present.chain(servos.map(|speed| speed.abs())).fold(0.0, f64::max);
+        let has_only_contacts = group.constraints.is_empty() && group.couplings.is_empty();
+        let usual = if has_only_contacts { group.substeps_for_contacts(input, spin) } else { SUBSTEPS as f64 };
         // An interval that is cut short needs no shorter substeps than a whole step.
-        let least = ((SUBSTEPS as f64 * self.duration / input.settings.part_time()).ceil() as usize).clamp(1, SUBSTEPS);
+        let least = ((usual * self.duration / input.settings.part_time()).ceil() as usize).clamp(1, SUBSTEPS);
         let cables = self.problem.constraints.cables.intact.iter().map(|cable| cable.substep_rate() * self.duration);
-        let needed = cables.fold(turn / TURN_PER_SUBSTEP, f64::max);
+        let needed = cables.fold(spin * self.duration / TURN_PER_SUBSTEP, f64::max);
         (needed.ceil() as usize).clamp(least, MAX_DIRECT_SUBSTEPS)
     }
 

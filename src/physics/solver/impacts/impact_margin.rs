@@ -117,7 +117,8 @@ impl ImpactMargins {
                 moving.truncate(MAX_IMPACT_NEIGHBOURS);
             }
             moving.sort_unstable_by(order);
-            let reached = moving.iter().filter(|(gap, pair)| *gap < distance.min(2.0 * thrown) + travel(&bodies[other(pair)]));
+            let reached =
+                moving.iter().filter(|(gap, pair)| *gap < distance.min(2.0 * thrown) + travel(&bodies[other(pair)]));
             waiting.extend(reached.map(|(_, pair)| other(pair)));
             sleepers.extend(moving.iter().map(|(_, pair)| other(pair)).filter(|&other| bodies[other].is_asleep()));
             moving

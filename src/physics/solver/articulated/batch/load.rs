@@ -8,8 +8,8 @@ use crate::physics::solver::articulated::ground::GroundContact;
 use crate::physics::solver::articulated::joint::TreeJoint;
 use crate::physics::solver::articulated::joint_row::JointRow;
 use crate::physics::solver::articulated::link::Link;
-use crate::physics::solver::articulated::node::{self, Mode, Node, Response};
-use crate::physics::solver::articulated::quad::{LANES, Mask, Quad, each, quad, splat};
+use crate::physics::solver::articulated::node::{Mode, Node, Response};
+use crate::physics::solver::articulated::pack::{Pack, each, each_lane};
 use crate::physics::solver::articulated::self_contact::SelfContact;
 use crate::physics::solver::articulated::shared::SharedLink;
 use crate::physics::solver::articulated::spatial::SpatialInertia;
@@ -20,13 +20,13 @@ use crate::physics::solver::state::SolverInput;
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{ARTICULATED_DEPTH, STALL_ACCELERATION, STARTING_GAP};
 
-impl<S: Simd> LaneBatch<S> {
+impl<P: Pack, const N: usize> LaneBatch<P, N> {
     #[inline(always)]
-    pub(super) fn load_links(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+    pub(super) fn load_links(&mut self, input: &SolverInput, lanes: [&Tree; N]) {
         let Self { simd, ref mut links, ref mut nodes, ref mut modes, ref mut joints, .. } = *self;
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (zero, one) = (P::splat(simd, 0.0), P::splat(simd, 1.0));
         let world_axes = [Vector(one, zero, zero), Vector(zero, one, zero), Vector(zero, zero, one)];
-        let tree_mass = quad(simd, each(lanes, |tree| tree.mass));
+        let tree_mass = P::of(simd, each(lanes, |tree| tree.mass));
         links.clear();
         nodes.clear();
         modes.clear();
@@ -49,17 +49,23 @@ impl<S: Simd> LaneBatch<S> {
                     modes.push(Mode::along(axis));
                 }
             }
-            if let [Some(a), Some(b), Some(c), Some(d)] = each(members, |member| member.joint) {
-                let own = each([a, b, c, d], |id| &input.constraints[id]);
+            if let Some(first) = member.joint {
+                let own = each(members, |member| &input.constraints[member.joint.unwrap_or(first)]);
                 let joint = joints.push_mut(TreeJoint::new(own, [parent, index], member.hanging.is_second, links));
                 self.squared_gap = self.squared_gap.max(joint.measure(links, false));
+                joint.place_pivot(links, &mut nodes[index]);
             }
         }
+        for index in (1..nodes.len()).rev() {
+            let parent = nodes[index].parent;
+            nodes[index].is_last_child = !std::mem::replace(&mut nodes[parent].has_children, true);
+        }
+        self.is_powered = joints.iter().any(|joint| joint.pattern.is_powered);
         self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
     }
 
     #[inline(always)]
-    pub(super) fn load_rows(&mut self, input: &SolverInput, lanes: [&Tree; LANES]) {
+    pub(super) fn load_rows(&mut self, input: &SolverInput, lanes: [&Tree; N]) {
         let Self { links, nodes, modes, joints, rows, .. } = self;
         let stage = Stage::new(Goal::Ending, true, self.substep);
         rows.clear();
@@ -71,11 +77,13 @@ impl<S: Simd> LaneBatch<S> {
                 | u32::from(pattern.rubbing) << slot::FRICTION
                 | u32::from(pattern.has_cone) << slot::CONE;
             if slots != 0
-                && let [Some(a), Some(b), Some(c), Some(d)] = each(lanes, |tree| tree.members[joint.link].joint)
+                && let Some(first) = lanes[0].members[joint.link].joint
             {
                 joint.begin(&stage, links, node, modes);
-                let (own, pair) =
-                    (each([a, b, c, d], |id| &input.constraints[id]), [&links[node.parent], &links[joint.link]]);
+                let (own, pair) = (
+                    each(lanes, |tree| &input.constraints[tree.members[joint.link].joint.unwrap_or(first)]),
+                    [&links[node.parent], &links[joint.link]],
+                );
                 while slots != 0 {
                     let slot = slots.trailing_zeros() as usize;
                     let row = rows.push_mut(JointRow::new(
@@ -98,14 +106,16 @@ impl<S: Simd> LaneBatch<S> {
     pub(super) fn load_contacts(&mut self, input: &SolverInput, trees: &[Tree]) {
         self.contacts.clear();
         self.points.clear();
-        let mut left = each([0, 1, 2, 3], |lane| trees.get(lane).map_or(&[][..], |tree| &tree.ground_contacts));
+        let mut left = each_lane::<_, N>(|lane| trees.get(lane).map_or(&[][..], |tree| &tree.ground_contacts));
         while let Some(link) = left.iter().filter_map(|left| Some(left.first()?.0)).min() {
-            let mut own = [None; LANES];
+            let mut own = [None; N];
             for (own, left) in
                 own.iter_mut().zip(&mut left).filter(|(_, left)| left.first().is_some_and(|next| next.0 == link))
             {
                 *own = left.split_off_first().map(|&(_, index)| (index, &input.contacts[index]));
             }
+            let range = &mut self.nodes[link].contacts;
+            *range = self.contacts.len() - range.len()..self.contacts.len() + 1;
             self.contacts.push(GroundContact::new((link, &self.links[link]), own, input.bodies, &mut self.points));
         }
         self.self_contacts.clear();
@@ -116,7 +126,7 @@ impl<S: Simd> LaneBatch<S> {
     }
 
     pub(super) fn load_shared(&mut self, input: &SolverInput, trees: &[Tree], iterative: &IterativeSolver) {
-        self.shared_lanes.resize(self.links.len(), Mask::splat(self.simd, false));
+        self.shared_lanes.resize(self.links.len(), P::Mask::splat(self.simd, false));
         for (lane, tree) in trees.iter().enumerate() {
             for (link, member) in
                 tree.members.iter().enumerate().skip(1).filter(|(_, member)| iterative.holds(member.body))
@@ -134,16 +144,32 @@ impl<S: Simd> LaneBatch<S> {
 
     /// Tells each drive the effective mass that it moves while only the locks act.
     #[inline(always)]
-    pub(super) fn find_driven_masses(&mut self, duration: Quad<S>) {
-        self.begin_links(&Stage::new(Goal::Correction, false, duration), false);
-        let Self { simd, ref links, ref mut nodes, ref mut modes, ref joints, ref mut rows, ref mut responses, .. } =
-            *self;
-        for (node, link) in nodes.iter_mut().zip(links) {
-            node.inertia = link.inertia();
+    pub(super) fn find_driven_masses(&mut self, duration: P) {
+        let stage = Stage::new(Goal::Correction, false, duration);
+        let Self {
+            simd,
+            ref mut links,
+            ref mut nodes,
+            ref mut modes,
+            ref mut joints,
+            ref mut rows,
+            ref mut responses,
+            ..
+        } = *self;
+        for index in (1..links.len()).rev() {
+            let (earlier, [node, ..]) = nodes.split_at_mut(index) else { break };
+            // A joint that has rows has been begun for them.
+            if let Some(joint) =
+                joints.iter_mut().nth_back(links.len() - 1 - index).filter(|joint| joint.rows.is_empty())
+            {
+                joint.begin(&stage, links, node, modes);
+            }
+            links[index].begin(&stage, None);
+            node.take_inertia(links[index].inertia());
+            node.factor(modes, earlier);
         }
-        node::factor(nodes, modes);
         responses.clear();
-        responses.push(Response(SpatialInertia::zero(simd)));
+        responses.push(Response(SpatialInertia::<P>::zero(simd)));
         for (index, node) in nodes.iter().enumerate().skip(1) {
             let (mut response, joint) =
                 (responses[node.parent].carried_to(node), joints.get((index + joints.len()).wrapping_sub(nodes.len())));

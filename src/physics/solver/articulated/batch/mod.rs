@@ -1,36 +1,39 @@
-//! Up to four trees of one shape, and their time stepping.
-//!
-//! The scheme is the direct solver's RATTLE. Each stage is solved in rounds, which correct the active set, the friction,
-//! the curvature and the gyroscopic torque together. A lane that has converged keeps its equations while the others go on,
-//! so that solving it again gives the same bits.
+//! Up to eight trees of one shape, and their time stepping, which is the direct solver's RATTLE.
+
+/// Runs the body as a function of its own, with the batch's instruction set.
+macro_rules! vectorized {
+    ($batch:ident, $body:expr) => {{
+        let simd = $batch.simd;
+        simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    }};
+}
 
 mod load;
+mod passes;
 mod unload;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 
-use super::convergence::{Convergence, Duty, Errors, rigidity_for};
 use super::ground::{GroundContact, GroundPoint};
 use super::joint::TreeJoint;
 use super::joint_row::JointRow;
 use super::link::Link;
-use super::node::{self, Mode, Node, Response};
-use super::quad::{LANES, Mask, Quad, each, quad, splat};
+use super::node::{Mode, Node, Response};
+use super::pack::{MAX_LANES, Pack, each, each_lane};
 use super::self_contact::SelfContact;
 use super::shared::SharedLink;
-use super::spatial::{Spatial, SpatialInertia};
 use super::stage::{Goal, Stage};
 use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::solver::wide::Vector;
-use crate::physics::tuning::{
-    EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN, STARTING_GAP,
-};
+use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP};
 
 /// A batch, on whichever instruction set the processor has.
 pub trait Batch: Send + Sync {
-    /// Takes in one to four trees. `iterative` is given if it shares their bodies.
+    /// Takes in at most a tree for each lane. `iterative` is given if it shares their bodies.
     fn load(&mut self, input: &SolverInput, trees: &[Tree], iterative: Option<&IterativeSolver>);
 
     /// Runs the whole interval for trees that share no body.
@@ -45,61 +48,87 @@ pub trait Batch: Send + Sync {
     fn finish(&mut self, input: &SolverInput, trees: &mut [Tree]);
 }
 
-pub fn new_batch() -> Box<dyn Batch> {
-    dispatch!(Level::new(), simd => Box::new(LaneBatch::new(simd)) as Box<dyn Batch>)
+/// The most trees that one batch takes. Eight pay only where they fit one register.
+pub fn most_lanes() -> usize {
+    dispatch!(Level::new(), simd => register_lanes(simd)).clamp(4, MAX_LANES)
 }
 
-struct LaneBatch<S: Simd> {
-    simd: S,
+fn register_lanes<S: Simd>(_: S) -> usize {
+    S::f64s::LEN
+}
+
+/// A batch of four lanes and one of eight, each made once it is needed. A tree gets the same bits from either.
+#[derive(Default)]
+pub struct Batches {
+    both: [Option<Box<dyn Batch>>; 2],
+    is_wide: bool,
+}
+
+impl Batches {
+    /// The narrowest that takes a number of `trees`.
+    pub fn choose(&mut self, trees: usize) -> &mut dyn Batch {
+        self.is_wide = trees > 4;
+        self.chosen()
+    }
+
+    pub fn chosen(&mut self) -> &mut dyn Batch {
+        let is_wide = self.is_wide;
+        &mut **self.both[usize::from(is_wide)]
+            .get_or_insert_with(|| dispatch!(Level::new(), simd => new_batch(simd, is_wide)))
+    }
+}
+
+fn new_batch<S: Simd>(simd: S, is_wide: bool) -> Box<dyn Batch> {
+    // The constant keeps the wide code from being compiled where it is never run.
+    match const { S::f64s::LEN >= MAX_LANES } {
+        true if is_wide => Box::new(LaneBatch::<f64x8<S>, 8>::new(simd)),
+        _ => Box::new(LaneBatch::<f64x4<S>, 4>::new(simd)),
+    }
+}
+
+/// `N` is the number of lanes of `P`.
+struct LaneBatch<P: Pack, const N: usize> {
+    simd: P::Simd,
     /// The first link and the first node are the ground's.
-    links: Vec<Link<S>>,
-    nodes: Vec<Node<S>>,
-    modes: Vec<Mode<S>>,
-    joints: Vec<TreeJoint<S>>,
-    rows: Vec<JointRow<S>>,
-    contacts: Vec<GroundContact<S>>,
-    points: Vec<GroundPoint<S>>,
+    links: Vec<Link<P>>,
+    nodes: Vec<Node<P>>,
+    modes: Vec<Mode<P>>,
+    joints: Vec<TreeJoint<P>>,
+    rows: Vec<JointRow<P>>,
+    contacts: Vec<GroundContact<P>>,
+    points: Vec<GroundPoint<P>>,
     self_contacts: Vec<SelfContact>,
+    /// Whether any joint has a drive.
+    is_powered: bool,
     shared: Vec<SharedLink>,
     /// By link: the lanes in which it is shared. It is empty if none is.
-    shared_lanes: Vec<Mask<S>>,
-    responses: Vec<Response<S>>,
+    shared_lanes: Vec<P::Mask>,
+    responses: Vec<Response<P>>,
     /// Seconds.
-    substep: Quad<S>,
+    substep: P,
     /// The lanes that began with their joints closed and have met no limit that bounces, and those of them in which every
     /// stage has converged.
-    is_fit: Mask<S>,
-    is_converged: Mask<S>,
-    /// The lanes that have been given up for [`Convergence::has_fought`].
-    has_fought: Mask<S>,
+    is_fit: P::Mask,
+    is_converged: P::Mask,
+    /// The lanes that have been given up for `Convergence::has_fought`.
+    has_fought: P::Mask,
     /// The square of the widest gap of a lock at the latest poses, over the size of its link.
-    squared_gap: Quad<S>,
+    squared_gap: P,
     /// 1/s: the error that the last stages have left in the rows.
-    recent_error: Quad<S>,
+    recent_error: P,
 }
 
-/// Runs the body as a function of its own, with the batch's instruction set.
-macro_rules! vectorized {
-    ($batch:ident, $body:expr) => {{
-        let simd = $batch.simd;
-        simd.vectorize(
-            #[inline(always)]
-            || $body,
-        )
-    }};
-}
-
-impl<S: Simd> Batch for LaneBatch<S> {
+impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
     fn load(&mut self, input: &SolverInput, trees: &[Tree], iterative: Option<&IterativeSolver>) {
         // Spare lanes repeat the last tree, but for its contacts.
-        let lanes = each([0, 1, 2, 3], |lane| &trees[lane.min(trees.len() - 1)]);
+        let lanes = each_lane::<_, N>(|lane| &trees[lane.min(trees.len() - 1)]);
         vectorized!(self, {
-            self.substep = quad(self.simd, each(lanes, |tree| tree.duration / tree.substeps as f64));
-            self.recent_error = quad(self.simd, each(lanes, |tree| tree.error.into()));
+            self.substep = P::of(self.simd, each(lanes, |tree| tree.duration / tree.substeps as f64));
+            self.recent_error = P::of(self.simd, each(lanes, |tree| tree.error.into()));
             self.load_links(input, lanes);
             self.load_rows(input, lanes);
-            self.is_fit &= Mask::from_bitmask(self.simd, (1 << trees.len()) - 1);
-            (self.is_converged, self.has_fought) = (self.is_fit, Mask::splat(self.simd, false));
+            self.is_fit &= P::Mask::from_bitmask(self.simd, (1 << trees.len()) - 1);
+            (self.is_converged, self.has_fought) = (self.is_fit, P::Mask::splat(self.simd, false));
         });
         vectorized!(self, self.load_contacts(input, trees));
         self.shared.clear();
@@ -108,7 +137,7 @@ impl<S: Simd> Batch for LaneBatch<S> {
             self.load_shared(input, trees, iterative);
         }
         if self.joints.iter().any(|joint| joint.pattern.needs_masses) {
-            vectorized!(self, self.find_driven_masses(quad(self.simd, each(lanes, |tree| tree.duration))));
+            vectorized!(self, self.find_driven_masses(P::of(self.simd, each(lanes, |tree| tree.duration))));
         }
     }
 
@@ -139,7 +168,7 @@ impl<S: Simd> Batch for LaneBatch<S> {
     fn finish(&mut self, input: &SolverInput, trees: &mut [Tree]) {
         let is_inexact = vectorized!(self, self.conclude());
         if is_inexact.any_true() {
-            let is_open = self.solve_stage(&Stage::new(Goal::Correction, false, splat(self.simd, 1.0)), is_inexact);
+            let is_open = self.solve_stage(&Stage::new(Goal::Correction, false, P::splat(self.simd, 1.0)), is_inexact);
             self.is_converged &= !is_open;
         }
         vectorized!(self, {
@@ -160,8 +189,8 @@ impl<S: Simd> Batch for LaneBatch<S> {
     }
 }
 
-impl<S: Simd> LaneBatch<S> {
-    fn new(simd: S) -> Self {
+impl<P: Pack, const N: usize> LaneBatch<P, N> {
+    fn new(simd: P::Simd) -> Self {
         Self {
             simd,
             links: Vec::new(),
@@ -172,221 +201,22 @@ impl<S: Simd> LaneBatch<S> {
             contacts: Vec::new(),
             points: Vec::new(),
             self_contacts: Vec::new(),
+            is_powered: false,
             shared: Vec::new(),
             shared_lanes: Vec::new(),
             responses: Vec::new(),
-            substep: splat(simd, 0.0),
-            is_fit: Mask::splat(simd, false),
-            is_converged: Mask::splat(simd, false),
-            has_fought: Mask::splat(simd, false),
-            squared_gap: splat(simd, 0.0),
-            recent_error: splat(simd, 0.0),
-        }
-    }
-
-    fn run_stage(&mut self, goal: Goal, is_half: bool) {
-        vectorized!(self, {
-            let stage = Stage::new(goal, is_half, self.substep);
-            if self.is_converged.any_true() {
-                let is_open = self.solve_stage(&stage, self.is_converged);
-                self.is_converged &= !is_open;
-                self.accept(&stage);
-            }
-        })
-    }
-
-    /// Solves a stage in the `wanted` lanes, and returns those in which it did not converge.
-    #[inline(never)]
-    fn solve_stage(&mut self, stage: &Stage<S>, wanted: Mask<S>) -> Mask<S> {
-        vectorized!(self, {
-            let stage = &mut Stage { rigidity: rigidity_for(self.recent_error), ..*stage };
-            self.begin_links(stage, true);
-            self.begin_contacts(stage);
-            let duty = match self.shared.is_empty() {
-                true if self.joints.is_empty() => Duty::Lone,
-                true if self.joints.iter().any(|joint| joint.pattern.is_powered) => Duty::Machine,
-                true => Duty::Passive(self.joints.len()),
-                false => Duty::Shared,
-            };
-            let (mut rounds, mut is_changed) =
-                (Convergence::new(wanted, [self.substep, self.recent_error], duty), true);
-            loop {
-                self.solve(stage, is_changed);
-                let errors = self.judge(stage, wanted, rounds.round == 0);
-                rounds.judge(stage, &errors);
-                if stage.moves() {
-                    self.squared_gap = errors.squared_gap;
-                }
-                if !rounds.open.any_true() || rounds.round == MAX_ARTICULATED_ROUNDS {
-                    break;
-                }
-                is_changed = self.advance(stage, rounds.open);
-            }
-            if stage.goal == Goal::Correction {
-                return rounds.open;
-            }
-            if let Duty::Passive(_) = duty {
-                self.has_fought |= wanted & rounds.has_fought(self.recent_error);
-            }
-            self.recent_error = rounds.recent_error(self.recent_error);
-            rounds.open | self.has_fought
-        })
-    }
-
-    #[inline(always)]
-    fn begin_links(&mut self, stage: &Stage<S>, with_rows: bool) {
-        let Self { links, nodes, modes, joints, rows, shared_lanes, .. } = self;
-        for joint in joints {
-            let node = &mut nodes[joint.link];
-            let relative = joint.begin(stage, links, node, modes);
-            links[joint.link].arm = Vector::zero(self.simd) - joint.pivot_arms()[1];
-            node.offset = links[joint.link].pivot() - links[node.parent].pivot();
-            for row in &mut rows[if with_rows { joint.rows.clone() } else { 0..0 }] {
-                row.begin(stage, joint, &relative);
-            }
-        }
-        let ground = &mut links[0];
-        ground.hold_pose();
-        ground.solved = if stage.goal == Goal::Correction { Spatial::zero(self.simd) } else { ground.velocity };
-        nodes[0].velocity = ground.solved;
-        for (index, link) in links.iter_mut().enumerate().skip(1) {
-            link.begin(stage, shared_lanes.get(index).copied());
-        }
-    }
-
-    #[inline(always)]
-    fn begin_contacts(&mut self, stage: &Stage<S>) {
-        for contact in &mut self.contacts {
-            contact.begin(stage, &self.links[contact.link], &mut self.points);
-        }
-        if !self.self_contacts.is_empty() {
-            for link in &mut self.links {
-                link.pushed = Spatial::zero(self.simd);
-            }
-            self.self_contacts.iter_mut().for_each(|contact| contact.begin(stage, &mut self.links));
-        }
-    }
-
-    /// Solves the present pieces of all the rows. The factor is kept unless a weight `is_changed`.
-    #[inline(never)]
-    fn solve(&mut self, stage: &Stage<S>, is_changed: bool) {
-        vectorized!(self, {
-            let Self { links, nodes, modes, .. } = self;
-            let empty = SpatialInertia::zero(self.simd).linear;
-            for (node, link) in nodes.iter_mut().zip(&*links).skip(1) {
-                node.momentum = link.momentum();
-                if !self.self_contacts.is_empty() {
-                    node.momentum = node.momentum + link.pushed.impulse_from(link.arm);
-                }
-                if is_changed {
-                    node.inertia = link.inertia();
-                }
-            }
-            for contact in &self.contacts {
-                contact.add_to(stage, &self.points, &mut nodes[contact.link], is_changed);
-            }
-            for joint in self.joints.iter().filter(|joint| !joint.rows.is_empty()) {
-                let node = &mut nodes[joint.link];
-                node.drive = Spatial::zero(self.simd);
-                if is_changed {
-                    node.weights = [empty; 2];
-                }
-                for row in &self.rows[joint.rows.clone()] {
-                    row.add_to(node, is_changed);
-                }
-            }
-            if is_changed {
-                node::factor(nodes, modes);
-            }
-            node::solve(nodes, modes);
-        })
-    }
-
-    /// Moves the links to where the last solve leads, and finds the errors there. A correction moves only the `wanted` lanes.
-    #[inline(never)]
-    fn judge(&mut self, stage: &Stage<S>, wanted: Mask<S>, is_first: bool) -> Errors<S> {
-        vectorized!(self, {
-            let zero = splat(self.simd, 0.0);
-            let mut errors = Errors { rows: zero, squared_gap: zero, squared_spin: zero };
-            let Self { links, nodes, .. } = self;
-            for (index, (link, node)) in links.iter_mut().zip(&*nodes).enumerate() {
-                link.solved = node.velocity.motion_at(link.arm);
-                if stage.goal == Goal::Correction {
-                    link.solved = link.solved.where_else(wanted, Spatial::zero(self.simd));
-                } else if index > 0 {
-                    errors.squared_spin = errors.squared_spin.max(link.judge(stage));
-                }
-                if stage.moves() {
-                    link.predict(stage);
-                }
-            }
-            for joint in &mut self.joints {
-                if stage.moves() {
-                    errors.squared_gap = errors.squared_gap.max(joint.measure(links, false));
-                }
-                for row in &mut self.rows[joint.rows.clone()] {
-                    errors.rows = errors.rows.max(row.judge(stage, joint, &nodes[joint.link]));
-                }
-            }
-            for contact in &mut self.contacts {
-                errors.rows =
-                    errors.rows.max(contact.judge(stage, &links[contact.link], &nodes[contact.link], &mut self.points));
-            }
-            let mut touching = [0.0_f64; LANES];
-            for contact in &mut self.self_contacts {
-                touching[contact.lane] = touching[contact.lane].max(contact.judge(stage, links, is_first));
-            }
-            Errors { rows: errors.rows.max(quad(self.simd, touching)), ..errors }
-        })
-    }
-
-    /// Prepares another round for the `open` lanes, and returns whether any weight has changed.
-    #[inline(always)]
-    fn advance(&mut self, stage: &Stage<S>, open: Mask<S>) -> bool {
-        let mut changed = Mask::splat(self.simd, false);
-        for link in &mut self.links[1..] {
-            link.advance(open);
-        }
-        for joint in self.joints.iter().filter(|_| stage.moves()) {
-            joint.advance(stage, open, &mut self.nodes[joint.link]);
-        }
-        for row in &mut self.rows {
-            changed |= row.advance(stage, open);
-        }
-        for contact in &mut self.contacts {
-            changed |= contact.advance(stage, open, &mut self.points);
-        }
-        let lanes = open.to_bitmask();
-        for contact in self.self_contacts.iter_mut().filter(|contact| lanes >> contact.lane & 1 == 1) {
-            contact.sweep(stage, &mut self.links);
-        }
-        changed.any_true()
-    }
-
-    #[inline(always)]
-    fn accept(&mut self, stage: &Stage<S>) {
-        self.self_contacts.iter_mut().for_each(|contact| contact.accept(stage, &self.links));
-        let mut fastest = splat(self.simd, 0.0);
-        for link in &mut self.links {
-            link.accept(stage);
-            fastest = fastest.max(link.velocity.angular.dot(link.velocity.angular));
-        }
-        self.is_converged &=
-            (fastest * self.substep * self.substep).simd_lt(MAX_ARTICULATED_TURN * MAX_ARTICULATED_TURN);
-        for joint in &mut self.joints {
-            joint.accept(stage, &self.nodes[joint.link]);
-        }
-        for row in &mut self.rows {
-            self.is_fit &= !(row.accept(stage) & self.is_converged);
-        }
-        for contact in &mut self.contacts {
-            contact.accept(stage, &mut self.points);
+            substep: P::splat(simd, 0.0),
+            is_fit: P::Mask::splat(simd, false),
+            is_converged: P::Mask::splat(simd, false),
+            has_fought: P::Mask::splat(simd, false),
+            squared_gap: P::splat(simd, 0.0),
+            recent_error: P::splat(simd, 0.0),
         }
     }
 
     /// Finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
     #[inline(always)]
-    fn conclude(&mut self) -> Mask<S> {
+    fn conclude(&mut self) -> P::Mask {
         // In a heap, an error that the next stages would make again is not worth removing yet.
         let excused = self.recent_error * self.substep * if self.shared.is_empty() { 0.0 } else { EXCUSED_ERROR };
         let gap = excused.min(STARTING_GAP / 2.0).max(LOCK_TOLERANCE);

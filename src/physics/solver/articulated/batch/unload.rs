@@ -1,17 +1,16 @@
 //! Hands the results of a batch's lanes back to its trees.
 
-use fearless_simd::Simd;
-
 use super::LaneBatch;
 use crate::geometry::Pose;
 use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::virtual_inertia::VirtualInertia;
 use crate::physics::solver::articulated::joint::TWIST;
+use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::tree::{ContactResult, LinkResult, Progress, RowResult, Tree};
 use crate::physics::solver::state::SolverInput;
 
-impl<S: Simd> LaneBatch<S> {
+impl<P: Pack, const N: usize> LaneBatch<P, N> {
     /// Gives a tree the results of its lane, unless a link proves unstable, a joint may break or an idle contact has closed.
     pub(super) fn unload(&self, lane: usize, input: &SolverInput, tree: &mut Tree) -> Progress {
         tree.error = self.recent_error[lane] as f32;
