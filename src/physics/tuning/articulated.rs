@@ -39,6 +39,9 @@ pub const STARTING_GAP: f64 = 1e-4;
 /// A deeper one is left to the direct solver, which undoes it gradually.
 pub const ARTICULATED_DEPTH: f32 = 0.1;
 
+/// The same for an overlap of a tree that is solved loosely. It is undone by `ARTICULATED_DEPTH` in each interval.
+pub const LIMP_DEPTH: f32 = 0.4;
+
 /// An idle contact is left out of a tree's solve if its gap is over this fraction of its thickness. A link that closes it costs a
 /// second solve.
 pub const IDLE_GAP: f32 = 2e-3;

@@ -11,7 +11,8 @@ use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
     ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
     LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY,
-    RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STEADY_ROUNDS, STIFF_START_ERROR, TOLERANCE_GROWTH,
+    RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STARTING_GAP, STEADY_ROUNDS, STIFF_START_ERROR,
+    TOLERANCE_GROWTH,
 };
 
 /// What sets the tolerances of a batch's trees.
@@ -19,12 +20,28 @@ use crate::physics::tuning::{
 pub enum Duty {
     /// They have drives.
     Machine,
-    /// They have none, and this many joints.
-    Passive(usize),
+    /// They have none, and this [`looseness`].
+    Passive(f64),
     /// Each is one body, which the ladder has asked to be solved exactly.
     Lone,
     /// They take turns with the iterative solver.
     Shared,
+}
+
+/// The factor by which a tree with no drive and this many `joints` is solved less closely than a machine.
+pub fn looseness(joints: usize) -> f64 {
+    f64::from(1 << joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16)).min(LOOSE_ROW_TOLERANCE / MACHINE_ROW_TOLERANCE)
+}
+
+impl Duty {
+    /// From 0 for trees that are solved as closely as machines, to nearly 1 for the loosest.
+    fn laxity(self) -> f64 {
+        match self {
+            Self::Machine | Self::Lone => 0.0,
+            Self::Passive(looseness) => 1.0 - looseness.recip(),
+            Self::Shared => 1.0,
+        }
+    }
 }
 
 /// The worst errors that a round has left in each tree.
@@ -43,41 +60,45 @@ pub struct Convergence<P: Pack> {
     /// The lanes that need another round.
     pub open: P::Mask,
     pub round: usize,
-    /// Seconds.
+    /// Seconds: the substep, and the time over which a correction's displacement counts as a speed.
     substep: P,
+    correction_time: P,
     /// 1/s: the rows' tolerance, and their error in the last round.
-    tolerance: f64,
+    tolerance: P,
     last: P,
     /// 1/s: the tolerance beyond which it grows slowly.
-    loose: f64,
+    loose: P,
     /// 1/s: the least tolerance of each lane.
     least: P,
+    /// The widest gap that a correction may leave a lock with, while its rows still move it.
+    widest_gap: f64,
     /// 1/s: the error in the first round, and the greatest in any.
     first: P,
     greatest: P,
 }
 
 impl<P: Pack> Convergence<P> {
+    /// `usual_substep` (s) is that of a whole step in which nothing is fast.
     #[inline(always)]
-    pub fn new(open: P::Mask, [substep, recent_error]: [P; 2], duty: Duty) -> Self {
-        let (tolerance, loose, remembered) = match duty {
-            Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, 0.0),
-            Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE, 0.0),
-            Duty::Passive(joints) => {
-                let looseness = f64::from(1 << joints.saturating_sub(EXACT_PASSIVE_JOINTS).min(16));
-                let loose = (MACHINE_ROW_TOLERANCE * looseness).min(LOOSE_ROW_TOLERANCE);
-                (ROW_TOLERANCE, loose, RECENT_TOLERANCE * (1.0 - looseness.recip()))
-            }
-            Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, RECENT_TOLERANCE),
+    pub fn new(open: P::Mask, [substep, recent_error]: [P; 2], usual_substep: f64, duty: Duty) -> Self {
+        let (tolerance, loose) = match duty {
+            Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE),
+            Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE),
+            Duty::Passive(looseness) => (ROW_TOLERANCE * looseness, MACHINE_ROW_TOLERANCE * looseness),
+            Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE),
         };
-        let last = P::splat(substep.token(), 0.0);
+        let (last, laxity) = (P::splat(substep.token(), 0.0), duty.laxity());
+        // What a shorter substep leaves wrong has less time to become an overlap.
+        let correction_time = substep.max(usual_substep * laxity);
         Self {
             open,
             round: 0,
             substep,
-            tolerance,
-            loose,
-            least: recent_error * remembered,
+            correction_time,
+            tolerance: last + tolerance,
+            loose: correction_time / substep * loose,
+            least: recent_error * (RECENT_TOLERANCE * laxity),
+            widest_gap: laxity * STARTING_GAP / 2.0,
             last,
             first: last,
             greatest: last,
@@ -87,17 +108,18 @@ impl<P: Pack> Convergence<P> {
     /// Closes the lanes that a round has solved well enough, and sets the stage's rigidity for the next.
     #[inline(always)]
     pub fn judge(&mut self, stage: &mut Stage<P>, errors: &Errors<P>) {
-        // In a correction, a displacement counts as the speed that would cover it in a substep.
-        let rows = if stage.goal == Goal::Correction { errors.rows / self.substep } else { errors.rows };
+        let rows = if stage.goal == Goal::Correction { errors.rows / self.correction_time } else { errors.rows };
         let tolerance = self.least.max(self.tolerance);
         let tight = (self.substep * LOCK_TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
+        // While the rows still change the motion, the locks need be no closer than a part of that.
+        let unsettled = rows.max(self.last).min(tolerance) * LOCK_SHARE;
         let (gap, spin) = match stage.goal {
             Goal::Motion => {
-                // While the rows still change the motion, the locks need be no closer than a part of that.
-                let gap = tight.max(rows.max(self.last).min(tolerance) * self.substep * LOCK_SHARE);
+                let gap = tight.max(unsettled * self.substep);
                 (gap, gap * stage.rate)
             }
-            Goal::Ending | Goal::Correction => (tight, tolerance),
+            Goal::Ending => (tight, tolerance),
+            Goal::Correction => (tight.max((unsettled * self.correction_time).min(self.widest_gap)), tolerance),
         };
         self.open &= !(rows.simd_le(tolerance)
             & errors.squared_gap.simd_le(gap * gap)

@@ -21,7 +21,9 @@ use crate::physics::collision::forces::ContactForces;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
 use crate::physics::solver::wide::{Vector, Wide};
-use crate::physics::tuning::{CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE};
+use crate::physics::tuning::{
+    ARTICULATED_DEPTH, CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE,
+};
 
 /// One lane's contact, as its link sees it. The default is no contact.
 #[derive(Default)]
@@ -95,7 +97,9 @@ pub struct GroundContact<P: Pack> {
     is_tracked: P::Mask,
     /// 1/m. It makes a speed relative to the contact's size, and is greater if its link may carry far more than itself.
     scale: P,
+    /// m: the overlap that is left alone, and the most that one correction undoes.
     slop: P,
+    most_undone: P,
     friction: Friction<P>,
     /// N: the sum of the points' forces in the last three stages, oldest first.
     totals: [P; 3],
@@ -156,6 +160,7 @@ impl<P: Pack> GroundContact<P> {
             is_tracked: P::of(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
             scale: thickness.simd_gt(0.0).select(own.burden.sqrt() / thickness.min(LARGEST_ERROR_SIZE), zero),
             slop: P::of(simd, number(Contact::slop)),
+            most_undone: thickness * f64::from(ARTICULATED_DEPTH),
             impulse: Vector::<P>::zero(simd),
             friction: Friction::new(own, (center, normals), (last, carried), coefficients, points.len() > first + 1),
             totals: [P::splat(simd, f64::INFINITY); 3],
@@ -185,7 +190,8 @@ impl<P: Pack> GroundContact<P> {
             let (row, is_loaded) = (&mut point.row, point.force.simd_gt(0.0));
             if stage.goal == Goal::Correction {
                 row.high = point.exists.select(P::splat(zero.token(), f64::INFINITY), zero);
-                (row.bias, row.target) = (zero, -point.gap.max(self.slop.mul_add(0.5, point.gap).min(zero)));
+                let lift = -point.gap.max(self.slop.mul_add(0.5, point.gap).min(zero));
+                (row.bias, row.target) = (zero, lift.min(self.most_undone));
                 row.start(zero, is_loaded | row.target.simd_gt(0.0), zero, stage.rigidity);
                 continue;
             }

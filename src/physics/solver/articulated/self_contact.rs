@@ -13,7 +13,7 @@ use crate::physics::collision::forces::ContactForces;
 use crate::physics::solver::direct::rows::patch::Patch;
 use crate::physics::solver::direct::rows::tracking::Tracking;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{LARGEST_ERROR_SIZE, LIMIT_REACHED, SELF_CONTACT_SLOP};
+use crate::physics::tuning::{ARTICULATED_DEPTH, LARGEST_ERROR_SIZE, LIMIT_REACHED, SELF_CONTACT_SLOP};
 
 /// The velocity and the angular velocity of each of the two links, or the impulses on them.
 type Pair = [[DVec3; 2]; 2];
@@ -33,6 +33,8 @@ pub struct SelfContact {
     /// m: the overlap that is left alone. `size` is what its error is measured against.
     slop: f64,
     size: f64,
+    /// m: the most overlap that one correction undoes.
+    most_undone: f64,
     inverse_masses: [(f64, DMat3); 2],
     /// The effective masses of its points, of sliding and of twisting, for the two links alone.
     masses: [f64; MAX_MANIFOLD_POINTS],
@@ -77,6 +79,7 @@ impl SelfContact {
             total_impulse: DVec3::ZERO,
             slop: SELF_CONTACT_SLOP * f64::from(contact.thickness),
             size: f64::from(contact.thickness).min(LARGEST_ERROR_SIZE),
+            most_undone: f64::from(ARTICULATED_DEPTH * contact.thickness),
             inverse_masses,
             masses,
             friction_masses: [first.min(second), twisting],
@@ -98,7 +101,7 @@ impl SelfContact {
         for (index, point) in self.patch.points.iter().enumerate() {
             let is_open = point.gap > LIMIT_REACHED;
             self.targets[index] = match stage.goal {
-                Goal::Correction => -point.gap.max((point.gap + self.slop / 2.0).min(0.0)),
+                Goal::Correction => (-point.gap.max((point.gap + self.slop / 2.0).min(0.0))).min(self.most_undone),
                 Goal::Ending if is_open && self.forces.normal[index] == 0.0 => f64::NEG_INFINITY,
                 _ if is_open => -point.gap * stage.rate[self.lane],
                 _ => 0.0,

@@ -97,6 +97,7 @@ impl ArticulatedSolver {
                 }
                 _ => {
                     tree.substeps *= 2;
+                    tree.error = if tree.is_limp() { tree.error.max(SOFT_START_ERROR) } else { tree.error };
                     tree.substeps <= MAX_ARTICULATED_SUBSTEPS
                 }
             };

@@ -19,8 +19,8 @@ use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, IDLE_GAP, LIMIT_CLOSED, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS,
-    SUBSTEPS, TURN_PER_SUBSTEP,
+    ARTICULATED_DEPTH, EXACT_PASSIVE_JOINTS, IDLE_GAP, LIMIT_CLOSED, LIMP_DEPTH, LYING_GRIP, LYING_TRAVEL,
+    MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
@@ -151,6 +151,12 @@ impl Tree {
         self.shape = hasher.finish();
     }
 
+    /// Whether it has no drive, and is too large to be solved as closely as a machine.
+    pub fn is_limp(&self) -> bool {
+        let patterns = self.members.iter().filter_map(|member| member.hanging.pattern);
+        patterns.clone().count() > EXACT_PASSIVE_JOINTS && !patterns.clone().any(|pattern| pattern.is_powered)
+    }
+
     pub fn can_share_batch(&self, other: &Self) -> bool {
         (self.substeps, self.members.len()) == (other.substeps, other.members.len())
             && self.members.iter().zip(&other.members).all(|(a, b)| a.hanging == b.hanging)
@@ -221,10 +227,11 @@ impl Tree {
         let is_powered =
             self.members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered))
                 || input.bodies[self.members[0].body].is_moving_kinematic();
+        let deepest = if self.is_limp() { LIMP_DEPTH } else { ARTICULATED_DEPTH };
         for &index in &group.contacts {
             let (contact, summary) = (&input.contacts[index], input.contacts.summary(index));
             let links = summary.bodies.map(|id| self.counts[place_in(group, id)][0] as usize);
-            let is_deep = summary.depth > ARTICULATED_DEPTH * summary.thickness;
+            let is_deep = summary.depth > deepest * summary.thickness;
             (!(is_deep || summary.is_hooked || summary.is_crushed)).then_some(())?;
             self.is_near_ground |= summary.is_dynamic != [true; 2];
             if may_retry && !summary.is_engaged && -summary.depth > IDLE_GAP * summary.thickness {

@@ -14,12 +14,13 @@ use super::nets::{Net, Nets};
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::{Rung, SolverMemory};
 use crate::physics::event::Event;
+use crate::physics::handles::JointId;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXCESS_ERROR_WEIGHT, JOINTED_SOFTNESS, MAX_ERROR,
-    REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY,
-    SUBSTEPS,
+    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXACT_PASSIVE_JOINTS, EXCESS_ERROR_WEIGHT, JOINTED_SOFTNESS,
+    MAX_ERROR, REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS,
+    STRAIN_MEMORY, SUBSTEPS,
 };
 
 /// How one island is to be solved in this step.
@@ -63,6 +64,10 @@ impl Ladder {
         };
         let mut loading = Loading::of(contacts, give, island);
         loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
+        let is_limp = is_limp(island, &state.input());
+        if is_limp {
+            loading.excuse_passing_errors();
+        }
         let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
         let is_constrained = hub_cost > 0.0
             || !(island.constraints.is_empty() && island.couplings.is_empty())
@@ -74,7 +79,7 @@ impl Ladder {
             loading,
             exact_cost: hub_cost + constraint_cost(island, &state.input()),
             net: None,
-            coupling_error: if is_constrained { loading.coupling_error() } else { 0.0 },
+            coupling_error: if is_constrained && !is_limp { loading.coupling_error() } else { 0.0 },
         };
         let step_time = state.settings.part_time();
         let SolverMemory { rung: last, rung_time, net_strain, least_direct_cost: ref mut known, .. } =
@@ -224,6 +229,21 @@ impl Ladder {
     pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {
         self.reports.drain(..)
     }
+}
+
+/// Whether an island is only several large trees that lie loose and have no drives, as ragdolls do. Each would be solved loosely by itself,
+/// so nothing is gained by sharing their blows exactly, and they carry no cargo that could creep.
+fn is_limp(island: &Island, input: &SolverInput) -> bool {
+    let trees = island.bodies.len().saturating_sub(island.constraints.len());
+    let is_loose = |id: JointId| {
+        !input.constraints[id].pattern.is_powered
+            && input.activity.joint_bodies(id).iter().all(|&end| input.bodies[end].is_dynamic())
+    };
+    trees > 1
+        && island.constraints.len() > 2 * EXACT_PASSIVE_JOINTS * trees
+        && island.couplings.is_empty()
+        && island.bodies.iter().all(|&id| input.activity.is_jointed(id))
+        && island.constraints.iter().all(|id| id.joint().is_some_and(is_loose))
 }
 
 /// The best rung from `lowest` upward on which to iterate an island's `net`, or `None` if its joints are better solved

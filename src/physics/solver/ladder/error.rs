@@ -111,6 +111,11 @@ impl Loading {
         sum
     }
 
+    /// Counts nothing for the errors that are over within a few steps.
+    pub fn excuse_passing_errors(&mut self) {
+        self.most_passing_error = 1.0;
+    }
+
     /// The deepest overlap as a fraction of a body's thickness, for a step of `step_time` seconds on a rung.
     pub fn overlap(&self, rung: Rung, step_time: f64) -> f64 {
         compliance(rung, step_time) * f64::from(self.greatest)

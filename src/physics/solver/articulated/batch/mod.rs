@@ -29,7 +29,7 @@ use super::stage::{Goal, Stage};
 use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP};
+use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
 
 /// A batch, on whichever instruction set the processor has.
 pub trait Batch: Send + Sync {
@@ -104,8 +104,9 @@ struct LaneBatch<P: Pack, const N: usize> {
     /// By link: the lanes in which it is shared. It is empty if none is.
     shared_lanes: Vec<P::Mask>,
     responses: Vec<Response<P>>,
-    /// Seconds.
+    /// Seconds: the substep, and that of a whole step in which nothing is fast.
     substep: P,
+    usual_substep: f64,
     /// The lanes that began with their joints closed and have met no limit that bounces, and those of them in which every
     /// stage has converged.
     is_fit: P::Mask,
@@ -131,6 +132,7 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
             (self.is_converged, self.has_fought) = (self.is_fit, P::Mask::splat(self.simd, false));
         });
         vectorized!(self, self.load_contacts(input, trees));
+        self.usual_substep = input.settings.part_time() / SUBSTEPS as f64;
         self.shared.clear();
         self.shared_lanes.clear();
         if let Some(iterative) = iterative {
@@ -206,6 +208,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             shared_lanes: Vec::new(),
             responses: Vec::new(),
             substep: P::splat(simd, 0.0),
+            usual_substep: 0.0,
             is_fit: P::Mask::splat(simd, false),
             is_converged: P::Mask::splat(simd, false),
             has_fought: P::Mask::splat(simd, false),

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::LaneBatch;
-use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, rigidity_for};
+use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, looseness, rigidity_for};
 use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::spatial::{Spatial, SpatialInertia};
 use crate::physics::solver::articulated::stage::{Goal, Stage};
@@ -33,10 +33,10 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             let duty = match self.shared.is_empty() {
                 true if self.joints.is_empty() => Duty::Lone,
                 true if self.is_powered => Duty::Machine,
-                true => Duty::Passive(self.joints.len()),
+                true => Duty::Passive(looseness(self.joints.len())),
                 false => Duty::Shared,
             };
-            let mut rounds = Convergence::new(wanted, [self.substep, self.recent_error], duty);
+            let mut rounds = Convergence::new(wanted, [self.substep, self.recent_error], self.usual_substep, duty);
             loop {
                 self.go_inward(stage, if rounds.round == 0 { None } else { Some(rounds.open) });
                 let errors = self.go_outward(stage, wanted, rounds.round == 0);
