@@ -227,7 +227,7 @@ pub const VICINITY_STEPS: f64 = 8.0;
 pub const VICINITY_LEAD: f64 = 0.8;
 
 /// The most triangles that are so listed. Among more, the tree is the faster way to the few that matter.
-pub const MAX_VICINITY_TRIANGLES: usize = 48;
+pub const MAX_VICINITY_TRIANGLES: usize = 64;
 
 /// An edge or an axis lies square to a contact's normal if it has less than this cosine with it.
 pub const STRAIGHT_SIDE_TILT: f64 = 2e-3;

@@ -79,7 +79,7 @@ impl MeshPair {
 
     /// Whether the mesh is more than one plane where the other body is.
     pub fn is_uneven(&self) -> bool {
-        self.patches.list.len() > 1
+        self.patches.is_uneven
     }
 
     /// The second body's pose when the patches were found, if they have been kept and their points must roll.

@@ -18,6 +18,16 @@ pub const LYING_GRIP: f64 = 0.9;
 /// loses its accuracy.
 pub const MAX_ARTICULATED_TURN: f64 = 0.6;
 
+/// A tree on which nothing does work is tried again with twice the substeps if it has gained this fraction of its kinetic energy. A swing
+/// that is resolved wavers by half of that.
+pub const GAIN_FRACTION: f64 = 0.005;
+
+/// m/s. The gain must also be more than its energy at this speed, which would lift it by half a millimetre.
+pub const GAIN_SPEED: f64 = 0.1;
+
+/// How often it is so tried again. A gain that is left is not due to the substeps.
+pub const GAIN_RETRIES: u8 = 2;
+
 /// The most rounds of one stage. If they do not suffice, the interval is taken again with twice the substeps.
 pub const MAX_ARTICULATED_ROUNDS: usize = 12;
 

@@ -76,12 +76,15 @@ pub struct Patches {
     pub list: Vec<Patch>,
     /// The indices of the triangles that each patch stands for.
     pub triangles: Vec<u32>,
+    /// Whether the triangles within reach face more than one way.
+    pub is_uneven: bool,
 }
 
 impl Patches {
     pub fn clear(&mut self) {
         self.list.clear();
         self.triangles.clear();
+        self.is_uneven = false;
     }
 }
 
@@ -94,6 +97,7 @@ impl MeshSweep<'_> {
         }
         SCRATCH.with_borrow_mut(|(finder, points)| {
             let covered = finder.run(self, vicinity);
+            found.is_uneven |= finder.is_uneven();
             for (index, plane) in finder.planes.iter().enumerate() {
                 let first = found.triangles.len();
                 found.triangles.extend(finder.hidden_by(index).map(|candidate| candidate.index));

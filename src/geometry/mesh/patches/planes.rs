@@ -92,6 +92,11 @@ impl PlaneFinder {
         covered
     }
 
+    /// Whether the candidates face more than one way.
+    pub fn is_uneven(&self) -> bool {
+        self.candidates.windows(2).any(|pair| pair[0].face.dot(pair[1].face) < FLAT_FACE_COSINE)
+    }
+
     /// The triangles that a plane stands for.
     pub fn hidden_by(&self, plane: usize) -> impl Iterator<Item = &Candidate> {
         self.candidates.iter().filter(move |candidate| candidate.plane == Some(plane))

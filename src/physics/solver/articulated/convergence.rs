@@ -64,10 +64,10 @@ pub struct Convergence<P: Pack> {
     substep: P,
     correction_time: P,
     /// 1/s: the rows' tolerance, and their error in the last round.
-    tolerance: P,
+    tolerance: f64,
     last: P,
     /// 1/s: the tolerance beyond which it grows slowly.
-    loose: P,
+    loose: f64,
     /// 1/s: the least tolerance of each lane.
     least: P,
     /// The widest gap that a correction may leave a lock with, while its rows still move it.
@@ -84,19 +84,19 @@ impl<P: Pack> Convergence<P> {
         let (tolerance, loose) = match duty {
             Duty::Machine => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE),
             Duty::Lone => (ROW_TOLERANCE, LONE_ROW_TOLERANCE),
-            Duty::Passive(looseness) => (ROW_TOLERANCE * looseness, MACHINE_ROW_TOLERANCE * looseness),
+            Duty::Passive(looseness) => (ROW_TOLERANCE, MACHINE_ROW_TOLERANCE * looseness),
             Duty::Shared => (SHARED_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE),
         };
         let (last, laxity) = (P::splat(substep.token(), 0.0), duty.laxity());
-        // What a shorter substep leaves wrong has less time to become an overlap.
+        // A correction gets no easier with shorter substeps, so it must not get stricter.
         let correction_time = substep.max(usual_substep * laxity);
         Self {
             open,
             round: 0,
             substep,
             correction_time,
-            tolerance: last + tolerance,
-            loose: correction_time / substep * loose,
+            tolerance,
+            loose,
             least: recent_error * (RECENT_TOLERANCE * laxity),
             widest_gap: laxity * STARTING_GAP / 2.0,
             last,

@@ -9,7 +9,6 @@ use super::node::Node;
 use super::pack::{Pack, replace};
 use super::spatial::Spatial;
 use super::stage::Stage;
-use crate::physics::solver::wide::Wide;
 use crate::physics::tuning::{CONE_SLIP_KEPT, CONE_SLIP_ONSET, FRICTION_ERROR_TIME, FRICTION_SOFTENING};
 
 /// A straight piece of the law: λ = constants − W·slip, where W has the entries xx, xy and yy.

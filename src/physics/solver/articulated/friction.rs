@@ -12,7 +12,7 @@ use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use super::surface::Surface;
-use crate::physics::solver::wide::{Vector, Wide};
+use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{FRICTION_ERROR_TIME, FRICTION_SOFTENING};
 
 /// The sum of the points' impulses (N·s), and that of their impulses times their levers (N·m·s).

@@ -3,7 +3,6 @@
 //!
 //! The normal points from the static body to the link.
 
-use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
@@ -12,6 +11,7 @@ use super::link::Link;
 use super::node::Node;
 use super::pack::{MAX_LANES, Pack, Vectors, each, each_lane};
 use super::row::Row;
+use super::sample::Sample;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use super::surface::Surface;
@@ -19,56 +19,10 @@ use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::solver::direct::rows::tracking::SurfacePoint;
-use crate::physics::solver::wide::{Vector, Wide};
+use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{
     ARTICULATED_DEPTH, CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE,
 };
-
-/// One lane's contact, as its link sees it. The default is no contact.
-#[derive(Default)]
-struct Sample {
-    /// 1 if the link is the contact's second body, and otherwise −1.
-    sign: f64,
-    normal: DVec3,
-    /// Each point, with its gap and its distance from the centre of pressure.
-    points: ArrayVec<(SurfacePoint, f64, f64), MAX_MANIFOLD_POINTS>,
-    center: SurfacePoint,
-    forces: ContactForces,
-    carried: DVec3,
-    /// Of sliding, rolling and spinning friction.
-    coefficients: [f64; 3],
-}
-
-impl Sample {
-    fn of(contact: &Contact, bodies: &Bodies) -> Self {
-        let side = usize::from(contact.is_dynamic[1]);
-        let (body, sign) = (&bodies[contact.bodies[side]], [-1.0, 1.0][side]);
-        let normal = bodies[contact.bodies[0]].motion.frame.rotation * contact.local_normal * sign;
-        let index = contact.colliders()[side].index as usize;
-        let tracked =
-            contact.is_tracked.then(|| (body.collider_offset(index), body.motion.frame.local_vector(-normal)));
-        let surface = |anchor: DVec3| match &tracked {
-            Some((collider, outward)) => SurfacePoint::new(body.shape(index), collider, anchor, *outward),
-            None => SurfacePoint::fixed(anchor),
-        };
-        let center = contact.center_of_pressure()[side];
-        let points = contact.points.iter().map(|point| {
-            (surface(point.anchors[side]), point.gap + point.impact_offset, point.anchors[side].distance(center))
-        });
-        let belt = contact.belt_contact.as_ref().filter(|_| contact.may_be_on_belt);
-        let [rolling, spinning] = contact.turning_friction(bodies);
-        Self {
-            sign,
-            normal,
-            points: points.collect(),
-            center: surface(center),
-            forces: contact.forces.into(),
-            carried: belt.map_or(DVec3::ZERO, |belt| belt.velocity * sign),
-            coefficients: [contact.friction(), rolling, spinning],
-        }
-    }
-}
 
 pub struct GroundPoint<P: Pack> {
     surface: Surface<P>,
@@ -88,7 +42,6 @@ pub struct GroundPoint<P: Pack> {
 }
 
 pub struct GroundContact<P: Pack> {
-    pub link: usize,
     /// By lane: the index of the world's working contact.
     pub indices: [Option<usize>; MAX_LANES],
     signs: [f64; MAX_LANES],
@@ -108,32 +61,35 @@ pub struct GroundContact<P: Pack> {
 }
 
 impl<P: Pack> GroundContact<P> {
-    /// Takes in each lane's contact with the link at the index `link`, and adds its points to `points`.
+    /// Takes in each lane's contact with the link `own`, and adds its points to `points`. `samples` is scratch memory.
     #[inline(always)]
     pub fn new<const N: usize>(
-        (link, own): (usize, &Link<P>),
+        own: &Link<P>,
         contacts: [Option<(usize, &Contact)>; N],
-        bodies: &Bodies,
+        (bodies, samples): (&Bodies, &mut [Sample; N]),
         points: &mut Vec<GroundPoint<P>>,
     ) -> Self {
         let simd = own.mass.token();
         let zero = P::splat(simd, 0.0);
-        let absent = || Sample { normal: DVec3::Y, ..Sample::default() };
-        let samples = contacts.map(|lane| lane.map_or_else(absent, |(_, contact)| Sample::of(contact, bodies)));
+        for (sample, lane) in samples.iter_mut().zip(contacts) {
+            match lane {
+                Some((_, contact)) => sample.take(contact, bodies),
+                None => sample.clear(),
+            }
+        }
         let samples = each_lane::<_, N>(|lane| &samples[lane]);
-        let number = |of: fn(&Contact) -> f64| each(contacts, |lane| lane.map_or(0.0, |(_, contact)| of(contact)));
         let (normal, first) = (P::vectors(simd, each(samples, |sample| sample.normal)), points.len());
-        for index in 0..samples.iter().map(|sample| sample.points.len()).max().unwrap_or(0) {
-            let own_points = each(samples, |sample| sample.points.get(index).copied().unwrap_or_default());
-            let surface = Surface::new(each(own_points, |point| point.0), own, normal);
-            let exists = P::mask(simd, each(samples, |sample| index < sample.points.len()));
+        for index in 0..samples.iter().map(|sample| sample.point_count).max().unwrap_or(0) {
+            let own_points = each(samples, |sample| sample.point(index));
+            let surface = Surface::new(each(own_points, |point| &point.surface), own, normal);
+            let exists = P::mask(simd, each(samples, |sample| index < sample.point_count));
             let mut row = Row::unilateral(own.inverse_mass_along(Spatial::at(surface.arm(), normal)), own.burden);
             row.high = exists.select(row.high, zero);
             points.push(GroundPoint {
                 surface,
                 exists,
-                gap: P::of(simd, each(own_points, |point| point.1)),
-                lever: P::of(simd, each(own_points, |point| point.2)),
+                gap: P::of(simd, each(own_points, |point| point.gap)),
+                lever: P::of(simd, each(own_points, |point| point.lever)),
                 moment: normal,
                 curvature: zero,
                 opening: zero,
@@ -141,7 +97,7 @@ impl<P: Pack> GroundContact<P> {
                 force: exists.select(P::of(simd, each(samples, |sample| sample.forces.normal[index])), zero),
             });
         }
-        let center = Surface::new(each(samples, |sample| sample.center), own, normal);
+        let center = Surface::new(each(samples, |sample| &sample.center), own, normal);
         let last = Spatial {
             linear: P::vectors(simd, each(samples, |sample| sample.forces.friction * sample.sign)),
             angular: P::vectors(simd, each(samples, |sample| sample.forces.torque * sample.sign)),
@@ -150,16 +106,15 @@ impl<P: Pack> GroundContact<P> {
         let coefficients = [P::of(simd, coefficients[0]), P::of(simd, coefficients[1]), P::of(simd, coefficients[2])];
         let (normals, carried) =
             (each(samples, |sample| sample.normal), P::vectors(simd, each(samples, |sample| sample.carried)));
-        let thickness = P::of(simd, number(|contact| contact.thickness.into()));
+        let thickness = P::of(simd, each(samples, |sample| sample.thickness));
         Self {
-            link,
             indices: each_lane(|lane| Some((*contacts.get(lane)?)?.0)),
             signs: each_lane(|lane| samples[lane % N].sign),
             points: first..points.len(),
             normal,
-            is_tracked: P::of(simd, number(|contact| contact.is_tracked.into())).simd_gt(0.0),
+            is_tracked: P::mask(simd, each(samples, |sample| sample.is_tracked)),
             scale: thickness.simd_gt(0.0).select(own.burden.sqrt() / thickness.min(LARGEST_ERROR_SIZE), zero),
-            slop: P::of(simd, number(Contact::slop)),
+            slop: P::of(simd, each(samples, |sample| sample.slop)),
             most_undone: thickness * f64::from(ARTICULATED_DEPTH),
             impulse: Vector::<P>::zero(simd),
             friction: Friction::new(own, (center, normals), (last, carried), coefficients, points.len() > first + 1),

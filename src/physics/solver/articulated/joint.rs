@@ -16,7 +16,7 @@ use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use crate::physics::constraints::joint::Joint;
 use crate::physics::constraints::joint_pattern::JointPattern;
-use crate::physics::solver::wide::{Matrix, Quaternion, Vector, Wide};
+use crate::physics::solver::wide::{Matrix, Quaternion, Vector};
 use crate::physics::tuning::WIDEST_SWING;
 
 pub const TWIST: usize = 3;

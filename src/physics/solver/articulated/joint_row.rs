@@ -13,7 +13,6 @@ use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use crate::physics::constraints::joint::{Joint, slot};
 use crate::physics::constraints::joint_def::{DriveLaw, Freedom, JointDef, Spring, Stop};
-use crate::physics::solver::wide::Wide;
 use crate::physics::tuning::{
     JOINT_RIGIDITY, LARGEST_ERROR_SIZE, LIMIT_REACHED, MIN_ARTICULATED_INVERSE_MASS, NEARLY_ALL, RESTING_SPEED,
     RESTITUTION_THRESHOLD,
@@ -176,6 +175,12 @@ impl<P: Pack> JointRow<P> {
     #[inline(always)]
     pub fn is_drive(&self) -> bool {
         (slot::DRIVE..slot::FRICTION).contains(&self.slot)
+    }
+
+    /// The lanes in which it may store energy.
+    #[inline(always)]
+    pub fn is_sprung(&self) -> P::Mask {
+        self.stiffness.simd_gt(0.0)
     }
 
     #[inline(always)]

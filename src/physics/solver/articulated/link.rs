@@ -10,7 +10,7 @@ use crate::geometry::Pose;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
 use crate::physics::settings::Settings;
-use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector, Wide};
+use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector};
 use crate::physics::tuning::{BORNE_FRACTION, LARGEST_ERROR_SIZE};
 
 /// Its velocities are those of the centre of mass, and its vectors are in world axes unless they are called local.
@@ -240,6 +240,20 @@ impl<P: Pack> Link<P> {
             .scaled(self.local_axes.project(self.basis.project(arm)));
         let most = (load.linear.dot(load.linear) * arm.dot(arm)).sqrt() + load.angular.dot(load.angular).sqrt();
         self.stiffness = self.stiffness + Vector(most - x.abs(), most - y.abs(), most - z.abs());
+    }
+
+    /// J: its kinetic energy, and its potential energy under gravity and its steady force.
+    #[inline(always)]
+    pub fn energy(&self) -> [P; 2] {
+        let (linear, spin) = (self.velocity.linear, self.basis.project(self.velocity.angular));
+        let twice = spin.dot(self.local_inertia.times(spin)).plus(self.mass, linear.dot(linear));
+        [twice * 0.5, -self.mass * self.applied.linear.dot(self.position)]
+    }
+
+    /// The lanes in which it has an applied torque.
+    #[inline(always)]
+    pub fn is_turned(&self) -> P::Mask {
+        self.applied.angular.dot(self.applied.angular).simd_gt(0.0)
     }
 
     /// The pose of one lane's centre of mass.

@@ -8,6 +8,7 @@
 //! and a `node` of the factor for each link. Each `joint` and each `ground` contact adds its `row`s to the nodes.
 //! Contacts within a tree would close loops, so each `self_contact` is iterated against the factor instead.
 
+mod audit;
 pub mod batch;
 mod convergence;
 mod disc;
@@ -19,6 +20,7 @@ mod link;
 mod node;
 mod pack;
 mod row;
+mod sample;
 mod self_contact;
 mod shared;
 pub mod solver;

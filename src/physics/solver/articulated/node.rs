@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use super::pack::{Pack, Vectors};
 use super::spatial::{Spatial, SpatialInertia};
-use crate::physics::solver::wide::{Symmetric, Vector, Wide};
+use crate::physics::solver::wide::{Symmetric, Vector};
 
 /// One direction in which a link can move against its parent.
 #[derive(Clone, Copy)]

@@ -12,7 +12,6 @@
 use fearless_simd::prelude::*;
 
 use super::pack::{Pack, replace};
-use crate::physics::solver::wide::Wide;
 use crate::physics::tuning::JOINT_RIGIDITY;
 
 /// A straight piece of a law: λ = constant − slope·J·v.

@@ -29,7 +29,7 @@ pub struct Surface<P: Pack> {
 
 impl<P: Pack> Surface<P> {
     #[inline(always)]
-    pub fn new<const N: usize>(points: [SurfacePoint; N], link: &Link<P>, normal: Vectors<P>) -> Self {
+    pub fn new<const N: usize>(points: [&SurfacePoint; N], link: &Link<P>, normal: Vectors<P>) -> Self {
         let simd = link.mass.token();
         let mut surface = Self {
             local_core: P::vectors(simd, each(points, |point| point.core)),

@@ -13,15 +13,16 @@ use crate::physics::tuning::RESTITUTION_THRESHOLD;
 /// Reverses each of a contact's points that closes, and that touches or would bounce within `window` seconds.
 /// If any did, it returns the impulse (N·s) on the second body.
 pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> Option<DVec3> {
-    let (mut total, turning_friction) = (None, contact.turning_friction(bodies));
+    let (mut total, pair) = (None, bodies.pair(contact.bodies));
+    let normal = pair[0].motion.frame.rotation * contact.local_normal;
     for point in contact.points.iter() {
-        let pair = bodies.pair(contact.bodies);
-        let closing = contact.closing_speed(point, pair);
+        let pair @ [a, b] = bodies.pair(contact.bodies);
+        let arms = [a.motion.frame.rotation * point.anchors[0], b.motion.frame.rotation * point.anchors[1]];
+        let closing = (a.motion.velocity_at(arms[0]) - b.motion.velocity_at(arms[1])).dot(normal);
         if closing <= RESTITUTION_THRESHOLD || !contact.has_arrived(point, closing, window) {
             continue;
         }
-        let normal = pair[0].motion.frame.rotation * contact.local_normal;
-        let mut ends = [0, 1].map(|side| End::new(pair[side], point.anchors[side]));
+        let mut ends = [End::new(pair[0], arms[0]), End::new(pair[1], arms[1])];
         let pushing = (1.0 + f64::from(contact.restitution)) * closing * effective_mass(&ends, normal);
         let mut impulse = normal * pushing;
         push(&mut ends, impulse);
@@ -34,7 +35,11 @@ pub fn bounce(contact: &Contact, bodies: &mut Bodies, window: f64) -> Option<DVe
             impulse += friction;
         }
         if contact.resists_turning {
-            resist_turning(&mut ends, normal, turning_friction.map(|coefficient| coefficient * pushing));
+            resist_turning(
+                &mut ends,
+                normal,
+                contact.turning_friction(bodies).map(|coefficient| coefficient * pushing),
+            );
         }
         for (id, end) in contact.bodies.into_iter().zip(ends).filter(|(_, end)| end.inverse_mass > 0.0) {
             (bodies[id].motion.velocity, bodies[id].motion.angular_velocity) = (end.velocity, end.angular_velocity);
@@ -54,15 +59,16 @@ struct End {
 }
 
 impl End {
-    fn new(body: &Body, anchor: DVec3) -> Self {
+    #[inline]
+    fn new(body: &Body, arm: DVec3) -> Self {
         let (rotation, inertia) = (body.motion.frame.rotation, &body.inertia);
         let (inverse_mass, inverse_inertia) = match (body.is_dynamic(), inertia.is_isotropic()) {
             (false, _) => (0.0, DMat3::ZERO),
-            (true, true) => (inertia.mass.recip(), DMat3::IDENTITY / inertia.moments.x),
+            (true, true) => (inertia.mass.recip(), DMat3::from_diagonal(DVec3::splat(inertia.moments.x.recip()))),
             (true, false) => (inertia.mass.recip(), inertia.tensor(rotation, inertia.moments.recip())),
         };
         let (velocity, angular_velocity) = (body.velocity(), body.angular_velocity());
-        Self { arm: rotation * anchor, velocity, angular_velocity, inverse_mass, inverse_inertia }
+        Self { arm, velocity, angular_velocity, inverse_mass, inverse_inertia }
     }
 
     fn point_velocity(&self) -> DVec3 {

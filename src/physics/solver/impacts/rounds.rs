@@ -24,6 +24,10 @@ pub struct ImpactRounds {
     touching: Vec<(usize, f64)>,
     /// By body index: the number of the last round that changed its velocity, counted from one in each run.
     struck_in: Vec<usize>,
+    /// In a crowd: each contact that has points, with the indices of its dynamic bodies and whether it expects an impact.
+    crowd: Vec<(u32, [u32; 2], bool)>,
+    /// By body index: the number of the last turn that changed its velocity. Each of those contacts has a turn in each round.
+    struck: Vec<usize>,
     round: Island,
     groups: IslandSet,
     solver: ImpulseSolver,
@@ -60,19 +64,33 @@ impl ImpactRounds {
         false
     }
 
-    /// As [`Self::run`], for a crowd. Each round goes over the contacts that the last one may have set closing.
+    /// As [`Self::run`], for a crowd. A contact is looked at again only if one of its bodies has been struck since its last turn.
     pub fn run_crowd(&mut self, state: &mut SolverState, island: &Island, window: f64) -> bool {
         self.struck_in.resize(state.bodies.index_limit(), 0);
         island.bodies.iter().for_each(|id| self.struck_in[id.index()] = 0);
+        self.struck.resize(state.bodies.index_limit(), 0);
+        let Self { crowd, struck, struck_in, .. } = self;
+        island.bodies.iter().for_each(|id| struck[id.index()] = 0);
+        crowd.clear();
+        for &index in &island.contacts {
+            let contact = state.contacts.summary(index);
+            // A body that is not dynamic is never struck, so the other stands in for it.
+            let bodies = [contact.is_dynamic[0], !contact.is_dynamic[1]]
+                .map(|is_first| contact.bodies[usize::from(!is_first)].index() as u32);
+            crowd.extend((contact.point_count > 0).then_some((index as u32, bodies, contact.expects_impact)));
+        }
+        let mut turn = 0;
         for round in 1..=MAX_CROWD_ROUNDS {
             let mut has_struck = false;
-            for &index in &island.contacts {
-                let contact = state.contacts.summary(index);
-                let is_due = contact.point_count > 0
-                    && (round == 1 && contact.expects_impact || self.last_round_of(contact) >= (round - 1).max(1));
-                if is_due && let Some(impulse) = bounce(&state.contacts[index], state.bodies, window) {
-                    contact.bodies.into_iter().for_each(|id| self.struck_in[id.index()] = round);
-                    state.contacts.record_impulse(index, impulse);
+            for &(index, bodies, expects_impact) in &*crowd {
+                turn += 1;
+                let last = struck[bodies[0] as usize].max(struck[bodies[1] as usize]);
+                let is_due = (round == 1) & expects_impact | (last > 0) & (last + crowd.len() >= turn);
+                if is_due && let Some(impulse) = bounce(&state.contacts[index as usize], state.bodies, window) {
+                    bodies
+                        .into_iter()
+                        .for_each(|body| (struck[body as usize], struck_in[body as usize]) = (turn, round));
+                    state.contacts.record_impulse(index as usize, impulse);
                     has_struck = true;
                 }
             }

@@ -1,9 +1,11 @@
 //! Fills a batch's lanes from the bodies, joints and contacts of its trees.
 
 use fearless_simd::prelude::*;
+use glam::DVec3;
 
 use super::LaneBatch;
 use crate::physics::constraints::joint::slot;
+use crate::physics::solver::articulated::audit::EnergyAudit;
 use crate::physics::solver::articulated::ground::GroundContact;
 use crate::physics::solver::articulated::joint::TreeJoint;
 use crate::physics::solver::articulated::joint_row::JointRow;
@@ -31,7 +33,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         nodes.clear();
         modes.clear();
         joints.clear();
-        self.squared_gap = zero;
+        (self.squared_gap, self.audit) = (zero, EnergyAudit::new(simd));
         for (index, member) in lanes[0].members.iter().enumerate() {
             let (members, parent) = (each(lanes, |tree| tree.members[index]), member.hanging.parent as usize);
             links.push(Link::new(
@@ -41,6 +43,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
                 self.substep,
                 tree_mass,
             ));
+            self.audit.add(&links[index]);
             let counts =
                 member.hanging.pattern.map_or([if index > 0 { 3 } else { 0 }; 2], |pattern| pattern.freedoms());
             nodes.push(Node::new(simd, parent, modes.len(), counts));
@@ -60,6 +63,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             let parent = nodes[index].parent;
             nodes[index].is_last_child = !std::mem::replace(&mut nodes[parent].has_children, true);
         }
+        self.audit.excuse(links[0].velocity.dot(links[0].velocity).simd_gt(0.0));
         self.is_powered = joints.iter().any(|joint| joint.pattern.is_powered);
         self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
     }
@@ -95,6 +99,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
                     ));
                     node.has_rows[usize::from(row.is_angular())] = true;
                     self.is_fit &= (row.overrun(joint) * row.scale).simd_lt(f64::from(ARTICULATED_DEPTH));
+                    self.audit.excuse(row.is_sprung());
                     slots &= slots - 1;
                 }
             }
@@ -116,7 +121,13 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             }
             let range = &mut self.nodes[link].contacts;
             *range = self.contacts.len() - range.len()..self.contacts.len() + 1;
-            self.contacts.push(GroundContact::new((link, &self.links[link]), own, input.bodies, &mut self.points));
+            self.contacts.push(GroundContact::new(
+                &self.links[link],
+                own,
+                (input.bodies, &mut self.samples),
+                &mut self.points,
+            ));
+            self.audit.excuse(P::mask(self.simd, each_lane::<_, N>(|lane| self.samples[lane].carried != DVec3::ZERO)));
         }
         self.self_contacts.clear();
         for (lane, tree) in trees.iter().enumerate() {

@@ -17,12 +17,14 @@ mod unload;
 
 use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 
+use super::audit::EnergyAudit;
 use super::ground::{GroundContact, GroundPoint};
 use super::joint::TreeJoint;
 use super::joint_row::JointRow;
 use super::link::Link;
 use super::node::{Mode, Node, Response};
 use super::pack::{MAX_LANES, Pack, each, each_lane};
+use super::sample::Sample;
 use super::self_contact::SelfContact;
 use super::shared::SharedLink;
 use super::stage::{Goal, Stage};
@@ -97,6 +99,7 @@ struct LaneBatch<P: Pack, const N: usize> {
     rows: Vec<JointRow<P>>,
     contacts: Vec<GroundContact<P>>,
     points: Vec<GroundPoint<P>>,
+    samples: [Sample; N],
     self_contacts: Vec<SelfContact>,
     /// Whether any joint has a drive.
     is_powered: bool,
@@ -117,6 +120,9 @@ struct LaneBatch<P: Pack, const N: usize> {
     squared_gap: P,
     /// 1/s: the error that the last stages have left in the rows.
     recent_error: P,
+    /// At the start of the interval, and the lanes that have failed it since.
+    audit: EnergyAudit<P>,
+    has_gained: P::Mask,
 }
 
 impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
@@ -137,6 +143,9 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
         self.shared_lanes.clear();
         if let Some(iterative) = iterative {
             self.load_shared(input, trees, iterative);
+        }
+        if iterative.is_some() || self.is_powered {
+            self.audit.excuse(P::Mask::splat(self.simd, true));
         }
         if self.joints.iter().any(|joint| joint.pattern.needs_masses) {
             vectorized!(self, self.find_driven_masses(P::of(self.simd, each(lanes, |tree| tree.duration))));
@@ -185,7 +194,10 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
                 (false, _) => Progress::Refused,
                 (true, false) if self.has_fought.test(lane) => Progress::TooStiff,
                 (true, false) => Progress::Unconverged,
-                (true, true) => self.unload(lane, input, tree),
+                (true, true) => match self.unload(lane, input, tree) {
+                    Progress::Solved if self.has_gained.test(lane) => Progress::Gained,
+                    progress => progress,
+                },
             };
         }
     }
@@ -202,6 +214,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             rows: Vec::new(),
             contacts: Vec::new(),
             points: Vec::new(),
+            samples: std::array::from_fn(|_| Sample::default()),
             self_contacts: Vec::new(),
             is_powered: false,
             shared: Vec::new(),
@@ -214,16 +227,23 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             has_fought: P::Mask::splat(simd, false),
             squared_gap: P::splat(simd, 0.0),
             recent_error: P::splat(simd, 0.0),
+            audit: EnergyAudit::new(simd),
+            has_gained: P::Mask::splat(simd, false),
         }
     }
 
-    /// Finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
+    /// Audits the energy, finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
     #[inline(always)]
     fn conclude(&mut self) -> P::Mask {
         // In a heap, an error that the next stages would make again is not worth removing yet.
         let excused = self.recent_error * self.substep * if self.shared.is_empty() { 0.0 } else { EXCUSED_ERROR };
         let gap = excused.min(STARTING_GAP / 2.0).max(LOCK_TOLERANCE);
         let mut is_inexact = self.squared_gap.simd_gt(gap * gap);
+        let mut audit = EnergyAudit::new(self.simd);
+        for link in &self.links[1..] {
+            audit.add(link);
+        }
+        self.has_gained = audit.has_gained(&self.audit);
         for joint in &self.joints {
             joint.add_geometric_stiffness(self.nodes[joint.link].parent, &mut self.links);
             for row in &self.rows[joint.rows.clone()] {
