@@ -14,7 +14,7 @@ use crate::physics::handles::BodyId;
 use crate::physics::tuning::{PAIRS_PER_TASK, UNSORTED_CONTACTS};
 use crate::physics::util::lists::{exchange, make_room, push, trim};
 use crate::physics::util::prefetch::prefetch_to_write;
-use crate::physics::util::threads::for_each_uneven_part;
+use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
 /// Indexing gives the working contacts, which are those with an active body. An index is valid from the end of
 /// collision detection to the end of the step.
@@ -112,32 +112,19 @@ impl Contacts {
         own.map(move |contact| contact.bodies[usize::from(contact.bodies[0] == id)])
     }
 
-    /// Runs the narrow phase on one contact, for the coming `duration`.
-    fn update_one(&mut self, index: usize, bodies: &Bodies, gravity: DVec3, duration: f64) {
-        self.summaries[index] = self.working[index].update((bodies, &self.meshes), gravity, duration);
-    }
-
-    /// Runs the narrow phase on the contacts with these `indices`, which it may reorder, for the coming `duration`.
-    pub fn update_some(&mut self, indices: &mut [usize], bodies: &Bodies, gravity: DVec3, duration: f64) {
+    /// Runs the narrow phase on the contacts that are `due`, and empties that list. It has each one's index, and the seconds for which its
+    /// points are to hold.
+    pub fn renew(&mut self, due: &mut Vec<(usize, f64)>, bodies: &Bodies, gravity: DVec3) {
         if self.meshes.len() > 0 {
-            let on_meshes =
-                indices.iter().map(|&index| &self.working[index]).filter(|contact| contact.slot().is_some());
-            self.meshes.refresh(on_meshes.map(Contact::colliders), bodies, (gravity, duration));
+            let contacts = due.iter().map(|&(index, horizon)| (&self.working[index], horizon));
+            let on_meshes = contacts.filter(|(contact, _)| contact.slot().is_some());
+            self.meshes.refresh(on_meshes.map(|(contact, horizon)| (contact.colliders(), horizon)), bodies, gravity);
         }
-        if indices.len() < 2 * PAIRS_PER_TASK {
-            return indices.iter().for_each(|&index| self.update_one(index, bodies, gravity, duration));
-        }
-        indices.sort_unstable();
-        let span = indices[0]..indices[indices.len() - 1] + 1;
-        let lists = (&mut self.working[span.clone()], &mut self.summaries[span.clone()]);
-        for_each_uneven_part(lists, PAIRS_PER_TASK, &|first, (contacts, summaries)| {
-            let first = span.start + first;
-            let own = indices[indices.partition_point(|&index| index < first)..].iter().map(|index| index - first);
-            let count = contacts.len();
-            for place in own.take_while(|&place| place < count) {
-                summaries[place] = contacts[place].update((bodies, &self.meshes), gravity, duration);
-            }
+        let lists = (&mut self.working[..], &mut self.summaries[..]);
+        for_each_chosen(lists, due, PAIRS_PER_TASK / 2, &|(contacts, summaries), place, horizon| {
+            summaries[place] = contacts[place].update((bodies, &self.meshes), gravity, horizon);
         });
+        due.clear();
     }
 
     /// Adds a contact. One that is made only for an impact is not lasting, and is no reason to sort the list.

@@ -13,7 +13,7 @@ use super::prediction::passage::Passage;
 use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::tuning::{CLOSED_GAP, CONTACT_MARGIN, MESH_PAIRS_PER_TASK, PATCH_REUSE, SPARE_PATCHES};
-use crate::physics::util::threads::for_each_uneven_part;
+use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
 pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
     pair.iter().any(|id| bodies[id.body].shape(id.index as usize).as_mesh().is_some())
@@ -178,8 +178,8 @@ impl MeshPair {
 pub struct MeshPairs {
     list: Vec<MeshPair>,
     places: FxHashMap<[ColliderId; 2], usize>,
-    /// Scratch memory: the places of the pairs that are being refreshed.
-    due: Vec<usize>,
+    /// Scratch memory: the places of the pairs that are being refreshed, each with its horizon (s).
+    due: Vec<(usize, f64)>,
 }
 
 impl MeshPairs {
@@ -241,17 +241,19 @@ impl MeshPairs {
         }
     }
 
-    /// Updates some pairs within a step, when they can have no more contacts than they do.
-    pub fn refresh(&mut self, pairs: impl Iterator<Item = [ColliderId; 2]>, bodies: &Bodies, step: (DVec3, f64)) {
-        self.due.extend(pairs.map(|pair| self.places[&pair]));
-        self.due.sort_unstable();
-        self.due.dedup();
-        for place in self.due.drain(..) {
-            let pair = &mut self.list[place];
-            pair.update(bodies, step, pair.with_contact);
+    /// Updates some pairs within a step, when they can have no more contacts than they do. Each comes with the seconds that its patches are
+    /// to cover.
+    pub fn refresh(&mut self, pairs: impl Iterator<Item = ([ColliderId; 2], f64)>, bodies: &Bodies, gravity: DVec3) {
+        self.due.extend(pairs.map(|(pair, horizon)| (self.places[&pair], horizon)));
+        self.due.sort_unstable_by_key(|due| due.0);
+        self.due.dedup_by_key(|due| due.0);
+        for_each_chosen(&mut self.list[..], &mut self.due, MESH_PAIRS_PER_TASK / 2, &|pairs, place, horizon| {
+            let pair = &mut pairs[place];
+            pair.update(bodies, (gravity, horizon), pair.with_contact);
             // Patches that found no slot must get their chance in the next step.
             pair.made_at.take_if(|_| pair.patches.list.len() > pair.with_contact.count_ones() as usize);
-        }
+        });
+        self.due.clear();
     }
 
     /// `is_active` is by body index.

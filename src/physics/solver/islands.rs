@@ -87,9 +87,15 @@ impl Island {
         (rate * input.settings.part_time() / STILL_TRAVEL).sqrt().max(least).min(most)
     }
 
-    /// Whether anything but gravity may act on it.
-    pub fn has_forces(&self) -> bool {
-        !(self.contacts.is_empty() && self.constraints.is_empty() && self.couplings.is_empty())
+    /// Whether anything may push it within `duration`, so that it is not in free flight.
+    pub fn has_forces(&self, input: &SolverInput, duration: f64) -> bool {
+        let stays_open = |&index: &usize| {
+            let (summary, contact) = (input.contacts.summary(index), &input.contacts[index]);
+            summary.load == 0.0
+                && summary.depth < 0.0
+                && contact.stays_open(input.bodies.pair(contact.bodies), input.settings.gravity, duration)
+        };
+        !(self.constraints.is_empty() && self.couplings.is_empty() && self.contacts.iter().all(stays_open))
     }
 
     /// Whether it is one body, on which nothing acts but contacts.

@@ -69,9 +69,12 @@ impl IslandStepper {
         budgets.resize(state.bodies.index_limit(), 0.0);
         fallen.clear();
         [&mut *is_dropped, solved].into_iter().for_each(|list| list.resize(state.bodies.index_limit(), false));
-        let pushed = chosen.clone().filter(|&index| islands[index].has_forces());
         plans.clear();
-        plans.extend(pushed.map(|index| (index, ladder.plan(&islands[index], state))));
+        for index in chosen.clone() {
+            if islands[index].has_forces(&state.input(), duration) {
+                plans.push((index, ladder.plan(&islands[index], state)));
+            }
+        }
 
         for (rung, solver) in Rung::LOWEST.and_above().zip(rungs.iter_mut()) {
             if rung == Rung::DIRECT {

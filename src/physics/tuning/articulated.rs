@@ -77,6 +77,10 @@ pub const EXACT_PASSIVE_JOINTS: usize = 3;
 /// 1/s. The same for a body with no joints. With more, a box that a belt picks up would slip for the wrong time.
 pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
 
+/// A body with no joints that moves over uneven ground is solved this many times less closely than a machine. Each crease changes its speed
+/// by far more.
+pub const JOLTED_LOOSENESS: f64 = 2.0;
+
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;
 

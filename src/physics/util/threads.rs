@@ -51,6 +51,42 @@ pub fn for_each_uneven_part<T: Divisible>(items: T, least: usize, work: &(impl F
     run_parts(items, 0, parts, work);
 }
 
+/// As [`for_each_uneven_part`], for the `chosen` items alone. That has the index of each, no two alike, and what goes with it. `work` is
+/// given a run of the items, an item's place in that, and what goes with it.
+pub fn for_each_chosen<T: Divisible, U: Copy + Sync>(
+    mut items: T,
+    chosen: &mut [(usize, U)],
+    least: usize,
+    work: &(impl Fn(&mut T, usize, U) + Sync),
+) {
+    if parts_for(chosen.len(), least) == 1 {
+        return chosen.iter().for_each(|&(index, own)| work(&mut items, index, own));
+    }
+    chosen.sort_unstable_by_key(|chosen| chosen.0);
+    for_each_uneven_part(Chosen { items, first: 0, chosen }, least, &|_, Chosen { mut items, first, chosen }| {
+        chosen.iter().for_each(|&(index, own)| work(&mut items, index - first, own));
+    });
+}
+
+/// Sorted indices, with a run of the items that begins at the index `first` and holds them all.
+struct Chosen<'a, T, U> {
+    items: T,
+    first: usize,
+    chosen: &'a [(usize, U)],
+}
+
+impl<T: Divisible, U: Sync> Divisible for Chosen<'_, T, U> {
+    fn count(&self) -> usize {
+        self.chosen.len()
+    }
+
+    fn divide(self, middle: usize) -> (Self, Self) {
+        let ((low, high), first) = (self.chosen.split_at(middle), self.first);
+        let (below, above) = self.items.divide(high[0].0 - first);
+        (Self { items: below, first, chosen: low }, Self { items: above, first: high[0].0, chosen: high })
+    }
+}
+
 /// Runs `work` while other threads of the pool watch for parts of it, one for each `least` of its `count` items. A thread that has gone to
 /// sleep would take longer to wake than most parts take to do.
 pub fn with_helpers_ready<T: Send>(count: usize, least: usize, work: impl FnOnce() -> T + Send) -> T {

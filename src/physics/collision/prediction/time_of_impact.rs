@@ -39,6 +39,24 @@ impl Contact {
         self.points.iter().map(|point| self.closing_speed(point, bodies)).fold(turned, f64::max)
     }
 
+    /// Whether no solver would find a point to close within `duration`, if nothing else pushed its bodies.
+    pub fn stays_open(&self, bodies @ [a, b]: [&Body; 2], gravity: DVec3, duration: f64) -> bool {
+        let is_plain =
+            |body: &Body| body.def.applied.is_none() && body.def.linear_damping + body.def.angular_damping == 0.0;
+        let normal = a.motion.frame.rotation * self.local_normal;
+        let fall = (f64::from(self.is_dynamic[0]) - f64::from(self.is_dynamic[1])) * gravity.dot(normal);
+        // An arm swings round, and a gyroscopic torque turns the axis by no more than that.
+        let swing = |body: &Body| 2.0 * body.angular_velocity().length_squared() * body.core_radius;
+        let bend = (fall.max(0.0) + swing(a) + swing(b)) * duration * duration;
+        let is_open = |point: ContactPoint| {
+            point.gap + point.impact_offset > self.closing_speed(point, bodies).max(0.0) * duration + bend
+        };
+        !(self.is_loaded() || self.is_tracked || self.has_kinematic)
+            && is_plain(a)
+            && is_plain(b)
+            && self.points.iter().all(is_open)
+    }
+
     /// Sets the time of impact to the earliest of the points', each of which solves gap = closing·t + pull·t²/2 for the
     /// closing speed and the relative acceleration along the normal. `meeting` is the time that a sweep has found for a turning pair.
     pub(in crate::physics::collision) fn predict_time_of_impact(

@@ -23,6 +23,8 @@ pub struct ImpactSolver {
     timelines: Pool<Timeline>,
     /// The indices of the timelines that have time left.
     running: Vec<usize>,
+    /// The index of each contact that is to be found again, and the seconds for which its points are to hold.
+    due: Vec<(usize, f64)>,
     /// All that moves in the intervals at hand, and its connected parts.
     touching: Island,
     parts: IslandSet,
@@ -73,7 +75,7 @@ impl ImpactSolver {
         while !self.running.is_empty() {
             for &index in &self.running {
                 let timeline = &mut self.timelines[index];
-                timeline.begin_interval(&islands[timeline.island], state, &mut self.rounds, duration);
+                timeline.begin_interval(&islands[timeline.island], state, (&mut self.rounds, &mut self.due), duration);
             }
             self.gather_touching(state, islands);
             self.take_intervals(state, stepper);
@@ -90,9 +92,10 @@ impl ImpactSolver {
                         .for_each(|&(id, _)| state.bodies[id].motion.integrate_position(timeline.interval));
                 }
                 island.bodies.iter().for_each(|&id| paths.deflect(id, &state.bodies[id], duration - timeline.left));
-                timeline.renew_contacts(island, state, self.kinematic.iter().map(|&(id, _)| id));
+                timeline.list_due(island, state, self.kinematic.iter().map(|&(id, _)| id), &mut self.due);
                 true
             });
+            state.contacts.renew(&mut self.due, state.bodies, state.settings.gravity);
         }
     }
 

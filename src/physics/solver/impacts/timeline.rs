@@ -54,21 +54,24 @@ impl Timeline {
         self.left <= SHORTEST_INTERVAL
     }
 
-    /// Plays out the impacts that are due, and chooses the next `interval` of a step of `duration` seconds.
+    /// Plays out the impacts that are due, and chooses the next `interval` of a step of `duration` seconds. `due` is scratch memory.
     pub fn begin_interval(
         &mut self,
         island: &Island,
         state: &mut SolverState,
-        rounds: &mut ImpactRounds,
+        (rounds, due): (&mut ImpactRounds, &mut Vec<(usize, f64)>),
         duration: f64,
     ) {
         let Self { left, horizon, intervals_left, .. } = *self;
+        self.lookout.take_note(state, island);
         if left == duration
             && !island.couplings.is_empty()
             && times_of_impact(state.contacts, island, left).next().is_some()
         {
             self.sudden_blow.give_all(&island.couplings, state.couplings, state.bodies, duration);
-            self.lookout.refresh_all(state, island, horizon);
+            self.lookout.start(island);
+            due.extend(island.contacts.iter().map(|&index| (index, horizon)));
+            state.contacts.renew(due, state.bodies, state.settings.gravity);
         }
         // With too many impacts to time each, those of one window are taken together at its start.
         let is_crowded = INTERVALS_PER_IMPACT * times_of_impact(state.contacts, island, left).count() > intervals_left;
@@ -82,7 +85,9 @@ impl Timeline {
                 true => rounds.run_crowd(state, island, WINDOW_MARGIN * window),
                 false => rounds.run(state, island, WINDOW_MARGIN * window, &mut self.work),
             };
-            self.lookout.refresh_where(state, island, horizon, |contact| rounds.has_struck(contact));
+            let struck = island.contacts.iter().filter(|&&index| rounds.has_struck(state.contacts.summary(index)));
+            due.extend(struck.map(|&index| (index, horizon)));
+            state.contacts.renew(due, state.bodies, state.settings.gravity);
             if !may_go_on {
                 break;
             }
@@ -97,20 +102,25 @@ impl Timeline {
         self.intervals_left = (intervals_left - usize::from(!self.is_turning)).max(1);
     }
 
-    /// Finds the island's contacts again, once it and the `kinematic` bodies that it meets have moved.
-    pub fn renew_contacts(
+    /// Adds the contacts that must be found again to `due`, each with its horizon (s), once the island and the `kinematic` bodies that it
+    /// meets have moved.
+    pub fn list_due(
         &mut self,
         island: &Island,
-        state: &mut SolverState,
+        state: &SolverState,
         kinematic: impl Iterator<Item = BodyId>,
+        due: &mut Vec<(usize, f64)>,
     ) {
+        let horizon = if self.is_turning { (TURNING_HORIZON * self.interval).min(self.left) } else { self.left };
+        self.horizon = horizon;
         if self.is_turning {
-            self.horizon = (TURNING_HORIZON * self.interval).min(self.left);
             let moving = island.bodies.iter().copied().chain(kinematic);
-            self.lookout.refresh_near(state, island, moving, [self.interval, self.horizon]);
+            due.extend(
+                self.lookout.near(state, island, moving, [self.interval, horizon]).map(|index| (index, horizon)),
+            );
         } else {
-            self.horizon = self.left;
-            self.lookout.refresh_all(state, island, self.horizon);
+            self.lookout.start(island);
+            due.extend(island.contacts.iter().map(|&index| (index, horizon)));
         }
     }
 }

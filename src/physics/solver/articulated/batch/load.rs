@@ -64,7 +64,6 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             nodes[index].is_last_child = !std::mem::replace(&mut nodes[parent].has_children, true);
         }
         self.audit.excuse(links[0].velocity.dot(links[0].velocity).simd_gt(0.0));
-        self.is_powered = joints.iter().any(|joint| joint.pattern.is_powered);
         self.is_fit = self.squared_gap.simd_lt(STARTING_GAP * STARTING_GAP);
     }
 

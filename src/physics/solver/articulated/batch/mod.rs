@@ -18,6 +18,7 @@ mod unload;
 use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 
 use super::audit::EnergyAudit;
+use super::convergence::{Duty, looseness};
 use super::ground::{GroundContact, GroundPoint};
 use super::joint::TreeJoint;
 use super::joint_row::JointRow;
@@ -31,7 +32,7 @@ use super::stage::{Goal, Stage};
 use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
+use crate::physics::tuning::{EXCUSED_ERROR, JOLTED_LOOSENESS, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
 
 /// A batch, on whichever instruction set the processor has.
 pub trait Batch: Send + Sync {
@@ -101,8 +102,7 @@ struct LaneBatch<P: Pack, const N: usize> {
     points: Vec<GroundPoint<P>>,
     samples: [Sample; N],
     self_contacts: Vec<SelfContact>,
-    /// Whether any joint has a drive.
-    is_powered: bool,
+    duty: Duty,
     shared: Vec<SharedLink>,
     /// By link: the lanes in which it is shared. It is empty if none is.
     shared_lanes: Vec<P::Mask>,
@@ -144,7 +144,15 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
         if let Some(iterative) = iterative {
             self.load_shared(input, trees, iterative);
         }
-        if iterative.is_some() || self.is_powered {
+        let is_powered = self.joints.iter().any(|joint| joint.pattern.is_powered);
+        self.duty = match self.joints.len() {
+            _ if iterative.is_some() => Duty::Shared,
+            0 if trees[0].is_jolted => Duty::Passive(JOLTED_LOOSENESS),
+            0 => Duty::Lone,
+            _ if is_powered => Duty::Machine,
+            joints => Duty::Passive(looseness(joints)),
+        };
+        if iterative.is_some() || is_powered {
             self.audit.excuse(P::Mask::splat(self.simd, true));
         }
         if self.joints.iter().any(|joint| joint.pattern.needs_masses) {
@@ -216,7 +224,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             points: Vec::new(),
             samples: std::array::from_fn(|_| Sample::default()),
             self_contacts: Vec::new(),
-            is_powered: false,
+            duty: Duty::Lone,
             shared: Vec::new(),
             shared_lanes: Vec::new(),
             responses: Vec::new(),

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::LaneBatch;
-use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, looseness, rigidity_for};
+use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, rigidity_for};
 use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::spatial::{Spatial, SpatialInertia};
 use crate::physics::solver::articulated::stage::{Goal, Stage};
@@ -30,13 +30,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         vectorized!(self, {
             let stage = &mut Stage { rigidity: rigidity_for(self.recent_error), ..*stage };
             self.begin(stage);
-            let duty = match self.shared.is_empty() {
-                true if self.joints.is_empty() => Duty::Lone,
-                true if self.is_powered => Duty::Machine,
-                true => Duty::Passive(looseness(self.joints.len())),
-                false => Duty::Shared,
-            };
-            let mut rounds = Convergence::new(wanted, [self.substep, self.recent_error], self.usual_substep, duty);
+            let mut rounds = Convergence::new(wanted, [self.substep, self.recent_error], self.usual_substep, self.duty);
             loop {
                 self.go_inward(stage, if rounds.round == 0 { None } else { Some(rounds.open) });
                 let errors = self.go_outward(stage, wanted, rounds.round == 0);
@@ -55,7 +49,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             if stage.goal == Goal::Correction {
                 return rounds.open;
             }
-            if let Duty::Passive(_) = duty {
+            if let Duty::Passive(_) = self.duty {
                 self.has_fought |= wanted & rounds.has_fought(self.recent_error);
             }
             self.recent_error = rounds.recent_error(self.recent_error);
