@@ -103,6 +103,17 @@ impl Shape {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
+    /// A number below 5 that tells which code it takes. Triangles and meshes share the hulls'.
+    pub fn kind(&self) -> u8 {
+        match self {
+            Self::Box { .. } => 0,
+            Self::Sphere { .. } => 1,
+            Self::Capsule { .. } => 2,
+            Self::Cylinder { .. } => 3,
+            Self::Hull(_) | Self::Triangle(_) | Self::Mesh(_) => 4,
+        }
+    }
+
     /// The radius (m) of its curved surface, or zero if it has none.
     pub fn roundness(&self) -> f64 {
         if let Self::Cylinder { radius, .. } = *self { radius } else { self.convex_radius() }

@@ -16,6 +16,9 @@ use crate::physics::util::lists::{exchange, make_room, push, trim};
 use crate::physics::util::prefetch::prefetch_to_write;
 use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
+/// How many contacts the narrow phase takes at once. They and their bodies stay in the cache meanwhile.
+const BLOCK: usize = 1024;
+
 /// Indexing gives the working contacts, which are those with an active body. An index is valid from the end of
 /// collision detection to the end of the step.
 #[derive(Clone, Default)]
@@ -166,18 +169,20 @@ impl Contacts {
         summaries.extend(working[summaries.len()..].iter().map(Contact::summary));
         let lists = (&mut working[first..], &mut summaries[first..]);
         for_each_uneven_part(lists, PAIRS_PER_TASK, &|_, (contacts, summaries)| {
-            for index in 0..contacts.len() {
+            for (contacts, summaries) in contacts.chunks_mut(BLOCK).zip(summaries.chunks_mut(BLOCK)) {
                 // These summaries are the last step's, but most are still beside their contacts.
-                if let Some((contact, summary)) = contacts.get(index + 6).zip(summaries.get(index + 6)) {
-                    contact.prefetch(summary.point_count);
+                let order = by_path(summaries);
+                let order = &order[..contacts.len()];
+                for (turn, &index) in order.iter().enumerate() {
+                    if let Some(ahead) = order.get(turn + 6).map(|&ahead| usize::from(ahead)) {
+                        contacts[ahead].prefetch(summaries[ahead].point_count);
+                        prefetch_to_write(&summaries[ahead]);
+                    }
+                    let soon = order.get(turn + 3).into_iter().flat_map(|&soon| summaries[usize::from(soon)].bodies);
+                    soon.for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
+                    let index = usize::from(index);
+                    summaries[index] = contacts[index].update((bodies, meshes), gravity, duration);
                 }
-                summaries.get(index + 16).into_iter().for_each(prefetch_to_write);
-                contacts
-                    .get(index + 3)
-                    .into_iter()
-                    .flat_map(|contact| contact.bodies)
-                    .for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
-                summaries[index] = contacts[index].update((bodies, meshes), gravity, duration);
             }
         });
         let touching = summaries[first..].iter().filter(|summary| summary.touches_sleeper);
@@ -249,6 +254,19 @@ impl Contacts {
             + self.meter.footprint()
             + self.meshes.footprint()
     }
+}
+
+/// The places of a block's contacts, sorted by their paths. In their own order, the processor could predict few of the narrow phase's
+/// branches.
+fn by_path(summaries: &[ContactSummary]) -> [u16; BLOCK] {
+    let (mut starts, mut order, mut sum) = ([0_u16; 256], [0; BLOCK], 0);
+    summaries.iter().for_each(|summary| starts[usize::from(summary.path)] += 1);
+    starts.iter_mut().for_each(|start| sum += std::mem::replace(start, sum));
+    for (summary, place) in summaries.iter().zip(0..) {
+        let start = &mut starts[usize::from(summary.path)];
+        (order[usize::from(*start)], *start) = (place, *start + 1);
+    }
+    order
 }
 
 impl Index<usize> for Contacts {

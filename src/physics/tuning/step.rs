@@ -131,7 +131,7 @@ pub const JOINT_BATCHES_PER_TASK: usize = 32;
 
 /// About as many bodies as one core's share of the cache holds. Each thread takes this many through several passes
 /// before it begins the next.
-pub const BODIES_PER_CACHE_BLOCK: usize = 2048;
+pub const BODIES_PER_CACHE_BLOCK: usize = 1024;
 
 /// A direct solver that has not been needed for this many intervals is freed. Freeing it sooner would make a scene
 /// whose islands come and go allocate.

@@ -230,9 +230,10 @@ impl Contact {
             self.standing = if is_churning(0) && is_churning(1) { Standing::Churning } else { Standing::Ordinary };
         }
         let mesh = self.slot().map(|_| meshes.get(self.colliders()));
+        let is_stale = mesh.is_none() && !self.keep_manifold([a, b], &b_in_a, duration);
         if let Some(pair) = mesh {
             self.follow_patch(pair, [a, b], &b_in_a);
-        } else if !self.keep_manifold([a, b], &b_in_a, duration) {
+        } else if is_stale {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         if !self.has_points() {
@@ -291,6 +292,7 @@ impl Contact {
                 && mesh.is_some_and(MeshPair::is_uneven),
             is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),
+            path: self.path([a, b], [is_stale, load > 0.0, self.is_tracked]),
             turning,
             mass_ratio: b.mass() as f32 / a.mass() as f32,
             ..self.summary()

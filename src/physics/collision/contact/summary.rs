@@ -17,6 +17,8 @@ pub struct ContactSummary {
     pub may_be_on_belt: bool,
     pub color: u8,
     pub point_count: u8,
+    /// The same for contacts that have taken much the same branches through the narrow phase.
+    pub path: u8,
     /// Whether the contact has points on a sleeping body, which must then wake.
     pub touches_sleeper: bool,
     /// Whether the contact has a predicted time of impact.
@@ -68,6 +70,7 @@ impl Contact {
             may_be_on_belt,
             color,
             point_count: self.points.len() as u8,
+            path: u8::MAX,
             touches_sleeper: false,
             expects_impact: self.time_of_impact.is_finite(),
             is_engaged: false,
@@ -85,6 +88,12 @@ impl Contact {
             turning: Turning::NONE,
             mass_ratio: 1.0,
         }
+    }
+
+    #[inline]
+    pub(super) fn path(&self, [a, b]: [&Body; 2], branches: [bool; 3]) -> u8 {
+        let kinds = 5 * a.shape(self.shapes[0].into()).kind() + b.shape(self.shapes[1].into()).kind();
+        branches.into_iter().fold(kinds, |path, is_taken| 2 * path + u8::from(is_taken))
     }
 
     pub(super) fn measure_load(&mut self, [a, b]: [&Body; 2]) -> f32 {

@@ -79,6 +79,11 @@ impl JointedBodies {
         }
     }
 
+    /// Whether any feels a gyroscopic torque.
+    pub fn precess(&self) -> bool {
+        !self.gyroscopes.is_empty()
+    }
+
     pub fn places(&self) -> impl Iterator<Item = usize> {
         self.members.iter().copied()
     }

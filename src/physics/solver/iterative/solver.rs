@@ -228,7 +228,7 @@ impl IterativeSolver {
         self.schedule.plan(
             self.joints.batching.stages(),
             self.coloring.batching.stages(),
-            self.pinches.limits_speeds(),
+            [self.joints.bodies.precess(), self.pinches.limits_speeds()],
         );
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
@@ -321,7 +321,9 @@ impl IterativeSolver {
     }
 
     fn end_substep(&mut self, index: usize) {
-        self.rebounds.apply(&mut self.batches, [&self.velocities, &self.free_velocities]);
+        if !self.batches.is_empty() {
+            self.rebounds.apply(&mut self.batches, [&self.velocities, &self.free_velocities]);
+        }
         if index + 1 == self.substeps {
             self.joints.measure_stretch();
         }
@@ -392,8 +394,10 @@ impl IterativeSolver {
                 );
             }
         });
-        self.store_forces(state.contacts.working_mut());
-        self.record_contact_impulses(state.contacts.meter_mut());
+        if !self.batches.is_empty() {
+            self.store_forces(state.contacts.working_mut());
+            self.record_contact_impulses(state.contacts.meter_mut());
+        }
     }
 
     fn store_forces(&self, contacts: &mut [Contact]) {

@@ -57,11 +57,14 @@ impl FreeMotion {
 pub enum Stage {
     /// Applies gravity and damping, and warm starts with the last contact impulses. The first substep has that done already.
     Accelerate,
+    /// The same where there are no contacts, and so no need to tell their impulses from the joints'.
+    Fall,
+    Precess,
+    /// It comes before and after the joints. See [`JointedBodies::subtract`].
+    SetAside,
     /// A pass over the joints and back again. One pass alone would make their stiffness unsymmetric, and a taut net flutter.
-    BeginJoints,
     JointsOut(usize),
     JointsBack(usize),
-    EndJoints,
     /// The pass that pushes bodies out of overlap.
     Push(usize),
     LimitSpeeds,
@@ -88,14 +91,15 @@ pub enum Phase {
 
 impl Schedule {
     /// It is given the numbers of the joints' stages and of the contacts'.
-    pub fn plan(&mut self, joints: usize, contacts: usize, limits_speeds: bool) {
+    pub fn plan(&mut self, joints: usize, contacts: usize, [precesses, limits_speeds]: [bool; 2]) {
         let (stages, limit) = (&mut self.stages, limits_speeds.then_some(Stage::LimitSpeeds));
         stages.clear();
-        stages.push(Stage::Accelerate);
+        stages.push(if contacts > 0 { Stage::Accelerate } else { Stage::Fall });
         if joints > 0 {
-            stages.push(Stage::BeginJoints);
+            let set_aside = (contacts > 0).then_some(Stage::SetAside);
+            stages.extend(precesses.then_some(Stage::Precess).into_iter().chain(set_aside));
             stages.extend((0..joints).map(Stage::JointsOut).chain((0..joints).rev().map(Stage::JointsBack)));
-            stages.push(Stage::EndJoints);
+            stages.extend(set_aside);
         }
         stages.extend((0..contacts).map(Stage::Push).chain(limit));
         self.moving = stages.len();
@@ -145,12 +149,12 @@ impl Substep<'_> {
         let Self { velocities: lists @ [velocities, _], jointed, joint_gains: gains, .. } = *self;
         match stage {
             Stage::Accelerate => dispatch!(Level::new(), simd => self.integrate_velocity(simd, part)),
-            Stage::BeginJoints => {
-                if self.index % SUBSTEPS == SUBSTEPS / 2 {
-                    jointed.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep);
-                }
-                jointed.subtract(&part.places, lists);
+            Stage::Fall => dispatch!(Level::new(), simd => self.fall(simd, &part.places)),
+            Stage::Precess if self.index % SUBSTEPS == SUBSTEPS / 2 => {
+                jointed.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep)
             }
+            Stage::Precess => {}
+            Stage::SetAside => jointed.subtract(&part.places, lists),
             Stage::JointsOut(stage) => {
                 dispatch!(Level::new(), simd => for batches in part.joints.stage(stage).1.chunks_mut(4) {
                     // In two short loops, the processor can overlap one batch with the next.
@@ -167,7 +171,6 @@ impl Substep<'_> {
                     batch.solve(simd, velocities, gains[0]);
                 })
             }
-            Stage::EndJoints => jointed.subtract(&part.places, lists),
             Stage::Push(stage) => dispatch!(Level::new(), simd => self.sweep(simd, part.contacts.stage(stage).1, true)),
             Stage::LimitSpeeds => self.pinches.limit_speeds(&part.places, lists),
             Stage::Move => dispatch!(Level::new(), simd => self.integrate_position(simd, part)),
@@ -191,6 +194,16 @@ impl Substep<'_> {
             *contact_gain += Vec4::from_slice(&pushed.to_array()) * (1.0 + impulse_scale);
             free_velocity.set(Packed::of(scaled));
             velocity.set(Packed::of(scaled + pushed));
+        }
+    }
+
+    #[inline(always)]
+    fn fall<S: Simd>(&self, simd: S, places: &Range<usize>) {
+        for (free_motion, velocity) in self.free_motions[places.clone()].iter().zip(&self.velocities[0][places.clone()])
+        {
+            velocity.set(Packed::of(
+                velocity.get().load(simd) * free_motion.kept.load(simd) + free_motion.gained.load(simd),
+            ));
         }
     }
 
