@@ -124,11 +124,11 @@ impl World {
             self.activity.invalidate();
         }
         if is_same_solid {
-            *Arc::make_mut(&mut self.bodies[id].def) = def;
+            self.bodies[id].redefine(def);
             return self.wake_all([id]);
         }
         self.withdraw(id);
-        *Arc::make_mut(&mut self.bodies[id].def) = def;
+        self.bodies[id].redefine(def);
         self.rebuild_body(id, None);
         if is_switched {
             self.constraints.seat_couplings(&self.bodies, |coupling| coupling.bodies.contains(&id));

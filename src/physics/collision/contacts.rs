@@ -125,7 +125,7 @@ impl Contacts {
         }
         let lists = (&mut self.working[..], &mut self.summaries[..]);
         for_each_chosen(lists, due, PAIRS_PER_TASK / 2, &|(contacts, summaries), place, horizon| {
-            summaries[place] = contacts[place].update((bodies, &self.meshes), gravity, horizon);
+            contacts[place].update((bodies, &self.meshes), gravity, horizon, &mut summaries[place]);
         });
         due.clear();
     }
@@ -181,7 +181,7 @@ impl Contacts {
                     let soon = order.get(turn + 3).into_iter().flat_map(|&soon| summaries[usize::from(soon)].bodies);
                     soon.for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
                     let index = usize::from(index);
-                    summaries[index] = contacts[index].update((bodies, meshes), gravity, duration);
+                    contacts[index].update((bodies, meshes), gravity, duration, &mut summaries[index]);
                 }
             }
         });

@@ -2,7 +2,7 @@
 //!
 //! An offset is no longer than the smaller collider, so it is as precise on a huge floor as on a small one.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::geometry::{MAX_MANIFOLD_POINTS, Witnesses};
 use crate::physics::tuning::CLOSED_GAP;
@@ -77,23 +77,23 @@ impl ContactPoints {
     }
 
     /// The offset from the first point to the mean of all the points weighted by their `forces`, on each body.
-    #[inline]
-    pub fn mean_offsets(&self, forces: &[f32; MAX_MANIFOLD_POINTS]) -> [DVec3; 2] {
+    #[inline(always)]
+    pub fn mean_offsets(&self, forces: &[f32; MAX_MANIFOLD_POINTS]) -> [Vec3; 2] {
         if self.count == 1 {
-            return [DVec3::ZERO; 2];
+            return [Vec3::ZERO; 2];
         }
-        let gaps = &self.gaps[..self.len()];
-        let deepest = gaps.iter().fold(f32::INFINITY, |least, &gap| if gap < least { gap } else { least });
+        let exists = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat(self.count.into()));
+        let gaps = Vec4::select(exists, Vec4::from(self.gaps), Vec4::INFINITY);
         // Before there is any force, the points that will land first stand in for it.
-        let weight = |index: usize| {
-            f64::from(forces[index]) + if gaps[index] <= deepest + CLOSED_GAP as f32 { 1e-9 } else { 0.0 }
-        };
-        let (mut sums, mut total) = ([DVec3::ZERO; 2], weight(0));
-        for (index, [a, b]) in (1..gaps.len()).zip(&self.offsets) {
-            let weight = weight(index);
-            (sums, total) = ([sums[0] + a.as_dvec3() * weight, sums[1] + b.as_dvec3() * weight], total + weight);
-        }
-        sums.map(|sum| sum * total.recip())
+        let is_first = gaps.cmple(Vec4::splat(gaps.min_element() + CLOSED_GAP as f32));
+        let weights = Vec4::select(
+            exists,
+            Vec4::from(*forces) + Vec4::select(is_first, Vec4::splat(1e-9), Vec4::ZERO),
+            Vec4::ZERO,
+        );
+        let (shares, [second, third, fourth]) = (weights / weights.element_sum(), &self.offsets);
+        let mean = |side: usize| second[side] * shares.y + third[side] * shares.z + fourth[side] * shares.w;
+        [mean(0), mean(1)]
     }
 
     /// Updates the gaps for the bodies' present poses. `normals` is the normal in each body's axes, and `apart` is how

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::applied::LinearLaw;
+use super::applied::{AppliedLoad, LinearLaw};
 use super::belt::Belt;
 use super::body_def::{BodyDef, BodyKind, Collider};
 use super::motion::{Inertia, Motion, decay};
@@ -44,6 +44,8 @@ pub struct Body {
     pub(in crate::physics) is_crushed: bool,
     /// Whether nothing but gravity and its steady force has been acting on it.
     is_falling: bool,
+    /// Whether it has no applied load and no damping. The solvers then need not load its definition.
+    is_plain: bool,
     /// Seconds for which it has been still enough to sleep.
     pub(in crate::physics) sleep_timer: f32,
     pub(in crate::physics) belts: Box<[Belt]>,
@@ -92,6 +94,7 @@ impl Body {
         Self {
             bounding_radius: def.colliders.iter().map(radius_of).fold(inertia.gyration_radius(), f64::max),
             core_radius: def.colliders.iter().map(core_radius_of).fold(0.0, f64::max),
+            is_plain: def.is_plain(),
             def,
             inertia,
             motion: Motion { frame, ..Motion::default() },
@@ -115,6 +118,29 @@ impl Body {
 
     pub fn def(&self) -> &BodyDef {
         &self.def
+    }
+
+    /// Takes a definition with the same shapes and mass.
+    pub(in crate::physics) fn redefine(&mut self, def: BodyDef) {
+        self.is_plain = def.is_plain();
+        *Arc::make_mut(&mut self.def) = def;
+    }
+
+    #[inline]
+    pub(in crate::physics) fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
+    /// Its applied load, if it has one and is dynamic.
+    #[inline]
+    fn applied(&self) -> Option<&AppliedLoad> {
+        if self.is_plain || !self.is_dynamic() { None } else { self.def.applied.as_ref() }
+    }
+
+    /// 1/s, of translation and of rotation.
+    #[inline]
+    pub(in crate::physics) fn damping(&self) -> [f64; 2] {
+        if self.is_plain { [0.0; 2] } else { [self.def.linear_damping, self.def.angular_damping] }
     }
 
     pub fn soft(&self) -> Option<&SoftBody> {
@@ -165,8 +191,7 @@ impl Body {
     /// m/s²: what gravity and its steady force give it when nothing else acts.
     #[inline]
     pub fn steady_acceleration(&self, gravity: DVec3) -> DVec3 {
-        let applied = self.def.applied.as_ref().filter(|_| self.is_dynamic());
-        applied.map_or(gravity, |applied| applied.steady_acceleration(self.mass(), gravity))
+        self.applied().map_or(gravity, |applied| applied.steady_acceleration(self.mass(), gravity))
     }
 
     /// kg; zero unless dynamic.
@@ -250,6 +275,7 @@ impl Body {
 
     /// Takes the motion that a solver has found after `duration`. If that is not finite, the body is stopped where it
     /// was, so that the fault cannot spread.
+    #[inline]
     pub(in crate::physics) fn accept(&mut self, motion: Motion, gravity: DVec3, duration: f64) {
         let fall = self.steady_acceleration(gravity) * duration;
         let pushed = motion.velocity - self.motion.velocity - fall;
@@ -271,19 +297,17 @@ impl Body {
     /// How its velocity changes near `velocity`, under gravity, its applied load and damping.
     #[inline]
     pub(in crate::physics) fn linear_law(&self, velocity: DVec3, settings: &Settings) -> LinearLaw {
-        let LinearLaw { constant, rate } = match &self.def.applied {
-            Some(applied) if self.is_dynamic() => {
-                applied.acceleration(self.mass(), velocity, self.motion.angular_velocity, settings)
-            }
+        let LinearLaw { constant, rate } = match self.applied() {
+            Some(applied) => applied.acceleration(self.mass(), velocity, self.motion.angular_velocity, settings),
             _ => LinearLaw { constant: settings.gravity, rate: 0.0 },
         };
-        LinearLaw { constant, rate: rate + self.def.linear_damping }
+        LinearLaw { constant, rate: rate + self.damping()[0] }
     }
 
     /// N·m, in world axes.
     #[inline]
     pub(in crate::physics) fn applied_torque(&self) -> Option<DVec3> {
-        self.def.applied.as_ref().map(|applied| applied.torque).filter(|&torque| torque != DVec3::ZERO)
+        self.applied().map(|applied| applied.torque).filter(|&torque| torque != DVec3::ZERO)
     }
 
     /// Applies `duration` of gravity, its applied load, damping and gyroscopic torque to the velocities in `motion`.
@@ -291,7 +315,7 @@ impl Body {
         let LinearLaw { constant, rate } = self.linear_law(motion.velocity, settings);
         let (kept, time) = decay(rate, duration);
         motion.velocity = motion.velocity * kept + constant * time;
-        let (kept, time) = decay(self.def.angular_damping, duration);
+        let (kept, time) = decay(self.damping()[1], duration);
         let Some(torque) = self.applied_torque() else {
             return motion.angular_velocity = self.inertia.integrate_gyroscopic(motion, duration) * kept;
         };
@@ -303,9 +327,10 @@ impl Body {
 
     /// The factors by which damping, and the drag at `velocity`, make its mass and its inertia seem greater to a force that
     /// acts for `duration`. Gravity's share of the velocity is less by the same factor, so a load at rest keeps its weight.
+    #[inline]
     pub(in crate::physics) fn damped_inertia(&self, velocity: DVec3, settings: &Settings, duration: f64) -> [f64; 2] {
         let factor = |rate: f64| if rate * duration > 0.0 { duration / decay(rate, duration).1 } else { 1.0 };
-        [self.linear_law(velocity, settings).rate, self.def.angular_damping].map(factor)
+        [self.linear_law(velocity, settings).rate, self.damping()[1]].map(factor)
     }
 
     pub(in crate::physics) fn origin_of(&self, frame: &Pose) -> Pose {

@@ -66,6 +66,11 @@ impl BodyDef {
         self.colliders[collider].material.as_ref().map_or(self.surface, |own| own.over(self.surface))
     }
 
+    /// Whether it has no applied load and no damping.
+    pub(super) fn is_plain(&self) -> bool {
+        self.applied.is_none() && self.linear_damping == 0.0 && self.angular_damping == 0.0
+    }
+
     /// Whether `other` differs from it in nothing but its applied load and its damping, on which no contact depends.
     pub(in crate::physics) fn has_same_solid(&self, other: &Self) -> bool {
         let Self { applied, linear_damping, angular_damping, .. } = *self;

@@ -1,6 +1,6 @@
 //! How a rigid body moves and turns when left alone.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use super::body_def::{BodyDef, BodyKind, Collider, MassDef};
 use crate::geometry::{MassProperties, Pose};
@@ -22,6 +22,7 @@ pub struct Motion {
 
 impl Motion {
     /// Moves by `shift`, and turns by the rotation vector `turn`.
+    #[inline]
     pub fn displace(&mut self, shift: DVec3, turn: DVec3) {
         self.frame.position += shift;
         if turn != DVec3::ZERO {
@@ -39,14 +40,15 @@ impl Motion {
     }
 
     /// Whether all its numbers are finite. A speed that would soon overflow counts as not finite.
+    #[inline]
     pub fn is_finite(&self) -> bool {
-        self.velocity.length_squared() + self.angular_velocity.length_squared() < MAX_SQUARED_SPEED
-            && self.frame.position.is_finite()
-            && self.frame.rotation.is_finite()
+        let sum = self.frame.position.element_sum() + DVec4::from(self.frame.rotation).element_sum();
+        self.velocity.length_squared() + self.angular_velocity.length_squared() < MAX_SQUARED_SPEED && sum.is_finite()
     }
 }
 
 /// The rotation by a rotation vector. For a small one, a series is as exact as a sine and much quicker.
+#[inline]
 fn rotation_by(turn: DVec3) -> DQuat {
     let x = turn.length_squared() / 4.0;
     if x > 0.01 {

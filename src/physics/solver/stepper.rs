@@ -150,9 +150,12 @@ fn integrate_free_flight(body: &Body, settings: &Settings, duration: f64) -> Mot
 
     // Only tumbling, damping, drag and a torque need substeps.
     let is_steady = body.inertia.is_isotropic() || body.motion.angular_velocity == DVec3::ZERO;
-    let is_plain = body.def.applied.is_none_or(|applied| applied.drag_area == 0.0 && applied.torque == DVec3::ZERO);
+    let is_undamped = || {
+        body.damping() == [0.0; 2]
+            && body.def.applied.is_none_or(|applied| applied.drag_area == 0.0 && applied.torque == DVec3::ZERO)
+    };
     let substeps = match is_steady {
-        true if is_plain && body.def.linear_damping + body.def.angular_damping == 0.0 => 1,
+        true if body.is_plain() || is_undamped() => 1,
         true => SUBSTEPS,
         false => ((motion.angular_velocity.length() * duration / TUMBLING_TURN).ceil() as usize)
             .clamp(SUBSTEPS, MAX_TUMBLING_SUBSTEPS),

@@ -24,9 +24,12 @@ impl UnionFind {
     /// Joins the sets of the two members, of which one may be missing, and returns one of the members.
     #[inline]
     pub fn join_pair(&mut self, pair: [Option<usize>; 2]) -> usize {
-        if let [Some(a), Some(b)] = pair {
-            let (a, b) = (self.root(a), self.root(b));
-            self.parents[a.max(b)] = a.min(b) as u32;
+        if let [Some(a), Some(b)] = pair
+            && self.parents[a] != self.parents[b]
+        {
+            let roots = [self.root(a), self.root(b)];
+            let root = roots[0].min(roots[1]) as u32;
+            [roots[0], roots[1], a, b].into_iter().for_each(|member| self.parents[member] = root);
         }
         pair[0].or(pair[1]).expect("a listed constraint has a dynamic body")
     }

@@ -14,6 +14,7 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{LEAST_SHARED_SPIN, SEAM_FLOOR_COSINE, SEAM_LOOSE_SINE};
 
 impl Contact {
+    #[inline(never)]
     pub(super) fn rebuild_manifold(&mut self, [a, b]: [&Body; 2], b_in_a: &Pose, gravity: DVec3, duration: f64) {
         let [index_a, index_b] = self.shapes.map(|index| index as usize);
         let offset_a = self.collider_offset([a, b], 0);

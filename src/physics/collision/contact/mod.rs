@@ -189,7 +189,7 @@ impl Contact {
     #[inline]
     pub fn center_of_pressure(&self) -> [DVec3; 2] {
         let (first, mean) = (self.points.anchors(), self.points.mean_offsets(&self.forces.normal));
-        [first[0] + mean[0], first[1] + mean[1]]
+        [first[0] + mean[0].as_dvec3(), first[1] + mean[1].as_dvec3()]
     }
 
     /// Whether any of its points carried a force in the last solve.
@@ -214,13 +214,14 @@ impl Contact {
     }
 
     /// The narrow phase: renews the manifold if it is stale, and finds the gaps and the time of impact for the coming
-    /// `duration`.
+    /// `duration`. It replaces the `summary`, which would be slow to copy.
     pub(super) fn update(
         &mut self,
         (bodies, meshes): (&Bodies, &MeshPairs),
         gravity: DVec3,
         duration: f64,
-    ) -> ContactSummary {
+        summary: &mut ContactSummary,
+    ) {
         let [a, b] = self.bodies.map(|id| &bodies[id]);
         let b_in_a = a.motion.frame.local_pose(&b.motion.frame);
         let is_new = self.standing == Standing::New;
@@ -237,7 +238,7 @@ impl Contact {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         if !self.has_points() {
-            return self.come_apart([a, b], mesh);
+            return *summary = self.come_apart([a, b], mesh);
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
@@ -274,7 +275,7 @@ impl Contact {
             || turning.steady_time.is_finite()
             || rider.is_some() && self.points.least_gap() < CLOSED_GAP
             || self.may_engage([a, b], is_new, gravity, duration);
-        ContactSummary {
+        *summary = ContactSummary {
             touches_sleeper: a.is_asleep() || b.is_asleep(),
             is_engaged,
             load: if is_new && is_engaged && self.points.least_gap() < self.slop() { UNIT_LOAD } else { load },

@@ -62,6 +62,7 @@ impl ContactSummary {
 }
 
 impl Contact {
+    #[inline]
     pub(in crate::physics::collision) fn summary(&self) -> ContactSummary {
         let Self { bodies, is_dynamic, may_be_on_belt, color, thickness, has_kinematic, .. } = *self;
         ContactSummary {

@@ -33,6 +33,9 @@ impl Contact {
         }
         let reach =
             self.size() * if self.standing == Standing::Churning { CHURNING_MANIFOLD_REUSE } else { MANIFOLD_REUSE };
+        if self.upkeep == Upkeep::Fixed && self.is_surely_within(reach, bodies, b_in_a) {
+            return true;
+        }
         let moved = self.movement(bodies, b_in_a);
         if self.upkeep == Upkeep::Fixed && moved < reach {
             return true;
@@ -46,6 +49,16 @@ impl Contact {
             && moved + travel < reach
             && (self.points.len() > 1 && self.roll_on_face(bodies, b_in_a, reach)
                 || self.points.are_open_but_first(reach) && self.take_nearest(bodies, b_in_a))
+    }
+
+    /// A quick test for bodies at rest. If it holds, their [`Self::movement`] is below `reach` (m).
+    #[inline]
+    fn is_surely_within(&self, reach: f64, [a, b]: [&Body; 2], b_in_a: &Pose) -> bool {
+        let shift = b_in_a.position - DVec3::from(self.made_at.0.map(f64::from));
+        // A rotation moves a point of the unit sphere by at most twice the change of its quaternion.
+        let turn = b_in_a.rotation - DQuat::from_array(self.made_at.1.map(f64::from));
+        let arms = self.points.anchors()[1].length_squared() + a.bounding_radius.min(b.bounding_radius).powi(2);
+        3.0 * (shift.length_squared() + 4.0 * turn.length_squared() * arms) < reach * reach
     }
 
     /// m: how far the bodies have moved against each other at the points, since the manifold was made.

@@ -41,8 +41,6 @@ impl Contact {
 
     /// Whether no solver would find a point to close within `duration`, if nothing else pushed its bodies.
     pub fn stays_open(&self, bodies @ [a, b]: [&Body; 2], gravity: DVec3, duration: f64) -> bool {
-        let is_plain =
-            |body: &Body| body.def.applied.is_none() && body.def.linear_damping + body.def.angular_damping == 0.0;
         let normal = a.motion.frame.rotation * self.local_normal;
         let fall = (f64::from(self.is_dynamic[0]) - f64::from(self.is_dynamic[1])) * gravity.dot(normal);
         // An arm swings round, and a gyroscopic torque turns the axis by no more than that.
@@ -52,8 +50,8 @@ impl Contact {
             point.gap + point.impact_offset > self.closing_speed(point, bodies).max(0.0) * duration + bend
         };
         !(self.is_loaded() || self.is_tracked || self.has_kinematic)
-            && is_plain(a)
-            && is_plain(b)
+            && a.is_plain()
+            && b.is_plain()
             && self.points.iter().all(is_open)
     }
 

@@ -154,6 +154,7 @@ impl Contact {
     }
 
     /// `onset` (m/s²) is the least curvature that counts.
+    #[inline(never)]
     fn sweep_turning(
         &mut self,
         bodies: [&Body; 2],
@@ -260,12 +261,12 @@ impl Contact {
     fn drift(&self, bodies: [&Body; 2]) -> DVec3 {
         let inertness = |body: &Body| if body.is_dynamic() { body.mass() } else { f64::INFINITY };
         let side = usize::from(inertness(bodies[1]) > inertness(bodies[0]));
+        if inertness(bodies[side]) < CARRIER_MASS_RATIO * inertness(bodies[1 - side]) {
+            return DVec3::ZERO;
+        }
         let (carrier, cargo) = (&bodies[side].motion, &bodies[1 - side].motion);
         let carried = carrier.angular_velocity.cross(cargo.velocity - carrier.velocity);
-        if carried.length_squared() < LEAST_DRIFT * LEAST_DRIFT
-            || inertness(bodies[side]) < CARRIER_MASS_RATIO * inertness(bodies[1 - side])
-            || !self.is_flat_on(bodies, side)
-        {
+        if carried.length_squared() < LEAST_DRIFT * LEAST_DRIFT || !self.is_flat_on(bodies, side) {
             return DVec3::ZERO;
         }
         let normal = bodies[0].motion.frame.rotation * self.local_normal;

@@ -87,8 +87,7 @@ impl<P: Pack> Link<P> {
         let mut damping = [[one; 3]; 2];
         let laws = each(bodies, |body| body.linear_law(body.velocity(), settings));
         for (lane, body) in bodies.into_iter().enumerate() {
-            for (rate, [kept, half, whole]) in [laws[lane].rate, body.def.angular_damping].into_iter().zip(&mut damping)
-            {
+            for (rate, [kept, half, whole]) in [laws[lane].rate, body.damping()[1]].into_iter().zip(&mut damping) {
                 if rate > 0.0 {
                     let (fraction, time) = decay(rate, substep[lane] / 2.0);
                     (kept[lane], half[lane], whole[lane]) =

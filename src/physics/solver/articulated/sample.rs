@@ -62,7 +62,8 @@ impl Sample {
             Some((collider, outward)) => SurfacePoint::new(body.shape(index), collider, anchor, *outward),
             None => SurfacePoint::fixed(anchor),
         };
-        let (first, mean) = (contact.points.anchors()[side], contact.points.mean_offsets(&contact.forces.normal)[side]);
+        let (first, mean) =
+            (contact.points.anchors()[side], contact.points.mean_offsets(&contact.forces.normal)[side].as_dvec3());
         (self.sign, self.normal, self.point_count, self.center) =
             (sign, normal, contact.points.len(), surface(first + mean));
         for (place, point) in self.points[..self.point_count].iter_mut().enumerate() {

@@ -24,19 +24,23 @@ pub struct TurningIntervals {
 impl TurningIntervals {
     /// `None` if no contact turns.
     pub fn of(island: &Island, input: &SolverInput) -> Option<Self> {
-        let turning = |index: usize| &input.contacts.summary(index).turning;
-        let curved = island.contacts.iter().copied().filter(|&index| turning(index).is_curved);
-        let worst = curved.clone().max_by(|&a, &b| turning(a).error_rate.total_cmp(&turning(b).error_rate))?;
-        let steady_time = curved.map(|index| turning(index).steady_time).fold(f32::INFINITY, f32::min);
-        let (step_time, worst) = (input.settings.part_time(), (worst, f64::from(turning(worst).error_rate)));
+        island.contacts.iter().find(|&&index| input.contacts.summary(index).turning.is_curved)?;
+        let (mut worst, mut steady_time, mut total, mut count) = (None, f32::INFINITY, 0, 0);
+        for &index in &island.contacts {
+            let ContactSummary { turning, load, .. } = input.contacts.summary(index);
+            if turning.is_curved {
+                worst = worst.filter(|&(_, rate)| rate > turning.error_rate).or(Some((index, turning.error_rate)));
+                steady_time = steady_time.min(turning.steady_time);
+            }
+            let counts = (*load > IDLE_LOAD) | turning.steady_time.is_finite();
+            total += (turning.error_rate.min(1e12) * f32::from(counts)) as i64;
+            count += u32::from(counts);
+        }
+        let (step_time, worst) = (input.settings.part_time(), worst.map(|(index, rate)| (index, f64::from(rate)))?);
         let cost = INTERVAL_CONTACT_COST * island.contacts.len() as f64
             + CONSTRAINT_COST * (SUBSTEPS * island.constraints.len()) as f64;
         // As on the ladder, the time that is spent grows with the error that it removes. That is the mean error, since a
         // few quick limbs in a heap matter less than a gear's one tooth. The worst must still not pass through.
-        let counted = island.contacts.iter().map(|&index| input.contacts.summary(index));
-        let (total, count) = counted
-            .filter(|contact| contact.load > IDLE_LOAD || contact.turning.steady_time.is_finite())
-            .fold((0, 0), |(total, count), contact| (total + contact.turning.error_rate.min(1e12) as u64, count + 1));
         let error = |rate: f64| rate * step_time * step_time;
         let worth = |error: f64| error.min(MAX_ERROR) * COST_PER_ERROR / cost;
         let against_passing = (error(worst.1) * TURNING_TOLERANCE / PASSING_ERROR).sqrt().ceil().min(worth(MAX_ERROR));

@@ -58,31 +58,36 @@ impl PackedBody {
 struct PackedContact([Packed; 5]);
 
 impl PackedContact {
-    /// `led` replaces its normal and its centre of pressure on each body.
-    fn of(contact: &Contact, led: Option<[DVec3; 3]>, packed: &mut Self) {
-        let (first, mean) = (contact.points.anchors(), contact.points.mean_offsets(&contact.forces.normal));
-        let ([normal, a, b], forces) =
-            (led.unwrap_or([contact.local_normal, first[0] + mean[0], first[1] + mean[1]]), &contact.forces);
-        let mut points = [[0.0; 4]; 4];
-        for (index, packed) in points.iter_mut().enumerate().take(contact.points.len()) {
-            *packed = (contact.points.offsets_of(index)[0] - mean[0].as_vec3())
-                .extend(contact.points.solver_gap(index))
-                .to_array();
-        }
-        let with = |vector: DVec3, last: f64| vector.as_vec3().extend(last as f32).to_array();
+    #[inline(always)]
+    fn take(&mut self, contact: &Contact) {
+        let (first, mean, forces) =
+            (contact.points.anchors(), contact.points.mean_offsets(&contact.forces.normal), &contact.forces);
+        let (a, b) = (first[0].as_vec3() + mean[0], first[1].as_vec3() + mean[1]);
+        let with = |vector: Vec3, last: f32| [vector.x, vector.y, vector.z, last];
+        let point = |index: usize| match index < contact.points.len() {
+            true => with(contact.points.offsets_of(index)[0] - mean[0], contact.points.solver_gap(index)),
+            false => [0.0; 4],
+        };
         let belt_velocity = if contact.may_be_on_belt {
             contact.belt_contact.as_ref().map_or(DVec3::ZERO, |belt_contact| belt_contact.velocity)
         } else {
             DVec3::ZERO
         };
-        let quarters = [
-            [with(normal, contact.friction()), with(a, contact.points.len() as f64)],
-            [with(b, forces.torque.x.into()), forces.friction.extend(forces.torque.y).to_array()],
-            [forces.normal, with(belt_velocity, forces.torque.z.into())],
-            [points[0], points[1]],
-            [points[2], points[3]],
+        let halves = [
+            [with(contact.local_normal.as_vec3(), contact.friction() as f32), with(a, contact.points.len() as f32)],
+            [with(b, forces.torque.x), with(forces.friction, forces.torque.y)],
+            [forces.normal, with(belt_velocity.as_vec3(), forces.torque.z)],
+            [point(0), point(1)],
+            [point(2), point(3)],
         ];
-        packed.0.iter_mut().zip(quarters).for_each(|(lanes, halves)| lanes.0 = bytemuck::cast(halves));
+        self.0 = halves.map(|halves| Packed(bytemuck::cast(halves)));
+    }
+
+    /// Replaces its normal and its centre of pressure on each body.
+    fn lead(&mut self, [normal, a, b]: [DVec3; 3]) {
+        normal.as_vec3().write_to_slice(&mut self.0[0].0);
+        a.as_vec3().write_to_slice(&mut self.0[0].0[4..]);
+        b.as_vec3().write_to_slice(&mut self.0[1].0);
     }
 }
 
@@ -114,7 +119,12 @@ impl ContactBatch {
         (self.residual, self.has_pinches, self.has_drift) = (Lanes::default(), false, false);
         (self.resists_turning, self.is_grounded) = (false, false);
         for (lane, contact) in contacts.enumerate() {
-            PackedContact::of(contact, if contact.is_rocking { lead(lane) } else { None }, &mut packed[lane]);
+            packed[lane].take(contact);
+            if contact.is_rocking
+                && let Some(geometry) = lead(lane)
+            {
+                packed[lane].lead(geometry);
+            }
             fetch(lane);
             for side in 0..2 {
                 self.bodies[side][lane] = places[contact.bodies[side].index()];

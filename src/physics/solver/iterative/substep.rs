@@ -36,7 +36,7 @@ impl FreeMotion {
         }
         let law = body.linear_law(body.velocity(), settings);
         let ((kept, time), (angular_kept, angular_time)) =
-            (decay(law.rate, substep), decay(body.def.angular_damping, substep));
+            (decay(law.rate, substep), decay(body.damping()[1], substep));
         let turning = body
             .applied_torque()
             .map_or(DVec3::ZERO, |torque| body.inertia.turned_by(torque, body.motion.frame.rotation));

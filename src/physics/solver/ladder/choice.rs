@@ -263,5 +263,5 @@ fn net_rung(island: &Island, plan: &Plan, net: Net, lowest: Rung, step_time: f64
 /// The part of an error that counts toward the loss. It still grows past the most, so that among rungs that are all very
 /// wrong, the better one wins if it costs little more.
 fn counted(error: f64) -> f64 {
-    error.clamp(1.0, MAX_ERROR) + EXCESS_ERROR_WEIGHT * (error / MAX_ERROR).max(1.0).ln()
+    if error > MAX_ERROR { MAX_ERROR + EXCESS_ERROR_WEIGHT * (error / MAX_ERROR).ln() } else { error.max(1.0) }
 }
