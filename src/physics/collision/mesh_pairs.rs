@@ -35,7 +35,8 @@ pub struct MeshPair {
     vicinity: Vicinity,
     /// By slot: the index of its patch.
     slots: [Option<u8>; MAX_PATCHES],
-    /// A bit for each slot that has a contact, and for each whose patch touched when it was found.
+    /// A bit for each slot that has a patch, for each that has a contact, and for each whose patch touched when it was found.
+    with_patch: u16,
     with_contact: u16,
     touching: u16,
     /// The second body's pose and travel in the first one's frame, when the patches were found. `None` if they cannot be kept.
@@ -62,6 +63,7 @@ impl MeshPair {
             patches: Patches::default(),
             vicinity: Vicinity::default(),
             slots: [None; MAX_PATCHES],
+            with_patch: 0,
             with_contact: 0,
             touching: 0,
             made_at: None,
@@ -120,11 +122,11 @@ impl MeshPair {
         let of = |slot: usize| {
             self.patch(slot as u8).map(|patch| (slot, patch.normal, self.middle(patch), self.touching & 1 << slot != 0))
         };
-        (0..MAX_PATCHES).filter_map(of).collect()
+        (0..(u16::BITS - self.with_patch.leading_zeros()) as usize).filter_map(of).collect()
     }
 
     fn middle(&self, patch: &Patch) -> DVec3 {
-        patch.points.iter().map(|point| point[1 - self.mesh_side]).sum::<DVec3>() / patch.points.len() as f64
+        patch.points.iter().map(|point| point[1 - self.mesh_side]).sum::<DVec3>() * (patch.points.len() as f64).recip()
     }
 
     /// Gives the patches slots, those that touch first and then those that will close soonest. Each takes that of the old
@@ -161,6 +163,7 @@ impl MeshPair {
             (self.slots[slot], free) = (Some(index), free & !(1 << slot));
             self.touching |= u16::from(!is_open) << slot;
         }
+        self.with_patch = usable & !free;
     }
 
     /// Marks the slots that have a bit in `wanted` as having contacts, and visits those that had none.
@@ -229,8 +232,7 @@ impl MeshPairs {
         let mut place = 0;
         while let Some(pair) = self.list.get_mut(place) {
             if pair.is_active {
-                let used = pair.slots.iter().rev().fold(0, |bits, slot| bits << 1 | u16::from(slot.is_some()));
-                pair.claim(used, &mut add);
+                pair.claim(pair.with_patch, &mut add);
                 let [a, b] = pair.colliders;
                 if is_first && pair.with_contact == 0 && !a.proxy_bounds(bodies).overlaps(&b.proxy_bounds(bodies)) {
                     on_parting(self.remove(place));

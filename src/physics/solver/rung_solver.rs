@@ -184,7 +184,7 @@ fn run_iterative(
     }
     let count = direct.iter().filter(|solver| solver.is_coupled()).count();
     if count == 0 && !trees.is_coupled() {
-        return (0..iterative.substeps()).for_each(|substep| iterative.run(Phase::All, substep));
+        return iterative.run_alone();
     }
     let mut each_coupled = |work: &(dyn Fn(&mut DirectSolver) + Sync)| match count {
         0 => {}

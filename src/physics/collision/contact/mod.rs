@@ -288,9 +288,9 @@ impl Contact {
                 && a.is_convex()
                 && b.is_convex()
                 && a.angular_velocity().distance_squared(b.angular_velocity()) > GLANCING_SPIN.powi(2),
-            is_jolting: speed > MOVING_SPEED * MOVING_SPEED
-                && !self.has_kinematic
-                && mesh.is_some_and(MeshPair::is_uneven),
+            is_on_uneven_ground: mesh.is_some_and(MeshPair::is_uneven)
+                && self.is_dynamic != [true; 2]
+                && !self.has_kinematic,
             is_crushed: a.is_crushed || b.is_crushed,
             speed: speed.sqrt(),
             path: self.path([a, b], [is_stale, load > 0.0, self.is_tracked]),

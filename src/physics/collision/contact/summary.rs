@@ -6,7 +6,9 @@ use super::{Contact, Standing};
 use crate::physics::collision::prediction::turning::Turning;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
-use crate::physics::tuning::{ENGAGING_SPEED, ENGAGING_TIME, LOAD_GROWTH, RIDING_SLANT, SEAM_FLOOR_COSINE, UNIT_LOAD};
+use crate::physics::tuning::{
+    ENGAGING_SPEED, ENGAGING_TIME, LOAD_GROWTH, MOVING_SPEED, RIDING_SLANT, SEAM_FLOOR_COSINE, UNIT_LOAD,
+};
 
 /// The few fields of a contact that islands, the choice of solver and graph colouring need. Summaries have a list of
 /// their own, so that those passes read little memory.
@@ -35,8 +37,8 @@ pub struct ContactSummary {
     pub is_crushed: bool,
     /// Whether it is between two loose, convex bodies that tumble against each other. One that bears a load as they only roll is not.
     pub is_glancing: bool,
-    /// Whether its body moves over uneven ground, where each crease deals it a glancing blow.
-    pub is_jolting: bool,
+    /// Whether it is with a static mesh that has a crease within reach.
+    pub is_on_uneven_ground: bool,
     /// See [`Standing::Churning`].
     pub is_churning: bool,
     /// m: its deepest overlap, which is negative if it has none.
@@ -54,6 +56,12 @@ pub struct ContactSummary {
 }
 
 impl ContactSummary {
+    /// Whether its body moves over uneven ground, where each crease deals it a glancing blow.
+    #[inline]
+    pub fn is_jolting(&self) -> bool {
+        self.is_on_uneven_ground & (self.speed > MOVING_SPEED)
+    }
+
     /// The greater of its bodies' masses over the less, or 1 if one is not dynamic.
     #[inline]
     pub fn imbalance(&self) -> f32 {
@@ -79,7 +87,7 @@ impl Contact {
             rider: None,
             is_crushed: false,
             is_glancing: false,
-            is_jolting: false,
+            is_on_uneven_ground: false,
             is_churning: self.standing == Standing::Churning,
             has_kinematic,
             depth: 0.0,

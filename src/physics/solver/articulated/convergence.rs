@@ -60,6 +60,7 @@ pub struct Convergence<P: Pack> {
     /// The lanes that need another round.
     pub open: P::Mask,
     pub round: usize,
+    duty: Duty,
     /// Seconds: the substep, and the time over which a correction's displacement counts as a speed.
     substep: P,
     correction_time: P,
@@ -93,6 +94,7 @@ impl<P: Pack> Convergence<P> {
         Self {
             open,
             round: 0,
+            duty,
             substep,
             correction_time,
             tolerance,
@@ -129,7 +131,7 @@ impl<P: Pack> Convergence<P> {
         self.tolerance =
             (self.tolerance * TOLERANCE_GROWTH).min(self.loose.max(self.tolerance * LATE_TOLERANCE_GROWTH));
         if self.round >= STEADY_ROUNDS {
-            stage.rigidity = rigidity_for(rows);
+            stage.rigidity = rigidity_for(rows, self.duty);
         }
     }
 
@@ -151,6 +153,8 @@ impl<P: Pack> Convergence<P> {
 
 /// The rigidity of a round that follows an `error` (1/s).
 #[inline(always)]
-pub fn rigidity_for<P: Pack>(error: P) -> P {
-    (P::splat(error.token(), RIGIDITY_AT_UNIT_ERROR) / (error * error.min(1.0))).min(RIGIDITY[1]).max(RIGIDITY[0])
+pub fn rigidity_for<P: Pack>(error: P, duty: Duty) -> P {
+    // A loose tree that is struck after a calm would otherwise begin so stiff that it blows up.
+    let most = if let Duty::Passive(looseness) = duty { RIGIDITY[1] / looseness } else { RIGIDITY[1] };
+    (P::splat(error.token(), RIGIDITY_AT_UNIT_ERROR) / (error * error.min(1.0))).min(most).max(RIGIDITY[0])
 }

@@ -241,7 +241,7 @@ impl Tree {
             let is_deep = summary.depth > deepest * summary.thickness;
             (!(is_deep || summary.is_hooked || summary.is_crushed)).then_some(())?;
             self.is_near_ground |= summary.is_dynamic != [true; 2];
-            self.is_jolted |= summary.is_jolting && group.is_lone();
+            self.is_jolted |= summary.is_jolting() && group.is_lone();
             if may_retry && !summary.is_engaged && -summary.depth > IDLE_GAP * summary.thickness {
                 self.idle_contacts.push((links, index));
             } else if summary.is_dynamic == [true; 2] {
@@ -315,13 +315,17 @@ impl Tree {
     }
 
     /// The substeps of a whole step in which no link turns faster than `spin` (rad/s). A tree with no drive needs fewer while friction
-    /// holds it on the ground and it hardly moves.
+    /// holds it on the ground and it hardly moves, and so does a limp one that flies.
     fn usual_substeps(&self, group: &Island, input: &SolverInput, spin: f64) -> f64 {
         if group.is_lone() {
             return group.substeps_for_contacts(input, spin);
         }
         let is_passive = |member: &Member| member.hanging.pattern.is_none_or(|pattern| !pattern.is_powered);
-        if self.members.len() <= 2 || self.ground_contacts.is_empty() || !self.members.iter().all(is_passive) {
+        let is_flying = self.ground_contacts.is_empty() && self.members[1].joint.is_none() && self.is_limp();
+        if self.members.len() <= 2
+            || self.ground_contacts.is_empty() && !is_flying
+            || !self.members.iter().all(is_passive)
+        {
             return SUBSTEPS as f64;
         }
         let (mut pull, mut grip, mut sliding) = (0.0, 0.0, 0.0_f32);
@@ -332,7 +336,7 @@ impl Tree {
             sliding = sliding.max(summary.speed / summary.thickness);
         }
         let travel = spin.max(sliding.into()) * input.settings.part_time();
-        if pull < LYING_GRIP * grip {
+        if is_flying || pull < LYING_GRIP * grip {
             (travel / (LYING_TRAVEL * (self.members.len() - 2) as f64)).sqrt().clamp(1.0, SUBSTEPS as f64)
         } else {
             SUBSTEPS as f64

@@ -64,6 +64,8 @@ pub struct JointBatch {
     bodies: [[u32; LANES]; 2],
     /// For each side, a bit for each lane whose body is dynamic.
     movable: [LaneBits; 2],
+    /// Whether any lane has a strength.
+    is_breakable: bool,
     sides: [JointSide; 2],
     /// From A's anchor to B's, at the start of the interval.
     gap: Vector<Lanes>,
@@ -108,6 +110,7 @@ impl JointBatch {
             }
         }
         self.gap.set_lane(lane, joint.gap);
+        self.is_breakable |= joint.strength.is_finite();
         self.squared_strength.0[lane] = (joint.strength * joint.strength).max(f32::MIN_POSITIVE);
     }
 
@@ -166,12 +169,14 @@ impl JointBatch {
         let mut a = Twists::gather(simd, velocities, &self.bodies[0]);
         let mut b = Twists::gather(simd, velocities, &self.bodies[1]);
         let parting = b.linear.plus_cross(b.angular, arm_b) - a.linear.plus_cross(a.angular, arm_a);
-        let impulse = self.mass.load(simd).times(self.closing.load(simd).plus(parting, f32x16::splat(simd, -gain)));
+        let mut impulse = self.mass.load(simd).times(self.closing.load(simd).plus(parting, f32x16::splat(simd, -gain)));
 
-        let (total, strength) = (self.impulse.load(simd) + impulse, self.squared_strength.load(simd));
-        let holds = total.dot(total).simd_le(strength);
-        let impulse = select(holds, impulse, Vector(zero, zero, zero));
-        self.squared_strength = Lanes::of(holds.select(strength, f32x16::splat(simd, -1.0)));
+        if self.is_breakable {
+            let (total, strength) = (self.impulse.load(simd) + impulse, self.squared_strength.load(simd));
+            let holds = total.dot(total).simd_le(strength);
+            impulse = select(holds, impulse, Vector(zero, zero, zero));
+            self.squared_strength = Lanes::of(holds.select(strength, f32x16::splat(simd, -1.0)));
+        }
         self.impulse = Vector::of(self.impulse.load(simd) + impulse);
 
         a.linear = a.linear.plus(impulse, -first.inverse_mass.load(simd));

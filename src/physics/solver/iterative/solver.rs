@@ -4,6 +4,7 @@
 //! origin.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Level, dispatch};
@@ -282,15 +283,27 @@ impl IterativeSolver {
         self.velocities[place].set(new);
     }
 
+    /// Runs all the substeps, if no other solver takes turns with it.
+    pub fn run_alone(&mut self) {
+        // Only contacts need anything done on one thread between substeps.
+        let together = if self.batches.is_empty() { self.substeps } else { 1 };
+        (0..self.substeps).step_by(together).for_each(|first| self.run_together(Phase::All, first..first + together));
+    }
+
     /// Runs a `phase` of the substep with this `index`.
     pub fn run(&mut self, phase: Phase, index: usize) {
+        self.run_together(phase, index..index + 1);
+    }
+
+    /// Takes the threads through a `phase` of each of some substeps, and ends only the last.
+    fn run_together(&mut self, phase: Phase, indices: Range<usize>) {
         let Self {
             joints: IteratedJoints { batching, batches: joints, bodies: jointed, .. },
             velocities,
             free_velocities,
             ..
         } = self;
-        let substep = Substep {
+        let substep = |index: usize| Substep {
             index,
             rates: SubstepRates {
                 substep: self.substep as f32,
@@ -313,10 +326,15 @@ impl IterativeSolver {
             contacts: self.coloring.batching.share(part, &mut contacts),
             joints: batching.share(part, &mut joints),
         });
-        let stages = self.schedule.of(phase, index);
-        in_lockstep(parts, stages.len(), &|stage, part| substep.run(stages[stage], part));
+        let stages = self.schedule.of(phase);
+        // The first substep's acceleration is done already.
+        let first = indices.start * stages.len()
+            + usize::from(indices.start == 0 && matches!(phase, Phase::Accelerating | Phase::All));
+        in_lockstep(parts, indices.end * stages.len() - first, &|stage, part| {
+            substep((first + stage) / stages.len()).run(stages[(first + stage) % stages.len()], part)
+        });
         if matches!(phase, Phase::Moving | Phase::All) {
-            self.end_substep(index);
+            self.end_substep(indices.end - 1);
         }
     }
 

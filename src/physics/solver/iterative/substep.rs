@@ -107,14 +107,13 @@ impl Schedule {
         stages.extend((0..contacts).map(Stage::Relax).chain(limit));
     }
 
-    /// The stages of a `phase` of the substep with this `index`.
-    pub fn of(&self, phase: Phase, index: usize) -> &[Stage] {
-        let first = usize::from(index == 0);
+    /// The stages of a `phase` of a substep.
+    pub fn of(&self, phase: Phase) -> &[Stage] {
         match phase {
-            Phase::Accelerating => &self.stages[first..1],
+            Phase::Accelerating => &self.stages[..1],
             Phase::Solving => &self.stages[1..self.moving],
             Phase::Moving => &self.stages[self.moving..],
-            Phase::All => &self.stages[first..],
+            Phase::All => &self.stages,
         }
     }
 }

@@ -49,7 +49,8 @@ pub struct Loading {
     /// Whether any contact is between two dynamic bodies.
     pub has_mutual_contacts: bool,
     pub may_be_on_belt: bool,
-    is_rocking: bool,
+    /// The error of iterating on the bodies that rock.
+    rocking_error: f64,
     /// The factor by which a sinking load and a direct solve count for less, since it churns.
     pub churning_leniency: f64,
     /// The most error that is counted for what is over within a few steps.
@@ -67,15 +68,17 @@ impl Loading {
     ) -> Self {
         let (mut sum, mut is_grounded, mut bears_glancing, mut jolting) =
             (Self { churning_leniency: 1.0, ..Self::default() }, false, false, 0);
+        let (mut is_rocking, mut uneven) = (false, 0);
         for contact in contacts {
             sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
             sum.churning += u32::from(contact.is_churning);
             sum.is_crushed |= contact.is_crushed;
             is_grounded |= contact.is_dynamic != [true; 2];
             sum.glancing += u32::from(contact.is_glancing);
-            jolting += u32::from(contact.is_jolting);
+            jolting += u32::from(contact.is_jolting());
             bears_glancing |= contact.is_glancing && contact.load > IDLE_LOAD;
-            sum.is_rocking |= contact.turning.is_rocking;
+            is_rocking |= contact.turning.is_rocking;
+            uneven += u32::from(contact.is_on_uneven_ground);
             sum.may_be_on_belt |= contact.may_be_on_belt;
             let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
             let weight = if contact.load > IDLE_LOAD { ITERATED_TURNING_ERROR as f32 } else { 1.0 };
@@ -100,7 +103,8 @@ impl Loading {
         }
         // One body may well topple on another with nothing else astir.
         sum.glancing -= u32::from(bears_glancing);
-        sum.glancing += if sum.has_mutual_contacts && island.constraints.is_empty() { jolting } else { 0 };
+        let is_cluster = sum.has_mutual_contacts && island.constraints.is_empty();
+        sum.glancing += if is_cluster { jolting } else { 0 };
         // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
         let others = match (island.constraints.is_empty(), is_grounded) {
             (false, _) => 1,
@@ -108,12 +112,15 @@ impl Loading {
             (true, false) => island.bodies.len().max(2) - 1,
         };
         sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
+        // Bodies that lean on each other among creases are wedged, and have no room to swing.
+        let wedging = if is_cluster { f64::from(uneven.max(1)).powi(2) } else { 1.0 };
+        sum.rocking_error = if is_rocking { 1.0 + (sum.most_passing_error - 1.0) / wedging } else { 0.0 };
         sum
     }
 
     /// Counts nothing for the errors that are over within a few steps.
     pub fn excuse_passing_errors(&mut self) {
-        self.most_passing_error = 1.0;
+        (self.most_passing_error, self.rocking_error) = (1.0, 0.0);
     }
 
     /// The deepest overlap as a fraction of a body's thickness, for a step of `step_time` seconds on a rung.
@@ -131,7 +138,7 @@ impl Loading {
             .max(swing)
             .max(unhooking)
             .max(turning)
-            .max(if self.is_rocking { self.most_passing_error } else { 0.0 })
+            .max(self.rocking_error)
             + self.sway()
     }
 

@@ -28,7 +28,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
     #[inline(never)]
     pub(super) fn solve_stage(&mut self, stage: &Stage<P>, wanted: P::Mask) -> P::Mask {
         vectorized!(self, {
-            let stage = &mut Stage { rigidity: rigidity_for(self.recent_error), ..*stage };
+            let stage = &mut Stage { rigidity: rigidity_for(self.recent_error, self.duty), ..*stage };
             self.begin(stage);
             let mut rounds = Convergence::new(wanted, [self.substep, self.recent_error], self.usual_substep, self.duty);
             loop {
