@@ -8,6 +8,9 @@ pub const TRACKING_ONSET: f64 = 5e-4;
 /// must stay below the backlash of a gear.
 pub const TURNING_TOLERANCE: f64 = 0.01;
 
+/// The same for a body that churns on a static mesh, where looking again means finding its patches anew.
+pub const CHURNING_MESH_TOLERANCE: f64 = 0.02;
+
 /// Between plain bodies that churn, a gap may leave a straight line by this many times that tolerance before the pair is swept. The
 /// ladder allows a crash twice as deep an overlap.
 pub const CHURNING_ERROR: f64 = 4.0;

@@ -11,9 +11,9 @@ use crate::physics::collision::contact::{Contact, Standing};
 use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::dynamics::body::Body;
 use crate::physics::tuning::{
-    ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CHURNING_ERROR, CLOSED_GAP, GYROSCOPE_TURN, IMPACT_LOOK_AHEAD, LEAST_DRIFT,
-    LEAST_SHARED_SPIN, MAX_SWEPT_TRIANGLES, MAX_TURNING_ADVANCEMENTS, MILD_ADVANCEMENTS, NEAR_MISS_GAP,
-    NEAR_MISS_TRAVEL, SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
+    ARRIVAL_FRACTION, CARRIER_MASS_RATIO, CHURNING_ERROR, CHURNING_MESH_TOLERANCE, CLOSED_GAP, GYROSCOPE_TURN,
+    IMPACT_LOOK_AHEAD, LEAST_DRIFT, LEAST_SHARED_SPIN, MAX_SWEPT_TRIANGLES, MAX_TURNING_ADVANCEMENTS,
+    MILD_ADVANCEMENTS, NEAR_MISS_GAP, NEAR_MISS_TRAVEL, SHARED_SPIN_FRACTION, TRACKING_ONSET, TURNING_TOLERANCE,
 };
 
 /// What the solvers need to know about a contact's turning.
@@ -123,10 +123,11 @@ impl Contact {
         }
     }
 
-    /// Whether small errors are left as they are, since it is between two plain bodies of an island that churns.
+    /// Whether small errors are left as they are, since it is between two plain bodies of an island that churns, or one and a static mesh.
     #[inline]
     pub(in crate::physics::collision) fn is_rough(&self, [a, b]: [&Body; 2]) -> bool {
-        self.standing == Standing::Churning && !self.has_kinematic && a.is_convex() && b.is_convex()
+        let is_plain = |body: &Body| body.is_convex() || self.slot().is_some() && !body.is_dynamic();
+        self.standing == Standing::Churning && !self.has_kinematic && is_plain(a) && is_plain(b)
     }
 
     /// Whether no point of the two outlines can close the gap within `duration`, whichever way it moves.
@@ -185,7 +186,9 @@ impl Contact {
         if curvature < onset {
             return (Turning::NONE, None);
         }
-        let error_rate = curvature / (2.0 * TURNING_TOLERANCE * f64::from(self.thickness));
+        let is_on_rough_mesh = mesh.is_some() && self.is_rough(bodies);
+        let tolerance = if is_on_rough_mesh { CHURNING_MESH_TOLERANCE } else { TURNING_TOLERANCE };
+        let error_rate = curvature / (2.0 * tolerance * f64::from(self.thickness));
         let lasting = |steady_time: f64| Turning {
             error_rate: error_rate as f32,
             is_curved: true,
