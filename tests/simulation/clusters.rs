@@ -117,3 +117,34 @@ fn the_order_of_declaration_changes_nothing() {
         assert!(difference < 2e-3, "seed {seed}: {difference} m/s");
     }
 }
+
+/// The load keeps the two in the direct solver, which takes from one substep to four over these speeds.
+#[test]
+fn a_sled_under_a_heavy_load_slides_as_far_as_friction_lets_it_at_any_speed() {
+    for speed in [0.01, 0.029, 0.031, 0.119, 0.121, 0.269, 0.271, 0.6] {
+        let keys =
+            |mass: f64, friction: f64| format!("mass = {mass}; friction = {friction}; velocity = [{speed}, 0, 0]");
+        let mut sim = start(&[
+            ground("friction = 0.02"),
+            block("sled", dvec3(2.0, 0.5, 2.0), DVec3::Y * 0.25, &keys(1.0, 0.02)),
+            block("load", dvec3(1.0, 0.5, 1.0), DVec3::Y * 0.75, &keys(1000.0, 1.0)),
+        ]);
+        let travel = speed * speed / (2.0 * 0.02 * G);
+        near!(sim.wait(3.5).number("load.position.x"), travel, 2e-5 + 1e-3 * travel);
+    }
+}
+
+/// They fall as one, so each pair keeps its room until the lower body lands.
+#[test]
+fn bodies_that_fall_together_meet_once_the_lowest_has_landed() {
+    for (gap, height) in [(0.03, 1.0), (0.1, 3.0), (0.3, 8.0)] {
+        let mut parts = vec![ground("")];
+        parts.extend(
+            (0..4).map(|index| cube(&format!("c{index}"), DVec3::Y * (height + (1.0 + gap) * f64::from(index)), "")),
+        );
+        let mut sim = start(&parts);
+        let lowest = sim.watch(2.5, |sim| 3.5 - sim.number("c3.position.y"));
+        near!(largest(lowest), 0.0, 0.2);
+        near!(sim.number("c3.position.y"), 3.5, 3e-3);
+    }
+}

@@ -74,6 +74,17 @@ fn a_chain_that_whips_holds_together_and_gains_no_energy() {
     }
 }
 
+/// Each whips in its own way, and some snap straight within one step.
+#[test]
+fn few_of_many_chains_that_whip_gain_any_energy() {
+    let gains = (0..40).filter(|&index| {
+        let mut sim = chain(170.0 - 0.05 * f64::from(index), 1.0);
+        let before = chain_energy(&sim);
+        sim.watch(5.0, chain_energy).into_iter().any(|energy| energy > before + 0.01 * 11.0 * G * 10.0)
+    });
+    assert!(gains.count() <= 2);
+}
+
 /// A 10 m boom on a cylinder: a closed loop of hinges, so three of its rows are redundant.
 fn hydraulic_boom(stroke: f64) -> (Sim, DVec3, DVec3) {
     let along = DQuat::from_rotation_z(30_f64.to_radians()) * DVec3::X;

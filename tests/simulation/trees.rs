@@ -321,3 +321,52 @@ fn a_ragdoll_that_starts_in_the_ground_comes_out_with_its_joints_closed() {
         near!(largest(sim.watch(0.5, widest)), 0.0, 1e-4);
     }
 }
+
+#[test]
+fn ragdolls_that_tumble_down_hills_stay_whole_and_above_them() {
+    let height = |x: f64, z: f64| 0.4 * (0.9 * x).sin() * (0.7 * z).cos() - 0.4;
+    for (cells, count) in [(40, 3), (120, 9)] {
+        let along = |index: i32| 24.0 * f64::from(index) / f64::from(cells) - 12.0;
+        let rows: Vec<Vec<f64>> =
+            (0..=cells).map(|z| (0..=cells).map(|x| height(along(x), along(z))).collect()).collect();
+        let mut parts = ragdolls(count, dvec3(1.0, 0.1, 0.9));
+        let hills = format!("type = 'heightfield', size = [24, 24], heights = {rows:?}");
+        parts[count as usize] = body("ground", &hills, DVec3::ZERO, "kind = 'static'");
+        let mut sim = start(&parts);
+        let limbs = || (0..count).flat_map(|index| LIMBS.map(|limb| (format!("r{index}_{}", limb.0), limb)));
+        let energies = sim.watch(4.0, |sim| {
+            for (name, (_, _, _, _, _, above)) in limbs() {
+                let place = sim.vector(&format!("{name}.position"));
+                assert!(place.y > height(place.x, place.z), "{name} is under the ground");
+                assert!(
+                    above.is_empty() || sim.number(&format!("{name}_joint.position.length")) < 1e-4,
+                    "{name} is loose"
+                );
+            }
+            sim.number("world.energy")
+        });
+        let weight = 57.5 * G * f64::from(count);
+        assert!(greatest_rise(energies) < 0.01 * weight, "{count} have been lifted by over a centimetre");
+    }
+}
+
+/// The number of joints and the depth decide which solver lifts it.
+#[test]
+fn a_chain_that_starts_sunk_in_the_ground_is_lifted_out_and_not_thrown() {
+    for links in [4, 5, 12] {
+        for depth in [0.09, 0.11, 0.39, 0.41] {
+            let mut parts = vec![ground("")];
+            for index in 0..links {
+                let (name, place) = (format!("s{index}"), dvec3(0.35 * f64::from(index), 0.05 - 0.1 * depth, 0.0));
+                parts.push(block(&name, dvec3(0.3, 0.1, 0.2), place, ""));
+                parts.extend(
+                    (index > 0)
+                        .then(|| pin(&format!("j{index}"), [&name, &format!("s{}", index - 1)], DVec3::X * -0.175)),
+                );
+            }
+            let heights = start(&parts).watch(0.3, |sim| sim.number("s2.position.y"));
+            near!(largest(heights.iter().copied()), 0.05, 3e-4);
+            near!(heights[8], 0.05, 3e-4);
+        }
+    }
+}

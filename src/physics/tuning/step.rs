@@ -111,6 +111,9 @@ pub const BODIES_PER_TASK: usize = 256;
 /// The fewest contacts or distant pairs that are worth handing to another thread.
 pub const PAIRS_PER_TASK: usize = 128;
 
+/// The fewest contacts of one island that are worth another thread's counting.
+pub const CONTACTS_PER_CENSUS: usize = 1024;
+
 /// Work of uneven cost is cut into this many parts for each thread, so that the threads end together.
 pub const PARTS_PER_THREAD: usize = 8;
 

@@ -133,3 +133,23 @@ fn run_parts<T: Divisible>(items: T, first: usize, parts: usize, work: &(impl Fn
     let (low, high) = items.divide(middle);
     rayon::join(|| run_parts(low, first, parts / 2, work), || run_parts(high, first + middle, parts - parts / 2, work));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_chosen_item_is_visited_once_with_what_goes_with_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (threads, count) in [(1, 50), (2, 0), (2, 7), (2, 8), (3, 9), (5, 300)] {
+            let mut chosen: Vec<(usize, usize)> = (0..400).map(|index| (index, 1 + random.usize(..9))).collect();
+            random.shuffle(&mut chosen);
+            chosen.truncate(count);
+            let (mut items, mut expected) = (vec![0; 400], vec![0; 400]);
+            chosen.iter().for_each(|&(index, own)| expected[index] = own);
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| for_each_chosen(&mut items[..], &mut chosen, 4, &|items, place, own| items[place] += own));
+            assert_eq!(items, expected);
+        }
+    }
+}

@@ -161,3 +161,31 @@ mod x86 {
         }
     );
 }
+
+#[cfg(test)]
+mod tests {
+    use std::array::from_fn;
+    use std::cell::RefCell;
+
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn rows_become_columns_and_come_back_with_each_instruction_set() {
+        let mut levels = vec![Level::baseline(), Level::new()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        let rows: [[f32; 8]; 16] = from_fn(|lane| from_fn(|part| (10 * lane + part) as f32));
+        for level in levels {
+            let back = RefCell::new([[0.0; 8]; 16]);
+            let columns = dispatch!(level, simd => {
+                let columns = to_columns(simd, |lane| Packed(rows[lane]));
+                to_rows(columns, |lane, row| back.borrow_mut()[lane] = row.0);
+                columns.map(|column| column.to_array())
+            });
+            assert_eq!(columns, from_fn(|part| from_fn(|lane| rows[lane][part])));
+            assert_eq!(back.into_inner(), rows);
+        }
+    }
+}

@@ -7,6 +7,7 @@
 //! So an island takes the cheapest rung that meets the tolerance, unless that costs very much. Then the error that it
 //! accepts grows in proportion to the time that it saves, and there is no count of bodies at which quality jumps.
 
+use super::census::Census;
 use super::cost::{DirectCost, constraint_cost, iterative_cost};
 use super::error::{Loading, Residuals, compliance};
 use super::hubs::Hubs;
@@ -52,17 +53,15 @@ impl Ladder {
     /// Chooses a rung from the loads of the last step.
     pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
         let hub_cost = self.hubs.find(island, &state.input());
-        let contacts = island.contacts.iter().map(|&index| state.contacts.summary(index));
+        let (hubs, activity) = (&self.hubs, state.activity);
         let give = |contact: &ContactSummary| match contact.bodies {
-            _ if hub_cost > 0.0 && self.hubs.touch(contact) => 0.0,
-            [a, b]
-                if !island.constraints.is_empty() && state.activity.is_jointed(a) && state.activity.is_jointed(b) =>
-            {
+            _ if hub_cost > 0.0 && hubs.touch(contact) => 0.0,
+            [a, b] if !island.constraints.is_empty() && activity.is_jointed(a) && activity.is_jointed(b) => {
                 JOINTED_SOFTNESS
             }
             _ => 1.0,
         };
-        let mut loading = Loading::of(contacts, give, island);
+        let mut loading = Loading::of(Census::of(&island.contacts, state.contacts.summaries(), &give), island);
         loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
         let is_limp = is_limp(island, &state.input());
         if is_limp {
@@ -71,7 +70,7 @@ impl Ladder {
         let is_guided = |&index: &usize| state.contacts[index].guided_belt_contact().is_some();
         let is_constrained = hub_cost > 0.0
             || !(island.constraints.is_empty() && island.couplings.is_empty())
-            || loading.may_be_on_belt && island.contacts.iter().any(is_guided);
+            || loading.census.may_be_on_belt && island.contacts.iter().any(is_guided);
         let mut plan = Plan {
             rung: Rung::LOWEST,
             budget: f64::INFINITY,
@@ -99,10 +98,10 @@ impl Ladder {
             }
             self.nets.release(island);
         }
-        if loading.is_crushed {
+        if loading.census.is_crushed {
             return plan;
         }
-        if is_constrained && !loading.has_mutual_contacts {
+        if is_constrained && !loading.census.has_mutual_contacts {
             plan.rung = Rung::DIRECT;
             return plan;
         }
@@ -138,7 +137,7 @@ impl Ladder {
         }
         let contacts = island.contacts.iter().map(|&index| (input.contacts.summary(index), residuals[index]));
         let residuals = Residuals::of(contacts, &plan.loading, tried, step_time);
-        if residuals.error(tried) > 1.0 && !plan.loading.is_crushed {
+        if residuals.error(tried) > 1.0 && !plan.loading.census.is_crushed {
             let error =
                 |rung: Rung| plan.loading.error(rung, step_time).max(residuals.error(rung)) + plan.coupling_error;
             *plan = self.choose(island, plan, error, 0.0, input);
@@ -180,7 +179,7 @@ impl Ladder {
     /// overlap for more than a moment, unless one of its bodies has been reported before.
     pub fn check(&mut self, plan: &Plan, island: &Island, state: &mut SolverState, duration: f64) {
         let churns = plan.rung < Rung::DIRECT && plan.loading.is_lively();
-        if plan.loading.churning as usize != if churns { island.contacts.len() } else { 0 } {
+        if plan.loading.census.churning as usize != if churns { island.contacts.len() } else { 0 } {
             island.contacts.iter().for_each(|&index| state.contacts.set_churning(index, churns, state.bodies));
         }
         let memory = state.bodies.solver_memory_mut(island.bodies[0]);
@@ -190,7 +189,7 @@ impl Ladder {
         let widest = plan.net.and_then(|_| self.nets.widest(island, |id| state.constraints[id].stretch));
         let stretch = widest.map_or(0.0, |(_, stretch)| stretch / REPORTED_STRETCH);
         let severity = (plan.loading.overlap(plan.rung, step_time) / REPORTED_OVERLAP).max(stretch);
-        if plan.rung == Rung::DIRECT || severity < 1.0 || plan.loading.is_crushed {
+        if plan.rung == Rung::DIRECT || severity < 1.0 || plan.loading.census.is_crushed {
             return;
         }
         let time = &mut state.bodies.solver_memory_mut(island.bodies[0]).unresolved_time;

@@ -41,10 +41,11 @@ impl DirectCost {
         if limit <= f64::from(input.bodies.solver_memory(island.bodies[0]).least_direct_cost) {
             return false;
         }
-        let stages = if loading.moving == 0 && island.constraints.is_empty() { 2.0 } else { SUBSTEPS as f64 + 1.0 };
+        let stages =
+            if loading.census.moving == 0 && island.constraints.is_empty() { 2.0 } else { SUBSTEPS as f64 + 1.0 };
         // Each contact that slides or strikes may change the active set, and each change takes another solve.
-        let solves = stages * (1.0 + 2.0 * f64::from(loading.moving).sqrt()).min(MAX_EXPECTED_SOLVES);
-        let rows = DIRECT_CONTACT_COST * f64::from(loading.engaged) * solves
+        let solves = stages * (1.0 + 2.0 * f64::from(loading.census.moving).sqrt()).min(MAX_EXPECTED_SOLVES);
+        let rows = DIRECT_CONTACT_COST * f64::from(loading.census.engaged) * solves
             + CONSTRAINT_COST * island.constraints.len() as f64 * stages;
         let products = (limit - rows) / (BLOCK_PRODUCT_COST * solves);
         let count = island.bodies.len() as f64;

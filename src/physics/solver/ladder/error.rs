@@ -5,117 +5,47 @@
 //! substep h. That is known before the solve. What the passes fail to converge on is known after it, from the residual:
 //! the speed by which the last pass of a substep still finds a contact to be wrong.
 
+use super::census::Census;
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::solver::islands::Island;
 use crate::physics::tuning::{
-    BLOW_RESIDUAL, CARRIED_TURN_TOLERANCE, CHURNING_CONTACTS, CHURNING_GLANCES, CONTACT_COMPLIANCE, COUPLING_ERROR,
-    COUPLING_FADE, CRASH_SPEED, CRUSHING_MASS_RATIO, EVEN_MASS_RATIO, HOOKED_ERROR, HOOKED_TOLERANCE, IDLE_LOAD,
-    ITERATED_TURNING_ERROR, LARGE_THICKNESS, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR, MOVING_SPEED,
+    BLOW_RESIDUAL, CHURNING_CONTACTS, CHURNING_GLANCES, CONTACT_COMPLIANCE, COUPLING_ERROR, COUPLING_FADE, CRASH_SPEED,
+    CRUSHING_MASS_RATIO, HOOKED_ERROR, HOOKED_TOLERANCE, MAX_CRASH_LENIENCY, MAX_RESIDUAL_ERROR, MAX_SWAY_ERROR,
     OVERLAP_RECOVERY, OVERLAP_TOLERANCE, RESIDUAL_TOLERANCE, SAG_TOLERANCE, SINK_TOLERANCE, STEADY_DEPTH, SWAY_ERROR,
     UNIT_LOAD,
 };
 
-/// What an island's contacts bear, and how they move, at the start of a step.
-#[derive(Clone, Copy, Debug, Default)]
+/// An island's census, and how much each kind of error counts for it.
+#[derive(Clone, Copy, Debug)]
 pub struct Loading {
-    /// 1/s²: the greatest load over thickness.
-    greatest: f32,
-    /// 1/s²: the sum of load over thickness, each times the number of bodies like its own that the load amounts to.
-    /// It is an integer so that the order of the contacts cannot change it.
-    stacked: u64,
-    /// m/s²: the sum of the loads.
-    total: u64,
-    /// 1/s²: the greatest load over thickness between bodies that are hooked into each other. It is about the square
-    /// of the frequency at which the tension swings them.
-    hooked: f32,
-    /// 1/s²: the greatest error of iterating on a contact that turns, over the square of the step.
-    turning: f32,
-    /// m/s: the greatest relative speed of two bodies that are engaged. It counts the less the more their masses differ.
-    fastest: f32,
-    /// mm/s: the sum of the relative speeds of the engaged pairs of dynamic bodies.
-    stirring: u64,
-    /// The sum of the engaged contacts' thickness over `LARGE_THICKNESS`, each at least 1, in sixteenths.
-    scales: u64,
-    pub engaged: u32,
-    /// How many of the engaged contacts are hooked.
-    hooks: u32,
-    /// How many of the engaged contacts are between bodies that move relative to each other.
-    pub moving: u32,
-    /// How many contacts are glancing.
+    pub census: Census,
+    /// How many glancing blows are being dealt in it.
     glancing: u32,
-    /// How many contacts have been followed as churning ones.
-    pub churning: u32,
-    /// Whether any contact is between two dynamic bodies.
-    pub has_mutual_contacts: bool,
-    pub may_be_on_belt: bool,
-    /// The error of iterating on the bodies that rock.
-    rocking_error: f64,
     /// The factor by which a sinking load and a direct solve count for less, since it churns.
     pub churning_leniency: f64,
     /// The most error that is counted for what is over within a few steps.
     most_passing_error: f64,
-    /// Whether it is in a crush, where most contacts are missing and no effort would make the rest right.
-    pub is_crushed: bool,
+    /// The error of iterating on the bodies that rock.
+    rocking_error: f64,
 }
 
 impl Loading {
-    /// `give` is how much a contact gives way under its load, against an ordinary iterated one.
-    pub fn of<'a>(
-        contacts: impl Iterator<Item = &'a ContactSummary>,
-        give: impl Fn(&ContactSummary) -> f32,
-        island: &Island,
-    ) -> Self {
-        let (mut sum, mut is_grounded, mut bears_glancing, mut jolting) =
-            (Self { churning_leniency: 1.0, ..Self::default() }, false, false, 0);
-        let (mut is_rocking, mut uneven) = (false, 0);
-        for contact in contacts {
-            sum.has_mutual_contacts |= contact.is_dynamic == [true; 2];
-            sum.churning += u32::from(contact.is_churning);
-            sum.is_crushed |= contact.is_crushed;
-            is_grounded |= contact.is_dynamic != [true; 2];
-            sum.glancing += u32::from(contact.is_glancing);
-            jolting += u32::from(contact.is_jolting());
-            bears_glancing |= contact.is_glancing && contact.load > IDLE_LOAD;
-            is_rocking |= contact.turning.is_rocking;
-            uneven += u32::from(contact.is_on_uneven_ground);
-            sum.may_be_on_belt |= contact.may_be_on_belt;
-            let carried = contact.turning.spin / CARRIED_TURN_TOLERANCE.powi(2) as f32;
-            let weight = if contact.load > IDLE_LOAD { ITERATED_TURNING_ERROR as f32 } else { 1.0 };
-            sum.turning = sum.turning.max(weight * contact.turning.error_rate).max(carried);
-            if contact.is_engaged {
-                let strain = contact.load / contact.thickness;
-                sum.hooked = sum.hooked.max(if contact.is_hooked { strain } else { 0.0 });
-                let give = give(contact);
-                let strain = give * strain;
-                sum.greatest = sum.greatest.max(strain);
-                sum.stacked += (strain * contact.load / UNIT_LOAD).min(1e12) as i64 as u64;
-                sum.total += (contact.load * f32::from(give > 0.0)).min(1e12) as i64 as u64;
-                sum.fastest = sum.fastest.max(contact.speed * (EVEN_MASS_RATIO / contact.imbalance()).min(1.0));
-                sum.engaged += 1;
-                sum.stirring +=
-                    if contact.is_dynamic == [true; 2] { (1e3 * contact.speed).min(1e9) as i32 as u64 } else { 0 };
-                sum.hooks += u32::from(contact.is_hooked && contact.is_dynamic == [true; 2]);
-                let scale = (contact.thickness / LARGE_THICKNESS).max(1.0);
-                sum.scales += (16.0 * scale) as i32 as u64;
-                sum.moving += u32::from(contact.speed > MOVING_SPEED * scale);
-            }
-        }
+    pub fn of(census: Census, island: &Island) -> Self {
+        let is_cluster = census.has_mutual_contacts && island.constraints.is_empty();
         // One body may well topple on another with nothing else astir.
-        sum.glancing -= u32::from(bears_glancing);
-        let is_cluster = sum.has_mutual_contacts && island.constraints.is_empty();
-        sum.glancing += if is_cluster { jolting } else { 0 };
+        let glancing = census.glancing - u32::from(census.bears_glancing) + if is_cluster { census.jolting } else { 0 };
         // In a cluster that tumbles, on the ground or through the air, how each blow is shared is lost in the next.
-        let others = match (island.constraints.is_empty(), is_grounded) {
+        let others = match (island.constraints.is_empty(), census.is_grounded) {
             (false, _) => 1,
-            (true, true) => 1 + sum.glancing as usize,
+            (true, true) => 1 + glancing as usize,
             (true, false) => island.bodies.len().max(2) - 1,
         };
-        sum.most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
+        let most_passing_error = 1.0 + (MAX_RESIDUAL_ERROR - 1.0) / (others as f64).powi(2);
         // Bodies that lean on each other among creases are wedged, and have no room to swing.
-        let wedging = if is_cluster { f64::from(uneven.max(1)).powi(2) } else { 1.0 };
-        sum.rocking_error = if is_rocking { 1.0 + (sum.most_passing_error - 1.0) / wedging } else { 0.0 };
-        sum
+        let wedging = if is_cluster { f64::from(census.uneven.max(1)).powi(2) } else { 1.0 };
+        let rocking_error = if census.is_rocking { 1.0 + (most_passing_error - 1.0) / wedging } else { 0.0 };
+        Self { census, glancing, churning_leniency: 1.0, most_passing_error, rocking_error }
     }
 
     /// Counts nothing for the errors that are over within a few steps.
@@ -125,15 +55,15 @@ impl Loading {
 
     /// The deepest overlap as a fraction of a body's thickness, for a step of `step_time` seconds on a rung.
     pub fn overlap(&self, rung: Rung, step_time: f64) -> f64 {
-        compliance(rung, step_time) * f64::from(self.greatest)
+        compliance(rung, step_time) * f64::from(self.census.greatest)
     }
 
     /// The worse of the deepest overlap and the sink of a whole stack, which is also what lets a tower buckle.
     pub fn error(&self, rung: Rung, step_time: f64) -> f64 {
-        let sink = compliance(rung, step_time) * self.stacked as f64 / f64::from(self.engaged.max(1));
-        let swing = f64::from(self.hooked) * step_time * step_time / HOOKED_TOLERANCE;
-        let turning = (f64::from(self.turning) * step_time * step_time).min(self.most_passing_error);
-        let unhooking = HOOKED_ERROR * (f64::from(self.hooks) / f64::from(self.engaged.max(1))).powi(2);
+        let sink = compliance(rung, step_time) * self.census.stacked as f64 / f64::from(self.census.engaged.max(1));
+        let swing = f64::from(self.census.hooked) * step_time * step_time / HOOKED_TOLERANCE;
+        let turning = (f64::from(self.census.turning) * step_time * step_time).min(self.most_passing_error);
+        let unhooking = HOOKED_ERROR * (f64::from(self.census.hooks) / f64::from(self.census.engaged.max(1))).powi(2);
         ((self.overlap(rung, step_time) / OVERLAP_TOLERANCE).max(sink / SINK_TOLERANCE) / self.leniency())
             .max(swing)
             .max(unhooking)
@@ -144,14 +74,14 @@ impl Loading {
 
     /// The factor by which the tolerances of overlap grow, since its bodies are crashing.
     fn leniency(&self) -> f64 {
-        let mean_speed = 16e-3 * self.stirring as f64 / self.scales.max(1) as f64;
+        let mean_speed = 16e-3 * self.census.stirring as f64 / self.census.scales.max(1) as f64;
         (mean_speed / CRASH_SPEED).clamp(1.0, MAX_CRASH_LENIENCY)
     }
 
     /// Sets `churning_leniency`, given the masses (kg) of the island's bodies. Links that are hooked could slip through each other, and a
     /// heavy body could sink through light ones, so those are allowed less.
     pub fn weigh(&mut self, masses: impl Iterator<Item = f64>) {
-        if self.is_lively() && self.hooks == 0 && self.leniency() > 1.0 {
+        if self.is_lively() && self.census.hooks == 0 && self.leniency() > 1.0 {
             let (least, most) =
                 masses.fold((f64::INFINITY, 0.0_f64), |(least, most), mass| (least.min(mass), most.max(mass)));
             self.churning_leniency = self.leniency().min(CRUSHING_MASS_RATIO * least / most).max(1.0);
@@ -160,18 +90,18 @@ impl Loading {
 
     /// Whether so much moves or tumbles in it that it churns, if it is iterated.
     pub fn is_lively(&self) -> bool {
-        self.moving >= CHURNING_CONTACTS || self.glancing >= CHURNING_GLANCES
+        self.census.moving >= CHURNING_CONTACTS || self.glancing >= CHURNING_GLANCES
     }
 
     /// The error of taking turns with the direct solver. The creep that this causes is lost in any faster sliding.
     pub fn coupling_error(&self) -> f64 {
-        COUPLING_ERROR / (1.0 + (1e-3 * self.stirring as f64 / COUPLING_FADE).powi(2))
+        COUPLING_ERROR / (1.0 + (1e-3 * self.census.stirring as f64 / COUPLING_FADE).powi(2))
     }
 
     /// The passes carry a change of load only a layer or two, so the sway of a deep stack grows, whatever its size and
     /// with any number of substeps.
     fn sway(&self) -> f64 {
-        let depth = self.total as f64 / f64::from(UNIT_LOAD) / f64::from(self.engaged.max(1));
+        let depth = self.census.total as f64 / f64::from(UNIT_LOAD) / f64::from(self.census.engaged.max(1));
         (SWAY_ERROR * (depth - STEADY_DEPTH)).clamp(0.0, MAX_SWAY_ERROR)
     }
 }
@@ -206,7 +136,7 @@ impl Residuals {
             let (residual, per_thickness) =
                 (residual - settling * (contact.load + UNIT_LOAD), contact.thickness.recip());
             worst.greatest = worst.greatest.max(residual * per_thickness);
-            worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.fastest) * per_thickness);
+            worst.sag = worst.sag.max((residual - BLOW_RESIDUAL * loading.census.fastest) * per_thickness);
         }
         let greatest = worst.greatest.min((loading.most_passing_error * RESIDUAL_TOLERANCE) as f32);
         Self { sag: worst.sag * rung.substeps() as f32 / loading.churning_leniency as f32, greatest }

@@ -4,6 +4,7 @@
 //! estimates how wrong each rung would be and `cost` how long it would take, and `choice` weighs the two.
 //! `hubs` finds the contacts that no number of substeps would get right, and `nets` the joints that may be iterated.
 
+mod census;
 pub mod choice;
 mod cost;
 mod error;
