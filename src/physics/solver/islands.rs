@@ -82,7 +82,7 @@ impl Island {
             }
             rate = rate.max(f64::from(contact.speed / contact.thickness));
             least = if contact.turning.is_rocking { ROUGH_SUBSTEPS } else { least };
-            most = if contact.is_jolting() { ROUGH_SUBSTEPS } else { most };
+            most = if contact.is_jolting() && !self.is_lone() { ROUGH_SUBSTEPS } else { most };
         }
         (rate * input.settings.part_time() / STILL_TRAVEL).sqrt().max(least).min(most)
     }

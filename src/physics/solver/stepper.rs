@@ -78,7 +78,7 @@ impl IslandStepper {
 
         for (rung, solver) in Rung::LOWEST.and_above().zip(rungs.iter_mut()) {
             if rung == Rung::DIRECT {
-                // A lone body is a tree too, and four of them share SIMD lanes.
+                // A lone body is a tree too, and several share SIMD lanes.
                 let lone = plans.iter().filter(|(index, plan)| plan.rung == rung && islands[*index].is_lone());
                 trees.advance(state, islands, lone.map(|&(index, _)| (index, duration)), |index| {
                     solved[islands[index].bodies[0].index()] = true

@@ -18,9 +18,9 @@ pub const LYING_GRIP: f64 = 0.9;
 /// loses its accuracy.
 pub const MAX_ARTICULATED_TURN: f64 = 0.6;
 
-/// A tree on which nothing does work is tried again with twice the substeps if it has gained this fraction of its kinetic energy. A swing
-/// that is resolved wavers by half of that.
-pub const GAIN_FRACTION: f64 = 0.005;
+/// A tree on which nothing does work is tried again with twice the substeps if it has gained this fraction of its kinetic energy. With less,
+/// a chain that wavers would keep its losses and drop its gains, and so be damped.
+pub const GAIN_FRACTION: f64 = 0.02;
 
 /// m/s. The gain must also be more than its energy at this speed, which would lift it by half a millimetre.
 pub const GAIN_SPEED: f64 = 0.1;
@@ -76,10 +76,6 @@ pub const EXACT_PASSIVE_JOINTS: usize = 3;
 
 /// 1/s. The same for a body with no joints. With more, a box that a belt picks up would slip for the wrong time.
 pub const LONE_ROW_TOLERANCE: f64 = 3e-3;
-
-/// A body with no joints that moves over uneven ground is solved this many times less closely than a machine. Each crease changes its speed
-/// by far more.
-pub const JOLTED_LOOSENESS: f64 = 2.0;
 
 /// The factor by which it grows after that, since taking an interval again costs as much as many rounds.
 pub const LATE_TOLERANCE_GROWTH: f64 = 1.25;

@@ -15,7 +15,7 @@ pub const SUBSTEP_RETRY_FACTOR: usize = 4;
 /// this fraction of its thickness. The curvature is then below the slop. Its substeps grow with the square root of that motion.
 pub const STILL_TRAVEL: f64 = 1e-3;
 
-/// It takes at least this many while it rocks, and needs no more on uneven ground, whose creases upset it more than further ones would mend.
+/// It takes at least this many while it rocks, and several bodies need no more while they jostle over uneven ground.
 pub const ROUGH_SUBSTEPS: f64 = 2.0;
 
 /// m/s² or rad/s². Friction bounds have settled once a round changes no acceleration by more. In a redundant pile the

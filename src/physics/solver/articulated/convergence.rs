@@ -128,11 +128,8 @@ impl<P: Pack> Convergence<P> {
             & errors.squared_spin.simd_le(spin * spin));
         (self.first, self.greatest) = (if self.round == 0 { rows } else { self.first }, self.greatest.max(rows));
         (self.round, self.last) = (self.round + 1, rows);
-        let grown = match self.duty {
-            Duty::Passive(looseness) if self.round > 1 => self.tolerance * TOLERANCE_GROWTH * looseness,
-            _ => self.tolerance * TOLERANCE_GROWTH,
-        };
-        self.tolerance = grown.min(self.loose.max(self.tolerance * LATE_TOLERANCE_GROWTH));
+        self.tolerance =
+            (self.tolerance * TOLERANCE_GROWTH).min(self.loose.max(self.tolerance * LATE_TOLERANCE_GROWTH));
         if self.round >= STEADY_ROUNDS {
             stage.rigidity = rigidity_for(rows, self.duty);
         }

@@ -115,8 +115,6 @@ pub struct Tree {
     idle_contacts: Vec<([usize; 2], usize)>,
     /// Whether any contact, idle or not, is with a static body.
     is_near_ground: bool,
-    /// Whether it is one body that moves over uneven ground.
-    pub is_jolted: bool,
     /// See `SolverMemory::tree_error`, which the `first` body of its group keeps.
     pub first: Option<BodyId>,
     pub error: f32,
@@ -150,7 +148,6 @@ impl Tree {
         (self.first, self.gains) = (Some(group.bodies[0]), 0);
         self.error = input.bodies.solver_memory(group.bodies[0]).tree_error;
         let mut hasher = FxHasher::default();
-        hasher.write_u8(self.is_jolted.into());
         for Member { hanging, .. } in &self.members {
             let place = u64::from(hanging.parent) << 1 | u64::from(hanging.is_second);
             hasher.write_u64(place << 32 | u64::from(hanging.pattern.map_or(0, JointPattern::digest)));
@@ -165,7 +162,7 @@ impl Tree {
     }
 
     pub fn can_share_batch(&self, other: &Self) -> bool {
-        (self.substeps, self.members.len(), self.is_jolted) == (other.substeps, other.members.len(), other.is_jolted)
+        (self.substeps, self.members.len()) == (other.substeps, other.members.len())
             && self.members.iter().zip(&other.members).all(|(a, b)| a.hanging == b.hanging)
     }
 
@@ -229,7 +226,7 @@ impl Tree {
         self.ground_contacts.clear();
         self.self_contacts.clear();
         self.idle_contacts.clear();
-        (self.is_near_ground, self.is_jolted) = (false, false);
+        self.is_near_ground = false;
         // A drive presses with forces that have nothing to do with the links' masses, and iteration passes those on slowly.
         let is_powered =
             self.members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered))
@@ -241,7 +238,6 @@ impl Tree {
             let is_deep = summary.depth > deepest * summary.thickness;
             (!(is_deep || summary.is_hooked || summary.is_crushed)).then_some(())?;
             self.is_near_ground |= summary.is_dynamic != [true; 2];
-            self.is_jolted |= summary.is_jolting() && group.is_lone();
             if may_retry && !summary.is_engaged && -summary.depth > IDLE_GAP * summary.thickness {
                 self.idle_contacts.push((links, index));
             } else if summary.is_dynamic == [true; 2] {

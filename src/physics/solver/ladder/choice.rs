@@ -19,9 +19,9 @@ use crate::physics::handles::JointId;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, COST_PER_ERROR, EFFORT_MEMORY, EXACT_PASSIVE_JOINTS, EXCESS_ERROR_WEIGHT, JOINTED_SOFTNESS,
-    MAX_ERROR, REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS,
-    STRAIN_MEMORY, SUBSTEPS,
+    ABANDONING_FACTOR, ARTICULATED_DEPTH, COST_PER_ERROR, EFFORT_MEMORY, EXACT_PASSIVE_JOINTS, EXCESS_ERROR_WEIGHT,
+    JOINTED_SOFTNESS, MAX_ERROR, REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD,
+    RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
 };
 
 /// How one island is to be solved in this step.
@@ -238,9 +238,15 @@ fn is_limp(island: &Island, input: &SolverInput) -> bool {
         !input.constraints[id].pattern.is_powered
             && input.activity.joint_bodies(id).iter().all(|&end| input.bodies[end].is_dynamic())
     };
+    // Iteration would throw them out of a deep overlap.
+    let is_shallow = |&index: &usize| {
+        let contact = input.contacts.summary(index);
+        contact.depth < ARTICULATED_DEPTH * contact.thickness
+    };
     trees > 1
         && island.constraints.len() > 2 * EXACT_PASSIVE_JOINTS * trees
         && island.couplings.is_empty()
+        && island.contacts.iter().all(is_shallow)
         && island.bodies.iter().all(|&id| input.activity.is_jointed(id))
         && island.constraints.iter().all(|id| id.joint().is_some_and(is_loose))
 }

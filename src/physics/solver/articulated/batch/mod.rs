@@ -32,7 +32,7 @@ use super::stage::{Goal, Stage};
 use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{EXCUSED_ERROR, JOLTED_LOOSENESS, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
+use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
 
 /// A batch, on whichever instruction set the processor has.
 pub trait Batch: Send + Sync {
@@ -147,7 +147,6 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
         let is_powered = self.joints.iter().any(|joint| joint.pattern.is_powered);
         self.duty = match self.joints.len() {
             _ if iterative.is_some() => Duty::Shared,
-            0 if trees[0].is_jolted => Duty::Passive(JOLTED_LOOSENESS),
             0 => Duty::Lone,
             _ if is_powered => Duty::Machine,
             joints => Duty::Passive(looseness(joints)),
