@@ -1,7 +1,5 @@
 //! The world's contents, and the edits that can be made between steps. Every edit wakes what it affects.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
 use super::activity::Activity;

@@ -4,8 +4,6 @@
 //! ragdoll, they fight each other with huge forces and the active set cycles. So the rigidity falls as the error grows
 //! (stabilised SQP, Wright 1998), and the tolerance grows from round to round.
 
-use fearless_simd::prelude::*;
-
 use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{

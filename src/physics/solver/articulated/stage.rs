@@ -1,7 +1,5 @@
 //! What one solve of a batch is for.
 
-use fearless_simd::prelude::*;
-
 use super::pack::Pack;
 
 #[derive(Clone, Copy, PartialEq)]
