@@ -22,11 +22,14 @@ pub const MAX_ARTICULATED_TURN: f64 = 0.6;
 /// a chain that wavers would keep its losses and drop its gains, and so be damped.
 pub const GAIN_FRACTION: f64 = 0.02;
 
-/// m/s. The gain must also be more than its energy at this speed, which would lift it by half a millimetre.
-pub const GAIN_SPEED: f64 = 0.1;
+/// One that nothing brakes either is tried again if it has gained or lost this fraction. A swing that is resolved wavers by less.
+pub const DRIFT_FRACTION: f64 = 0.005;
 
-/// How often it is so tried again. A gain that is left is not due to the substeps.
-pub const GAIN_RETRIES: u8 = 2;
+/// m/s. The change must also be more than its energy at this speed, which would lift it by half a millimetre.
+pub const DRIFT_SPEED: f64 = 0.1;
+
+/// How often it is so tried again. A change that is left is not due to the substeps.
+pub const DRIFT_RETRIES: u8 = 2;
 
 /// The most rounds of one stage. If they do not suffice, the interval is taken again with twice the substeps.
 pub const MAX_ARTICULATED_ROUNDS: usize = 12;

@@ -255,6 +255,11 @@ impl<P: Pack> Link<P> {
         self.applied.angular.dot(self.applied.angular).simd_gt(0.0)
     }
 
+    #[inline(always)]
+    pub fn is_damped(&self) -> P::Mask {
+        (self.damping[0][0] * self.damping[1][0]).simd_lt(1.0)
+    }
+
     /// The pose of one lane's centre of mass.
     #[inline(always)]
     pub fn frame(&self, lane: usize) -> Pose {

@@ -12,7 +12,7 @@ use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    CRASHING_ERROR, GAIN_RETRIES, LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS,
+    CRASHING_ERROR, DRIFT_RETRIES, LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS,
 };
 use crate::physics::util::pool::Pool;
 use crate::physics::util::threads::{cache_block_size, for_each_part, parts_for};
@@ -89,9 +89,9 @@ impl ArticulatedSolver {
         let mut is_any_left = false;
         for tree in self.trees.iter_mut().filter(|tree| !matches!(tree.progress, Progress::Solved | Progress::Refused))
         {
-            if tree.progress == Progress::Gained {
-                tree.gains += 1;
-                if tree.gains > GAIN_RETRIES || 2 * tree.substeps > MAX_ARTICULATED_SUBSTEPS {
+            if tree.progress == Progress::Drifted {
+                tree.drifts += 1;
+                if tree.drifts > DRIFT_RETRIES || 2 * tree.substeps > MAX_ARTICULATED_SUBSTEPS {
                     tree.progress = Progress::Solved;
                     continue;
                 }

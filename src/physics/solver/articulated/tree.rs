@@ -81,8 +81,8 @@ pub enum Progress {
     Solved,
     /// It did not converge, but may with more substeps.
     Unconverged,
-    /// It has been solved, but has gained energy, and may not with more substeps.
-    Gained,
+    /// It has been solved, but its energy has drifted, and may not with more substeps.
+    Drifted,
     /// It is to be tried again with softer rows.
     TooStiff,
     /// It has closed a contact that was left out, and is to be tried again with them all.
@@ -99,8 +99,8 @@ pub struct Tree {
     pub duration: f64,
     pub substeps: usize,
     pub progress: Progress,
-    /// How often it has gained energy in this interval.
-    pub gains: u8,
+    /// How often its energy has drifted in this interval.
+    pub drifts: u8,
     /// A hash of how its members hang.
     pub shape: u64,
     /// The static or kinematic body that it is joined to, or else the world's origin. Then come the links, each after its
@@ -145,7 +145,7 @@ impl Tree {
         } else {
             Progress::Refused
         };
-        (self.first, self.gains) = (Some(group.bodies[0]), 0);
+        (self.first, self.drifts) = (Some(group.bodies[0]), 0);
         self.error = input.bodies.solver_memory(group.bodies[0]).tree_error;
         let mut hasher = FxHasher::default();
         for Member { hanging, .. } in &self.members {

@@ -128,6 +128,9 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             ));
             self.audit.excuse(P::mask(self.simd, each_lane::<_, N>(|lane| self.samples[lane].carried != DVec3::ZERO)));
         }
+        let is_braked =
+            |tree: &Tree| !(self.rows.is_empty() && tree.ground_contacts.is_empty() && tree.self_contacts.is_empty());
+        self.audit.allow_losses(P::mask(self.simd, each_lane::<_, N>(|lane| trees.get(lane).is_some_and(is_braked))));
         self.self_contacts.clear();
         for (lane, tree) in trees.iter().enumerate() {
             self.self_contacts

@@ -122,7 +122,7 @@ struct LaneBatch<P: Pack, const N: usize> {
     recent_error: P,
     /// At the start of the interval, and the lanes that have failed it since.
     audit: EnergyAudit<P>,
-    has_gained: P::Mask,
+    has_drifted: P::Mask,
 }
 
 impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
@@ -202,7 +202,7 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
                 (true, false) if self.has_fought.test(lane) => Progress::TooStiff,
                 (true, false) => Progress::Unconverged,
                 (true, true) => match self.unload(lane, input, tree) {
-                    Progress::Solved if self.has_gained.test(lane) => Progress::Gained,
+                    Progress::Solved if self.has_drifted.test(lane) => Progress::Drifted,
                     progress => progress,
                 },
             };
@@ -235,7 +235,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             squared_gap: P::splat(simd, 0.0),
             recent_error: P::splat(simd, 0.0),
             audit: EnergyAudit::new(simd),
-            has_gained: P::Mask::splat(simd, false),
+            has_drifted: P::Mask::splat(simd, false),
         }
     }
 
@@ -250,7 +250,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         for link in &self.links[1..] {
             audit.add(link);
         }
-        self.has_gained = audit.has_gained(&self.audit);
+        self.has_drifted = audit.has_drifted(&self.audit);
         for joint in &self.joints {
             joint.add_geometric_stiffness(self.nodes[joint.link].parent, &mut self.links);
             for row in &self.rows[joint.rows.clone()] {
