@@ -105,6 +105,10 @@ impl DirectSolver {
             system.factorization_limit = budget.is_finite().then(|| allowed / cost());
             if self.run_substeps(input, substeps) {
                 self.correct_positions(input);
+                // With no more substeps to be had, the step itself can leave more error than one correction removes.
+                if substeps == MAX_DIRECT_SUBSTEPS {
+                    self.correct_positions(input);
+                }
                 attempts += 1;
                 if self.is_abandoned() || !self.engage_closing_contacts(input, attempts) {
                     return;
