@@ -87,12 +87,14 @@ fn few_of_many_chains_that_whip_gain_any_energy() {
 
 #[test]
 fn chains_that_swing_wildly_keep_their_energy() {
-    for (links, lost) in [(4, 0.01), (6, 0.025), (12, 0.06)] {
+    for (links, damping, lost) in [(4, 0.0, 0.01), (6, 0.0, 0.025), (6, 1e-6, 0.025), (12, 0.0, 0.06), (12, 1e-6, 0.06)]
+    {
         let changes = (0..16).map(|index| {
             let step = DQuat::from_rotation_z((85.0 + f64::from(index)).to_radians()) * DVec3::NEG_Y * 0.5;
             let parts = (0..links).map(|index| {
                 let above = usize::checked_sub(index, 1).map_or("post".into(), link);
                 bar(&link(index), step * index as f64, step * (index + 1) as f64, 1.0)
+                    + &format!("linear_damping = {damping:e}\n")
                     + &joint(&format!("j{index}"), "ball", [&link(index), &above], "anchor = [-0.25, 0, 0]")
             });
             let total = |sim: &Sim| (0..links).map(|index| energy(sim, &link(index), bar_moments(0.5))).sum::<f64>();

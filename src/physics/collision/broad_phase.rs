@@ -1,6 +1,8 @@
 //! The broad phase. It keeps a proxy, which is a box with some room to spare, around every collider in a
 //! bounding-volume tree, and finds the proxies that have come to overlap.
 
+use arrayvec::ArrayVec;
+
 use std::borrow::Cow;
 
 use super::prediction::speculative::extra_travel;
@@ -169,11 +171,17 @@ impl BroadPhase {
         for_each_uneven_part(&mut found[..count], 1, &|first, lists| {
             for (list, moved) in lists.iter_mut().zip(self.moved.chunks(PROXIES_PER_TASK).skip(first)) {
                 for &collider in moved {
-                    let start = list.len();
-                    self.pairs_of(collider, bodies, |pair| {
-                        list.extend(wanted(&pair).then_some(FoundPair::Pair(pair)));
+                    // Most pairs are known. They are looked up in a loop of their own, in which the waits for memory overlap.
+                    let (start, mut met) = (list.len(), ArrayVec::<_, 32>::new());
+                    let mut sift = |met: &mut ArrayVec<_, _>| {
+                        list.extend(met.drain(..).filter(&wanted).map(FoundPair::Pair));
                         list.len() - start <= CRUSH_OVERLAPS
+                    };
+                    self.pairs_of(collider, bodies, |pair| {
+                        met.push(pair);
+                        !met.is_full() || sift(&mut met)
                     });
+                    sift(&mut met);
                     if list.len() - start > CRUSH_OVERLAPS {
                         list.truncate(start);
                         list.push(FoundPair::Crowded(collider));

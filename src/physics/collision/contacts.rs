@@ -177,9 +177,16 @@ impl Contacts {
                     if let Some(ahead) = order.get(turn + 6).map(|&ahead| usize::from(ahead)) {
                         contacts[ahead].prefetch(summaries[ahead].point_count);
                         prefetch_to_write(&summaries[ahead]);
+                        meshes.prefetch_pair(summaries[ahead].mesh_place);
                     }
                     let soon = order.get(turn + 3).into_iter().flat_map(|&soon| summaries[usize::from(soon)].bodies);
                     soon.for_each(|id| bodies.prefetch(id, Body::CONTACT_LINES));
+                    if meshes.len() > 0
+                        && let Some(soon) = order.get(turn + 2).map(|&soon| usize::from(soon))
+                        && let Some(slot) = contacts[soon].slot()
+                    {
+                        meshes.prefetch_patch(summaries[soon].mesh_place, slot);
+                    }
                     let index = usize::from(index);
                     contacts[index].update((bodies, meshes), gravity, duration, &mut summaries[index]);
                 }

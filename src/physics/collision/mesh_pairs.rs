@@ -9,22 +9,21 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::broad_phase::ColliderId;
-use super::prediction::passage::Passage;
+use super::prediction::passage::{Passage, patch_reach};
 use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
-use crate::physics::tuning::{CLOSED_GAP, CONTACT_MARGIN, MESH_PAIRS_PER_TASK, PATCH_REUSE, SPARE_PATCHES};
+use crate::physics::dynamics::body::Body;
+use crate::physics::tuning::{CLOSED_GAP, MESH_PAIRS_PER_TASK, SPARE_PATCHES};
+use crate::physics::util::prefetch::{prefetch, prefetch_all};
 use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
 pub fn has_mesh(pair: [ColliderId; 2], bodies: &Bodies) -> bool {
     pair.iter().any(|id| bodies[id.body].shape(id.index as usize).as_mesh().is_some())
 }
 
-/// m: how far a collider with the bounding radius `size` may stray before its patches are found anew.
-pub fn patch_reach(size: f64) -> f64 {
-    (PATCH_REUSE * size).min(CONTACT_MARGIN / 2.0)
-}
-
+/// The fields that its contacts read come first.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub struct MeshPair {
     colliders: [ColliderId; 2],
     /// Which of them is the mesh (0 or 1). Of two meshes, the other one meets it with its convex pieces.
@@ -32,26 +31,28 @@ pub struct MeshPair {
     /// As a contact has them: the normal runs from the first body to the second, in the first one's axes, and the points are
     /// in the frames of the centres of mass.
     patches: Patches,
-    vicinity: Vicinity,
     /// By slot: the index of its patch.
     slots: [Option<u8>; MAX_PATCHES],
     /// A bit for each slot that has a patch, for each that has a contact, and for each whose patch touched when it was found.
     with_patch: u16,
     with_contact: u16,
     touching: u16,
-    /// The second body's pose and travel in the first one's frame, when the patches were found. `None` if they cannot be kept.
-    made_at: Option<(Pose, DVec3)>,
     /// Whether the last update found the patches anew.
     pub is_renewed: bool,
     /// Whether the collider that is not the mesh has a round surface.
     is_round: bool,
-    /// Seconds for which the patches cover the way that the bodies will take, if the mesh turns them beyond that.
-    pub steady_time: Option<f64>,
     is_active: bool,
     is_updated: bool,
+    /// Seconds for which the patches cover the way that the bodies will take, if the mesh turns them beyond that.
+    pub steady_time: Option<f64>,
+    /// The second body's pose and travel in the first one's frame, when the patches were found. `None` if they cannot be kept.
+    made_at: Option<(Pose, DVec3)>,
+    vicinity: Vicinity,
 }
 
 impl MeshPair {
+    const CONTACT_LINES: usize = std::mem::offset_of!(Self, vicinity).div_ceil(64);
+
     fn new(colliders: [ColliderId; 2], bodies: &Bodies) -> Self {
         let rank = |id: ColliderId| {
             let (body, shape) = (&bodies[id.body], bodies[id.body].shape(id.index as usize));
@@ -115,6 +116,18 @@ impl MeshPair {
         };
         self.made_at = (!self.is_round || self.patches.list.iter().all(can_roll)).then_some((b_in_a, travel));
         self.fill_slots(&old, usable, (&b_in_a, travel), size);
+    }
+
+    /// Prefetches what an update is likely to read.
+    fn prefetch(&self, bodies: &Bodies) {
+        bodies.prefetch(self.colliders[1 - self.mesh_side].body, Body::CONTACT_LINES);
+        if self.is_renewed {
+            let (boxes, facets) = self.vicinity.recently_read();
+            prefetch_all(boxes);
+            facets.for_each(|facet| prefetch(facet, 2));
+            prefetch_all(&self.patches.list);
+            prefetch_all(&self.patches.triangles);
+        }
     }
 
     /// Each patch's slot, normal and middle, and whether it touched.
@@ -190,9 +203,27 @@ impl MeshPairs {
         self.list.len()
     }
 
-    /// The pair of a contact that has a slot.
-    pub fn get(&self, pair: [ColliderId; 2]) -> &MeshPair {
-        &self.list[self.places[&pair]]
+    /// The pair of a contact that has a slot. It is first looked for at the `place` that it last had, which is kept up to date.
+    #[inline]
+    pub fn get(&self, pair: [ColliderId; 2], place: &mut u16) -> &MeshPair {
+        self.list.get(usize::from(*place)).filter(|own| own.colliders == pair).unwrap_or_else(|| {
+            let found = self.places[&pair];
+            *place = found.try_into().unwrap_or(u16::MAX);
+            &self.list[found]
+        })
+    }
+
+    /// Prefetches the pair at a `place`, and later one of its patches.
+    #[inline]
+    pub fn prefetch_pair(&self, place: u16) {
+        self.list.get(usize::from(place)).into_iter().for_each(|pair| prefetch(pair, MeshPair::CONTACT_LINES));
+    }
+
+    #[inline]
+    pub fn prefetch_patch(&self, place: u16, slot: u8) {
+        if let Some(pair) = self.list.get(usize::from(place)).filter(|pair| pair.is_renewed || pair.is_round) {
+            pair.patch(slot).into_iter().for_each(|patch| prefetch(patch, size_of::<Patch>() / 64 + 1));
+        }
     }
 
     pub fn insert(&mut self, pair: [ColliderId; 2], bodies: &Bodies) {
@@ -222,7 +253,10 @@ impl MeshPairs {
         mut on_parting: impl FnMut([ColliderId; 2]),
     ) {
         for_each_uneven_part(&mut self.list[..], MESH_PAIRS_PER_TASK, &|_, pairs| {
-            for pair in pairs {
+            for place in 0..pairs.len() {
+                pairs.get(place + 3).into_iter().for_each(|later| prefetch(later, size_of::<MeshPair>() / 64));
+                pairs.get(place + 1).into_iter().for_each(|next| next.prefetch(bodies));
+                let pair = &mut pairs[place];
                 if pair.is_active && (is_first || !pair.is_updated) {
                     pair.update(bodies, step, u16::MAX);
                 }

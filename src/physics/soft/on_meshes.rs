@@ -35,6 +35,7 @@ impl ContactSearch<'_> {
                 pose: Pose { position: -probe, ..Pose::IDENTITY },
                 travel: pose.local_vector(velocity) * (SOFT_SPEED_MARGIN * self.duration),
                 margin: range,
+                push_margin: 0.0,
                 size: soft.mesh.cell,
                 step: 0.0,
                 up: DVec3::ZERO,

@@ -9,6 +9,11 @@ pub fn prefetch<T>(value: &T, lines: usize) {
 }
 
 #[inline(always)]
+pub fn prefetch_all<T>(values: &[T]) {
+    values.first().into_iter().for_each(|first| prefetch(first, size_of_val(values) / 64 + 1));
+}
+
+#[inline(always)]
 pub fn prefetch_lines<T>(value: &T, lines: Range<usize>) {
     hint(value, lines, false);
 }

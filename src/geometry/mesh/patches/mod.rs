@@ -42,6 +42,8 @@ pub struct MeshSweep<'a> {
     pub travel: DVec3,
     /// The distance (m) within which they may touch even if the rider does not travel.
     pub margin: f64,
+    /// m: the part of that which allows for a push that was not foreseen. A plane under the rider takes most of such a push.
+    pub push_margin: f64,
     /// m: the length that tolerances go by.
     pub size: f64,
     /// The height (m) of a ledge that the rider glides over.

@@ -153,7 +153,8 @@ impl PlaneFinder {
         self.near.start(sweep, &self.candidates);
         while self.planes.len() < MAX_NEAR_PLANES {
             let is_wanted = |candidate: &Candidate, distance: f64| {
-                is_open(sweep, candidate, &self.planes)
+                distance <= margin_along(sweep, candidate.axis, &self.planes)
+                    && is_open(sweep, candidate, &self.planes)
                     && (distance <= touching || is_open(sweep, candidate, &self.ahead))
             };
             let Some((index, meeting)) = self.near.next(sweep, &mut self.candidates, is_wanted) else { break };
@@ -194,7 +195,9 @@ impl PlaneFinder {
         let true_meeting = sweep.true_meeting?;
         self.swung.clear();
         for (index, candidate) in self.candidates.iter().enumerate() {
-            if candidate.least_gap(sweep.travel) <= sweep.margin && self.is_open(sweep, index) {
+            if candidate.least_gap(sweep.travel) <= margin_along(sweep, candidate.axis, &self.planes)
+                && self.is_open(sweep, index)
+            {
                 self.swung.extend(true_meeting(candidate.index, candidate.axis).map(|time| (time, index)));
             }
         }
@@ -319,6 +322,15 @@ impl PlaneFinder {
 #[inline]
 fn is_open(sweep: &MeshSweep, candidate: &Candidate, planes: &[Plane]) -> bool {
     candidate.plane.is_none() && !planes.iter().any(|plane| plane.hides(sweep, candidate))
+}
+
+/// m: the margin for a triangle that is parted from the rider along the unit vector `axis`. The first plane stops a push, or turns it
+/// aside, so that it closes that gap only by the angle between the two.
+#[inline]
+fn margin_along(sweep: &MeshSweep, axis: DVec3, planes: &[Plane]) -> f64 {
+    let Some(first) = planes.first() else { return sweep.margin };
+    let pushed = first.gap.max(0.0) + sweep.push_margin * axis.distance(first.normal);
+    sweep.margin - (sweep.push_margin - pushed).max(0.0)
 }
 
 /// The fraction of the travel that is searched. It goes a margin beyond the end, since forces may speed the rider up.

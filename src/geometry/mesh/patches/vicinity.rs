@@ -10,7 +10,7 @@ const _: () = assert!(MAX_VICINITY_TRIANGLES <= u64::BITS as usize);
 
 /// One triangle of a mesh, in the mesh's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Facet {
+pub struct Facet {
     pub index: u32,
     pub corners: [DVec3; 3],
     /// The unit normal about which the corners run anticlockwise.
@@ -31,7 +31,10 @@ pub struct Vicinity {
     /// In the mesh's frame: the box whose triangles are listed, or are too many to list.
     region: Option<Aabb>,
     is_crowded: bool,
-    triangles: Vec<(RoughAabb, Facet)>,
+    facets: Vec<Facet>,
+    /// By facet: its box, and a bit if that met the last region that was asked for.
+    boxes: Vec<RoughAabb>,
+    marks: u64,
 }
 
 impl Vicinity {
@@ -48,31 +51,42 @@ impl Vicinity {
                 (travel * VICINITY_STEPS).clamp_length_max(if self.is_crowded { 0.0 } else { VICINITY_LEAD * width });
             let wide = *self.region.insert(region.grown(VICINITY_ROOM * width).swept(ahead));
             let count = std::cell::Cell::new(0);
-            self.triangles.clear();
+            self.facets.clear();
+            self.boxes.clear();
             mesh.query(
                 &wide,
                 |_| count.get() <= MAX_VICINITY_TRIANGLES,
                 |index, corners| {
                     count.set(count.get() + 1);
                     let facet = Facet::new(index, corners).filter(|_| count.get() <= MAX_VICINITY_TRIANGLES);
-                    self.triangles.extend(facet.map(|facet| (RoughAabb::around(&Aabb::of_triangle(corners)), facet)));
+                    self.facets.extend(facet);
+                    self.boxes.extend(facet.map(|_| RoughAabb::around(&Aabb::of_triangle(corners))));
                 },
             );
             self.is_crowded = count.get() > MAX_VICINITY_TRIANGLES;
         }
         // The processor cannot predict which of them meet it, so they are first marked without a branch.
-        let (region, triangles) = (RoughAabb::around(region), &self.triangles);
-        let mut marks =
-            triangles.iter().rev().fold(0, |marks, (bounds, _)| marks << 1 | u64::from(bounds.overlaps(&region)));
-        (!self.is_crowded).then_some(std::iter::from_fn(move || {
-            let (_, facet) = triangles.get(marks.trailing_zeros() as usize)?;
+        let region = RoughAabb::around(region);
+        self.marks = self.boxes.iter().rev().fold(0, |marks, own| marks << 1 | u64::from(own.overlaps(&region)));
+        (!self.is_crowded).then_some(self.marked())
+    }
+
+    fn marked(&self) -> impl Iterator<Item = &Facet> {
+        let mut marks = self.marks;
+        std::iter::from_fn(move || {
+            let facet = self.facets.get(marks.trailing_zeros() as usize)?;
             marks &= marks - 1;
             Some(facet)
-        }))
+        })
+    }
+
+    /// What the next sweep is likely to read, for prefetching.
+    pub fn recently_read(&self) -> (&[RoughAabb], impl Iterator<Item = &Facet>) {
+        (&self.boxes, self.marked())
     }
 
     /// The bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.triangles[..])
+        size_of_val(&self.facets[..]) + size_of_val(&self.boxes[..])
     }
 }

@@ -230,7 +230,7 @@ impl Contact {
                 |side: usize| !self.is_dynamic[side] || bodies.solver_memory(self.bodies[side]).is_churning;
             self.standing = if is_churning(0) && is_churning(1) { Standing::Churning } else { Standing::Ordinary };
         }
-        let mesh = self.slot().map(|_| meshes.get(self.colliders()));
+        let mesh = self.slot().map(|_| meshes.get(self.colliders(), &mut summary.mesh_place));
         let is_stale = mesh.is_none() && !self.keep_manifold([a, b], &b_in_a, duration);
         if let Some(pair) = mesh {
             self.follow_patch(pair, [a, b], &b_in_a);
@@ -238,7 +238,7 @@ impl Contact {
             self.rebuild_manifold([a, b], &b_in_a, gravity, duration);
         }
         if !self.has_points() {
-            return *summary = self.come_apart([a, b], mesh);
+            return *summary = ContactSummary { mesh_place: summary.mesh_place, ..self.come_apart([a, b], mesh) };
         }
         let normals = [self.local_normal, b_in_a.local_vector(self.local_normal)];
         self.points.measure_gaps(normals, b_in_a.position.dot(self.local_normal));
@@ -246,7 +246,8 @@ impl Contact {
         if self.upkeep == Upkeep::Rolling && self.points.put_deeper_first() {
             self.forces.normal.swap(0, 1);
         }
-        let (mut turning, meeting) = self.follow_turning([a, b], mesh, duration);
+        let mut turning = Turning::NONE;
+        let meeting = self.follow_turning([a, b], mesh, duration, &mut turning);
         if let Some(pair) = mesh {
             pair.steady_time.into_iter().for_each(|time| turning.last_only(time));
         } else if !turning.is_curved {
@@ -295,6 +296,7 @@ impl Contact {
             speed: speed.sqrt(),
             path: self.path([a, b], [is_stale, load > 0.0, self.is_tracked]),
             turning,
+            mesh_place: summary.mesh_place,
             mass_ratio: b.mass() as f32 / a.mass() as f32,
             ..self.summary()
         }
@@ -317,6 +319,12 @@ impl Contact {
             turning,
             ..self.summary()
         }
+    }
+
+    /// They straddle two cache lines.
+    #[inline(always)]
+    pub fn prefetch_forces(&self) {
+        prefetch(&self.forces, 2);
     }
 
     /// Prefetches the contact as far as a number of `points` needs.

@@ -4,8 +4,9 @@ use super::Contact;
 use super::upkeep::Upkeep;
 use crate::geometry::{Hint, Patch, Pose, Separation};
 use crate::physics::collision::forces::CachedForces;
-use crate::physics::collision::mesh_pairs::{MeshPair, patch_reach};
+use crate::physics::collision::mesh_pairs::MeshPair;
 use crate::physics::collision::points::ContactPoint;
+use crate::physics::collision::prediction::passage::patch_reach;
 use crate::physics::dynamics::body::Body;
 
 impl Contact {
@@ -24,8 +25,8 @@ impl Contact {
                 points.iter().map(|&anchors| ContactPoint { anchors, gap: 0.0, impact_offset: 0.0 }),
             );
         }
-        let rolling_since = pair.rolling_since().filter(|_| points.len() < 3);
-        self.upkeep = if rolling_since.is_some() && *is_flat { Upkeep::Rolling } else { Upkeep::Fixed };
+        let rolling_since = pair.rolling_since().filter(|_| self.points.len() < 3);
+        self.upkeep = if rolling_since.is_some() && self.is_on_face { Upkeep::Rolling } else { Upkeep::Fixed };
         if let Some(made_at) = rolling_since {
             self.roll_on_patch(pair, patch, bodies, [made_at, b_in_a]);
         }

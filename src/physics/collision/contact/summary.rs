@@ -21,6 +21,8 @@ pub struct ContactSummary {
     pub point_count: u8,
     /// The same for contacts that have taken much the same branches through the narrow phase.
     pub path: u8,
+    /// Where its pair was last found, if that has a mesh. It is only a guess, which spares a search.
+    pub mesh_place: u16,
     /// Whether the contact has points on a sleeping body, which must then wake.
     pub touches_sleeper: bool,
     /// Whether the contact has a predicted time of impact.
@@ -80,6 +82,7 @@ impl Contact {
             color,
             point_count: self.points.len() as u8,
             path: u8::MAX,
+            mesh_place: u16::MAX,
             touches_sleeper: false,
             expects_impact: self.time_of_impact.is_finite(),
             is_engaged: false,

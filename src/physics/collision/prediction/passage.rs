@@ -9,7 +9,15 @@ use crate::geometry::{Approach, MeshSweep, MovingShape, Patches, Pose, Shape, Vi
 use crate::physics::collision::broad_phase::ColliderId;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{IMPACT_GAP, MAX_TURNING_ADVANCEMENTS, MAX_TURNING_INTERVALS, TURNING_TOLERANCE};
+use crate::physics::tuning::{
+    CONTACT_MARGIN, IMPACT_GAP, MAX_TURNING_ADVANCEMENTS, MAX_TURNING_INTERVALS, MIN_CONTACT_MARGIN, PATCH_REUSE,
+    TURNING_TOLERANCE,
+};
+
+/// m: how far a collider with the bounding radius `size` may stray before its patches are found anew.
+pub fn patch_reach(size: f64) -> f64 {
+    (PATCH_REUSE * size).min(CONTACT_MARGIN / 2.0)
+}
 
 /// Its poses and vectors are in the first body's frame.
 pub struct Passage<'a> {
@@ -84,6 +92,7 @@ impl<'a> Passage<'a> {
                 pose: pose.local_pose(&mesh_pose),
                 travel: pose.local_vector(self.travel * sign),
                 margin: contact_margin(size) + self.turned,
+                push_margin: contact_margin(size) - patch_reach(size).max(MIN_CONTACT_MARGIN),
                 size,
                 step: seam_height(size),
                 up: pose.local_vector(up),

@@ -53,7 +53,7 @@ impl Turning {
 }
 
 impl Contact {
-    /// Sets `is_tracked`, and corrects the speculative points for the coming `duration`. Returns also the time at which
+    /// Sets `is_tracked`, fills in `turning`, and corrects the speculative points for the coming `duration`. Returns the time at which
     /// a pair that is too far off to be tracked will meet.
     #[inline]
     pub(in crate::physics::collision) fn follow_turning(
@@ -61,14 +61,15 @@ impl Contact {
         bodies @ [a, b]: [&Body; 2],
         mesh: Option<&MeshPair>,
         duration: f64,
-    ) -> (Turning, Option<f64>) {
+        turning: &mut Turning,
+    ) -> Option<f64> {
         self.is_tracked = false;
         let spin = a.motion.angular_velocity.length_squared().max(b.motion.angular_velocity.length_squared());
         // Most of a settling pile leaves here. It has neither drift nor a shared spin, and its gaps hardly bend.
         let is_calm = spin <= LEAST_SHARED_SPIN * LEAST_SHARED_SPIN
             && spin * a.motion.velocity.distance_squared(b.motion.velocity) < LEAST_DRIFT * LEAST_DRIFT;
         if is_calm || a.is_crushed || b.is_crushed {
-            return (Turning::NONE, None);
+            return None;
         }
         let drift = self.drift(bodies).as_vec3();
         let is_spinning = spin > LEAST_SHARED_SPIN * LEAST_SHARED_SPIN
@@ -77,7 +78,7 @@ impl Contact {
                 < SHARED_SPIN_FRACTION.powi(2) * spin
                 || is_gyroscope(a, duration)
                 || is_gyroscope(b, duration));
-        let spin = if is_spinning { spin as f32 } else { 0.0 };
+        (turning.drift, turning.spin) = (drift, if is_spinning { spin as f32 } else { 0.0 });
         self.is_tracked = is_spinning || drift != Vec3::ZERO;
         let onset = 2.0 * TRACKING_ONSET * f64::from(self.thickness) / (duration * duration);
         let rough = |body: &Body| {
@@ -88,10 +89,9 @@ impl Contact {
         if 4.0 * rough(a).max(rough(b)) < onset * onset
             || !self.is_loaded() && self.is_out_of_reach(bodies, mesh, duration)
         {
-            return (Turning { drift, spin, ..Turning::NONE }, None);
+            return None;
         }
-        let (turning, meeting) = self.sweep_turning(bodies, mesh, onset, duration);
-        (Turning { drift, spin, ..turning }, meeting)
+        self.sweep_turning(bodies, mesh, [onset, duration], turning)
     }
 
     /// Keeps speculative points from stopping a body that only passes by, and from striking one at the wrong angle. Their gaps
@@ -160,9 +160,9 @@ impl Contact {
         &mut self,
         bodies: [&Body; 2],
         mesh: Option<&MeshPair>,
-        onset: f64,
-        duration: f64,
-    ) -> (Turning, Option<f64>) {
+        [onset, duration]: [f64; 2],
+        turning: &mut Turning,
+    ) -> Option<f64> {
         let shapes @ [a, b] = [0, 1].map(|side| self.moving_shape(bodies, side));
         let normal = bodies[0].motion.frame.rotation * self.local_normal;
         // A face that turns under a sliding body bends the gap too.
@@ -184,21 +184,21 @@ impl Contact {
             + rocking(b, a)
             + 2.0 * larger.tumbling().cross(normal).length() * sliding;
         if curvature < onset {
-            return (Turning::NONE, None);
+            return None;
         }
         let is_on_rough_mesh = mesh.is_some() && self.is_rough(bodies);
         let tolerance = if is_on_rough_mesh { CHURNING_MESH_TOLERANCE } else { TURNING_TOLERANCE };
         let error_rate = curvature / (2.0 * tolerance * f64::from(self.thickness));
-        let lasting = |steady_time: f64| Turning {
-            error_rate: error_rate as f32,
-            is_curved: true,
-            steady_time: steady_time as f32,
-            ..Turning::NONE
+        let mut last = |time: f64| {
+            (turning.error_rate, turning.is_curved, turning.steady_time) = (error_rate as f32, true, time as f32)
         };
         let linear_time = error_rate.sqrt().recip();
         if error_rate * duration * duration <= CHURNING_ERROR && self.is_rough(bodies) {
             self.is_tracked = true;
-            return (if is_touching { lasting(linear_time.max(duration)) } else { Turning::NONE }, None);
+            if is_touching {
+                last(linear_time.max(duration));
+            }
+            return None;
         }
         let sweep = |shapes: [MovingShape; 2]| {
             Approach::of(
@@ -220,15 +220,18 @@ impl Contact {
         match approach {
             Approach::Clear { clearance } => {
                 self.stay_clear(bodies, clearance, duration);
-                (Turning { is_curved: true, ..Turning::NONE }, None)
+                turning.is_curved = true;
+                None
             }
             Approach::Meets { time } if time <= linear_time => {
                 self.is_tracked = true;
-                (lasting(linear_time), None)
+                last(linear_time);
+                None
             }
             Approach::Meets { time } => {
                 self.take_meeting(bodies, shapes, triangle, time);
-                (lasting(time), Some(time))
+                last(time);
+                Some(time)
             }
         }
     }

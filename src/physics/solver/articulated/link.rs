@@ -241,23 +241,30 @@ impl<P: Pack> Link<P> {
         self.stiffness = self.stiffness + Vector(most - x.abs(), most - y.abs(), most - z.abs());
     }
 
-    /// J: its kinetic energy, and its potential energy under gravity and its steady force.
+    /// J: that of its translation, and that of its rotation.
     #[inline(always)]
-    pub fn energy(&self) -> [P; 2] {
+    pub fn kinetic_energy(&self) -> [P; 2] {
         let (linear, spin) = (self.velocity.linear, self.basis.project(self.velocity.angular));
-        let twice = spin.dot(self.local_inertia.times(spin)).plus(self.mass, linear.dot(linear));
-        [twice * 0.5, -self.mass * self.applied.linear.dot(self.position)]
+        [self.mass * linear.dot(linear) * 0.5, spin.dot(self.local_inertia.times(spin)) * 0.5]
+    }
+
+    /// J: under gravity and its steady force.
+    #[inline(always)]
+    pub fn potential_energy(&self) -> P {
+        -self.mass * self.applied.linear.dot(self.position)
+    }
+
+    /// J: what damping takes in a substep while it has this [`Self::kinetic_energy`], which is 2·rate·substep times that.
+    #[inline(always)]
+    pub fn damping_loss(&self, kinetic: [P; 2]) -> P {
+        let [[linear_kept, linear_half, _], [angular_kept, angular_half, _]] = self.damping;
+        ((-linear_kept + 1.0) * linear_half * kinetic[0] + (-angular_kept + 1.0) * angular_half * kinetic[1]) * 4.0
     }
 
     /// The lanes in which it has an applied torque.
     #[inline(always)]
     pub fn is_turned(&self) -> P::Mask {
         self.applied.angular.dot(self.applied.angular).simd_gt(0.0)
-    }
-
-    #[inline(always)]
-    pub fn is_damped(&self) -> P::Mask {
-        (self.damping[0][0] * self.damping[1][0]).simd_lt(1.0)
     }
 
     /// The pose of one lane's centre of mass.

@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHasher;
 
+use super::convergence::looseness;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::CachedForces;
 use crate::physics::constraints::joint::{Joint, slot};
@@ -19,8 +20,8 @@ use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, EXACT_PASSIVE_JOINTS, IDLE_GAP, LIMIT_CLOSED, LIMP_DEPTH, LYING_GRIP, LYING_TRAVEL,
-    MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
+    ARTICULATED_DEPTH, IDLE_GAP, LIMIT_CLOSED, LIMP_DEPTH, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS,
+    MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
@@ -106,6 +107,8 @@ pub struct Tree {
     /// The static or kinematic body that it is joined to, or else the world's origin. Then come the links, each after its
     /// parent.
     pub members: Vec<Member>,
+    /// Whether any of its joints has a drive.
+    pub is_powered: bool,
     /// kg, of all its links.
     pub mass: f64,
     /// Each contact with a static body and each between two links, as the indices of its links and its own index.
@@ -157,8 +160,8 @@ impl Tree {
 
     /// Whether it has no drive, and is too large to be solved as closely as a machine.
     pub fn is_limp(&self) -> bool {
-        let patterns = self.members.iter().filter_map(|member| member.hanging.pattern);
-        patterns.clone().count() > EXACT_PASSIVE_JOINTS && !patterns.clone().any(|pattern| pattern.is_powered)
+        let joints = self.members.len() - 1 - usize::from(self.members[1].joint.is_none());
+        !self.is_powered && looseness(joints) > 1.0
     }
 
     pub fn can_share_batch(&self, other: &Self) -> bool {
@@ -168,7 +171,7 @@ impl Tree {
 
     /// Lists the members by taking off one leaf after another.
     fn order(&mut self, group: &Island, input: &SolverInput) -> Option<()> {
-        let (Self { members, counts, .. }, ground) = (self, group.bodies.len());
+        let (members, counts, ground) = (&mut self.members, &mut self.counts, group.bodies.len());
         let joint_at = |place: usize| group.constraints[place].joint();
         members.clear();
         counts.clear();
@@ -214,6 +217,7 @@ impl Tree {
             hanging: Hanging { parent: ground as u32, ..Hanging::default() },
         });
         members.reverse();
+        self.is_powered = members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered));
         for (index, member) in members.iter_mut().enumerate() {
             counts[place_in(group, member.body)][0] = index as u32;
             member.hanging.parent = counts[member.hanging.parent as usize][0];
@@ -228,9 +232,7 @@ impl Tree {
         self.idle_contacts.clear();
         self.is_near_ground = false;
         // A drive presses with forces that have nothing to do with the links' masses, and iteration passes those on slowly.
-        let is_powered =
-            self.members.iter().any(|member| member.hanging.pattern.is_some_and(|pattern| pattern.is_powered))
-                || input.bodies[self.members[0].body].is_moving_kinematic();
+        let is_powered = self.is_powered || input.bodies[self.members[0].body].is_moving_kinematic();
         let deepest = if self.is_limp() { LIMP_DEPTH } else { ARTICULATED_DEPTH };
         for &index in &group.contacts {
             let (contact, summary) = (&input.contacts[index], input.contacts.summary(index));
@@ -316,12 +318,8 @@ impl Tree {
         if group.is_lone() {
             return group.substeps_for_contacts(input, spin);
         }
-        let is_passive = |member: &Member| member.hanging.pattern.is_none_or(|pattern| !pattern.is_powered);
         let is_flying = self.ground_contacts.is_empty() && self.members[1].joint.is_none() && self.is_limp();
-        if self.members.len() <= 2
-            || self.ground_contacts.is_empty() && !is_flying
-            || !self.members.iter().all(is_passive)
-        {
+        if self.members.len() <= 2 || self.ground_contacts.is_empty() && !is_flying || self.is_powered {
             return SUBSTEPS as f64;
         }
         let (mut pull, mut grip, mut sliding) = (0.0, 0.0, 0.0_f32);

@@ -104,11 +104,9 @@ impl DirectSolver {
             let cost = || solve_cost(self.engaged.len(), system.matrix.block_products());
             system.factorization_limit = budget.is_finite().then(|| allowed / cost());
             if self.run_substeps(input, substeps) {
-                self.correct_positions(input);
-                // With no more substeps to be had, the step itself can leave more error than one correction removes.
-                if substeps == MAX_DIRECT_SUBSTEPS {
-                    self.correct_positions(input);
-                }
+                // The recovery speeds are for old errors. A step that is violent makes errors of its own, and gets time for those too.
+                let violence = substeps.saturating_sub(SUBSTEPS) as f64 / (MAX_DIRECT_SUBSTEPS - SUBSTEPS) as f64;
+                project_positions(&mut self.problem, input, self.duration * (1.0 + violence));
                 attempts += 1;
                 if self.is_abandoned() || !self.engage_closing_contacts(input, attempts) {
                     return;

@@ -69,8 +69,7 @@ impl Timeline {
             && times_of_impact(state.contacts, island, left).next().is_some()
         {
             self.sudden_blow.give_all(&island.couplings, state.couplings, state.bodies, duration);
-            self.lookout.start(island);
-            due.extend(island.contacts.iter().map(|&index| (index, horizon)));
+            self.list_all(island, due);
             state.contacts.renew(due, state.bodies, state.settings.gravity);
         }
         // With too many impacts to time each, those of one window are taken together at its start.
@@ -119,9 +118,14 @@ impl Timeline {
                 self.lookout.near(state, island, moving, [self.interval, horizon]).map(|index| (index, horizon)),
             );
         } else {
-            self.lookout.start(island);
-            due.extend(island.contacts.iter().map(|&index| (index, horizon)));
+            self.list_all(island, due);
         }
+    }
+
+    /// Adds all of the island's contacts to `due`, which leaves the lookout nothing to remember.
+    fn list_all(&mut self, island: &Island, due: &mut Vec<(usize, f64)>) {
+        self.lookout.start(island);
+        due.extend(island.contacts.iter().map(|&index| (index, self.horizon)));
     }
 }
 

@@ -36,7 +36,7 @@ use crate::physics::tuning::{
 };
 use crate::physics::util::lists::{resize, trim};
 use crate::physics::util::lockstep::{MAX_PARTS, in_lockstep};
-use crate::physics::util::prefetch::{prefetch, prefetch_early};
+use crate::physics::util::prefetch::prefetch_early;
 use crate::physics::util::threads::{for_each_part, parts_for};
 
 #[derive(Default)]
@@ -431,7 +431,7 @@ impl IterativeSolver {
                 for (place, &slot) in self.slots[first..first + contacts.len()].iter().enumerate() {
                     let (batch, lane) = (slot as usize / LANES, slot as usize % LANES);
                     if batching.item(batch, lane) == Some(first + place) {
-                        contacts.get(place + 2 * LANES).into_iter().for_each(|ahead| prefetch(&ahead.forces, 1));
+                        contacts.get(place + 2 * LANES).into_iter().for_each(|ahead| ahead.prefetch_forces());
                         self.batches
                             .get(batch + 1)
                             .filter(|_| lane == 0)
@@ -443,7 +443,7 @@ impl IterativeSolver {
             });
         }
         for (index, batch) in self.batches.iter().enumerate() {
-            batching.items(index + 2).for_each(|ahead| prefetch(&contacts[ahead].forces, 1));
+            batching.items(index + 2).for_each(|ahead| contacts[ahead].prefetch_forces());
             self.batches.get(index + 2).into_iter().for_each(ContactBatch::prefetch_impulses);
             batching.items(index).enumerate().for_each(|(lane, own)| store(&mut contacts[own], batch, lane));
         }

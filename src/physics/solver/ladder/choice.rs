@@ -63,7 +63,7 @@ impl Ladder {
         };
         let mut loading = Loading::of(Census::of(&island.contacts, state.contacts.summaries(), &give), island);
         loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
-        let is_limp = is_limp(island, &state.input());
+        let is_limp = is_limp_heap(island, &state.input());
         if is_limp {
             loading.excuse_passing_errors();
         }
@@ -232,7 +232,7 @@ impl Ladder {
 
 /// Whether an island is only several large trees that lie loose and have no drives, as ragdolls do. Each would be solved loosely by itself,
 /// so nothing is gained by sharing their blows exactly, and they carry no cargo that could creep.
-fn is_limp(island: &Island, input: &SolverInput) -> bool {
+fn is_limp_heap(island: &Island, input: &SolverInput) -> bool {
     let trees = island.bodies.len().saturating_sub(island.constraints.len());
     let is_loose = |id: JointId| {
         !input.constraints[id].pattern.is_powered

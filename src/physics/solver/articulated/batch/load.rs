@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::LaneBatch;
+use super::{LaneBatch, joint_above};
 use crate::physics::constraints::joint::slot;
 use crate::physics::solver::articulated::audit::EnergyAudit;
 use crate::physics::solver::articulated::ground::GroundContact;
@@ -128,8 +128,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             ));
             self.audit.excuse(P::mask(self.simd, each_lane::<_, N>(|lane| self.samples[lane].carried != DVec3::ZERO)));
         }
-        let is_braked =
-            |tree: &Tree| !(self.rows.is_empty() && tree.ground_contacts.is_empty() && tree.self_contacts.is_empty());
+        let is_braked = |tree: &Tree| !(tree.ground_contacts.is_empty() && tree.self_contacts.is_empty());
         self.audit.allow_losses(P::mask(self.simd, each_lane::<_, N>(|lane| trees.get(lane).is_some_and(is_braked))));
         self.self_contacts.clear();
         for (lane, tree) in trees.iter().enumerate() {
@@ -172,9 +171,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         for index in (1..links.len()).rev() {
             let (earlier, [node, ..]) = nodes.split_at_mut(index) else { break };
             // A joint that has rows has been begun for them.
-            if let Some(joint) =
-                joints.iter_mut().nth_back(links.len() - 1 - index).filter(|joint| joint.rows.is_empty())
-            {
+            if let Some(joint) = joint_above(joints, index).filter(|joint| joint.rows.is_empty()) {
                 joint.begin(&stage, links, node, modes);
             }
             links[index].begin(&stage, None);
@@ -184,11 +181,10 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         responses.clear();
         responses.push(Response(SpatialInertia::<P>::zero(simd)));
         for (index, node) in nodes.iter().enumerate().skip(1) {
-            let (mut response, joint) =
-                (responses[node.parent].carried_to(node), joints.get((index + joints.len()).wrapping_sub(nodes.len())));
+            let (mut response, joint) = (responses[node.parent].carried_to(node), joint_above(joints, index));
             for is_angular in [false, true] {
                 let modes = &modes[node.modes(is_angular)];
-                if let Some(joint) = joint {
+                if let Some(joint) = &joint {
                     for row in &mut rows[joint.rows.clone()] {
                         if row.is_drive() && row.is_angular() == is_angular {
                             row.set_driven_mass(response.inverse_mass_along(row.gradient, modes), joint, duration);

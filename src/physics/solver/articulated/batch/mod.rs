@@ -120,9 +120,8 @@ struct LaneBatch<P: Pack, const N: usize> {
     squared_gap: P,
     /// 1/s: the error that the last stages have left in the rows.
     recent_error: P,
-    /// At the start of the interval, and the lanes that have failed it since.
+    /// At the start of the interval.
     audit: EnergyAudit<P>,
-    has_drifted: P::Mask,
 }
 
 impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
@@ -144,7 +143,7 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
         if let Some(iterative) = iterative {
             self.load_shared(input, trees, iterative);
         }
-        let is_powered = self.joints.iter().any(|joint| joint.pattern.is_powered);
+        let is_powered = trees[0].is_powered;
         self.duty = match self.joints.len() {
             _ if iterative.is_some() => Duty::Shared,
             0 => Duty::Lone,
@@ -184,6 +183,12 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
     }
 
     fn finish(&mut self, input: &SolverInput, trees: &mut [Tree]) {
+        let has_drifted = vectorized!(self, {
+            for row in &self.rows {
+                self.audit.allow_losses(row.impulse.abs().simd_gt(0.0));
+            }
+            self.audit.find_drift(&self.links[1..], trees[0].substeps)
+        });
         let is_inexact = vectorized!(self, self.conclude());
         if is_inexact.any_true() {
             let is_open = self.solve_stage(&Stage::new(Goal::Correction, false, P::splat(self.simd, 1.0)), is_inexact);
@@ -202,7 +207,7 @@ impl<P: Pack, const N: usize> Batch for LaneBatch<P, N> {
                 (true, false) if self.has_fought.test(lane) => Progress::TooStiff,
                 (true, false) => Progress::Unconverged,
                 (true, true) => match self.unload(lane, input, tree) {
-                    Progress::Solved if self.has_drifted.test(lane) => Progress::Drifted,
+                    Progress::Solved if has_drifted.test(lane) => Progress::Drifted,
                     progress => progress,
                 },
             };
@@ -235,22 +240,16 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             squared_gap: P::splat(simd, 0.0),
             recent_error: P::splat(simd, 0.0),
             audit: EnergyAudit::new(simd),
-            has_drifted: P::Mask::splat(simd, false),
         }
     }
 
-    /// Audits the energy, finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
+    /// Finds the geometric stiffness of the last stage's loads, and returns the lanes whose positions need correcting.
     #[inline(always)]
     fn conclude(&mut self) -> P::Mask {
         // In a heap, an error that the next stages would make again is not worth removing yet.
         let excused = self.recent_error * self.substep * if self.shared.is_empty() { 0.0 } else { EXCUSED_ERROR };
         let gap = excused.min(STARTING_GAP / 2.0).max(LOCK_TOLERANCE);
         let mut is_inexact = self.squared_gap.simd_gt(gap * gap);
-        let mut audit = EnergyAudit::new(self.simd);
-        for link in &self.links[1..] {
-            audit.add(link);
-        }
-        self.has_drifted = audit.has_drifted(&self.audit);
         for joint in &self.joints {
             joint.add_geometric_stiffness(self.nodes[joint.link].parent, &mut self.links);
             for row in &self.rows[joint.rows.clone()] {
@@ -265,4 +264,10 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
         }
         is_inexact & self.is_converged
     }
+}
+
+/// The joint by which a `link` hangs. Only the first links, which are the ground and a free root, have none.
+#[inline(always)]
+fn joint_above<P: Pack>(joints: &mut [TreeJoint<P>], link: usize) -> Option<&mut TreeJoint<P>> {
+    joints.get_mut(link.wrapping_sub(joints.first()?.link))
 }

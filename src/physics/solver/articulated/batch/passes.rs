@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::LaneBatch;
+use super::{LaneBatch, joint_above};
 use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, rigidity_for};
 use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::spatial::{Spatial, SpatialInertia};
@@ -79,10 +79,10 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             let Self { links, nodes, modes, joints, rows, contacts, points, .. } = self;
             // Only rows can change a weight within a stage.
             let refactors = open.is_none() || !rows.is_empty() || !contacts.is_empty();
-            let (empty, jointless) = (SpatialInertia::<P>::zero(self.simd).linear, links.len() - joints.len());
+            let empty = SpatialInertia::<P>::zero(self.simd).linear;
             for index in (1..links.len()).rev() {
                 let (earlier, [node, ..]) = nodes.split_at_mut(index) else { break };
-                if let Some(joint) = joints.get_mut(index.wrapping_sub(jointless)) {
+                if let Some(joint) = joint_above(joints, index) {
                     let rows = &mut rows[joint.rows.clone()];
                     match open {
                         None => {
@@ -143,7 +143,6 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
             let zero = P::splat(self.simd, 0.0);
             let mut errors = Errors { rows: zero, squared_gap: zero, squared_spin: zero };
             let Self { links, nodes, modes, joints, rows, contacts, points, .. } = self;
-            let jointless = links.len() - joints.len();
             if stage.moves() {
                 links[0].predict(stage);
             }
@@ -163,7 +162,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
                 for contact in &mut contacts[node.contacts.clone()] {
                     errors.rows = errors.rows.max(contact.judge(stage, link, node, points));
                 }
-                if let Some(joint) = joints.get_mut(index.wrapping_sub(jointless)) {
+                if let Some(joint) = joint_above(joints, index) {
                     if stage.moves() {
                         errors.squared_gap = errors.squared_gap.max(joint.measure(links, false));
                     }
@@ -184,12 +183,12 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
     fn accept(&mut self, stage: &Stage<P>) {
         self.self_contacts.iter_mut().for_each(|contact| contact.accept(stage, &self.links));
         let Self { links, nodes, joints, .. } = self;
-        let (mut fastest, jointless) = (P::splat(self.simd, 0.0), links.len() - joints.len());
+        let mut fastest = P::splat(self.simd, 0.0);
         for index in 0..links.len() {
             let link = &mut links[index];
             link.accept(stage);
             fastest = fastest.max(link.velocity.angular.dot(link.velocity.angular));
-            if let Some(joint) = joints.get_mut(index.wrapping_sub(jointless)) {
+            if let Some(joint) = joint_above(joints, index) {
                 joint.accept(stage, &nodes[index]);
                 if stage.moves() {
                     joint.place_pivot(links, &mut nodes[index]);
