@@ -141,3 +141,6 @@ pub const SELF_CONTACT_SLOP: f64 = 2e-3;
 
 /// The fewest links that are worth handing to another thread.
 pub const LINKS_PER_TASK: usize = 32;
+
+/// The fewest trees that a thread gets as a share of its own. Fewer would leave many lanes of its batches empty.
+pub const TREES_PER_SHARE: usize = 16;

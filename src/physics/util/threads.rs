@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::physics::tuning::{BODIES_PER_CACHE_BLOCK, HELPER_PATIENCE, PARTS_PER_THREAD};
+use crate::physics::tuning::{HELPER_PATIENCE, PARTS_PER_THREAD};
 
 /// Items that can be divided in two and handed to different threads.
 pub trait Divisible: Send + Sized {
@@ -112,12 +112,6 @@ pub fn with_helpers_ready<T: Send>(count: usize, least: usize, work: impl FnOnce
         result
     };
     rayon::join(lead, || run_parts(&mut vec![(); helpers][..], 0, helpers, &watch)).0
-}
-
-/// How many of `count` bodies to take through several passes before the next are begun, so that they stay in the
-/// cache from one pass to the next.
-pub fn cache_block_size(count: usize) -> usize {
-    BODIES_PER_CACHE_BLOCK * parts_for(count, BODIES_PER_CACHE_BLOCK)
 }
 
 /// Asking rayon for its number of threads starts its pool, so that is left until there is work for two.

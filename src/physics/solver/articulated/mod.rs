@@ -4,7 +4,7 @@
 //! takes linear time, and for four or eight trees of one shape at once in SIMD lanes. A tree on which it does not converge is
 //! left to the direct solver.
 //!
-//! `tree` finds the trees, and `solver` sorts them into batches. A `batch` has a `link` for each body,
+//! `tree` finds the trees, and `queue` sorts them into batches. A `batch` has a `link` for each body,
 //! and a `node` of the factor for each link. Each `joint` and each `ground` contact adds its `row`s to the nodes.
 //! Contacts within a tree would close loops, so each `self_contact` is iterated against the factor instead.
 
@@ -19,6 +19,7 @@ mod joint_row;
 mod link;
 mod node;
 mod pack;
+mod queue;
 mod row;
 mod sample;
 mod self_contact;

@@ -1,9 +1,13 @@
 //! Sorts trees into batches, runs those on all threads, and stores their results.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::batch::{Batch, Batches, most_lanes};
+use arrayvec::ArrayVec;
+
+use super::batch::{Batch, Batches};
+use super::queue::{BatchQueue, batches_of, sort_waiting};
 use super::tree::{ContactResult, Progress, Tree};
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::virtual_inertia::VirtualInertia;
@@ -11,15 +15,17 @@ use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{
-    CRASHING_ERROR, DRIFT_RETRIES, LINKS_PER_TASK, MAX_ARTICULATED_SUBSTEPS, SOFT_START_ERROR, SPARE_ISLANDS,
-};
+use crate::physics::tuning::{BODIES_PER_CACHE_BLOCK, CRASHING_ERROR, LINKS_PER_TASK, SPARE_ISLANDS, TREES_PER_SHARE};
+use crate::physics::util::lockstep::MAX_PARTS;
 use crate::physics::util::pool::Pool;
-use crate::physics::util::threads::{cache_block_size, for_each_part, parts_for};
+use crate::physics::util::threads::{for_each_part, parts_for};
 
 #[derive(Default)]
 pub struct ArticulatedSolver {
-    trees: Pool<Tree>,
+    /// The index of each island that may be a tree, and the seconds for which it is to be moved.
+    chosen: Vec<(usize, f64)>,
+    /// The trees at hand, in runs that each belong to a thread. Those that take turns with the iterative solver are all in the first.
+    shares: Vec<Pool<Tree>>,
     /// One for each thread. While the iterative solver shares the trees' bodies, there is one for each batch instead.
     batches: Vec<Batches>,
     /// How many batches take turns with the iterative solver, and how many of them are worth a thread.
@@ -32,9 +38,9 @@ pub struct ArticulatedSolver {
 struct ResultIndex {
     bodies: Vec<BodyId>,
     joints: Vec<JointId>,
-    /// By body index and by joint index: the indices of its tree and of its member in that.
-    of_bodies: Vec<[u32; 2]>,
-    of_joints: Vec<[u32; 2]>,
+    /// By body index and by joint index: the indices of its share, of its tree in that, and of its member.
+    of_bodies: Vec<[u32; 3]>,
+    of_joints: Vec<[u32; 3]>,
 }
 
 impl ArticulatedSolver {
@@ -47,71 +53,67 @@ impl ArticulatedSolver {
         chosen: impl Iterator<Item = (usize, f64)>,
         mut on_solved: impl FnMut(usize),
     ) {
-        let mut chosen = chosen.filter(|&(index, _)| Tree::may_be(&islands[index])).peekable();
+        self.chosen.clear();
+        self.chosen.extend(chosen.filter(|&(index, _)| Tree::may_be(&islands[index])));
+        let links_of = |&(index, _): &(usize, f64)| islands[index].bodies.len();
+        let links: usize = self.chosen.iter().map(links_of).sum();
+        let threads = parts_for(links, LINKS_PER_TASK).min(MAX_PARTS);
+        let count = threads.min(self.chosen.len() / TREES_PER_SHARE).max(1);
+        self.shares.resize_with(count.max(self.shares.len()), Pool::default);
+        self.batches.resize_with(threads.max(self.batches.len()), Batches::default);
+        let size = self.chosen.len().div_ceil(count).max(1);
+        let mut left: ArrayVec<Range<usize>, MAX_PARTS> =
+            (0..count).map(|share| share * size..self.chosen.len().min((share + 1) * size)).collect();
         // As many as fit in the cache are solved and stored before the next are begun.
-        while chosen.peek().is_some() {
-            let (mut links, most) = (0, cache_block_size(state.activity.awake().len()));
-            self.trees.clear();
-            while let Some((index, duration)) = chosen.next_if(|_| links < most) {
-                let tree = self.trees.add();
-                (tree.group, tree.duration, links) = (index, duration, links + islands[index].bodies.len());
+        while left.iter().any(|range| !range.is_empty()) {
+            self.shares.iter_mut().for_each(Pool::clear);
+            for (trees, range) in self.shares.iter_mut().zip(&mut left) {
+                let mut links = 0;
+                while links < BODIES_PER_CACHE_BLOCK * threads / count
+                    && let Some(next) = range.next()
+                {
+                    let tree = trees.add();
+                    ((tree.group, tree.duration), links) = (self.chosen[next], links + links_of(&self.chosen[next]));
+                }
+                trees.keep_spare(trees.len() + SPARE_ISLANDS);
             }
-            self.find(islands, &state.input(), None, links);
-            while self.run_waiting(islands, &state.input()) {}
+            let input = state.input();
+            let mut is_any_left = self
+                .run_waiting([count, threads], islands, &input, &|tree| tree.find(&islands[tree.group], &input, None));
+            while is_any_left {
+                is_any_left = self.run_waiting([count, threads], islands, &input, &|_| {});
+            }
             self.store(state, |_| false, |tree| on_solved(tree.group));
         }
     }
 
-    fn find(&mut self, groups: &[Island], input: &SolverInput, substeps: Option<usize>, links: usize) {
-        let least = (LINKS_PER_TASK * 8 * self.trees.len()).div_ceil(links.max(1)).max(1);
-        for_each_part(&mut self.trees[..], least, &|_, trees| {
-            trees.iter_mut().for_each(|tree| tree.find(&groups[tree.group], input, substeps));
-        });
-        self.trees.keep_spare(self.trees.len() + SPARE_ISLANDS);
-    }
-
-    /// Runs the trees that are waiting. Returns whether any is to be tried again, with more contacts, softer rows or
-    /// twice the substeps.
-    fn run_waiting(&mut self, groups: &[Island], input: &SolverInput) -> bool {
-        let waiting = sort_waiting(&mut self.trees);
-        let threads = parts_for(waiting.iter().map(|tree| tree.members.len()).sum(), LINKS_PER_TASK);
-        self.batches.resize_with(threads.max(self.batches.len()), Batches::default);
-        let queue = Mutex::new(batches_of(waiting));
-        for_each_part(&mut self.batches[..threads], 1, &|_, batches| {
-            while let Some(trees) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                let batch = batches[0].choose(trees.len());
-                batch.load(input, trees, None);
-                batch.run(trees[0].substeps);
-                batch.finish(input, trees);
-            }
-        });
-        drop(queue);
-        let mut is_any_left = false;
-        for tree in self.trees.iter_mut().filter(|tree| !matches!(tree.progress, Progress::Solved | Progress::Refused))
-        {
-            if tree.progress == Progress::Drifted {
-                tree.drifts += 1;
-                if tree.drifts > DRIFT_RETRIES || 2 * tree.substeps > MAX_ARTICULATED_SUBSTEPS {
-                    tree.progress = Progress::Solved;
-                    continue;
+    /// Calls `prepare` on the trees of the first `count` shares, and runs those that are then waiting. Returns whether any is to be tried again.
+    fn run_waiting(
+        &mut self,
+        [count, threads]: [usize; 2],
+        groups: &[Island],
+        input: &SolverInput,
+        prepare: &(dyn Fn(&mut Tree) + Sync),
+    ) -> bool {
+        let queues: ArrayVec<_, MAX_PARTS> =
+            self.shares[..count].iter_mut().map(|trees| Mutex::new(BatchQueue::new(trees))).collect();
+        let is_any_left = AtomicBool::new(false);
+        for_each_part(&mut self.batches[..threads], 1, &|thread, batches| {
+            for queue in queues.iter().cycle().skip(thread * count / threads).take(count) {
+                while let Some(trees) = queue.lock().ok().and_then(|mut queue| queue.next(prepare)) {
+                    let batch = batches[0].choose(trees.len());
+                    batch.load(input, trees, None);
+                    batch.run(trees[0].substeps);
+                    batch.finish(input, trees);
+                    for tree in trees {
+                        if tree.plan_retry(&groups[tree.group], input) {
+                            is_any_left.store(true, Ordering::Relaxed);
+                        }
+                    }
                 }
             }
-            let may_retry = match tree.progress {
-                Progress::Surprised => tree.engage_all_contacts(&groups[tree.group], input),
-                Progress::TooStiff if tree.error < SOFT_START_ERROR => {
-                    tree.error = SOFT_START_ERROR;
-                    true
-                }
-                _ => {
-                    tree.substeps *= 2;
-                    tree.error = if tree.is_limp() { tree.error.max(SOFT_START_ERROR) } else { tree.error };
-                    tree.substeps <= MAX_ARTICULATED_SUBSTEPS
-                }
-            };
-            (tree.progress, is_any_left) =
-                (if may_retry { Progress::Waiting } else { Progress::Refused }, is_any_left || may_retry);
-        }
-        is_any_left
+        });
+        is_any_left.into_inner()
     }
 
     /// Takes in those of the `chosen` groups that are trees, to move them in turns with the `iterative` solver, and passes
@@ -125,13 +127,19 @@ impl ArticulatedSolver {
         mut on_taken: impl FnMut(usize),
     ) {
         let mut links = 0;
-        self.trees.clear();
+        self.shares.resize_with(1, Pool::default);
+        let trees = &mut self.shares[0];
+        trees.clear();
         for index in chosen.filter(|&index| Tree::may_be(&groups[index]) && !groups[index].is_lone()) {
-            let tree = self.trees.add();
+            let tree = trees.add();
             (tree.group, tree.duration, links) = (index, duration, links + groups[index].bodies.len());
         }
-        self.find(groups, input, Some(iterative.substeps()), links);
-        let waiting = sort_waiting(&mut self.trees);
+        trees.keep_spare(trees.len() + SPARE_ISLANDS);
+        let least = (LINKS_PER_TASK * 8 * trees.len()).div_ceil(links.max(1)).max(1);
+        for_each_part(&mut trees[..], least, &|_, trees| {
+            trees.iter_mut().for_each(|tree| tree.find(&groups[tree.group], input, Some(iterative.substeps())));
+        });
+        let waiting = sort_waiting(trees);
         waiting.iter().for_each(|tree| on_taken(tree.group));
         let count = batches_of(waiting).count();
         self.coupled = [count, (LINKS_PER_TASK * 4 * count).div_ceil(links.max(1)).max(1)];
@@ -146,8 +154,8 @@ impl ArticulatedSolver {
 
     /// Calls `work` on each coupled batch with its trees.
     fn with_trees(&mut self, work: &(dyn Fn(&mut dyn Batch, &mut [Tree]) + Sync)) {
-        let waiting = self.trees.partition_point(|tree| tree.progress == Progress::Waiting);
-        let queue = Mutex::new(self.batches.iter_mut().zip(batches_of(&mut self.trees[..waiting])));
+        let waiting = self.shares[0].partition_point(|tree| tree.progress == Progress::Waiting);
+        let queue = Mutex::new(self.batches.iter_mut().zip(batches_of(&mut self.shares[0][..waiting])));
         let mut threads = vec![(); parts_for(self.coupled[0], self.coupled[1])];
         for_each_part(&mut threads[..], 1, &|_, _| {
             while let Some((batch, trees)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
@@ -165,9 +173,9 @@ impl ArticulatedSolver {
 
     /// Ends a coupled run, and passes the index of each group that it has failed on to `on_failure`.
     pub fn finish_coupled(&mut self, input: &SolverInput, on_failure: impl FnMut(usize)) {
-        let taken = self.trees.partition_point(|tree| tree.progress == Progress::Waiting);
+        let taken = self.shares[0].partition_point(|tree| tree.progress == Progress::Waiting);
         self.with_trees(&|batch, trees| batch.finish(input, trees));
-        self.trees[..taken]
+        self.shares[0][..taken]
             .iter()
             .filter(|tree| tree.progress != Progress::Solved)
             .map(|tree| tree.group)
@@ -177,18 +185,22 @@ impl ArticulatedSolver {
     /// Writes the solved trees to the world and passes each to `on_stored`, except those whose first link `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, mut on_stored: impl FnMut(&Tree)) {
         let is_coupled = self.is_coupled();
-        let (ResultIndex { bodies, joints, of_bodies, of_joints }, trees) = (&mut self.results, &self.trees[..]);
-        of_bodies.resize(state.bodies.index_limit(), [0; 2]);
-        of_joints.resize(state.constraints.joints().index_limit(), [0; 2]);
+        let (ResultIndex { bodies, joints, of_bodies, of_joints }, shares) = (&mut self.results, &self.shares[..]);
+        of_bodies.resize(state.bodies.index_limit(), [0; 3]);
+        of_joints.resize(state.constraints.joints().index_limit(), [0; 3]);
         bodies.clear();
         joints.clear();
         let is_kept = |tree: &Tree| tree.progress == Progress::Solved && !drops(tree.members[1].body);
-        for (index, tree) in trees.iter().enumerate().filter(|(_, tree)| is_kept(tree)) {
+        let all = shares
+            .iter()
+            .zip(0..)
+            .flat_map(|(trees, share)| trees.iter().zip(0..).map(move |(tree, index)| (share, index, tree)));
+        for (share, index, tree) in all.filter(|(.., tree)| is_kept(tree)) {
             for (link, member) in tree.members.iter().enumerate().skip(1) {
-                of_bodies[member.body.index()] = [index as u32, link as u32];
+                of_bodies[member.body.index()] = [share, index, link as u32];
                 bodies.push(member.body);
                 if let Some(id) = member.joint {
-                    of_joints[id.index()] = [index as u32, link as u32];
+                    of_joints[id.index()] = [share, index, link as u32];
                     joints.push(id);
                 }
             }
@@ -205,31 +217,18 @@ impl ArticulatedSolver {
             on_stored(tree);
         }
         let gravity = state.settings.gravity;
+        let member = |[share, tree, link]: [u32; 3]| (&shares[share as usize][tree as usize], link as usize);
         bodies.sort_unstable_by_key(|id| id.index());
         state.bodies.par_for_each(bodies, Body::LINES, &|place, body| {
-            let [tree, link] = of_bodies[bodies[place].index()];
-            let (tree, result) = (&trees[tree as usize], &trees[tree as usize].links[link as usize]);
+            let (tree, link) = member(of_bodies[bodies[place].index()]);
+            let result = &tree.links[link];
             body.accept(result.motion, gravity, tree.duration);
             body.virtual_inertia = VirtualInertia::idle(result.stiffness, result.motion.angular_velocity);
         });
         joints.sort_unstable_by_key(|id| id.index());
         state.constraints.par_for_each_joint(joints, &|place, joint| {
-            let [tree, link] = of_joints[joints[place].index()];
-            trees[tree as usize].store_joint(link as usize, joint);
+            let (tree, link) = member(of_joints[joints[place].index()]);
+            tree.store_joint(link, joint);
         });
     }
-}
-
-/// Puts the waiting trees first, with those that can share a batch side by side, and returns them. Trees whose
-/// errors have the same exponent come together, since they need about as many rounds.
-fn sort_waiting(trees: &mut [Tree]) -> &mut [Tree] {
-    trees.sort_unstable_by_key(|tree| {
-        (tree.progress, tree.shape, Reverse((tree.substeps, tree.error.to_bits() >> 23)), tree.group)
-    });
-    let count = trees.partition_point(|tree| tree.progress == Progress::Waiting);
-    &mut trees[..count]
-}
-
-fn batches_of(trees: &mut [Tree]) -> impl Iterator<Item = &mut [Tree]> {
-    trees.chunk_by_mut(Tree::can_share_batch).flat_map(|alike| alike.chunks_mut(most_lanes()))
 }

@@ -20,8 +20,8 @@ use crate::physics::solver::direct::rows::tracking::NormalLaw;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_DEPTH, IDLE_GAP, LIMIT_CLOSED, LIMP_DEPTH, LYING_GRIP, LYING_TRAVEL, MAX_ARTICULATED_SUBSTEPS,
-    MAX_LOADED_SUBSTEPS, SUBSTEPS, TURN_PER_SUBSTEP,
+    ARTICULATED_DEPTH, DRIFT_RETRIES, IDLE_GAP, LIMIT_CLOSED, LIMP_DEPTH, LYING_GRIP, LYING_TRAVEL,
+    MAX_ARTICULATED_SUBSTEPS, MAX_LOADED_SUBSTEPS, SOFT_START_ERROR, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// How a link hangs in its tree. Trees whose links all hang alike can share a batch.
@@ -101,7 +101,7 @@ pub struct Tree {
     pub substeps: usize,
     pub progress: Progress,
     /// How often its energy has drifted in this interval.
-    pub drifts: u8,
+    drifts: u8,
     /// A hash of how its members hang.
     pub shape: u64,
     /// The static or kinematic body that it is joined to, or else the world's origin. Then come the links, each after its
@@ -159,7 +159,7 @@ impl Tree {
     }
 
     /// Whether it has no drive, and is too large to be solved as closely as a machine.
-    pub fn is_limp(&self) -> bool {
+    fn is_limp(&self) -> bool {
         let joints = self.members.len() - 1 - usize::from(self.members[1].joint.is_none());
         !self.is_powered && looseness(joints) > 1.0
     }
@@ -271,9 +271,28 @@ impl Tree {
         Progress::Solved
     }
 
-    /// Takes in the contacts that were left out, and returns whether the articulated solver can still have it.
-    pub fn engage_all_contacts(&mut self, group: &Island, input: &SolverInput) -> bool {
-        self.sort_contacts(group, input, false).is_some()
+    /// Follows a run. Returns whether it is to be tried again: with the contacts that were left out, softer rows or twice the substeps.
+    pub fn plan_retry(&mut self, group: &Island, input: &SolverInput) -> bool {
+        self.drifts += u8::from(self.progress == Progress::Drifted);
+        let may_retry = match self.progress {
+            Progress::Solved | Progress::Refused => return false,
+            Progress::Drifted if self.drifts > DRIFT_RETRIES || 2 * self.substeps > MAX_ARTICULATED_SUBSTEPS => {
+                self.progress = Progress::Solved;
+                return false;
+            }
+            Progress::Surprised => self.sort_contacts(group, input, false).is_some(),
+            Progress::TooStiff if self.error < SOFT_START_ERROR => {
+                self.error = SOFT_START_ERROR;
+                true
+            }
+            _ => {
+                self.substeps *= 2;
+                self.error = if self.is_limp() { self.error.max(SOFT_START_ERROR) } else { self.error };
+                self.substeps <= MAX_ARTICULATED_SUBSTEPS
+            }
+        };
+        self.progress = if may_retry { Progress::Waiting } else { Progress::Refused };
+        may_retry
     }
 
     /// Takes enough substeps to resolve its rotation, and to keep its light links stable with no virtual inertia.
