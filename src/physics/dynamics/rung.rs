@@ -22,6 +22,11 @@ impl Rung {
         (self.0..=Self::DIRECT.0).map(Self)
     }
 
+    /// Its place among all of them, from the lowest.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
     pub fn above(self) -> Self {
         Self(self.0 + 1).min(Self::DIRECT)
     }

@@ -37,34 +37,43 @@ pub struct RungSolver {
 }
 
 impl RungSolver {
-    /// Solves the `islands` without changing them, so that one may yet climb. Returns `false` if there are none.
-    pub fn run<'a>(
+    /// Shares out the `islands` among its solvers.
+    pub fn assign<'a>(
         &mut self,
         state: &mut SolverState,
         islands: impl Iterator<Item = &'a Island> + Clone,
         rung: Rung,
         ladder: &Ladder,
-        budgets: &[f64],
-        duration: f64,
-    ) -> bool {
-        if islands.clone().next().is_none() {
-            self.provide_direct_solvers(0);
-            return false;
-        }
-        self.assignment.build(islands.clone(), rung, (ladder.hubs(), ladder.nets()), &state.input());
+    ) {
+        self.assignment.build(islands, rung, (ladder.hubs(), ladder.nets()), &state.input());
         self.has_failed.clear();
         self.has_failed.resize(self.assignment.direct_groups().len(), false);
+        self.iterative.color(state, self.assignment.iterative_contacts(), self.assignment.iterative_joints());
+    }
+
+    /// Notes that an interval has passed in which it had no island.
+    pub fn rest(&mut self) {
+        self.provide_direct_solvers(0);
+    }
+
+    /// Solves the `islands` that have been assigned without changing them, so that one may yet climb.
+    pub fn run<'a>(
+        &mut self,
+        input: &SolverInput,
+        islands: impl Iterator<Item = &'a Island> + Clone,
+        rung: Rung,
+        budgets: &[f64],
+        duration: f64,
+    ) {
         let budget =
             |group: &Island| if rung == Rung::DIRECT { budgets[group.bodies[0].index()] } else { f64::INFINITY };
         loop {
-            let joints = self.assignment.iterative_joints();
-            self.iterative.color(state, self.assignment.iterative_contacts(), joints);
-            self.iterative.prepare(&state.input(), islands.clone(), rung, duration);
-            if self.attempt(&state.input(), budget, duration) {
+            self.iterative.prepare(input, islands.clone(), rung, duration);
+            if self.attempt(input, budget, duration) {
                 break;
             }
         }
-        let (Self { assignment, iterative, residuals, stretches, .. }, input) = (self, state.input());
+        let Self { assignment, iterative, residuals, stretches, .. } = self;
         let groups = assignment.direct_groups();
         if rung < Rung::DIRECT {
             residuals.resize(input.contacts.working().len(), 0.0);
@@ -73,7 +82,6 @@ impl RungSolver {
             stretches.resize(input.constraints.joints().index_limit(), 0.0);
             iterative.write_stretches(stretches);
         }
-        true
     }
 
     /// Runs all the solvers. Returns `false` if the articulated one has failed on a group, which the next attempt then gives

@@ -1,7 +1,9 @@
 //! Moves islands through an interval in which no impact comes: each on its rung of the ladder, and in free flight where
 //! nothing pushes.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::articulated::solver::ArticulatedSolver;
 use super::islands::Island;
@@ -14,7 +16,43 @@ use crate::physics::dynamics::rung::Rung;
 use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
 use crate::physics::settings::Settings;
-use crate::physics::tuning::{MAX_TUMBLING_SUBSTEPS, SUBSTEPS, TUMBLING_TURN};
+use crate::physics::tuning::{BODIES_FOR_THREAD_POOL, MAX_TUMBLING_SUBSTEPS, SUBSTEPS, TUMBLING_TURN};
+use crate::physics::util::threads::parts_for;
+
+/// An island in which something pushes.
+struct Planned {
+    island: usize,
+    plan: Plan,
+    turn: Turn,
+}
+
+impl Planned {
+    fn runs_on(&self, wanted: Rung) -> bool {
+        matches!(self.turn, Turn::Running { rung, .. } if rung == wanted)
+    }
+}
+
+/// How far an island has come in the interval at hand.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    /// It waits for its rung.
+    Due,
+    /// The same, after the direct solver was abandoned on it. It may not climb again.
+    Last,
+    /// It is one body that is to be solved exactly, and waits for the articulated solver.
+    Lone,
+    Running {
+        rung: Rung,
+        may_climb: bool,
+    },
+    Done,
+}
+
+impl Turn {
+    fn of(plan: &Plan, island: &Island) -> Self {
+        if plan.rung == Rung::DIRECT && island.is_lone() { Self::Lone } else { Self::Due }
+    }
+}
 
 #[derive(Default)]
 pub struct IslandStepper {
@@ -22,12 +60,9 @@ pub struct IslandStepper {
     /// By island: whether it has been moved as a tree.
     is_tree: Vec<bool>,
     ladder: Ladder,
-    /// The index and the plan of each island in which something pushes.
-    plans: Vec<(usize, Plan)>,
+    plans: Vec<Planned>,
     /// The islands of one rung share SIMD lanes and threads.
     rungs: [RungSolver; Rung::COUNT],
-    /// The index and the new rung of each island on which the direct solver was abandoned.
-    fallen: Vec<(usize, Rung)>,
     /// By body index: the budget (µs) of its island's direct solve.
     budgets: Vec<f64>,
     /// By body index: whether its island has left the rung at hand, so that this run must not be stored for it.
@@ -61,72 +96,32 @@ impl IslandStepper {
         chosen: impl Iterator<Item = usize> + Clone,
         duration: f64,
     ) {
-        let Self { ladder, plans, rungs, fallen, budgets, is_dropped, solved, flying, is_tree, trees } = self;
-        let chosen = chosen.filter(|&index| !is_tree[index]);
-        if chosen.clone().next().is_none() {
+        if chosen.clone().all(|index| self.is_tree[index]) {
             return;
         }
-        budgets.resize(state.bodies.index_limit(), 0.0);
-        fallen.clear();
-        [&mut *is_dropped, solved].into_iter().for_each(|list| list.resize(state.bodies.index_limit(), false));
-        plans.clear();
-        for index in chosen.clone() {
+        self.budgets.resize(state.bodies.index_limit(), 0.0);
+        [&mut self.is_dropped, &mut self.solved]
+            .into_iter()
+            .for_each(|list| list.resize(state.bodies.index_limit(), false));
+        self.plans.clear();
+        for index in chosen.clone().filter(|&index| !self.is_tree[index]) {
             if islands[index].has_forces(&state.input(), duration) {
-                plans.push((index, ladder.plan(&islands[index], state)));
+                let plan = self.ladder.plan(&islands[index], state);
+                self.plans.push(Planned { island: index, plan, turn: Turn::of(&plan, &islands[index]) });
             }
         }
-
-        for (rung, solver) in Rung::LOWEST.and_above().zip(rungs.iter_mut()) {
-            if rung == Rung::DIRECT {
-                // A lone body is a tree too, and several share SIMD lanes.
-                let lone = plans.iter().filter(|(index, plan)| plan.rung == rung && islands[*index].is_lone());
-                trees.advance(state, islands, lone.map(|&(index, _)| (index, duration)), |index| {
-                    solved[islands[index].bodies[0].index()] = true
-                });
-                plans.retain(|(index, plan)| {
-                    let is_done = plan.rung == rung && solved[islands[*index].bodies[0].index()];
-                    if is_done {
-                        ladder.check(plan, &islands[*index], state, duration);
-                    }
-                    !is_done
-                });
-            }
-            let own = plans.iter().filter(|(_, plan)| plan.rung == rung);
-            if rung == Rung::DIRECT {
-                own.clone().for_each(|(index, plan)| {
-                    islands[*index].bodies.iter().for_each(|id| budgets[id.index()] = plan.budget)
-                });
-            }
-            if !solver.run(state, own.map(|&(index, _)| &islands[index]), rung, ladder, budgets, duration) {
-                continue;
-            }
-            solver.abandoned_bodies().for_each(|id| solved[id.index()] = true);
-            for (index, plan) in plans.iter_mut().filter(|(_, plan)| plan.rung == rung) {
-                let island = &islands[*index];
-                let drops = if rung < Rung::DIRECT {
-                    ladder.climb(plan, island, [solver.residuals(), solver.stretches()], &state.input())
-                } else if island.bodies.iter().any(|id| solved[id.index()]) {
-                    island.bodies.iter().for_each(|id| solved[id.index()] = false);
-                    ladder.fall_back(plan, island, state);
-                    fallen.push((*index, plan.rung));
-                    true
-                } else {
-                    false
-                };
-                island.bodies.iter().for_each(|id| is_dropped[id.index()] = drops);
-            }
-            solver.store(state, |id| is_dropped[id.index()], solved);
+        let mut has_run = self.run_due(state, islands, duration);
+        while self.plans.iter().any(|planned| planned.turn != Turn::Done) {
+            self.run_lone(state, islands, duration);
+            has_run |= self.run_due(state, islands, duration);
         }
-        for (rung, solver) in Rung::LOWEST.and_above().zip(rungs).filter(|_| !fallen.is_empty()) {
-            let own = fallen.iter().filter(|fallen| fallen.1 == rung).map(|fallen| &islands[fallen.0]);
-            if solver.run(state, own, rung, ladder, budgets, duration) {
-                solver.store(state, |_| false, solved);
-            }
-        }
-        plans.iter().for_each(|(index, plan)| ladder.check(plan, &islands[*index], state, duration));
+        let unused = self.rungs.iter_mut().enumerate().filter(|(rung, _)| has_run >> rung & 1 == 0);
+        unused.for_each(|(_, solver)| solver.rest());
+        let Self { ladder, plans, solved, flying, is_tree, .. } = self;
+        plans.iter().for_each(|planned| ladder.check(&planned.plan, &islands[planned.island], state, duration));
 
         flying.clear();
-        let all = chosen.flat_map(|index| &islands[index].bodies);
+        let all = chosen.filter(|&index| !is_tree[index]).flat_map(|index| &islands[index].bodies);
         flying.extend(all.filter(|id| !std::mem::take(&mut solved[id.index()])));
         flying.sort_unstable_by_key(|id| id.index());
         let settings = state.settings;
@@ -135,6 +130,68 @@ impl IslandStepper {
                 body.accept(integrate_free_flight(body, settings, duration), settings.gravity, duration);
             }
         });
+    }
+
+    /// Runs each rung on the islands that are due on it, all at once. An island that climbs or falls back is then due on its new rung. Returns a
+    /// bit for each rung that has run.
+    fn run_due(&mut self, state: &mut SolverState, islands: &[Island], duration: f64) -> u32 {
+        let Self { ladder, plans, rungs, budgets, is_dropped, solved, .. } = self;
+        let mut due = 0;
+        for Planned { island, plan, turn } in plans.iter_mut().filter(|own| matches!(own.turn, Turn::Due | Turn::Last))
+        {
+            *turn = Turn::Running { rung: plan.rung, may_climb: *turn == Turn::Due };
+            due |= 1 << plan.rung.index();
+            if plan.rung == Rung::DIRECT {
+                islands[*island].bodies.iter().for_each(|id| budgets[id.index()] = plan.budget);
+            }
+        }
+        let all = Rung::LOWEST.and_above().zip(rungs);
+        let mut running: ArrayVec<_, { Rung::COUNT }> = all.filter(|(rung, _)| due >> rung.index() & 1 == 1).collect();
+        let own = |rung: Rung| plans.iter().filter(move |own| own.runs_on(rung)).map(|own| &islands[own.island]);
+        running.iter_mut().for_each(|(rung, solver)| solver.assign(state, own(*rung), *rung, ladder));
+        let input = state.input();
+        let run =
+            |(rung, solver): &mut (Rung, &mut RungSolver)| solver.run(&input, own(*rung), *rung, budgets, duration);
+        // The lowest rung mostly has the most work, and shares it out itself once the other threads are free.
+        match &mut running[..] {
+            [first, rest @ ..]
+                if !rest.is_empty() && parts_for(state.activity.awake().len(), BODIES_FOR_THREAD_POOL) > 1 =>
+            {
+                _ = rayon::join(|| run(first), || rest.par_iter_mut().for_each(run))
+            }
+            all => all.iter_mut().for_each(run),
+        }
+        for (rung, solver) in running {
+            solver.abandoned_bodies().for_each(|id| solved[id.index()] = true);
+            for Planned { island, plan, turn } in plans.iter_mut().filter(|own| own.runs_on(rung)) {
+                let island = &islands[*island];
+                *turn = if rung == Rung::DIRECT && island.bodies.iter().any(|id| solved[id.index()]) {
+                    island.bodies.iter().for_each(|id| solved[id.index()] = false);
+                    ladder.fall_back(plan, island, state);
+                    Turn::Last
+                } else if rung < Rung::DIRECT
+                    && *turn == (Turn::Running { rung, may_climb: true })
+                    && ladder.climb(plan, island, [solver.residuals(), solver.stretches()], &state.input())
+                {
+                    Turn::of(plan, island)
+                } else {
+                    Turn::Done
+                };
+                island.bodies.iter().for_each(|id| is_dropped[id.index()] = *turn != Turn::Done);
+            }
+            solver.store(state, |id| is_dropped[id.index()], solved);
+        }
+        due
+    }
+
+    /// A lone body is a tree too, and several share SIMD lanes. Those that the articulated solver leaves are then due for the direct one.
+    fn run_lone(&mut self, state: &mut SolverState, islands: &[Island], duration: f64) {
+        let Self { trees, plans, solved, .. } = self;
+        let lone = plans.iter().filter(|own| own.turn == Turn::Lone).map(|own| (own.island, duration));
+        trees.advance(state, islands, lone, |index| solved[islands[index].bodies[0].index()] = true);
+        for own in plans.iter_mut().filter(|own| own.turn == Turn::Lone) {
+            own.turn = if solved[islands[own.island].bodies[0].index()] { Turn::Done } else { Turn::Due };
+        }
     }
 
     /// The islands that have been found too large to solve accurately since the last call.
