@@ -1,6 +1,6 @@
 //! The triangles that a rider may reach, and its distance from one of them.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::MeshSweep;
 use super::vicinity::{Facet, Vicinity};
@@ -116,6 +116,15 @@ impl MeshSweep<'_> {
     /// `None` if the triangle is more than `reach` (m) away. `basis` has the mesh's axes.
     #[inline]
     pub(super) fn candidate(&self, facet: &Facet, basis: &DMat3, reach: f64) -> Option<Candidate> {
+        let mut parted = (DVec3::ZERO, f64::NEG_INFINITY);
+        if facet.axis != Vec3::ZERO {
+            let (own, [a, b, c]) = (facet.axis.as_dvec3(), facet.corners);
+            let (axis, top) = (*basis * own, DVec3::new(a.dot(own), b.dot(own), c.dot(own)).max_element());
+            parted = (axis, (self.lowest(axis) - self.pose.position).dot(axis) - top);
+            if parted.1 > reach {
+                return None;
+            }
+        }
         let placed = |corner: usize| *basis * facet.corners[corner] + self.pose.position;
         let (index, normal, [a, b, c]) = (facet.index, *basis * facet.normal, [placed(0), placed(1), placed(2)]);
         let side = |face: DVec3, corners: [DVec3; 3]| {
@@ -140,6 +149,8 @@ impl MeshSweep<'_> {
             let (toward, distance) = nearest_on_triangle(found.corners, DVec3::ZERO).normalize_and_length();
             (found.axis, found.bound) =
                 if distance > 0.0 { (-toward, distance - radius) } else { (found.face, -radius) };
+        } else if parted.1 > found.height {
+            (found.axis, found.bound) = parted;
         } else {
             let [a, b, c] = found.corners;
             let (mut beside, mut sideways, height) = (f64::NEG_INFINITY, DVec3::ZERO, found.height);

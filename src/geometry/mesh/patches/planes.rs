@@ -2,7 +2,7 @@
 //! that it meets as the first ones turn it aside.
 
 use arrayvec::ArrayVec;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::candidate::{Candidate, Meeting};
 use super::queue::NearestFirst;
@@ -74,9 +74,9 @@ pub struct PlaneFinder {
 
 impl PlaneFinder {
     /// Returns the fraction of the travel that the planes cover, if that is not all of it.
-    pub fn run(&mut self, sweep: &MeshSweep, vicinity: Option<&mut Vicinity>) -> Option<f64> {
+    pub fn run(&mut self, sweep: &MeshSweep, mut vicinity: Option<&mut Vicinity>) -> Option<f64> {
         self.planes.clear();
-        sweep.gather(vicinity, &mut self.candidates);
+        sweep.gather(vicinity.as_deref_mut(), &mut self.candidates);
         if self.candidates.is_empty() {
             return None;
         }
@@ -88,6 +88,11 @@ impl PlaneFinder {
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.plane.is_none()) {
             let hiding = (0..self.planes.len()).filter(|&index| self.planes[index].hides(sweep, candidate));
             candidate.plane = max_by_score(hiding, |&index| self.planes[index].normal.dot(candidate.face));
+        }
+        if let Some(vicinity) = vicinity {
+            let back = DMat3::from_quat(sweep.pose.rotation.conjugate());
+            let axis = |own: &Candidate| if own.axis == own.face { Vec3::ZERO } else { (back * own.axis).as_vec3() };
+            vicinity.remember(self.candidates.iter().map(|own| (own.index, axis(own))));
         }
         covered
     }

@@ -1,6 +1,6 @@
 //! The triangles round a rider. They are kept from one sweep to the next, which spares most searches of the mesh's tree.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use crate::geometry::math::aabb::{Aabb, RoughAabb};
 use crate::geometry::mesh::scaled::ScaledMesh;
@@ -15,13 +15,15 @@ pub struct Facet {
     pub corners: [DVec3; 3],
     /// The unit normal about which the corners run anticlockwise.
     pub normal: DVec3,
+    /// The unit vector toward the rider that parted the two best in the last sweep, or zero if that was the normal. It mostly does again.
+    pub axis: Vec3,
 }
 
 impl Facet {
     /// `None` if it has no area.
     #[inline]
     pub fn new(index: u32, corners @ [a, b, c]: [DVec3; 3]) -> Option<Self> {
-        Some(Self { index, corners, normal: (b - a).cross(c - a).try_normalize()? })
+        Some(Self { index, corners, normal: (b - a).cross(c - a).try_normalize()?, axis: Vec3::ZERO })
     }
 }
 
@@ -78,6 +80,20 @@ impl Vicinity {
             marks &= marks - 1;
             Some(facet)
         })
+    }
+
+    /// Notes the `axes` of some of the triangles that it last gave, each with its index and in the same order.
+    pub(super) fn remember(&mut self, axes: impl Iterator<Item = (u32, Vec3)>) {
+        let mut marks = self.marks;
+        for (index, axis) in axes {
+            while let Some(facet) = self.facets.get_mut(marks.trailing_zeros() as usize) {
+                marks &= marks - 1;
+                if facet.index == index {
+                    facet.axis = axis;
+                    break;
+                }
+            }
+        }
     }
 
     /// What the next sweep is likely to read, for prefetching.
