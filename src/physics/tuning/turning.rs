@@ -11,9 +11,9 @@ pub const TURNING_TOLERANCE: f64 = 0.01;
 /// The same for a body that churns on a static mesh, where looking again means finding its patches anew.
 pub const CHURNING_MESH_TOLERANCE: f64 = 0.02;
 
-/// Between plain bodies that churn, a gap may leave a straight line by this many times that tolerance before the pair is swept. The
-/// ladder allows a crash twice as deep an overlap.
-pub const CHURNING_ERROR: f64 = 4.0;
+/// Between plain bodies that churn, a gap may leave a straight line by the first of these times that tolerance. The ladder allows a crash
+/// twice as deep an overlap. The second is for balls and capsules that touch, whose tracked points follow most of the bend.
+pub const CHURNING_ERROR: [f64; 2] = [4.0, 16.0];
 
 /// A sweep ends at this fraction of the gap at which a point touches, so that rounding does not leave it just short.
 pub const ARRIVAL_FRACTION: f64 = 0.9;

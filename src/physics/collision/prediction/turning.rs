@@ -192,11 +192,16 @@ impl Contact {
         let mut last = |time: f64| {
             (turning.error_rate, turning.is_curved, turning.steady_time) = (error_rate as f32, true, time as f32)
         };
-        let linear_time = error_rate.sqrt().recip();
-        if error_rate * duration * duration <= CHURNING_ERROR && self.is_rough(bodies) {
+        let allowed = match self.is_rough(bodies) {
+            true if is_touching && a.shape.convex_radius() * b.shape.convex_radius() > 0.0 => CHURNING_ERROR[1],
+            true => CHURNING_ERROR[0],
+            false => 1.0,
+        };
+        let linear_time = (allowed / error_rate).sqrt();
+        if linear_time >= duration && self.is_rough(bodies) {
             self.is_tracked = true;
             if is_touching {
-                last(linear_time.max(duration));
+                last(linear_time);
             }
             return None;
         }
