@@ -31,8 +31,9 @@ pub const DRIFT_SPEED: f64 = 0.1;
 /// How often it is so tried again. A change that is left is not due to the substeps.
 pub const DRIFT_RETRIES: u8 = 2;
 
-/// The most rounds of one stage. If they do not suffice, the interval is taken again with twice the substeps.
-pub const MAX_ARTICULATED_ROUNDS: usize = 12;
+/// The most rounds of one stage: for a machine, and for the loosest tree. If they do not suffice, the interval is taken again with twice the
+/// substeps, which is of little use to a limb that is pinned under another.
+pub const MAX_ARTICULATED_ROUNDS: [f64; 2] = [12.0, 18.0];
 
 /// The gap that a lock may be left with, as a fraction of its link's size or in rad. A smaller one takes more rounds.
 pub const LOCK_TOLERANCE: f64 = 1e-5;
@@ -138,6 +139,10 @@ pub const BORNE_FRACTION: f64 = 0.05;
 /// The overlap of two links of one tree that is left alone, as a fraction of their thickness. Iteration would take many
 /// steps to remove less.
 pub const SELF_CONTACT_SLOP: f64 = 2e-3;
+
+/// The factor by which a sweep overshoots on such a contact. It counts only the two links' own masses, while the tree adds to those. Below
+/// 2 it converges whatever the tree adds.
+pub const SELF_CONTACT_RELAXATION: f64 = 1.5;
 
 /// The fewest links that are worth handing to another thread.
 pub const LINKS_PER_TASK: usize = 32;

@@ -42,7 +42,9 @@ pub struct MeshSweep<'a> {
     pub travel: DVec3,
     /// The distance (m) within which they may touch even if the rider does not travel.
     pub margin: f64,
-    /// m: the part of that which allows for a push that was not foreseen. A plane under the rider takes most of such a push.
+    /// m: the part of that which allows for turning and for drives.
+    pub turned: f64,
+    /// m: the part of it which allows for a push that was not foreseen. A plane under the rider takes most of such a push.
     pub push_margin: f64,
     /// m: the length that tolerances go by.
     pub size: f64,

@@ -28,11 +28,12 @@ impl MeshSweep<'_> {
         found: &mut Vec<Point>,
     ) -> ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS> {
         let Plane { normal, shift, on_rider, offset, gap, .. } = *plane;
+        let closing = (-self.travel.dot(normal)).max(0.0);
         found.clear();
         if !matches!(self.rider, Shape::Sphere { .. }) {
             let mut underside = Feature::new();
             let facing = self.rider.support_feature(-normal, &mut underside);
-            let reach = gap.max(0.0) + self.margin + (-self.travel.dot(normal)).max(0.0);
+            let reach = gap.max(0.0) + self.margin + closing;
             for triangle in triangles.filter(|triangle| gap + offset - triangle.top(normal) <= reach) {
                 let corners = triangle.corners.map(|corner| corner - shift);
                 clip((&underside, facing), (corners, triangle.face), normal, |point, own| {
@@ -45,7 +46,7 @@ impl MeshSweep<'_> {
             found.push((on_rider, nearest));
         }
         let on_mesh = |(point, gap): Point| point + shift.reject_from_normalized(normal) - normal * gap;
-        reduced(found, normal, self.size).into_iter().map(|point| [point.0, on_mesh(point)]).collect()
+        reduced(found, normal, [self.size, closing + self.turned]).into_iter().map(|point| [point.0, on_mesh(point)]).collect()
     }
 }
 
@@ -74,8 +75,8 @@ fn clip(
 }
 
 /// The deepest point, and up to three that span the most with it. On rough ground most points are open and only a few
-/// bear the rider, so each counts the less the more open it is.
-fn reduced(points: &[Point], normal: DVec3, size: f64) -> ArrayVec<Point, MAX_MANIFOLD_POINTS> {
+/// bear the rider, so each counts the less the more open it is. That matters little beside how far (m) they may all `close` in the step.
+fn reduced(points: &[Point], normal: DVec3, [size, close]: [f64; 2]) -> ArrayVec<Point, MAX_MANIFOLD_POINTS> {
     let mut kept: ArrayVec<Point, MAX_MANIFOLD_POINTS> =
         max_by_score(points, |point| -point.1).into_iter().copied().collect();
     let area = |from: &Point, to: &Point, point: DVec3| (to.0 - from.0).cross(point - from.0).dot(normal);
@@ -91,7 +92,7 @@ fn reduced(points: &[Point], normal: DVec3, size: f64) -> ArrayVec<Point, MAX_MA
         };
         let least = if kept.len() == 1 { MIN_MANIFOLD_AREA.sqrt() } else { MIN_MANIFOLD_AREA } * size * size;
         let scored = points.iter().map(|point| (point, added(point.0))).filter(|&(_, added)| added > least);
-        match max_by_score(scored, |(point, added)| added / (point.1 - kept[0].1 + PATCH_POINT_GAP * size)) {
+        match max_by_score(scored, |(point, added)| added / (point.1 - kept[0].1 + PATCH_POINT_GAP * size + close)) {
             Some((&point, _)) => kept.push(point),
             None => break,
         }

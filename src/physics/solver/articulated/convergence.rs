@@ -4,13 +4,15 @@
 //! ragdoll, they fight each other with huge forces and the active set cycles. So the rigidity falls as the error grows
 //! (stabilised SQP, Wright 1998), and the tolerance grows from round to round.
 
+use fearless_simd::prelude::*;
+
 use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
     ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
-    LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, RECENT_TOLERANCE, RIGIDITY,
-    RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STARTING_GAP, STEADY_ROUNDS, STIFF_START_ERROR,
-    TOLERANCE_GROWTH,
+    LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, MAX_ARTICULATED_ROUNDS,
+    RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STARTING_GAP,
+    STEADY_ROUNDS, STIFF_START_ERROR, TOLERANCE_GROWTH,
 };
 
 /// What sets the tolerances of a batch's trees.
@@ -131,6 +133,13 @@ impl<P: Pack> Convergence<P> {
         if self.round >= STEADY_ROUNDS {
             stage.rigidity = rigidity_for(rows, self.duty);
         }
+    }
+
+    /// Whether every lane has converged, or there is to be no further round for those that have not.
+    #[inline(always)]
+    pub fn are_over(&self) -> bool {
+        let [strict, loose] = MAX_ARTICULATED_ROUNDS;
+        !self.open.any_true() || self.round as f64 >= strict + (loose - strict) * self.duty.laxity()
     }
 
     /// The lanes in which stiff rows have fought each other, and whose last error is more than a machine's. Their forces still

@@ -13,7 +13,9 @@ use crate::physics::collision::forces::ContactForces;
 use crate::physics::solver::direct::rows::patch::Patch;
 use crate::physics::solver::direct::rows::tracking::Tracking;
 use crate::physics::solver::state::SolverInput;
-use crate::physics::tuning::{ARTICULATED_DEPTH, LARGEST_ERROR_SIZE, LIMIT_REACHED, SELF_CONTACT_SLOP};
+use crate::physics::tuning::{
+    ARTICULATED_DEPTH, LARGEST_ERROR_SIZE, LIMIT_REACHED, SELF_CONTACT_RELAXATION, SELF_CONTACT_SLOP,
+};
 
 /// The velocity and the angular velocity of each of the two links, or the impulses on them.
 type Pair = [[DVec3; 2]; 2];
@@ -200,7 +202,7 @@ impl SelfContact {
         let mut leverage = 0.0;
         for (index, point) in self.patch.points.iter().enumerate() {
             let residual = parting(&velocities, point.arms).dot(normal) + self.curvatures[index] - self.targets[index];
-            let change = (-self.masses[index] * residual).max(-self.impulses.normal[index]);
+            let change = (-SELF_CONTACT_RELAXATION * self.masses[index] * residual).max(-self.impulses.normal[index]);
             self.impulses.normal[index] += change;
             leverage += self.impulses.normal[index] * point.lever;
             apply(&mut velocities, on_links(point.arms, normal * change, DVec3::ZERO));

@@ -10,7 +10,7 @@ use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors
 use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::spatial::{Spatial, SpatialInertia};
 use crate::physics::solver::articulated::stage::{Goal, Stage};
-use crate::physics::tuning::{MAX_ARTICULATED_ROUNDS, MAX_ARTICULATED_TURN};
+use crate::physics::tuning::MAX_ARTICULATED_TURN;
 
 impl<P: Pack, const N: usize> LaneBatch<P, N> {
     pub(super) fn run_stage(&mut self, goal: Goal, is_half: bool) {
@@ -38,7 +38,7 @@ impl<P: Pack, const N: usize> LaneBatch<P, N> {
                 if stage.moves() {
                     self.squared_gap = errors.squared_gap;
                 }
-                if !rounds.open.any_true() || rounds.round == MAX_ARTICULATED_ROUNDS {
+                if rounds.are_over() {
                     break;
                 }
                 let lanes = rounds.open.to_bitmask();
