@@ -217,6 +217,10 @@ pub const SMOOTH_CREASE: f64 = 0.1;
 /// its kinetic energy for each radian that it is turned.
 pub const PATCH_TURN: f64 = 0.008;
 
+/// A triangle that rises from a floor with more than this cosine between them (6°) is a ramp, however little it rises. A steeper one may be the
+/// bevel of a seam.
+pub const RAMP_COSINE: f64 = 0.995;
+
 /// The triangles round a rider are listed for this fraction of its box's least width beyond that box.
 pub const VICINITY_ROOM: f64 = 0.25;
 

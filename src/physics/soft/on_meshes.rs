@@ -36,7 +36,7 @@ impl ContactSearch<'_> {
                 travel: pose.local_vector(velocity) * (SOFT_SPEED_MARGIN * self.duration),
                 margin: range,
                 turned: 0.0,
-push_margin: 0.0,
+                push_margin: 0.0,
                 size: soft.mesh.cell,
                 step: 0.0,
                 up: DVec3::ZERO,

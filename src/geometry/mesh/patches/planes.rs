@@ -13,7 +13,8 @@ use crate::geometry::math::pose::Pose;
 use crate::geometry::math::ray::Ray;
 use crate::geometry::shapes::Shape;
 use crate::geometry::tolerances::{
-    FLAT_FACE_COSINE, PATCH_FLATNESS, PATCH_PARALLEL_COSINE, PATCH_PUSH, PATCH_TURN, PATCH_WALL_COSINE, SMOOTH_CREASE,
+    FLAT_FACE_COSINE, PATCH_FLATNESS, PATCH_PARALLEL_COSINE, PATCH_PUSH, PATCH_TURN, PATCH_WALL_COSINE, RAMP_COSINE,
+    SMOOTH_CREASE,
 };
 
 /// The most planes for what lies near, which leaves room for what the rider will run into.
@@ -103,7 +104,7 @@ impl PlaneFinder {
     }
 
     /// The triangles that a plane stands for.
-    pub fn hidden_by(&self, plane: usize) -> impl Iterator<Item = &Candidate> {
+    pub fn hidden_by(&self, plane: usize) -> impl Iterator<Item = &Candidate> + Clone {
         self.candidates.iter().filter(move |candidate| candidate.plane == Some(plane))
     }
 
@@ -276,10 +277,31 @@ impl PlaneFinder {
         (time > 0.0 && travel.length() * (1.0 - time) > sweep.margin).then_some(time)
     }
 
+    /// Whether the surface goes on along `direction`, by more than `tolerance` (m), from the edge or corner of a triangle that is foremost that way.
+    fn goes_on(&self, triangle: &Candidate, direction: DVec3, tolerance: f64) -> bool {
+        let top = triangle.top(direction);
+        let foremost = triangle.corners.iter().filter(|corner| corner.dot(direction) >= top - tolerance);
+        self.candidates.iter().any(|other| {
+            other.top(direction) > top + tolerance && foremost.clone().all(|corner| other.corners.contains(corner))
+        })
+    }
+
     /// The plane for a meeting with one triangle, given the others. An edge that is level with the rider's underside is no
     /// wall: the surface goes on beyond it. It is `None` if the triangle is only grazed there.
     fn true_plane(&self, sweep: &MeshSweep, candidate: &Candidate, meeting: Meeting, travel: DVec3) -> Option<Plane> {
         let Meeting { normal, distance, .. } = meeting;
+        // The shortest way out of one triangle may lead into the next. The way out of the surface is along its face.
+        if distance < -sweep.step
+            && normal.dot(candidate.face) < PATCH_WALL_COSINE
+            && self.goes_on(candidate, normal, PATCH_FLATNESS * sweep.size)
+        {
+            let (normal, distance) = (candidate.face, candidate.height + meeting.shift.dot(candidate.face));
+            return Some(Plane::new(
+                sweep,
+                candidate,
+                Meeting { normal, distance, on_rider: candidate.lowest, ..meeting },
+            ));
+        }
         let (closing, push) = (-travel.dot(normal), PATCH_PUSH * sweep.step);
         let shift = meeting.shift - normal * (distance + push);
         // Only the part of the way before the first plane will be taken, so a new plane must leave only that part free.
@@ -294,9 +316,16 @@ impl PlaneFinder {
                 && floor.height + sinking(floor.face) >= -sweep.step
                 && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
         };
-        if let Some(&Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
+        if let Some(floor @ &Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
             let on_rider = if sweep.rider.convex_radius() > 0.0 { lowest } else { meeting.on_rider };
             let is_reached = distance <= closing.max(0.0) + touching;
+            // A triangle that rises gently from the floor is no ledge. Its own plane lifts the rider less than a level one at its top would.
+            let ledge = floor.height + floor.top(face) - candidate.top(face);
+            if candidate.face.dot(face) > RAMP_COSINE && candidate.height > ledge {
+                let on_rider = if sweep.rider.roundness() > 0.0 { candidate.lowest } else { on_rider };
+                let ramp = Meeting { shift, normal: candidate.face, distance, on_rider };
+                return is_reached.then(|| Plane::new(sweep, candidate, ramp));
+            }
             return is_reached
                 .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: face, distance, on_rider }));
         }

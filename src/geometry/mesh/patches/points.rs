@@ -11,7 +11,9 @@ use crate::geometry::queries::clipping::clip_to_reference;
 use crate::geometry::queries::manifold::MAX_MANIFOLD_POINTS;
 use crate::geometry::shapes::Shape;
 use crate::geometry::shapes::convex::{Feature, MAX_FEATURE_CORNERS};
-use crate::geometry::tolerances::{MIN_MANIFOLD_AREA, MIN_REFERENCE_COSINE, MISSED_DEPTH, PATCH_POINT_GAP};
+use crate::geometry::tolerances::{
+    MIN_MANIFOLD_AREA, MIN_REFERENCE_COSINE, MISSED_DEPTH, PATCH_FLATNESS, PATCH_POINT_GAP,
+};
 
 /// The corners of a triangle that has been clipped to any feature, with one to spare.
 const CAPACITY: usize = MAX_FEATURE_CORNERS + 4;
@@ -24,7 +26,7 @@ impl MeshSweep<'_> {
     pub(super) fn points_of<'a>(
         &self,
         plane: &Plane,
-        triangles: impl Iterator<Item = &'a Candidate>,
+        triangles: impl Iterator<Item = &'a Candidate> + Clone,
         found: &mut Vec<Point>,
     ) -> ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS> {
         let Plane { normal, shift, on_rider, offset, gap, .. } = *plane;
@@ -34,11 +36,17 @@ impl MeshSweep<'_> {
             let mut underside = Feature::new();
             let facing = self.rider.support_feature(-normal, &mut underside);
             let reach = gap.max(0.0) + self.margin + closing;
-            for triangle in triangles.filter(|triangle| gap + offset - triangle.top(normal) <= reach) {
+            for triangle in triangles.clone().filter(|triangle| gap + offset - triangle.top(normal) <= reach) {
                 let corners = triangle.corners.map(|corner| corner - shift);
                 clip((&underside, facing), (corners, triangle.face), normal, |point, own| {
                     found.extend(Some((point, own - shift.dot(normal))).filter(|&(_, gap)| gap <= reach));
                 });
+            }
+            if let ([], &[start, end]) = (&found[..], &underside[..]) {
+                let corners = triangles.flat_map(|triangle| triangle.corners);
+                let on_plane = corners.filter(|corner| corner.dot(normal) >= offset - PATCH_FLATNESS * self.size);
+                let ends = alongside([start, end], on_plane.map(|corner| corner - shift));
+                found.extend(ends.map(|point| (point, point.dot(normal) - offset)).filter(|&(_, gap)| gap <= reach));
             }
         }
         let nearest = on_rider.dot(normal) - offset;
@@ -46,7 +54,10 @@ impl MeshSweep<'_> {
             found.push((on_rider, nearest));
         }
         let on_mesh = |(point, gap): Point| point + shift.reject_from_normalized(normal) - normal * gap;
-        reduced(found, normal, [self.size, closing + self.turned]).into_iter().map(|point| [point.0, on_mesh(point)]).collect()
+        reduced(found, normal, [self.size, closing + self.turned])
+            .into_iter()
+            .map(|point| [point.0, on_mesh(point)])
+            .collect()
     }
 }
 
@@ -72,6 +83,14 @@ fn clip(
             visit(point, (point - corners[0]).dot(face) / normal.dot(face));
         }
     }
+}
+
+/// The ends of the part of a round side that lies alongside some `corners`. A roller comes to such an edge with all of that at once, and would
+/// be turned aside by one point.
+fn alongside([start, end]: [DVec3; 2], corners: impl Iterator<Item = DVec3>) -> impl Iterator<Item = DVec3> {
+    let fractions = corners.map(|corner| (corner - start).dot(end - start) / start.distance_squared(end));
+    let (low, high) = fractions.fold((1.0_f64, 0.0_f64), |(low, high), own| (low.min(own), high.max(own)));
+    [low.max(0.0), high.min(1.0)].into_iter().filter(move |_| low < high).map(move |fraction| start.lerp(end, fraction))
 }
 
 /// The deepest point, and up to three that span the most with it. On rough ground most points are open and only a few

@@ -93,7 +93,7 @@ impl<'a> Passage<'a> {
                 travel: pose.local_vector(self.travel * sign),
                 margin: contact_margin(size) + self.turned,
                 turned: self.turned,
-push_margin: contact_margin(size) - patch_reach(size).max(MIN_CONTACT_MARGIN),
+                push_margin: contact_margin(size) - patch_reach(size).max(MIN_CONTACT_MARGIN),
                 size,
                 step: seam_height(size),
                 up: pose.local_vector(up),
