@@ -39,8 +39,8 @@ pub const MAX_ARTICULATED_ROUNDS: [f64; 2] = [12.0, 18.0];
 pub const LOCK_TOLERANCE: f64 = 1e-5;
 
 /// Hz. Above this rate of substeps `LOCK_TOLERANCE` shrinks in proportion, since a gap is closed within one substep and so
-/// becomes a speed.
-pub const LOCK_TOLERANCE_RATE: f64 = 240.0;
+/// becomes a speed. So do the rows' tolerances, where the step itself is that short, or a row could miss its whole load.
+pub const TOLERANCE_RATE: f64 = 240.0;
 
 /// Within an interval, a lock may also be left open by this fraction of the rows' error. Position correction closes it.
 pub const LOCK_SHARE: f64 = 0.3;
@@ -104,6 +104,12 @@ pub const FRICTION_ERROR_TIME: f64 = 0.04;
 /// Friction goes on sliding from round to round while it is over this fraction of its new bound. If it could leap to any bound, then in a
 /// landing on a corner it and the normal impulse would raise each other without end.
 pub const CONE_SLIP_KEPT: f64 = 0.9;
+
+/// A contact begins a stage sliding if its link alone would take this fraction of friction's bound to stop.
+pub const CONE_SLIPPING: f64 = 0.3;
+
+/// Friction beyond twice its bound counts this many times more as error. It always brakes, so it would add up from stage to stage.
+pub const EXCESS_FRICTION_WEIGHT: f64 = 8.0;
 
 /// m. A row's error is measured against the size of its body, or against this if that is less.
 pub const LARGEST_ERROR_SIZE: f64 = 0.2;

@@ -347,3 +347,116 @@ fn a_cup_that_a_ball_drives_into_the_ground_does_not_bounce() {
         near!(rising, if aside == 0.0 { 0.0 } else { exact }, 0.01 * speed);
     }
 }
+
+fn hills(x: f64, z: f64) -> f64 {
+    0.8 * (0.31 * x).sin() * (0.23 * z).cos() + 0.15 * (1.1 * x + 0.7 * z).sin()
+}
+
+/// Long shapes, each with half its length along Y and its least half width (m).
+const POLES: [(&str, f64, f64); 4] = [
+    ("type = 'capsule', radius = 0.02, length = 1.5", 0.75, 0.02),
+    ("type = 'cylinder', radius = 0.05, length = 0.8", 0.4, 0.05),
+    ("type = 'box', size = [0.3, 2, 0.04]", 1.0, 0.02),
+    ("type = 'box', size = [0.5, 0.8, 0.5]", 0.4, 0.25),
+];
+
+/// m: the height over the hills of the lower end of the body `pole`.
+fn clearance(sim: &Sim, half_length: f64) -> f64 {
+    let [a, b] = [-half_length, half_length].map(|along| sim.point("pole", DVec3::Y * along));
+    (a.y - hills(a.x, a.z)).min(b.y - hills(b.x, b.z))
+}
+
+#[test]
+fn a_body_that_is_stuck_into_the_ground_comes_out() {
+    let (folder, mut random) = (Folder::with(&[("hills.obj", obj(&sheet(6.0, 34, hills)))]), Rng::with_seed(3));
+    for (shape, half_length, _) in POLES.into_iter().cycle().take(24) {
+        let ([x, z], tilt) = ([(); 2].map(|()| 2.0 * random.f64() - 1.0), random.f64());
+        let middle = dvec3(x, hills(x, z) + (0.1 + 0.6 * random.f64()) * half_length * tilt.cos(), z);
+        let pole = body("pole", shape, middle, &format!("rotation = [0, 0, {}]", tilt.to_degrees()));
+        let left = clearance(folder.start(&[fixed("hills.obj", ""), pole]).wait(2.0), half_length);
+        assert!(left > -0.02, "{shape} at {middle}: {left}");
+    }
+}
+
+#[test]
+fn a_pole_that_lands_nearly_flat_has_both_ends_held() {
+    let (folder, mut random) = (Folder::with(&[("hills.obj", obj(&sheet(6.0, 34, hills)))]), Rng::with_seed(4));
+    for (shape, half_length, half_width) in POLES[..2].iter().copied().cycle().take(120) {
+        let [x, z] = [(); 2].map(|()| 4.0 * random.f64() - 2.0);
+        let along = dvec3(2.0 * half_length, hills(x + half_length, z) - hills(x - half_length, z), 0.0).normalize();
+        let keys = format!("rotation = {}; velocity = [0, -3, 0]", DQuat::from_rotation_arc(DVec3::Y, along));
+        let pole = body("pole", shape, dvec3(x, hills(x, z) + 0.3, z), &keys);
+        let sunk =
+            folder.start(&[fixed("hills.obj", ""), pole]).watch(0.2, |sim| half_width - clearance(sim, half_length));
+        // The triangles lie up to 4 mm from the hills.
+        near!(largest(sunk).max(0.0), 0.0, 0.01);
+    }
+}
+
+/// Each facet of the last two rises by less than the height of a seam.
+#[test]
+fn a_ball_and_a_drum_roll_alike_in_a_half_pipe_of_any_fineness_and_gain_no_energy() {
+    for cells in [40, 100, 400] {
+        let row: Vec<f64> =
+            (0..=cells).map(|x| 3.0 - (9.0 - (5.0 * f64::from(x) / f64::from(cells) - 2.5).powi(2)).sqrt()).collect();
+        let shape = format!("type = 'heightfield', size = [5, 2], heights = [{row:?}, {row:?}, {row:?}]");
+        let pipe = body("pipe", &shape, DVec3::ZERO, "kind = 'static'; friction = 1");
+        for shape in
+            ["type = 'sphere', radius = 0.3", "type = 'cylinder', radius = 0.3, length = 0.3, rotation = [90, 0, 0]"]
+        {
+            let (sine, cosine) = 20_f64.to_radians().sin_cos();
+            let roller =
+                body("roller", shape, dvec3(2.699 * sine, 3.0 - 2.699 * cosine, 0.3), "mass = 1; friction = 1");
+            let mut sim = start(&[pipe.clone(), roller]);
+            let kept = sim.watch(15.0, |sim| (sim.number("world.energy") - 0.3 * G) / (G * (2.7 - 2.699 * cosine)));
+            assert!(
+                largest(kept.iter().copied()) < 1.005 && kept[kept.len() - 1] > 0.65,
+                "{cells}, {shape}: {:?}",
+                kept.last()
+            );
+            near!(sim.number("roller.position.z"), 0.3, 0.02);
+        }
+    }
+}
+
+/// The slope goes through that of the steepest ramp. A steeper bevel is a seam, which the crate glides over.
+#[test]
+fn a_crate_keeps_its_speed_over_a_bevel_of_any_gentle_slope() {
+    for slope in [0.02, 0.09, 0.11, 0.3] {
+        let floor = |x: f64, _| (slope * x).clamp(0.0, 0.001);
+        let edges = [-3.0, 0.0, 0.001 / slope, 3.0].map(|x| [-1.0, 1.0].map(|z| dvec3(x, floor(x, z), z)));
+        let faces = edges
+            .windows(2)
+            .flat_map(|pair| [[pair[0][0], pair[0][1], pair[1][1]], [pair[0][0], pair[1][1], pair[1][0]]]);
+        let folder = Folder::with(&[("floor.obj", obj(&faces.collect::<Vec<_>>()))]);
+        let rider = block("crate", dvec3(0.5, 0.3, 0.4), dvec3(-1.0, 0.15, 0.0), "velocity = [2, 0, 0]");
+        near!(
+            folder.start(&[fixed("floor.obj", "friction = 0"), rider]).wait(1.2).number("crate.velocity.x"),
+            2.0,
+            0.03
+        );
+    }
+}
+
+#[test]
+fn a_hinged_train_slides_down_a_slope_by_coulombs_law_at_any_rate() {
+    let folder = Folder::with(&[("floor.obj", obj(&sheet(20.0, 80, |_, _| 0.0)))]);
+    let gravity = dvec3(0.4, -1.0, 0.0).normalize() * G;
+    for (count, rate) in [(3, 480), (5, 480), (6, 60), (12, 60), (12, 120), (12, 240)] {
+        let car = |index: u32| {
+            let place = dvec3(0.6 * f64::from(index) - 10.0, 0.1, 0.07);
+            let own = block(&format!("car{index}"), dvec3(0.5, 0.2, 0.4), place, "mass = 5; friction = 0.2");
+            let hinge = |behind: u32| {
+                let [own, behind] = [index, behind].map(|index| format!("car{index}"));
+                joint(&format!("j{index}"), "hinge", [&own, &behind], "anchor = [-0.3, 0, 0]; axis = [0, 0, 1]")
+            };
+            own + &index.checked_sub(1).map(hinge).unwrap_or_default()
+        };
+        for floor in [fixed("floor.obj", "friction = 0.2"), ground("friction = 0.2")] {
+            let mut sim = folder.start(&[floor, (0..count).map(car).collect()]);
+            sim.put("world.gravity", gravity.to_array());
+            sim.put("world.rate", f64::from(rate));
+            near!(sim.wait(2.0).number("car0.velocity.x"), 2.0 * (gravity.x + 0.2 * gravity.y), 0.02);
+        }
+    }
+}

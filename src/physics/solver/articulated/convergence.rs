@@ -10,9 +10,9 @@ use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::physics::tuning::{
     ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
-    LOCK_TOLERANCE_RATE, LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, MAX_ARTICULATED_ROUNDS,
-    RECENT_TOLERANCE, RIGIDITY, RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STARTING_GAP,
-    STEADY_ROUNDS, STIFF_START_ERROR, TOLERANCE_GROWTH,
+    LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, MAX_ARTICULATED_ROUNDS, RECENT_TOLERANCE, RIGIDITY,
+    RIGIDITY_AT_UNIT_ERROR, ROW_TOLERANCE, SHARED_ROW_TOLERANCE, STARTING_GAP, STEADY_ROUNDS, STIFF_START_ERROR,
+    TOLERANCE_GROWTH, TOLERANCE_RATE,
 };
 
 /// What sets the tolerances of a batch's trees.
@@ -67,6 +67,8 @@ pub struct Convergence<P: Pack> {
     /// 1/s: the rows' tolerance, and their error in the last round.
     tolerance: f64,
     last: P,
+    /// The factor on that tolerance for a short step.
+    shortness: f64,
     /// 1/s: the tolerance beyond which it grows slowly.
     loose: f64,
     /// 1/s: the least tolerance of each lane.
@@ -99,6 +101,7 @@ impl<P: Pack> Convergence<P> {
             correction_time,
             tolerance,
             loose,
+            shortness: (usual_substep * TOLERANCE_RATE).min(1.0),
             least: recent_error * (RECENT_TOLERANCE * laxity),
             widest_gap: laxity * STARTING_GAP / 2.0,
             last,
@@ -111,8 +114,12 @@ impl<P: Pack> Convergence<P> {
     #[inline(always)]
     pub fn judge(&mut self, stage: &mut Stage<P>, errors: &Errors<P>) {
         let rows = if stage.goal == Goal::Correction { errors.rows / self.correction_time } else { errors.rows };
-        let tolerance = self.least.max(self.tolerance);
-        let tight = (self.substep * LOCK_TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
+        let tolerance = self.least.max(if stage.goal == Goal::Correction {
+            self.tolerance
+        } else {
+            self.tolerance * self.shortness
+        });
+        let tight = (self.substep * TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
         // While the rows still change the motion, the locks need be no closer than a part of that.
         let unsettled = rows.max(self.last).min(tolerance) * LOCK_SHARE;
         let (gap, spin) = match stage.goal {

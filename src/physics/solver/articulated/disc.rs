@@ -9,7 +9,9 @@ use super::node::Node;
 use super::pack::{Pack, replace};
 use super::spatial::Spatial;
 use super::stage::Stage;
-use crate::physics::tuning::{CONE_SLIP_KEPT, CONE_SLIP_ONSET, FRICTION_ERROR_TIME, FRICTION_SOFTENING};
+use crate::physics::tuning::{
+    CONE_SLIP_KEPT, CONE_SLIP_ONSET, CONE_SLIPPING, EXCESS_FRICTION_WEIGHT, FRICTION_ERROR_TIME, FRICTION_SOFTENING,
+};
 
 /// A straight piece of the law: λ = constants − W·slip, where W has the entries xx, xy and yy.
 #[derive(Clone, Copy)]
@@ -69,7 +71,10 @@ impl<P: Pack> Disc<P> {
     pub fn begin(&mut self, stage: &Stage<P>, slip: [P; 2], bound: P) {
         let zero = P::splat(self.mass.token(), 0.0);
         let guess = [self.solved[0] * stage.velocity_dt, self.solved[1] * stage.velocity_dt];
-        let slid = (guess[0] * guess[0]).plus(guess[1], guess[1]).simd_ge(bound * bound * CONE_SLIP_ONSET.powi(2));
+        let (squared_bound, stopping) = (bound * bound, [slip[0] * self.mass, slip[1] * self.mass]);
+        // One that slips slides on, whatever its last force. A round in which it stuck would brake all that is joined to it.
+        let slid = (guess[0] * guess[0]).plus(guess[1], guess[1]).simd_ge(squared_bound * CONE_SLIP_ONSET.powi(2))
+            | (stopping[0] * stopping[0]).plus(stopping[1], stopping[1]).simd_gt(squared_bound * CONE_SLIPPING.powi(2));
         self.next = self.trial(guess, [slid.select(slip[0], zero), slid.select(slip[1], zero)], bound, slid);
         self.grip = self.next_grip(stage, guess);
     }
@@ -133,7 +138,8 @@ impl<P: Pack> Disc<P> {
         self.next = self.trial(self.solved, [x + self.offsets[0], y + self.offsets[1]], bound, slides);
         let (Trial { direction: [x, y], size, .. }, time) = (self.next, P::splat(scale.token(), FRICTION_ERROR_TIME));
         let missed = self.solved[0].minus(x, size.min(bound)).abs().max(self.solved[1].minus(y, size.min(bound)).abs());
-        missed * scale / self.mass.plus(bound * scale, time)
+        let excess = self.solved[0].abs().max(self.solved[1].abs()) - bound * 2.0;
+        excess.max(0.0).mul_add(EXCESS_FRICTION_WEIGHT, missed) * scale / self.mass.plus(bound * scale, time)
     }
 
     /// Moves on to the next piece in the `open` lanes.

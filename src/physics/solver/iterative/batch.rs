@@ -265,6 +265,8 @@ impl ContactBatch {
         let (inverse_effective_mass, mut added, mut pressure, mut leverage) =
             (self.inverse_effective_mass.load(simd).full(), Vector(zero, zero, zero), zero, zero);
         let (count, mut residual) = (usize::from(self.point_count), zero);
+        // A stiffer spring holds as much at a lower speed. The joints would spread that speed where no relaxation takes it back.
+        let fastest = (self.softness.load(simd) * CONTACT_SOFTNESS[0].recip()).min(1.0) * MAX_RECOVERY_SPEED as f32;
         for index in 0..count {
             fetch(POINTS + POINT * index..POINTS + POINT * (index + 1));
             // If both passes took the points in the same order, they would act as uneven springs, on which a tall pile
@@ -277,7 +279,7 @@ impl ContactBatch {
                 point.impulse.load(simd),
             );
             let apart = gap.simd_gt(zero);
-            let bias = apart.select(gap * rates.substep.recip(), (gap * rate).max(-MAX_RECOVERY_SPEED as f32));
+            let bias = apart.select(gap * rates.substep.recip(), (gap * rate).max(-fastest));
             let speed = (normal_part.0 + bias).plus(y, normal_part.1).plus(x, normal_part.2);
             let rigid = old.minus(point.mass.load(simd), speed);
             let mut impulse = apart.select(rigid, rigid.minus(rigid, softness)).max(zero);
