@@ -121,7 +121,7 @@ pub const PARTS_PER_THREAD: usize = 8;
 pub const PROXIES_PER_TASK: usize = 64;
 
 /// The iterative solver takes a thread for each of this many contacts or joints in its largest colour.
-pub const COLOR_PER_PART: usize = 256;
+pub const COLOR_PER_PART: usize = 128;
 
 /// Its threads share a colour that has at least this many for each of them.
 pub const LEAST_SHARED_COLOR: usize = 16;

@@ -460,3 +460,17 @@ fn a_hinged_train_slides_down_a_slope_by_coulombs_law_at_any_rate() {
         }
     }
 }
+
+/// The plank see-saws until its end meets the lower floor. About that end, its angular momentum and the ball's nearly cancel.
+#[test]
+fn a_plank_that_is_struck_down_over_a_step_is_not_thrown() {
+    for depth in [0.04, 0.05, 0.06] {
+        let folder = Folder::with(&[("step.obj", obj(&sheet(4.0, 40, |x, _| if x > 0.1 { -depth } else { 0.0 })))]);
+        let mut sim = folder.start(&[
+            fixed("step.obj", ""),
+            block("plank", dvec3(2.0, 0.04, 0.3), dvec3(-0.2, 0.02, 0.0), "mass = 3"),
+            ball("ball", 0.1, dvec3(0.7, 0.4, 0.0), "mass = 20; velocity = [0, -60, 0]"),
+        ]);
+        near!(sim.wait(0.05).number("plank.velocity.length"), 0.0, 6.0);
+    }
+}

@@ -30,7 +30,7 @@ impl MeshSweep<'_> {
         found: &mut Vec<Point>,
     ) -> ArrayVec<[DVec3; 2], MAX_MANIFOLD_POINTS> {
         let Plane { normal, shift, on_rider, offset, gap, .. } = *plane;
-        let closing = (-self.travel.dot(normal)).max(0.0);
+        let (closing, mut half_weight_gap) = ((-self.travel.dot(normal)).max(0.0), PATCH_POINT_GAP * self.size);
         found.clear();
         if !matches!(self.rider, Shape::Sphere { .. }) {
             let mut underside = Feature::new();
@@ -41,6 +41,10 @@ impl MeshSweep<'_> {
                 clip((&underside, facing), (corners, triangle.face), normal, |point, own| {
                     found.extend(Some((point, own - shift.dot(normal))).filter(|&(_, gap)| gap <= reach));
                 });
+            }
+            // A side gets only two points, so the far one must be kept if it can close.
+            if underside.len() == 2 {
+                half_weight_gap += closing + self.turned;
             }
             if let ([], &[start, end]) = (&found[..], &underside[..]) {
                 let corners = triangles.flat_map(|triangle| triangle.corners);
@@ -54,7 +58,7 @@ impl MeshSweep<'_> {
             found.push((on_rider, nearest));
         }
         let on_mesh = |(point, gap): Point| point + shift.reject_from_normalized(normal) - normal * gap;
-        reduced(found, normal, [self.size, closing + self.turned])
+        reduced(found, normal, [self.size, half_weight_gap])
             .into_iter()
             .map(|point| [point.0, on_mesh(point)])
             .collect()
@@ -94,8 +98,8 @@ fn alongside([start, end]: [DVec3; 2], corners: impl Iterator<Item = DVec3>) -> 
 }
 
 /// The deepest point, and up to three that span the most with it. On rough ground most points are open and only a few
-/// bear the rider, so each counts the less the more open it is. That matters little beside how far (m) they may all `close` in the step.
-fn reduced(points: &[Point], normal: DVec3, [size, close]: [f64; 2]) -> ArrayVec<Point, MAX_MANIFOLD_POINTS> {
+/// bear the rider, so each counts the less the more open it is.
+fn reduced(points: &[Point], normal: DVec3, [size, half_weight_gap]: [f64; 2]) -> ArrayVec<Point, MAX_MANIFOLD_POINTS> {
     let mut kept: ArrayVec<Point, MAX_MANIFOLD_POINTS> =
         max_by_score(points, |point| -point.1).into_iter().copied().collect();
     let area = |from: &Point, to: &Point, point: DVec3| (to.0 - from.0).cross(point - from.0).dot(normal);
@@ -111,7 +115,7 @@ fn reduced(points: &[Point], normal: DVec3, [size, close]: [f64; 2]) -> ArrayVec
         };
         let least = if kept.len() == 1 { MIN_MANIFOLD_AREA.sqrt() } else { MIN_MANIFOLD_AREA } * size * size;
         let scored = points.iter().map(|point| (point, added(point.0))).filter(|&(_, added)| added > least);
-        match max_by_score(scored, |(point, added)| added / (point.1 - kept[0].1 + PATCH_POINT_GAP * size + close)) {
+        match max_by_score(scored, |(point, added)| added / (point.1 - kept[0].1 + half_weight_gap)) {
             Some((&point, _)) => kept.push(point),
             None => break,
         }
