@@ -277,12 +277,16 @@ impl PlaneFinder {
         (time > 0.0 && travel.length() * (1.0 - time) > sweep.margin).then_some(time)
     }
 
-    /// Whether the surface goes on along `direction`, by more than `tolerance` (m), from the edge or corner of a triangle that is foremost that way.
-    fn goes_on(&self, triangle: &Candidate, direction: DVec3, tolerance: f64) -> bool {
-        let top = triangle.top(direction);
-        let foremost = triangle.corners.iter().filter(|corner| corner.dot(direction) >= top - tolerance);
+    /// Whether the shortest way out of an overlap with one triangle leads into the next, across the edge or corner that they share.
+    fn leads_into_surface(&self, sweep: &MeshSweep, triangle: &Candidate, meeting: &Meeting) -> bool {
+        let Meeting { normal, distance, .. } = *meeting;
+        if distance >= -sweep.step || normal.dot(triangle.face) >= PATCH_WALL_COSINE {
+            return false;
+        }
+        let (top, tolerance) = (triangle.top(normal), PATCH_FLATNESS * sweep.size);
+        let foremost = triangle.corners.iter().filter(|corner| corner.dot(normal) >= top - tolerance);
         self.candidates.iter().any(|other| {
-            other.top(direction) > top + tolerance && foremost.clone().all(|corner| other.corners.contains(corner))
+            other.top(normal) > top + tolerance && foremost.clone().all(|corner| other.corners.contains(corner))
         })
     }
 
@@ -290,17 +294,9 @@ impl PlaneFinder {
     /// wall: the surface goes on beyond it. It is `None` if the triangle is only grazed there.
     fn true_plane(&self, sweep: &MeshSweep, candidate: &Candidate, meeting: Meeting, travel: DVec3) -> Option<Plane> {
         let Meeting { normal, distance, .. } = meeting;
-        // The shortest way out of one triangle may lead into the next. The way out of the surface is along its face.
-        if distance < -sweep.step
-            && normal.dot(candidate.face) < PATCH_WALL_COSINE
-            && self.goes_on(candidate, normal, PATCH_FLATNESS * sweep.size)
-        {
-            let (normal, distance) = (candidate.face, candidate.height + meeting.shift.dot(candidate.face));
-            return Some(Plane::new(
-                sweep,
-                candidate,
-                Meeting { normal, distance, on_rider: candidate.lowest, ..meeting },
-            ));
+        if self.leads_into_surface(sweep, candidate, &meeting) {
+            let along_face = Meeting { normal: candidate.face, on_rider: candidate.lowest, ..meeting };
+            return Some(Plane::new(sweep, candidate, along_face));
         }
         let (closing, push) = (-travel.dot(normal), PATCH_PUSH * sweep.step);
         let shift = meeting.shift - normal * (distance + push);
@@ -316,18 +312,15 @@ impl PlaneFinder {
                 && floor.height + sinking(floor.face) >= -sweep.step
                 && candidate.top(floor.face) <= floor.top(floor.face) + sweep.step
         };
-        if let Some(floor @ &Candidate { face, lowest, .. }) = self.floors.iter().find(is_seam) {
-            let on_rider = if sweep.rider.convex_radius() > 0.0 { lowest } else { meeting.on_rider };
+        if let Some(floor) = self.floors.iter().find(is_seam) {
+            let (under, has_round_point) = match is_ramp(candidate, floor) {
+                true => (candidate, sweep.rider.roundness() > 0.0),
+                false => (floor, sweep.rider.convex_radius() > 0.0),
+            };
+            let on_rider = if has_round_point { under.lowest } else { meeting.on_rider };
             let is_reached = distance <= closing.max(0.0) + touching;
-            // A triangle that rises gently from the floor is no ledge. Its own plane lifts the rider less than a level one at its top would.
-            let ledge = floor.height + floor.top(face) - candidate.top(face);
-            if candidate.face.dot(face) > RAMP_COSINE && candidate.height > ledge {
-                let on_rider = if sweep.rider.roundness() > 0.0 { candidate.lowest } else { on_rider };
-                let ramp = Meeting { shift, normal: candidate.face, distance, on_rider };
-                return is_reached.then(|| Plane::new(sweep, candidate, ramp));
-            }
             return is_reached
-                .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: face, distance, on_rider }));
+                .then(|| Plane::new(sweep, candidate, Meeting { shift, normal: under.face, distance, on_rider }));
         }
         let own = Plane::new(sweep, candidate, meeting);
         let mut level =
@@ -356,6 +349,12 @@ impl PlaneFinder {
 #[inline]
 fn is_open(sweep: &MeshSweep, candidate: &Candidate, planes: &[Plane]) -> bool {
     candidate.plane.is_none() && !planes.iter().any(|plane| plane.hides(sweep, candidate))
+}
+
+/// Whether a triangle rises gently from a `floor`, and so is no ledge. Its own plane then lifts the rider less than a level one at its top would.
+fn is_ramp(triangle: &Candidate, floor: &Candidate) -> bool {
+    triangle.face.dot(floor.face) > RAMP_COSINE
+        && triangle.height > floor.height + floor.top(floor.face) - triangle.top(floor.face)
 }
 
 /// m: the margin for a triangle that is parted from the rider along the unit vector `axis`. The first plane stops a push, or turns it

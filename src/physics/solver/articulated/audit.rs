@@ -1,5 +1,5 @@
-//! Checks that a tree on which nothing does work has not gained energy, and that one which only damping brakes has lost no more than that takes. Its energy drifts
-//! when a blow is too sudden for its substeps, as when a chain snaps straight or a rim slaps down.
+//! Checks that a tree on which nothing does work has not gained energy, and that one which only damping brakes has lost no more than that takes.
+//! Its energy drifts when a blow is too sudden for its substeps, as when a chain snaps straight or a rim slaps down.
 
 use fearless_simd::prelude::*;
 

@@ -114,11 +114,8 @@ impl<P: Pack> Convergence<P> {
     #[inline(always)]
     pub fn judge(&mut self, stage: &mut Stage<P>, errors: &Errors<P>) {
         let rows = if stage.goal == Goal::Correction { errors.rows / self.correction_time } else { errors.rows };
-        let tolerance = self.least.max(if stage.goal == Goal::Correction {
-            self.tolerance
-        } else {
-            self.tolerance * self.shortness
-        });
+        let shortness = if stage.goal == Goal::Correction { 1.0 } else { self.shortness };
+        let tolerance = self.least.max(self.tolerance * shortness);
         let tight = (self.substep * TOLERANCE_RATE).min(1.0) * LOCK_TOLERANCE;
         // While the rows still change the motion, the locks need be no closer than a part of that.
         let unsettled = rows.max(self.last).min(tolerance) * LOCK_SHARE;
