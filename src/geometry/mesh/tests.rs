@@ -113,12 +113,17 @@ fn triangles_that_are_kept_from_sweep_to_sweep_give_the_patches_of_a_fresh_searc
                 up: DVec3::ZERO,
                 true_meeting: None,
             };
-            let [kept, fresh] = [Some(&mut vicinity), None].map(|vicinity| {
-                let mut found = Patches::default();
-                sweep.find(vicinity, &mut found);
-                found.list.iter().map(|patch| patch.normal).collect::<Vec<_>>()
-            });
+            let [kept, guided, fresh] =
+                [Some(&mut vicinity.without_axes()), Some(&mut vicinity), None].map(|vicinity| {
+                    let mut found = Patches::default();
+                    sweep.find(vicinity, &mut found);
+                    found.list.iter().map(|patch| (patch.normal, patch.gap)).collect::<Vec<_>>()
+                });
             assert_eq!(kept, fresh, "round {round}, step {step}");
+            // A search that starts from a kept axis ends a little elsewhere, but as near.
+            let [nearest, expected] =
+                [guided, fresh].map(|list| list.iter().map(|own| own.1).fold(sweep.margin, f64::min));
+            assert!((nearest - expected).abs() < 1e-4 * sweep.size, "round {round}, step {step}: {nearest} {expected}");
             touching += usize::from(!kept.is_empty());
         }
     }

@@ -96,6 +96,11 @@ impl Vicinity {
         }
     }
 
+    #[cfg(test)]
+    pub fn without_axes(&self) -> Self {
+        Self { facets: self.facets.iter().map(|&facet| Facet { axis: Vec3::ZERO, ..facet }).collect(), ..self.clone() }
+    }
+
     /// What the next sweep is likely to read, for prefetching.
     pub fn recently_read(&self) -> (&[RoughAabb], impl Iterator<Item = &Facet>) {
         (&self.boxes, self.marked())
