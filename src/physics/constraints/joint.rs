@@ -48,7 +48,11 @@ pub struct JointWarmStart {
 pub struct Joint {
     pub(in crate::physics) pattern: JointPattern,
     pub(in crate::physics) broken: bool,
-    /// m: the gap that the iterative solver last left it with.
+    /// Whether its warm start has the forces of its locks. The articulated solver has no use for them, and leaves them stale.
+    pub(in crate::physics) has_lock_forces: bool,
+    /// How far iteration has lately left it open, as a fraction of what a limb is allowed. It is stale without those forces.
+    pub(in crate::physics) limb_stretch: f32,
+    /// m: the gap that the iterative solver last left it with, as a net's.
     pub(in crate::physics) stretch: f32,
     /// The twist angle (rad) after the last step, from which whole turns are counted.
     pub(in crate::physics) twist: f64,
@@ -97,6 +101,8 @@ impl Joint {
             meter: LoadMeter::default(),
             driven_masses: [0.0; 6],
             broken: false,
+            has_lock_forces: false,
+            limb_stretch: 0.0,
             stretch: 0.0,
         };
         joint.set_rest_frames(poses);

@@ -1,5 +1,7 @@
 //! Which rows a joint has, in a few bytes. Joints with the same pattern can share SIMD lanes, whatever their numbers.
 
+use glam::DQuat;
+
 use super::joint_def::{DriveLaw, Freedom, JointDef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,8 @@ pub struct JointPattern {
     pub has_cone: bool,
     /// Whether a limit may bounce.
     pub bounces: bool,
+    /// Whether a limit has a spring or a damper.
+    pub has_soft_stops: bool,
     pub is_breakable: bool,
     pub has_servo: bool,
     /// Whether a drive has to know the effective mass that it moves.
@@ -45,6 +49,8 @@ impl JointPattern {
             has_cone: shared != 0,
             bounces: def.cone.1.bounciness > 0.0
                 || bits(|freedom| matches!(freedom, Freedom::Limited { stop, .. } if stop.bounciness > 0.0)) != 0,
+            has_soft_stops: shared != 0 && def.cone.1.spring.acts()
+                || bits(|freedom| matches!(freedom, Freedom::Limited { stop, .. } if stop.spring.acts())) != 0,
             is_breakable: def.break_force.min(def.break_torque).is_finite(),
             has_servo,
             needs_masses: has_servo
@@ -67,6 +73,7 @@ impl JointPattern {
             ^ u32::from(self.has_servo) << 30
             ^ u32::from(self.needs_masses) << 31
             ^ u32::from(self.bounces) << 15
+            ^ u32::from(self.has_soft_stops) << 29
     }
 
     /// Whether it is a hinge or is fixed, so that its twist counts whole turns.
@@ -82,6 +89,12 @@ impl JointPattern {
     /// How many linear and how many angular axes are not locked.
     pub fn freedoms(self) -> [usize; 2] {
         [self.locked & 7, self.locked >> 3].map(|locked| 3 - locked.count_ones() as usize)
+    }
+
+    /// The rotation that takes X to its twist axis, and Y and Z to the axes that follow that.
+    pub fn cycle(self) -> DQuat {
+        [DQuat::IDENTITY, DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5), DQuat::from_xyzw(0.5, 0.5, 0.5, -0.5)]
+            [usize::from(self.twist_axis)]
     }
 
     /// The index that an axis has if they are counted from the twist axis on.

@@ -60,6 +60,8 @@ pub struct SolverMemory {
     pub is_reported: bool,
     /// Whether the user has been told that it turns too fast for its contacts.
     pub is_reported_turning: bool,
+    /// The intervals for which its tree is still to be solved exactly, since iteration stretched one of its joints.
+    pub exact_intervals: u8,
     /// 1/s: the error that the articulated solver has lately left in its tree, if it is that tree's first body.
     pub tree_error: f32,
     /// Its recent acceleration (m/s²) and angular acceleration (rad/s²), while both solvers push it.

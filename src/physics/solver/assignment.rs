@@ -1,8 +1,7 @@
 //! Divides the islands of one rung between the direct solver and the iterative one.
 
 use super::islands::{Island, IslandSet};
-use super::ladder::hubs::Hubs;
-use super::ladder::nets::Nets;
+use super::ladder::choice::Ladder;
 use super::state::SolverInput;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::JointId;
@@ -13,7 +12,8 @@ pub struct SolverAssignment {
     direct_groups: IslandSet,
     /// The indices of the contacts that no direct group takes.
     iterative_contacts: Vec<usize>,
-    iterative_joints: Vec<JointId>,
+    /// Those of nets, and those of limbs.
+    iterative_joints: [Vec<JointId>; 2],
     /// All that is solved directly, before it is split into groups.
     gathered: Island,
     /// By body index: whether it is solved directly.
@@ -31,20 +31,20 @@ impl SolverAssignment {
         &self.iterative_contacts
     }
 
-    pub fn iterative_joints(&self) -> &[JointId] {
-        &self.iterative_joints
+    pub fn iterative_joints(&self) -> [&[JointId]; 2] {
+        self.iterative_joints.each_ref().map(Vec::as_slice)
     }
 
     pub fn build<'a>(
         &mut self,
         islands: impl Iterator<Item = &'a Island>,
         rung: Rung,
-        (hubs, nets): (&Hubs, &Nets),
+        ladder: &Ladder,
         input: &SolverInput,
     ) {
         self.gathered.clear();
         self.iterative_contacts.clear();
-        self.iterative_joints.clear();
+        self.iterative_joints.iter_mut().for_each(Vec::clear);
         self.direct.resize(input.bodies.index_limit(), false);
         for island in islands {
             if rung == Rung::DIRECT {
@@ -52,7 +52,7 @@ impl SolverAssignment {
                 self.gathered.contacts.extend(&island.contacts);
                 self.gathered.constraints.extend(&island.constraints);
             } else {
-                self.divide(island, (hubs, nets), input);
+                self.divide(island, ladder, input);
             }
             self.gathered.couplings.extend(&island.couplings);
         }
@@ -60,16 +60,18 @@ impl SolverAssignment {
         self.direct_groups.split(&self.gathered, input);
     }
 
-    /// Joints other than a net's, ropes, soft couplings, belts' guides and hubs are solved directly on every rung. So are
+    /// Joints other than those of nets and limbs, ropes, soft couplings, belts' guides and hubs are solved directly on every rung. So are
     /// their bodies' contacts with the ground, which add no fill to the factor.
-    fn divide(&mut self, island: &Island, (hubs, nets): (&Hubs, &Nets), input: &SolverInput) {
+    fn divide(&mut self, island: &Island, ladder: &Ladder, input: &SolverInput) {
+        let (hubs, nets, limbs) = (ladder.hubs(), ladder.nets(), ladder.limbs());
         let Self { iterative_contacts: iterative, iterative_joints, gathered, direct, .. } = self;
         let (summaries, first) = (input.contacts.summaries(), gathered.bodies.len());
         let first_constraint = gathered.constraints.len();
         for &id in &island.constraints {
-            match id.joint().filter(|&id| nets.contain(id)) {
-                Some(id) => iterative_joints.push(id),
-                None => gathered.constraints.push(id),
+            match id.joint() {
+                Some(id) if nets.contain(id) => iterative_joints[0].push(id),
+                Some(id) if limbs.contain(id, input) => iterative_joints[1].push(id),
+                _ => gathered.constraints.push(id),
             }
         }
         let constrained =

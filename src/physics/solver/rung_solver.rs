@@ -45,7 +45,7 @@ impl RungSolver {
         rung: Rung,
         ladder: &Ladder,
     ) {
-        self.assignment.build(islands, rung, (ladder.hubs(), ladder.nets()), &state.input());
+        self.assignment.build(islands, rung, ladder, &state.input());
         self.has_failed.clear();
         self.has_failed.resize(self.assignment.direct_groups().len(), false);
         self.iterative.color(state, self.assignment.iterative_contacts(), self.assignment.iterative_joints());
@@ -80,7 +80,7 @@ impl RungSolver {
             groups.iter().flat_map(|group| &group.contacts).for_each(|&index| residuals[index] = 0.0);
             iterative.write_residuals(residuals);
             stretches.resize(input.constraints.joints().index_limit(), 0.0);
-            iterative.write_stretches(stretches);
+            iterative.write_stretches(input, stretches);
         }
     }
 
@@ -123,7 +123,7 @@ impl RungSolver {
         &self.residuals
     }
 
-    /// The gap (m) that the last run has left in each joint that it iterated, by the joint's index.
+    /// How far the last run has left each joint open that it iterated, by the joint's index. See [`IterativeSolver::write_stretches`].
     pub fn stretches(&self) -> &[f32] {
         &self.stretches
     }

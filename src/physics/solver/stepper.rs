@@ -171,7 +171,7 @@ impl IslandStepper {
                     Turn::Last
                 } else if rung < Rung::DIRECT
                     && *turn == (Turn::Running { rung, may_climb: true })
-                    && ladder.climb(plan, island, [solver.residuals(), solver.stretches()], &state.input())
+                    && ladder.climb(plan, island, [solver.residuals(), solver.stretches()], state)
                 {
                     Turn::of(plan, island)
                 } else {

@@ -26,8 +26,8 @@ pub const IMPACT_LOOK_AHEAD: f64 = 0.3;
 /// for each body.
 pub const IMPACT_MARGIN_GROWTH: f64 = 1.5;
 
-/// The most bodies to which one impact gives a margin, which bounds its cost in a pile.
-pub const MAX_BODIES_PER_IMPACT: usize = 128;
+/// The most bodies to which one impact gives a margin, which bounds its cost in a pile. The second is for one with no bounce in an island that churns.
+pub const MAX_BODIES_PER_IMPACT: [usize; 2] = [128, 32];
 
 /// The most dynamic colliders, nearest first, with which a body with an impact margin gets contacts. It is twice the
 /// number of equal spheres that can touch one.

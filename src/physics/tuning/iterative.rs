@@ -64,3 +64,9 @@ pub const JOINT_YIELD: f32 = 0.4;
 /// rad. A body that contacts push, and that turns less in a step, is spared its gyroscopic torque. That would move it by under 10⁻⁶ of its
 /// size in a step, which is less than iteration leaves.
 pub const LEAST_GYROSCOPIC_TURN: f64 = 1e-3;
+
+/// The fraction of the gap of a limb's joint, and of its overrun of a limit, that is closed in a substep.
+pub const LIMB_RECOVERY: f32 = 0.6;
+
+/// The least that pinning a limb is taken to leave of its response to a moment. Less is lost in the rounding of `f32`.
+pub const LEAST_PINNED_RESPONSE: f32 = 1e-4;

@@ -201,3 +201,28 @@ pub const RIDING_ERROR: f64 = 12.0;
 
 /// The products of blocks that each contact of a rider or of its floor adds to a factorisation.
 pub const RIDING_FILL: f64 = 10.0;
+
+/// µs. The time that one iterated joint of a limb adds to a substep.
+pub const ITERATED_LIMB_COST: f64 = 0.1;
+
+/// The joints that a tree may have for them to be iterated as limbs. A smaller one is as quick to solve exactly, and a pass carries a blow
+/// only a few joints along a larger one.
+pub const LIMB_JOINTS: std::ops::RangeInclusive<u32> = 4..=30;
+
+/// The fewest such joints that an island must have. Fewer take under a tenth of a millisecond to solve exactly.
+pub const HEAP_JOINTS: usize = 32;
+
+/// A tree that overlaps something by this fraction of a thickness is solved exactly. Iteration would throw it out.
+pub const LIMB_DEPTH: f32 = 0.25;
+
+/// A tree is taken again exactly if iteration leaves a joint open by this fraction of its arms.
+pub const LIMB_STRETCH: f32 = 0.05;
+
+/// rad. So it is if a joint is left this far past a limit.
+pub const LIMB_OVERRUN: f32 = 0.25;
+
+/// The fraction of a joint's stretch that counts again in the next interval, so that a lasting one is allowed a quarter as much.
+pub const LIMB_STRETCH_MEMORY: f32 = 0.75;
+
+/// The intervals for which such a tree then stays exact. Iterating it again at once would mostly be in vain.
+pub const EXACT_LIMB_INTERVALS: u8 = 60;

@@ -7,7 +7,6 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use glam::DQuat;
 
 use super::link::Link;
 use super::node::{Mode, Node};
@@ -21,10 +20,6 @@ use crate::physics::tuning::WIDEST_SWING;
 
 pub const TWIST: usize = 3;
 pub const CONE: usize = 6;
-
-/// By twist axis: the rotation that takes X to it, and Y and Z to the axes that follow it.
-const CYCLES: [DQuat; 3] =
-    [DQuat::IDENTITY, DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5), DQuat::from_xyzw(0.5, 0.5, 0.5, -0.5)];
 
 /// The swing of B against A, which is by `angle` about the unit vector (0, `axis`) in the joint's frame.
 #[derive(Clone, Copy)]
@@ -90,7 +85,7 @@ impl<P: Pack> TreeJoint<P> {
             P::vectors(simd, each(joints, |joint| joint.anchors()[0])) - links[sides[0]].local_center,
             P::vectors(simd, each(joints, |joint| joint.anchors()[1])) - links[sides[1]].local_center,
         ];
-        let cycle = P::quaternions(simd, [CYCLES[usize::from(pattern.twist_axis)]; N]);
+        let cycle = P::quaternions(simd, [pattern.cycle(); N]);
         let bases = [0, 1].map(|side| each(joints, |joint| joint.bases()[side]));
         let (hung, spread) = (local_arms[usize::from(is_second)], own.moments.0 + own.moments.1 + own.moments.2);
         let mut coordinates = [zero; 7];

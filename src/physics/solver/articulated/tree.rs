@@ -373,7 +373,7 @@ impl Tree {
             joint.meter.record_efforts(&efforts);
         }
         joint.meter.record(impulse, peak);
-        joint.twist = twist;
+        (joint.twist, joint.has_lock_forces) = (twist, false);
     }
 }
 

@@ -71,16 +71,20 @@ impl ImpactMargins {
                 let safe = contact.safe_travel(bodies.pair(contact.bodies)) * duration / FAST_CROSSING_TIME;
                 liveliness *= (2.0 * (1.0 - 2.0 * safe / distance)).clamp(0.0, 1.0);
             }
-            self.spread(contact.bodies, [distance, liveliness, duration], bodies, collisions, sleepers);
+            // In an island that churns, two neighbours are seldom both thrown at each other, and a dead blow is soon lost among the rest.
+            let is_churning = collisions.contacts().summary(index).is_churning;
+            let closing = if is_churning { 1.0 } else { 2.0 } * liveliness * distance;
+            let most = MAX_BODIES_PER_IMPACT[usize::from(is_churning && contact.restitution == 0.0)];
+            self.spread((contact.bodies, most), [distance, closing, duration], bodies, collisions, sleepers);
         }
     }
 
-    /// Gives the two `colliding` bodies the margin `distance`, and then their neighbours, breadth first. That is what an elastic
-    /// blow needs, and so nothing fixed is ever missed. Loose neighbours go by the fraction of it that is this blow's `liveliness`.
+    /// Gives the two `colliding` bodies the margin `distance`, and then their neighbours, breadth first and up to the `most` bodies. That is what an elastic
+    /// blow needs, and so nothing fixed is ever missed. Loose neighbours go by how far (m) this blow may have two of them `closing`.
     fn spread(
         &mut self,
-        colliding: [BodyId; 2],
-        [distance, liveliness, duration]: [f64; 3],
+        (colliding, most): ([BodyId; 2], usize),
+        [distance, closing, duration]: [f64; 3],
         bodies: &mut Bodies,
         collisions: &mut Collisions,
         sleepers: &mut Vec<BodyId>,
@@ -88,7 +92,7 @@ impl ImpactMargins {
         let (Self { widened, waiting, moving, fixed, .. }, mut count) = (self, 0);
         waiting.clear();
         waiting.extend(colliding);
-        while let Some(id) = waiting.pop_front().filter(|_| count < MAX_BODIES_PER_IMPACT) {
+        while let Some(id) = waiting.pop_front().filter(|_| count < most) {
             let body = &mut bodies[id];
             if !body.is_dynamic() || IMPACT_MARGIN_GROWTH * f64::from(body.impact_margin) >= distance {
                 continue;
@@ -99,13 +103,12 @@ impl ImpactMargins {
             if distance < contact_margin(body.bounding_radius) {
                 continue;
             }
-            let (own, thrown) = (&bodies[id], liveliness * distance);
+            let own = &bodies[id];
             let other = |pair: &[ColliderId; 2]| pair[usize::from(pair[0].body == id)].body;
             let apart =
                 |other: &Body| own.center().distance(other.center()) - own.bounding_radius - other.bounding_radius;
             let travel = |other: &Body| own.velocity().distance(other.velocity()) * duration;
-            // The other may be thrown too.
-            let is_near = |other: &Body| !other.is_dynamic() || apart(other) < 2.0 * thrown + travel(other);
+            let is_near = |other: &Body| !other.is_dynamic() || apart(other) < closing + travel(other);
             collisions.pairs_within((id, distance), bodies, is_near, |pair| match &bodies[other(&pair)] {
                 other if other.is_dynamic() => moving.push((apart(other), pair)),
                 _ => fixed.push(pair),
@@ -118,7 +121,7 @@ impl ImpactMargins {
             }
             moving.sort_unstable_by(order);
             let reached =
-                moving.iter().filter(|(gap, pair)| *gap < distance.min(2.0 * thrown) + travel(&bodies[other(pair)]));
+                moving.iter().filter(|(gap, pair)| *gap < distance.min(closing) + travel(&bodies[other(pair)]));
             waiting.extend(reached.map(|(_, pair)| other(pair)));
             sleepers.extend(moving.iter().map(|(_, pair)| other(pair)).filter(|&other| bodies[other].is_asleep()));
             moving

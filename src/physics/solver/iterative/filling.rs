@@ -34,6 +34,12 @@ impl PackedBody {
         [Vec3::from_slice(&self.0[1].0), Vec3::from_slice(&self.0[1].0[3..])]
     }
 
+    /// The same as one row, which ends in two zeros.
+    #[inline(always)]
+    pub fn inverse_inertia_row(&self) -> Packed {
+        self.0[1]
+    }
+
     pub fn of(body: &Body, softness: f32, settings: &Settings, substep: f64) -> Self {
         let [x, y, z, w] = body.motion.frame.rotation.as_quat().to_array();
         if !body.is_dynamic() {

@@ -200,12 +200,21 @@ fn select<S: Simd>(mask: mask32x16<S>, a: Vectors<S>, b: Vectors<S>) -> Vectors<
 }
 
 impl JointSide {
-    /// Its part of K, which is 1/m − [r]×·I⁻¹·[r]×.
     #[inline(always)]
     fn response<S: Simd>(&self, simd: S, arm: Vectors<S>) -> Symmetric<f32x16<S>> {
-        let (Matrix(x, y, z), inverse_mass) = (self.inverse_inertia.load(simd).full(), self.inverse_mass.load(simd));
-        let Matrix(x, y, z) = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).transposed();
-        let Symmetric { diagonal, off } = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).lower_half();
-        Symmetric { diagonal: diagonal + Vector(inverse_mass, inverse_mass, inverse_mass), off }
+        response_at(arm, self.inverse_inertia.load(simd), self.inverse_mass.load(simd))
     }
+}
+
+/// One body's part of K, which is 1/m − [r]×·I⁻¹·[r]× for the `arm` r.
+#[inline(always)]
+pub fn response_at<S: Simd>(
+    arm: Vectors<S>,
+    inverse_inertia: Symmetric<f32x16<S>>,
+    inverse_mass: f32x16<S>,
+) -> Symmetric<f32x16<S>> {
+    let Matrix(x, y, z) = inverse_inertia.full();
+    let Matrix(x, y, z) = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).transposed();
+    let Symmetric { diagonal, off } = Matrix(arm.cross(x), arm.cross(y), arm.cross(z)).lower_half();
+    Symmetric { diagonal: diagonal + Vector(inverse_mass, inverse_mass, inverse_mass), off }
 }

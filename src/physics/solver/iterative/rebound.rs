@@ -80,6 +80,11 @@ impl ReboundLimits {
         }
     }
 
+    /// By place: the β of the last substep. It is empty if all were zero.
+    pub fn scales(&self) -> &[f32] {
+        &self.scales
+    }
+
     /// Ends a substep in which the contacts of the `batches` have turned `free_velocities` into `velocities`.
     pub fn apply(&mut self, batches: &mut [ContactBatch], [velocities, free_velocities]: [&[SharedTwist]; 2]) {
         let parts = |twist: &SharedTwist| [0, 4].map(|first| Vec3A::from_slice(&twist.get().0[first..]));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Level, dispatch};
-use glam::{DQuat, DVec3, Vec4};
+use glam::{DVec3, Quat, Vec3A, Vec4};
 
 use super::batch::{ContactBatch, SubstepRates, softness_for};
 use super::coarse::CoarseCorrection;
@@ -18,6 +18,7 @@ use super::joint_batch::Gains;
 use super::joints::IteratedJoints;
 use super::lanes::{LANES, Lanes, STILL, SharedTwist};
 use super::lead::Lead;
+use super::limbs::IteratedLimbs;
 use super::pinch::PinchLimits;
 use super::rebound::ReboundLimits;
 use super::substep::{FreeMotion, Part, Phase, Schedule, Substep};
@@ -27,6 +28,7 @@ use crate::physics::collision::meter::ContactMeter;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rung::Rung;
+use crate::physics::dynamics::virtual_inertia::VirtualInertia;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
@@ -47,6 +49,7 @@ pub struct IterativeSolver {
     rebounds: ReboundLimits,
     batches: Vec<ContactBatch>,
     joints: IteratedJoints,
+    limbs: IteratedLimbs,
     /// By body index: its place in `ids` and in the lists that follow that.
     places: Vec<u32>,
     /// By body index: how many contact points it has.
@@ -68,6 +71,8 @@ pub struct IterativeSolver {
     /// By place: whether a contact has pushed it, and whether its results are to be dropped.
     is_pushed: Vec<bool>,
     is_dropped: Vec<bool>,
+    /// By place: the impulse (N·s) that the limbs' joints have given it.
+    pulls: Vec<Vec3A>,
 
     runs_since_trimming: usize,
 
@@ -80,8 +85,8 @@ pub struct IterativeSolver {
 }
 
 impl IterativeSolver {
-    /// Sorts the contacts with these `indices` into batches, and lists their bodies and those of the `joints`.
-    pub fn color(&mut self, state: &mut SolverState, indices: &[usize], joints: &[JointId]) {
+    /// Sorts the contacts with these `indices` into batches, and lists their bodies and those of the `joints` of nets and of `limbs`.
+    pub fn color(&mut self, state: &mut SolverState, indices: &[usize], [joints, limbs]: [&[JointId]; 2]) {
         let SolverState { bodies, contacts, activity, .. } = state;
         for id in self.ids.drain(..) {
             (self.places[id.index()], self.point_counts[id.index()]) = (STILL, 0);
@@ -100,6 +105,7 @@ impl IterativeSolver {
         // The origin is listed already.
         joints
             .iter()
+            .chain(limbs)
             .flat_map(|&id| activity.joint_bodies(id))
             .filter(|&id| id != bodies.origin())
             .for_each(|id| meet(id, 0));
@@ -107,6 +113,7 @@ impl IterativeSolver {
         ids.sort_unstable_by_key(|id| id.index());
         ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
         self.joints.color(joints, &state.input(), &self.places, self.ids.len());
+        self.limbs.color(limbs, &state.input(), &self.places, self.ids.len());
         self.deal();
         self.slots.resize(state.contacts.working().len(), 0);
         for batch in 0..self.coloring.batching.len() {
@@ -117,7 +124,12 @@ impl IterativeSolver {
 
     /// Cuts the bodies into parts of about equal work, and gives each part its batches.
     fn deal(&mut self) {
-        let largest = self.coloring.batching.largest_color().max(self.joints.batching.largest_color());
+        let largest = self
+            .coloring
+            .batching
+            .largest_color()
+            .max(self.joints.batching.largest_color())
+            .max(self.limbs.batching.largest_color());
         let parts = parts_for(largest, COLOR_PER_PART).min(MAX_PARTS);
         let Self { ids, point_counts, cuts, .. } = self;
         cuts.clear();
@@ -136,6 +148,7 @@ impl IterativeSolver {
         cuts.push(ids.len());
         self.coloring.batching.deal(&firsts);
         self.joints.batching.deal(&firsts);
+        self.limbs.batching.deal(&firsts);
     }
 
     /// Fills the batches, integrates the velocities for the first substep, and applies the warm start.
@@ -146,7 +159,16 @@ impl IterativeSolver {
         rung: Rung,
         duration: f64,
     ) {
-        self.coarse.group(islands.clone().map(|island| &island.bodies[..]), &self.places, self.ids.len());
+        self.coarse.group(
+            islands
+                .clone()
+                .filter(|island| {
+                    !island.bodies.iter().any(|id| self.limbs.bodies.has(self.places[id.index()] as usize))
+                })
+                .map(|island| &island.bodies[..]),
+            &self.places,
+            self.ids.len(),
+        );
         // Where trees take a costly turn in each substep, an interval that is cut short gets no shorter ones than a whole step.
         // Elsewhere they are cheap, and help to pass a blow through a stack.
         let has_trees =
@@ -226,10 +248,10 @@ impl IterativeSolver {
         self.rebounds.find(islands.clone(), (&self.places, &self.packed_bodies), input);
         self.limit_pinches(input, islands, duration);
         self.joints.prepare(input, &self.places, (&self.ids, &self.packed_bodies));
+        self.limbs.prepare(input, &self.places, (&self.ids, &self.packed_bodies, &self.velocities), self.substep);
         self.schedule.plan(
-            self.joints.batching.stages(),
-            self.coloring.batching.stages(),
-            [self.joints.bodies.precess(), self.pinches.limits_speeds()],
+            [&self.joints.batching, &self.limbs.batching, &self.coloring.batching].map(|batching| batching.stages()),
+            [self.joints.bodies.precess() || self.limbs.bodies.precess(), self.pinches.limits_speeds()],
         );
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
@@ -259,7 +281,7 @@ impl IterativeSolver {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.batches.is_empty() && self.joints.is_empty()
+        self.batches.is_empty() && self.joints.is_empty() && self.limbs.is_empty()
     }
 
     pub fn substeps(&self) -> usize {
@@ -285,8 +307,8 @@ impl IterativeSolver {
 
     /// Runs all the substeps, if no other solver takes turns with it.
     pub fn run_alone(&mut self) {
-        // Only contacts need anything done on one thread between substeps.
-        let together = if self.batches.is_empty() { self.substeps } else { 1 };
+        // Only contacts and limbs need anything done on one thread between substeps.
+        let together = if self.batches.is_empty() && self.limbs.is_empty() { self.substeps } else { 1 };
         (0..self.substeps).step_by(together).for_each(|first| self.run_together(Phase::All, first..first + together));
     }
 
@@ -299,6 +321,7 @@ impl IterativeSolver {
     fn run_together(&mut self, phase: Phase, indices: Range<usize>) {
         let Self {
             joints: IteratedJoints { batching, batches: joints, bodies: jointed, .. },
+            limbs: IteratedLimbs { batching: limb_batching, batches: limb_batches, bodies: limbs, .. },
             velocities,
             free_velocities,
             ..
@@ -318,13 +341,16 @@ impl IterativeSolver {
             coarse: &self.coarse,
             pinches: &self.pinches,
             jointed,
+            limbs,
         };
+        let mut limb_batches = &mut limb_batches[..];
         let (mut totals, mut contacts, mut joints) = (&mut self.totals[..], &mut self.batches[..], &mut joints[..]);
         let parts = self.cuts.windows(2).enumerate().map(|(part, cuts)| Part {
             places: cuts[0]..cuts[1],
             totals: totals.split_off_mut(..cuts[1] - cuts[0]).unwrap_or_default(),
             contacts: self.coloring.batching.share(part, &mut contacts),
             joints: batching.share(part, &mut joints),
+            limbs: limb_batching.share(part, &mut limb_batches),
         });
         let stages = self.schedule.of(phase);
         // The first substep's acceleration is done already.
@@ -339,11 +365,13 @@ impl IterativeSolver {
     }
 
     fn end_substep(&mut self, index: usize) {
-        if !self.batches.is_empty() {
+        if !self.batches.is_empty() || !self.limbs.is_empty() {
             self.rebounds.apply(&mut self.batches, [&self.velocities, &self.free_velocities]);
+            self.limbs.end_substep(self.rebounds.scales());
         }
         if index + 1 == self.substeps {
             self.joints.measure_stretch();
+            self.limbs.finish(&self.packed_bodies);
         }
         if index % SUBSTEPS == SUBSTEPS - 1 || self.batches.is_empty() {
             self.coarse.stop();
@@ -373,8 +401,9 @@ impl IterativeSolver {
         }
     }
 
-    /// Writes the gap (m) that each iterated joint is left with to `stretches`, which is by its index.
-    pub fn write_stretches(&self, stretches: &mut [f32]) {
+    /// Writes the gap (m) that each iterated joint is left with to `stretches`, which is by its index. For a limb's, see [`IteratedLimbs::write_stretches`].
+    pub fn write_stretches(&self, input: &SolverInput, stretches: &mut [f32]) {
+        self.limbs.write_stretches(input, stretches);
         self.joints
             .results()
             .for_each(|(id, (_, gap, is_broken))| stretches[id.index()] = if is_broken { 0.0 } else { gap });
@@ -384,7 +413,7 @@ impl IterativeSolver {
     /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
         let duration = self.substep * self.substeps as f64;
-        let Self { batches, ids, totals, velocities, is_pushed, is_dropped, substep, joints, .. } = self;
+        let Self { batches, ids, is_pushed, is_dropped, pulls, substep, limbs, .. } = self;
         is_dropped.clear();
         is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
@@ -395,7 +424,19 @@ impl IterativeSolver {
                 is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
             });
         }
-        joints.bodies.places().for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
+        pulls.clear();
+        pulls.resize(if limbs.is_empty() { 0 } else { ids.len() }, Vec3A::ZERO);
+        limbs.store(state, *substep, is_dropped, pulls);
+        if !batches.is_empty() {
+            self.store_forces(state.contacts.working_mut());
+            self.record_contact_impulses(state.contacts.meter_mut());
+        }
+        let Self { ids, totals, velocities, is_pushed, is_dropped, substep, joints, limbs, .. } = self;
+        joints
+            .bodies
+            .places()
+            .chain(limbs.bodies.places())
+            .for_each(|place| is_pushed[place] = state.bodies[ids[place]].is_dynamic());
         joints.store(state.constraints, substep.max(state.settings.shortest_substep()), |id| {
             state.activity.joint_bodies(id).into_iter().any(&drops)
         });
@@ -404,18 +445,17 @@ impl IterativeSolver {
         }
         state.bodies.par_for_each(ids, Body::MOVING_LINES, &|place, body| {
             if is_pushed[place] {
-                let displacement = (totals[place].0, joints.bodies.turn_of(place));
+                let shift = limbs.bodies.shift_of(place).or(joints.bodies.shift_of(place));
                 body.accept(
-                    moved(body, displacement, velocities[place].get(), duration),
+                    moved(body, (totals[place].0, shift), velocities[place].get(), duration),
                     state.settings.gravity,
                     duration,
                 );
+                if limbs.bodies.has(place) {
+                    body.virtual_inertia = VirtualInertia::idle(DVec3::ZERO, body.angular_velocity());
+                }
             }
         });
-        if !self.batches.is_empty() {
-            self.store_forces(state.contacts.working_mut());
-            self.record_contact_impulses(state.contacts.meter_mut());
-        }
     }
 
     fn store_forces(&self, contacts: &mut [Contact]) {
@@ -455,8 +495,10 @@ impl IterativeSolver {
             let [now, free] =
                 [&self.velocities, &self.free_velocities].map(|list| Vec4::from_slice(&list[place].get().0));
             let (gain, inverse_mass) = (self.totals[place].1 + now - free, self.packed_bodies[place].inverse_mass());
-            if inverse_mass > 0.0 && gain.is_finite() {
-                meter.record(id, (gain.truncate() / inverse_mass).as_dvec3());
+            // Of a limb that no contact has pushed, only rounding would be left.
+            if inverse_mass > 0.0 && gain.is_finite() && (self.is_pushed[place] || !self.limbs.bodies.has(place)) {
+                let pull = self.pulls.get(place).copied().unwrap_or_default();
+                meter.record(id, (Vec3A::from_vec4(gain) / inverse_mass - pull).as_dvec3());
             }
         }
         for slot in self.coloring.grounded.iter().map(|&index| self.slots[index] as usize) {
@@ -468,9 +510,10 @@ impl IterativeSolver {
     }
 }
 
-/// `rotation` is given for a body with iterated joints, whose rotation and gyroscopic torque have been followed in the substeps.
-fn moved(body: &Body, (displacement, rotation): (Packed, Option<DQuat>), velocity: Packed, duration: f64) -> Motion {
-    let ((shift, turn), (velocity, angular_velocity)) = (displacement.parts(), velocity.parts());
+/// `shift` is given for a body with iterated joints, whose rotation and gyroscopic torque have been followed in the substeps.
+fn moved(body: &Body, (displacement, shift): (Packed, Option<Packed>), velocity: Packed, duration: f64) -> Motion {
+    let rotation = shift.map(|shift| Quat::from_slice(&shift.0[4..]).as_dquat());
+    let ((shift, turn), (velocity, angular_velocity)) = (shift.unwrap_or(displacement).parts(), velocity.parts());
     let mut motion = Motion { frame: body.motion.frame, velocity, angular_velocity };
     motion.displace(shift, if rotation.is_some() { DVec3::ZERO } else { turn });
     match rotation {

@@ -10,8 +10,9 @@ use super::batch::{ContactBatch, SubstepRates};
 use super::batching::Share;
 use super::coarse::CoarseCorrection;
 use super::joint_batch::{Gains, JointBatch};
-use super::joints::JointedBodies;
+use super::jointed_bodies::JointedBodies;
 use super::lanes::SharedTwist;
+use super::limbs::batch::LimbBatch;
 use super::pinch::PinchLimits;
 use super::transposition::Packed;
 use crate::physics::dynamics::body::Body;
@@ -67,6 +68,9 @@ pub enum Stage {
     JointsBack(usize),
     /// The pass that pushes bodies out of overlap.
     Push(usize),
+    /// The same two passes over the limbs' joints. Each follows that over the contacts.
+    CloseLimbs(usize),
+    RelaxLimbs(usize),
     LimitSpeeds,
     Move,
     /// The pass that takes back the speed which that has added.
@@ -90,21 +94,22 @@ pub enum Phase {
 }
 
 impl Schedule {
-    /// It is given the numbers of the joints' stages and of the contacts'.
-    pub fn plan(&mut self, joints: usize, contacts: usize, [precesses, limits_speeds]: [bool; 2]) {
+    /// It is given the numbers of the stages of the nets' joints, of the limbs' joints and of the contacts.
+    pub fn plan(&mut self, [joints, limbs, contacts]: [usize; 3], [precesses, limits_speeds]: [bool; 2]) {
         let (stages, limit) = (&mut self.stages, limits_speeds.then_some(Stage::LimitSpeeds));
         stages.clear();
-        stages.push(if contacts > 0 { Stage::Accelerate } else { Stage::Fall });
+        stages.push(if contacts + limbs > 0 { Stage::Accelerate } else { Stage::Fall });
+        stages.extend(precesses.then_some(Stage::Precess));
         if joints > 0 {
-            let set_aside = (contacts > 0).then_some(Stage::SetAside);
-            stages.extend(precesses.then_some(Stage::Precess).into_iter().chain(set_aside));
+            let set_aside = (contacts + limbs > 0).then_some(Stage::SetAside);
+            stages.extend(set_aside);
             stages.extend((0..joints).map(Stage::JointsOut).chain((0..joints).rev().map(Stage::JointsBack)));
             stages.extend(set_aside);
         }
-        stages.extend((0..contacts).map(Stage::Push).chain(limit));
+        stages.extend((0..contacts).map(Stage::Push).chain((0..limbs).map(Stage::CloseLimbs)).chain(limit));
         self.moving = stages.len();
         stages.push(Stage::Move);
-        stages.extend((0..contacts).map(Stage::Relax).chain(limit));
+        stages.extend((0..contacts).map(Stage::Relax).chain((0..limbs).map(Stage::RelaxLimbs)).chain(limit));
     }
 
     /// The stages of a `phase` of a substep.
@@ -127,6 +132,7 @@ pub struct Part<'a> {
     pub totals: &'a mut [(Packed, Vec4)],
     pub contacts: Share<'a, ContactBatch>,
     pub joints: Share<'a, JointBatch>,
+    pub limbs: Share<'a, LimbBatch>,
 }
 
 /// What all the threads share in one substep. Its lists are by place.
@@ -141,6 +147,7 @@ pub struct Substep<'a> {
     pub coarse: &'a CoarseCorrection,
     pub pinches: &'a PinchLimits,
     pub jointed: &'a JointedBodies,
+    pub limbs: &'a JointedBodies,
 }
 
 impl Substep<'_> {
@@ -150,7 +157,9 @@ impl Substep<'_> {
             Stage::Accelerate => dispatch!(Level::new(), simd => self.integrate_velocity(simd, part)),
             Stage::Fall => dispatch!(Level::new(), simd => self.fall(simd, &part.places)),
             Stage::Precess if self.index % SUBSTEPS == SUBSTEPS / 2 => {
-                jointed.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep)
+                for bodies in [jointed, self.limbs] {
+                    bodies.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep);
+                }
             }
             Stage::Precess => {}
             Stage::SetAside => jointed.subtract(&part.places, lists),
@@ -171,6 +180,21 @@ impl Substep<'_> {
                 })
             }
             Stage::Push(stage) => dispatch!(Level::new(), simd => self.sweep(simd, part.contacts.stage(stage).1, true)),
+            Stage::CloseLimbs(stage) => {
+                dispatch!(Level::new(), simd => for batches in part.limbs.stage(stage).1.chunks_mut(4) {
+                    for batch in batches.iter_mut().filter(|_| self.index > 0) {
+                        batch.follow(simd, &self.limbs.shifts);
+                    }
+                    for batch in batches {
+                        batch.solve(simd, velocities, self.rates.substep, true);
+                    }
+                })
+            }
+            Stage::RelaxLimbs(stage) => {
+                dispatch!(Level::new(), simd => for batch in part.limbs.stage(stage).1 {
+                    batch.solve(simd, velocities, self.rates.substep, false);
+                })
+            }
             Stage::LimitSpeeds => self.pinches.limit_speeds(&part.places, lists),
             Stage::Move => dispatch!(Level::new(), simd => self.integrate_position(simd, part)),
             Stage::Relax(stage) => {
@@ -215,6 +239,7 @@ impl Substep<'_> {
             displacement.set(Packed::of(moved));
         }
         self.jointed.integrate_position(places, self.displacements);
+        self.limbs.integrate_position(places, self.displacements);
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ use super::census::Census;
 use super::cost::{DirectCost, constraint_cost, iterative_cost};
 use super::error::{Loading, Residuals, compliance};
 use super::hubs::Hubs;
+use super::limbs::Limbs;
 use super::nets::{Net, Nets};
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::{Rung, SolverMemory};
@@ -38,6 +39,7 @@ pub struct Plan {
     exact_cost: f64,
     /// Set if joints are iterated.
     net: Option<Net>,
+    has_limbs: bool,
 }
 
 /// Scratch memory for the choice, and what it has to tell the user.
@@ -46,13 +48,18 @@ pub struct Ladder {
     direct_cost: DirectCost,
     hubs: Hubs,
     nets: Nets,
+    limbs: Limbs,
     reports: Vec<Event>,
 }
 
 impl Ladder {
     /// Chooses a rung from the loads of the last step.
     pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
-        let hub_cost = self.hubs.find(island, &state.input());
+        let mut limbs = self.limbs.find(island, state);
+        let hub_cost = self.hubs.find(island, &self.limbs, &state.input());
+        if hub_cost > 0.0 && limbs > 0 {
+            limbs = self.limbs.release_near(island, &self.hubs, &state.input());
+        }
         let (hubs, activity) = (&self.hubs, state.activity);
         let give = |contact: &ContactSummary| match contact.bodies {
             _ if hub_cost > 0.0 && hubs.touch(contact) => 0.0,
@@ -63,7 +70,7 @@ impl Ladder {
         };
         let mut loading = Loading::of(Census::of(&island.contacts, state.contacts.summaries(), &give), island);
         loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
-        let is_limp = is_limp_heap(island, &state.input());
+        let is_limp = limbs > 0 && limbs == island.constraints.len() || is_limp_heap(island, &state.input());
         if is_limp {
             loading.excuse_passing_errors();
         }
@@ -76,7 +83,8 @@ impl Ladder {
             budget: f64::INFINITY,
             fallback: Rung::LOWEST,
             loading,
-            exact_cost: hub_cost + constraint_cost(island, &state.input()),
+            exact_cost: hub_cost + constraint_cost(island, limbs, &state.input()),
+            has_limbs: limbs > 0,
             net: None,
             coupling_error: if is_constrained && !is_limp { loading.coupling_error() } else { 0.0 },
         };
@@ -93,8 +101,12 @@ impl Ladder {
             last.below()
         };
         if let Some(net) = self.nets.find(island, (last, net_strain), &state.input()) {
+            // A net's stretches are judged alone, so the trees that lie on it stay exact.
+            let exact_cost = hub_cost + constraint_cost(island, 0, &state.input());
+            let plan = Plan { exact_cost, net: Some(net), has_limbs: false, ..plan };
             if let Some(rung) = net_rung(island, &plan, net, held.max(Rung::LOWEST_FOR_NETS), step_time) {
-                return Plan { rung, net: Some(net), ..plan };
+                self.limbs.release(island);
+                return Plan { rung, ..plan };
             }
             self.nets.release(island);
         }
@@ -117,15 +129,15 @@ impl Ladder {
     }
 
     /// Judges a run of the iterative solver by its `residuals` and `stretches`, which are by the index of the contact and
-    /// of the joint. If the run is worth taking again on a higher rung, the plan gets that rung and the answer is `true`.
+    /// of the joint. If the run is worth taking again, on a higher rung or with fewer limbs, the plan gets that rung and the answer is `true`.
     pub fn climb(
         &mut self,
         plan: &mut Plan,
         island: &Island,
         [residuals, stretches]: [&[f32]; 2],
-        input: &SolverInput,
+        state: &mut SolverState,
     ) -> bool {
-        let (tried, step_time) = (plan.rung, input.settings.part_time());
+        let (tried, step_time, input) = (plan.rung, state.settings.part_time(), &state.input());
         if let Some(net) = plan.net {
             let net = self.nets.measured(net, island, stretches, (tried, step_time));
             if net.stretch(tried, step_time) > RETRIED_STRETCH {
@@ -142,7 +154,7 @@ impl Ladder {
                 |rung: Rung| plan.loading.error(rung, step_time).max(residuals.error(rung)) + plan.coupling_error;
             *plan = self.choose(island, plan, error, 0.0, input);
         }
-        plan.rung != tried
+        plan.rung != tried || plan.has_limbs && self.limbs.release_stretched(island, stretches, state)
     }
 
     /// The rung with the least loss, from the plan's own, which costs `own_cost` µs, upward.
@@ -169,8 +181,9 @@ impl Ladder {
         }
     }
 
-    /// Moves an island on which the direct solver was abandoned to the best iterative rung.
-    pub fn fall_back(&self, plan: &mut Plan, island: &Island, state: &mut SolverState) {
+    /// Moves an island on which the direct solver was abandoned to the best iterative rung. That run is not judged, so it has no limbs.
+    pub fn fall_back(&mut self, plan: &mut Plan, island: &Island, state: &mut SolverState) {
+        self.limbs.release(island);
         state.bodies.solver_memory_mut(island.bodies[0]).least_direct_cost = (ABANDONING_FACTOR * plan.budget) as f32;
         plan.rung = plan.fallback;
     }
@@ -223,6 +236,10 @@ impl Ladder {
     /// The joints that are to be iterated in the islands that have been planned.
     pub fn nets(&self) -> &Nets {
         &self.nets
+    }
+
+    pub fn limbs(&self) -> &Limbs {
+        &self.limbs
     }
 
     pub fn take_reports(&mut self) -> impl Iterator<Item = Event> {

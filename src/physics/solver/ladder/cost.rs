@@ -9,8 +9,8 @@ use crate::physics::solver::direct::linear::ordering::{MinimumDegree, block_prod
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    ARTICULATED_JOINT_COST, BLOCK_PRODUCT_COST, CONSTRAINT_COST, DIRECT_CONTACT_COST, ITERATIVE_CONTACT_COST,
-    MAX_EXPECTED_SOLVES, SUBSTEPS,
+    ARTICULATED_JOINT_COST, BLOCK_PRODUCT_COST, CONSTRAINT_COST, DIRECT_CONTACT_COST, ITERATED_LIMB_COST,
+    ITERATIVE_CONTACT_COST, MAX_EXPECTED_SOLVES, SUBSTEPS,
 };
 
 /// µs, if what is not iterated takes `exact_cost` µs in each substep.
@@ -19,11 +19,12 @@ pub fn iterative_cost(island: &Island, exact_cost: f64, rung: Rung) -> f64 {
 }
 
 /// µs: what an island's joints and ropes add to each substep of an iterative rung. They are taken to form trees if they are
-/// few enough for that, and if the articulated solver has all their rows.
-pub fn constraint_cost(island: &Island, input: &SolverInput) -> f64 {
+/// few enough for that, and if the articulated solver has all their rows. `limbs` of them are iterated.
+pub fn constraint_cost(island: &Island, limbs: usize, input: &SolverInput) -> f64 {
     let is_articulated = |id: &ConstraintId| id.joint().is_some_and(|id| input.constraints[id].pattern.is_articulated);
     let are_trees = island.constraints.len() <= island.bodies.len() && island.constraints.iter().all(is_articulated);
-    island.constraints.len() as f64 * if are_trees { ARTICULATED_JOINT_COST } else { CONSTRAINT_COST }
+    ITERATED_LIMB_COST * limbs as f64
+        + (island.constraints.len() - limbs) as f64 * if are_trees { ARTICULATED_JOINT_COST } else { CONSTRAINT_COST }
 }
 
 /// Scratch memory for predicting the work of a factorisation.

@@ -6,6 +6,7 @@
 //! A *rider*, which rolls or slides over loose planks, is a hub too, and so are the planks under it. Each plank takes the whole load
 //! at once and with no warm start. Iteration would let it give, and the rider would strike the edge of the next.
 
+use super::limbs::Limbs;
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::direct::solver::solve_cost;
@@ -44,15 +45,15 @@ pub struct Hubs {
 }
 
 impl Hubs {
-    /// Marks those of an island's hubs that are worth their cost, and returns that cost in µs for each substep.
-    pub fn find(&mut self, island: &Island, input: &SolverInput) -> f64 {
+    /// Marks those of an island's hubs that are worth their cost, and returns that cost in µs for each substep. A limb is none, since its tree holds it.
+    pub fn find(&mut self, island: &Island, limbs: &Limbs, input: &SolverInput) -> f64 {
         self.is_hub.resize(input.bodies.index_limit(), false);
         island.bodies.iter().for_each(|id| self.is_hub[id.index()] = false);
-        if island.bodies.len() < 2 {
+        if island.bodies.len() < 2 || island.bodies.iter().all(|&id| limbs.has(id)) {
             return 0.0;
         }
         let share = self.survey(island, input);
-        self.mark_outweighed(island) + self.mark_riders(share)
+        self.mark_outweighed(island, limbs) + self.mark_riders(share)
     }
 
     /// Counts each body's neighbours and lists the riders. Returns their share of the moving contacts.
@@ -77,10 +78,11 @@ impl Hubs {
         riding.len() as f64 / f64::from(moving.max(1))
     }
 
-    fn mark_outweighed(&mut self, island: &Island) -> f64 {
+    fn mark_outweighed(&mut self, island: &Island, limbs: &Limbs) -> f64 {
         let Self { is_hub, neighbours, candidates, .. } = self;
         let of = |id: &BodyId| neighbours[id.index()];
-        let is_candidate = |id: &&BodyId| of(id).contacts >= HUB_CONTACTS && of(id).mass_ratio() > HUB_MASS_RATIO;
+        let is_candidate =
+            |id: &&BodyId| of(id).contacts >= HUB_CONTACTS && of(id).mass_ratio() > HUB_MASS_RATIO && !limbs.has(**id);
         candidates.clear();
         candidates.extend(island.bodies.iter().filter(is_candidate));
         candidates.sort_unstable_by_key(|id| (std::cmp::Reverse(of(id).outweighing), id.index()));
