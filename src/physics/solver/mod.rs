@@ -2,8 +2,8 @@
 //!
 //! | Solver | Takes |
 //! |---|---|
-//! | `direct` | joints, ropes, and the contacts for which the `ladder` finds iteration too wrong |
-//! | `iterative` | all other contacts, with as many substeps as the `ladder` chooses |
+//! | `direct` | most joints, ropes, and the contacts for which the `ladder` finds iteration too wrong |
+//! | `iterative` | all other contacts, and the joints of nets and of limp bodies in a heap, with as many substeps as the `ladder` chooses |
 //! | `articulated` | trees of joints with their contacts, as a faster form of `direct` |
 //! | `impacts` | islands in which something bounces or strikes very fast, which it steps with the others |
 

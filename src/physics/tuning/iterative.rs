@@ -65,7 +65,7 @@ pub const JOINT_YIELD: f32 = 0.4;
 /// size in a step, which is less than iteration leaves.
 pub const LEAST_GYROSCOPIC_TURN: f64 = 1e-3;
 
-/// The fraction of the gap of a limb's joint, and of its overrun of a limit, that is closed in a substep.
+/// The fraction of a limb's overrun of a limit that is taken back in a substep.
 pub const LIMB_RECOVERY: f32 = 0.6;
 
 /// The least that pinning a limb is taken to leave of its response to a moment. Less is lost in the rounding of `f32`.

@@ -205,9 +205,18 @@ pub const RIDING_FILL: f64 = 10.0;
 /// µs. The time that one iterated joint of a limb adds to a substep.
 pub const ITERATED_LIMB_COST: f64 = 0.1;
 
-/// The joints that a tree may have for them to be iterated as limbs. A smaller one is as quick to solve exactly, and a pass carries a blow
-/// only a few joints along a larger one.
-pub const LIMB_JOINTS: std::ops::RangeInclusive<u32> = 4..=30;
+/// The fewest joints that a tree must have for them to be iterated as limbs. A smaller one is as quick to solve exactly.
+pub const LEAST_LIMB_JOINTS: u32 = 4;
+
+/// The most that its mass times the sum of its bodies' inverse masses may be. That is about the number of passes which a load takes to get
+/// through it: 240 for a ragdoll, and the square of their number for equal links.
+pub const LIMB_SLOWNESS: f32 = 500.0;
+
+/// The most joints between any of its bodies and one that bears on something. That is an arm or a leg.
+pub const LIMB_OVERHANG: u8 = 2;
+
+/// m/s. A tree that meets something this fast is crashing, and need not lie on anything yet.
+pub const THROWN_LIMB_SPEED: f32 = 1.0;
 
 /// The fewest such joints that an island must have. Fewer take under a tenth of a millisecond to solve exactly.
 pub const HEAP_JOINTS: usize = 32;

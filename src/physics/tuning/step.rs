@@ -158,6 +158,3 @@ pub const SLEEP_ACCELERATION: f32 = 1e-4;
 
 /// An acceleration is steady if it changes by less than this fraction in a step. The sway of a pile changes by more.
 pub const SLEEP_STEADINESS: f32 = 0.01;
-
-/// The least number of batches of limbs' joints that are worth a thread when they are filled.
-pub const LIMB_BATCHES_PER_TASK: usize = 16;

@@ -76,6 +76,8 @@ pub struct ContactBatch {
     /// A bit for each lane that has pushed in any pass.
     pub pushed: LaneBits,
     pub point_count: u8,
+    /// Whether all its impulses are zero.
+    pub is_idle: bool,
     pub has_belts: bool,
     /// Whether `most_impulse` applies.
     pub has_pinches: bool,
@@ -303,7 +305,11 @@ impl ContactBatch {
             (point.impulse, pressure, leverage) =
                 (Lanes::of(impulse), pressure + impulse, leverage.plus(impulse, (x * x).plus(y, y).sqrt()));
         }
-        self.pushed |= pressure.simd_gt(zero).to_bitmask() as LaneBits;
+        let pushing = pressure.simd_gt(zero).to_bitmask() as LaneBits;
+        if std::mem::replace(&mut self.is_idle, pushing == 0) && pushing == 0 {
+            return;
+        }
+        self.pushed |= pushing;
 
         let mut twisting_bound = self.friction.load(simd) * leverage;
         if self.resists_turning {

@@ -18,7 +18,7 @@ pub const COLORS: usize = u64::BITS as usize;
 const NO_ITEM: u32 = u32::MAX;
 
 /// Items, each with the index of one of its dynamic bodies. They are binned by their work, so that a batch's lanes have the same.
-type Color = [Vec<[u32; 2]>; MAX_MANIFOLD_POINTS];
+type Color = [Vec<[u32; 2]>; 2 * MAX_MANIFOLD_POINTS];
 
 fn size_of_color(color: &Color) -> usize {
     color.iter().map(Vec::len).sum()
@@ -48,6 +48,11 @@ impl<T> Share<'_, T> {
     pub fn stage(&mut self, stage: usize) -> (usize, &mut [T]) {
         let [first, start, end] = [0, stage, stage + 1].map(|stage| self.starts[stage]);
         (start, &mut self.batches[start - first..end - first])
+    }
+
+    /// Those of every stage.
+    pub fn all(&mut self) -> &mut [T] {
+        self.batches
     }
 }
 

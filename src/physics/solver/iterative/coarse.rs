@@ -55,7 +55,7 @@ impl CoarseCorrection {
         [velocities, free_velocities]: [&[SharedTwist]; 2],
         substep: f32,
     ) {
-        if self.groups.len() == 1 {
+        if self.is_empty() {
             return;
         }
         // A body's contacts come in the order of their colours, so summing by body makes the total independent of
@@ -76,6 +76,11 @@ impl CoarseCorrection {
             group.impulse_scale = (-COARSE_GAIN * group.work / (substep * group.inverse_effective_mass))
                 .clamp(-MAX_COARSE_SCALE, MAX_COARSE_SCALE);
         }
+    }
+
+    /// Whether no island is large enough.
+    pub fn is_empty(&self) -> bool {
+        self.groups.len() <= 1
     }
 
     /// Applies no correction until the next measurement.

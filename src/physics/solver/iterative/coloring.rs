@@ -2,6 +2,7 @@
 //! solved in parallel.
 
 use super::batching::Batching;
+use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::handles::BodyId;
@@ -71,7 +72,10 @@ impl Coloring {
             self.taken[id.index()] |= bit * u64::from(is_dynamic);
         }
         let body = contact.bodies[usize::from(!contact.is_dynamic[0])];
-        self.batching.add(index, body, contact.color.into(), usize::from(contact.point_count) - 1);
+        // Idle contacts are kept together, since a batch of them is half the work. Neighbouring bins have about as many points.
+        let points = usize::from(contact.point_count);
+        let bin = if contact.is_engaged { MAX_MANIFOLD_POINTS + points - 1 } else { MAX_MANIFOLD_POINTS - points };
+        self.batching.add(index, body, contact.color.into(), bin);
     }
 }
 

@@ -19,10 +19,13 @@ use crate::physics::util::prefetch::{prefetch, prefetch_lines};
 pub struct PackedBody([Packed; 2]);
 
 impl PackedBody {
-    /// kg·m², in world axes. The body must be dynamic.
-    pub fn inertia(&self) -> glam::Mat3A {
+    /// kg·m²: the diagonal of its inertia tensor, and the entries off that, in world axes. The body must be dynamic.
+    pub fn inertia(&self) -> [DVec3; 2] {
         let [xx, yy, zz, yz, xz, xy, ..] = self.0[1].0.map(f64::from);
-        glam::DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]).inverse().as_mat3().into()
+        let diagonal = DVec3::new(yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy);
+        let off = DVec3::new(xy * xz - xx * yz, xy * yz - yy * xz, xz * yz - zz * xy);
+        let scale = (xx * diagonal.x + xy * off.z + xz * off.y).recip();
+        [diagonal * scale, off * scale]
     }
 
     pub fn inverse_mass(&self) -> f32 {
@@ -158,6 +161,10 @@ impl ContactBatch {
             |lane| packed[lane].0[2],
         );
 
+        let (friction_force, torque) = (Vector(fx, fy, fz), Vector(tx, ty, tz));
+        let forces = first + second + third + fourth + friction_force.dot(friction_force) + torque.dot(torque);
+        self.is_idle = forces.simd_eq(0.0).all_true();
+
         // Two tangents with no branch (Duff and others 2017), in the first body's axes.
         let (one, substep) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, substep));
         let sign = one.copysign(nz);
@@ -168,9 +175,9 @@ impl ContactBatch {
         let (_, second_softness) = self.fill_side(simd, 1, Vector(bx, by, bz), packed_bodies);
         self.softness = Lanes::of(first_softness.max(second_softness));
         let axes = Matrix(basis.times(tangent), basis.times(normal.cross(tangent)), basis.times(normal));
-        let (sliding, belt_velocity) = (axes.project(Vector(fx, fy, fz)), axes.project(Vector(cx, cy, cz)));
+        let (sliding, belt_velocity) = (axes.project(friction_force), axes.project(Vector(cx, cy, cz)));
         (self.tangent, self.normal, self.friction) = (Vector::of(axes.0), Vector::of(axes.2), Lanes::of(friction));
-        let torque = axes.project(Vector(tx, ty, tz));
+        let torque = axes.project(torque);
         self.friction_impulse = Vector::of(Vector(sliding.0, sliding.1, torque.2) * substep);
         if self.resists_turning {
             self.rolling_impulse = [Lanes::of(torque.0 * substep), Lanes::of(torque.1 * substep)];

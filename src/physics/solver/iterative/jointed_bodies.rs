@@ -2,25 +2,64 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
-use glam::{Quat, Vec3A, Vec3Swizzles, Vec4};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use glam::Vec3Swizzles;
 
 use super::batching::{Batching, COLORS};
 use super::joint_batch::{Shift, shift_by};
-use super::lanes::{LANES, SharedTwist, Twists};
-use super::transposition::Packed;
+use super::lanes::{LANES, LaneBits, Lanes, SharedTwist, Twists, runs_of};
+use super::transposition::{Packed, to_columns};
+use crate::physics::dynamics::body::Body;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::state::SolverInput;
+use crate::physics::solver::wide::{Quaternion, Vector};
 
 const NO_SHIFT: Packed = Packed([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 
-/// A body that feels a gyroscopic torque.
-struct Gyroscope {
-    place: usize,
+/// The bodies at sixteen places in a row.
+#[derive(Clone, Copy, Default)]
+struct Gyroscopes {
+    /// A bit for each member whose moments of inertia differ, so that it feels a gyroscopic torque.
+    used: LaneBits,
     /// Its principal axes at the start of the interval.
-    axes: Quat,
+    axes: (Vector<Lanes>, Lanes),
     /// The coefficients e of Euler's equations: ω̇ₓ = eₓ·ω_y·ω_z, and so on.
-    coefficients: Vec3A,
+    coefficients: Vector<Lanes>,
+}
+
+impl Gyroscopes {
+    #[inline(always)]
+    fn precess<S: Simd>(
+        &self,
+        simd: S,
+        places: &[u32; LANES],
+        shifts: &[Shift],
+        lists: [&[SharedTwist]; 2],
+        duration: f32,
+    ) {
+        let [_, _, _, _, x, y, z, w] = to_columns(
+            simd,
+            #[inline(always)]
+            |lane| shifts[places[lane] as usize].get(),
+        );
+        let axes = Quaternion(Vector(x, y, z), w).times(Quaternion(self.axes.0.load(simd), self.axes.1.load(simd)));
+        let (axes, half) = (axes.matrix(f32x16::splat(simd, 1.0)), f32x16::splat(simd, 0.5));
+        let (spin, rates) = (
+            axes.project(Twists::gather(simd, lists[0], places).angular),
+            self.coefficients.load(simd) * f32x16::splat(simd, duration),
+        );
+        let mut gain = Vector(spin.1 * spin.2, spin.2 * spin.0, spin.0 * spin.1).scaled(rates);
+        for _ in 0..2 {
+            let Vector(x, y, z) = spin.plus(gain, half);
+            gain = Vector(y * z, z * x, x * y).scaled(rates);
+        }
+        // A spin of over half a radian in that time is not resolved, and must at least not grow.
+        let resolved = (spin.dot(spin) * (duration * duration)).simd_lt(0.25).to_bitmask() as LaneBits;
+        for list in lists {
+            let Twists { linear, angular } = Twists::gather(simd, list, places);
+            Twists { linear, angular: angular + axes.times(gain) }.scatter(list, places, self.used & resolved);
+        }
+    }
 }
 
 /// The bodies of the iterated joints. Each pass takes those among a run of `places` in the solver's lists.
@@ -31,8 +70,8 @@ pub struct JointedBodies {
     /// By place: a bit for each colour that one of its joints has, and how it has moved.
     taken: Vec<u64>,
     pub shifts: Vec<Shift>,
-    /// The members whose moments of inertia differ.
-    gyroscopes: Vec<Gyroscope>,
+    /// By place, unless no member is one.
+    gyroscopes: Vec<Gyroscopes>,
 }
 
 impl JointedBodies {
@@ -65,14 +104,17 @@ impl JointedBodies {
         members.clear();
         members.extend((0..taken.len()).filter(|&place| taken[place] != 0));
         gyroscopes.clear();
-        gyroscopes.extend(members.iter().filter_map(|&place| {
-            let body = &input.bodies[ids[place]];
-            (!body.inertia.is_isotropic()).then(|| {
-                let (moments, axes) =
-                    (body.inertia.moments, (body.motion.frame.rotation * body.inertia.axes).as_quat());
-                Gyroscope { place, axes, coefficients: ((moments.yzx() - moments.zxy()) / moments).as_vec3a() }
-            })
-        }));
+        for &place in &*members {
+            let Body { inertia, motion, .. } = &input.bodies[ids[place]];
+            if !inertia.is_isotropic() {
+                gyroscopes.resize(taken.len().div_ceil(LANES), Gyroscopes::default());
+                let (own, lane) = (&mut gyroscopes[place / LANES], place % LANES);
+                let (moments, axes) = (inertia.moments, (motion.frame.rotation * inertia.axes).as_quat());
+                (own.used, own.axes.1.0[lane]) = (own.used | 1 << lane, axes.w);
+                own.axes.0.set_lane(lane, axes.xyz());
+                own.coefficients.set_lane(lane, ((moments.yzx() - moments.zxy()) / moments).as_vec3());
+            }
+        }
         shifts.resize_with(taken.len().next_multiple_of(LANES), Shift::default);
         shifts.iter().for_each(|shift| shift.set(NO_SHIFT));
     }
@@ -89,29 +131,18 @@ impl JointedBodies {
 
     /// Moves and turns them by their `displacements` in a substep. The run must begin at a multiple of [`LANES`].
     pub fn integrate_position(&self, places: &Range<usize>, displacements: &[SharedTwist]) {
-        let shifts = self.shifts.as_chunks().0.iter().skip(places.start / LANES);
-        dispatch!(Level::new(), simd => for (first, shifts) in places.clone().step_by(LANES).zip(shifts) {
-            let places = std::array::from_fn(|lane| (first + lane).min(places.end - 1) as u32);
+        dispatch!(Level::new(), simd => for (shifts, places) in runs_of(self.shifts.as_chunks().0, places) {
             shift_by(shifts, Twists::gather(simd, displacements, &places));
         });
     }
 
     /// Applies `duration` seconds of gyroscopic torque by the midpoint rule, to both lists of velocities.
     pub fn integrate_gyroscopic(&self, places: &Range<usize>, lists: [&[SharedTwist]; 2], duration: f32) {
-        for &Gyroscope { place, axes, coefficients } in self.gyroscopes.iter().filter(|own| places.contains(&own.place))
-        {
-            let axes = Quat::from_slice(&self.shifts[place].get().0[4..]) * axes;
-            let spin = axes.conjugate() * Vec3A::from_slice(&lists[0][place].get().0[4..]);
-            // A spin of over half a radian in that time is not resolved, and must at least not grow.
-            if spin.length_squared() * duration * duration < 0.25 {
-                let gain = |spin: Vec3A| coefficients * spin.yzx() * spin.zxy() * duration;
-                let change = (axes * gain(spin + gain(spin + gain(spin) * 0.5) * 0.5)).extend(0.0);
-                for twist in lists.map(|list| &list[place]) {
-                    let [linear, angular]: [Vec4; 2] = bytemuck::cast(twist.get().0);
-                    twist.set(Packed(bytemuck::cast([linear, angular + change])));
-                }
+        dispatch!(Level::new(), simd => for (own, places) in runs_of(&self.gyroscopes, places) {
+            if own.used != 0 {
+                own.precess(simd, &places, &self.shifts, lists, duration);
             }
-        }
+        });
     }
 
     /// Whether any feels a gyroscopic torque.

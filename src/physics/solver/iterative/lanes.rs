@@ -1,6 +1,7 @@
 //! Sixteen numbers at a time: in memory, in registers, and transposed between one body a row and one body a lane.
 
 use std::cell::UnsafeCell;
+use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
 use glam::Vec3;
@@ -15,6 +16,16 @@ pub type LaneBits = u16;
 
 /// The place in the solver's list of the static body that stands in where a batch has a lane to spare.
 pub const STILL: u32 = 0;
+
+/// The items of a `list` that has one for every [`LANES`] places, over a run of `places` that begins at a multiple of that. Each comes with its
+/// places, of which the last is repeated in any lanes that are left.
+#[inline(always)]
+pub fn runs_of<'a, T>(list: &'a [T], places: &Range<usize>) -> impl Iterator<Item = (&'a T, [u32; LANES])> {
+    let (first, last) = (places.start as u32, places.end.saturating_sub(1) as u32);
+    let firsts = (first..places.end as u32).step_by(LANES);
+    let places = firsts.map(move |first| std::array::from_fn(|lane| (first + lane as u32).min(last)));
+    list.iter().skip(first as usize / LANES).zip(places)
+}
 
 /// A number for each lane, in memory.
 #[derive(Clone, Copy, Default)]

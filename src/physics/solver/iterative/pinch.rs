@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec4};
 
 use super::lanes::{STILL, SharedTwist};
 use super::transposition::Packed;
@@ -60,7 +60,7 @@ impl PinchLimits {
                     }
                 }
             }
-            if is_deep || approach > 0.0 {
+            if (is_deep || approach > 0.0) && !island.bodies.iter().all(|&id| input.activity.is_jointed(id)) {
                 self.add_speed_limits(island, places, input, PINCH_SPEED_RATIO[0] * approach, duration);
             }
         }
@@ -108,10 +108,13 @@ impl PinchLimits {
     pub fn limit_speeds(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
         for &SpeedLimit { place, most } in self.speeds.iter().filter(|limit| places.contains(&(limit.place as usize))) {
             let (velocity, free) = (&velocities[place as usize], &free_velocities[place as usize]);
-            let [old, old_free]: [[Vec4; 2]; 2] = [velocity, free].map(|twist| bytemuck::cast(twist.get().0));
-            let new = [0, 1].map(|part| Vec3::clamp_length_max(old[part].truncate(), most[part]).extend(0.0));
-            velocity.set(Packed(bytemuck::cast(new)));
-            free.set(Packed(bytemuck::cast([0, 1].map(|part| old_free[part] + (new[part] - old[part])))));
+            let old: [Vec4; 2] = bytemuck::cast(velocity.get().0);
+            if (0..2).any(|part| old[part].length_squared() > most[part] * most[part]) {
+                let old_free: [Vec4; 2] = bytemuck::cast(free.get().0);
+                let new = [0, 1].map(|part| old[part].clamp_length_max(most[part]));
+                velocity.set(Packed(bytemuck::cast(new)));
+                free.set(Packed(bytemuck::cast([0, 1].map(|part| old_free[part] + (new[part] - old[part])))));
+            }
         }
     }
 }

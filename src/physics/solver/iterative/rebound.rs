@@ -6,41 +6,54 @@
 //! energy. Both sums are known from what the impulses have done to each body.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, Ordering};
 
-use glam::{DVec3, Mat3A, Vec3A};
+use fearless_simd::prelude::*;
+use glam::DVec3;
 
-use super::batch::ContactBatch;
 use super::filling::PackedBody;
-use super::lanes::{STILL, SharedTwist};
+use super::lanes::{LANES, Lanes, STILL, SharedTwist, Twists, runs_of};
 use super::pinch::kinematic_velocity;
 use super::transposition::Packed;
 use crate::geometry::Aabb;
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::SolverInput;
+use crate::physics::solver::wide::{Symmetric, Vector};
 use crate::physics::tuning::{EVEN_MASS_RATIO, PINCH_SPEED_RATIO, REBOUND_SPEED};
 
-struct Member {
-    /// Its place in the solver's lists.
-    place: usize,
-    mass: f32,
-    inertia: Mat3A,
+/// The sums are integers, so that the order in which threads add to them cannot change them. This many make one J/kg of the island's mass.
+const SUM_SCALE: f64 = (1_u64 << 36) as f64;
+
+/// The bodies at sixteen places in a row. One whose island is even has no mass here.
+#[derive(Clone, Copy, Default)]
+struct Members {
+    /// One more than the index of each one's island, or zero.
+    owners: [u32; LANES],
+    /// In the units of the sums.
+    mass: Lanes,
+    inertia: Symmetric<Lanes>,
+    /// m/s: the velocity of what the island lies on, against which its own are taken, and how fast its contacts may push bodies apart.
+    ground: Vector<Lanes>,
+    speed: Lanes,
 }
 
 /// One whose bodies have very different masses.
+#[derive(Default)]
 struct UnevenIsland {
-    members: Range<usize>,
-    /// m/s: the velocity of what it lies on, against which its own are taken.
-    ground: Vec3A,
-    /// m/s: how fast its contacts may push bodies apart.
-    speed: f32,
+    /// λᵀv and λᵀAλ so far in the substep at hand.
+    sums: [AtomicI64; 2],
+    /// The bits of its β.
+    scale: AtomicU32,
 }
 
 #[derive(Default)]
 pub struct ReboundLimits {
     islands: Vec<UnevenIsland>,
-    members: Vec<Member>,
-    /// By place: the β of the substep at hand.
-    scales: Vec<f32>,
+    /// By place, unless there are no such islands.
+    members: Vec<Members>,
+    /// How many places have been measured in the substep at hand.
+    measured: AtomicUsize,
+    is_scaling: AtomicBool,
 }
 
 impl ReboundLimits {
@@ -53,12 +66,13 @@ impl ReboundLimits {
     ) {
         self.islands.clear();
         self.members.clear();
+        *self.is_scaling.get_mut() = false;
         for island in islands {
             let own = island.bodies.iter().map(|id| places[id.index()]).filter(|&place| place != STILL);
             let own = own.map(|place| place as usize).filter(|&place| packed_bodies[place].inverse_mass() > 0.0);
             let inverse_masses = own.clone().map(|place| packed_bodies[place].inverse_mass());
             let (least, most) =
-                inverse_masses.fold((f32::MAX, 0.0_f32), |(least, most), own| (least.min(own), most.max(own)));
+                inverse_masses.clone().fold((f32::MAX, 0.0_f32), |(least, most), own| (least.min(own), most.max(own)));
             if most <= EVEN_MASS_RATIO * least {
                 continue;
             }
@@ -66,52 +80,94 @@ impl ReboundLimits {
             let ground = ground_velocities(island, input);
             let driven = (PINCH_SPEED_RATIO[0] * ground.size().length()) as f32;
             let speed = REBOUND_SPEED / (1.0 - EVEN_MASS_RATIO * least / most) + driven;
-            let first = self.members.len();
-            self.members.extend(own.map(|place| Member {
-                place,
-                mass: packed_bodies[place].inverse_mass().recip(),
-                inertia: packed_bodies[place].inertia(),
-            }));
-            self.islands.push(UnevenIsland {
-                members: first..self.members.len(),
-                ground: ground.center().as_vec3a(),
-                speed,
-            });
+            let unit = SUM_SCALE / f64::from(inverse_masses.map(f32::recip).sum::<f32>());
+            self.islands.push(UnevenIsland::default());
+            self.members.resize(packed_bodies.len().div_ceil(LANES), Members::default());
+            for place in own {
+                let (members, lane, body) = (&mut self.members[place / LANES], place % LANES, &packed_bodies[place]);
+                let [diagonal, off] = body.inertia().map(|part| (part * unit).as_vec3());
+                (members.owners[lane], members.speed.0[lane]) = (self.islands.len() as u32, speed);
+                members.mass.0[lane] = unit as f32 / body.inverse_mass();
+                members.inertia.diagonal.set_lane(lane, diagonal);
+                members.inertia.off.set_lane(lane, off);
+                members.ground.set_lane(lane, ground.center().as_vec3());
+            }
         }
     }
 
-    /// By place: the β of the last substep. It is empty if all were zero.
-    pub fn scales(&self) -> &[f32] {
-        &self.scales
+    pub fn is_empty(&self) -> bool {
+        self.islands.is_empty()
     }
 
-    /// Ends a substep in which the contacts of the `batches` have turned `free_velocities` into `velocities`.
-    pub fn apply(&mut self, batches: &mut [ContactBatch], [velocities, free_velocities]: [&[SharedTwist]; 2]) {
-        let parts = |twist: &SharedTwist| [0, 4].map(|first| Vec3A::from_slice(&twist.get().0[first..]));
-        self.scales.clear();
-        for &UnevenIsland { ref members, ground, speed } in &self.islands {
-            let members = &self.members[members.clone()];
-            let (mut work, mut inverse_effective_mass) = (0.0, 0.0);
-            for &Member { place, mass, inertia } in members {
-                let (now, free) = (parts(&velocities[place]), parts(&free_velocities[place]));
-                let gained = [now[0] - free[0], now[1] - free[1]];
-                let impulse = [gained[0] * mass, inertia * gained[1]];
-                work += impulse[0].dot(now[0] - ground) + impulse[1].dot(now[1]) - speed * impulse[0].length();
-                inverse_effective_mass += impulse[0].dot(gained[0]) + impulse[1].dot(gained[1]);
-            }
-            if work > 0.0 && inverse_effective_mass > 0.0 {
-                let scale = (-work / inverse_effective_mass).max(-1.0);
-                self.scales.resize(velocities.len(), 0.0);
-                for &Member { place, .. } in members {
-                    let (Packed(now), Packed(free)) = (velocities[place].get(), free_velocities[place].get());
-                    velocities[place]
-                        .set(Packed(std::array::from_fn(|part| now[part] + scale * (now[part] - free[part]))));
-                    self.scales[place] = scale;
+    /// Adds a run of `places` to the sums, after a substep in which the contacts have turned `free_velocities` into `velocities`. The run that
+    /// ends last finds each β.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&self, simd: S, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
+        let (mut last, mut sums) = (0, [0_i64; 2]);
+        for (members, places) in runs_of(&self.members, places).filter(|(members, _)| members.owners != [0; LANES]) {
+            let (now, free) =
+                (Twists::gather(simd, velocities, &places), Twists::gather(simd, free_velocities, &places));
+            let (gained, spun) = (now.linear - free.linear, now.angular - free.angular);
+            let (mass, moment, squared) =
+                (members.mass.load(simd), members.inertia.load(simd).times(spun), gained.dot(gained));
+            let parting =
+                gained.dot(now.linear - members.ground.load(simd)) - members.speed.load(simd) * squared.sqrt();
+            let terms =
+                [Lanes::of(mass * parting + moment.dot(now.angular)), Lanes::of(mass * squared + moment.dot(spun))];
+            for (lane, owner) in members.owners.into_iter().enumerate().filter(|&(_, owner)| owner != 0) {
+                if owner != last {
+                    self.add(std::mem::replace(&mut last, owner), std::mem::take(&mut sums));
                 }
+                sums = [0, 1].map(|sum| sums[sum].wrapping_add(terms[sum].0[lane] as i64));
             }
         }
-        for batch in batches.iter_mut().take_while(|_| !self.scales.is_empty()) {
-            batch.scale_impulses(std::array::from_fn(|lane| self.scales[batch.dynamic_body(lane)]));
+        self.add(last, sums);
+        if self.measured.fetch_add(places.len(), Ordering::AcqRel) + places.len() == velocities.len() {
+            self.find_scales();
+        }
+    }
+
+    fn add(&self, owner: u32, terms: [i64; 2]) {
+        let sums = self.island(owner).into_iter().flat_map(|island| &island.sums);
+        sums.zip(terms).for_each(|(sum, term)| _ = sum.fetch_add(term, Ordering::Relaxed));
+    }
+
+    fn find_scales(&self) {
+        let mut is_scaling = false;
+        for UnevenIsland { sums, scale } in &self.islands {
+            let [work, inverse_effective_mass] = sums.each_ref().map(|sum| sum.swap(0, Ordering::Relaxed) as f32);
+            let is_rebounding = work > 0.0 && inverse_effective_mass > 0.0;
+            let found = if is_rebounding { (-work / inverse_effective_mass).max(-1.0) } else { 0.0 };
+            scale.store(found.to_bits(), Ordering::Relaxed);
+            is_scaling |= is_rebounding;
+        }
+        self.is_scaling.store(is_scaling, Ordering::Relaxed);
+        self.measured.store(0, Ordering::Relaxed);
+    }
+
+    #[inline]
+    fn island(&self, owner: u32) -> Option<&UnevenIsland> {
+        self.islands.get((owner as usize).wrapping_sub(1))
+    }
+
+    /// Whether any β of the substep at hand is not zero.
+    pub fn is_scaling(&self) -> bool {
+        self.is_scaling.load(Ordering::Relaxed)
+    }
+
+    /// The β of the body at a `place`, while [`Self::is_scaling`].
+    #[inline]
+    pub fn scale(&self, place: usize) -> f32 {
+        let island = self.island(self.members[place / LANES].owners[place % LANES]);
+        island.map_or(0.0, |island| f32::from_bits(island.scale.load(Ordering::Relaxed)))
+    }
+
+    /// Scales what the contacts have done to the bodies among `places`.
+    pub fn scale_velocities(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
+        for (place, scale) in places.clone().map(|place| (place, self.scale(place))).filter(|&(_, scale)| scale != 0.0)
+        {
+            let (Packed(now), Packed(free)) = (velocities[place].get(), free_velocities[place].get());
+            velocities[place].set(Packed(std::array::from_fn(|part| now[part] + scale * (now[part] - free[part]))));
         }
     }
 }

@@ -241,17 +241,24 @@ impl IterativeSolver {
                 if batch.resists_turning {
                     batch.fill_turning_friction(own.map(|index| contacts[index].turning_friction(input.bodies)));
                 }
-                batch.warm_start(simd, velocities);
+                if !batch.is_idle {
+                    batch.warm_start(simd, velocities);
+                }
             });
         });
         self.trim_if_due();
         self.rebounds.find(islands.clone(), (&self.places, &self.packed_bodies), input);
         self.limit_pinches(input, islands, duration);
         self.joints.prepare(input, &self.places, (&self.ids, &self.packed_bodies));
-        self.limbs.prepare(input, &self.places, (&self.ids, &self.packed_bodies, &self.velocities), self.substep);
+        let lists = (&self.ids[..], &self.packed_bodies[..], &self.velocities[..]);
+        self.limbs.prepare(input, &self.places, lists, (self.cuts.len() - 1, self.substep));
         self.schedule.plan(
             [&self.joints.batching, &self.limbs.batching, &self.coloring.batching].map(|batching| batching.stages()),
-            [self.joints.bodies.precess() || self.limbs.bodies.precess(), self.pinches.limits_speeds()],
+            [
+                self.joints.bodies.precess() || self.limbs.bodies.precess(),
+                self.pinches.limits_speeds(),
+                !self.rebounds.is_empty(),
+            ],
         );
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
@@ -307,8 +314,8 @@ impl IterativeSolver {
 
     /// Runs all the substeps, if no other solver takes turns with it.
     pub fn run_alone(&mut self) {
-        // Only contacts and limbs need anything done on one thread between substeps.
-        let together = if self.batches.is_empty() && self.limbs.is_empty() { self.substeps } else { 1 };
+        // Only the coarse correction needs anything done on one thread between substeps.
+        let together = if self.batches.is_empty() || self.coarse.is_empty() { self.substeps } else { 1 };
         (0..self.substeps).step_by(together).for_each(|first| self.run_together(Phase::All, first..first + together));
     }
 
@@ -340,6 +347,7 @@ impl IterativeSolver {
             displacements: &self.displacements,
             coarse: &self.coarse,
             pinches: &self.pinches,
+            rebounds: &self.rebounds,
             jointed,
             limbs,
         };
@@ -365,13 +373,9 @@ impl IterativeSolver {
     }
 
     fn end_substep(&mut self, index: usize) {
-        if !self.batches.is_empty() || !self.limbs.is_empty() {
-            self.rebounds.apply(&mut self.batches, [&self.velocities, &self.free_velocities]);
-            self.limbs.end_substep(self.rebounds.scales());
-        }
         if index + 1 == self.substeps {
             self.joints.measure_stretch();
-            self.limbs.finish(&self.packed_bodies);
+            self.limbs.close(&self.packed_bodies);
         }
         if index % SUBSTEPS == SUBSTEPS - 1 || self.batches.is_empty() {
             self.coarse.stop();

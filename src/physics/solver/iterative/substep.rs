@@ -11,9 +11,10 @@ use super::batching::Share;
 use super::coarse::CoarseCorrection;
 use super::joint_batch::{Gains, JointBatch};
 use super::jointed_bodies::JointedBodies;
-use super::lanes::SharedTwist;
+use super::lanes::{Lanes, SharedTwist};
 use super::limbs::batch::LimbBatch;
 use super::pinch::PinchLimits;
+use super::rebound::ReboundLimits;
 use super::transposition::Packed;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
@@ -75,6 +76,9 @@ pub enum Stage {
     Move,
     /// The pass that takes back the speed which that has added.
     Relax(usize),
+    MeasureRebounds,
+    /// Holds those back, and counts what the limbs' joints have carried.
+    Conclude,
 }
 
 /// The stages of every substep of a run. Other solvers can take their turns between its three phases.
@@ -95,7 +99,7 @@ pub enum Phase {
 
 impl Schedule {
     /// It is given the numbers of the stages of the nets' joints, of the limbs' joints and of the contacts.
-    pub fn plan(&mut self, [joints, limbs, contacts]: [usize; 3], [precesses, limits_speeds]: [bool; 2]) {
+    pub fn plan(&mut self, [joints, limbs, contacts]: [usize; 3], [precesses, limits_speeds, may_rebound]: [bool; 3]) {
         let (stages, limit) = (&mut self.stages, limits_speeds.then_some(Stage::LimitSpeeds));
         stages.clear();
         stages.push(if contacts + limbs > 0 { Stage::Accelerate } else { Stage::Fall });
@@ -110,6 +114,9 @@ impl Schedule {
         self.moving = stages.len();
         stages.push(Stage::Move);
         stages.extend((0..contacts).map(Stage::Relax).chain((0..limbs).map(Stage::RelaxLimbs)).chain(limit));
+        let may_rebound = may_rebound && contacts + limbs > 0;
+        stages.extend(may_rebound.then_some(Stage::MeasureRebounds));
+        stages.extend((may_rebound || limbs > 0).then_some(Stage::Conclude));
     }
 
     /// The stages of a `phase` of a substep.
@@ -146,6 +153,7 @@ pub struct Substep<'a> {
     pub displacements: &'a [SharedTwist],
     pub coarse: &'a CoarseCorrection,
     pub pinches: &'a PinchLimits,
+    pub rebounds: &'a ReboundLimits,
     pub jointed: &'a JointedBodies,
     pub limbs: &'a JointedBodies,
 }
@@ -199,6 +207,27 @@ impl Substep<'_> {
             Stage::Move => dispatch!(Level::new(), simd => self.integrate_position(simd, part)),
             Stage::Relax(stage) => {
                 dispatch!(Level::new(), simd => self.sweep(simd, part.contacts.stage(stage).1, false))
+            }
+            Stage::MeasureRebounds => dispatch!(Level::new(), simd => self.rebounds.measure(simd, &part.places, lists)),
+            Stage::Conclude => dispatch!(Level::new(), simd => self.conclude(simd, part)),
+        }
+    }
+
+    #[inline(always)]
+    fn conclude<S: Simd>(&self, simd: S, Part { places, contacts, limbs, .. }: &mut Part) {
+        let (rebounds, is_scaling) = (self.rebounds, self.rebounds.is_scaling());
+        if is_scaling {
+            rebounds.scale_velocities(places, self.velocities);
+            for batch in contacts.all() {
+                batch.scale_impulses(from_fn(|lane| rebounds.scale(batch.dynamic_body(lane))));
+            }
+        }
+        for batch in limbs.all() {
+            let scales = is_scaling.then(|| Lanes(batch.bodies[0].map(|place| rebounds.scale(place as usize))));
+            batch.end_substep(simd, scales);
+            if self.rates.is_last {
+                batch.measure(simd, &self.limbs.shifts);
+                batch.add_stretch(simd);
             }
         }
     }

@@ -1,14 +1,19 @@
 //! Finds the limbs: the bodies of limp trees in a heap, such as ragdolls, whose joints are iterated along with their contacts.
 //!
-//! The heap's contacts are solved only roughly, so solving each tree exactly in every substep would make it no more right. A tree whose joints
-//! iteration leaves too far open, or that may break, is taken again exactly.
+//! The heap's contacts are solved only roughly, so solving each tree exactly in every substep would make it no more right. That holds only while the heap
+//! churns, and for a tree that lies in it. Iterated joints act as springs, on which whatever hangs or juts out from its support would ring. A tree whose
+//! joints iteration leaves too far open, or that may break, is taken again exactly.
+
+use glam::Vec2;
 
 use super::hubs::Hubs;
 use crate::physics::constraints::joint::Joint;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::{EXACT_LIMB_INTERVALS, HEAP_JOINTS, LIMB_DEPTH, LIMB_JOINTS};
+use crate::physics::tuning::{
+    EXACT_LIMB_INTERVALS, HEAP_JOINTS, LEAST_LIMB_JOINTS, LIMB_DEPTH, LIMB_OVERHANG, LIMB_SLOWNESS, THROWN_LIMB_SPEED,
+};
 use crate::physics::util::union_find::UnionFind;
 
 /// The bodies that joints connect.
@@ -16,12 +21,29 @@ use crate::physics::util::union_find::UnionFind;
 struct Group {
     bodies: u32,
     joints: u32,
+    /// kg and 1/kg: the sums of their masses and of the inverses.
+    masses: Vec2,
     is_exact: bool,
+    /// Whether one is far from any support, and whether one is being thrown against something.
+    overhangs: bool,
+    is_thrown: bool,
 }
 
 impl Group {
+    fn absorb(&mut self, other: Self) {
+        (self.bodies, self.joints, self.masses) =
+            (self.bodies + 1, self.joints + other.joints, self.masses + other.masses);
+        self.is_exact |= other.is_exact;
+        self.overhangs |= other.overhangs;
+        self.is_thrown |= other.is_thrown;
+    }
+
     fn is_limp_tree(self) -> bool {
-        !self.is_exact && self.joints + 1 == self.bodies && LIMB_JOINTS.contains(&self.joints)
+        !self.is_exact
+            && (self.is_thrown || !self.overhangs)
+            && self.joints + 1 == self.bodies
+            && self.joints >= LEAST_LIMB_JOINTS
+            && self.masses.element_product() <= LIMB_SLOWNESS
     }
 }
 
@@ -34,6 +56,10 @@ pub struct Limbs {
     sets: UnionFind,
     /// By the place of its first body.
     groups: Vec<Group>,
+    /// The places of each joint's bodies.
+    pairs: Vec<[usize; 2]>,
+    /// By place: the number of joints between it and a body that has an engaged contact, if that is small.
+    overhangs: Vec<u8>,
 }
 
 impl Limbs {
@@ -41,8 +67,11 @@ impl Limbs {
     pub fn find(&mut self, island: &Island, state: &mut SolverState) -> usize {
         self.trees.resize(state.bodies.index_limit(), None);
         self.release(island);
-        let Self { trees, places, sets, groups } = self;
-        if island.constraints.len() < HEAP_JOINTS || !island.couplings.is_empty() {
+        let Self { trees, places, sets, groups, pairs, overhangs } = self;
+        if island.constraints.len() < HEAP_JOINTS
+            || !island.couplings.is_empty()
+            || !island.bodies.iter().any(|&id| state.bodies.solver_memory(id).is_churning)
+        {
             return 0;
         }
         places.resize(state.bodies.index_limit(), 0);
@@ -54,10 +83,20 @@ impl Limbs {
         sets.reset(island.bodies.len());
         groups.clear();
         groups.extend(island.bodies.iter().map(|&id| {
+            let mass = state.bodies[id].mass() as f32;
             let left = &mut state.bodies.solver_memory_mut(id).exact_intervals;
-            Group { bodies: 1, joints: 0, is_exact: std::mem::replace(left, left.saturating_sub(1)) > 0 }
+            let is_exact = std::mem::replace(left, left.saturating_sub(1)) > 0;
+            Group {
+                bodies: 1,
+                joints: 0,
+                masses: Vec2::new(mass, mass.recip()),
+                is_exact,
+                overhangs: false,
+                is_thrown: false,
+            }
         }));
         let input = &state.input();
+        pairs.clear();
         for &id in &island.constraints {
             let Some(joint) = id.joint() else {
                 input.constraints.bodies_of(id).filter_map(place).for_each(|place| groups[place].is_exact = true);
@@ -66,18 +105,29 @@ impl Limbs {
             let ends = input.activity.joint_bodies(joint).map(place);
             let own = &mut groups[sets.join_pair(ends)];
             own.joints += 1;
+            pairs.extend(ends[0].zip(ends[1]).map(<[usize; 2]>::from));
             own.is_exact |= ends.contains(&None) || !is_limb_joint(&input.constraints[joint]);
         }
+        overhangs.clear();
+        overhangs.resize(groups.len(), u8::MAX);
         for contact in island.contacts.iter().map(|&index| input.contacts.summary(index)) {
-            if contact.is_hooked || contact.may_be_on_belt || contact.depth > LIMB_DEPTH * contact.thickness {
-                contact.bodies.into_iter().filter_map(place).for_each(|place| groups[place].is_exact = true);
+            let is_exact =
+                contact.is_hooked || contact.may_be_on_belt || contact.depth > LIMB_DEPTH * contact.thickness;
+            for place in contact.bodies.into_iter().filter_map(place) {
+                groups[place].is_exact |= is_exact;
+                groups[place].is_thrown |= contact.speed > THROWN_LIMB_SPEED;
+                overhangs[place] *= u8::from(!contact.is_engaged);
             }
         }
+        for &[a, b] in (0..LIMB_OVERHANG).flat_map(|_| &*pairs) {
+            (overhangs[a], overhangs[b]) =
+                (overhangs[a].min(overhangs[b].saturating_add(1)), overhangs[b].min(overhangs[a].saturating_add(1)));
+        }
         for place in 0..groups.len() {
+            groups[place].overhangs |= overhangs[place] > LIMB_OVERHANG;
             let (root, own) = (sets.root(place), groups[place]);
             if root < place {
-                let Group { bodies, joints, is_exact } = &mut groups[root];
-                (*bodies, *joints, *is_exact) = (*bodies + 1, *joints + own.joints, *is_exact | own.is_exact);
+                groups[root].absorb(own);
             }
         }
         let mut joints = 0;

@@ -253,7 +253,8 @@ impl LimbBatch {
         self.push(simd, self.gather(simd, velocities), [self.impulse.load(simd), self.moment(simd)], velocities);
     }
 
-    /// One Gauss-Seidel pass. With `use_bias` it is a substep's first, which closes gaps. Without, it takes back the speed that this has added.
+    /// One Gauss-Seidel pass. With `use_bias` it is a substep's first, which pushes angles back within their limits. Without, it takes back the speed that
+    /// this has added. Pins and locked angles are left to the closing, since a push that is warm started in both directions feeds their ringing.
     #[inline(always)]
     pub fn solve<S: Simd>(&mut self, simd: S, velocities: &[SharedTwist], substep: f32, use_bias: bool) {
         let ([mut a, mut b], zero) = (self.gather(simd, velocities), f32x16::splat(simd, 0.0));
@@ -267,8 +268,7 @@ impl LimbBatch {
         }
         let (half, rate) = (f32x16::splat(simd, substep / 2.0), f32x16::splat(simd, substep.recip()));
         let recovery = if use_bias { rate * LIMB_RECOVERY } else { zero };
-        let parting = (self.sides[1].chord_velocity(&b, half) - self.sides[0].chord_velocity(&a, half))
-            .plus(self.gap.load(simd), recovery);
+        let parting = self.sides[1].chord_velocity(&b, half) - self.sides[0].chord_velocity(&a, half);
         let ([x, y, z], [p, q, r]) = (&self.gradients, &self.answers);
         let answers = Matrix(p.load(simd), q.load(simd), r.load(simd));
         let turning = (b.angular - a.angular).plus_cross(b.angular * half, a.angular);
@@ -299,13 +299,15 @@ impl LimbBatch {
     }
 
     /// Keeps the `speed` of a `row` to what its bounds allow, and returns the change in its impulse. A bound is approached at the
-    /// `rate` (1/s) that just reaches it in a substep, and regained at the rate of `recovery`.
+    /// `rate` (1/s) that just reaches it in a substep, and regained at the rate of `recovery` unless the angle is locked.
     #[inline(always)]
     fn solve_row<S: Simd>(&mut self, row: usize, speed: f32x16<S>, [rate, recovery]: [f32x16<S>; 2]) -> f32x16<S> {
         let simd = speed.simd;
         let (value, old) = (self.values[row].load(simd), self.row_impulses[row].load(simd));
         let (below, above) = (self.bounds[row][0].load(simd) - value, self.bounds[row][1].load(simd) - value);
-        let (slowest, fastest) = ((below * rate).min(below * recovery), (above * rate).max(above * recovery));
+        let (is_locked, zero) = (below.simd_eq(above), f32x16::splat(simd, 0.0));
+        let slowest = is_locked.select(zero, (below * rate).min(below * recovery));
+        let fastest = is_locked.select(zero, (above * rate).max(above * recovery));
         let mass = self.row_masses[row].load(simd);
         let new = old.plus(mass, slowest - speed).max(0.0) + old.plus(mass, fastest - speed).min(0.0);
         self.row_impulses[row] = Lanes::of(new);

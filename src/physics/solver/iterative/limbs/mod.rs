@@ -15,11 +15,12 @@ use self::closing::{Closing, Mounting};
 use super::batching::Batching;
 use super::filling::PackedBody;
 use super::jointed_bodies::JointedBodies;
-use super::lanes::{LANES, Lanes, SharedTwist};
+use super::lanes::SharedTwist;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::state::{SolverInput, SolverState};
-use crate::physics::tuning::LIMB_BATCHES_PER_TASK;
+use crate::physics::tuning::BODIES_PER_TASK;
 use crate::physics::util::lists::resize;
+use crate::physics::util::lockstep::in_lockstep;
 use crate::physics::util::threads::for_each_part;
 
 #[derive(Default)]
@@ -45,18 +46,18 @@ impl IteratedLimbs {
         self.bodies.color(ids, input, (places, count), &mut self.batching);
     }
 
-    /// Fills the batches for substeps of `substep` seconds, and warm starts the `velocities`. `places` gives each body's place in those, in `ids`
+    /// Fills the batches of each of the `parts` for substeps of `substep` seconds, and warm starts the `velocities`. `places` gives each body's place in those, in `ids`
     /// and in `packed_bodies` by its index.
     pub fn prepare(
         &mut self,
         input: &SolverInput,
         places: &[u32],
         (ids, packed_bodies, velocities): (&[BodyId], &[PackedBody], &[SharedTwist]),
-        substep: f64,
+        (parts, substep): (usize, f64),
     ) {
         self.bodies.prepare(input, ids);
         resize(&mut self.mountings, self.ids.len());
-        for_each_part(&mut self.mountings[..], LANES * LIMB_BATCHES_PER_TASK, &|first, mountings| {
+        for_each_part(&mut self.mountings[..], BODIES_PER_TASK, &|first, mountings| {
             for (mounting, &id) in mountings.iter_mut().zip(&self.ids[first..]) {
                 let ends = input.activity.joint_bodies(id);
                 *mounting =
@@ -64,36 +65,29 @@ impl IteratedLimbs {
             }
         });
         resize(&mut self.batches, self.batching.len());
-        for_each_part(&mut self.batches[..], LIMB_BATCHES_PER_TASK, &|first, batches| {
+        if self.is_empty() {
+            return;
+        }
+        let Self { ids, mountings, batching, batches, bodies, .. } = self;
+        let mut rest = &mut batches[..];
+        let shares = (0..parts).map(|part| batching.share(part, &mut rest));
+        in_lockstep(shares, batching.stages(), &|stage, share| {
+            let (first, batches) = share.stage(stage);
             dispatch!(Level::new(), simd => for (index, batch) in (first..).zip(batches) {
                 *batch = LimbBatch::default();
-                for (lane, item) in self.batching.items(index).enumerate() {
-                    batch.set_lane(lane, &input.constraints[self.ids[item]], &self.mountings[item], substep);
+                for (lane, item) in batching.items(index).enumerate() {
+                    batch.set_lane(lane, &input.constraints[ids[item]], &mountings[item], substep);
                 }
                 batch.set_masses(simd, packed_bodies);
-                batch.follow(simd, &self.bodies.shifts);
+                batch.follow(simd, &bodies.shifts);
+                batch.warm_start(simd, velocities);
             })
         });
-        dispatch!(Level::new(), simd => for index in self.batching.in_order().flatten() {
-            self.batches[index].warm_start(simd, velocities);
-        });
     }
 
-    /// Ends a substep whose impulses are changed by the `scales`, which are by place. There are none if that list is empty.
-    pub fn end_substep(&mut self, scales: &[f32]) {
-        dispatch!(Level::new(), simd => for batch in &mut self.batches {
-            let scales = (!scales.is_empty()).then(|| Lanes(batch.bodies[0].map(|place| scales[place as usize])));
-            batch.end_substep(simd, scales);
-        });
-    }
-
-    /// Ends the interval: measures the joints, and then closes them.
-    pub fn finish(&mut self, packed_bodies: &[PackedBody]) {
+    /// Ends the interval by closing the joints.
+    pub fn close(&mut self, packed_bodies: &[PackedBody]) {
         if !self.is_empty() {
-            dispatch!(Level::new(), simd => for batch in &mut self.batches {
-                batch.measure(simd, &self.bodies.shifts);
-                batch.add_stretch(simd);
-            });
             self.closing.close(&self.mountings, packed_bodies, &self.bodies.shifts);
         }
     }
