@@ -19,6 +19,7 @@ mod meshes;
 mod nets;
 mod parts;
 mod properties;
+mod ragdolls;
 mod ropes;
 mod soft;
 mod stacks;

@@ -218,80 +218,6 @@ fn a_stack_of_crates_with_hinged_lids_stands_still() {
     }
 }
 
-/// Its name, radius, length, centre and mass, and the limb that it hangs on.
-type Limb = (&'static str, f64, f64, [f64; 2], f64, &'static str);
-
-const LIMBS: [Limb; 7] = [
-    ("chest", 0.14, 0.3, [0.0, 0.3], 30.0, ""),
-    ("left_thigh", 0.07, 0.28, [0.09, -0.2], 8.0, "chest"),
-    ("right_thigh", 0.07, 0.28, [-0.09, -0.2], 8.0, "chest"),
-    ("left_shin", 0.055, 0.32, [0.09, -0.63], 4.0, "left_thigh"),
-    ("right_shin", 0.055, 0.32, [-0.09, -0.63], 4.0, "right_thigh"),
-    ("arm", 0.045, 0.2, [0.22, 0.36], 2.0, "chest"),
-    ("hand", 0.04, 0.24, [0.22, 0.05], 1.5, "arm"),
-];
-
-fn ragdoll(name: &str, place: DVec3, random: &mut Rng) -> String {
-    let rotation = DQuat::from_scaled_axis(direction(random) * 1.3);
-    let limb = |(part, radius, length, [x, y], mass, above): Limb| {
-        let (own, shape) =
-            (format!("{name}_{part}"), format!("type = 'capsule', radius = {radius}, length = {length}"));
-        let solid =
-            body(&own, &shape, place + rotation * dvec3(x, y, 0.0), &format!("rotation = {rotation}; mass = {mass}"));
-        let (kind, keys) = match above {
-            "" => return solid,
-            "chest" => ("character", "axis = [0, 1, 0]; secondary_axis = [1, 0, 0]"),
-            _ => ("hinge", "angular_x = { motion = 'limited', limit = { low = -5, high = 120 } }"),
-        };
-        let keys = format!("anchor = [0, {}, 0]; {keys}", length / 2.0 + radius);
-        solid + &joint(&format!("{own}_joint"), kind, [&own, &format!("{name}_{above}")], &keys)
-    };
-    LIMBS.map(limb).concat()
-}
-
-/// `count` of them, a `spacing` apart.
-fn ragdolls(count: u32, spacing: DVec3) -> Vec<String> {
-    let doll = |index: u32| {
-        ragdoll(&format!("r{index}"), DVec3::Y * 1.5 + spacing * f64::from(index), &mut Rng::with_seed(index.into()))
-    };
-    (0..count).map(doll).chain([ground("")]).collect()
-}
-
-#[test]
-fn ragdolls_stay_whole_above_the_ground_and_gain_no_energy_alone_or_in_a_heap() {
-    for (count, spacing) in [(12, DVec3::X * 5.0), (6, DVec3::Y * 1.5)] {
-        let mut sim = start(&ragdolls(count, spacing));
-        let limbs = || (0..count).flat_map(|index| LIMBS.map(|limb| (format!("r{index}_{}", limb.0), limb)));
-        let (first, mut last) = (sim.number("world.energy"), f64::INFINITY);
-        for _ in 0..240 {
-            sim.step();
-            for (name, (_, radius, length, _, _, above)) in limbs() {
-                let lowest = -largest([1.0, -1.0].map(|end| -sim.point(&name, DVec3::Y * end * length / 2.0).y));
-                assert!(lowest > 0.9 * radius, "{name} is {} m deep", radius - lowest);
-                assert!(
-                    above.is_empty() || sim.number(&format!("{name}_joint.position.length")) < 1e-4,
-                    "{name} is loose"
-                );
-            }
-            let energy = sim.number("world.energy");
-            assert!(energy < last + 1e-3 * first, "{count} gain {} J of {first}", energy - last);
-            last = energy;
-        }
-    }
-}
-
-#[test]
-fn a_ragdoll_is_the_same_to_the_last_bit_whichever_others_share_its_lanes() {
-    let ends = [(1, 1), (3, 1), (14, 1), (14, 3)].map(|(count, threads)| {
-        on_threads(threads, || {
-            let mut sim = start(&ragdolls(count, DVec3::X * 5.0));
-            sim.wait(2.0);
-            LIMBS.map(|limb| sim.point(&format!("r0_{}", limb.0), DVec3::ONE))
-        })
-    });
-    assert_eq!(ends, [ends[0]; 4]);
-}
-
 /// The lower link is still, until the upper one takes it along. Its foot, 1 m from the pin, then swings through the gap.
 #[test]
 fn a_link_that_is_struck_stops_at_a_wall_that_it_was_not_expected_to_reach() {
@@ -308,45 +234,6 @@ fn a_link_that_is_struck_stops_at_a_wall_that_it_was_not_expected_to_reach() {
         let swings = sim.watch(0.1, |sim| sim.number("lower.position.x") / 0.75);
         near!(swings[0], gap, 2e-4);
         near!(largest(swings), gap, 2e-4);
-    }
-}
-
-/// It is pushed out as fast as is allowed, and its limbs turn far in each step.
-#[test]
-fn a_ragdoll_that_starts_in_the_ground_comes_out_with_its_joints_closed() {
-    for seed in 0..12 {
-        let mut sim = start(&[ragdoll("r", DVec3::Y * 0.3, &mut Rng::with_seed(seed)), ground("")]);
-        let gap = |sim: &Sim, limb: &str| sim.number(&format!("r_{limb}_joint.position.length"));
-        let widest = |sim: &Sim| largest(LIMBS.iter().filter(|limb| !limb.5.is_empty()).map(|limb| gap(sim, limb.0)));
-        near!(largest(sim.watch(0.5, widest)), 0.0, 1e-4);
-    }
-}
-
-#[test]
-fn ragdolls_that_tumble_down_hills_stay_whole_and_above_them() {
-    let height = |x: f64, z: f64| 0.4 * (0.9 * x).sin() * (0.7 * z).cos() - 0.4;
-    for (cells, count) in [(40, 3), (120, 9)] {
-        let along = |index: i32| 24.0 * f64::from(index) / f64::from(cells) - 12.0;
-        let rows: Vec<Vec<f64>> =
-            (0..=cells).map(|z| (0..=cells).map(|x| height(along(x), along(z))).collect()).collect();
-        let mut parts = ragdolls(count, dvec3(1.0, 0.1, 0.9));
-        let hills = format!("type = 'heightfield', size = [24, 24], heights = {rows:?}");
-        parts[count as usize] = body("ground", &hills, DVec3::ZERO, "kind = 'static'");
-        let mut sim = start(&parts);
-        let limbs = || (0..count).flat_map(|index| LIMBS.map(|limb| (format!("r{index}_{}", limb.0), limb)));
-        let energies = sim.watch(4.0, |sim| {
-            for (name, (_, _, _, _, _, above)) in limbs() {
-                let place = sim.vector(&format!("{name}.position"));
-                assert!(place.y > height(place.x, place.z), "{name} is under the ground");
-                assert!(
-                    above.is_empty() || sim.number(&format!("{name}_joint.position.length")) < 1e-4,
-                    "{name} is loose"
-                );
-            }
-            sim.number("world.energy")
-        });
-        let weight = 57.5 * G * f64::from(count);
-        assert!(greatest_rise(energies) < 0.01 * weight, "{count} have been lifted by over a centimetre");
     }
 }
 
