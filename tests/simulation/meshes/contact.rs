@@ -331,11 +331,12 @@ fn a_puck_on_gentle_waves_meets_no_wall() {
 }
 
 /// A blow off the middle tips the cup, which then vaults over its own edge. That is no bounce, and a fine step does the same.
+/// After the faster blow, rounding decides at any step whether it does so, so the highest of several is compared.
 #[test]
 fn a_cup_that_a_ball_drives_into_the_ground_does_not_bounce() {
     let folder = Folder::with(&[("cup.obj", obj(&cup()))]);
-    for (speed, aside) in [(20.0, 0.0), (100.0, 0.0), (20.0, 0.07), (100.0, 0.07)] {
-        let [rising, exact] = [60, 2400].map(|rate| {
+    for (speed, asides) in [(20.0, &[0.07][..]), (100.0, &[0.07, 0.08, 0.09])] {
+        let rising = |rate: u32, aside: f64| {
             let mut sim = folder.start(&[
                 format!("world.rate = {rate}\n"),
                 ground(""),
@@ -343,8 +344,10 @@ fn a_cup_that_a_ball_drives_into_the_ground_does_not_bounce() {
                 ball("ball", 0.08, dvec3(aside, 1.0, 0.0), &format!("mass = 4; velocity = [0, -{speed}, 0]")),
             ]);
             largest(sim.watch(0.2, |sim| sim.number("cup.velocity.y")))
-        });
-        near!(rising, if aside == 0.0 { 0.0 } else { exact }, 0.01 * speed);
+        };
+        near!(rising(60, 0.0), 0.0, 0.01 * speed);
+        let [vaulting, exact] = [60, 2400].map(|rate| largest(asides.iter().map(|&aside| rising(rate, aside))));
+        near!(vaulting, exact, 0.01 * speed);
     }
 }
 

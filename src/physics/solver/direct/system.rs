@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
 use glam::{DMat3, DVec3};
 
 use super::linear::block;
@@ -215,24 +216,28 @@ impl System {
             return;
         }
         self.factorizations += 1.0;
+        dispatch!(Level::new(), simd => self.factor_sparse(simd));
+        let Self { matrix, masses, rows, terms, .. } = self;
+        for row in rows.iter().filter(|row| row.is_dense && row.state == RowState::Active && row.weight > 0.0) {
+            let free = terms[row.terms.clone()].iter().filter(|term| term.body < masses.len());
+            matrix.add_dense(free.map(|term| (term.body, &term.jacobian)), row.weight);
+        }
+    }
+
+    #[inline(always)]
+    fn factor_sparse<S: Simd>(&mut self, simd: S) {
         let Self { matrix, masses, rows, cones, terms, .. } = self;
         matrix.reset(masses);
-        let mut add = |terms: &[JacobianBlock], weight: f64| {
-            for (index, a) in terms.iter().enumerate().filter(|(_, term)| weight != 0.0 && term.body < masses.len()) {
-                for b in terms[index..].iter().filter(|term| term.body < masses.len()) {
-                    matrix.add_outer((a.body, &a.jacobian), (b.body, &b.jacobian), weight);
-                }
-            }
-        };
-        let active = || rows.iter().filter(|row| row.state == RowState::Active);
-        for row in active().filter(|row| !row.is_dense) {
-            add(&terms[row.terms.clone()], row.weight);
+        for row in rows.iter().filter(|row| row.state == RowState::Active && !row.is_dense) {
+            add_to_matrix(simd, (matrix, masses.len()), &terms[row.terms.clone()], row.weight);
         }
         for cone in cones.iter() {
             let rows = &rows[cone.rows.clone()];
             let weight = rows[0].weight * cone.slide.map_or(1.0, |slide| slide.fraction);
-            rows.iter().for_each(|row| add(&terms[row.terms.clone()], weight));
-            if let Some(slide) = cone.slide {
+            for row in rows {
+                add_to_matrix(simd, (matrix, masses.len()), &terms[row.terms.clone()], weight);
+            }
+            if let Some(slide) = cone.slide.filter(|_| weight != 0.0) {
                 // At the bound the impulse is constant along its own direction, so that direction is taken out again.
                 let along = [0, 1].map(|side| {
                     let mut term = JacobianBlock { jacobian: [0.0; 6], ..terms[rows[0].terms.start + side] };
@@ -241,14 +246,10 @@ impl System {
                     }
                     term
                 });
-                add(&along, -weight);
+                add_to_matrix(simd, (matrix, masses.len()), &along, -weight);
             }
         }
-        matrix.factor();
-        for row in active().filter(|row| row.is_dense && row.weight > 0.0) {
-            let free = terms[row.terms.clone()].iter().filter(|term| term.body < masses.len());
-            matrix.add_dense(free.map(|term| (term.body, &term.jacobian)), row.weight);
-        }
+        matrix.factor(simd);
     }
 
     /// Drops the part of the rigid rows' curvature that no motion can produce.
@@ -290,6 +291,16 @@ impl System {
                 self.rows[index].inverse_effective_mass =
                     inverse_effective_mass.max(MIN_ARTICULATED_INVERSE_MASS * row.inverse_effective_mass);
             }
+        }
+    }
+}
+
+/// Adds weight·JᵀJ to a `matrix` that has the first `count` bodies.
+#[inline(always)]
+fn add_to_matrix<S: Simd>(simd: S, (matrix, count): (&mut SparseMatrix, usize), terms: &[JacobianBlock], weight: f64) {
+    for (index, a) in terms.iter().enumerate().filter(|(_, term)| weight != 0.0 && term.body < count) {
+        for b in terms[index..].iter().filter(|term| term.body < count) {
+            matrix.add_outer(simd, (a.body, &a.jacobian), (b.body, &b.jacobian), weight);
         }
     }
 }

@@ -31,14 +31,6 @@ pub fn add_scaled(sum: &mut SpatialVector, vector: &SpatialVector, factor: f64) 
     *sum = from_fn(|index| sum[index] + vector[index] * factor);
 }
 
-/// sum += factor · a·bᵀ
-#[inline]
-pub fn add_outer(sum: &mut Block, a: &SpatialVector, b: &SpatialVector, factor: f64) {
-    for (row, &part) in sum.iter_mut().zip(a) {
-        add_scaled(row, b, part * factor);
-    }
-}
-
 /// sum −= a·b
 #[inline]
 pub fn subtract_product(sum: &mut Block, a: &Block, b: &Block) {
@@ -59,19 +51,28 @@ pub fn transposed(block: &Block) -> Block {
     from_fn(|row| from_fn(|column| block[column][row]))
 }
 
-/// Replaces the lower triangle by L, where L·Lᵀ is the block, with the diagonal stored as its reciprocal.
-#[inline]
-pub fn factor(block: &mut Block) {
+/// The lower triangle L, where L·Lᵀ is the symmetric block, with the diagonal stored as its reciprocal.
+#[inline(always)]
+pub fn factor(block: &Block) -> Block {
+    let (mut rest, mut factor) = (*block, ZERO);
+    // Each column waits for a division in the last, but not for a root. Loops of fixed length are unrolled.
     for column in 0..6 {
-        let known = block[column];
-        let pivot = known[column] - (0..column).map(|k| known[k] * known[k]).sum::<f64>();
         // Rounding can make a pivot negative only at absurd mass ratios. It is then kept just above zero.
-        let inverse = pivot.max(1e-15 * known[column].abs()).sqrt().recip();
-        block[column][column] = inverse;
-        for row in &mut block[column + 1..] {
-            row[column] = (row[column] - (0..column).map(|k| row[k] * known[k]).sum::<f64>()) * inverse;
+        let inverse = rest[column][column].max(1e-15 * block[column][column].abs()).recip();
+        factor[column][column] = inverse.sqrt();
+        for row in 0..6 {
+            let share = rest[row][column] * inverse;
+            if row > column {
+                factor[row][column] = rest[row][column] * factor[column][column];
+            }
+            for other in 0..6 {
+                if column < other && other <= row {
+                    rest[row][other] -= share * rest[other][column];
+                }
+            }
         }
     }
+    factor
 }
 
 /// Solves L·x = b in place.

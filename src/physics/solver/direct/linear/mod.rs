@@ -4,3 +4,4 @@ pub mod block;
 pub mod ordering;
 mod rank_one;
 pub mod sparse;
+mod tile;

@@ -4,10 +4,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::block;
 use super::block::{Block, SpatialVector};
 use super::ordering::{MinimumDegree, block_products};
 use super::rank_one::RankOneUpdates;
+use super::tile::Tile;
 
 /// Holds the lower triangle in elimination order: the matrix, then its factor, then perhaps part of its inverse.
 #[derive(Default)]
@@ -20,8 +23,10 @@ pub struct SparseMatrix {
     /// By column: its range in `rows` and `below`, which hold the row indices and the blocks below the diagonal.
     columns: Vec<Range<usize>>,
     rows: Vec<usize>,
-    diagonal: Vec<Block>,
-    below: Vec<Block>,
+    below: Vec<Tile>,
+    /// The blocks on the diagonal: of the matrix, and of its factor or its inverse.
+    diagonal: Vec<Tile>,
+    pivots: Vec<Block>,
     /// The terms that would fill the matrix, which are kept apart from it.
     updates: RankOneUpdates,
     /// Scratch memory for the ordering. `scaled` is that for the inversion, and `reduced` for an update.
@@ -50,8 +55,9 @@ impl SparseMatrix {
         });
         self.rows.iter_mut().for_each(|row| *row = self.places[*row]);
         self.columns.iter().for_each(|column| self.rows[column.clone()].sort_unstable());
-        self.diagonal.resize(count, block::ZERO);
-        self.below.resize(self.rows.len(), block::ZERO);
+        self.diagonal.resize(count, Tile::default());
+        self.pivots.resize(count, block::ZERO);
+        self.below.resize(self.rows.len(), Tile::default());
     }
 
     /// How many products of two blocks a factorisation takes.
@@ -59,37 +65,53 @@ impl SparseMatrix {
         self.columns.iter().map(|column| block_products(column.len())).sum()
     }
 
-    /// Starts a new matrix with these blocks on its diagonal.
+    /// Starts a new matrix with these symmetric blocks on its diagonal.
+    #[inline(always)]
     pub fn reset(&mut self, diagonal: &[Block]) {
-        self.below.fill(block::ZERO);
+        self.below.fill(Tile::default());
         self.updates.clear();
-        diagonal.iter().zip(&self.places).for_each(|(block, &place)| self.diagonal[place] = *block);
+        for (block, &place) in diagonal.iter().zip(&self.places) {
+            self.diagonal[place] = Tile::of_columns(block);
+        }
     }
 
     /// Adds weight · a·bᵀ at the two bodies' block, and its mirror image when they differ.
-    pub fn add_outer(
+    #[inline(always)]
+    pub fn add_outer<S: Simd>(
         &mut self,
+        simd: S,
         (body_a, a): (usize, &SpatialVector),
         (body_b, b): (usize, &SpatialVector),
         weight: f64,
     ) {
         let (row, column) = (self.places[body_a], self.places[body_b]);
-        let (a, b) = if row >= column { (a, b) } else { (b, a) };
-        block::add_outer(self.block_mut(row.max(column), row.min(column)), a, b, weight);
+        if row == column {
+            return self.diagonal[row].add_outer(simd, a, b, weight);
+        }
+        let (entry, [a, b]) =
+            (self.entry(row.max(column), row.min(column)), if row > column { [a, b] } else { [b, a] });
+        self.below[entry].add_outer(simd, a, b, weight);
     }
 
-    pub fn factor(&mut self) {
-        for column in 0..self.order.len() {
-            let entries = self.columns[column].clone();
-            block::factor(&mut self.diagonal[column]);
-            for row in self.below[entries.clone()].iter_mut().flatten() {
-                block::solve_lower(&self.diagonal[column], row);
+    #[inline(always)]
+    pub fn factor<S: Simd>(&mut self, simd: S) {
+        let Self { columns, rows, below, diagonal, pivots, .. } = self;
+        for ((column, entries), pivot) in columns.iter().enumerate().zip(pivots) {
+            *pivot = block::factor(&diagonal[column].columns());
+            let (own, later) = below[entries.start..].split_at_mut(entries.len());
+            for tile in &mut *own {
+                tile.divide(simd, pivot);
             }
-            for first in entries.clone() {
-                let transposed = block::transposed(&self.below[first]);
-                for second in first..entries.end {
-                    let other = self.below[second];
-                    block::subtract_product(self.block_mut(self.rows[second], self.rows[first]), &other, &transposed);
+            let own_rows = &rows[entries.clone()];
+            for (index, (first, &target)) in own.iter().zip(own_rows).enumerate() {
+                diagonal[target].subtract_product(simd, first, first);
+                // That column has all of this one's later rows, in the same order.
+                let mut entry = columns[target].start;
+                for (second, &row) in own.iter().zip(own_rows).skip(index + 1) {
+                    while rows[entry] != row {
+                        entry += 1;
+                    }
+                    later[entry - entries.end].subtract_product(simd, second, first);
                 }
             }
         }
@@ -114,23 +136,24 @@ impl SparseMatrix {
     }
 
     fn solve_lower(&self, x: &mut [SpatialVector]) {
-        for (column, &body) in self.order.iter().enumerate() {
-            block::solve_lower(&self.diagonal[column], &mut x[body]);
-            for entry in self.columns[column].clone() {
-                let spill = block::times(&self.below[entry], &x[body]);
-                block::add_scaled(&mut x[self.order[self.rows[entry]]], &spill, -1.0);
+        for ((&body, pivot), entries) in self.order.iter().zip(&self.pivots).zip(&self.columns) {
+            let mut own = x[body];
+            block::solve_lower(pivot, &mut own);
+            x[body] = own;
+            for (tile, &row) in self.below[entries.clone()].iter().zip(&self.rows[entries.clone()]) {
+                block::add_scaled(&mut x[self.order[row]], &tile.times(&own), -1.0);
             }
         }
     }
 
     fn solve_upper(&self, x: &mut [SpatialVector]) {
-        for (column, &body) in self.order.iter().enumerate().rev() {
-            for entry in self.columns[column].clone() {
-                for (row, factor) in self.below[entry].iter().zip(x[self.order[self.rows[entry]]]) {
-                    block::add_scaled(&mut x[body], row, -factor);
-                }
+        for ((&body, pivot), entries) in self.order.iter().zip(&self.pivots).zip(&self.columns).rev() {
+            let mut own = x[body];
+            for (tile, &row) in self.below[entries.clone()].iter().zip(&self.rows[entries.clone()]) {
+                block::add_scaled(&mut own, &tile.transposed_times(&x[self.order[row]]), -1.0);
             }
-            block::solve_upper(&self.diagonal[column], &mut x[body]);
+            block::solve_upper(pivot, &mut own);
+            x[body] = own;
         }
     }
 
@@ -138,9 +161,9 @@ impl SparseMatrix {
     pub fn invert_on_pattern(&mut self) {
         let mut scaled = std::mem::take(&mut self.scaled);
         for column in (0..self.order.len()).rev() {
-            let (entries, factor) = (self.columns[column].clone(), self.diagonal[column]);
+            let (entries, factor) = (self.columns[column].clone(), self.pivots[column]);
             scaled.clear();
-            scaled.extend(&self.below[entries.clone()]);
+            scaled.extend(self.below[entries.clone()].iter().map(|tile| block::transposed(&tile.columns())));
             scaled.iter_mut().flatten().for_each(|row| block::solve_upper(&factor, row));
             let mut own = block::ZERO;
             for (index, row) in own.iter_mut().enumerate() {
@@ -158,9 +181,9 @@ impl SparseMatrix {
                     );
                 }
                 block::subtract_product(&mut own, &block::transposed(own_scaled), &inverse);
-                self.below[entry] = inverse;
+                self.below[entry] = Tile::of_columns(&block::transposed(&inverse));
             }
-            self.diagonal[column] = own;
+            self.pivots[column] = own;
         }
         self.scaled = scaled;
     }
@@ -172,20 +195,13 @@ impl SparseMatrix {
 
     fn block(&self, row: usize, column: usize) -> Block {
         match row.cmp(&column) {
-            std::cmp::Ordering::Equal => self.diagonal[row],
-            std::cmp::Ordering::Greater => self.below[self.entry(row, column)],
-            std::cmp::Ordering::Less => block::transposed(&self.below[self.entry(column, row)]),
+            std::cmp::Ordering::Equal => self.pivots[row],
+            std::cmp::Ordering::Greater => block::transposed(&self.below[self.entry(row, column)].columns()),
+            std::cmp::Ordering::Less => self.below[self.entry(column, row)].columns(),
         }
     }
 
-    fn block_mut(&mut self, row: usize, column: usize) -> &mut Block {
-        if row == column {
-            return &mut self.diagonal[row];
-        }
-        let entry = self.entry(row, column);
-        &mut self.below[entry]
-    }
-
+    #[inline]
     fn entry(&self, row: usize, column: usize) -> usize {
         let entries = self.columns[column].clone();
         let entry = entries.start + self.rows[entries.clone()].partition_point(|&other| other < row);
@@ -199,6 +215,8 @@ impl SparseMatrix {
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::{Level, dispatch};
+
     use super::*;
     use crate::testing::Random;
 
@@ -215,7 +233,7 @@ mod tests {
             let (mut matrix, mut x) = (SparseMatrix::default(), wanted);
             matrix.set_graph(9, &[]);
             matrix.reset(&[identity; 9]);
-            matrix.factor();
+            dispatch!(Level::new(), simd => matrix.factor(simd));
             for row in &rows {
                 matrix.add_dense(row.iter().enumerate(), weight);
                 x.iter_mut().zip(row).for_each(|(x, part)| block::add_scaled(x, part, weight * rate(row, &wanted)));
@@ -249,13 +267,13 @@ mod tests {
             let mut x = wanted.clone();
             for (&[a, b], [on_a, on_b]) in edges.iter().zip(&rows) {
                 for (first, second) in [((a, on_a), (a, on_a)), ((a, on_a), (b, on_b)), ((b, on_b), (b, on_b))] {
-                    matrix.add_outer(first, second, 5.0);
+                    dispatch!(Level::new(), simd => matrix.add_outer(simd, first, second, 5.0));
                 }
                 let rate = block::dot(on_a, &wanted[a]) + block::dot(on_b, &wanted[b]);
                 block::add_scaled(&mut x[a], on_a, 5.0 * rate);
                 block::add_scaled(&mut x[b], on_b, 5.0 * rate);
             }
-            matrix.factor();
+            dispatch!(Level::new(), simd => matrix.factor(simd));
             matrix.solve(&mut x);
             assert!(x.iter().flatten().zip(wanted.iter().flatten()).all(|(got, want)| (got - want).abs() < 1e-10));
 
