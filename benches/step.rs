@@ -92,6 +92,8 @@ fn small_scenes() {
     };
     run("a cloth of 20 by 20 beads on a ball", small::cloth(20), 180);
     run("a chain of 100 links, dropped end first", small::dropped_chain(100), 180);
+    run("a dozer on 72 hinged shoes", small::tracked_dozer(0), 240);
+    run("  and in 1,000 stones", small::tracked_dozer(1000), 240);
     run("eight soft cubes in a pile", small::soft_pile(8), 120);
     for count in [100, 1000] {
         run(&format!("a rope over {count} pulleys"), small::pulleys(count), 120);

@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec3, dvec3};
+use glam::{DQuat, DVec3, dvec3};
+
+use crate::common::scenes::workload::stone_corners;
 
 const GROUND: &str = "[[body]]\nname = 'ground'\nkind = 'static'\nposition = [0, -0.5, 0]
     shapes = [{ type = 'box', size = [200, 1, 200] }]\n";
@@ -39,6 +41,49 @@ pub fn dropped_chain(links: u32) -> String {
         text += &format!("[[body]]\nname = '{name}'\nposition = {position}\nmass = 0.3\n");
         text += "shapes = [{ type = 'capsule', radius = 0.02, length = 0.08 }]\n";
         text.extend((index > 0).then(|| ball_joint([&name, &format!("link{}", index - 1)], DVec3::Y * -0.06)));
+    }
+    text
+}
+
+/// A dozer of 2.7 t on two tracks of 36 hinged shoes, which drives at 1 m/s into this many `stones` of 8 kg.
+pub fn tracked_dozer(stones: u32) -> String {
+    let body = |name: &str, shape: &str, position: DVec3, keys: &str| {
+        format!("[[body]]\nname = '{name}'\nposition = {position}\nshapes = [{{ {shape} }}]\nfriction = 1\n{keys}\n")
+    };
+    let joint = |kind: &str, [a, b]: [&str; 2], anchor: DVec3, keys: &str| {
+        ball_joint([a, b], anchor).replace("'ball'", kind) + "axis = [0, 0, 1]\n" + keys + "\n"
+    };
+    let (radius, thickness, bend) = (0.3, 0.03, PI / 10.0);
+    let (pitch, height) = ((2.0 * radius + thickness) * (bend / 2.0).tan(), DVec3::Y * (radius + thickness));
+    let mut text = GROUND.to_owned()
+        + &body("hull", "type = 'box', size = [2, 0.4, 1]", height, "mass = 2000")
+        + &body("blade", "type = 'box', size = [0.1, 0.8, 2.4]", dvec3(1.1, 0.45, 0.0), "mass = 200")
+        + &joint("'fixed'", ["hull", "blade"], DVec3::X, "");
+    let motor = "angular_x = { motion = 'free', drive = { damper = 1e4, target_velocity = -190, max_force = 4000 } }";
+    let tensioner =
+        "secondary_axis = [1, 0, 0]\ny = { motion = 'free', drive = { spring = 1e5, damper = 5e3, target = 0.1 } }";
+    for (side, z) in [("left", -0.85), ("right", 0.85)] {
+        let (mut pin, mut heading) = (dvec3(-4.5 * pitch, thickness / 2.0, z), DQuat::IDENTITY);
+        for index in 0..36 {
+            let ([own, next], along) =
+                ([index, (index + 1) % 36].map(|index| format!("{side}{index}")), heading * DVec3::X * pitch);
+            let shape = format!("type = 'box', size = [{}, {thickness}, 0.4]", 0.9 * pitch);
+            text += &body(&own, &shape, pin + along / 2.0, &format!("mass = 5\nrotation = {heading}"));
+            text += &joint("'hinge'", [&own, &next], DVec3::X * pitch / 2.0, "");
+            (pin, heading) = (pin + along, DQuat::from_rotation_z(if index % 18 < 8 { 0.0 } else { bend }) * heading);
+        }
+        for (wheel, x, keys) in [("drum", -4.0 * pitch, motor), ("idler", 4.0 * pitch, tensioner)] {
+            let (name, axle) = (format!("{side}_{wheel}"), dvec3(x, 0.0, z));
+            let shape = format!("type = 'cylinder', radius = {radius}, length = 0.35, rotation = [90, 0, 0]");
+            text += &(body(&name, &shape, height + axle, "mass = 40") + &joint("'hinge'", ["hull", &name], axle, keys));
+        }
+    }
+    for index in 0..stones {
+        let corners = stone_corners(0.15, (index % 5).into()).map(|corner| corner.to_string()).join(", ");
+        let place =
+            dvec3(3.2, 0.16, -1.86) + DVec3::from([index / 13 % 13, index / 169, index % 13].map(f64::from)) * 0.31;
+        text += &format!("[[body]]\nname = 'stone{index}'\nposition = {place}\nmass = 8\n");
+        text += &format!("shapes = [{{ type = 'hull', points = [{corners}] }}]\n");
     }
     text
 }

@@ -24,6 +24,7 @@ mod ropes;
 mod soft;
 mod stacks;
 mod support;
+mod tracks;
 mod trees;
 mod truck;
 mod turning;

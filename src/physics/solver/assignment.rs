@@ -5,6 +5,7 @@ use super::ladder::choice::Ladder;
 use super::state::SolverInput;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::JointId;
+use crate::physics::tuning::{EVEN_MASS_RATIO, LEAST_TRACK_LINKS};
 
 #[derive(Default)]
 pub struct SolverAssignment {
@@ -58,6 +59,12 @@ impl SolverAssignment {
         }
         self.gathered.bodies.iter().for_each(|id| self.direct[id.index()] = false);
         self.direct_groups.split(&self.gathered, input);
+        for group in
+            self.direct_groups.islands_mut().iter_mut().filter(|group| rung < Rung::DIRECT && is_track(group, input))
+        {
+            let is_plain = |&mut index: &mut usize| !ladder.hubs().touch(input.contacts.summary(index));
+            self.iterative_contacts.extend(group.contacts.extract_if(.., is_plain));
+        }
     }
 
     /// Joints other than those of nets and limbs, ropes, soft couplings, belts' guides and hubs are solved directly on every rung. So are
@@ -99,4 +106,16 @@ impl SolverAssignment {
             if is_direct { gathered.contacts.push(index) } else { iterative.push(index) }
         }
     }
+}
+
+/// Whether a group is a long loop of joints between bodies of about the same mass, as a crawler's track is. Its contacts with the ground are iterated.
+/// Its load comes through iterated contacts anyway, and their noise would change the active set of so many others in every substep.
+fn is_track(group: &Island, input: &SolverInput) -> bool {
+    let masses = || group.bodies.iter().map(|&id| input.bodies[id].mass());
+    let is_inner = |id: JointId| input.activity.joint_bodies(id).iter().all(|&end| input.bodies[end].is_dynamic());
+    group.bodies.len() >= LEAST_TRACK_LINKS
+        && group.constraints.len() >= group.bodies.len()
+        && group.couplings.is_empty()
+        && group.constraints.iter().all(|id| id.joint().is_some_and(is_inner))
+        && masses().fold(0.0, f64::max) <= f64::from(EVEN_MASS_RATIO) * masses().fold(f64::INFINITY, f64::min)
 }

@@ -133,6 +133,10 @@ impl IslandSet {
         &self.pool
     }
 
+    pub fn islands_mut(&mut self) -> &mut [Island] {
+        &mut self.pool
+    }
+
     /// Puts one island's contacts in an order that no other island can affect.
     pub fn sort_contacts(&mut self, island: usize, contacts: &Contacts) {
         contacts.sort(&mut self.pool[island].contacts);

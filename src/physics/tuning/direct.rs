@@ -188,6 +188,10 @@ pub const MAX_STAGE_ROUNDS: usize = 8;
 /// open.
 pub const CURVATURE_TOLERANCE: f64 = 1e-6;
 
+/// Beside the iterative solver it is at least this fraction of the mean speed at which the shared bodies' rims turn. That solver
+/// disturbs them far more, and position correction closes what is left.
+pub const COUPLED_CURVATURE_TOLERANCE: f64 = 3e-3;
+
 /// m/s or rad/s. A change in curvature above this that is still growing means that the motion is too fast for the
 /// substep.
 pub const CURVATURE_DIVERGENCE: f64 = 1e-2;

@@ -212,6 +212,10 @@ pub const LEAST_LIMB_JOINTS: u32 = 4;
 /// through it: 240 for a ragdoll, and the square of their number for equal links.
 pub const LIMB_SLOWNESS: f32 = 500.0;
 
+/// rad. Iteration overruns a limit by a few degrees under a blow. It would rattle in a narrower range than this, and slip past the tip of a cone
+/// that is more sharply curved.
+pub const LEAST_LIMB_PLAY: f64 = 0.2;
+
 /// The most joints between any of its bodies and one that bears on something. That is an arm or a leg.
 pub const LIMB_OVERHANG: u8 = 2;
 
@@ -235,3 +239,6 @@ pub const LIMB_STRETCH_MEMORY: f32 = 0.75;
 
 /// The intervals for which such a tree then stays exact. Iterating it again at once would mostly be in vain.
 pub const EXACT_LIMB_INTERVALS: u8 = 60;
+
+/// The fewest links of a loop whose contacts with the ground are iterated. A shorter one has too few for their active set to be slow to find.
+pub const LEAST_TRACK_LINKS: usize = 12;

@@ -34,6 +34,8 @@ pub struct Problem {
     pub has_given_way: bool,
     /// In how many stages since then no virtual inertia has made the curvature converge.
     pub failed_stiffenings: usize,
+    /// m/s or rad/s: the change in a row's curvature that is worth another round.
+    pub curvature_tolerance: f64,
     /// Scratch memory for position correction: by row, the target that it has with no limit of speed.
     pub whole_targets: Vec<f64>,
     /// By dynamic body: its speed (m/s) in a solve that is being compared with the next.

@@ -16,8 +16,8 @@ use crate::physics::solver::islands::Island;
 use crate::physics::solver::iterative::solver::IterativeSolver;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    BLOCK_PRODUCT_COST, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS, SLIDING_TOLERANCE, SUBSTEP_RETRY_FACTOR, SUBSTEPS,
-    TURN_PER_SUBSTEP,
+    BLOCK_PRODUCT_COST, COUPLED_CURVATURE_TOLERANCE, CURVATURE_TOLERANCE, DIRECT_CONTACT_COST, MAX_DIRECT_SUBSTEPS,
+    SLIDING_TOLERANCE, SUBSTEP_RETRY_FACTOR, SUBSTEPS, TURN_PER_SUBSTEP,
 };
 
 /// Solves all the joints, ropes, drives and contacts of one group at once, in `f64`.
@@ -71,6 +71,10 @@ impl DirectSolver {
         }
         let speeds = self.engaged.iter().map(|&index| f64::from(input.contacts.summary(index).speed));
         problem.system.sliding_tolerance = SLIDING_TOLERANCE * speeds.sum::<f64>() / self.engaged.len().max(1) as f64;
+        let shared = problem.bodies.dynamic().iter().filter(|body| body.shared).map(|body| &input.bodies[body.id]);
+        let rims = shared.map(|body| body.angular_velocity().length() * body.bounding_radius());
+        problem.curvature_tolerance =
+            CURVATURE_TOLERANCE.max(COUPLED_CURVATURE_TOLERANCE * rims.sum::<f64>() / group.bodies.len() as f64);
         problem.constraints.soft_couplings.intact.iter_mut().for_each(|coupling| coupling.sudden_time = duration);
         for joint in &mut problem.constraints.joints.intact {
             joint.plan_servos(&input.constraints[joint.id].def, duration);

@@ -10,8 +10,8 @@ use super::row::{Purpose, Stage};
 use super::system::System;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
-    CURVATURE_DIVERGENCE, CURVATURE_TOLERANCE, GYROSCOPIC_TOLERANCE, MAX_FAILED_STIFFENINGS, MAX_STAGE_ROUNDS,
-    MAX_STIFFENINGS, SETTLED_ACCELERATION, STIFFENING_FACTOR,
+    CURVATURE_DIVERGENCE, GYROSCOPIC_TOLERANCE, MAX_FAILED_STIFFENINGS, MAX_STAGE_ROUNDS, MAX_STIFFENINGS,
+    SETTLED_ACCELERATION, STIFFENING_FACTOR,
 };
 
 /// Solves for the velocities, given each body's unconstrained motion, and then integrates the positions if it moves.
@@ -79,7 +79,7 @@ fn iterate(problem: &mut Problem, input: &SolverInput, stage: Stage, is_curved: 
             if change > CURVATURE_DIVERGENCE && (change > last_change || round + 1 == MAX_STAGE_ROUNDS) {
                 return false;
             }
-            (again, last_change) = (again || change > CURVATURE_TOLERANCE, change);
+            (again, last_change) = (again || change > problem.curvature_tolerance, change);
         }
         if !again {
             break;
