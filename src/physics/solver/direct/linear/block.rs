@@ -53,6 +53,7 @@ pub fn transposed(block: &Block) -> Block {
 
 /// The lower triangle L, where L·Lᵀ is the symmetric block, with the diagonal stored as its reciprocal.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "one row of `rest` is changed while the others are read")]
 pub fn factor(block: &Block) -> Block {
     let (mut rest, mut factor) = (*block, ZERO);
     // Each column waits for a division in the last, but not for a root. Loops of fixed length are unrolled.
