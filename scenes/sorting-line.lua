@@ -2,8 +2,8 @@
 -- Open sorting-line.toml from its folder, and this file is read again whenever you save it.
 
 local WAYS = { light = { 0, 0, 1 }, medium = { 1, 0, 0 }, heavy = { 0, 0, -1 } }
--- A bin's oldest parcel is taken away once it holds more than this.
-local BIN_ROOM = 4
+-- A bin's oldest parcel is taken away once it holds more than this. More could stack up above its trigger, and block the belt.
+local BIN_ROOM = 3
 
 local counts, contents, turning = {}, {}, nil
 

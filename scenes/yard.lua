@@ -280,12 +280,20 @@ local function letting_go_advice(reason)
   return reason .. ". Hold F to set it down"
 end
 
+-- A load that only wobbles on the spot can be taken as it is.
+local last_spot
+local function is_getting_away()
+  local at = get(job.cargo .. ".position")
+  if not last_spot or apart(at, last_spot.at) > 0.4 then last_spot = { at = at, since = time() } end
+  return get(job.cargo .. ".velocity.length") > 0.3 and time() < last_spot.since + 10
+end
+
 local function fetching_advice(cargo)
   local rig, wanted = get("grab.rig"), job.rig or "direct"
   if rig ~= wanted then
     return ("Press H until you have %s, not %s. %s"):format(RIGS[wanted], RIGS[rig], job.why or "This load needs no slings")
   end
-  if get(job.cargo .. ".velocity.length") > 0.3 then return ("Wait for %s to come to rest"):format(job.name) end
+  if is_getting_away() then return ("Wait for %s to come to rest"):format(job.name) end
   local gap = crane.hook_bottom - cargo.top
   local is_in_reach = job.rig and gap < 2.85 or is_in("hook_reach", job.cargo)
   local room = (is_in_reach or is_saying("Hold F")) and 0.25 or 0.14
