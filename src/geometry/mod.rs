@@ -46,3 +46,4 @@ pub use queries::sweep::sweep_touches;
 pub use shapes::hull::Hull;
 pub use shapes::mass::MassProperties;
 pub use shapes::{CoreFeature, Shape};
+pub use tolerances::{JACOBI_MAX_SWEEPS, JACOBI_NEGLIGIBLE, SVD_RANK_ONE};

@@ -61,11 +61,12 @@ impl Pipeline {
     /// Advances the world by one step on the current rayon pool, and returns the time that each phase took.
     /// The result does not depend on the number of threads.
     pub fn step(&mut self, world: &mut World) -> Profile {
+        let size = world.activity.active().len() + world.soft_bodies.shared_cells(&world.bodies);
         // From a thread outside the pool, every hand-off would put that thread to sleep.
-        if world.activity.active().len() > BODIES_FOR_THREAD_POOL && rayon::current_thread_index().is_none() {
+        if size > BODIES_FOR_THREAD_POOL && rayon::current_thread_index().is_none() {
             return rayon::scope(|_| self.step(world));
         }
-        with_helpers_ready(world.activity.active().len(), BODIES_FOR_THREAD_POOL, || self.take_step(world))
+        with_helpers_ready(size, BODIES_FOR_THREAD_POOL, || self.take_step(world))
     }
 
     fn take_step(&mut self, world: &mut World) -> Profile {

@@ -81,9 +81,4 @@ impl Svd {
     pub fn rotation(&self) -> DMat3 {
         self.u * self.v.transpose()
     }
-
-    /// The symmetric factor S = V·Σ·Vᵀ of the polar decomposition F = R·S.
-    pub fn symmetric(&self) -> DMat3 {
-        self.v * DMat3::from_diagonal(self.singular_values) * self.v.transpose()
-    }
 }

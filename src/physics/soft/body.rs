@@ -10,6 +10,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::contact::SoftContact;
 use super::def::SoftDef;
 use super::element::Element;
+use super::element::batch::ElementBatch;
 use super::material::{Material, Model};
 use super::pin::{Holder, Pin};
 use super::springs::{LatticeSpring, spring_lattice};
@@ -22,6 +23,8 @@ pub(super) struct SoftMesh {
     pub grid: HexMesh,
     pub material: Material,
     pub elements: Vec<Element>,
+    /// The same cells eight at a time, with their stiffness. The mass-spring model has none.
+    pub batches: Vec<ElementBatch>,
     /// The springs that take the place of the elements in the mass-spring model. Other models have none.
     pub springs: Vec<LatticeSpring>,
     /// kg, by node.
@@ -58,18 +61,19 @@ impl SoftBody {
         let (mut grid, material) = (HexMesh::new(shape, def.cell), def.material);
         grid.nodes.iter_mut().for_each(|node| *node = offset.point(*node));
         let elements: Vec<Element> =
-            grid.cells.iter().map(|cell| Element::new(&cell.map(|node| grid.nodes[node]), &material)).collect();
+            grid.cells.iter().map(|cell| Element::new(&cell.map(|node| grid.nodes[node]))).collect();
         let mut masses = vec![0.0; grid.nodes.len()];
         for (cell, element) in grid.cells.iter().zip(&elements) {
             cell.iter().for_each(|&node| masses[node] += density * element.volume / 8.0);
         }
         let positions: Vec<DVec3> = grid.nodes.iter().map(|&node| pose.point(node)).collect();
+        let (batches, springs) = match material.model {
+            Model::MassSpring => (Vec::new(), spring_lattice(&grid, material.young_modulus)),
+            _ => (ElementBatch::of_mesh(&grid.cells, &grid.nodes, &material), Vec::new()),
+        };
         let mesh = SoftMesh {
-            springs: if material.model == Model::MassSpring {
-                spring_lattice(&grid, material.young_modulus)
-            } else {
-                Vec::new()
-            },
+            batches,
+            springs,
             surface: (0..masses.len()).filter(|&node| grid.is_on_surface(node)).collect(),
             cell: (elements.iter().map(|element| element.volume).sum::<f64>() / elements.len() as f64).cbrt(),
             grid,
@@ -146,15 +150,13 @@ impl SoftBody {
 
     /// J
     pub fn strain_energy(&self) -> f64 {
-        let SoftMesh { grid, material, elements, springs, .. } = &*self.mesh;
-        if material.model == Model::MassSpring {
-            return springs.iter().map(|spring| spring.energy(spring.span(&self.positions), 0.0, 0.0).0).sum();
-        }
-        let energy = |(cell, element): (&[usize; 8], &Element)| {
-            let deformed = element.deformed(&cell.map(|node| self.positions[node]));
-            element.energy(&deformed, material, 0.0, &deformed.strain).0
-        };
-        grid.cells.iter().zip(elements).map(energy).sum::<f64>().max(0.0)
+        let SoftMesh { material, batches, springs, .. } = &*self.mesh;
+        let in_springs = springs.iter().map(|spring| spring.energy(spring.span(&self.positions), 0.0, 0.0).0);
+        let in_cells = batches.iter().map(|batch| {
+            let deformed = batch.deformed(&self.positions);
+            batch.energy(&deformed, material, (0.0, &deformed.strain), |_, _| {})
+        });
+        in_springs.chain(in_cells).sum::<f64>().max(0.0)
     }
 
     /// Each node's mass, position and velocity.

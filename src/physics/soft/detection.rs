@@ -47,11 +47,28 @@ struct NodeDistance {
 
 #[derive(Default)]
 struct Facing {
-    /// The normal at each node of the searching body, not normalised.
+    /// The unit normal at each node of the searching body, once it has met a soft one.
     normals: Vec<DVec3>,
-    /// For each nearby facet of the other body: its nodes, its corners, its normal, and the box within which a node may
-    /// meet it.
-    facets: Vec<([usize; 4], Quad, DVec3, Aabb)>,
+    facets: Vec<NearFacet>,
+}
+
+/// A facet of another soft body.
+struct NearFacet {
+    nodes: [usize; 4],
+    quad: Quad,
+    center: DVec3,
+    normal: DVec3,
+    /// m: how far to the side of its centre a node on it may be, with the overhang.
+    reach: f64,
+}
+
+impl NearFacet {
+    /// Whether a node could lie over it, between `depth` behind it and `range` in front (m). The cone allows for warping.
+    fn may_be_under(&self, position: DVec3, (depth, range): (f64, f64)) -> bool {
+        let (offset, height) = (position - self.center, (position - self.center).dot(self.normal));
+        (-depth - self.reach..range + self.reach).contains(&height)
+            && offset.length_squared() - height * height < (self.reach + height.abs() / 2.0).powi(2)
+    }
 }
 
 pub(super) struct ContactSearch<'a> {
@@ -84,6 +101,7 @@ impl SoftContactFinder {
         });
         mark_pinned(soft, bodies, pinned);
         found.clear();
+        facing.normals.clear();
         let mut search = ContactSearch { body, soft, pinned, duration, margin, found };
         for collider in near.drain(..) {
             match bodies[collider.body].soft() {
@@ -264,26 +282,31 @@ impl ContactSearch<'_> {
         Facing { normals, facets }: &mut Facing,
     ) {
         let (soft, pinned) = (self.soft, self.pinned);
-        normals.clear();
-        normals.resize(soft.positions.len(), DVec3::ZERO);
-        for facet in &soft.mesh.grid.facets {
-            let normal = soft.quad(facet).normal();
-            facet.nodes.iter().for_each(|&node| normals[node] += normal);
+        if normals.is_empty() {
+            normals.resize(soft.positions.len(), DVec3::ZERO);
+            for facet in &soft.mesh.grid.facets {
+                let normal = soft.quad(facet).normal();
+                facet.nodes.iter().for_each(|&node| normals[node] += normal);
+            }
+            normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         }
         let passing = self.body.motion.velocity.distance(other_body.motion.velocity);
         let (range, depth) =
             (self.margin + SOFT_SPEED_MARGIN * passing * self.duration, SOFT_PAIR_DEPTH * other.mesh.cell);
+        let [own_reach, other_reach] = [soft.bounds, other.bounds].map(|bounds| bounds.grown(range.max(depth)));
         let quads = other.mesh.grid.facets.iter().map(|facet| (facet.nodes, other.quad(facet)));
-        let boxed =
-            quads.map(|(nodes, quad)| (nodes, quad, quad.normal(), Aabb::of_points(quad.0).grown(range.max(depth))));
         facets.clear();
-        facets.extend(boxed.filter(|(.., bounds)| bounds.overlaps(&soft.bounds)));
-        for &node in soft.mesh.surface.iter().filter(|&&node| !pinned[node]) {
-            let (position, facing) = (soft.positions[node], normals[node].normalize_or_zero());
-            let near = facets.iter().filter(|(.., normal, bounds)| {
-                normal.dot(facing) < -SOFT_PAIR_FACING && bounds.contains(&Aabb::around(position, DVec3::ZERO))
+        facets.extend(quads.filter(|(_, quad)| Aabb::of_points(quad.0).overlaps(&own_reach)).map(|(nodes, quad)| {
+            let reach = (1.0 + 2.0 * SOFT_PAIR_OVERHANG) * quad.radius();
+            NearFacet { nodes, quad, center: quad.center(), normal: quad.normal(), reach }
+        }));
+        let is_in = |bounds: Aabb, node: usize| bounds.contains(&Aabb::around(soft.positions[node], DVec3::ZERO));
+        for &node in soft.mesh.surface.iter().filter(|&&node| !pinned[node] && is_in(other_reach, node)) {
+            let (position, facing) = (soft.positions[node], normals[node]);
+            let near = facets.iter().filter(|facet| {
+                facet.may_be_under(position, (depth, range)) && facet.normal.dot(facing) < -SOFT_PAIR_FACING
             });
-            let under = near.filter_map(|&(nodes, quad, normal, _)| {
+            let under = near.filter_map(|&NearFacet { nodes, quad, normal, .. }| {
                 let over = quad.project(position);
                 let at = over.clamp(DVec2::ZERO, DVec2::ONE);
                 let (offset, gap) = (position - quad.point(at), (position - quad.point(at)).dot(normal));

@@ -49,6 +49,12 @@ impl SoftBodies {
         self.ids.retain(|&other| other != id);
     }
 
+    /// How many cells the awake ones have if they are several, and so can be shared among threads.
+    pub fn shared_cells(&self, bodies: &Bodies) -> usize {
+        let awake = self.ids.iter().filter(|&&id| bodies[id].is_active());
+        if awake.clone().count() < 2 { 0 } else { awake.map(|&id| soft_of(bodies, id).grid().cells.len()).sum() }
+    }
+
     /// The soft bodies that are pinned or latched to a body.
     pub fn held_by(&self, carrier: BodyId, bodies: &Bodies) -> impl Iterator<Item = BodyId> {
         let directions = move |soft: &SoftBody| soft.pins.iter().any(|pin| pin.carrier == carrier);

@@ -130,6 +130,31 @@ impl<T: Wide> Matrix<T> {
         Self(self.times(Vector(a.0, b.0, c.0)), self.times(Vector(a.1, b.1, c.1)), self.times(Vector(a.2, b.2, c.2)))
     }
 
+    /// self·other
+    #[inline(always)]
+    pub fn after(self, Self(a, b, c): Self) -> Self {
+        Self(self.times(a), self.times(b), self.times(c))
+    }
+
+    /// self + other·factor
+    #[inline(always)]
+    pub fn plus(self, other: Self, factor: T) -> Self {
+        Self(self.0.plus(other.0, factor), self.1.plus(other.1, factor), self.2.plus(other.2, factor))
+    }
+
+    /// self + a·bᵀ
+    #[inline(always)]
+    pub fn plus_outer(self, a: Vector<T>, b: Vector<T>) -> Self {
+        Self(self.0.plus(a, b.0), self.1.plus(a, b.1), self.2.plus(a, b.2))
+    }
+
+    /// self + diag(entries)
+    #[inline(always)]
+    pub fn plus_diagonal(mut self, entries: Vector<T>) -> Self {
+        (self.0.0, self.1.1, self.2.2) = (self.0.0 + entries.0, self.1.1 + entries.1, self.2.2 + entries.2);
+        self
+    }
+
     /// self·diag(factors)
     #[inline(always)]
     pub fn scaled(self, factors: Vector<T>) -> Self {

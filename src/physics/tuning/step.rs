@@ -99,7 +99,7 @@ pub const MAX_TRIGGER_SWEEPS: f64 = 64.0;
 pub const SPAWN_OVERLAP: f64 = 1e-3;
 
 /// With more active bodies than this, the whole step moves onto a thread of the pool. With fewer, that costs more than
-/// the hand-offs save.
+/// the hand-offs save. A cell of a soft body counts as a body.
 pub const BODIES_FOR_THREAD_POOL: usize = 200;
 
 /// A thread watches this long for more of a step's work before it goes to sleep. The serial stretches of a step are shorter.

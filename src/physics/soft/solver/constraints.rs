@@ -31,9 +31,8 @@ pub enum OtherEnd {
     Immovable,
     /// A dynamic rigid body: its index in the group's list, and the arm from its centre of mass.
     Rigid(usize, DVec3),
-    /// Another soft body: its index in the group, the point by nodes, and the point by the slots of its compliance
-    /// matrix.
-    Soft(usize, MaterialPoint, MaterialPoint),
+    /// Another soft body: its index in the group, and the point on it.
+    Soft(usize, MaterialPoint),
 }
 
 /// A contact or a pin of the soft body `member`. Its offset is `start`, plus the displacement of `point`, less that of
@@ -43,8 +42,6 @@ pub struct SoftConstraint {
     /// The index among the soft body's contacts, or among its pins if there is no normal.
     pub index: usize,
     pub point: MaterialPoint,
-    /// `point`, with its nodes named by their slots in the soft body's compliance matrix.
-    pub slotted: MaterialPoint,
     pub other: OtherEnd,
     pub start: DVec3,
     pub normal: Option<DVec3>,
@@ -60,8 +57,6 @@ pub struct SoftConstraint {
     pub offset: DVec3,
     /// Whether it is in the active set, because it carries a force or has been found to close.
     pub is_active: bool,
-    /// The change of its offset (m) for each newton of its force.
-    pub compliance: DMat3,
 }
 
 /// The contacts and pins of one group, with the rigid bodies at their other ends.
@@ -93,7 +88,6 @@ impl SoftConstraints {
                 member,
                 index,
                 point,
-                slotted: point,
                 other,
                 start: start - given,
                 normal: None,
@@ -104,7 +98,6 @@ impl SoftConstraints {
                 force,
                 offset: DVec3::ZERO,
                 is_active: true,
-                compliance: DMat3::ZERO,
             };
             for (index, pin) in
                 soft.pins.iter().enumerate().filter(|(_, pin)| matches!(pin.holder, Holder::Pin | Holder::Latch))
@@ -131,7 +124,7 @@ impl SoftConstraints {
             let overlaps = overlaps.count().max(1) as f64;
             for (index, contact) in soft.contacts.iter().enumerate() {
                 let end = match contact.other_point.zip(members.iter().position(|&id| id == contact.other)) {
-                    Some((point, other)) => (OtherEnd::Soft(other, point, point), DVec3::ZERO),
+                    Some((point, other)) => (OtherEnd::Soft(other, point), DVec3::ZERO),
                     None => self.end_on(bodies, load_on, contact.other, contact.arm, duration),
                 };
                 let recovery = (-contact.gap).clamp(0.0, recovery_speed * duration);
@@ -186,8 +179,8 @@ impl SoftConstraints {
         (OtherEnd::Rigid(index, arm), DVec3::ZERO)
     }
 
-    /// Finds each soft body's Newton step under the present forces, and each constraint's offset after it.
-    pub fn find_steps(&mut self, newtons: &mut [NewtonSolver]) {
+    /// Puts the present forces on the soft bodies' nodes and on the rigid bodies.
+    pub fn apply_forces(&mut self, newtons: &mut [NewtonSolver]) {
         let Self { list: constraints, rigids } = self;
         newtons.iter_mut().for_each(|newton| newton.forces.fill(DVec3::ZERO));
         rigids.iter_mut().for_each(|rigid| rigid.displacement = rigid.free);
@@ -199,12 +192,26 @@ impl SoftConstraints {
             match constraint.other {
                 OtherEnd::Immovable => {}
                 OtherEnd::Rigid(index, arm) => rigids[index].push(-constraint.force, arm),
-                OtherEnd::Soft(other, point, _) => {
+                OtherEnd::Soft(other, point) => {
                     point.parts().for_each(|(node, weight)| newtons[other].forces[node] -= constraint.force * weight)
                 }
             }
         }
-        newtons.iter_mut().for_each(NewtonSolver::find_step);
+    }
+
+    /// Requests the nodes of the active constraints of the soft bodies' compliance matrices.
+    pub fn request_compliance(&self, newtons: &mut [NewtonSolver]) {
+        for constraint in self.list.iter().filter(|constraint| constraint.is_active) {
+            newtons[constraint.member].compliance.request(&constraint.point);
+            if let OtherEnd::Soft(other, point) = &constraint.other {
+                newtons[*other].compliance.request(point);
+            }
+        }
+    }
+
+    /// Finds each constraint's offset after the soft bodies' Newton steps.
+    pub fn find_offsets(&mut self, newtons: &[NewtonSolver]) {
+        let Self { list: constraints, rigids } = self;
         let after = |member: usize, point: &MaterialPoint| {
             point.blend(&newtons[member].displacements) + point.blend(&newtons[member].step)
         };
@@ -212,7 +219,7 @@ impl SoftConstraints {
             let other = match constraint.other {
                 OtherEnd::Immovable => DVec3::ZERO,
                 OtherEnd::Rigid(index, arm) => rigids[index].displacement_at(arm),
-                OtherEnd::Soft(other, point, _) => after(other, &point),
+                OtherEnd::Soft(other, point) => after(other, &point),
             };
             constraint.offset = constraint.start + after(constraint.member, &constraint.point) - other;
         }
@@ -285,18 +292,58 @@ impl SoftConstraint {
             .collect()
     }
 
-    /// The force that one Gauss-Seidel update gives at this offset. A pin closes all of it. A contact closes only its
-    /// gap, by pushing, and its slip as far as Coulomb's law allows.
-    pub fn force_for(&self, offset: DVec3) -> DVec3 {
-        let Some(normal) = self.normal else { return self.force - self.compliance.inverse() * offset };
-        let (along, old) = (self.compliance * normal, self.force.dot(normal));
-        let [holding, parting] = [self.recovery, 0.0].map(|left| old - (offset.dot(normal) + left) / along.dot(normal));
-        let pressure = parting.min(self.recovery_force).max(holding).max(0.0).min(self.strength);
-        let slip = (offset + along * (pressure - old)).reject_from_normalized(normal);
+    /// Its law, where its offset changes by `compliance` (m) for each newton of its force.
+    pub fn law(&self, compliance: &DMat3) -> Law {
+        let Some(normal) = self.normal else { return Law::Pin { stiffness: compliance.inverse() } };
+        let along = *compliance * normal;
         // One factor for both tangents, so that sliding friction comes out exactly opposite to the slip.
-        let across = diagonal_of(&self.compliance).element_sum() - along.dot(normal);
-        normal * pressure
-            + (self.force - normal * old - slip / (SOFT_FRICTION_COMPLIANCE * across))
-                .clamp_length_max(self.friction * pressure)
+        let across = SOFT_FRICTION_COMPLIANCE * (diagonal_of(compliance).element_sum() - along.dot(normal));
+        Law::Contact {
+            normal,
+            sideways: along.reject_from_normalized(normal),
+            stiffness: [along.dot(normal).recip(), across.recip()],
+            friction: self.friction,
+            strength: self.strength,
+            recovery: (self.recovery, self.recovery_force),
+        }
+    }
+}
+
+/// What the sweeps need to know of a [`SoftConstraint`].
+pub enum Law {
+    Pin {
+        /// N/m
+        stiffness: DMat3,
+    },
+    Contact {
+        normal: DVec3,
+        /// The slip (m) for each newton along the normal.
+        sideways: DVec3,
+        /// N/m, along the normal and across it.
+        stiffness: [f64; 2],
+        friction: f64,
+        strength: f64,
+        recovery: (f64, f64),
+    },
+}
+
+impl Law {
+    /// What one Gauss-Seidel update makes of `force` at this offset. A pin closes all of it. A contact closes only its
+    /// gap, by pushing, and its slip as far as Coulomb's law allows.
+    #[inline(always)]
+    pub fn updated(&self, force: DVec3, offset: DVec3) -> DVec3 {
+        match *self {
+            Self::Pin { stiffness } => force - stiffness * offset,
+            Self::Contact { normal, sideways, stiffness, friction, strength, recovery: (depth, most) } => {
+                let (old, gap) = (force.dot(normal), offset.dot(normal));
+                let parting = old - gap * stiffness[0];
+                if parting <= 0.0 {
+                    return DVec3::ZERO;
+                }
+                let pressure = parting.min(most).max(parting - depth * stiffness[0]).min(strength);
+                let slip = offset - normal * gap + sideways * (pressure - old);
+                normal * pressure + (force - normal * old - slip * stiffness[1]).clamp_length_max(friction * pressure)
+            }
+        }
     }
 }

@@ -13,19 +13,20 @@ use super::rigid_end::RigidEnd;
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::handles::BodyId;
+use crate::physics::soft::body::SoftBody;
 use crate::physics::soft::coupling::SoftCoupling;
 use crate::physics::soft::set::{ExternalLoad, SoftBodies, soft_of};
 use crate::physics::tuning::{
-    MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_AUDITED_LOAD, SOFT_SWEEP_SHARE, SOFT_SWEEP_TOLERANCE, UNIT_LOAD,
+    BODIES_FOR_THREAD_POOL, MAX_SOFT_CONTACT_ROUNDS, MAX_SOFT_ITERATIONS, SOFT_AUDITED_LOAD, SOFT_SWEEP_SHARE,
+    SOFT_SWEEP_TOLERANCE, UNIT_LOAD,
 };
+use crate::physics::util::threads::for_each_part;
 
 #[derive(Default)]
 pub struct SoftGroup {
     members: Vec<BodyId>,
     /// One for each member.
     newtons: Vec<NewtonSolver>,
-    /// By member: whether it had converged in the last iteration.
-    has_converged: Vec<bool>,
     constraints: SoftConstraints,
     gauss_seidel: GaussSeidel,
     linearization: Linearization,
@@ -134,41 +135,46 @@ impl SoftGroup {
         self.newtons.resize_with(self.members.len(), NewtonSolver::default);
         let cells = self.members.iter().map(|&id| soft_of(bodies, id).mesh.cell);
         let tolerance = SOFT_SWEEP_TOLERANCE * cells.fold(f64::INFINITY, f64::min);
-        for (newton, &id) in self.newtons.iter_mut().zip(&self.members) {
-            newton.prepare(bodies, id, soft_of(bodies, id), (gravity, duration), has_shock);
-        }
+        self.for_each_member(bodies, |newton, id, soft| {
+            newton.prepare(bodies, id, soft, (gravity, duration), has_shock)
+        });
         for iteration in 0..MAX_SOFT_ITERATIONS {
-            self.newtons
-                .iter_mut()
-                .zip(&self.members)
-                .for_each(|(newton, &id)| newton.refresh_factor(soft_of(bodies, id)));
-            self.constraints.find_steps(&mut self.newtons);
+            self.find_steps(bodies);
             for round in 0..MAX_SOFT_CONTACT_ROUNDS {
                 if !(self.constraints.activate_closing(tolerance)
                     || round == 0 && self.constraints.list.iter().any(|constraint| constraint.is_active))
                 {
                     break;
                 }
+                self.constraints.request_compliance(&mut self.newtons);
+                self.for_each_member(bodies, |newton, _, _| newton.complete_compliance());
                 // While Newton's method is still far off, the forces need not be much nearer.
                 let steps = self.newtons.iter().flat_map(|newton| &newton.step).map(|step| step.length_squared());
                 let allowed = tolerance.max(SOFT_SWEEP_SHARE * steps.fold(0.0, f64::max).sqrt());
-                self.gauss_seidel.solve(&mut self.constraints, &mut self.newtons, allowed);
-                self.constraints.find_steps(&mut self.newtons);
+                self.gauss_seidel.solve(&mut self.constraints, &self.newtons, allowed);
+                self.find_steps(bodies);
             }
             // The first step is taken whole, so that the later ones start clear of all obstacles.
-            let Self { newtons, members, has_converged, .. } = self;
-            let softs = || members.iter().map(|&id| soft_of(bodies, id));
-            has_converged.clear();
-            has_converged
-                .extend(newtons.iter_mut().zip(softs()).map(|(newton, soft)| newton.take_step(soft, iteration > 0)));
-            if !has_converged.contains(&false) {
+            self.for_each_member(bodies, |newton, _, soft| newton.take_step(soft, iteration > 0));
+            if self.newtons.iter().all(|newton| newton.has_converged) {
                 break;
             }
-            for ((newton, soft), _) in
-                newtons.iter_mut().zip(softs()).zip(has_converged).filter(|(_, has_converged)| **has_converged)
-            {
-                newton.resume(soft);
-            }
         }
+    }
+
+    /// Finds each member's Newton step under the present forces, and each constraint's offset after it.
+    fn find_steps(&mut self, bodies: &Bodies) {
+        self.constraints.apply_forces(&mut self.newtons);
+        self.for_each_member(bodies, |newton, _, soft| newton.find_step(soft));
+        self.constraints.find_offsets(&self.newtons);
+    }
+
+    /// Shares the members among the threads, if they have enough cells for that to pay.
+    fn for_each_member(&mut self, bodies: &Bodies, work: impl Fn(&mut NewtonSolver, BodyId, &SoftBody) + Sync) {
+        let Self { members, newtons, .. } = self;
+        let cells: usize = members.iter().map(|&id| soft_of(bodies, id).grid().cells.len()).sum();
+        for_each_part(&mut newtons[..], (BODIES_FOR_THREAD_POOL * members.len()).div_ceil(cells), &|first, newtons| {
+            newtons.iter_mut().zip(&members[first..]).for_each(|(newton, &id)| work(newton, id, soft_of(bodies, id)));
+        });
     }
 }

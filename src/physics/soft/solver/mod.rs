@@ -1,6 +1,7 @@
 //! Steps the soft bodies by Newton's method, with their contact forces found against their exact compliance.
 
 mod band;
+mod compliance;
 mod constraints;
 mod dense;
 mod gauss_seidel;

@@ -84,8 +84,8 @@ impl LinearResponse {
         }));
         factor.factor(rows.len(), |row, column| {
             let ((moved, along, compliance), (pushed, direction, _)) = (rows[row], rows[column]);
-            let entry = along
-                .dot(newton.compliance_between(&constraints[moved].slotted, &constraints[pushed].slotted) * direction);
+            let entry =
+                along.dot(newton.compliance.between(&constraints[moved].point, &constraints[pushed].point) * direction);
             let slack = if constraints[moved].normal.is_some() { CONTACT_REGULARIZATION } else { PIN_REGULARIZATION };
             if row == column { entry * (1.0 + slack) + compliance } else { entry }
         });

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::link::Link;
-use super::pack::Pack;
+use crate::physics::solver::pack::Pack;
 use crate::physics::tuning::{DRIFT_FRACTION, DRIFT_SPEED, GAIN_FRACTION};
 
 #[derive(Clone, Copy)]

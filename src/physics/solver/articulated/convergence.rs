@@ -6,8 +6,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::pack::Pack;
 use super::stage::{Goal, Stage};
+use crate::physics::solver::pack::Pack;
 use crate::physics::tuning::{
     ERROR_MEMORY, EXACT_PASSIVE_JOINTS, FIGHTING_GROWTH, LATE_TOLERANCE_GROWTH, LOCK_SHARE, LOCK_TOLERANCE,
     LONE_ROW_TOLERANCE, LOOSE_ROW_TOLERANCE, MACHINE_ROW_TOLERANCE, MAX_ARTICULATED_ROUNDS, RECENT_TOLERANCE, RIGIDITY,

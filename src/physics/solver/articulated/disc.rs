@@ -6,9 +6,9 @@ use fearless_simd::prelude::*;
 
 use super::link::Link;
 use super::node::Node;
-use super::pack::{Pack, replace};
 use super::spatial::Spatial;
 use super::stage::Stage;
+use crate::physics::solver::pack::{Pack, replace};
 use crate::physics::tuning::{
     CONE_SLIP_KEPT, CONE_SLIP_ONSET, CONE_SLIPPING, EXCESS_FRICTION_WEIGHT, FRICTION_ERROR_TIME, FRICTION_SOFTENING,
 };

@@ -7,11 +7,11 @@ use glam::DVec3;
 use super::disc::Disc;
 use super::link::Link;
 use super::node::Node;
-use super::pack::{Pack, Vectors, each};
 use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use super::surface::Surface;
+use crate::physics::solver::pack::{Pack, Vectors, each};
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{FRICTION_ERROR_TIME, FRICTION_SOFTENING};
 

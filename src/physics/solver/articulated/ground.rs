@@ -9,7 +9,6 @@ use glam::DVec3;
 use super::friction::Friction;
 use super::link::Link;
 use super::node::Node;
-use super::pack::{MAX_LANES, Pack, Vectors, each, each_lane};
 use super::row::Row;
 use super::sample::Sample;
 use super::spatial::Spatial;
@@ -19,6 +18,7 @@ use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::collision::contact::Contact;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::dynamics::bodies::Bodies;
+use crate::physics::solver::pack::{MAX_LANES, Pack, Vectors, each, each_lane};
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{
     ARTICULATED_DEPTH, CONTACT_CREEP, LARGEST_ERROR_SIZE, LIMIT_REACHED, RESTING_SPEED, WARM_START_SPIKE,

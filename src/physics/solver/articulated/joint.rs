@@ -10,11 +10,11 @@ use fearless_simd::prelude::*;
 
 use super::link::Link;
 use super::node::{Mode, Node};
-use super::pack::{Pack, Vectors, atan2, each};
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use crate::physics::constraints::joint::Joint;
 use crate::physics::constraints::joint_pattern::JointPattern;
+use crate::physics::solver::pack::{Pack, Vectors, atan2, each};
 use crate::physics::solver::wide::{Matrix, Quaternion, Vector};
 use crate::physics::tuning::WIDEST_SWING;
 

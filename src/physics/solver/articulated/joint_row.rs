@@ -7,12 +7,12 @@ use fearless_simd::prelude::*;
 use super::joint::{CONE, TWIST, TreeJoint};
 use super::link::Link;
 use super::node::Node;
-use super::pack::{Pack, Vectors, each, each_lane};
 use super::row::Row;
 use super::spatial::Spatial;
 use super::stage::{Goal, Stage};
 use crate::physics::constraints::joint::{Joint, slot};
 use crate::physics::constraints::joint_def::{DriveLaw, Freedom, JointDef, Spring, Stop};
+use crate::physics::solver::pack::{Pack, Vectors, each, each_lane};
 use crate::physics::tuning::{
     JOINT_RIGIDITY, LARGEST_ERROR_SIZE, LIMIT_REACHED, MIN_ARTICULATED_INVERSE_MASS, NEARLY_ALL, RESTING_SPEED,
     RESTITUTION_THRESHOLD,

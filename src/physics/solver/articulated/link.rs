@@ -3,13 +3,13 @@
 use fearless_simd::prelude::*;
 use glam::DQuat;
 
-use super::pack::{Pack, Vectors, each};
 use super::spatial::{Spatial, SpatialInertia};
 use super::stage::{Goal, Stage};
 use crate::geometry::Pose;
 use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::decay;
 use crate::physics::settings::Settings;
+use crate::physics::solver::pack::{Pack, Vectors, each};
 use crate::physics::solver::wide::{Matrix, Quaternion, Symmetric, Vector};
 use crate::physics::tuning::{BORNE_FRACTION, LARGEST_ERROR_SIZE};
 

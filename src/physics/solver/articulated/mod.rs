@@ -18,7 +18,6 @@ mod joint;
 mod joint_row;
 mod link;
 mod node;
-mod pack;
 mod queue;
 mod row;
 mod sample;

@@ -13,8 +13,8 @@
 
 use std::ops::Range;
 
-use super::pack::{Pack, Vectors};
 use super::spatial::{Spatial, SpatialInertia};
+use crate::physics::solver::pack::{Pack, Vectors};
 use crate::physics::solver::wide::{Symmetric, Vector};
 
 /// One direction in which a link can move against its parent.

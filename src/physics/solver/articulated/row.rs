@@ -11,7 +11,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::pack::{Pack, replace};
+use crate::physics::solver::pack::{Pack, replace};
 use crate::physics::tuning::JOINT_RIGIDITY;
 
 /// A straight piece of a law: λ = constant − slope·J·v.

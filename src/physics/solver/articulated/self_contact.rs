@@ -6,12 +6,12 @@
 use glam::{DMat3, DVec3};
 
 use super::link::Link;
-use super::pack::Pack;
 use super::stage::{Goal, Stage};
 use crate::geometry::MAX_MANIFOLD_POINTS;
 use crate::physics::collision::forces::ContactForces;
 use crate::physics::solver::direct::rows::patch::Patch;
 use crate::physics::solver::direct::rows::tracking::Tracking;
+use crate::physics::solver::pack::Pack;
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{
     ARTICULATED_DEPTH, LARGEST_ERROR_SIZE, LIMIT_REACHED, SELF_CONTACT_RELAXATION, SELF_CONTACT_SLOP,

@@ -3,9 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::link::Link;
-use super::pack::Pack;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::iterative::solver::IterativeSolver;
+use crate::physics::solver::pack::Pack;
 use crate::physics::tuning::TREND_GAIN;
 
 pub struct SharedLink {

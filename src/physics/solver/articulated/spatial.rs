@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::DVec3;
 
-use super::pack::{Pack, Vectors};
+use crate::physics::solver::pack::{Pack, Vectors};
 use crate::physics::solver::wide::{Matrix, Symmetric, Vector};
 
 /// A velocity and an angular velocity, or an impulse and its moment.

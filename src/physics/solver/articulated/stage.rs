@@ -1,6 +1,6 @@
 //! What one solve of a batch is for.
 
-use super::pack::Pack;
+use crate::physics::solver::pack::Pack;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {

@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use glam::DVec3;
 
 use super::link::Link;
-use super::pack::{Pack, Vectors, each};
 use super::stage::Stage;
 use crate::physics::solver::direct::rows::tracking::SurfacePoint;
+use crate::physics::solver::pack::{Pack, Vectors, each};
 use crate::physics::solver::wide::Vector;
 use crate::physics::tuning::{RIM_FLAT_SINE, RIM_TRAVEL};
 

@@ -1,16 +1,15 @@
 //! One soft body's implicit step, found by Newton's method as the minimum of a potential, for given contact forces.
 
-pub mod compliance;
 mod time_stepping;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
-use super::band::{BandMatrix, BandRows};
+use super::band::BandMatrix;
+use super::compliance::Compliance;
 use crate::physics::soft::body::{SoftBody, SoftMesh};
 use crate::physics::soft::contact::MaterialPoint;
-use crate::physics::soft::element::{Deformed, Strain};
+use crate::physics::soft::element::batch::{Deformed, Strain};
 use crate::physics::tuning::{MAX_SOFT_HALVINGS, REFACTOR_CONVERGENCE, REFACTOR_MISMATCH, SOFT_NEWTON_TOLERANCE};
-use crate::physics::util::pool::Pool;
 
 /// All displacements here are from where the nodes are at the start of the step.
 #[derive(Default)]
@@ -28,7 +27,7 @@ pub struct NewtonSolver {
     /// By node: the stiffness (N/m) that its inertia and any pin amount to, and the displacement toward which they
     /// pull.
     inertial_springs: Vec<(f64, DVec3)>,
-    /// By cell, and by spring: the strain at which no damping acts.
+    /// By batch of cells, and by spring: the strain at which no damping acts.
     relaxed: Vec<Strain>,
     relaxed_lengths: Vec<f64>,
     pub displacements: Vec<DVec3>,
@@ -45,18 +44,14 @@ pub struct NewtonSolver {
     needs_factor: bool,
     /// The Newton decrement stepᵀ·A·step of the last iteration, where A is the factored matrix.
     last_decrement: f64,
-    /// By node: its slot in `influences` and `compliance`, once a contact needs it.
-    slots: Vec<Option<usize>>,
-    influences: Vec<BandRows>,
-    /// By the slot of a force and then the slot of a node: how far that node moves for each newton.
-    pub compliance: Pool<Vec<DMat3>>,
-    /// The same by slot again, for the sweeps. The entries past the last slot are stale.
-    pub columns: Vec<compliance::Columns>,
+    /// Whether its last step was short enough to end on. The potential has then not been evaluated after it.
+    pub has_converged: bool,
+    pub compliance: Compliance,
 }
 
 impl NewtonSolver {
     fn evaluate(&mut self, soft: &SoftBody) {
-        let SoftMesh { grid, elements, springs, material, .. } = &*soft.mesh;
+        let SoftMesh { batches, springs, material, .. } = &*soft.mesh;
         let viscosity = material.damping / self.span;
         self.potential = 0.0;
         for (node, &(stiffness, target)) in self.inertial_springs.iter().enumerate() {
@@ -65,11 +60,10 @@ impl NewtonSolver {
             self.potential += self.gradient[node].dot(self.displacements[node] - target) / 2.0;
         }
         self.cells.clear();
-        for ((cell, element), relaxed) in grid.cells.iter().zip(elements).zip(&self.relaxed) {
-            let deformed = self.cells.push_mut(element.deformed(&cell.map(|node| self.places[node])));
-            let (energy, gradients) = element.energy(deformed, material, viscosity, relaxed);
-            self.potential += energy;
-            cell.iter().zip(gradients).for_each(|(&node, gradient)| self.gradient[node] += gradient);
+        for (batch, relaxed) in batches.iter().zip(&self.relaxed) {
+            let deformed = self.cells.push_mut(batch.deformed(&self.places));
+            self.potential +=
+                batch.energy(deformed, material, (viscosity, relaxed), |node, part| self.gradient[node] += part);
         }
         for (spring, &relaxed) in springs.iter().zip(&self.relaxed_lengths) {
             let (energy, gradient) = spring.energy(spring.span(&self.places), viscosity, relaxed);
@@ -80,15 +74,15 @@ impl NewtonSolver {
     }
 
     /// Factors the stiffness again if that is due. An old factor is used for as long as it converges quickly.
-    pub fn refresh_factor(&mut self, soft: &SoftBody) {
+    fn refresh_factor(&mut self, soft: &SoftBody) {
         if !std::mem::take(&mut self.needs_factor) {
             return;
         }
-        let SoftMesh { grid, elements, springs, material, .. } = &*soft.mesh;
+        let SoftMesh { grid, batches, springs, material, .. } = &*soft.mesh;
         let (viscosity, matrix) = (material.damping / self.span, &mut self.matrix);
         matrix.reset(grid.bandwidth(), self.inertial_springs.iter().map(|&(stiffness, _)| stiffness));
-        for ((cell, element), deformed) in grid.cells.iter().zip(elements).zip(&self.cells) {
-            element.stiffness(deformed, material, viscosity, |a, b, block| matrix.add(cell[a], cell[b], block));
+        for (batch, deformed) in batches.iter().zip(&self.cells) {
+            batch.stiffness(deformed, material, viscosity, |a, b, block| matrix.add(a, b, block));
         }
         for spring in springs {
             let (block, [a, b]) = (spring.stiffness(spring.span(&self.places), viscosity), spring.nodes);
@@ -97,12 +91,21 @@ impl NewtonSolver {
                 .for_each(|(row, column, block)| matrix.add(row, column, block));
         }
         matrix.factor();
-        self.compliance.clear();
-        self.slots.clear();
-        self.slots.resize(self.inertial_springs.len(), None);
+        self.compliance.reset(self.inertial_springs.len());
     }
 
-    pub fn find_step(&mut self) {
+    /// See [`Compliance::complete`].
+    pub fn complete_compliance(&mut self) {
+        self.compliance.complete(&self.matrix);
+    }
+
+    pub fn find_step(&mut self, soft: &SoftBody) {
+        // Others in its group may need more iterations than it did.
+        if std::mem::take(&mut self.has_converged) {
+            self.evaluate(soft);
+            self.last_decrement = f64::INFINITY;
+        }
+        self.refresh_factor(soft);
         self.step
             .iter_mut()
             .zip(self.forces.iter().zip(&self.gradient))
@@ -110,16 +113,16 @@ impl NewtonSolver {
         self.matrix.solve(&mut self.step);
     }
 
-    /// Moves by the Newton step or, if it `uses_line_search`, by as much of it as lowers the potential. Returns whether
-    /// the iteration has converged.
-    pub fn take_step(&mut self, soft: &SoftBody, uses_line_search: bool) -> bool {
+    /// Moves by the Newton step or, if it `uses_line_search`, by as much of it as lowers the potential.
+    pub fn take_step(&mut self, soft: &SoftBody, uses_line_search: bool) {
         let dot = |a: &[DVec3], b: &[DVec3]| a.iter().zip(b).map(|(a, b)| a.dot(*b)).sum::<f64>();
         let is_short = self.shorten_step(self.trust_radius);
         let (work, before) = (dot(&self.forces, &self.step), self.potential);
         let decrement = work - dot(&self.gradient, &self.step);
         self.displacements.iter_mut().zip(&self.step).for_each(|(displacement, &step)| *displacement += step);
         if self.step.iter().all(|step| step.length_squared() < (SOFT_NEWTON_TOLERANCE * soft.mesh.cell).powi(2)) {
-            return true;
+            self.has_converged = true;
+            return;
         }
         self.evaluate(soft);
         let mut fraction = 1.0;
@@ -140,13 +143,6 @@ impl NewtonSolver {
             || mismatch > REFACTOR_MISMATCH * decrement
             || decrement > REFACTOR_CONVERGENCE * self.last_decrement;
         self.last_decrement = decrement;
-        false
-    }
-
-    /// Readies a body that had converged for more iterations, which others in its group still need.
-    pub fn resume(&mut self, soft: &SoftBody) {
-        self.evaluate(soft);
-        self.last_decrement = f64::INFINITY;
     }
 
     /// By node: how far (m) the present factor says that `forces` would move it.

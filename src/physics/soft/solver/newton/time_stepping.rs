@@ -13,7 +13,6 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::handles::BodyId;
 use crate::physics::soft::body::{SoftBody, SoftMesh};
-use crate::physics::soft::material::Model;
 use crate::physics::soft::pin::Holder;
 use crate::physics::tuning::{
     CIRCLING_SHOCK, CLOSED_GAP, MAX_SQUARED_SOFT_DISPLACEMENT, PIN_STIFFNESS, SHOCK_FRACTION, SHOCK_SPEED,
@@ -88,14 +87,14 @@ impl NewtonSolver {
             list.clear();
             list.resize(count, DVec3::ZERO);
         }
-        (self.needs_factor, self.last_decrement) = (true, f64::INFINITY);
+        (self.needs_factor, self.last_decrement, self.has_converged) = (true, f64::INFINITY, false);
         self.evaluate(soft);
     }
 
     /// Extrapolates the strains from which damping is measured. `places` must hold the nodes' positions of one step
     /// ago.
     fn find_relaxed_strains(&mut self, soft: &SoftBody) {
-        let SoftMesh { grid, elements, springs, material, .. } = &*soft.mesh;
+        let SoftMesh { batches, springs, .. } = &*soft.mesh;
         let times = [&soft.positions, &self.places];
         self.relaxed_lengths.clear();
         self.relaxed_lengths.extend(springs.iter().map(|spring| {
@@ -103,12 +102,13 @@ impl NewtonSolver {
             now + self.extrapolation * (now - earlier)
         }));
         self.relaxed.clear();
-        self.relaxed.extend(grid.cells.iter().zip(elements).filter(|_| material.model != Model::MassSpring).map(
-            |(cell, element)| {
-                let [now, earlier] = times.map(|places| element.deformed(&cell.map(|node| places[node])).strain);
-                now.extrapolated(&earlier, self.extrapolation)
-            },
-        ));
+        self.relaxed.extend(batches.iter().map(|batch| {
+            let now = batch.deformed(&soft.positions).strain;
+            if self.extrapolation == 0.0 {
+                return now;
+            }
+            now.extrapolated(&batch.deformed(&self.places).strain, self.extrapolation)
+        }));
     }
 
     /// Adds the pins whose carriers cannot be pushed, as stiff springs, and a hand, as a soft one.

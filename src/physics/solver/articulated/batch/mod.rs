@@ -24,13 +24,13 @@ use super::joint::TreeJoint;
 use super::joint_row::JointRow;
 use super::link::Link;
 use super::node::{Mode, Node, Response};
-use super::pack::{MAX_LANES, Pack, each, each_lane};
 use super::sample::Sample;
 use super::self_contact::SelfContact;
 use super::shared::SharedLink;
 use super::stage::{Goal, Stage};
 use super::tree::{Progress, Tree};
 use crate::physics::solver::iterative::solver::IterativeSolver;
+use crate::physics::solver::pack::{MAX_LANES, Pack, each, each_lane};
 use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::{EXCUSED_ERROR, LIMIT_CLOSED, LOCK_TOLERANCE, STARTING_GAP, SUBSTEPS};
 

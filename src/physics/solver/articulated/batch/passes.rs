@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 
 use super::{LaneBatch, joint_above};
 use crate::physics::solver::articulated::convergence::{Convergence, Duty, Errors, rigidity_for};
-use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::spatial::{Spatial, SpatialInertia};
 use crate::physics::solver::articulated::stage::{Goal, Stage};
+use crate::physics::solver::pack::Pack;
 use crate::physics::tuning::MAX_ARTICULATED_TURN;
 
 impl<P: Pack, const N: usize> LaneBatch<P, N> {

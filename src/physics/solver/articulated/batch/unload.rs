@@ -6,8 +6,8 @@ use crate::physics::constraints::load::Load;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::virtual_inertia::VirtualInertia;
 use crate::physics::solver::articulated::joint::TWIST;
-use crate::physics::solver::articulated::pack::Pack;
 use crate::physics::solver::articulated::tree::{ContactResult, LinkResult, Progress, RowResult, Tree};
+use crate::physics::solver::pack::Pack;
 use crate::physics::solver::state::SolverInput;
 
 impl<P: Pack, const N: usize> LaneBatch<P, N> {

@@ -1,4 +1,4 @@
-//! Several `f64` at a time, one from each tree of a batch.
+//! Several `f64` at a time, one from each tree or finite element of a batch.
 //!
 //! Arithmetic on them must be inlined into the function that chose the instruction set, so it uses no closures.
 
@@ -47,6 +47,23 @@ impl<S: Simd> Pack for f64x8<S> {
 }
 
 pub type Vectors<P> = Vector<P>;
+
+/// Eight lanes as they are kept in memory, for any instruction set.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Doubles(pub [f64; MAX_LANES]);
+
+impl Doubles {
+    #[inline(always)]
+    pub fn of<S: Simd>(pack: f64x8<S>) -> Self {
+        Self(pack.to_array())
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+}
 
 /// What a function gives for each lane's number. A loop would not always be unrolled.
 #[inline(always)]
