@@ -13,7 +13,7 @@ use super::prediction::passage::{Passage, patch_reach};
 use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CLOSED_GAP, MESH_PAIRS_PER_TASK, SPARE_PATCHES};
+use crate::physics::tuning::{CLOSED_GAP, MESH_PAIRS_PER_TASK, RIM_MIN_TILT, SPARE_PATCHES};
 use crate::physics::util::prefetch::{prefetch, prefetch_all};
 use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
@@ -111,8 +111,13 @@ impl MeshPair {
         // A point on a round shape must follow the surface. It can do so on a face, or alone on an edge.
         self.is_round = passage.shapes[1 - self.mesh_side].roundness() > 0.0;
         let can_roll = |patch: &Patch| {
-            let is_open = |&[on_a, on_b]: &[DVec3; 2]| (b_in_a.point(on_b) - on_a).dot(patch.normal) > reach;
-            patch.points.len() >= 3 || patch.is_flat || patch.points[1..].iter().all(is_open)
+            let gaps = patch.points.iter().map(|&[on_a, on_b]| (b_in_a.point(on_b) - on_a).dot(patch.normal));
+            if patch.points.len() < 3 {
+                return patch.is_flat || gaps.skip(1).all(|gap| gap > reach);
+            }
+            // Those of a cap stay where they are, but only while it lies flat.
+            let level = gaps.clone().fold(f64::INFINITY, f64::min) + RIM_MIN_TILT * size;
+            gaps.filter(|&gap| gap < level).count() >= 3
         };
         self.made_at = (!self.is_round || self.patches.list.iter().all(can_roll)).then_some((b_in_a, travel));
         self.fill_slots(&old, usable, (&b_in_a, travel), size);

@@ -1,7 +1,7 @@
 //! Groups the awake bodies into islands, which are the connected parts of the graph of contacts and constraints.
 
 use super::state::SolverInput;
-use crate::physics::collision::contact::ContactSummary;
+use crate::physics::collision::contact::{Contact, ContactSummary};
 use crate::physics::collision::contacts::Contacts;
 use crate::physics::constraints::set::{ConstraintId, Constraints};
 use crate::physics::dynamics::body::Body;
@@ -85,6 +85,13 @@ impl Island {
             most = if contact.is_jolting() && !self.is_lone() { ROUGH_SUBSTEPS } else { most };
         }
         (rate * input.settings.part_time() / STILL_TRAVEL).sqrt().max(least).min(most)
+    }
+
+    /// rad/s: the greatest [`Contact::rim_speed`] of its rocking contacts. Substeps must resolve that as they do a body's rotation.
+    pub fn rim_speed(&self, input: &SolverInput) -> f64 {
+        let rocking = self.contacts.iter().filter(|&&index| input.contacts.summary(index).turning.is_rocking);
+        let contacts = rocking.map(|&index| &input.contacts[index]);
+        contacts.map(|contact: &Contact| contact.rim_speed(input.bodies.pair(contact.bodies))).fold(0.0, f64::max)
     }
 
     /// Whether anything may push it within `duration`, so that it is not in free flight.

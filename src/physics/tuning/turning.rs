@@ -56,8 +56,12 @@ pub const ITERATED_TURNING_ERROR: f64 = 20.0;
 /// The other points of a cap stay where they are.
 pub const RIM_COSINE: f64 = 0.99;
 
-/// rad. A cap that is tilted less lies flat, and the lowest point of its rim moves too erratically to follow.
-pub const RIM_MIN_TILT: f64 = 0.015;
+/// rad. A cap that is tilted less lies flat, and the lowest point of its rim is not followed. That feeds a wobble, which at five times
+/// this tilt would keep itself going at a high rate.
+pub const RIM_MIN_TILT: f64 = 1e-3;
+
+/// rad/s. Substeps follow a point round a rim up to this speed, which takes 16 of them at 60 Hz.
+pub const MAX_RIM_SPEED: f64 = 144.0;
 
 /// A cap lies nearly flat up to this sine of its tilt. Beyond it, no substep turns its body far enough for `RIM_TRAVEL` to matter.
 pub const RIM_FLAT_SINE: f64 = 0.5;

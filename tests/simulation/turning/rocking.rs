@@ -203,3 +203,65 @@ fn a_coin_that_wobbles_steadily_keeps_its_tilt() {
         }
     }
 }
+
+/// A drum of 1 kg that starts to roll round its rim, with its axis `tilt` rad from upright and circling at `precession` rad/s.
+struct Wobbler {
+    radius: f64,
+    length: f64,
+    tilt: f64,
+    precession: f64,
+}
+
+impl Wobbler {
+    /// Of any size and proportion, at about the precession that keeps its tilt.
+    fn random(random: &mut Rng, tilt: f64) -> Self {
+        let radius = 0.1 + 0.6 * random.f64();
+        let length = radius * (0.5 + 2.5 * random.f64());
+        let steady = (G * radius / ((radius * radius / 4.0 + length * length / 3.0) * tilt)).sqrt();
+        Self { radius, length, tilt, precession: steady * (0.85 + 0.3 * random.f64()) }
+    }
+
+    /// On a box in both solvers, and on a mesh.
+    fn on_each_floor(&self, keys: &str) -> impl Iterator<Item = Sim> {
+        let axis = dvec3(-self.tilt.sin(), self.tilt.cos(), 0.0);
+        let arm = axis * self.length / 2.0 + dvec3(axis.y, -axis.x, 0.0) * self.radius;
+        let spin = (DVec3::Y - axis * arm.x / self.radius) * self.precession;
+        let motion = format!("velocity = {}; {}", spin.cross(arm), spinning(spin));
+        let keys = format!("mass = 1; friction = 1; rotation = [0, 0, {}]; {motion}; {keys}", self.tilt.to_degrees());
+        let drum = body("it", &cylinder(self.radius, self.length), DVec3::Y * arm.y, &keys);
+        let field = "type = 'heightfield', size = [20, 20], heights = [[0, 0], [0, 0]]";
+        let on_mesh = start(&[body("field", field, DVec3::ZERO, "kind = 'static'; friction = 1"), drum.clone()]);
+        in_both_solvers(&[ground("friction = 1"), drum], "it").into_iter().chain([on_mesh])
+    }
+
+    /// J, above that of standing still.
+    fn energy(&self, sim: &Sim) -> f64 {
+        sim.number("world.energy") - G * self.length / 2.0
+    }
+}
+
+#[test]
+fn a_drum_that_wobbles_round_its_rim_keeps_its_energy() {
+    let mut random = Rng::with_seed(9);
+    for case in 0..18 {
+        let drum = Wobbler::random(&mut random, [0.06, 0.1, 0.25][case % 3]);
+        for mut sim in drum.on_each_floor("") {
+            let first = drum.energy(sim.wait(0.1));
+            let kept = drum.energy(sim.wait(10.0)) / first;
+            assert!((kept - 1.0).abs() < 0.03, "case {case} keeps {kept}");
+        }
+    }
+}
+
+/// The tilts lie on both sides of the one below which a cap counts as flat.
+#[test]
+fn rolling_friction_stops_a_wobble_of_any_tilt() {
+    let mut random = Rng::with_seed(10);
+    for tilt in [0.0009, 0.0011, 0.005, 0.015, 0.04, 0.1, 0.15] {
+        let drum = Wobbler::random(&mut random, tilt);
+        for mut sim in drum.on_each_floor(&format!("rolling_friction = {}", 0.04 * drum.radius)) {
+            let speed = sim.wait(30.0).vector("it.velocity").length();
+            assert!(speed < 1e-4, "from {tilt} rad it still moves at {speed} m/s");
+        }
+    }
+}

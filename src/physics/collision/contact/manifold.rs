@@ -60,6 +60,10 @@ impl Contact {
         let is_round = sweep.shapes[0].roundness() + sweep.shapes[1].roundness() > 0.0;
         self.upkeep = match manifold.points.len() {
             _ if !is_round => Upkeep::Fixed,
+            // The lowest point of a tilted rim moves much farther than its body.
+            3.. if self.bearing_points() < 3 && (0..2).any(|side| self.rim_tilt([a, b], side).is_some()) => {
+                Upkeep::Never
+            }
             3.. => Upkeep::Fixed,
             _ if !is_present => Upkeep::Never,
             1 if !has_faces && Shape::touch_at_one_point(sweep.shapes, &sweep.start) => Upkeep::Nearest,

@@ -197,6 +197,12 @@ impl Contact {
         self.forces.normal.iter().any(|&force| force > 0.0)
     }
 
+    /// How many of them did.
+    #[inline]
+    pub(super) fn bearing_points(&self) -> usize {
+        self.forces.normal.iter().filter(|&&force| force > 0.0).count()
+    }
+
     /// The belt that it lies on, if that centres or aligns the cargo now.
     pub fn guided_belt_contact(&self) -> Option<BeltContact> {
         if self.may_be_on_belt {

@@ -17,7 +17,7 @@ pub enum Upkeep {
     Rolling,
     /// It has one point between two balls or capsules, which is the nearest one however far they move.
     Nearest,
-    /// They were found for a later pose or for a seam, and must be found again.
+    /// They were found for a later pose, for a seam or round a tilted rim, and must be found again.
     Never,
 }
 

@@ -10,7 +10,7 @@ use super::turning::Turning;
 use crate::geometry::{CoreFeature, Pose, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, PRESSING_LOAD, ROCKING_GAIN};
+use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, MAX_RIM_SPEED, PRESSING_LOAD, RIM_MIN_TILT, ROCKING_GAIN};
 
 impl Contact {
     /// Sets `is_rocking`, and tracks the contact if it is.
@@ -28,11 +28,32 @@ impl Contact {
         turning.is_rocking = self.is_rocking;
     }
 
+    /// The sine of the tilt of one side's cap, if that is a cylinder whose rim is on a flat face. Seen along the face, the rim is an ellipse,
+    /// which curves with the cylinder's radius over this. An island that churns is spared that.
+    #[inline]
+    pub(in crate::physics::collision) fn rim_tilt(&self, bodies: [&Body; 2], side: usize) -> Option<f64> {
+        let (body, index) = (bodies[side], self.colliders()[side].index as usize);
+        if !matches!(body.shape(index), Shape::Cylinder { .. }) || self.is_rough(bodies) {
+            return None;
+        }
+        let axis = body.collider_pose(index, body.motion.frame).rotation * DVec3::Y;
+        let tilt = axis.cross(bodies[0].motion.frame.rotation * self.local_normal).length();
+        (tilt > RIM_MIN_TILT && self.is_flat_on(bodies, 1 - side)).then_some(tilt)
+    }
+
+    /// rad/s: how fast its point may run round the rim of a cylinder that wobbles. That is much faster than the body turns.
+    pub fn rim_speed(&self, bodies: [&Body; 2]) -> f64 {
+        let turning = bodies[0].angular_velocity() - bodies[1].angular_velocity();
+        let tipping = turning.cross(bodies[0].motion.frame.rotation * self.local_normal).length();
+        let tilt = self.rim_tilt(bodies, 0).or_else(|| self.rim_tilt(bodies, 1));
+        tilt.map_or(0.0, |tilt| (tipping / tilt).min(MAX_RIM_SPEED))
+    }
+
     /// How many of its points bear a load, and that load (N). One that has only just touched a floor, as after a seam, is about
     /// to bear its body's weight.
     #[inline]
     fn expected_load(&self, bodies: [&Body; 2], rider: Option<u8>, gravity: DVec3) -> (usize, f64) {
-        let bearing = self.forces.normal.iter().filter(|&&force| force > 0.0).count();
+        let bearing = self.bearing_points();
         let on_floor =
             if self.is_dynamic == [true; 2] { rider.map(usize::from) } else { Some(usize::from(self.is_dynamic[1])) };
         match on_floor.filter(|_| bearing == 0 && self.points.least_gap() < CLOSED_GAP) {
@@ -52,7 +73,8 @@ impl Contact {
         let [first, second] = self.colliders();
         let indices = [first.index as usize, second.index as usize];
         let shapes = [bodies[0].shape(indices[0]), bodies[1].shape(indices[1])];
-        let radii = [shapes[0].roundness(), shapes[1].roundness()];
+        let rolling_radius = |side: usize| shapes[side].roundness() / self.rim_tilt(bodies, side).unwrap_or(1.0);
+        let radii = [rolling_radius(0), rolling_radius(1)];
         let widest = radii[0].max(radii[1]);
         if widest == 0.0 && bodies.iter().all(|body| body.holds_center()) {
             return 0.0;

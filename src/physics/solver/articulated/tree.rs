@@ -315,8 +315,8 @@ impl Tree {
             }
         }
         self.mass = mass;
-        let (for_rotation, for_load) =
-            (fastest.sqrt() * self.duration / TURN_PER_SUBSTEP, self.duration / longest.sqrt());
+        let for_rotation = fastest.sqrt().max(group.rim_speed(input)) * self.duration / TURN_PER_SUBSTEP;
+        let for_load = self.duration / longest.sqrt();
         // An interval that is cut short needs no shorter substeps than a whole step.
         let fraction = (self.duration / input.settings.part_time()).min(1.0);
         let needed = for_rotation.max(for_load).max(self.usual_substeps(group, input, fastest.sqrt()) * fraction).ceil()

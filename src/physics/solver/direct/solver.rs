@@ -139,7 +139,7 @@ impl DirectSolver {
         // An interval that is cut short needs no shorter substeps than a whole step.
         let least = ((usual * self.duration / input.settings.part_time()).ceil() as usize).clamp(1, SUBSTEPS);
         let cables = self.problem.constraints.cables.intact.iter().map(|cable| cable.substep_rate() * self.duration);
-        let needed = cables.fold(spin * self.duration / TURN_PER_SUBSTEP, f64::max);
+        let needed = cables.fold(spin.max(group.rim_speed(input)) * self.duration / TURN_PER_SUBSTEP, f64::max);
         (needed.ceil() as usize).clamp(least, MAX_DIRECT_SUBSTEPS)
     }
 
