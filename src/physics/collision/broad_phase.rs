@@ -95,6 +95,8 @@ pub struct BroadPhase {
     trees: [Bvh<ColliderId>; 3],
     /// The colliders whose proxies have changed since the last search for pairs.
     moved: Vec<ColliderId>,
+    /// How many of the proxies are of kinematic bodies.
+    kinematic: usize,
     /// The memory of the last removed body's proxies, which the same body takes back when it is only being rebuilt.
     spare_proxies: Vec<Proxy>,
 }
@@ -109,15 +111,23 @@ impl BroadPhase {
         };
         proxies.reserve_exact(body.def.colliders.len());
         proxies.extend((0..body.def.colliders.len()).map(proxy));
+        self.kinematic += if body.def.kind == BodyKind::Kinematic { proxies.len() } else { 0 };
         body.proxies = proxies.into();
         self.search_again(id, body);
     }
 
     pub fn remove(&mut self, id: BodyId, body: &mut Body) {
         let (tree, mut proxies) = (self.tree_of(body), std::mem::take(&mut body.proxies).into_vec());
+        let kinematic = if body.def.kind == BodyKind::Kinematic { proxies.len() } else { 0 };
         proxies.drain(..).for_each(|proxy| tree.remove(proxy.leaf));
+        self.kinematic -= kinematic;
         self.spare_proxies = proxies;
         self.moved.retain(|collider| collider.body != id);
+    }
+
+    /// Whether the moving layer has anything but dynamic bodies.
+    pub fn has_kinematic(&self) -> bool {
+        self.kinematic > 0
     }
 
     pub fn search_again(&mut self, id: BodyId, body: &Body) {

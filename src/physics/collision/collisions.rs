@@ -217,24 +217,34 @@ impl Collisions {
         });
     }
 
-    /// Visits the pairs that a body could make if it moved `distance` in any direction, except with crushed bodies and with those
-    /// that fail `is_wanted`.
+    /// Visits the pairs that a body could make if it moved in any direction: by `distance` (m) toward what is not dynamic, and by `closing` toward
+    /// the rest. It leaves out crushed bodies, and the dynamic ones that fail `is_wanted`.
     #[inline]
     pub fn pairs_within(
         &self,
-        (id, distance): (BodyId, f64),
+        (id, [distance, closing]): (BodyId, [f64; 2]),
         bodies: &Bodies,
         is_wanted: impl Fn(&Body) -> bool,
         mut visit: impl FnMut([ColliderId; 2]),
     ) {
         for own in ColliderId::all_of(id, &bodies[id]) {
-            let region = own.proxy_bounds(bodies).grown(distance);
-            self.broad_phase.search_layers(&[Layer::Static, Layer::Moving], &region, |other| {
-                own.paired_with(other)
-                    .filter(|pair| is_wanted(&bodies[other.body]) && self.filter.accepts(pair, bodies))
-                    .into_iter()
-                    .for_each(&mut visit);
-            });
+            let [far, near] = [distance, closing].map(|reach| own.proxy_bounds(bodies).grown(reach));
+            let mut search = |layer: Layer, region: &Aabb, is_dynamic: bool| {
+                self.broad_phase.search_layers(&[layer], region, |other| {
+                    let body = &bodies[other.body];
+                    if body.is_dynamic() == is_dynamic && (!is_dynamic || is_wanted(body)) {
+                        own.paired_with(other)
+                            .filter(|pair| self.filter.accepts(pair, bodies))
+                            .into_iter()
+                            .for_each(&mut visit);
+                    }
+                })
+            };
+            search(Layer::Static, &far, false);
+            if self.broad_phase.has_kinematic() {
+                search(Layer::Moving, &far, false);
+            }
+            search(Layer::Moving, &near, true);
         }
     }
 

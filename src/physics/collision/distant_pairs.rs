@@ -1,8 +1,6 @@
 //! Pairs of colliders whose proxies overlap but that are too far apart for a contact. Each costs a few bytes, and no
 //! time until its bodies have moved far enough to meet.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use glam::{DVec3, I16Vec3};
 
 use super::broad_phase::ColliderId;
@@ -12,11 +10,11 @@ use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::{CONTACT_MARGIN, PAIRS_PER_TASK};
-use crate::physics::util::lists::{exchange, push, trim};
-use crate::physics::util::threads::for_each_uneven_part;
+use crate::physics::util::lists::{exchange, push, resize, trim};
+use crate::physics::util::threads::{Blocks, for_each_uneven_part};
 
 /// How many pairs are looked over before those that are due are measured.
-const BLOCK: usize = 256;
+const BLOCK: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy)]
 struct DistantPair {
@@ -98,6 +96,8 @@ pub struct DistantPairs {
     dormant: Vec<DistantPair>,
     /// By body index: a copy of its predicted motion bound, so that a pair can be passed over without loading its bodies.
     predicted: Vec<f64>,
+    /// Scratch memory: for each block of the working pairs, a bit for each that is over.
+    endings: Vec<u64>,
 }
 
 impl DistantPairs {
@@ -123,29 +123,34 @@ impl DistantPairs {
     /// Measures each pair whose bodies have moved far enough to meet. A pair that is now near, or whose proxies have
     /// parted, is removed and passed to `on_end`, with `true` if it is near.
     pub fn update(&mut self, bodies: &Bodies, duration: f64, mut on_end: impl FnMut([ColliderId; 2], bool)) {
-        let (predicted, is_any_over) = (&self.predicted, AtomicBool::new(false));
-        for_each_uneven_part(&mut self.working[..], PAIRS_PER_TASK, &|_, distant_pairs| {
-            let mut is_over = false;
-            for block in distant_pairs.chunks_mut(BLOCK) {
+        let Self { working, predicted, endings, .. } = self;
+        resize(endings, working.len().div_ceil(BLOCK));
+        let blocks = (Blocks::<_, BLOCK>(working), &mut endings[..]);
+        for_each_uneven_part(blocks, PAIRS_PER_TASK.div_ceil(BLOCK), &|_, (Blocks(pairs), endings)| {
+            for (block, endings) in pairs.chunks_mut(BLOCK).zip(endings) {
                 // The processor cannot predict which are due, so they are first listed without a branch.
                 let (mut due, mut count) = ([0; BLOCK], 0);
                 for (index, distant) in block.iter().enumerate() {
                     due[count % BLOCK] = index as u8;
                     count += usize::from(distant.is_due(predicted));
                 }
+                *endings = 0;
                 for (place, &index) in due[..count].iter().enumerate() {
                     let ahead =
                         due[..count].get(place + 2).into_iter().flat_map(|&ahead| block[usize::from(ahead)].pair);
                     ahead.for_each(|collider| bodies.prefetch(collider.body, Body::CONTACT_LINES));
                     block[usize::from(index)].measure(bodies, duration);
-                    is_over |= block[usize::from(index)].is_over();
+                    *endings |= u64::from(block[usize::from(index)].is_over()) << index;
                 }
             }
-            is_any_over.fetch_or(is_over, Ordering::Relaxed);
         });
-        if is_any_over.into_inner() {
-            let over = self.working.extract_if(.., |distant| distant.is_over());
-            over.for_each(|distant| on_end(distant.pair, !distant.has_parted()));
+        // From the back, so that the pair that fills a gap is never one that is over.
+        for (block, mut endings) in endings.iter().copied().enumerate().rev() {
+            while let Some(last) = endings.checked_ilog2() {
+                endings ^= 1 << last;
+                let distant = working.swap_remove(block * BLOCK + last as usize);
+                on_end(distant.pair, !distant.has_parted());
+            }
         }
     }
 
@@ -170,7 +175,7 @@ impl DistantPairs {
 
     /// The bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        self.len() * size_of::<DistantPair>() + size_of_val(&self.predicted[..])
+        self.len() * size_of::<DistantPair>() + size_of_val(&self.predicted[..]) + size_of_val(&self.endings[..])
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::DQuat;
 
 use super::joint_def::{DriveLaw, Freedom, JointDef};
+use crate::physics::tuning::LEAST_LIMB_PLAY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JointPattern {
@@ -19,6 +20,8 @@ pub struct JointPattern {
     pub bounces: bool,
     /// Whether a limit has a spring or a damper.
     pub has_soft_stops: bool,
+    /// Whether all the limits on its angles leave [`LEAST_LIMB_PLAY`].
+    pub is_roomy: bool,
     pub is_breakable: bool,
     pub has_servo: bool,
     /// Whether a drive has to know the effective mass that it moves.
@@ -51,6 +54,7 @@ impl JointPattern {
                 || bits(|freedom| matches!(freedom, Freedom::Limited { stop, .. } if stop.bounciness > 0.0)) != 0,
             has_soft_stops: shared != 0 && def.cone.1.spring.acts()
                 || bits(|freedom| matches!(freedom, Freedom::Limited { stop, .. } if stop.spring.acts())) != 0,
+            is_roomy: least_play(def) >= LEAST_LIMB_PLAY,
             is_breakable: def.break_force.min(def.break_torque).is_finite(),
             has_servo,
             needs_masses: has_servo
@@ -74,6 +78,7 @@ impl JointPattern {
             ^ u32::from(self.needs_masses) << 31
             ^ u32::from(self.bounces) << 15
             ^ u32::from(self.has_soft_stops) << 29
+            ^ u32::from(self.is_roomy) << 28
     }
 
     /// Whether it is a hinge or is fixed, so that its twist counts whole turns.
@@ -107,4 +112,15 @@ impl JointPattern {
         let cycled = |three: u8| (three | three << 3) >> self.twist_axis & 7;
         cycled(axes & 7) | cycled(axes >> 3) << 3
     }
+}
+
+/// rad: the narrowest range of its angular limits, or the least radius of curvature of its cone's rim.
+fn least_play(def: &JointDef) -> f64 {
+    let [y, z] = def.cone.0;
+    let ranges = def.axes[3..].iter().map(|axis| match axis.freedom {
+        Freedom::Limited { low, high, .. } => high - low,
+        Freedom::Shared => y.min(z).powi(2) / y.max(z),
+        _ => f64::INFINITY,
+    });
+    ranges.fold(f64::INFINITY, f64::min)
 }

@@ -132,7 +132,7 @@ pub struct IslandSet {
     /// By place: first the size of the set that it is the root of, and then the index of its island.
     owners: Vec<usize>,
     /// For each contact, then each constraint and then each coupling: the place of one of its bodies.
-    firsts: Vec<usize>,
+    firsts: Vec<u32>,
 }
 
 impl IslandSet {
@@ -161,17 +161,20 @@ impl IslandSet {
         sets.reset(whole.bodies.len());
         whole.ties.iter().for_each(|tie| _ = sets.join(tie.iter().copied().filter_map(place)));
         firsts.clear();
-        firsts.extend(whole.contacts.iter().map(|&index| sets.join_pair(summaries[index].bodies.map(place))));
-        firsts.extend(whole.constraints.iter().map(|&id| match id.joint() {
+        firsts.extend(whole.contacts.iter().map(|&index| {
+            // A body that is outside is replaced by the other, which needs no branch.
+            let [a, b] = summaries[index].bodies.map(|id| places[id.index()]);
+            let first = a.min(b);
+            sets.join_two(first, if a.max(b) == OUTSIDE { first } else { a.max(b) });
+            first
+        }));
+        let others = whole.constraints.iter().map(|&id| match id.joint() {
             Some(joint) => sets.join_pair(input.activity.joint_bodies(joint).map(place)),
             None => join_all(sets, input.constraints.bodies_of(id).filter_map(place)),
-        }));
-        firsts.extend(
-            whole
-                .couplings
-                .iter()
-                .map(|&index| join_all(sets, input.couplings[index].bodies.iter().copied().filter_map(place))),
-        );
+        });
+        firsts.extend(others.map(|first| first as u32));
+        let coupled = whole.couplings.iter().map(|&index| input.couplings[index].bodies.iter().copied());
+        firsts.extend(coupled.map(|bodies| join_all(sets, bodies.filter_map(place)) as u32));
 
         // The largest comes first, so that only one of the pool's islands ever needs much memory.
         owners.clear();
@@ -192,9 +195,10 @@ impl IslandSet {
         }
         let (of_contacts, rest) = firsts.split_at(whole.contacts.len());
         let (of_constraints, of_couplings) = rest.split_at(whole.constraints.len());
-        whole.contacts.iter().zip(of_contacts).for_each(|(&index, &first)| pool[owners[first]].contacts.push(index));
-        whole.constraints.iter().zip(of_constraints).for_each(|(&id, &first)| pool[owners[first]].constraints.push(id));
-        whole.couplings.iter().zip(of_couplings).for_each(|(&index, &first)| pool[owners[first]].couplings.push(index));
+        let owner = |first: u32| owners[first as usize];
+        whole.contacts.iter().zip(of_contacts).for_each(|(&index, &first)| pool[owner(first)].contacts.push(index));
+        whole.constraints.iter().zip(of_constraints).for_each(|(&id, &first)| pool[owner(first)].constraints.push(id));
+        whole.couplings.iter().zip(of_couplings).for_each(|(&index, &first)| pool[owner(first)].couplings.push(index));
         whole.bodies.iter().for_each(|id| places[id.index()] = OUTSIDE);
         pool.keep_spare(pool.len() + SPARE_ISLANDS);
     }

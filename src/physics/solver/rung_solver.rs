@@ -1,7 +1,5 @@
 //! Solves all the islands that are on one rung: with the direct solver, the iterative solver, or both in turns.
 
-use rayon::prelude::*;
-
 use super::articulated::solver::ArticulatedSolver;
 use super::assignment::SolverAssignment;
 use super::direct::solver::DirectSolver;
@@ -13,6 +11,7 @@ use super::state::{SolverInput, SolverState};
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::BodyId;
 use crate::physics::tuning::SPARE_SOLVER_INTERVALS;
+use crate::physics::util::threads::for_each_uneven_part;
 
 #[derive(Default)]
 pub struct RungSolver {
@@ -48,7 +47,17 @@ impl RungSolver {
         self.assignment.build(islands, rung, ladder, &state.input());
         self.has_failed.clear();
         self.has_failed.resize(self.assignment.direct_groups().len(), false);
-        self.iterative.color(state, self.assignment.iterative_contacts(), self.assignment.iterative_joints());
+        self.iterative.color(
+            state,
+            self.assignment.iterative_contacts(),
+            self.assignment.iterative_joints(),
+            ladder.limbs(),
+        );
+    }
+
+    /// How many of the assigned contacts it will iterate.
+    pub fn iterated_contacts(&self) -> usize {
+        self.assignment.iterative_contacts().len()
     }
 
     /// Notes that an interval has passed in which it had no island.
@@ -173,10 +182,7 @@ fn run_direct(
             solver.run(input, group, iterative, budget(group));
         }
     };
-    match indices.len() {
-        ..=1 => direct.iter_mut().zip(indices).for_each(run),
-        _ => direct.par_iter_mut().zip(indices).for_each(run),
-    }
+    for_each_uneven_part(direct, 1, &|first, direct| direct.iter_mut().zip(&indices[first..]).for_each(run));
 }
 
 /// Runs the iterative solver's substeps. A direct solver that shares bodies with it takes a turn in each, after the
@@ -197,7 +203,9 @@ fn run_iterative(
     let mut each_coupled = |work: &(dyn Fn(&mut DirectSolver) + Sync)| match count {
         0 => {}
         1 => direct.iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
-        _ => direct.par_iter_mut().filter(|solver| solver.is_coupled()).for_each(work),
+        _ => for_each_uneven_part(&mut *direct, 1, &|_, direct| {
+            direct.iter_mut().filter(|solver| solver.is_coupled()).for_each(work)
+        }),
     };
     for substep in 0..iterative.substeps() {
         iterative.run(Phase::Accelerating, substep);

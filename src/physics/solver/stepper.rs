@@ -3,7 +3,6 @@
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::articulated::solver::ArticulatedSolver;
 use super::islands::Island;
@@ -17,7 +16,7 @@ use crate::physics::event::Event;
 use crate::physics::handles::BodyId;
 use crate::physics::settings::Settings;
 use crate::physics::tuning::{BODIES_FOR_THREAD_POOL, MAX_TUMBLING_SUBSTEPS, SUBSTEPS, TUMBLING_TURN};
-use crate::physics::util::threads::parts_for;
+use crate::physics::util::threads::{for_each_uneven_part, join, parts_for};
 
 /// An island in which something pushes.
 struct Planned {
@@ -152,15 +151,18 @@ impl IslandStepper {
         let input = state.input();
         let run =
             |(rung, solver): &mut (Rung, &mut RungSolver)| solver.run(&input, own(*rung), *rung, budgets, duration);
-        // The lowest rung mostly has the most work, and shares it out itself once the other threads are free.
+        // This thread takes the rung with the most contacts, and shares that out itself once the others are free.
+        let largest = (0..running.len()).max_by_key(|&index| running[index].1.iterated_contacts());
+        running.rotate_left(largest.unwrap_or(0));
         match &mut running[..] {
             [first, rest @ ..]
                 if !rest.is_empty() && parts_for(state.activity.awake().len(), BODIES_FOR_THREAD_POOL) > 1 =>
             {
-                _ = rayon::join(|| run(first), || rest.par_iter_mut().for_each(run))
+                _ = join(|| run(first), || for_each_uneven_part(rest, 1, &|_, rest| rest.iter_mut().for_each(run)))
             }
             all => all.iter_mut().for_each(run),
         }
+        running.rotate_right(largest.unwrap_or(0));
         for (rung, solver) in running {
             solver.abandoned_bodies().for_each(|id| solved[id.index()] = true);
             for Planned { island, plan, turn } in plans.iter_mut().filter(|own| own.runs_on(rung)) {

@@ -23,6 +23,20 @@ impl<T: Send> Divisible for &mut [T] {
     }
 }
 
+/// A list that counts, and is divided, in blocks of `N` items. The last may have fewer.
+pub struct Blocks<'a, T, const N: usize>(pub &'a mut [T]);
+
+impl<T: Send, const N: usize> Divisible for Blocks<'_, T, N> {
+    fn count(&self) -> usize {
+        self.0.len().div_ceil(N)
+    }
+
+    fn divide(self, middle: usize) -> (Self, Self) {
+        let (low, high) = self.0.split_at_mut(middle * N);
+        (Self(low), Self(high))
+    }
+}
+
 /// Two lists of the same length are divided at the same index.
 impl<A: Divisible, B: Divisible> Divisible for (A, B) {
     fn count(&self) -> usize {
@@ -95,15 +109,9 @@ pub fn with_helpers_ready<T: Send>(count: usize, least: usize, work: impl FnOnce
         return work();
     }
     let (leader, is_done) = (rayon::current_thread_index(), AtomicBool::new(false));
-    // A helper that the work is waiting for must not wait for the work, so none watches for long.
     let watch = |_, _: &mut [()]| {
-        let mut idle_since = Instant::now();
-        while rayon::current_thread_index() != leader && !is_done.load(Ordering::Relaxed) {
-            match rayon::yield_now() {
-                Some(rayon::Yield::Executed) => idle_since = Instant::now(),
-                _ if idle_since.elapsed() > HELPER_PATIENCE => break,
-                _ => std::hint::spin_loop(),
-            }
+        if rayon::current_thread_index() != leader {
+            help_until(&is_done);
         }
     };
     let lead = || {
@@ -111,7 +119,47 @@ pub fn with_helpers_ready<T: Send>(count: usize, least: usize, work: impl FnOnce
         is_done.store(true, Ordering::Relaxed);
         result
     };
-    rayon::join(lead, || run_parts(&mut vec![(); helpers][..], 0, helpers, &watch)).0
+    join(lead, || run_parts(&mut vec![(); helpers][..], 0, helpers, &watch)).0
+}
+
+/// Takes on the pool's tasks until something `is_done`. That may be waiting for this thread, so it gives up once it has long been idle.
+fn help_until(is_done: &AtomicBool) {
+    let mut idle_since = Instant::now();
+    while !is_done.load(Ordering::Relaxed) {
+        match rayon::yield_now() {
+            Some(rayon::Yield::Executed) => idle_since = Instant::now(),
+            _ if idle_since.elapsed() > HELPER_PATIENCE => break,
+            _ => std::hint::spin_loop(),
+        }
+    }
+}
+
+/// As [`rayon::join`], whose first thread would go to sleep if it had to wait some microseconds for the second.
+pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+    let (has_begun, is_done) = (AtomicBool::new(false), AtomicBool::new(false));
+    let first = || {
+        let result = first();
+        if has_begun.load(Ordering::Relaxed) {
+            help_until(&is_done);
+        }
+        result
+    };
+    let second = || {
+        has_begun.store(true, Ordering::Relaxed);
+        let result = second();
+        is_done.store(true, Ordering::Relaxed);
+        result
+    };
+    rayon::join(first, second)
+}
+
+/// Runs two tasks side by side if their `count` items are at least twice the `least` that is worth a thread, and otherwise in turn.
+pub fn side_by_side<A: Send, B: Send>(
+    (count, least): (usize, usize),
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if parts_for(count, least) > 1 { join(first, second) } else { (first(), second()) }
 }
 
 /// Asking rayon for its number of threads starts its pool, so that is left until there is work for two.
@@ -125,7 +173,7 @@ fn run_parts<T: Divisible>(items: T, first: usize, parts: usize, work: &(impl Fn
     }
     let middle = items.count() * (parts / 2) / parts;
     let (low, high) = items.divide(middle);
-    rayon::join(|| run_parts(low, first, parts / 2, work), || run_parts(high, first + middle, parts - parts / 2, work));
+    join(|| run_parts(low, first, parts / 2, work), || run_parts(high, first + middle, parts - parts / 2, work));
 }
 
 #[cfg(test)]

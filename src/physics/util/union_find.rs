@@ -21,15 +21,24 @@ impl UnionFind {
         member
     }
 
+    /// Joins the sets of two members.
+    #[inline(always)]
+    pub fn join_two(&mut self, a: u32, b: u32) {
+        // By Rem's algorithm, the one with the greater parent climbs, and is hung under the other's parent on its way.
+        let (mut a, mut b) = (a, b);
+        while self.parents[a as usize] != self.parents[b as usize] {
+            let [over_a, over_b] = [a, b].map(|member| self.parents[member as usize]);
+            let (high, low) = if over_a > over_b { (a, b) } else { (b, a) };
+            self.parents[high as usize] = over_a.min(over_b);
+            (a, b) = (over_a.max(over_b), low);
+        }
+    }
+
     /// Joins the sets of the two members, of which one may be missing, and returns one of the members.
     #[inline]
     pub fn join_pair(&mut self, pair: [Option<usize>; 2]) -> usize {
-        if let [Some(a), Some(b)] = pair
-            && self.parents[a] != self.parents[b]
-        {
-            let roots = [self.root(a), self.root(b)];
-            let root = roots[0].min(roots[1]) as u32;
-            [roots[0], roots[1], a, b].into_iter().for_each(|member| self.parents[member] = root);
+        if let [Some(a), Some(b)] = pair {
+            self.join_two(a as u32, b as u32);
         }
         pair[0].or(pair[1]).expect("a listed constraint has a dynamic body")
     }

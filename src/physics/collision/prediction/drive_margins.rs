@@ -62,7 +62,7 @@ impl DriveMargins {
         if travel > contact_margin(body.bounding_radius) && travel as f32 > body.drive_travel {
             body.drive_travel = travel as f32;
             self.widened.push(id);
-            collisions.pairs_within((id, travel), bodies, |_| true, |pair| self.pairs.push(pair));
+            collisions.pairs_within((id, [travel; 2]), bodies, |_| true, |pair| self.pairs.push(pair));
             self.pairs.drain(..).for_each(|pair| collisions.ensure_contact(pair, bodies));
         }
     }

@@ -108,10 +108,12 @@ impl ImpactMargins {
             let apart =
                 |other: &Body| own.center().distance(other.center()) - own.bounding_radius - other.bounding_radius;
             let travel = |other: &Body| own.velocity().distance(other.velocity()) * duration;
-            let is_near = |other: &Body| !other.is_dynamic() || apart(other) < closing + travel(other);
-            collisions.pairs_within((id, distance), bodies, is_near, |pair| match &bodies[other(&pair)] {
-                other if other.is_dynamic() => moving.push((apart(other), pair)),
-                _ => fixed.push(pair),
+            let is_near = |other: &Body| apart(other) < closing + travel(other);
+            collisions.pairs_within((id, [distance, closing.min(distance)]), bodies, is_near, |pair| {
+                match &bodies[other(&pair)] {
+                    other if other.is_dynamic() => moving.push((apart(other), pair)),
+                    _ => fixed.push(pair),
+                }
             });
             let rank = |pair: &[ColliderId; 2]| pair.map(|collider| (collider.body.index(), collider.index));
             let order = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1)));

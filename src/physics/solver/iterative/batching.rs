@@ -57,7 +57,7 @@ impl<T> Share<'_, T> {
 }
 
 impl Batching {
-    /// Takes in an `item` that acts on the dynamic `body`. `work` is its bin.
+    /// Takes in an `item` that goes to the part of the dynamic `body`. `work` is its bin.
     #[inline]
     pub fn add(&mut self, item: usize, body: BodyId, color: usize, work: usize) {
         if self.used <= color {
@@ -89,6 +89,23 @@ impl Batching {
             starts.extend((shared < colors.len()).then_some(batches.len()));
             for (index, color) in colors.iter().enumerate().skip(shared).filter(|_| part == 0) {
                 fill(batches, color, 0..u32::MAX, if index < COLORS { LANES } else { 1 });
+            }
+        }
+        starts.push(batches.len());
+        colors.iter_mut().flatten().for_each(Vec::clear);
+    }
+
+    /// As [`Self::deal`], for items that share no dynamic body with any in another part. All their colours are one stage.
+    pub fn deal_apart(&mut self, cuts: &[u32]) {
+        let Self { colors, used, batches, starts, stages } = self;
+        let colors = &mut colors[..std::mem::take(used)];
+        *stages = usize::from(!colors.is_empty());
+        batches.clear();
+        starts.clear();
+        for bodies in cuts.windows(2).filter(|_| !colors.is_empty()) {
+            starts.push(batches.len());
+            for (index, color) in colors.iter().enumerate() {
+                fill(batches, color, bodies[0]..bodies[1], if index < COLORS { LANES } else { 1 });
             }
         }
         starts.push(batches.len());

@@ -11,32 +11,19 @@ use crate::physics::handles::BodyId;
 pub struct Coloring {
     /// Its items are the indices of the contacts.
     pub batching: Batching,
-    /// The indices of those with a body that is not dynamic.
-    pub grounded: Vec<usize>,
     /// By body index: a bit for each colour that one of its contacts has.
     taken: Vec<u64>,
     uncolored: Vec<usize>,
 }
 
 impl Coloring {
-    /// Colours the contacts with these `indices`. Each keeps its last colour if that is free, so that the order of
-    /// solving is steady. `meet` is called with each body of each contact, and that contact's number of points.
-    pub fn build(
-        &mut self,
-        contacts: &mut Contacts,
-        indices: &[usize],
-        body_limit: usize,
-        mut meet: impl FnMut(BodyId, u8),
-    ) {
+    /// Begins to colour the contacts with these `indices`. Each keeps its last colour if that is free, so that the order of
+    /// solving is steady.
+    pub fn keep_colors(&mut self, contacts: &Contacts, indices: &[usize], body_limit: usize) {
         self.taken.resize(body_limit, 0);
         self.uncolored.clear();
-        self.grounded.clear();
         for &index in indices {
             let summary = contacts.summary(index);
-            summary.bodies.into_iter().for_each(|id| meet(id, summary.point_count));
-            if summary.is_dynamic != [true; 2] {
-                self.grounded.push(index);
-            }
             if bit_of(summary.color) & !self.taken_at(summary) != 0 {
                 self.place(index, summary);
             } else {
@@ -46,6 +33,10 @@ impl Coloring {
         // The ground's contacts share the first colours, wherever it was declared. Solved later, they let a pile sway.
         self.uncolored
             .sort_unstable_by_key(|&index| (contacts[index].is_dynamic == [true; 2], contacts[index].sort_key()));
+    }
+
+    /// Gives the others their colours.
+    pub fn color_rest(&mut self, contacts: &mut Contacts) {
         for next in 0..self.uncolored.len() {
             let index = self.uncolored[next];
             contacts.set_color(index, self.taken_at(contacts.summary(index)).trailing_ones() as u8);
@@ -53,7 +44,7 @@ impl Coloring {
         }
     }
 
-    /// Frees a body's colours. It must be called for all the bodies of one build before the next.
+    /// Frees a body's colours. It must be called for all the bodies of one colouring before the next.
     pub fn forget(&mut self, body: BodyId) {
         self.taken.get_mut(body.index()).into_iter().for_each(|taken| *taken = 0);
     }

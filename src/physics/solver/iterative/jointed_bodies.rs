@@ -76,13 +76,14 @@ pub struct JointedBodies {
 
 impl JointedBodies {
     /// Colours the joints `ids`, and adds their places in that list to `batching`. `places` gives each body's place among the solver's `count`
-    /// by its index.
+    /// by its index. A joint goes to the part of the body that `owner` gives for one of its own.
     pub fn color(
         &mut self,
         ids: &[JointId],
         input: &SolverInput,
         (places, count): (&[u32], usize),
         batching: &mut Batching,
+        owner: impl Fn(BodyId) -> BodyId,
     ) {
         let taken = &mut self.taken;
         taken.clear();
@@ -94,7 +95,7 @@ impl JointedBodies {
             let used = |side: usize| if is_dynamic[side] { taken[own[side] as usize] } else { 0 };
             let color = (used(0) | used(1)).trailing_ones() as usize;
             own.into_iter().for_each(|place| taken[place as usize] |= 1 << color.min(COLORS - 1));
-            batching.add(item, ends[usize::from(!is_dynamic[0])], color, 0);
+            batching.add(item, owner(ends[usize::from(!is_dynamic[0])]), color, 0);
         }
     }
 
@@ -143,11 +144,6 @@ impl JointedBodies {
                 own.precess(simd, &places, &self.shifts, lists, duration);
             }
         });
-    }
-
-    /// Whether any feels a gyroscopic torque.
-    pub fn precess(&self) -> bool {
-        !self.gyroscopes.is_empty()
     }
 
     pub fn places(&self) -> impl Iterator<Item = usize> {

@@ -32,7 +32,7 @@ impl IteratedJoints {
     /// Colours the joints `ids`. `places` gives each body's place among the solver's `count` by its index.
     pub fn color(&mut self, ids: &[JointId], input: &SolverInput, places: &[u32], count: usize) {
         ids.clone_into(&mut self.ids);
-        self.bodies.color(ids, input, (places, count), &mut self.batching);
+        self.bodies.color(ids, input, (places, count), &mut self.batching, |id| id);
     }
 
     /// Fills the batches. `places` gives each body's place in `ids` and `packed_bodies` by its index.

@@ -13,6 +13,7 @@ mod lead;
 mod limbs;
 mod pinch;
 mod rebound;
+mod roster;
 pub mod solver;
 pub mod substep;
 mod transposition;

@@ -57,11 +57,10 @@ impl FreeMotion {
 /// A stage that has a number is that one of the contacts' or the joints' [`Batching`](super::batching::Batching).
 #[derive(Clone, Copy)]
 pub enum Stage {
-    /// Applies gravity and damping, and warm starts with the last contact impulses. The first substep has that done already.
+    /// Applies gravity, damping and gyroscopic torques, and warm starts with the last contact impulses. The first substep has that done already.
     Accelerate,
     /// The same where there are no contacts, and so no need to tell their impulses from the joints'.
     Fall,
-    Precess,
     /// It comes before and after the joints. See [`JointedBodies::subtract`].
     SetAside,
     /// A pass over the joints and back again. One pass alone would make their stiffness unsymmetric, and a taut net flutter.
@@ -99,11 +98,10 @@ pub enum Phase {
 
 impl Schedule {
     /// It is given the numbers of the stages of the nets' joints, of the limbs' joints and of the contacts.
-    pub fn plan(&mut self, [joints, limbs, contacts]: [usize; 3], [precesses, limits_speeds, may_rebound]: [bool; 3]) {
+    pub fn plan(&mut self, [joints, limbs, contacts]: [usize; 3], [limits_speeds, may_rebound]: [bool; 2]) {
         let (stages, limit) = (&mut self.stages, limits_speeds.then_some(Stage::LimitSpeeds));
         stages.clear();
         stages.push(if contacts + limbs > 0 { Stage::Accelerate } else { Stage::Fall });
-        stages.extend(precesses.then_some(Stage::Precess));
         if joints > 0 {
             let set_aside = (contacts + limbs > 0).then_some(Stage::SetAside);
             stages.extend(set_aside);
@@ -162,14 +160,15 @@ impl Substep<'_> {
     pub fn run(&self, stage: Stage, part: &mut Part) {
         let Self { velocities: lists @ [velocities, _], jointed, joint_gains: gains, .. } = *self;
         match stage {
-            Stage::Accelerate => dispatch!(Level::new(), simd => self.integrate_velocity(simd, part)),
-            Stage::Fall => dispatch!(Level::new(), simd => self.fall(simd, &part.places)),
-            Stage::Precess if self.index % SUBSTEPS == SUBSTEPS / 2 => {
-                for bodies in [jointed, self.limbs] {
+            Stage::Accelerate | Stage::Fall => {
+                dispatch!(Level::new(), simd => match stage {
+                    Stage::Fall => self.fall(simd, &part.places),
+                    _ => self.integrate_velocity(simd, part),
+                });
+                for bodies in [jointed, self.limbs].into_iter().filter(|_| self.index % SUBSTEPS == SUBSTEPS / 2) {
                     bodies.integrate_gyroscopic(&part.places, lists, SUBSTEPS as f32 * self.rates.substep);
                 }
             }
-            Stage::Precess => {}
             Stage::SetAside => jointed.subtract(&part.places, lists),
             Stage::JointsOut(stage) => {
                 dispatch!(Level::new(), simd => for batches in part.joints.stage(stage).1.chunks_mut(4) {

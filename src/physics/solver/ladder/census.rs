@@ -5,7 +5,7 @@ use crate::physics::tuning::{
     CARRIED_TURN_TOLERANCE, CONTACTS_PER_CENSUS, EVEN_MASS_RATIO, IDLE_LOAD, ITERATED_TURNING_ERROR, LARGE_THICKNESS,
     MOVING_SPEED, UNIT_LOAD,
 };
-use crate::physics::util::threads::parts_for;
+use crate::physics::util::threads::{join, parts_for};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Census {
@@ -59,7 +59,7 @@ impl Census {
     ) -> Self {
         if parts_for(indices.len(), CONTACTS_PER_CENSUS) > 1 {
             let (low, high) = indices.split_at(indices.len() / 2);
-            let (low, high) = rayon::join(|| Self::of(low, summaries, give), || Self::of(high, summaries, give));
+            let (low, high) = join(|| Self::of(low, summaries, give), || Self::of(high, summaries, give));
             return low.merged(high);
         }
         let mut census = Self::default();

@@ -16,14 +16,15 @@ use super::nets::{Net, Nets};
 use crate::physics::collision::contact::ContactSummary;
 use crate::physics::dynamics::rung::{Rung, SolverMemory};
 use crate::physics::event::Event;
-use crate::physics::handles::JointId;
+use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    ABANDONING_FACTOR, ARTICULATED_DEPTH, COST_PER_ERROR, EFFORT_MEMORY, EXACT_PASSIVE_JOINTS, EXCESS_ERROR_WEIGHT,
-    JOINTED_SOFTNESS, MAX_ERROR, REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME, RETRIED_STRETCH, RUNG_HOLD,
-    RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
+    ABANDONING_FACTOR, ARTICULATED_DEPTH, CONTACTS_PER_CENSUS, COST_PER_ERROR, EFFORT_MEMORY, EXACT_PASSIVE_JOINTS,
+    EXCESS_ERROR_WEIGHT, JOINTED_SOFTNESS, MAX_ERROR, REPORTED_OVERLAP, REPORTED_STRETCH, REPORTED_TIME,
+    RETRIED_STRETCH, RUNG_HOLD, RUNG_HYSTERESIS, STRAIN_MEMORY, SUBSTEPS,
 };
+use crate::physics::util::threads::side_by_side;
 
 /// How one island is to be solved in this step.
 #[derive(Clone, Copy, Debug)]
@@ -56,19 +57,24 @@ impl Ladder {
     /// Chooses a rung from the loads of the last step.
     pub fn plan(&mut self, island: &Island, state: &mut SolverState) -> Plan {
         let mut limbs = self.limbs.find(island, state);
-        let hub_cost = self.hubs.find(island, &self.limbs, &state.input());
-        if hub_cost > 0.0 && limbs > 0 {
-            limbs = self.limbs.release_near(island, &self.hubs, &state.input());
-        }
-        let (hubs, activity) = (&self.hubs, state.activity);
-        let give = |contact: &ContactSummary| match contact.bodies {
-            _ if hub_cost > 0.0 && hubs.touch(contact) => 0.0,
-            [a, b] if !island.constraints.is_empty() && activity.is_jointed(a) && activity.is_jointed(b) => {
-                JOINTED_SOFTNESS
+        let (input, summaries) = (&state.input(), state.contacts.summaries());
+        let is_jointed = |id: BodyId| !island.constraints.is_empty() && input.activity.is_jointed(id);
+        let give =
+            |contact: &ContactSummary| if contact.bodies.into_iter().all(is_jointed) { JOINTED_SOFTNESS } else { 1.0 };
+        // Few islands have hubs, so the census does not wait to hear of them.
+        let (hub_cost, mut census) = side_by_side(
+            (island.contacts.len(), CONTACTS_PER_CENSUS),
+            || self.hubs.find(island, &self.limbs, input),
+            || Census::of(&island.contacts, summaries, &give),
+        );
+        if hub_cost > 0.0 {
+            let give = |contact: &ContactSummary| if self.hubs.touch(contact) { 0.0 } else { give(contact) };
+            census = Census::of(&island.contacts, summaries, &give);
+            if limbs > 0 {
+                limbs = self.limbs.release_near(island, &self.hubs, input);
             }
-            _ => 1.0,
-        };
-        let mut loading = Loading::of(Census::of(&island.contacts, state.contacts.summaries(), &give), island);
+        }
+        let mut loading = Loading::of(census, island);
         loading.weigh(island.bodies.iter().map(|&id| state.bodies[id].mass()));
         let is_limp = limbs > 0 && limbs == island.constraints.len() || is_limp_heap(island, &state.input());
         if is_limp {

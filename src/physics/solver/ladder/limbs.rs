@@ -8,13 +8,11 @@ use glam::Vec2;
 
 use super::hubs::Hubs;
 use crate::physics::constraints::joint::Joint;
-use crate::physics::constraints::joint_def::Freedom;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    EXACT_LIMB_INTERVALS, HEAP_JOINTS, LEAST_LIMB_JOINTS, LEAST_LIMB_PLAY, LIMB_DEPTH, LIMB_OVERHANG, LIMB_SLOWNESS,
-    THROWN_LIMB_SPEED,
+    EXACT_LIMB_INTERVALS, HEAP_JOINTS, LEAST_LIMB_JOINTS, LIMB_DEPTH, LIMB_OVERHANG, LIMB_SLOWNESS, THROWN_LIMB_SPEED,
 };
 use crate::physics::util::union_find::UnionFind;
 
@@ -187,6 +185,11 @@ impl Limbs {
         self.trees[id.index()].is_some()
     }
 
+    /// The body that stands for a limb's tree.
+    pub fn first_in_tree(&self, id: BodyId) -> BodyId {
+        self.trees[id.index()].unwrap_or(id)
+    }
+
     /// Whether a joint is between two limbs.
     pub fn contain(&self, id: JointId, input: &SolverInput) -> bool {
         input.activity.joint_bodies(id).into_iter().all(|end| self.has(end))
@@ -199,16 +202,5 @@ fn is_limb_joint(joint: &Joint) -> bool {
     pattern.locked & 7 == 7
         && pattern.is_articulated
         && !(pattern.is_powered || pattern.bounces || pattern.needs_masses || pattern.has_soft_stops)
-        && least_play(joint) >= LEAST_LIMB_PLAY
-}
-
-/// rad: the narrowest range of its limits, or the least radius of curvature of its cone's rim.
-fn least_play(joint: &Joint) -> f64 {
-    let [y, z] = joint.def.cone.0;
-    let ranges = joint.def.axes[3..].iter().map(|axis| match axis.freedom {
-        Freedom::Limited { low, high, .. } => high - low,
-        Freedom::Shared => y.min(z).powi(2) / y.max(z),
-        _ => f64::INFINITY,
-    });
-    ranges.fold(f64::INFINITY, f64::min)
+        && pattern.is_roomy
 }

@@ -17,11 +17,12 @@ use super::filling::PackedBody;
 use super::jointed_bodies::JointedBodies;
 use super::lanes::SharedTwist;
 use crate::physics::handles::{BodyId, JointId};
+use crate::physics::solver::ladder::limbs::Limbs;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::BODIES_PER_TASK;
 use crate::physics::util::lists::resize;
 use crate::physics::util::lockstep::in_lockstep;
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::{for_each_part, side_by_side};
 
 #[derive(Default)]
 pub struct IteratedLimbs {
@@ -40,10 +41,11 @@ impl IteratedLimbs {
         self.ids.is_empty()
     }
 
-    /// Colours the joints `ids`. `places` gives each body's place among the solver's `count` by its index.
-    pub fn color(&mut self, ids: &[JointId], input: &SolverInput, places: &[u32], count: usize) {
+    /// Colours the joints `ids`. `places` gives each body's place among the solver's `count` by its index. Each of the `trees` goes
+    /// whole to one part, so that the threads need not wait for each other between colours.
+    pub fn color(&mut self, (ids, trees): (&[JointId], &Limbs), input: &SolverInput, places: &[u32], count: usize) {
         ids.clone_into(&mut self.ids);
-        self.bodies.color(ids, input, (places, count), &mut self.batching);
+        self.bodies.color(ids, input, (places, count), &mut self.batching, |id| trees.first_in_tree(id));
     }
 
     /// Fills the batches of each of the `parts` for substeps of `substep` seconds, and warm starts the `velocities`. `places` gives each body's place in those, in `ids`
@@ -55,15 +57,16 @@ impl IteratedLimbs {
         (ids, packed_bodies, velocities): (&[BodyId], &[PackedBody], &[SharedTwist]),
         (parts, substep): (usize, f64),
     ) {
-        self.bodies.prepare(input, ids);
         resize(&mut self.mountings, self.ids.len());
-        for_each_part(&mut self.mountings[..], BODIES_PER_TASK, &|first, mountings| {
-            for (mounting, &id) in mountings.iter_mut().zip(&self.ids[first..]) {
-                let ends = input.activity.joint_bodies(id);
-                *mounting =
-                    Mounting::of(&input.constraints[id], input.bodies.pair(ends), ends.map(|end| places[end.index()]));
-            }
-        });
+        let mount = || {
+            for_each_part(&mut self.mountings[..], BODIES_PER_TASK, &|first, mountings| {
+                for (mounting, &id) in mountings.iter_mut().zip(&self.ids[first..]) {
+                    let (joint, ends) = (&input.constraints[id], input.activity.joint_bodies(id));
+                    *mounting = Mounting::of(joint, input.bodies.pair(ends), ends.map(|end| places[end.index()]));
+                }
+            })
+        };
+        side_by_side((self.ids.len(), BODIES_PER_TASK), || self.bodies.prepare(input, ids), mount);
         resize(&mut self.batches, self.batching.len());
         if self.is_empty() {
             return;

@@ -23,6 +23,7 @@ use super::lead::Lead;
 use super::limbs::IteratedLimbs;
 use super::pinch::PinchLimits;
 use super::rebound::ReboundLimits;
+use super::roster::Roster;
 use super::substep::{FreeMotion, Part, Phase, Schedule, Substep};
 use super::transposition::Packed;
 use crate::physics::collision::contact::Contact;
@@ -30,14 +31,16 @@ use crate::physics::dynamics::body::Body;
 use crate::physics::dynamics::rung::Rung;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::islands::Island;
+use crate::physics::solver::ladder::limbs::Limbs;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{
-    BODIES_PER_TASK, BODY_WORK, COLOR_PER_PART, JOINT_RELAXATION, OVERLAP_RECOVERY, SUBSTEPS, TRIMMING_PERIOD,
+    BODIES_PER_TASK, BODY_WORK, COLOR_PER_PART, CONTACTS_PER_CENSUS, JOINT_RELAXATION, OVERLAP_RECOVERY, SUBSTEPS,
+    TRIMMING_PERIOD,
 };
 use crate::physics::util::lists::{resize, trim};
 use crate::physics::util::lockstep::{MAX_PARTS, in_lockstep};
 use crate::physics::util::prefetch::prefetch_early;
-use crate::physics::util::threads::{for_each_part, parts_for};
+use crate::physics::util::threads::{for_each_part, parts_for, side_by_side};
 
 #[derive(Default)]
 pub struct IterativeSolver {
@@ -48,11 +51,8 @@ pub struct IterativeSolver {
     batches: Vec<ContactBatch>,
     joints: IteratedJoints,
     limbs: IteratedLimbs,
-    /// By body index: its place in `ids` and in the lists that follow that.
-    places: Vec<u32>,
-    /// By body index: how many contact points it has.
-    point_counts: Vec<u8>,
-    ids: Vec<BodyId>,
+    /// The lists that follow are by its places.
+    roster: Roster,
     free_motions: Vec<FreeMotion>,
     packed_bodies: Vec<PackedBody>,
     velocities: Vec<SharedTwist>,
@@ -83,35 +83,26 @@ pub struct IterativeSolver {
 }
 
 impl IterativeSolver {
-    /// Sorts the contacts with these `indices` into batches, and lists their bodies and those of the `joints` of nets and of `limbs`.
-    pub fn color(&mut self, state: &mut SolverState, indices: &[usize], [joints, limbs]: [&[JointId]; 2]) {
-        let SolverState { bodies, contacts, activity, .. } = state;
-        for id in self.ids.drain(..) {
-            (self.places[id.index()], self.point_counts[id.index()]) = (STILL, 0);
-            self.coloring.forget(id);
-        }
-        self.places.resize(bodies.index_limit(), STILL);
-        self.point_counts.resize(bodies.index_limit(), 0);
-        self.ids.push(bodies.origin());
-        let Self { coloring, places, point_counts, ids, .. } = self;
-        let mut meet = |id: BodyId, points: u8| {
-            point_counts[id.index()] = point_counts[id.index()].saturating_add(points);
-            if std::mem::replace(&mut places[id.index()], u32::MAX) == STILL {
-                ids.push(id);
-            }
-        };
-        // The origin is listed already.
-        joints
-            .iter()
-            .chain(limbs)
-            .flat_map(|&id| activity.joint_bodies(id))
-            .filter(|&id| id != bodies.origin())
-            .for_each(|id| meet(id, 0));
-        coloring.build(contacts, indices, bodies.index_limit(), meet);
-        ids.sort_unstable_by_key(|id| id.index());
-        ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place as u32);
-        self.joints.color(joints, &state.input(), &self.places, self.ids.len());
-        self.limbs.color(limbs, &state.input(), &self.places, self.ids.len());
+    /// Sorts the contacts with these `indices` into batches, and lists their bodies and those of the `joints` of nets and of the `limbs` of `trees`.
+    pub fn color(
+        &mut self,
+        state: &mut SolverState,
+        indices: &[usize],
+        [joints, limbs]: [&[JointId]; 2],
+        trees: &Limbs,
+    ) {
+        let (coloring, roster, input) = (&mut self.coloring, &mut self.roster, &state.input());
+        roster.ids.iter().for_each(|&id| coloring.forget(id));
+        side_by_side(
+            (indices.len(), CONTACTS_PER_CENSUS),
+            || coloring.keep_colors(input.contacts, indices, input.bodies.index_limit()),
+            || {
+                roster.list(input, indices, joints.iter().chain(limbs).copied());
+                self.joints.color(joints, input, &roster.places, roster.ids.len());
+                self.limbs.color((limbs, trees), input, &roster.places, roster.ids.len());
+            },
+        );
+        self.coloring.color_rest(state.contacts);
         self.deal();
         self.slots.resize(state.contacts.working().len(), 0);
         for batch in 0..self.coloring.batching.len() {
@@ -129,7 +120,7 @@ impl IterativeSolver {
             .max(self.joints.batching.largest_color())
             .max(self.limbs.batching.largest_color());
         let parts = parts_for(largest, COLOR_PER_PART).min(MAX_PARTS);
-        let Self { ids, point_counts, cuts, .. } = self;
+        let Self { roster: Roster { ids, point_counts, .. }, cuts, .. } = self;
         cuts.clear();
         cuts.push(0);
         if parts > 1 {
@@ -146,7 +137,7 @@ impl IterativeSolver {
         cuts.push(ids.len());
         self.coloring.batching.deal(&firsts);
         self.joints.batching.deal(&firsts);
-        self.limbs.batching.deal(&firsts);
+        self.limbs.batching.deal_apart(&firsts);
     }
 
     /// Fills the batches, integrates the velocities for the first substep, and applies the warm start.
@@ -161,11 +152,11 @@ impl IterativeSolver {
             islands
                 .clone()
                 .filter(|island| {
-                    !island.bodies.iter().any(|id| self.limbs.bodies.has(self.places[id.index()] as usize))
+                    !island.bodies.iter().any(|id| self.limbs.bodies.has(self.roster.places[id.index()] as usize))
                 })
                 .map(|island| &island.bodies[..]),
-            &self.places,
-            self.ids.len(),
+            &self.roster.places,
+            self.roster.ids.len(),
         );
         // Where trees take a costly turn in each substep, an interval that is cut short gets no shorter ones than a whole step.
         // Elsewhere they are cheap, and help to pass a blow through a stack.
@@ -178,9 +169,7 @@ impl IterativeSolver {
         let Self {
             coloring,
             batches,
-            places,
-            point_counts,
-            ids,
+            roster: Roster { places, point_counts, ids, .. },
             free_motions,
             packed_bodies,
             velocities,
@@ -245,18 +234,14 @@ impl IterativeSolver {
             });
         });
         self.trim_if_due();
-        self.rebounds.find(islands.clone(), (&self.places, &self.packed_bodies), input);
+        self.rebounds.find(islands.clone(), (&self.roster.places, &self.packed_bodies), input);
         self.limit_pinches(input, islands, duration);
-        self.joints.prepare(input, &self.places, (&self.ids, &self.packed_bodies));
-        let lists = (&self.ids[..], &self.packed_bodies[..], &self.velocities[..]);
-        self.limbs.prepare(input, &self.places, lists, (self.cuts.len() - 1, self.substep));
+        self.joints.prepare(input, &self.roster.places, (&self.roster.ids, &self.packed_bodies));
+        let lists = (&self.roster.ids[..], &self.packed_bodies[..], &self.velocities[..]);
+        self.limbs.prepare(input, &self.roster.places, lists, (self.cuts.len() - 1, self.substep));
         self.schedule.plan(
             [&self.joints.batching, &self.limbs.batching, &self.coloring.batching].map(|batching| batching.stages()),
-            [
-                self.joints.bodies.precess() || self.limbs.bodies.precess(),
-                self.pinches.limits_speeds(),
-                !self.rebounds.is_empty(),
-            ],
+            [self.pinches.limits_speeds(), !self.rebounds.is_empty()],
         );
         let fraction = (duration / input.settings.part_time()).min(1.0);
         self.joint_gains = [fraction, fraction * fraction / self.substep].map(|gain| (JOINT_RELAXATION * gain) as f32);
@@ -274,7 +259,7 @@ impl IterativeSolver {
     }
 
     fn limit_pinches<'a>(&mut self, input: &SolverInput, islands: impl Iterator<Item = &'a Island>, duration: f64) {
-        self.pinches.find(islands, &self.places, input, [duration, self.substep]);
+        self.pinches.find(islands, &self.roster.places, input, [duration, self.substep]);
         for (own, batch) in self.batches.iter_mut().enumerate().take_while(|_| self.pinches.limits_impulses()) {
             batch.most_impulse = Lanes([f32::INFINITY; LANES]);
             for (lane, index) in self.coloring.batching.items(own).enumerate() {
@@ -294,17 +279,17 @@ impl IterativeSolver {
     }
 
     pub fn holds(&self, id: BodyId) -> bool {
-        self.places[id.index()] != STILL
+        self.roster.places[id.index()] != STILL
     }
 
     pub fn velocity(&self, id: BodyId) -> (DVec3, DVec3) {
-        self.velocities[self.places[id.index()] as usize].get().parts()
+        self.velocities[self.roster.places[id.index()] as usize].get().parts()
     }
 
     /// Sets the velocities of a shared body. Only the direct solver that has the body may call it, since several run at
     /// once.
     pub fn set_velocity(&self, id: BodyId, velocity: DVec3, angular_velocity: DVec3) {
-        let (place, new) = (self.places[id.index()] as usize, Packed::twist(velocity, angular_velocity));
+        let (place, new) = (self.roster.places[id.index()] as usize, Packed::twist(velocity, angular_velocity));
         let (old, free_velocities) = (self.velocities[place].get(), self.free_velocities[place].get());
         self.free_velocities[place].set(Packed(from_fn(|part| free_velocities.0[part] + (new.0[part] - old.0[part]))));
         self.velocities[place].set(new);
@@ -387,7 +372,7 @@ impl IterativeSolver {
         }
         // The ground feels what the next substep's correction gives the bodies on it.
         if self.coarse.is_active() {
-            for slot in self.coloring.grounded.iter().map(|&index| self.slots[index] as usize) {
+            for slot in self.roster.grounded.iter().map(|&index| self.slots[index] as usize) {
                 let (batch, lane) = (&mut self.batches[slot / LANES], slot % LANES);
                 batch.count_again(lane, self.coarse.boost(batch.dynamic_body(lane)));
             }

@@ -11,6 +11,7 @@ use crate::physics::dynamics::virtual_inertia::VirtualInertia;
 use crate::physics::handles::BodyId;
 use crate::physics::solver::iterative::batch::ContactBatch;
 use crate::physics::solver::iterative::lanes::LANES;
+use crate::physics::solver::iterative::roster::Roster;
 use crate::physics::solver::iterative::transposition::Packed;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{LEAST_GYROSCOPIC_TURN, PAIRS_PER_TASK};
@@ -38,7 +39,7 @@ impl IterativeSolver {
     /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
         let duration = self.substep * self.substeps as f64;
-        let Self { batches, ids, is_pushed, is_dropped, pulls, substep, limbs, .. } = self;
+        let Self { batches, roster: Roster { ids, .. }, is_pushed, is_dropped, pulls, substep, limbs, .. } = self;
         is_dropped.clear();
         is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
@@ -56,7 +57,9 @@ impl IterativeSolver {
             self.store_forces(state.contacts.working_mut());
             self.record_contact_impulses(state.contacts.meter_mut());
         }
-        let Self { ids, totals, velocities, is_pushed, is_dropped, substep, joints, limbs, .. } = self;
+        let Self {
+            roster: Roster { ids, .. }, totals, velocities, is_pushed, is_dropped, substep, joints, limbs, ..
+        } = self;
         joints
             .bodies
             .places()
@@ -116,7 +119,7 @@ impl IterativeSolver {
 
     /// A dynamic body's impulse is known from its velocities, so that only the contacts with other bodies have to keep sums.
     fn record_contact_impulses(&self, meter: &mut ContactMeter) {
-        for (place, &id) in self.ids.iter().enumerate().filter(|&(place, _)| !self.is_dropped[place]) {
+        for (place, &id) in self.roster.ids.iter().enumerate().filter(|&(place, _)| !self.is_dropped[place]) {
             let [now, free] =
                 [&self.velocities, &self.free_velocities].map(|list| Vec4::from_slice(&list[place].get().0));
             let (gain, inverse_mass) = (self.totals[place].1 + now - free, self.packed_bodies[place].inverse_mass());
@@ -126,10 +129,10 @@ impl IterativeSolver {
                 meter.record(id, (Vec3A::from_vec4(gain) / inverse_mass - pull).as_dvec3());
             }
         }
-        for slot in self.coloring.grounded.iter().map(|&index| self.slots[index] as usize) {
+        for slot in self.roster.grounded.iter().map(|&index| self.slots[index] as usize) {
             let ([ground, other], impulse) = self.batches[slot / LANES].ground_impulse(slot % LANES);
             if !self.is_dropped[other] && impulse.is_finite() {
-                meter.record(self.ids[ground], impulse);
+                meter.record(self.roster.ids[ground], impulse);
             }
         }
     }
