@@ -11,7 +11,7 @@ use crate::physics::collision::points::ContactPoint;
 use crate::physics::collision::prediction::seams::{Glide, seam_height};
 use crate::physics::collision::prediction::speculative::{Sweep, contact_margin, extra_travel};
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{LEAST_SHARED_SPIN, SEAM_FLOOR_COSINE, SEAM_LOOSE_SINE};
+use crate::physics::tuning::{LEAST_SHARED_SPIN, RIM_FLAT_SINE, SEAM_FLOOR_COSINE, SEAM_LOOSE_SINE};
 
 impl Contact {
     #[inline(never)]
@@ -159,20 +159,34 @@ impl Contact {
         let old_points: ArrayVec<DVec3, MAX_MANIFOLD_POINTS> =
             self.points.iter().map(|point| point.anchors[smaller]).collect();
         self.points.replace(points);
-        self.inherit_forces(&old_points, smaller);
+        self.inherit_forces([a, b], &old_points, smaller);
     }
 
     /// Warm starts a new manifold: each old point hands its force to the nearest new one. Distances are taken on the
     /// `smaller` body (0 or 1), where sliding moves the points least.
-    fn inherit_forces(&mut self, old_points: &[DVec3], smaller: usize) {
+    fn inherit_forces(&mut self, bodies: [&Body; 2], old_points: &[DVec3], smaller: usize) {
         let old_forces = std::mem::take(&mut self.forces.normal);
         if !self.has_points() {
             return self.forces = CachedForces::default();
         }
+        // The load on a rim has run on since the old points were found, and the nearest new one may not be its lowest.
+        let is_on_rim =
+            self.is_rocking && (0..2).any(|side| self.rim_tilt(bodies, side).is_some_and(|tilt| tilt < RIM_FLAT_SINE));
+        let lifted = if is_on_rim { self.lifted_points(bodies) } else { [false; MAX_MANIFOLD_POINTS] };
         for (old, force) in old_points.iter().zip(old_forces).filter(|&(_, force)| force != 0.0) {
             let offset = (*old - self.points.anchors()[smaller]).as_vec3();
             let nearness = |&index: &usize| -f64::from(self.points.offsets_of(index)[smaller].distance_squared(offset));
-            self.forces.normal[max_by_score(0..self.points.len(), nearness).unwrap_or(0)] += force;
+            let heirs = (0..self.points.len()).filter(|&index| !lifted[index]);
+            self.forces.normal[max_by_score(heirs, nearness).unwrap_or(0)] += force;
         }
+    }
+
+    /// By point: whether it is not the first, which is the deepest, and overlaps by less than the slop.
+    fn lifted_points(&self, [a, b]: [&Body; 2]) -> [bool; MAX_MANIFOLD_POINTS] {
+        let (a, b, mut lifted) = (&a.motion.frame, &b.motion.frame, [false; MAX_MANIFOLD_POINTS]);
+        for (lifted, ContactPoint { anchors, .. }) in lifted.iter_mut().zip(self.points.iter()).skip(1) {
+            *lifted = (a.local_point(b.point(anchors[1])) - anchors[0]).dot(self.local_normal) > -self.slop();
+        }
+        lifted
     }
 }

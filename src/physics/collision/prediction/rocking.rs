@@ -57,7 +57,10 @@ impl Contact {
         let on_floor =
             if self.is_dynamic == [true; 2] { rider.map(usize::from) } else { Some(usize::from(self.is_dynamic[1])) };
         match on_floor.filter(|_| bearing == 0 && self.points.least_gap() < CLOSED_GAP) {
-            Some(side) => (self.points.len(), bodies[side].mass() * gravity.length()),
+            Some(side) => {
+                let touching = self.points.iter().filter(|point| point.gap < CLOSED_GAP).count();
+                (touching, bodies[side].mass() * gravity.length())
+            }
             None => (bearing, self.forces.normal.iter().sum::<f32>().into()),
         }
     }
