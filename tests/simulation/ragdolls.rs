@@ -167,6 +167,21 @@ fn no_limb_in_a_heap_slips_past_the_tip_of_a_narrow_cone() {
     }
 }
 
+/// The ranges lie on both sides of the narrowest that is iterated.
+#[test]
+fn no_hinge_in_a_heap_is_left_past_a_narrow_range() {
+    for (seed, range) in (0..).zip([2.0, 11.0, 12.0, 30.0]) {
+        let limit = format!("low = 0, high = {range}");
+        let parts =
+            heap("r", 12, DVec3::ZERO, seed).into_iter().map(|part| part.replace("low = -5, high = 120", &limit));
+        let mut sim = start(&parts.chain([ground("")]).collect::<Vec<_>>());
+        sim.wait(4.0);
+        for (name, _) in limbs_of("r", 12).filter(|(_, limb)| !["", "chest"].contains(&limb.5)) {
+            near!(sim.number(&format!("{name}_joint.angles.x")), range / 2.0, range / 2.0 + 1.0);
+        }
+    }
+}
+
 #[test]
 fn a_heap_is_the_same_to_the_last_bit_beside_any_other_and_on_any_threads() {
     let ends = [(0, 1), (3, 1), (9, 1), (30, 3)].map(|(others, threads)| {
@@ -180,9 +195,10 @@ fn a_heap_is_the_same_to_the_last_bit_beside_any_other_and_on_any_threads() {
     assert!(ends.iter().all(|end| *end == ends[0]));
 }
 
+/// They meet at speeds on both sides of the one from which a tree that lies on nothing is iterated.
 #[test]
 fn ragdolls_that_collide_in_space_keep_their_momentum_and_their_centre_of_mass() {
-    for count in [4, 9, 14] {
+    for (count, haste) in [(4, 1.0), (9, 1.0), (14, 1.0), (14, 0.25), (14, 0.5), (14, 2.0)] {
         let mut random = Rng::with_seed(count.into());
         let place =
             |index: u32| dvec3(f64::from(index % 3), f64::from(index / 9) * 1.3, f64::from(index / 3 % 3)) * 1.3;
@@ -190,16 +206,16 @@ fn ragdolls_that_collide_in_space_keep_their_momentum_and_their_centre_of_mass()
         let mut sim = start_in(DVec3::ZERO, &dolls);
         for (name, _) in limbs_of("r", count) {
             let inward = dvec3(1.3, 0.0, 1.3) - sim.vector(&format!("{name}.position"));
-            sim.put(&format!("{name}.velocity"), inward.to_array());
+            sim.put(&format!("{name}.velocity"), (inward * haste).to_array());
         }
         let mean = |sim: &Sim, key: &str| {
             let moments = limbs_of("r", count).map(|(name, limb)| sim.vector(&format!("{name}.{key}")) * limb.4);
             moments.sum::<DVec3>() / (57.5 * f64::from(count))
         };
         let (center, velocity, energy) = (mean(&sim, "position"), mean(&sim, "velocity"), sim.number("world.energy"));
-        sim.wait(2.0);
+        sim.wait(2.0 / haste);
         near!(mean(&sim, "velocity"), velocity, 1e-4);
-        near!(mean(&sim, "position"), center + velocity * 2.0, 1e-3);
+        near!(mean(&sim, "position"), center + velocity * 2.0 / haste, 1e-3);
         assert!(sim.number("world.energy") < 0.7 * energy, "{count} have not met");
     }
 }

@@ -41,8 +41,8 @@ impl Contacts {
         &self.working
     }
 
-    pub fn working_mut(&mut self) -> &mut [Contact] {
-        &mut self.working
+    pub fn working_and_meter_mut(&mut self) -> (&mut [Contact], &mut ContactMeter) {
+        (&mut self.working, &mut self.meter)
     }
 
     /// The working contacts and the dormant ones.

@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::broad_phase::ColliderId;
 use super::prediction::passage::{Passage, patch_reach};
+use super::prediction::rocking::flat_tilt;
 use crate::geometry::{MAX_PATCHES, Patch, Patches, Pose, Vicinity};
 use crate::physics::dynamics::bodies::Bodies;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{CLOSED_GAP, MESH_PAIRS_PER_TASK, RIM_MIN_TILT, SPARE_PATCHES};
+use crate::physics::tuning::{CLOSED_GAP, MESH_PAIRS_PER_TASK, SPARE_PATCHES};
 use crate::physics::util::prefetch::{prefetch, prefetch_all};
 use crate::physics::util::threads::{for_each_chosen, for_each_uneven_part};
 
@@ -116,7 +117,7 @@ impl MeshPair {
                 return patch.is_flat || gaps.skip(1).all(|gap| gap > reach);
             }
             // Those of a cap stay where they are, but only while it lies flat.
-            let level = gaps.clone().fold(f64::INFINITY, f64::min) + RIM_MIN_TILT * size;
+            let level = gaps.clone().fold(f64::INFINITY, f64::min) + flat_tilt(size, gravity, duration) * size;
             gaps.filter(|&gap| gap < level).count() >= 3
         };
         self.made_at = (!self.is_round || self.patches.list.iter().all(can_roll)).then_some((b_in_a, travel));

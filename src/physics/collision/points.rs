@@ -5,7 +5,7 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use crate::geometry::{MAX_MANIFOLD_POINTS, Witnesses};
-use crate::physics::tuning::CLOSED_GAP;
+use crate::physics::tuning::{CLOSED_GAP, RIM_FLAT_TILT};
 
 #[derive(Clone, Copy)]
 pub struct ContactPoint {
@@ -19,6 +19,9 @@ pub struct ContactPoint {
     pub impact_offset: f64,
 }
 
+/// rad
+const TILT_UNIT: f64 = RIM_FLAT_TILT[1] / u8::MAX as f64;
+
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct ContactPoints {
@@ -26,6 +29,8 @@ pub struct ContactPoints {
     count: u8,
     /// The corners of the two shapes that were last found to be nearest.
     pub(super) witnesses: Witnesses,
+    /// In units of [`TILT_UNIT`].
+    flat_tilt: u8,
     gaps: [f32; MAX_MANIFOLD_POINTS],
     impact_offsets: [f32; MAX_MANIFOLD_POINTS],
     offsets: [[Vec3; 2]; MAX_MANIFOLD_POINTS - 1],
@@ -63,6 +68,15 @@ impl ContactPoints {
     #[inline]
     pub fn offsets_of(&self, index: usize) -> [Vec3; 2] {
         self.offsets.get(index.wrapping_sub(1)).copied().unwrap_or_default()
+    }
+
+    /// rad: the tilt below which a cylinder's cap lies flat on them, so that they do not run round its rim.
+    pub fn flat_tilt(&self) -> f64 {
+        f64::from(self.flat_tilt) * TILT_UNIT
+    }
+
+    pub(super) fn set_flat_tilt(&mut self, tilt: f64) {
+        self.flat_tilt = (tilt / TILT_UNIT + 0.5) as u8;
     }
 
     /// The least of the gaps (m), or infinity if it has no points.

@@ -22,11 +22,13 @@ pub struct Motion {
 
 impl Motion {
     /// Moves by `shift`, and turns by the rotation vector `turn`.
-    #[inline]
+    #[inline(always)]
     pub fn displace(&mut self, shift: DVec3, turn: DVec3) {
         self.frame.position += shift;
         if turn != DVec3::ZERO {
-            self.frame.rotation = (rotation_by(turn) * self.frame.rotation).normalize();
+            // It is off unit length only by rounding, so one step of Newton's method normalises it, with no square root.
+            let rotation = rotation_by(turn) * self.frame.rotation;
+            self.frame.rotation = rotation * (1.5 - 0.5 * rotation.length_squared());
         }
     }
 
@@ -48,7 +50,7 @@ impl Motion {
 }
 
 /// The rotation by a rotation vector. For a small one, a series is as exact as a sine and much quicker.
-#[inline]
+#[inline(always)]
 fn rotation_by(turn: DVec3) -> DQuat {
     let x = turn.length_squared() / 4.0;
     if x > 0.01 {

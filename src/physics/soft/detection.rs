@@ -56,19 +56,9 @@ struct Facing {
 struct NearFacet {
     nodes: [usize; 4],
     quad: Quad,
-    center: DVec3,
     normal: DVec3,
-    /// m: how far to the side of its centre a node on it may be, with the overhang.
-    reach: f64,
-}
-
-impl NearFacet {
-    /// Whether a node could lie over it, between `depth` behind it and `range` in front (m). The cone allows for warping.
-    fn may_be_under(&self, position: DVec3, (depth, range): (f64, f64)) -> bool {
-        let (offset, height) = (position - self.center, (position - self.center).dot(self.normal));
-        (-depth - self.reach..range + self.reach).contains(&height)
-            && offset.length_squared() - height * height < (self.reach + height.abs() / 2.0).powi(2)
-    }
+    /// The box within which a node may meet it.
+    reach: Aabb,
 }
 
 pub(super) struct ContactSearch<'a> {
@@ -297,15 +287,14 @@ impl ContactSearch<'_> {
         let quads = other.mesh.grid.facets.iter().map(|facet| (facet.nodes, other.quad(facet)));
         facets.clear();
         facets.extend(quads.filter(|(_, quad)| Aabb::of_points(quad.0).overlaps(&own_reach)).map(|(nodes, quad)| {
-            let reach = (1.0 + 2.0 * SOFT_PAIR_OVERHANG) * quad.radius();
-            NearFacet { nodes, quad, center: quad.center(), normal: quad.normal(), reach }
+            let reach = Aabb::of_points(quad.0).grown(range.max(depth));
+            NearFacet { nodes, quad, normal: quad.normal(), reach }
         }));
         let is_in = |bounds: Aabb, node: usize| bounds.contains(&Aabb::around(soft.positions[node], DVec3::ZERO));
         for &node in soft.mesh.surface.iter().filter(|&&node| !pinned[node] && is_in(other_reach, node)) {
             let (position, facing) = (soft.positions[node], normals[node]);
-            let near = facets.iter().filter(|facet| {
-                facet.may_be_under(position, (depth, range)) && facet.normal.dot(facing) < -SOFT_PAIR_FACING
-            });
+            let near =
+                facets.iter().filter(|facet| facet.normal.dot(facing) < -SOFT_PAIR_FACING && is_in(facet.reach, node));
             let under = near.filter_map(|&NearFacet { nodes, quad, normal, .. }| {
                 let over = quad.project(position);
                 let at = over.clamp(DVec2::ZERO, DVec2::ONE);

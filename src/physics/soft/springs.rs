@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3};
 
 use crate::geometry::{HexMesh, outer};
+use crate::physics::tuning::COLLAPSED_SPRING;
 
 pub struct LatticeSpring {
     /// The spring's two nodes, with the larger index first.
@@ -26,8 +27,10 @@ pub fn spring_lattice(grid: &HexMesh, young_modulus: f64) -> Vec<LatticeSpring> 
         }
     }
     let spring = |(nodes @ [a, b], fraction): ([usize; 2], f64)| {
-        let length = grid.nodes[a].distance(grid.nodes[b]);
-        LatticeSpring { nodes, length, stiffness: young_modulus * fraction / (length * length) }
+        // Nodes coincide where a hull's grid is gathered into an edge or a corner. Their spring has no length, and just ties them.
+        let (apart, least) = (grid.nodes[a].distance(grid.nodes[b]), COLLAPSED_SPRING * fraction.cbrt());
+        let length = if apart > least { apart } else { 0.0 };
+        LatticeSpring { nodes, length, stiffness: young_modulus * fraction / apart.max(least).powi(2) }
     };
     shares.into_iter().map(spring).collect()
 }
@@ -45,6 +48,9 @@ impl LatticeSpring {
     }
 
     pub fn stiffness(&self, span: DVec3, viscosity: f64) -> DMat3 {
+        if self.length == 0.0 {
+            return DMat3::IDENTITY * ((1.0 + viscosity) * self.stiffness);
+        }
         let (along, sideways) = (span.normalize_or(DVec3::Y), (1.0 - self.length / span.length()).max(0.0));
         (outer(along, along) * (1.0 + viscosity - sideways) + DMat3::IDENTITY * sideways) * self.stiffness
     }

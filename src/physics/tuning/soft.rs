@@ -137,6 +137,10 @@ pub const MAX_SQUARED_SOFT_DISPLACEMENT: f64 = 1e18;
 /// Two principal stretches count as at least this together, since a cell that is crushed flat has no defined rotation.
 pub const MIN_STRETCH_SUM: f64 = 1e-3;
 
+/// A spring of the mass-spring model that is shorter than this fraction of the cube root of its share of the volume has no length. The
+/// stiffness of its nodes would otherwise be lost in the rounding of its own.
+pub const COLLAPSED_SPRING: f64 = 1e-3;
+
 /// The most rigid bodies that feel one soft body's inertia, which bounds the dense block that it adds to the direct
 /// solver. The others get their forces as predicted.
 pub const MAX_COUPLED_BODIES: usize = 8;

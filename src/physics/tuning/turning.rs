@@ -56,9 +56,12 @@ pub const ITERATED_TURNING_ERROR: f64 = 20.0;
 /// The other points of a cap stay where they are.
 pub const RIM_COSINE: f64 = 0.99;
 
-/// rad. A cap that is tilted less lies flat, and the lowest point of its rim is not followed. That feeds a wobble, which at five times
-/// this tilt would keep itself going at a high rate.
-pub const RIM_MIN_TILT: f64 = 1e-3;
+/// A cap lies flat, and the lowest point of its rim is not followed, while it is tilted by less than this many times g·dt² over its size. A wobble is
+/// then too quick for the step, and dies away. With three times this it would keep itself going instead.
+pub const RIM_FLAT_FALLS: f64 = 3.0;
+
+/// rad: the least and the most of that tilt.
+pub const RIM_FLAT_TILT: [f64; 2] = [2e-4, 0.015];
 
 /// rad/s. Substeps follow a point round a rim up to this speed, which takes 16 of them at 60 Hz.
 pub const MAX_RIM_SPEED: f64 = 144.0;

@@ -126,6 +126,23 @@ fn whatever_is_dropped_recovers_and_sleeps() {
     }
 }
 
+/// Their grids are gathered into the corners, where several nodes coincide.
+#[test]
+fn a_pointed_hull_of_springs_lands_and_stores_less_than_its_fall() {
+    let shapes = [
+        "[-0.3, 0, -0.3], [0.3, 0, -0.3], [0, 0, 0.3], [0, 0.5, 0]",
+        "[-0.3, 0, -0.3], [0.3, 0, -0.3], [0.3, 0, 0.3], [-0.3, 0, 0.3], [0, 0.4, 0]",
+    ];
+    for (points, modulus) in shapes.into_iter().flat_map(|points| [1e6, 1e8, 2e11].map(|modulus| (points, modulus))) {
+        let keys = format!("model = 'mass_spring'; young_modulus = {modulus}; cell = 0.15; position = [0, 0.3, 0]");
+        let hull = object("soft_body", "it", &format!("shape = {{ type = 'hull', points = [{points}] }}; {keys}"));
+        let mut sim = start(&[ground(""), hull]);
+        let fall = sim.number("it.mass") * G * 0.35;
+        near!(largest(sim.watch(2.0, |sim| sim.number("it.strain_energy"))), 0.0, fall);
+        near!(sim.vector("it.position"), DVec3::ZERO, 0.03);
+    }
+}
+
 #[test]
 fn neo_hookean_jelly_recovers_from_being_crushed_flat() {
     let press = block("press", dvec3(4.0, 1.0, 4.0), DVec3::Y, "kind = 'kinematic'; velocity = [0, -0.49, 0]");

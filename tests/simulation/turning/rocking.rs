@@ -260,11 +260,21 @@ fn a_drum_that_wobbles_round_its_rim_gains_no_energy_and_if_slow_loses_none() {
 #[test]
 fn rolling_friction_stops_a_wobble_of_any_tilt() {
     let mut random = Rng::with_seed(10);
-    for tilt in [0.0009, 0.0011, 0.005, 0.015, 0.04, 0.1, 0.15] {
+    for tilt in [0.001, 0.005, 0.01, 0.014, 0.016, 0.04, 0.1, 0.15] {
         let drum = Wobbler::random(&mut random, tilt);
         for mut sim in drum.on_each_floor(&format!("rolling_friction = {}", 0.04 * drum.radius)) {
             let speed = sim.wait(30.0).vector("it.velocity").length();
             assert!(speed < 1e-4, "from {tilt} rad it still moves at {speed} m/s");
+        }
+    }
+}
+
+#[test]
+fn a_wobble_that_is_too_quick_for_the_step_dies_away_by_itself() {
+    let mut random = Rng::with_seed(11);
+    for tilt in [0.001, 0.003, 0.005] {
+        for mut sim in Wobbler::random(&mut random, tilt).on_each_floor("") {
+            near!(sim.wait(5.0).vector("it.velocity"), DVec3::ZERO, 1e-4);
         }
     }
 }

@@ -14,6 +14,7 @@ use super::broad_phase::ColliderId;
 use super::forces::CachedForces;
 use super::mesh_pairs::{MeshPair, MeshPairs};
 use super::points::ContactPoints;
+use super::prediction::rocking::flat_tilt;
 use super::prediction::turning::Turning;
 use crate::geometry::Shape;
 use crate::physics::dynamics::bodies::Bodies;
@@ -238,6 +239,9 @@ impl Contact {
         }
         let mesh = self.slot().map(|_| meshes.get(self.colliders(), &mut summary.mesh_place));
         let is_stale = mesh.is_none() && !self.keep_manifold([a, b], &b_in_a, duration);
+        if is_stale || mesh.is_some_and(|pair| pair.is_renewed) {
+            self.points.set_flat_tilt(flat_tilt(self.size(), gravity, duration));
+        }
         if let Some(pair) = mesh {
             self.follow_patch(pair, [a, b], &b_in_a);
         } else if is_stale {

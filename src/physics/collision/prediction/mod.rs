@@ -3,7 +3,7 @@
 pub mod drive_margins;
 mod driven_travels;
 pub(super) mod passage;
-mod rocking;
+pub mod rocking;
 pub mod seams;
 pub mod speculative;
 mod time_of_impact;

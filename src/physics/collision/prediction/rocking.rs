@@ -10,7 +10,15 @@ use super::turning::Turning;
 use crate::geometry::{CoreFeature, Pose, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{BALANCING_COSINE, CLOSED_GAP, MAX_RIM_SPEED, PRESSING_LOAD, RIM_MIN_TILT, ROCKING_GAIN};
+use crate::physics::tuning::{
+    BALANCING_COSINE, CLOSED_GAP, MAX_RIM_SPEED, PRESSING_LOAD, RIM_FLAT_FALLS, RIM_FLAT_TILT, ROCKING_GAIN,
+};
+
+/// rad: the tilt below which a cap lies flat, on a collider with the bounding radius `size` (m) and for a step of `duration` seconds.
+#[inline]
+pub fn flat_tilt(size: f64, gravity: DVec3, duration: f64) -> f64 {
+    (RIM_FLAT_FALLS * gravity.length() * duration * duration / size).clamp(RIM_FLAT_TILT[0], RIM_FLAT_TILT[1])
+}
 
 impl Contact {
     /// Sets `is_rocking`, and tracks the contact if it is.
@@ -38,7 +46,7 @@ impl Contact {
         }
         let axis = body.collider_pose(index, body.motion.frame).rotation * DVec3::Y;
         let tilt = axis.cross(bodies[0].motion.frame.rotation * self.local_normal).length();
-        (tilt > RIM_MIN_TILT && self.is_flat_on(bodies, 1 - side)).then_some(tilt)
+        (tilt > self.points.flat_tilt() && self.is_flat_on(bodies, 1 - side)).then_some(tilt)
     }
 
     /// rad/s: how fast its point may run round the rim of a cylinder that wobbles. That is much faster than the body turns.

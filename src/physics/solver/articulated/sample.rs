@@ -59,7 +59,9 @@ impl Sample {
             .is_tracked
             .then(|| (body.collider_pose(index, Pose::IDENTITY), body.motion.frame.local_vector(-normal)));
         let surface = |anchor: DVec3| match &tracked {
-            Some((collider, outward)) => SurfacePoint::new(body.shape(index), collider, anchor, *outward),
+            Some((collider, outward)) => {
+                SurfacePoint::new(body.shape(index), collider, anchor, *outward, contact.points.flat_tilt())
+            }
             None => SurfacePoint::fixed(anchor),
         };
         let (first, mean) =

@@ -26,6 +26,7 @@ struct SpeedLimit {
 
 #[derive(Default)]
 pub struct PinchLimits {
+    /// Sorted by place.
     speeds: Vec<SpeedLimit>,
     /// The index of each contact that pinches, in ascending order, and the most impulse (N·s) of each of its points.
     impulses: Vec<(usize, f32)>,
@@ -64,6 +65,7 @@ impl PinchLimits {
                 self.add_speed_limits(island, places, input, PINCH_SPEED_RATIO[0] * approach, duration);
             }
         }
+        self.speeds.sort_unstable_by_key(|limit| limit.place);
         self.impulses.sort_unstable_by_key(|&(index, _)| index);
     }
 
@@ -106,7 +108,9 @@ impl PinchLimits {
 
     /// Slows each body among `places` to its limit. `free_velocities` change alike, so that it does not count as a contact's impulse.
     pub fn limit_speeds(&self, places: &Range<usize>, [velocities, free_velocities]: [&[SharedTwist]; 2]) {
-        for &SpeedLimit { place, most } in self.speeds.iter().filter(|limit| places.contains(&(limit.place as usize))) {
+        let [start, end] =
+            [places.start, places.end].map(|bound| self.speeds.partition_point(|limit| (limit.place as usize) < bound));
+        for &SpeedLimit { place, most } in &self.speeds[start..end] {
             let (velocity, free) = (&velocities[place as usize], &free_velocities[place as usize]);
             let old: [Vec4; 2] = bytemuck::cast(velocity.get().0);
             if (0..2).any(|part| old[part].length_squared() > most[part] * most[part]) {

@@ -12,9 +12,7 @@ use super::patch::Patch;
 use crate::geometry::{CoreFeature, MAX_MANIFOLD_POINTS, Pose, Ray, Shape};
 use crate::physics::collision::contact::Contact;
 use crate::physics::dynamics::body::Body;
-use crate::physics::tuning::{
-    CROSSING_COSINE, MAX_CROSSING_SPIN, RIM_COSINE, RIM_FLAT_SINE, RIM_MIN_TILT, RIM_TRAVEL, RUNWAY_DEPTH,
-};
+use crate::physics::tuning::{CROSSING_COSINE, MAX_CROSSING_SPIN, RIM_COSINE, RIM_FLAT_SINE, RIM_TRAVEL, RUNWAY_DEPTH};
 
 /// A point on one body: `radius` metres from its `core`, toward the other body. It is in the frame of the centre of mass.
 #[derive(Clone, Copy, Default)]
@@ -28,13 +26,14 @@ pub struct SurfacePoint {
 }
 
 impl SurfacePoint {
-    /// `outward` is the contact's normal out of the body. It and `anchor` are in the body's frame, as is `collider`.
-    pub fn new(shape: &Shape, collider: &Pose, anchor: DVec3, outward: DVec3) -> Self {
+    /// `outward` is the contact's normal out of the body. It and `anchor` are in the body's frame, as is `collider`. A cap that is tilted by less than
+    /// `flat_tilt` (rad) lies flat.
+    pub fn new(shape: &Shape, collider: &Pose, anchor: DVec3, outward: DVec3, flat_tilt: f64) -> Self {
         if let Shape::Cylinder { radius, .. } = *shape {
             let axis = collider.rotation * DVec3::Y;
             let [radial, facing] =
                 [anchor - collider.position, outward].map(|vector| vector.reject_from_normalized(axis));
-            if facing.length() > RIM_MIN_TILT && radial.dot(facing) > RIM_COSINE * radius * facing.length() {
+            if facing.length() > flat_tilt && radial.dot(facing) > RIM_COSINE * radius * facing.length() {
                 return Self { core: anchor - facing.normalize() * radius, radius, axis, ..Self::default() };
             }
         }
@@ -145,7 +144,13 @@ fn surface_points(contact: &Contact, bodies: [&Body; 2], anchors: [DVec3; 2]) ->
     let against = -bodies[1].motion.frame.local_vector(bodies[0].motion.frame.rotation * contact.local_normal);
     let on = |side: usize, outward: DVec3| {
         let (body, index) = (bodies[side], contact.colliders()[side].index as usize);
-        SurfacePoint::new(body.shape(index), &body.collider_pose(index, Pose::IDENTITY), anchors[side], outward)
+        SurfacePoint::new(
+            body.shape(index),
+            &body.collider_pose(index, Pose::IDENTITY),
+            anchors[side],
+            outward,
+            contact.points.flat_tilt(),
+        )
     };
     [on(0, contact.local_normal), on(1, against)]
 }

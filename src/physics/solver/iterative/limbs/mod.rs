@@ -16,9 +16,10 @@ use super::batching::Batching;
 use super::filling::PackedBody;
 use super::jointed_bodies::JointedBodies;
 use super::lanes::SharedTwist;
+use crate::physics::constraints::set::Constraints;
 use crate::physics::handles::{BodyId, JointId};
 use crate::physics::solver::ladder::limbs::Limbs;
-use crate::physics::solver::state::{SolverInput, SolverState};
+use crate::physics::solver::state::SolverInput;
 use crate::physics::tuning::BODIES_PER_TASK;
 use crate::physics::util::lists::resize;
 use crate::physics::util::lockstep::in_lockstep;
@@ -111,15 +112,14 @@ impl IteratedLimbs {
         }
     }
 
-    /// Stores what the joints have carried in substeps of `substep` seconds, except where `is_dropped` is set for their bodies' places. Their
+    /// Stores what the joints have carried, with the `times` of [`LimbBatch::store_lane`], except where `is_dropped` is set for their bodies' places. Their
     /// impulses are taken off those bodies' contact forces, with which they have been summed.
-    pub fn store(&self, state: &mut SolverState, substep: f64, is_dropped: &[bool], pulls: &mut [Vec3A]) {
-        let times = [substep, state.settings.shortest_substep()];
+    pub fn store(&self, constraints: &mut Constraints, times: [f64; 2], is_dropped: &[bool], pulls: &mut [Vec3A]) {
         for (item, batch, lane) in self.lanes() {
             let Mounting { places: [a, b], frames, .. } = self.mountings[item];
             if !is_dropped[a as usize] {
                 let frame = Quat::from_slice(&self.bodies.shifts[a as usize].get().0[4..]) * frames[0];
-                batch.store_lane(lane, &mut state.constraints[self.ids[item]], frame, times);
+                batch.store_lane(lane, &mut constraints[self.ids[item]], frame, times);
                 let impulse = Vec3A::from(batch.carried[0].total.lane(lane));
                 pulls[a as usize] -= impulse;
                 pulls[b as usize] += impulse;

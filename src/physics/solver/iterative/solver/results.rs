@@ -15,7 +15,7 @@ use crate::physics::solver::iterative::roster::Roster;
 use crate::physics::solver::iterative::transposition::Packed;
 use crate::physics::solver::state::{SolverInput, SolverState};
 use crate::physics::tuning::{LEAST_GYROSCOPIC_TURN, PAIRS_PER_TASK};
-use crate::physics::util::threads::for_each_part;
+use crate::physics::util::threads::{for_each_part, side_by_side};
 
 impl IterativeSolver {
     /// Writes each contact's mean residual (m/s) over the substeps to `residuals`, which is by its index.
@@ -39,24 +39,25 @@ impl IterativeSolver {
     /// `solved`. Nothing is stored for the dynamic bodies that `drops` accepts.
     pub fn store(&mut self, state: &mut SolverState, drops: impl Fn(BodyId) -> bool, solved: &mut [bool]) {
         let duration = self.substep * self.substeps as f64;
-        let Self { batches, roster: Roster { ids, .. }, is_pushed, is_dropped, pulls, substep, limbs, .. } = self;
+        let Self { roster: Roster { ids, .. }, is_pushed, is_dropped, pulls, limbs, .. } = self;
         is_dropped.clear();
         is_dropped.extend(ids.iter().map(|&id| drops(id)));
         is_pushed.clear();
         is_pushed.resize(ids.len(), false);
-        for (batch, side) in ContactBatch::heads(batches).flat_map(|batch| [(batch, 0), (batch, 1)]) {
-            let lanes = batch.bodies[side].iter().enumerate();
-            lanes.for_each(|(lane, &place)| {
-                is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
-            });
-        }
         pulls.clear();
         pulls.resize(if limbs.is_empty() { 0 } else { ids.len() }, Vec3A::ZERO);
-        limbs.store(state, *substep, is_dropped, pulls);
-        if !batches.is_empty() {
-            self.store_forces(state.contacts.working_mut());
-            self.record_contact_impulses(state.contacts.meter_mut());
-        }
+        let (mut is_pushed, mut pulls) = (std::mem::take(is_pushed), std::mem::take(pulls));
+        let (contacts, meter) = state.contacts.working_and_meter_mut();
+        let record = || {
+            self.mark_pushed(&mut is_pushed);
+            let times = [self.substep, state.settings.shortest_substep()];
+            self.limbs.store(state.constraints, times, &self.is_dropped, &mut pulls);
+            if !self.batches.is_empty() {
+                self.record_contact_impulses(meter, &is_pushed, &pulls);
+            }
+        };
+        side_by_side((LANES * self.batches.len(), 2 * PAIRS_PER_TASK), record, || self.store_forces(contacts));
+        (self.is_pushed, self.pulls) = (is_pushed, pulls);
         let Self {
             roster: Roster { ids, .. }, totals, velocities, is_pushed, is_dropped, substep, joints, limbs, ..
         } = self;
@@ -86,6 +87,16 @@ impl IterativeSolver {
         });
     }
 
+    /// Marks the place of each dynamic body that a contact has pushed.
+    fn mark_pushed(&self, is_pushed: &mut [bool]) {
+        for (batch, side) in ContactBatch::heads(&self.batches).flat_map(|batch| [(batch, 0), (batch, 1)]) {
+            let lanes = batch.bodies[side].iter().enumerate();
+            lanes.for_each(|(lane, &place)| {
+                is_pushed[place as usize] |= (batch.pushed & batch.movable[side]) >> lane & 1 == 1
+            });
+        }
+    }
+
     fn store_forces(&self, contacts: &mut [Contact]) {
         let store = |contact: &mut Contact, batch: &ContactBatch, lane: usize| {
             if !self.is_dropped[batch.dynamic_body(lane)] {
@@ -94,7 +105,7 @@ impl IterativeSolver {
         };
         let batching = &self.coloring.batching;
         // Threads can share the contacts only in runs, and must then look for those that are iterated.
-        if self.cuts.len() > 2 {
+        if self.cuts.len() > 2 && !self.batches.is_empty() {
             return for_each_part(contacts, PAIRS_PER_TASK, &|first, contacts| {
                 for (place, &slot) in self.slots[first..first + contacts.len()].iter().enumerate() {
                     let (batch, lane) = (slot as usize / LANES, slot as usize % LANES);
@@ -118,14 +129,14 @@ impl IterativeSolver {
     }
 
     /// A dynamic body's impulse is known from its velocities, so that only the contacts with other bodies have to keep sums.
-    fn record_contact_impulses(&self, meter: &mut ContactMeter) {
+    fn record_contact_impulses(&self, meter: &mut ContactMeter, is_pushed: &[bool], pulls: &[Vec3A]) {
         for (place, &id) in self.roster.ids.iter().enumerate().filter(|&(place, _)| !self.is_dropped[place]) {
             let [now, free] =
                 [&self.velocities, &self.free_velocities].map(|list| Vec4::from_slice(&list[place].get().0));
             let (gain, inverse_mass) = (self.totals[place].1 + now - free, self.packed_bodies[place].inverse_mass());
             // Of a limb that no contact has pushed, only rounding would be left.
-            if inverse_mass > 0.0 && gain.is_finite() && (self.is_pushed[place] || !self.limbs.bodies.has(place)) {
-                let pull = self.pulls.get(place).copied().unwrap_or_default();
+            if inverse_mass > 0.0 && gain.is_finite() && (is_pushed[place] || !self.limbs.bodies.has(place)) {
+                let pull = pulls.get(place).copied().unwrap_or_default();
                 meter.record(id, (Vec3A::from_vec4(gain) / inverse_mass - pull).as_dvec3());
             }
         }
