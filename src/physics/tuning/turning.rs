@@ -57,8 +57,8 @@ pub const ITERATED_TURNING_ERROR: f64 = 20.0;
 pub const RIM_COSINE: f64 = 0.99;
 
 /// A cap lies flat, and the lowest point of its rim is not followed, while it is tilted by less than this many times g·dt² over its size. A wobble is
-/// then too quick for the step, and dies away. With three times this it would keep itself going instead.
-pub const RIM_FLAT_FALLS: f64 = 3.0;
+/// then too quick for the step, and dies away. With twice this it could keep itself going instead.
+pub const RIM_FLAT_FALLS: f64 = 1.5;
 
 /// rad: the least and the most of that tilt.
 pub const RIM_FLAT_TILT: [f64; 2] = [2e-4, 0.015];

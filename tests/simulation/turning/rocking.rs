@@ -272,7 +272,7 @@ fn rolling_friction_stops_a_wobble_of_any_tilt() {
 #[test]
 fn a_wobble_that_is_too_quick_for_the_step_dies_away_by_itself() {
     let mut random = Rng::with_seed(11);
-    for tilt in [0.001, 0.003, 0.005] {
+    for tilt in [0.001, 0.002, 0.003] {
         for mut sim in Wobbler::random(&mut random, tilt).on_each_floor("") {
             near!(sim.wait(5.0).vector("it.velocity"), DVec3::ZERO, 1e-4);
         }
