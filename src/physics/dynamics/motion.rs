@@ -26,9 +26,7 @@ impl Motion {
     pub fn displace(&mut self, shift: DVec3, turn: DVec3) {
         self.frame.position += shift;
         if turn != DVec3::ZERO {
-            // It is off unit length only by rounding, so one step of Newton's method normalises it, with no square root.
-            let rotation = rotation_by(turn) * self.frame.rotation;
-            self.frame.rotation = rotation * (1.5 - 0.5 * rotation.length_squared());
+            self.frame.rotation = (rotation_by(turn) * self.frame.rotation).normalize();
         }
     }
 

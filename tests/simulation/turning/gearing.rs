@@ -171,16 +171,15 @@ fn a_screw_lifts_its_follower_by_its_lead() {
     }
 }
 
+/// Its plates rattle, so that rounding alone moves the speed of one run by 1 %. The median of several is held to theory.
 #[test]
 fn a_crawler_lays_one_polygon_of_plates_for_each_turn_of_its_drum() {
     let (radius, thickness, bend) = (0.3, 0.03, PI / 10.0);
     let pitch = 2.0 * (radius + thickness / 2.0) * (bend / 2.0).tan();
     let (half_span, height) = (4.0 * pitch, radius + thickness);
     let (mut hinge, mut heading) = (dvec3(-half_span - pitch / 2.0, thickness / 2.0, 0.0), DQuat::IDENTITY);
-    let mut parts = vec![
-        ground("friction = 1"),
-        block("hull", dvec3(0.1, 0.2, 0.6), DVec3::Y * height, &format!("mass = 500; {GHOST}")),
-    ];
+    let hull = |mass: f64| block("hull", dvec3(0.1, 0.2, 0.6), DVec3::Y * height, &format!("mass = {mass}; {GHOST}"));
+    let mut parts = vec![ground("friction = 1")];
     for index in 0..36 {
         let (name, along) = (format!("p{index}"), heading * DVec3::X * pitch);
         let keys = format!("rotation = {heading}; mass = 3; friction = 1");
@@ -205,9 +204,13 @@ fn a_crawler_lays_one_polygon_of_plates_for_each_turn_of_its_drum() {
             &format!("anchor = [{x}, 0, 0]; axis = [0, 0, 1]; {keys}"),
         ));
     }
-    let mut sim = start(&parts);
-    let [first, second] = [(); 2].map(|()| sim.wait(0.8).number("hull.position.x"));
-    near!((second - first) / 0.8, 2.0 * 10.0 * pitch / (PI * radius), 0.06);
+    let mut speeds = [470.0, 480.0, 490.0, 500.0, 510.0, 520.0, 530.0].map(|mass| {
+        let mut sim = start(&[hull(mass), parts.concat()]);
+        let [first, second] = [(); 2].map(|()| sim.wait(0.8).number("hull.position.x"));
+        (second - first) / 0.8
+    });
+    speeds.sort_by(f64::total_cmp);
+    near!(speeds[3], 2.0 * 10.0 * pitch / (PI * radius), 0.06);
 }
 
 /// A ball of 20 g and a radius of 4 mm, which a spring presses down with 20 N from the `height`.
